@@ -1,0 +1,332 @@
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// scanner consumes text. What the shells share is here; each one's quoting is in a file of its own.
+type scanner struct {
+	rest    string
+	dialect dialect
+	word    strings.Builder // the word being read
+	depth   int             // of nested substitutions
+
+	variables, used map[string]string
+	expanded        int // bytes that variables have added
+	unset, warnings []string
+}
+
+// statement is a simple command, up to the newline, pipe or separator that ends it.
+type statement struct {
+	words []string
+	stdin *string
+	piped bool // its output goes to the next statement
+}
+
+const (
+	maxDepth    = 8
+	maxExpanded = 4 << 20
+
+	invisible = "\u200b\u200c\u200d\u2060\ufeff\u00ad"
+)
+
+var (
+	redirection = pattern(`^(?:[12*&]?>>?(?:&[12-]|[ \t]*(?:"[^"]*"|'[^']*'|[^\s|;&]+))?|< *[^\s<(|;&]+)`)
+	// angled is a placeholder such as <YOUR TOKEN>, which a shell would take for two redirections.
+	angled     = pattern(`^<[A-Za-z][\w .:@/-]{0,80}>`)
+	nextOption = pattern(`^[-–—−]{1,2}[A-Za-z]`)
+	nextValue  = pattern(`^(?:\^?['"‘“]|\$'|https?://)`)
+	queryField = pattern(`^&[^\s&|>]`)
+)
+
+func (s *scanner) statement() (statement, error) {
+	var st statement
+	var pending *heredoc
+	for {
+		s.skipSpace(len(st.words) > 0)
+		switch {
+		case s.rest == "":
+			return st, s.readHeredoc(pending, &st)
+		case s.take("\n"):
+			if pending == nil && s.continues(st) {
+				s.warn("Lines were joined where a line continuation was missing.")
+				continue
+			}
+			if pending != nil {
+				pending.lineEnded = true
+			}
+			return st, s.readHeredoc(pending, &st)
+		case s.atComment(len(st.words) == 0):
+			s.warn(removedComment)
+			s.line()
+		case s.take("<<<"):
+			s.skipSpace(false)
+			text, err := s.readWord()
+			if err != nil {
+				return st, err
+			}
+			st.stdin = new(text + "\n")
+		case s.dialect == posix && strings.HasPrefix(s.rest, "<<"):
+			if pending = s.heredocStart(); pending == nil {
+				return st, errors.New("Could not parse the cURL command: << needs a word that ends the text")
+			}
+		case strings.HasPrefix(s.rest, "<("):
+			return st, substitutionError(s.rest[2:])
+		case !angled().MatchString(s.rest) && s.match(redirection()) != nil:
+		case s.take("&&"), s.take("||"), s.take(";"), s.take("&"), s.depth > 0 && s.rest[0] == ')':
+			return st, s.readHeredoc(pending, &st)
+		case s.take("|"):
+			st.piped = true
+			return st, s.readHeredoc(pending, &st)
+		case s.dialect == powerShell && s.take("--% "):
+			s.dialect = cmd
+		default:
+			if err := s.addWord(&st); err != nil {
+				return st, err
+			}
+		}
+	}
+}
+
+var assignments = map[dialect]func() *regexp.Regexp{
+	posix:      pattern(`^(?:(?:export|local|readonly) +)?([A-Za-z_]\w*)=`),
+	cmd:        pattern(`^(?i:set) +"?(\w+)=(.*?)"? *(?m:&&?|$)`),
+	powerShell: pattern(`^\$(?i:env:)?(\w+) *= *`),
+}
+
+func (s *scanner) addWord(st *statement) error {
+	var assigned []string
+	if len(st.words) == 0 {
+		assigned = s.match(assignments[s.dialect]())
+	}
+	if len(assigned) == 3 {
+		s.variables[assigned[1]] = assigned[2]
+		return nil
+	}
+	start := s.rest
+	word, err := s.readWord()
+	switch {
+	case err != nil:
+		return err
+	case assigned != nil && isCurl(word): // $reply = curl.exe …
+		st.words = append(st.words, word)
+	case assigned != nil:
+		if s.dialect == powerShell && !startsWithAny(start, `"'$0123456789`) && !hereString().MatchString(start) {
+			return substitutionError(start)
+		}
+		// Documents write TOKEN=<your token>, for the reader to replace.
+		if _, given := s.variables[assigned[1]]; !given || !angled().MatchString(word) {
+			s.variables[assigned[1]] = word
+		}
+	case len(s.rest) == len(start):
+		return fmt.Errorf("Could not parse the cURL command: unexpected %.1q", s.rest)
+	case len(st.words) == 0 && slices.Contains([]string{"sudo", "time", "env"}, word):
+	case len(st.words) == 0:
+		st.words = append(st.words, strings.TrimPrefix(word, "!"))
+	case word != "" || strings.ContainsAny(start[:len(start)-len(s.rest)], `"'‘“`): // An empty variable is no word.
+		st.words = append(st.words, word)
+	}
+	return nil
+}
+
+func (s *scanner) readWord() (string, error) {
+	s.word.Reset()
+	var err error
+	switch s.dialect {
+	case posix:
+		err = s.posixWord()
+	case cmd:
+		err = s.cmdWord()
+	case powerShell:
+		err = s.powerShellWord()
+	}
+	if s.expanded > maxExpanded {
+		return "", fmt.Errorf("The command's variables expand to more than %d MB", maxExpanded>>20)
+	}
+	return s.word.String(), err
+}
+
+var (
+	// A continuation between words may be another shell's, or be followed by spaces, a comment or empty lines.
+	continuation = pattern("^(?:\\\\\\\\?|[`^])(?:([ \t\u00a0]*(?:\n|$))|[ \t\u00a0]+(?:#|//)[^\n]*\n?|[ \t\u00a0]+)")
+	skippedLines = pattern("^(?:[ \t]*(?:#[^\n]*)?\n)+")
+	// inlineComment is the `# idiom` for commenting a continued line.
+	inlineComment = pattern("^`#[^`\n]*`")
+)
+
+// skipSpace skips what separates words.
+func (s *scanner) skipSpace(midCommand bool) {
+	for s.rest != "" {
+		r, size := utf8.DecodeRuneInString(s.rest)
+		switch {
+		case r == ' ' || r == '\t' || r == '\r':
+			s.rest = s.rest[size:]
+		case r != '\n' && unicode.IsSpace(r) || strings.ContainsRune(invisible, r):
+			s.warn("Non-breaking or invisible spaces were read as ordinary ones.")
+			s.rest = s.rest[size:]
+		case !midCommand || !strings.ContainsRune("\\`^", r):
+			return
+		case s.match(inlineComment()) != nil:
+			s.warn(removedComment)
+		default:
+			m := s.match(continuation())
+			if m == nil {
+				return
+			}
+			if m[1] != "\n" || s.match(skippedLines()) != nil {
+				s.warn("A broken line continuation was repaired.")
+			}
+		}
+	}
+}
+
+// continues reports whether the next line can only be more of this curl command, and if so moves to it.
+func (s *scanner) continues(st statement) bool {
+	if len(st.words) == 0 || !isCurl(st.words[0]) {
+		return false
+	}
+	next := strings.TrimLeftFunc(s.rest[len(skippedLines().FindString(s.rest)):], unicode.IsSpace)
+	wantsMore := nextValue().MatchString(next) &&
+		(nextOption().MatchString(st.words[len(st.words)-1]) || !slices.ContainsFunc(st.words, isURL))
+	if !wantsMore && !nextOption().MatchString(next) {
+		return false
+	}
+	s.rest = next
+	return true
+}
+
+func (s *scanner) atComment(atStart bool) bool {
+	return s.rest[0] == '#' || strings.HasPrefix(s.rest, "// ") ||
+		atStart && s.dialect == cmd && (strings.HasPrefix(s.rest, "::") || hasPrefixFold(s.rest, "rem "))
+}
+
+// endsWord reports whether the next character, being unquoted, is no part of the word.
+func (s *scanner) endsWord() bool {
+	r, _ := utf8.DecodeRuneInString(s.rest)
+	switch r {
+	case '&':
+		word := s.word.String()
+		if !queryField().MatchString(s.rest) || !strings.ContainsAny(word[max(0, len(word)-4096):], "?=") {
+			return true
+		}
+		s.warn("An unquoted & was read as part of the URL or data.")
+		return false
+	case ';':
+		next, _ := utf8.DecodeRuneInString(s.rest[1:])
+		return len(s.rest) == 1 || unicode.IsSpace(next) || !isURL(s.word.String())
+	case '<':
+		return !angled().MatchString(s.rest)
+	case ')':
+		return s.depth > 0
+	}
+	return s.rest == "" || r == '|' || r == '>' || unicode.IsSpace(r)
+}
+
+// unquoted reads a character that has no meaning to the shell, or a stretch that only a damaged paste would hold.
+func (s *scanner) unquoted() error {
+	r, size := utf8.DecodeRuneInString(s.rest)
+	switch {
+	case r == '<':
+		s.word.WriteString(s.match(angled())[0])
+	case strings.ContainsRune(invisible, r):
+		s.warn("Invisible characters were removed.")
+		s.rest = s.rest[size:]
+	case strings.ContainsRune(curlySingle+curlyDouble, r) && s.opensCurlyQuote():
+		return s.curlyQuoted()
+	case strings.ContainsRune("–—−‐‑", r) && strings.Trim(s.word.String(), "-") == "":
+		s.warn("Typographic dashes were read as hyphens.")
+		s.rest = s.rest[size:]
+		s.word.WriteByte('-')
+		if s.word.Len() == 1 && longOption().MatchString(s.rest) {
+			s.word.WriteByte('-')
+		}
+	default:
+		s.copyRune()
+	}
+	return nil
+}
+
+// longOption tells what an editor shortened from two hyphens (–data) from a bundle of letters (–sSL).
+var longOption = pattern(`^(?:[a-z][a-z0-9.-]{3,}|url|get)(?:\s|$)`)
+
+// expand writes a variable's value. Without one, a variable in a URL's path becomes a path template.
+func (s *scanner) expand(name, written string) {
+	word := s.word.String()
+	switch value, ok := s.lookup(name); {
+	case ok:
+		s.word.WriteString(value)
+	case strings.HasPrefix(s.rest, "=") && (strings.HasSuffix(word, "?") || strings.HasSuffix(word, "&") || word == ""):
+		s.warn(fmt.Sprintf("%s was read as the name of a field, not as a variable.", written))
+		s.word.WriteString(written)
+	case len(word) < 2048 && urlPath().MatchString(word):
+		s.word.WriteString("{" + name + "}")
+	case len(s.unset) < 20 && !slices.Contains(s.unset, name):
+		s.unset = append(s.unset, name)
+	}
+}
+
+var urlPath = pattern(`^https?://[^/]+/[^?#]*$`)
+
+func (s *scanner) lookup(name string) (string, bool) {
+	value, ok := s.variables[name]
+	if !ok && s.dialect != posix { // Windows ignores the case of names.
+		for other, v := range s.variables {
+			if strings.EqualFold(other, name) {
+				value, ok = v, true
+			}
+		}
+	}
+	if s.expanded += len(value); !ok || s.expanded > maxExpanded {
+		return "", false
+	}
+	s.used[name] = value
+	return value, true
+}
+
+func isURL(word string) bool {
+	return hasPrefixFold(word, "http://") || hasPrefixFold(word, "https://")
+}
+
+func (s *scanner) take(prefix string) bool {
+	rest, ok := strings.CutPrefix(s.rest, prefix)
+	s.rest = rest
+	return ok
+}
+
+// match consumes what an anchored pattern matches, and returns its groups.
+func (s *scanner) match(re *regexp.Regexp) []string {
+	m := re.FindStringSubmatch(s.rest)
+	if m != nil {
+		s.rest = s.rest[len(m[0]):]
+	}
+	return m
+}
+
+// line consumes the rest of the line, but not its end.
+func (s *scanner) line() string {
+	line, _, _ := strings.Cut(s.rest, "\n")
+	s.rest = s.rest[len(line):]
+	return line
+}
+
+func (s *scanner) copyRune() {
+	_, size := utf8.DecodeRuneInString(s.rest)
+	s.word.WriteString(s.rest[:size])
+	s.rest = s.rest[size:]
+}
+
+func (s *scanner) warn(message string) {
+	if len(s.warnings) < 20 && !slices.Contains(s.warnings, message) {
+		s.warnings = append(s.warnings, message)
+	}
+}
+
+func startsWithAny(text, chars string) bool {
+	return text != "" && strings.IndexByte(chars, text[0]) >= 0
+}

@@ -1,0 +1,140 @@
+// Package shell finds the curl command in pasted text and splits it into the arguments that curl would receive.
+//
+// It reads POSIX shells, cmd.exe and PowerShell, and runs nothing. A shell parser will not do here: a paste is often not
+// valid in any shell, and whether a curly quote, an ampersand or an angle bracket is damage or data depends on where in
+// the quoting it stands. So the repairs happen while scanning, and each is reported.
+package shell
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Command is one invocation of curl.
+type Command struct {
+	Args      []string          // without the program's name
+	Stdin     *string           // nil unless the paste itself spells out the input
+	Variables map[string]string // the variables that were used, with their values
+	Warnings  []string
+}
+
+var (
+	// ErrNotCurl means that the text holds no curl command.
+	ErrNotCurl = errors.New("The command must start with curl")
+
+	errUnclosed = errors.New("Could not parse the cURL command: No closing quotation")
+	errSeveral  = errors.New("The text holds more than one curl command: paste one at a time")
+)
+
+// UnsetError names the variables that a command uses and nobody gave a value.
+type UnsetError struct{ Names []string }
+
+func (e *UnsetError) Error() string {
+	return fmt.Sprintf("The command uses variables that have no value: %s. Give them in variables, or write the values into the command",
+		strings.Join(e.Names, ", "))
+}
+
+// Read returns the curl command in text. Assignments before the command take precedence over variables.
+func Read(text string, variables map[string]string) (Command, error) {
+	s := &scanner{variables: map[string]string{}, used: map[string]string{}}
+	maps.Copy(s.variables, variables)
+	s.dialect = s.tidy(text)
+
+	var piped *string
+	for s.rest != "" {
+		st, err := s.statement()
+		if err != nil {
+			return Command{}, err
+		}
+		switch {
+		case len(st.words) > 0 && isCurl(st.words[0]):
+			if st.stdin == nil {
+				st.stdin = piped
+			}
+			return s.finish(st)
+		case st.piped:
+			piped = st.output()
+		case len(st.words) > 0:
+			piped = nil
+			s.warn(ignoredText)
+		}
+	}
+	return Command{}, ErrNotCurl
+}
+
+const ignoredText = "Text around the curl command was ignored."
+
+var anotherCurl = pattern(`(?im)(?:^|[;&|]|\$\()[ \t]*(?:[$%>#] )?curl(?:\.exe)?[ \t]+(?:[-'"^$\\]|https?:)`)
+
+func (s *scanner) finish(st statement) (Command, error) {
+	uncommented := comments().ReplaceAllString(s.rest, "")
+	if anotherCurl().MatchString(uncommented) {
+		return Command{}, errSeveral
+	}
+	if strings.TrimSpace(uncommented) != "" {
+		s.warn(ignoredText)
+	}
+	args := st.words[1:]
+	for i := range args {
+		args[i] = s.fillBraces(args[i])
+	}
+	if st.stdin != nil {
+		st.stdin = new(s.fillBraces(*st.stdin))
+	}
+	if len(s.unset) > 0 {
+		return Command{}, &UnsetError{s.unset}
+	}
+	return Command{Args: args, Stdin: st.stdin, Variables: s.used, Warnings: s.warnings}, nil
+}
+
+var braceVariable = pattern(`\{\{ *(?:_\.)?([$\w.-]+) *\}\}`)
+
+// fillBraces fills the {{name}} variables of Postman, Insomnia and Bruno. One with no value stays, for it may be data.
+func (s *scanner) fillBraces(word string) string {
+	return braceVariable().ReplaceAllStringFunc(word, func(written string) string {
+		if value, ok := s.lookup(braceVariable().FindStringSubmatch(written)[1]); ok {
+			return value
+		}
+		return written
+	})
+}
+
+func isCurl(word string) bool {
+	program := strings.ToLower(word[strings.LastIndexAny(word, `/\`)+1:])
+	return program == "curl" || program == "curl.exe"
+}
+
+// output returns what a statement prints, when its own words say so.
+func (st statement) output() *string {
+	switch words := st.words; {
+	case len(words) == 0:
+		return nil
+	case slices.Equal(words, []string{"cat"}), slices.Equal(words, []string{"cat", "-"}):
+		return st.stdin
+	case len(words) == 2 && words[0] == "echo":
+		return new(words[1] + "\n")
+	case len(words) == 3 && (words[0] == "echo" && words[1] == "-n" || words[0] == "printf" && words[1] == "%s"):
+		return &words[2]
+	case len(words) == 2 && words[0] == "printf" && !strings.ContainsAny(words[1], `%\`):
+		return &words[1]
+	case len(words) == 1 && startsWithAny(words[0], "{["): // PowerShell prints a bare string.
+		return new(words[0] + "\n")
+	}
+	return nil
+}
+
+func substitutionError(written string) error {
+	written, _, _ = strings.Cut(strings.TrimSpace(written), " ")
+	return fmt.Errorf("The command uses the output of another command (%.30s), and nothing is run: write the value in its place",
+		strings.TrimRight(written, ")`\"\n"))
+}
+
+// pattern compiles a regular expression when it is first used.
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}

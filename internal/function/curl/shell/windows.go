@@ -1,0 +1,228 @@
+package shell
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+var (
+	cmdVariable = pattern(`^%([A-Za-z_]\w*)%`)
+	// plainlyVariable leaves out what stands between two percent-escapes (%C3%), and a pattern for LIKE (%TEA%).
+	plainlyVariable = pattern(`^(?:[G-Z][A-Z0-9]*|[A-F][G-Z][A-Z0-9]*)_[A-Z0-9_]+$|^[A-Z_]*(?:TOKEN|KEY|SECRET|PASSWORD)$`)
+	// browserQuoted starts a word from an older Chrome, which wrote carets inside quotes although cmd.exe keeps them there.
+	browserQuoted = pattern(`^"[^"]*\^(?:\\\^"|[&{]|%\^|\[\^|[^\w\s"[(\\])`)
+)
+
+// cmdWord reads a word through both of the layers that Windows has: cmd.exe's carets, then the C runtime's quotes.
+func (s *scanner) cmdWord() error {
+	if s.take("'") { // Not a quote to cmd.exe, but nobody who writes one there means anything else.
+		s.warn("Single quotes were read as quotes, though cmd.exe would have sent them.")
+		return s.singleQuotedToSpace()
+	}
+	exported := strings.HasPrefix(s.rest, `^"`) || browserQuoted().MatchString(s.rest)
+	var quoted bool
+	var plain strings.Builder // the word without carets, for the C runtime
+	backslashes := 0
+	for s.rest != "" {
+		escaped := false
+		if s.rest[0] == '^' && (!quoted || exported) {
+			if !quoted && continuation().MatchString(s.rest) && !strings.HasPrefix(s.rest, "^\n\n") && afterQuote().MatchString(s.rest) &&
+				nextOption().MatchString(strings.TrimSpace(s.rest[1:])) {
+				break
+			}
+			s.rest = strings.TrimPrefix(s.rest[1:], "\n")
+			escaped = !startsWithAny(s.rest, " \t")
+		}
+		if s.rest == "" || !quoted && !escaped && s.endsWord() {
+			break
+		}
+		read := s.word.Len()
+		switch {
+		case s.rest[0] == '"' && backslashes%2 == 0 && quoted && s.take(`""`):
+			s.word.WriteString(`""`)
+		case s.rest[0] == '"':
+			quoted = quoted != (backslashes%2 == 0)
+			s.copyRune()
+		case s.rest[0] == '%' && !escaped && s.atCmdVariable():
+			m := s.match(cmdVariable())
+			s.expand(m[1], m[0])
+			plain.WriteString(strings.ReplaceAll(s.word.String()[read:], `"`, `\"`))
+			backslashes = 0
+			continue
+		case quoted || escaped:
+			s.copyRune()
+		default:
+			if err := s.unquoted(); err != nil {
+				return err
+			}
+		}
+		added := s.word.String()[read:]
+		plain.WriteString(added)
+		if backslashes++; added != `\` {
+			backslashes = 0
+		}
+	}
+	if quoted {
+		return errUnclosed
+	}
+	word := runtimeArgument(plain.String(), false)
+	// Browsers double every backslash, though the runtime halves only those before a quote.
+	if halved := runtimeArgument(plain.String(), true); exported && (json.Valid([]byte(halved)) || !json.Valid([]byte(word))) {
+		word = halved
+	}
+	s.word.Reset()
+	s.word.WriteString(word)
+	return nil
+}
+
+func (s *scanner) atCmdVariable() bool {
+	m := cmdVariable().FindStringSubmatch(s.rest)
+	if m == nil {
+		return false
+	}
+	_, known := s.lookup(m[1])
+	return known || plainlyVariable().MatchString(m[1])
+}
+
+// singleQuotedToSpace reads up to the single quote that ends the word.
+func (s *scanner) singleQuotedToSpace() error {
+	end, next := closingQuote(s.rest, "'", afterWord)
+	if end < 0 {
+		return errUnclosed
+	}
+	text := strings.ReplaceAll(s.rest[:end], `'\''`, "'")
+	s.word.WriteString(unescapeLegacy(text))
+	s.rest = s.rest[next:]
+	return nil
+}
+
+// runtimeArgument removes quotes and their escapes as Microsoft's C runtime does.
+func runtimeArgument(word string, halveAll bool) string {
+	var out strings.Builder
+	quoted := false
+	for word != "" {
+		rest := strings.TrimLeft(word, `\`)
+		backslashes := len(word) - len(rest)
+		atQuote := strings.HasPrefix(rest, `"`)
+		if atQuote || halveAll && backslashes%2 == 0 {
+			out.WriteString(word[:backslashes/2])
+		} else {
+			out.WriteString(word[:backslashes])
+		}
+		switch {
+		case rest == "":
+			return out.String()
+		case !atQuote || backslashes%2 == 1:
+			out.WriteByte(rest[0])
+		case quoted && strings.HasPrefix(rest, `""`):
+			out.WriteByte('"')
+			rest = rest[1:]
+		default:
+			quoted = !quoted
+		}
+		word = rest[1:]
+	}
+	return out.String()
+}
+
+var (
+	hereString         = pattern(`^@(?:'[ \t]*\n((?s:.*?))\n'|"[ \t]*\n((?s:.*?))\n")@`)
+	powerShellVariable = pattern(`^\$(?:(?i:env:)?([A-Za-z_]\w*)|\{(?i:env:)?(\w+)\}|\(\$(?i:env:)?(\w+)\))`)
+	gluedBacktick      = pattern("^`[ \t]*(?:\n|$)")
+)
+
+func (s *scanner) powerShellWord() error {
+	if m := s.match(hereString()); m != nil {
+		s.word.WriteString(m[1])
+		after := s.rest
+		s.rest = m[2]
+		err := s.powerShellExpanding(false)
+		s.rest = after
+		return err
+	}
+	if s.take("(") || s.take("@(") {
+		return substitutionError(s.rest)
+	}
+	for !s.endsWord() && !gluedBacktick().MatchString(s.rest) {
+		var err error
+		switch {
+		case s.take("'"):
+			for err = s.singleQuoted(); err == nil && (s.take(`\''`) || s.take("'")); err = s.singleQuoted() {
+				s.word.WriteByte('\'')
+			}
+		case s.take(`"`):
+			err = s.powerShellExpanding(true)
+		case s.rest[0] == '`' || s.rest[0] == '$':
+			err = s.powerShellSpecial()
+		default:
+			err = s.unquoted()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	word := unescapeLegacy(s.word.String())
+	s.word.Reset()
+	s.word.WriteString(word)
+	return nil
+}
+
+// powerShellExpanding reads the inside of a double-quoted string, or all of a here-string.
+func (s *scanner) powerShellExpanding(quoted bool) error {
+	// A backslash escapes nothing in PowerShell, but JSON brought over from another shell is written as if it did.
+	borrowed := quoted && borrowedEscapes().MatchString(s.rest)
+	for s.rest != "" {
+		switch {
+		case borrowed && (strings.HasPrefix(s.rest, `\"`) || strings.HasPrefix(s.rest, `\\`)):
+			s.copyRune()
+			s.copyRune()
+		case quoted && s.take(`""`):
+			s.word.WriteByte('"')
+		case quoted && s.take(`"`):
+			return nil
+		case s.rest[0] == '`' || s.rest[0] == '$':
+			if err := s.powerShellSpecial(); err != nil {
+				return err
+			}
+		default:
+			s.copyRune()
+		}
+	}
+	if quoted {
+		return errUnclosed
+	}
+	return nil
+}
+
+var borrowedEscapes = pattern("^[^\"]*[^\"`]\\\\\"[^\"\\s]")
+
+// powerShellSpecial reads a backtick's escape or a variable.
+func (s *scanner) powerShellSpecial() error {
+	const letters, meanings = "0abefnrtv", "\x00\a\b\x1b\f\n\r\t\v"
+	if m := s.match(powerShellVariable()); m != nil {
+		s.expand(m[1]+m[2]+m[3], m[0])
+		return nil
+	}
+	switch {
+	case s.take("$("):
+		return substitutionError(s.rest)
+	case s.take("`") && startsWithAny(s.rest, letters):
+		s.word.WriteByte(meanings[strings.IndexByte(letters, s.rest[0])])
+		s.rest = s.rest[1:]
+	default:
+		s.copyRune()
+	}
+	return nil
+}
+
+// unescapeLegacy undoes the escapes that PowerShell before 7.3 needs to get a quote through to a program.
+// An argument with a bare quote was not written for it.
+func unescapeLegacy(word string) string {
+	if n := strings.Count(word, `\"`); n > 0 && n == strings.Count(word, `"`) {
+		return runtimeArgument(word, false)
+	}
+	if single := strings.ReplaceAll(word, `""`, `"`); doubledQuotes().MatchString(strings.TrimPrefix(word, "[")) && json.Valid([]byte(single)) {
+		return single
+	}
+	return word
+}
