@@ -1,0 +1,77 @@
+package op
+
+import (
+	"sync"
+	"time"
+
+	"golang.org/x/time/rate"
+)
+
+// Calls in progress on one server. One caller gets only a share, so that a
+// caller whose upstream hangs cannot shut the others out.
+const (
+	MaxCalls          = 2048
+	MaxCallsPerCaller = 256
+)
+
+// limiter turns overload, and a key's own rate limit, into refusals.
+type limiter struct {
+	mu      sync.Mutex
+	total   int
+	callers map[Identity]*usage
+}
+
+type usage struct {
+	running   int
+	perMinute int
+	bucket    *rate.Limiter
+}
+
+func (l *limiter) enter(c *Caller) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	u := l.callers[c.Identity]
+	if u == nil {
+		if l.callers == nil {
+			l.callers = map[Identity]*usage{}
+		}
+		u = new(usage)
+		l.callers[c.Identity] = u
+	}
+	switch {
+	case l.total >= MaxCalls:
+		return RateLimited(time.Second, "The server has %d calls in progress, which is its limit", MaxCalls)
+	case u.running >= MaxCallsPerCaller:
+		return RateLimited(time.Second, "This caller has %d calls in progress, which is its limit", MaxCallsPerCaller)
+	}
+	if wait := u.take(c.RatePerMinute); wait > 0 {
+		return RateLimited(wait, "This key is limited to %d calls a minute", c.RatePerMinute)
+	}
+	l.total++
+	u.running++
+	return nil
+}
+
+// take spends one call of the rate, or tells how long to wait for one.
+func (u *usage) take(perMinute int) time.Duration {
+	if perMinute == 0 {
+		return 0
+	}
+	if u.perMinute != perMinute {
+		u.perMinute, u.bucket = perMinute, rate.NewLimiter(rate.Limit(perMinute)/60, perMinute)
+	}
+	now := time.Now()
+	reservation := u.bucket.ReserveN(now, 1)
+	wait := reservation.DelayFrom(now)
+	if wait > 0 {
+		reservation.CancelAt(now)
+	}
+	return wait
+}
+
+func (l *limiter) leave(c *Caller) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.total--
+	l.callers[c.Identity].running--
+}

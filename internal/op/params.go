@@ -1,0 +1,59 @@
+package op
+
+import (
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// mergeParams adds the text of a path, query or form to the arguments, as the
+// JSON that each field's type expects. Text that is no such JSON stays a
+// string, and fails with the same message as it would in a body.
+func mergeParams(members map[string]json.RawMessage, params url.Values, fields []field) error {
+	for name, values := range params {
+		kind := "string"
+		if i := slices.IndexFunc(fields, func(f field) bool { return f.name == name }); i >= 0 {
+			kind = new(schemaWalk).of(fields[i].typ).Type
+		}
+		if len(values) > 1 && kind != "array" {
+			return Invalid("%s is given more than once", name).With("field", name)
+		}
+		raw := paramJSON(kind, values)
+		if inBody, ok := members[name]; ok && string(inBody) != string(raw) {
+			return Invalid("%s differs between the URL and the body", name).With("field", name)
+		}
+		members[name] = raw
+	}
+	return nil
+}
+
+func paramJSON(kind string, values []string) json.RawMessage {
+	text := values[0]
+	switch {
+	case kind == "string":
+		return mustMarshal(text)
+	case len(values) == 1 && text == "":
+		return json.RawMessage("null")
+	case kind == "array" && !strings.HasPrefix(text, "["):
+		return listJSON(values)
+	case json.Valid([]byte(text)):
+		return json.RawMessage(text)
+	}
+	return mustMarshal(text)
+}
+
+// listJSON reads a repeated parameter, whose values are JSON objects or lists of words.
+func listJSON(values []string) json.RawMessage {
+	var items []json.RawMessage
+	for _, text := range values {
+		if strings.HasPrefix(text, "{") && json.Valid([]byte(text)) {
+			items = append(items, json.RawMessage(text))
+			continue
+		}
+		for word := range strings.SplitSeq(text, ",") {
+			items = append(items, mustMarshal(word))
+		}
+	}
+	return mustMarshal(items)
+}

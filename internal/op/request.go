@@ -1,0 +1,75 @@
+package op
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"net/url"
+	"strings"
+	"time"
+)
+
+// Via is the interface that a call came through.
+type Via string
+
+const (
+	ViaMCP       Via = "mcp"
+	ViaREST      Via = "rest"
+	ViaDashboard Via = "dashboard"
+	ViaDesk      Via = "desk"
+	ViaCLI       Via = "cli"
+)
+
+// tool tells whether a model is the one calling.
+func (v Via) tool() bool { return v == ViaMCP || v == ViaDesk }
+
+// Request is one call, as a transport hands it to the gate.
+type Request struct {
+	Caller *Caller
+	Via    Via
+	// ID ties together the reply, the log and the audit entry. The gate makes one if it is empty.
+	ID string
+	// Agent is the agent whose route was used, if any.
+	Agent string
+	// Input is a JSON object, or empty.
+	Input json.RawMessage
+	// Params are further arguments as text: from a path, a query or a form.
+	Params url.Values
+	Upload *Upload
+	// Variables is a JSON object of call variables for a function's placeholders, or empty.
+	Variables json.RawMessage
+
+	subject string
+}
+
+type requestKey struct{}
+
+// RequestFrom gives a handler the request that it is serving, or nil outside the gate.
+func RequestFrom(ctx context.Context) *Request {
+	r, _ := ctx.Value(requestKey{}).(*Request)
+	return r
+}
+
+// NewID makes an identifier of 100 random bits, such as sess_4f7k2m….
+func NewID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:20]) }
+
+// Event is the record of one call. It holds no arguments, which may be secret.
+type Event struct {
+	Identity
+	RequestID string
+	At        time.Time
+	Took      time.Duration
+	Name      string
+	Actor     string
+	Via       Via
+	Subject   string
+	// Code is empty on success.
+	Code Code
+	// Durable asks for the event to be stored before the call is answered.
+	Durable bool
+}
+
+// Recorder is told of every call, refused ones included.
+type Recorder interface {
+	Record(context.Context, Event)
+}
