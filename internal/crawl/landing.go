@@ -1,0 +1,172 @@
+package crawl
+
+import (
+	"bytes"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"golang.org/x/net/html/charset"
+
+	"errand/internal/extract"
+)
+
+// landing is what a page says about itself and where it leads.
+type landing struct {
+	url   *url.URL
+	title string // with its main headings
+	links []link
+}
+
+type link struct {
+	url  *url.URL
+	text string
+}
+
+// How surely a link leads to the wanted list.
+const (
+	unrelated = iota
+	anyCatalog
+	mentionsEntity
+	namesEntity
+	namesAllOfEntity
+)
+
+var (
+	catalogWords = Keywords("shop store catalog catalogue products directory listings browse")
+	allWords     = Keywords("all full complete every")
+	fillerWords  = Keywords("view see show browse shop our the list of more")
+)
+
+func readLanding(doc *Document) landing {
+	page := landing{url: doc.URL}
+	text, err := charset.NewReader(bytes.NewReader(doc.Body), doc.Header.Get("Content-Type"))
+	if err != nil {
+		return page
+	}
+	root, err := html.Parse(text)
+	if err != nil {
+		return page
+	}
+	base := doc.URL
+	var titles []string
+	for node := range root.Descendants() {
+		switch node.DataAtom {
+		case atom.Title, atom.H1:
+			if node.Namespace == "" && len(titles) < 3 {
+				titles = append(titles, textOf(node))
+			}
+		case atom.Base:
+			if target := href(node, doc.URL); target != nil {
+				base = target
+			}
+		case atom.A:
+			if target := href(node, base); target != nil && sameSite(target, doc.URL) && target.String() != doc.URL.String() {
+				page.links = append(page.links, link{target, textOf(node)})
+			}
+		}
+	}
+	page.title = strings.Join(slices.Compact(titles), " | ")
+	return page
+}
+
+// listLink returns the link to the list of entity, or "" when the page is best taken as it is.
+// A page that has rows is left only when they are a teaser ("all kettles") or categories ("Kettles").
+func (p landing) listLink(entity string, found extract.Result) string {
+	wanted := Keywords(entity)
+	if len(wanted) == 0 {
+		return ""
+	}
+	best, bestScore := "", unrelated
+	for _, link := range p.links {
+		score, target := link.score(wanted), link.url.String()
+		if len(found.Rows) > 0 {
+			isCategory := score >= namesEntity && slices.ContainsFunc(found.Rows, func(row extract.Row) bool { return row.URL == target })
+			isElsewhere := score >= namesEntity && !mentions(p.title+" "+p.url.Path, wanted) &&
+				!slices.ContainsFunc(found.Rows, func(row extract.Row) bool { return mentions(row.Title, wanted) })
+			if found.Next != "" || !isCategory && !isElsewhere && score != namesAllOfEntity {
+				continue
+			}
+		}
+		if score > bestScore {
+			best, bestScore = target, score
+		}
+	}
+	return best
+}
+
+func (l link) score(wanted []string) int {
+	words := Keywords(l.text)
+	among := func(set []string) func(string) bool {
+		return func(word string) bool { return slices.Contains(set, word) }
+	}
+	others := slices.DeleteFunc(slices.Clone(words), among(slices.Concat(wanted, allWords, fillerWords)))
+	onlyEntity := len(others) == 0 && mentions(l.text, wanted)
+	saysAll := len(others) == 0 && slices.ContainsFunc(words, among(allWords))
+	switch {
+	case saysAll && (onlyEntity || mentions(l.url.Path, wanted)):
+		return namesAllOfEntity
+	case onlyEntity:
+		return namesEntity
+	case mentions(l.text+" "+l.url.Path, wanted):
+		return mentionsEntity
+	case saysAll || len(words) <= 3 && slices.ContainsFunc(words, among(catalogWords)):
+		return anyCatalog
+	}
+	return unrelated
+}
+
+// mentions looks for the head of the wanted phrase, which in English is its last word.
+func mentions(text string, wanted []string) bool {
+	return slices.Contains(Keywords(text), wanted[len(wanted)-1])
+}
+
+// Keywords returns the words of text in a form that singular and plural share.
+func Keywords(text string) []string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	for i, word := range words {
+		if len(word) > 3 {
+			word = strings.TrimSuffix(strings.TrimRight(word, "s"), "e")
+		}
+		if stem, ok := strings.CutSuffix(word, "y"); ok {
+			word = stem + "i"
+		}
+		words[i] = word
+	}
+	return words
+}
+
+func sameSite(a, b *url.URL) bool {
+	x, y := strings.TrimPrefix(a.Host, "www."), strings.TrimPrefix(b.Host, "www.")
+	return x == y || strings.HasSuffix(x, "."+y)
+}
+
+func href(node *html.Node, base *url.URL) *url.URL {
+	for _, attr := range node.Attr {
+		if attr.Key != "href" {
+			continue
+		}
+		if target, err := base.Parse(strings.TrimSpace(attr.Val)); err == nil {
+			target, _ = ParseURL(target.String())
+			return target
+		}
+	}
+	return nil
+}
+
+func textOf(node *html.Node) string {
+	const maxWords = 40
+	var words []string
+	for child := range node.Descendants() {
+		if child.Type == html.TextNode {
+			words = append(words, strings.Fields(child.Data)...)
+		}
+		if len(words) >= maxWords {
+			break
+		}
+	}
+	return strings.Join(words[:min(len(words), maxWords)], " ")
+}

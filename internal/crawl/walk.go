@@ -1,0 +1,147 @@
+package crawl
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"errand/internal/extract"
+)
+
+// maxLandingHops is how many links a walk follows in search of its list.
+const maxLandingHops = 2
+
+// A Cursor is where a walk stands. Stored after a step, it lets another walk carry on.
+type Cursor struct {
+	URL     string          `json:"url,omitempty"`    // the next page to load; "" at the end of the list
+	Render  bool            `json:"render,omitempty"` // the next page needs the browser
+	Recipe  *extract.Recipe `json:"recipe,omitempty"`
+	Title   string          `json:"title,omitempty"` // of the list's first page
+	Hops    int             `json:"hops,omitempty"`  // links followed from a landing page
+	Pages   int             `json:"pages,omitempty"` // pages that gave rows
+	Records int             `json:"records,omitempty"`
+	Status  Status          `json:"status,omitempty"`
+	Reason  string          `json:"reason,omitempty"` // for any final status but OK
+}
+
+// Done tells whether the walk has a final status.
+func (c *Cursor) Done() bool { return c.Status != Pending }
+
+// Stop ends the walk early. Once it has rows, any status becomes Partial.
+func (c *Cursor) Stop(status Status, reason string) {
+	c.Status, c.Reason = status, reason
+	if c.Records > 0 {
+		c.Status, c.Reason = Partial, fmt.Sprintf("stopped before page %d: %s", c.Pages+1, reason)
+	}
+}
+
+// Options say which list a walk wants.
+type Options struct {
+	Entity   string
+	Guidance string
+	MaxPages int  // 0 for no limit
+	FindList bool // the first page may be a landing page that links to the list
+	Advisor  extract.Advisor
+	Prior    func(url string) *Document // an earlier copy of a page, or nil; optional
+}
+
+// A Walk reads one list, a page at each step, so that its caller can pay for and store each.
+type Walk struct {
+	Cursor
+	crawler *Crawler
+	options Options
+	visited map[string]bool
+	rows    rowSet
+}
+
+// A Step is the outcome of loading one page.
+type Step struct {
+	Document *Document     // the site's reply, if there was one
+	Loaded   bool          // Document is the page itself, not a refusal
+	Rows     []extract.Row // those that no earlier page had
+	Learnt   bool          // the walk has a new recipe
+}
+
+// Walk starts or resumes a walk at cursor.
+func (c *Crawler) Walk(cursor Cursor, options Options) *Walk {
+	cursor.Status = cmp.Or(cursor.Status, Pending)
+	return &Walk{Cursor: cursor, crawler: c, options: options, visited: map[string]bool{}, rows: rowSet{}}
+}
+
+// Remember tells a resumed walk of a row that it has already given.
+func (w *Walk) Remember(id string, fingerprint int64) { w.rows[id] = fingerprint }
+
+// Next loads the page at the cursor and moves the cursor on.
+func (w *Walk) Next(ctx context.Context) Step {
+	doc, err := w.load(ctx)
+	if err != nil {
+		failure := asFailure(err)
+		w.Stop(failure.Status, failure.Reason)
+		return Step{Document: failure.Document}
+	}
+	w.visited[w.URL], w.visited[doc.URL.String()] = true, true
+
+	step := Step{Document: doc, Loaded: true}
+	result, err := extract.Read(doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
+	switch {
+	case err != nil:
+		w.Stop(Failed, err.Error())
+	case result.Blocked:
+		w.Stop(Blocked, result.Reason)
+	case w.Pages == 0 && w.leaveLanding(doc, result):
+	case len(result.Rows) == 0 && result.NeedsBrowser && !w.Render:
+		w.Render = true
+		if w.crawler.Renderer == nil {
+			w.Stop(Failed, errNoBrowser.Error())
+		}
+	case len(result.Rows) == 0 && w.Records == 0:
+		w.Stop(Empty, result.Reason)
+	default:
+		step.Rows, step.Learnt = w.rows.add(result.Rows), result.Learnt
+		w.Recipe = cmp.Or(result.Recipe, w.Recipe)
+		w.advance(len(step.Rows), result.Next)
+	}
+	return step
+}
+
+func (w *Walk) load(ctx context.Context) (*Document, error) {
+	if w.Render {
+		return w.crawler.render(ctx, w.URL)
+	}
+	var prior *Document
+	if w.options.Prior != nil {
+		prior = w.options.Prior(w.URL)
+	}
+	return w.crawler.Fetch(ctx, w.URL, prior)
+}
+
+// leaveLanding moves the cursor to the list that doc links to, if doc is not that list itself.
+func (w *Walk) leaveLanding(doc *Document, result extract.Result) bool {
+	if !w.options.FindList {
+		return false
+	}
+	page := readLanding(doc)
+	w.Title = page.title
+	link := page.listLink(w.options.Entity, result)
+	if link == "" || w.visited[link] || w.Hops == maxLandingHops {
+		return false
+	}
+	w.URL, w.Render = link, false
+	w.Hops++
+	return true
+}
+
+// advance ends the walk at the last page, a loop, or a page that adds nothing.
+func (w *Walk) advance(added int, next string) {
+	if added > 0 {
+		w.Pages++
+		w.Records += added
+	}
+	w.URL = next
+	switch {
+	case added == 0 || next == "" || w.visited[next]:
+		w.URL, w.Status = "", OK
+	case w.Pages == w.options.MaxPages:
+		w.Stop(Partial, fmt.Sprintf("the limit is %d pages", w.Pages))
+	}
+}
