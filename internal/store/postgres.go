@@ -1,0 +1,100 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+)
+
+// defaultConnections lets several servers share PostgreSQL's default of 100.
+const defaultConnections = 20
+
+// OpenPostgres connects to a database and brings its schema up to date. The
+// URL's pool_max_conns sets how many connections this process may hold.
+func OpenPostgres(ctx context.Context, url string) (*DB, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil { // pgx's message could repeat the password
+		return nil, errors.New("the database URL is not of the form postgres://user:password@host:5432/name")
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 5 * time.Second
+	}
+	size := defaultConnections
+	if strings.Contains(url, "pool_max_conns") {
+		size = max(4, int(config.MaxConns))
+	}
+	conns := stdlib.OpenDB(*config.ConnConfig)
+	conns.SetMaxOpenConns(size)
+	conns.SetMaxIdleConns(size)
+	conns.SetConnMaxIdleTime(5 * time.Minute)
+	shared := &pool{DB: conns}
+	db := &DB{Postgres: true, reader: shared, writer: shared, engine: postgresEngine{conns, config}}
+	if err := db.Exclusive(ctx, "schema", func() error { return db.migrate(ctx) }); err != nil {
+		_ = db.Close()
+		cause, _, _ := strings.Cut(err.Error()[strings.LastIndex(err.Error(), "\n\t")+1:], "\n")
+		return nil, fmt.Errorf("cannot use the database at %s:%d: %s", config.ConnConfig.Host, config.ConnConfig.Port, strings.TrimSpace(cause))
+	}
+	return db, nil
+}
+
+type postgresEngine struct {
+	conns  *sql.DB
+	config *pgxpool.Config
+}
+
+func (e postgresEngine) lock(ctx context.Context, name string) (func(), error) {
+	conn, err := e.conns.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// Discarding the connection frees the lock, whatever state it is in.
+	unlock := func() { _ = conn.Raw(func(any) error { return driver.ErrBadConn }) }
+	if _, err := conn.ExecContext(ctx, `SELECT pg_advisory_lock(hashtext($1))`, "errand "+name); err != nil {
+		unlock()
+		return nil, err
+	}
+	return unlock, nil
+}
+
+func (e postgresEngine) jobDriver() riverdriver.Driver[*sql.Tx] { return riverdatabasesql.New(e.conns) }
+
+// join gives the job listener's connection this server's name. A server is alive
+// as long as that connection is, which PostgreSQL notices at once for a dead
+// process and within 30 seconds for a dead host.
+func (e postgresEngine) join(ctx context.Context, server string) (riverdriver.Driver[*sql.Tx], func(), error) {
+	config := e.config.Copy()
+	config.MaxConns = 1
+	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
+		"application_name": server, "tcp_keepalives_idle": "15", "tcp_keepalives_interval": "5", "tcp_keepalives_count": "3",
+	})
+	listener, err := pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, nil, err
+	}
+	if _, err := e.conns.ExecContext(ctx, rescueOrphans, server); err != nil {
+		listener.Close()
+		return nil, nil, err
+	}
+	return riverdatabasesql.NewWithPgxListener(e.conns, listener), listener.Close, nil
+}
+
+const rescueOrphans = `
+	UPDATE river_job SET state = 'available'
+	WHERE state = 'running' AND attempted_by[cardinality(attempted_by)] NOT IN (
+		SELECT application_name FROM pg_stat_activity WHERE application_name IS NOT NULL UNION SELECT $1::text)`
+
+// rescue first gives live servers time to reconnect to a database that has restarted.
+func (e postgresEngine) rescue(ctx context.Context, server string) error {
+	_, err := e.conns.ExecContext(ctx, rescueOrphans+` AND pg_postmaster_start_time() < now() - interval '20 seconds'`, server)
+	return err
+}

@@ -1,0 +1,16 @@
+-- One index only: every call writes here.
+CREATE TABLE audit (
+    id         {{if .Postgres}}{{.Serial}}{{else}}INTEGER PRIMARY KEY{{end}},
+    space      BIGINT NOT NULL,
+    at         BIGINT NOT NULL,
+    request_id TEXT NOT NULL,
+    operation  TEXT NOT NULL,
+    via        TEXT NOT NULL,
+    member     BIGINT NOT NULL,
+    key_id     BIGINT NOT NULL,
+    actor      TEXT NOT NULL,
+    subject    TEXT NOT NULL,
+    outcome    TEXT NOT NULL,
+    took_us    BIGINT NOT NULL
+);
+CREATE INDEX audit_by_space ON audit (space, id);

@@ -1,0 +1,112 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+)
+
+// SQLiteFile is the database's name in a data directory.
+const SQLiteFile = "errand.db"
+
+// OpenSQLite opens the database in a directory, making both if need be.
+func OpenSQLite(ctx context.Context, dir string) (*DB, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the data directory: %w", err)
+	}
+	path := filepath.Join(dir, SQLiteFile)
+	writer, err := openSQLitePool(path, 1, "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=journal_size_limit(67108864)&_pragma=cache_size(-16000)")
+	if err != nil {
+		return nil, err
+	}
+	reader, err := openSQLitePool(path, max(8, 2*runtime.GOMAXPROCS(0)), "_pragma=query_only(on)&_pragma=cache_size(-8000)")
+	if err != nil {
+		return nil, err
+	}
+	reader.statements = map[string]*sql.Stmt{}
+	reader.SetConnMaxIdleTime(time.Minute)
+	db := &DB{reader: reader, writer: writer, engine: sqliteEngine{dir, writer.DB}}
+	err = db.Exclusive(ctx, "schema", func() error {
+		if err := createPrivate(path); err != nil {
+			return err
+		}
+		return db.migrate(ctx)
+	})
+	if err != nil {
+		_ = db.Close()
+		return nil, fmt.Errorf("cannot open %s: %w", path, err)
+	}
+	return db, nil
+}
+
+// createPrivate leaves an existing file unopened: closing it would drop this process's SQLite locks.
+func createPrivate(path string) error {
+	if _, err := os.Stat(path); err == nil {
+		return nil
+	}
+	return os.WriteFile(path, nil, 0o600)
+}
+
+func openSQLitePool(path string, size int, options string) (*pool, error) {
+	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(30000)&" + options}
+	conns, err := sql.Open("sqlite", file.String())
+	if err != nil {
+		return nil, err
+	}
+	conns.SetMaxOpenConns(size)
+	conns.SetMaxIdleConns(size)
+	return &pool{DB: conns}, nil
+}
+
+type sqliteEngine struct {
+	dir    string
+	writer *sql.DB
+}
+
+func (e sqliteEngine) lockFile(name string) *flock.Flock {
+	return flock.New(filepath.Join(e.dir, name+".lock"))
+}
+
+func (e sqliteEngine) lock(ctx context.Context, name string) (func(), error) {
+	file := e.lockFile(name)
+	if _, err := file.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return func() { _ = file.Unlock() }, nil
+}
+
+func (e sqliteEngine) jobDriver() riverdriver.Driver[*sql.Tx] { return riversqlite.New(e.writer) }
+
+// join makes this the directory's only server, so whatever was running belonged to a dead one.
+func (e sqliteEngine) join(ctx context.Context, _ string) (riverdriver.Driver[*sql.Tx], func(), error) {
+	file := e.lockFile("serve")
+	alone, err := file.TryLock()
+	if err != nil {
+		return nil, nil, err
+	}
+	if !alone {
+		return nil, nil, fmt.Errorf("another errand server is using %s; several servers need --database-url", e.dir)
+	}
+	leave := func() { _ = file.Unlock() }
+	if _, err := e.writer.ExecContext(ctx, `DELETE FROM river_leader; UPDATE river_job SET state = 'available' WHERE state = 'running'`); err != nil {
+		leave()
+		return nil, nil, err
+	}
+	return e.jobDriver(), leave, nil
+}
+
+func (sqliteEngine) rescue(context.Context, string) error { return nil }
