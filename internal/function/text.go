@@ -3,6 +3,8 @@ package function
 import (
 	"fmt"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // text is a parsed template string: literals and placeholders, in order.
@@ -92,4 +94,59 @@ func (t text) constant() (string, bool) {
 		return t[0].literal, true
 	}
 	return "", false
+}
+
+// writer appends the value of the named placeholder, escaped for the place where the text will stand.
+type writer func(b []byte, name string, v gjson.Result) []byte
+
+// fill appends the text. It is not present when one of its optional arguments is absent or null.
+func (t text) fill(b []byte, vs *values, write writer) (_ []byte, present bool, err error) {
+	present = true
+	for _, p := range t {
+		if p.name == "" {
+			b = append(b, p.literal...)
+			continue
+		}
+		v, err := vs.resolve(p)
+		if err != nil {
+			return nil, false, err
+		}
+		if v.Type == gjson.Null {
+			present = false
+			continue
+		}
+		b = write(b, p.name, v)
+	}
+	return b, present, nil
+}
+
+// split divides the text at each separator in its literals.
+func (t text) split(separator string) []text {
+	parts := []text{nil}
+	add := func(p piece) { parts[len(parts)-1] = append(parts[len(parts)-1], p) }
+	for _, p := range t {
+		if p.name != "" {
+			add(p)
+			continue
+		}
+		for i, literal := range strings.Split(p.literal, separator) {
+			if i > 0 {
+				parts = append(parts, nil)
+			}
+			if literal != "" {
+				add(piece{literal: literal})
+			}
+		}
+	}
+	return parts
+}
+
+// firstName returns the name of the first placeholder, or "".
+func (t text) firstName() string {
+	for _, p := range t {
+		if p.name != "" {
+			return p.name
+		}
+	}
+	return ""
 }
