@@ -1,0 +1,200 @@
+package curl
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/function"
+	"errand/internal/function/draft"
+)
+
+const (
+	// maxFlattened is how many values a body may have before its nested objects stay whole, each as one parameter.
+	maxFlattened = 40
+	maxDepth     = 32
+)
+
+func parseJSON(text []byte) gjson.Result { return gjson.ParseBytes(text) }
+
+// isPlainJSON tells whether text is JSON that a template can say: not too deep, and with no name twice in an object.
+func isPlainJSON(text string) bool {
+	var plain func(v gjson.Result, depth int) bool
+	plain = func(v gjson.Result, depth int) bool {
+		if v.Type != gjson.JSON {
+			return true
+		}
+		seen := map[string]bool{}
+		for name, child := range v.ForEach {
+			if v.IsObject() && (seen[name.Str] || name.Str == "$var") || depth == maxDepth || !plain(child, depth+1) {
+				return false
+			}
+			seen[name.Str] = true
+		}
+		return true
+	}
+	return json.Valid([]byte(text)) && plain(gjson.Parse(text), 0)
+}
+
+var graphQL = pattern(`^\s*(?:#.*\s*)*(?:(?:query|mutation|fragment)\b[^{]*)?\{[^"]`)
+
+// jsonFields returns the templates of a JSON object's fields. Any other body goes straight into Param.
+func (b *builder) jsonFields(body gjson.Result) function.Object {
+	if !body.IsObject() || len(body.Map()) == 0 {
+		b.value.Param = b.jsonTemplate("body", "", body, 0)
+		return nil
+	}
+	levels := maxDepth
+	if leaves(body) > maxFlattened {
+		levels = 0
+	}
+	// What a model should choose in a GraphQL request is its variables, and in a JSON-RPC call its params.
+	var fixed []string
+	var inputs string
+	switch {
+	case graphQL().MatchString(body.Get("query").Str) && len(body.Get("variables").Map()) > 0:
+		fixed, inputs = []string{"query", "operationName"}, "variables"
+	case body.Get("jsonrpc").Exists():
+		fixed, inputs = []string{"jsonrpc"}, "params"
+	}
+	var object function.Object
+	for name, v := range body.ForEach {
+		template := constant(v.Str)
+		switch {
+		case name.Str == inputs && v.IsObject():
+			template = b.jsonTemplate("", name.Str, v, max(levels, 1))
+		case v.Type != gjson.String || !slices.Contains(fixed, name.Str):
+			template = b.jsonTemplate(name.Str, name.Str, v, levels)
+		}
+		object = append(object, function.Member{Name: function.Escape(name.Str), Value: template})
+	}
+	return object
+}
+
+// jsonTemplate returns the template for the value of a field. Objects are opened for so many levels, so that a model
+// supplies plain values, and anything is opened to keep a credential inside it out of the parameters.
+func (b *builder) jsonTemplate(path, name string, v gjson.Result, levels int) json.RawMessage {
+	secret := b.holdsSecret(name, v)
+	switch {
+	case v.Type == gjson.Null:
+		return json.RawMessage("null")
+	case v.IsObject() && (levels > 0 || secret || len(v.Map()) == 0):
+		var object function.Object
+		for key, child := range v.ForEach {
+			template := b.jsonTemplate(strings.TrimPrefix(path+"_"+key.Str, "_"), key.Str, child, levels-1)
+			object = append(object, function.Member{Name: function.Escape(key.Str), Value: template})
+		}
+		return object.JSON()
+	case !secret:
+		return function.String(b.parameter(path, json.RawMessage(v.Raw)))
+	case v.IsArray():
+		var items []json.RawMessage
+		for _, item := range v.ForEach {
+			items = append(items, b.jsonTemplate(path, name, item, max(levels, 1)))
+		}
+		return draft.List(items)
+	case v.Type != gjson.String:
+		return json.RawMessage(v.Raw)
+	case function.IsCredential(name):
+		return constant(v.Str)
+	}
+	return function.String(b.parameters.AddSecret(path, v.Str))
+}
+
+func (b *builder) holdsSecret(name string, v gjson.Result) bool {
+	if v.Type != gjson.JSON {
+		return !v.IsBool() && v.Type != gjson.Null && b.isSecret(name, v.String())
+	}
+	for key, child := range v.ForEach {
+		if v.IsObject() {
+			name = key.Str
+		}
+		if b.holdsSecret(name, child) {
+			return true
+		}
+	}
+	return false
+}
+
+func leaves(v gjson.Result) (n int) {
+	if !v.IsObject() {
+		return 1
+	}
+	for _, child := range v.ForEach {
+		n += leaves(child)
+	}
+	return n
+}
+
+// schemaOf returns the schema that a sample suggests, and its type. With no sample that is a string.
+func schemaOf(sample json.RawMessage) (function.Object, string) {
+	if sample == nil {
+		sample = function.String("")
+	}
+	return commonSchema([]gjson.Result{parseJSON(sample)})
+}
+
+// commonSchema returns a schema that all the values satisfy. It has no type if theirs differ.
+func commonSchema(values []gjson.Result) (function.Object, string) {
+	var kind string
+	var items []gjson.Result
+	var names []string
+	members := map[string][]gjson.Result{}
+	for _, v := range values {
+		switch own := typeOf(v); {
+		case kind == "" || kind == own:
+			kind = own
+		case v.Type == gjson.Number && (kind == "integer" || kind == "number"):
+			kind = "number"
+		default:
+			return nil, ""
+		}
+		if v.IsArray() {
+			items = append(items, v.Array()...)
+		} else if v.IsObject() {
+			for name, member := range v.ForEach {
+				if members[name.Str] == nil {
+					names = append(names, name.Str)
+				}
+				members[name.Str] = append(members[name.Str], member)
+			}
+		}
+	}
+	if kind == "" || kind == "null" {
+		return nil, ""
+	}
+	schema := function.Object{{Name: "type", Value: function.String(kind)}}
+	switch kind {
+	case "array":
+		item, _ := commonSchema(items)
+		schema.Set("items", item.JSON())
+	case "object":
+		var properties function.Object
+		for _, name := range names {
+			property, _ := commonSchema(members[name])
+			properties = append(properties, function.Member{Name: name, Value: property.JSON()})
+		}
+		schema.Set("properties", properties.JSON())
+	}
+	return schema, kind
+}
+
+func typeOf(v gjson.Result) string {
+	switch {
+	case v.IsObject():
+		return "object"
+	case v.IsArray():
+		return "array"
+	case v.IsBool():
+		return "boolean"
+	case v.Type == gjson.String:
+		return "string"
+	case v.Type == gjson.Null:
+		return "null"
+	case strings.ContainsAny(v.Raw, ".eE"):
+		return "number"
+	}
+	return "integer"
+}

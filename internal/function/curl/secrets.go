@@ -1,0 +1,96 @@
+package curl
+
+import (
+	"slices"
+	"strings"
+
+	"errand/internal/function"
+)
+
+// minSecret is the length below which a credential's recurrence elsewhere is taken for chance.
+const minSecret = 8
+
+// knownSecrets returns the credentials that a command names as such, in headers and variables.
+func knownSecrets(r request, variables map[string]string) []string {
+	var known []string
+	for name, value := range variables {
+		if function.IsCredential(name) || strings.HasSuffix(strings.ToUpper(name), "_KEY") {
+			known = append(known, value)
+		}
+	}
+	for _, h := range r.headers {
+		if function.IsCredential(h.name) && !strings.EqualFold(h.name, "Cookie") {
+			known = append(known, h.value[strings.LastIndexByte(h.value, ' ')+1:])
+		}
+	}
+	slices.Sort(known)
+	return slices.DeleteFunc(known, func(secret string) bool { return len(secret) < minSecret })
+}
+
+var (
+	// issuedToken matches what only a credential looks like: a JSON Web Token, a vendor's prefix, a URL with a password.
+	issuedToken = pattern(`\b(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|[sr]k_(?:live|test)_\w{6,}|sk-[\w-]{16,}|xox[a-z]-[\w-]{8,}|gh[opsur]_\w{16,}|` +
+		`github_pat_\w+|glpat-[\w-]{8,}|AIza[\w-]{20,}|AKIA[A-Z0-9]{16}|SG\.[\w-]{16,}\.[\w-]+|whsec_\w+|Bearer [\w.~+/-]*\d[\w.~+/=-]{6,})|` +
+		`://[^\s/:@]+:[^\s/@]+@|-----BEGIN [A-Z ]*PRIVATE KEY`)
+	// assignment is name=value or "name": "value" inside text.
+	assignment = pattern(`([A-Za-z][\w.-]{0,60})(?:=|["']\s*:\s*|:\s*["'])["']?([^\s"'&,;<>{}]+)`)
+	// oauthGrant names the fields of a token request that IsCredential cannot tell from their names alone.
+	oauthGrant = pattern(`^(?:code|code_verifier|device_code|assertion)$`)
+	webhook    = pattern(`(?i)hook|/trigger/`)
+	botToken   = pattern(`^bot\d+:[\w-]+$`)
+	random     = pattern(`^[\w-]{20,}$`)
+)
+
+// isSecret tells whether a field holds a credential, by its name or by its value.
+func (b *builder) isSecret(name, value string) bool {
+	return function.IsCredential(name) || b.secretSpans(value) != nil ||
+		oauthGrant().MatchString(name) && b.body != nil && strings.Contains(*b.body, "grant_type")
+}
+
+// secretSpans returns where the credentials inside a text start and end, in order.
+func (b *builder) secretSpans(text string) [][]int {
+	if len(text) < minSecret {
+		return nil
+	}
+	spans := issuedToken().FindAllStringIndex(text, -1)
+	for _, at := range assignment().FindAllStringSubmatchIndex(text, -1) {
+		if function.IsCredential(text[at[2]:at[3]]) {
+			spans = append(spans, at[4:6])
+		}
+	}
+	for _, secret := range b.known {
+		for end := 0; strings.Contains(text[end:], secret); {
+			end += strings.Index(text[end:], secret) + len(secret)
+			spans = append(spans, []int{end - len(secret), end})
+		}
+	}
+	slices.SortStableFunc(spans, func(a, b []int) int { return a[0] - b[0] })
+	return spans
+}
+
+// constantText returns the template for constant text, with the credentials in it moved to the function's secrets.
+func (b *builder) constantText(text string) string {
+	var template strings.Builder
+	end := 0
+	for _, at := range b.secretSpans(text) {
+		if at[0] >= end {
+			template.WriteString(function.Escape(text[end:at[0]]) + b.parameters.AddSecret("secret", text[at[0]:at[1]]))
+			end = at[1]
+		}
+	}
+	return template.String() + function.Escape(text[end:])
+}
+
+// secretIn splits a path's segment where a credential starts, as in a bot's or a webhook's address.
+func (b *builder) secretIn(segments []string, i int) (before, secret string) {
+	segment := segments[i]
+	switch spans := b.secretSpans(segment); {
+	case spans != nil:
+		return segment[:spans[0][0]], segment[spans[0][0]:]
+	case botToken().MatchString(segment):
+		return "bot", segment[len("bot"):]
+	case i == len(segments)-1 && random().MatchString(segment) && webhook().MatchString(b.address.host+b.address.path):
+		return "", segment
+	}
+	return segment, ""
+}

@@ -1,0 +1,218 @@
+// Package draft holds what the importers share: names that every model accepts, and a function's parameters under construction.
+package draft
+
+import (
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"errand/internal/function"
+)
+
+// MaxToolName is shorter than what models accept, since MCP clients put the server's name in front.
+const MaxToolName = 48
+
+// PreCallMessage is what an imported function has a voice agent say while it waits.
+var PreCallMessage = function.String("One moment please.")
+
+// IsTransportHeader tells whether a header describes one connection or one body, so that the sender must set it.
+func IsTransportHeader(name string) bool {
+	switch strings.ToLower(name) {
+	case "accept-encoding", "connection", "content-length", "expect", "keep-alive", "proxy-authorization", "proxy-connection", "te", "transfer-encoding":
+		return true
+	}
+	return false
+}
+
+// Names hands out identifiers, each once. The zero value is ready.
+type Names map[string]int
+
+// Take returns an identifier for text that has not been taken and is at most limit long. It is fallback if text has
+// no Latin letter or digit. Case does not tell two names apart, for it would not to a listener.
+func (n *Names) Take(text, fallback string, limit int) string {
+	if *n == nil {
+		*n = Names{}
+	}
+	base := identifier(text, fallback)
+	name := shorten(base, limit)
+	for first := strings.ToLower(name); (*n)[strings.ToLower(name)] > 0; {
+		(*n)[first]++
+		name = shorten(base+"_"+strconv.Itoa((*n)[first]), limit)
+	}
+	(*n)[strings.ToLower(name)] = 1
+	return name
+}
+
+func identifier(text, fallback string) string {
+	if function.UsableArgumentName(text) {
+		return text
+	}
+	plain := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return r
+	}, norm.NFD.String(text))
+	words := strings.FieldsFunc(plain, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	switch { // Twilio's filters are DateSent< and DateSent>.
+	case strings.HasSuffix(text, "<"):
+		words = append(words, "before")
+	case strings.HasSuffix(text, ">") && !strings.Contains(text, "<"):
+		words = append(words, "after")
+	}
+	if len(words) == 0 || unicode.IsDigit(rune(words[0][0])) {
+		words = append([]string{fallback}, words...)
+	}
+	return strings.Join(words, "_")
+}
+
+// shorten cuts the middle, since long names tend to differ at their ends, and marks the cut with a checksum.
+func shorten(name string, limit int) string {
+	if len(name) <= limit {
+		return name
+	}
+	mark := fmt.Sprintf("_%04x_", crc32.ChecksumIEEE([]byte(name))&0xffff)
+	head := (limit - len(mark)) / 2
+	return strings.TrimRight(name[:head], "_") + mark + strings.TrimLeft(name[len(name)-(limit-len(mark)-head):], "_")
+}
+
+// Words spells a field's name as words: patient_name, patientName and patient[name] are all "patient name".
+func Words(name string) string {
+	var spaced strings.Builder
+	var previous rune
+	for _, r := range name {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	return strings.Join(strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), " ")
+}
+
+// Parameters gathers a function's arguments and secrets, which share one set of names. The zero value is ready.
+type Parameters struct {
+	Secrets map[string]string
+
+	names      Names
+	properties function.Object
+	required   []string
+}
+
+// Add declares an argument for the field that is called wire in the request, and returns the argument's name.
+func (p *Parameters) Add(wire string, schema json.RawMessage, required bool) string {
+	name := p.names.Take(wire, "field", function.MaxNameLength)
+	p.properties = append(p.properties, function.Member{Name: name, Value: schema})
+	if required {
+		p.required = append(p.required, name)
+	}
+	return name
+}
+
+// Has tells whether a field called wire would clash with an argument or a secret.
+func (p *Parameters) Has(wire string) bool {
+	return p.names[strings.ToLower(identifier(wire, "field"))] > 0
+}
+
+// AddSecret stores a credential, and returns the placeholder that stands for it.
+func (p *Parameters) AddSecret(wire, secret string) string {
+	if p.Secrets == nil {
+		p.Secrets = map[string]string{}
+	}
+	name := p.names.Take(wire, "secret", function.MaxNameLength)
+	p.Secrets[name] = secret
+	return Placeholder(name, "string")
+}
+
+// Schema returns the JSON Schema of the arguments.
+func (p *Parameters) Schema() json.RawMessage {
+	return function.Object{
+		{Name: "type", Value: function.String("object")},
+		{Name: "properties", Value: p.properties.JSON()},
+		{Name: "required", Value: Strings(p.required)},
+	}.JSON()
+}
+
+// Placeholder returns the template for an argument of a JSON Schema type.
+func Placeholder(name, schemaType string) string {
+	switch schemaType {
+	case "integer":
+		return "%(" + name + ")i"
+	case "number":
+		return "%(" + name + ")f"
+	}
+	return "%(" + name + ")s"
+}
+
+// LiteralURL returns the template for a constant stretch of a URL, with what a URL cannot hold encoded.
+func LiteralURL(text string) string {
+	var out strings.Builder
+	for i := range len(text) {
+		c := text[i]
+		stray := c == '%' && (i+2 >= len(text) || strings.Trim(text[i+1:i+3], "0123456789abcdefABCDEF") != "")
+		if stray || c <= ' ' || c >= 0x7f || strings.IndexByte("\"#<>\\^`{|}", c) >= 0 {
+			fmt.Fprintf(&out, "%%%02X", c)
+		} else {
+			out.WriteByte(c)
+		}
+	}
+	return out.String()
+}
+
+// List encodes a JSON array.
+func List(items []json.RawMessage) json.RawMessage {
+	list := []byte{'['}
+	for i, item := range items {
+		if i > 0 {
+			list = append(list, ',')
+		}
+		list = append(list, item...)
+	}
+	return append(list, ']')
+}
+
+// Strings encodes a JSON array of strings.
+func Strings(texts []string) json.RawMessage {
+	items := make([]json.RawMessage, len(texts))
+	for i, text := range texts {
+		items[i] = function.String(text)
+	}
+	return List(items)
+}
+
+// SetFields puts a request's query and body fields into the plainest form that says them. Without body fields, Param
+// is left as it is: the body is then absent or not an object.
+func SetFields(r *function.Request, query, body function.Object) {
+	inBody := map[string]bool{}
+	for _, m := range body {
+		inBody[m.Name] = true
+	}
+	clash := slices.ContainsFunc(query, func(m function.Member) bool { return inBody[m.Name] })
+	switch hasBody := r.BodyType != function.BodyNone; {
+	case len(query) == 0 && len(body) == 0:
+	case !hasBody:
+		r.Param = query.JSON()
+	case len(body) == 0:
+		r.Query = query.JSON()
+	case clash:
+		r.Query, r.Param = query.JSON(), body.JSON()
+	default:
+		for _, m := range query {
+			r.InQuery = append(r.InQuery, m.Name)
+		}
+		r.Param = slices.Concat(query, body).JSON()
+	}
+	usual := function.BodyJSON
+	if r.Method == "GET" || r.Method == "DELETE" {
+		usual = function.BodyNone
+	}
+	if r.BodyType == usual {
+		r.BodyType = ""
+	}
+}

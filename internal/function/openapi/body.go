@@ -1,0 +1,218 @@
+package openapi
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/function"
+)
+
+const (
+	jsonType      = "application/json"
+	formType      = "application/x-www-form-urlencoded"
+	multipartType = "multipart/form-data"
+)
+
+// bodyTypeOf returns how a function would send a media type, and its rank among alternatives: 0 for not at all.
+func bodyTypeOf(mediaType string) (function.BodyType, int) {
+	bare, _, _ := strings.Cut(strings.ToLower(mediaType), ";")
+	switch bare = strings.TrimSpace(bare); {
+	case bare == jsonType:
+		return function.BodyJSON, 6
+	case strings.HasSuffix(bare, "/json") || strings.HasSuffix(bare, "+json") || strings.HasSuffix(bare, "/*") && !isMedia(bare):
+		return function.BodyJSON, 5
+	case bare == formType:
+		return function.BodyForm, 4
+	case bare == multipartType:
+		return function.BodyMultipart, 3
+	case isMedia(bare):
+		return function.BodyNone, 0
+	case bare == "application/octet-stream":
+		return function.BodyText, 1
+	}
+	return function.BodyText, 2
+}
+
+// isMedia tells whether a type is one that no model can write.
+func isMedia(mediaType string) bool {
+	return slices.ContainsFunc([]string{"image/", "audio/", "video/", "font/", "multipart/", "/pdf", "zip", "-tar", "protobuf", "msgpack", "cbor", "officedocument"},
+		func(mark string) bool { return strings.Contains(mediaType, mark) })
+}
+
+func bestMediaType(offered []string) string {
+	return slices.MaxFunc(offered, func(a, b string) int {
+		_, rankA := bodyTypeOf(a)
+		_, rankB := bodyTypeOf(b)
+		return rankA - rankB
+	})
+}
+
+func (b *builder) addBody(declared []*node) error {
+	if b.importer.swagger {
+		return b.addSwaggerBody(declared)
+	}
+	body, err := b.importer.resolve(b.operation.get("requestBody"))
+	var offered []string
+	for mediaType := range body.get("content").members() {
+		offered = append(offered, mediaType)
+	}
+	if err != nil || offered == nil {
+		return err
+	}
+	mediaType := bestMediaType(offered)
+	content := body.get("content").get(mediaType)
+	return b.addContent(mediaType, body, content.get("schema"), content.get("encoding"))
+}
+
+// addSwaggerBody reads 2.0's bodies, which are parameters.
+func (b *builder) addSwaggerBody(declared []*node) error {
+	consumes := cmp.Or(b.operation.get("consumes"), b.importer.get("consumes")).texts()
+	mediaType := formType
+	if slices.ContainsFunc(declared, func(p *node) bool { return p.get("type").text() == "file" }) ||
+		slices.Contains(consumes, multipartType) && !slices.Contains(consumes, formType) {
+		mediaType = multipartType
+	}
+	for _, p := range declared {
+		switch p.get("in").text() {
+		case "body":
+			if consumes == nil {
+				consumes = []string{jsonType}
+			}
+			return b.addContent(bestMediaType(consumes), p, p.get("schema"), nil)
+		case "formData":
+			in, _, err := b.parameterInput(p)
+			if err != nil {
+				return err
+			}
+			in.in = "body"
+			b.value.BodyType, _ = bodyTypeOf(mediaType)
+			if err := b.addField(in, p); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addContent makes an argument of each of the body's fields or, where it has no fixed ones, of the whole body.
+func (b *builder) addContent(mediaType string, body, schema, encodings *node) error {
+	s, err := b.importer.shapeOf(schema)
+	if err != nil {
+		return err
+	}
+	whole := input{name: "body", in: "request", description: body.get("description").text(), required: true, shape: s}
+	bodyType, rank := bodyTypeOf(mediaType)
+	switch {
+	case rank == 0:
+		return fmt.Errorf("its body is %.60s, and a function sends only text", mediaType)
+	case strings.Contains(mediaType, "*") && s.isFile():
+		bodyType, mediaType = function.BodyText, "application/octet-stream"
+	case strings.Contains(mediaType, "*"):
+		mediaType = jsonType
+	}
+	b.value.BodyType = bodyType
+	if bodyType != function.BodyMultipart && mediaType != jsonType && mediaType != formType {
+		b.headers.Set("Content-Type", function.String(function.Escape(mediaType)))
+	}
+	switch {
+	case bodyType == function.BodyText:
+		whole.shape, whole.description = plainShape("string"), strings.TrimSpace("The request's body, as "+mediaType+" text. "+whole.description)
+		if s.isFile() {
+			b.warnOfFile()
+		}
+	case b.hasFixedFields(s):
+		return b.addFields(s, encodings)
+	case bodyType != function.BodyJSON && !s.is("object") && s.variants() == nil:
+		whole.shape = plainShape("object")
+	case !s.is("array") && s.variants() == nil:
+		whole.required = body.get("required").isTrue()
+	}
+	_, placeholder, err := b.argument(whole)
+	b.value.Param = function.String(placeholder)
+	return err
+}
+
+func plainShape(jsonType string) shape {
+	return shape{sources: []*node{{value: gjson.Parse(`{"type":"` + jsonType + `"}`)}}}
+}
+
+// hasFixedFields tells whether a body is an object whose properties are all that it can hold.
+func (b *builder) hasFixedFields(s shape) bool {
+	if s.names == nil || s.get("additionalProperties").isObject() && len(s.get("additionalProperties").list()) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(s.variants(), func(variant *node) bool {
+		v, err := b.importer.shapeOf(variant)
+		return err != nil || slices.ContainsFunc(v.names, func(name string) bool { return s.properties[name] == nil })
+	})
+}
+
+func (b *builder) addFields(s shape, encodings *node) error {
+	b.schemas.within = s.sources
+	for _, name := range s.names {
+		property, err := b.importer.shapeOf(s.properties[name]...)
+		if err != nil {
+			return err
+		}
+		if property.get("readOnly").isTrue() {
+			continue
+		}
+		if err := b.addField(input{name: name, in: "body", required: s.required[name], shape: property}, encodings.get(name)); err != nil {
+			return err
+		}
+	}
+	if b.body == nil {
+		b.value.Param = []byte("{}")
+	}
+	return nil
+}
+
+func (b *builder) addField(in input, encoding *node) error {
+	if b.isCredential(in) {
+		b.addCredential(in)
+		return nil
+	}
+	if b.value.BodyType == function.BodyMultipart {
+		b.describePart(&in, encoding)
+	}
+	_, placeholder, err := b.argument(in)
+	if err != nil {
+		return err
+	}
+	b.place(in.in, in.name, placeholder)
+	// An object in a form is JSON text unless its encoding gives a style.
+	if b.value.BodyType == function.BodyJSON || !b.importer.swagger && encoding.get("style") == nil && encoding.get("explode") == nil {
+		return nil
+	}
+	return b.setStyle(in.name, b.styleOf(encoding, in))
+}
+
+func (b *builder) describePart(in *input, encoding *node) {
+	var part function.Part
+	if contentType := encoding.get("contentType").text(); !strings.ContainsAny(contentType, ",*") {
+		part.ContentType = contentType
+	}
+	item, _ := b.importer.shapeOf(in.shape.get("items")) // A fault in it is reported when the schema is written.
+	switch {
+	case in.shape.isFile() || item.isFile():
+		part.Filename = in.name
+		in.description = strings.TrimSpace("A file's contents, as text. " + cmp.Or(in.description, in.shape.get("description").text()))
+		b.warnOfFile()
+	case in.shape.is("object") || item.is("object"):
+		part.ContentType = cmp.Or(part.ContentType, jsonType)
+	}
+	if part != (function.Part{}) {
+		if b.value.Parts == nil {
+			b.value.Parts = map[string]function.Part{}
+		}
+		b.value.Parts[in.name] = part
+	}
+}
+
+func (b *builder) warnOfFile() {
+	b.importer.warn("%s uploads a file, and its function can send only a file of text.", b.operation)
+}

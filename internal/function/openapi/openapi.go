@@ -1,0 +1,223 @@
+// Package openapi turns the operations of an OpenAPI 2.0, 3.0 or 3.1 document into functions. It fetches nothing.
+//
+// It reads the document itself, lazily and leniently, instead of loading it into a validating model: published documents
+// are large and seldom wholly valid, and a fault should cost only the operations that depend on it.
+package openapi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"errand/internal/function"
+	"errand/internal/function/draft"
+)
+
+const (
+	// MaxBytes is the size of the largest document.
+	MaxBytes = 48 << 20
+	// maxOutput bounds the functions of one import, since every operation repeats the schemas that it shares.
+	maxOutput = 64 << 20
+)
+
+// Options narrows and completes an import.
+type Options struct {
+	// BaseURL replaces the document's server. A server that is only a path is resolved against it.
+	BaseURL string
+	// Operations chooses by operationId, function name, "METHOD /path" or tag. Empty means all.
+	Operations []string
+	// Credentials holds values by security scheme, or by the name of a parameter that is a credential.
+	// "Authorization" is that header's whole value, for every operation.
+	Credentials map[string]string
+}
+
+// Result is an imported document.
+type Result struct {
+	Functions []function.Function
+	Skipped   []Skipped
+	Warnings  []string
+}
+
+// Skipped is an operation that did not become a function.
+type Skipped struct {
+	Operation string `json:"operation"`
+	Reason    string `json:"reason"`
+}
+
+// operation is a method of a path.
+type operation struct {
+	*node
+	item         *node // the path's own object
+	method, path string
+	name         string
+	fault        error // why it cannot be imported, if that is known from the start
+}
+
+func (o operation) String() string { return strings.TrimSpace(o.method + " " + o.path) }
+
+type importer struct {
+	document
+	Options
+	Result
+	patterns       map[string]bool
+	credentialUsed map[string]bool
+}
+
+// Import reads a document in JSON or YAML. Every error is the input's fault, and written for its author.
+func Import(text string, options Options) (Result, error) {
+	d, err := readDocument(text)
+	if err != nil {
+		return Result{}, err
+	}
+	if u, err := url.Parse(options.BaseURL); options.BaseURL != "" && (err != nil || !isHTTP(options.BaseURL) || u.Host == "" || u.User != nil || u.RawQuery != "") {
+		return Result{}, errors.New("base_url must be an http(s) URL with no query and no password")
+	}
+	operations, err := choose(d.operations(), options.Operations)
+	if err != nil {
+		return Result{}, err
+	}
+	im := importer{document: d, Options: options, patterns: map[string]bool{}, credentialUsed: map[string]bool{}}
+	size, lackServer := 0, false
+	for _, o := range operations {
+		f, err := im.convert(o)
+		if err != nil {
+			lackServer = lackServer || errors.Is(err, errNoServer)
+			im.Skipped = append(im.Skipped, Skipped{o.String(), err.Error()})
+			continue
+		}
+		if size += len(f.Parameters) + len(f.Description); size > maxOutput {
+			return Result{}, fmt.Errorf("The functions come to more than %d MB: choose some with operations", maxOutput>>20)
+		}
+		im.Functions = append(im.Functions, f)
+	}
+	if lackServer && im.Functions == nil {
+		return Result{}, errors.New("The document names no http(s) server: give base_url")
+	}
+	return im.Result, im.checkCredentials()
+}
+
+var methods = []string{"get", "put", "post", "delete", "patch", "head", "options", "trace", "query"}
+
+// operations lists everything that the document describes. Names are given here, so a choice does not change them.
+func (d document) operations() []operation {
+	var all []operation
+	var names draft.Names
+	for _, section := range []string{"paths", "webhooks"} {
+		for path, written := range d.get(section).members() {
+			item, err := d.resolve(written)
+			if err != nil {
+				all = append(all, operation{path: path, fault: err})
+			}
+			for method, n := range item.members() {
+				if !slices.Contains(methods, strings.ToLower(method)) || !n.isObject() {
+					continue
+				}
+				o := operation{node: n, item: item, method: strings.ToUpper(method), path: path}
+				switch {
+				case section == "webhooks":
+					o.fault = errors.New("it is a webhook: a request that the API sends, not one that it answers")
+				case !slices.Contains(function.Methods, o.method):
+					o.fault = fmt.Errorf("Unsupported method %s", o.method)
+				default:
+					o.name = names.Take(cmp.Or(n.get("operationId").text(), draft.Words(method+" "+strings.ReplaceAll(path, "{", " by "))), method, draft.MaxToolName)
+				}
+				all = append(all, o)
+			}
+		}
+	}
+	return all
+}
+
+func choose(all []operation, wanted []string) ([]operation, error) {
+	if len(all) == 0 {
+		return nil, errors.New("The document describes no operations")
+	}
+	if len(wanted) == 0 {
+		return all, nil
+	}
+	matched := map[string]bool{}
+	for _, choice := range wanted {
+		matched[strings.ToLower(choice)] = false
+	}
+	var chosen []operation
+	for _, o := range all {
+		isChosen := false
+		for _, label := range append(o.get("tags").texts(), o.get("operationId").text(), o.name, o.String()) {
+			if _, ok := matched[strings.ToLower(label)]; ok && label != "" {
+				matched[strings.ToLower(label)], isChosen = true, true
+			}
+		}
+		if isChosen {
+			chosen = append(chosen, o)
+		}
+	}
+	for _, choice := range wanted {
+		if !matched[strings.ToLower(choice)] {
+			return nil, fmt.Errorf("The document has no operation %.100q: choose by operationId, tag, or method and path, such as %q",
+				choice, all[0].String())
+		}
+	}
+	return chosen, nil
+}
+
+var errNoServer = errors.New("it has no http(s) server: give base_url")
+
+// server returns the URL that an operation's path is appended to.
+func (im *importer) server(o operation) (string, error) {
+	var written string
+	if im.swagger {
+		written = "/" + strings.TrimPrefix(im.get("basePath").text(), "/")
+		if host := im.get("host").text(); host != "" {
+			written = "https://" + host + written
+			if schemes := cmp.Or(o.get("schemes"), im.get("schemes")).texts(); slices.Contains(schemes, "http") && !slices.Contains(schemes, "https") {
+				written = "http" + written[len("https"):]
+			}
+		}
+	}
+	for _, owner := range []*node{o.node, o.item, im.node} {
+		if servers := owner.get("servers").list(); servers != nil {
+			urls := make([]string, len(servers))
+			for i, server := range servers {
+				urls[i] = serverURL(server)
+			}
+			written = urls[max(0, slices.IndexFunc(urls, isHTTP))]
+			break
+		}
+	}
+	base := strings.TrimRight(im.BaseURL, "/")
+	switch {
+	case base == "" && isHTTP(written) && !strings.Contains(written, "{"):
+		return strings.TrimRight(written, "/"), nil
+	case base == "":
+		return "", errNoServer
+	case strings.HasPrefix(written, "/") && strings.Count(base, "/") == len("//"):
+		return base + strings.TrimRight(written, "/"), nil
+	}
+	return base, nil
+}
+
+func serverURL(server *node) string {
+	address := strings.TrimSpace(server.get("url").text())
+	for _, variable := range server.get("variables").list() {
+		if value := variable.get("default"); value != nil && len(address) < 2048 {
+			address = strings.ReplaceAll(address, "{"+variable.name+"}", value.text())
+		}
+	}
+	if strings.HasPrefix(address, "//") {
+		return "https:" + address
+	}
+	return address
+}
+
+func isHTTP(address string) bool {
+	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
+}
+
+func (im *importer) warn(format string, args ...any) {
+	if message := fmt.Sprintf(format, args...); len(im.Warnings) < 50 && !slices.Contains(im.Warnings, message) {
+		im.Warnings = append(im.Warnings, message)
+	}
+}
