@@ -51,7 +51,7 @@ func (g *Gate) Call(ctx context.Context, o *Op, r *Request) (any, *Error) {
 	started := time.Now()
 	var out any
 	var failure *Error
-	ran, err := false, authorize(o, r)
+	ran, err := false, o.Authorize(r)
 	if err == nil {
 		err = g.limiter.enter(r.Caller)
 	}
@@ -103,13 +103,17 @@ func Send[Out any](ctx context.Context, g *Gate, name string, r *Request) (out O
 	return out, nil
 }
 
-func authorize(o *Op, r *Request) error {
+// ErrNoKey refuses an anonymous caller.
+var ErrNoKey = Errorf(CodeUnauthorized, "Send a key in the header Authorization: Bearer KEY")
+
+// Authorize refuses a request whose caller may not use the operation at all.
+func (o *Op) Authorize(r *Request) error {
 	c := r.Caller
 	switch {
 	case c.Kind == Anonymous && o.Public:
 		return nil
 	case c.Kind == Anonymous:
-		return Errorf(CodeUnauthorized, "Send a key in the header Authorization: Bearer KEY")
+		return ErrNoKey
 	case c.Kind == ByOAuth && !r.Via.tool():
 		return Errorf(CodeUnauthorized, "An OAuth token is for MCP only; use a key")
 	}
@@ -171,9 +175,10 @@ func (r *Request) id() string {
 }
 
 func (g *Gate) record(ctx context.Context, name string, r *Request, started time.Time, failure *Error, durable bool) {
+	c := cmp.Or(r.concerns, r.Caller)
 	event := Event{
-		Identity: r.Caller.Identity, RequestID: r.id(), At: started, Took: time.Since(started),
-		Name: label(name), Actor: r.Caller.Name, Via: r.Via, Subject: label(cmp.Or(r.subject, r.Agent)), Durable: durable,
+		Identity: c.Identity, RequestID: r.id(), At: started, Took: time.Since(started),
+		Name: label(name), Actor: c.Name, Via: r.Via, Subject: label(cmp.Or(r.subject, r.Agent)), Durable: durable,
 	}
 	if failure != nil {
 		event.Code = failure.Code

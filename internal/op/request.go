@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -39,7 +40,8 @@ type Request struct {
 	// Variables is a JSON object of call variables for a function's placeholders, or empty.
 	Variables json.RawMessage
 
-	subject string
+	subject  string
+	concerns *Caller
 }
 
 type requestKey struct{}
@@ -48,6 +50,13 @@ type requestKey struct{}
 func RequestFrom(ctx context.Context) *Request {
 	r, _ := ctx.Value(requestKey{}).(*Request)
 	return r
+}
+
+// Attribute audits the call under the caller whom a Public operation has found it to concern.
+func Attribute(ctx context.Context, c *Caller) {
+	if r := RequestFrom(ctx); r != nil {
+		r.concerns = c
+	}
 }
 
 // NewID makes an identifier of 100 random bits, such as sess_4f7k2m….
@@ -73,3 +82,6 @@ type Event struct {
 type Recorder interface {
 	Record(context.Context, Event)
 }
+
+// Outcome is "ok", or the code of the failure.
+func (e Event) Outcome() string { return cmp.Or(string(e.Code), "ok") }

@@ -54,6 +54,8 @@ const (
 	OptIn = RecordsWrite | CreditsManage
 	// Managing scopes are never on a key that is meant for an agent.
 	Managing = AgentsManage | MonitorsManage | CreditsManage | KeysManage | MembersManage
+	// ForAgents is what an agent is given unless someone says otherwise: a member's scopes, less managing.
+	ForAgents = (DeskChat<<1 - 1) &^ Managing
 	// ExternalAgent is all that an external agent's key holds.
 	ExternalAgent = AgentUse | DeskChat
 )

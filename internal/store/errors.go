@@ -58,3 +58,11 @@ func Explain(err error) *op.Error {
 	}
 	return nil
 }
+
+// OrNotFound turns ErrNoRows into a not_found with that message, and leaves any other error as it is.
+func OrNotFound(err error, format string, args ...any) error {
+	if errors.Is(err, ErrNoRows) {
+		return op.NotFound(format, args...)
+	}
+	return err
+}

@@ -75,6 +75,14 @@ func (a *Args) Add(value any) string {
 	return "$" + strconv.Itoa(len(*a))
 }
 
+// AndEqual returns a further condition on a column, or nothing if value is empty.
+func (a *Args) AndEqual(column, value string) string {
+	if value == "" {
+		return ""
+	}
+	return " AND " + column + " = " + a.Add(value)
+}
+
 // maxArgs is small because SQLite binds numbered arguments in quadratic time.
 const maxArgs = 250
 

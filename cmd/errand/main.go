@@ -1,0 +1,68 @@
+// Command errand gives AI agents three kinds of tools over MCP and REST: functions, records and research.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"errand/internal/app"
+)
+
+type commands struct {
+	Serve serveCmd `cmd:"" help:"Run the server."`
+	functionCommands
+	recordCommands
+	extractCommands
+	searchCommands
+	Keys       keysCmd       `cmd:"" help:"Make, list and revoke API keys."`
+	Members    membersCmd    `cmd:"" help:"Invite and list people."`
+	Credits    creditsCmd    `cmd:"" help:"Raise a workspace's balance."`
+	Workspaces workspacesCmd `cmd:"" help:"Make and list workspaces."`
+	MCP        mcpCmd        `cmd:"" name:"mcp" help:"Bridge an MCP client on stdio to a running server."`
+	Version    versionCmd    `cmd:"" help:"Print the version."`
+}
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	command, err := newParser(ctx).Parse(args)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "errand: %v (see --help)\n", err)
+		return 2
+	}
+	if err := command.Run(); err != nil {
+		fmt.Fprintf(os.Stderr, "errand: %v\n", err)
+		return 1
+	}
+	return 0
+}
+
+func newParser(ctx context.Context) *kong.Kong {
+	return kong.Must(new(commands),
+		kong.Name("errand"),
+		kong.Description("Functions, records and research for AI agents, over MCP and REST."),
+		kong.DefaultEnvars("ERRAND"),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Vars{"addr": app.DefaultAddr},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+}
+
+type versionCmd struct{}
+
+func (versionCmd) Run() error {
+	_, err := fmt.Println("errand", app.Version())
+	return err
+}

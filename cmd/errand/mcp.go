@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"errand/internal/egress"
+	"errand/internal/mcpserver"
+	"errand/internal/op"
+)
+
+type mcpCmd struct {
+	URL string `default:"http://${addr}" help:"The server, or one agent's MCP endpoint on it."`
+	Key string `required:"" help:"An API key."`
+}
+
+func (c *mcpCmd) Run(ctx context.Context) error {
+	bridge := &mcpserver.Bridge{
+		Client: egress.New(egress.Settings{}).Client(op.SpaceOf(0, false), egress.Trusted),
+		URL:    strings.TrimSuffix(strings.TrimRight(c.URL, "/"), "/mcp") + "/mcp",
+		Key:    c.Key,
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- bridge.Run(ctx, os.Stdin, os.Stdout) }()
+	select {
+	case err := <-ended:
+		return err
+	case <-ctx.Done(): // a read of stdin cannot be interrupted
+		return nil
+	}
+}

@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"os"
+	"syscall"
+
+	"errand/internal/app"
+)
+
+type serveCmd struct {
+	Addr      string     `default:"${addr}" help:"The address to listen on."`
+	LogLevel  slog.Level `default:"info" help:"debug (every call), info (changes and failures), warn or error."`
+	LogFormat string     `default:"text" enum:"text,json" help:"text or json."`
+	app.Config
+}
+
+func (c *serveCmd) Run(ctx context.Context) error {
+	c.startLog()
+	listener, err := net.Listen("tcp", c.Addr)
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return fmt.Errorf("%s is in use; stop what listens there, or choose another --addr", c.Addr)
+	}
+	if err != nil {
+		return fmt.Errorf("--addr: %w", err)
+	}
+	defer listener.Close()
+	if c.PublicURL == "" {
+		c.PublicURL = urlOf(listener.Addr().(*net.TCPAddr))
+	}
+	a, err := app.Open(ctx, c.Config)
+	if err != nil {
+		return err
+	}
+	defer a.Close()
+	if err := a.Start(ctx); err != nil {
+		return err
+	}
+	welcome, err := a.Welcome(ctx)
+	if err != nil {
+		return err
+	}
+	printWelcome(a.Config.PublicURL, welcome)
+	return a.Serve(ctx, listener)
+}
+
+func (c *serveCmd) startLog() {
+	options := &slog.HandlerOptions{Level: c.LogLevel}
+	var handler slog.Handler = slog.NewTextHandler(os.Stderr, options)
+	if c.LogFormat == "json" {
+		handler = slog.NewJSONHandler(os.Stderr, options)
+	}
+	slog.SetDefault(slog.New(handler))
+}
+
+func urlOf(addr *net.TCPAddr) string {
+	if addr.IP.IsUnspecified() {
+		return fmt.Sprintf("http://localhost:%d", addr.Port)
+	}
+	return "http://" + addr.String()
+}
+
+func printWelcome(url string, w app.Welcome) {
+	fmt.Printf("errand %s is serving %s\n", app.Version(), url)
+	if w.LiveKey != "" {
+		fmt.Printf(`
+Your first keys. They are not shown again:
+  live  %s
+  test  %s  (sample data, play money, no network)
+
+Connect Claude Code:
+  claude mcp add --transport http errand %s/mcp --header "Authorization: Bearer %[1]s"
+`, w.LiveKey, w.TestKey, url)
+	}
+	if w.SetupLink != "" {
+		fmt.Printf("\nSet up the dashboard's owner with this one-time link:\n  %s\n\n", w.SetupLink)
+	}
+}

@@ -1,0 +1,17 @@
+package apptest
+
+import (
+	"net/netip"
+
+	"errand/internal/app"
+	"errand/internal/store/storetest"
+)
+
+// Config is a test server's settings: the defaults, made to reach loopback and nothing else.
+func Config(at storetest.Location) app.Config {
+	c := app.Defaults()
+	c.Storage = app.Storage{Data: at.Dir, DatabaseURL: at.URL, SecretKey: "a secret key for tests"}
+	loopback := []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
+	c.Egress.AllowNet, c.Egress.AllowCrawlNet = loopback, loopback
+	return c
+}

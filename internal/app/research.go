@@ -1,0 +1,9 @@
+package app
+
+import "context"
+
+type researchConfig struct{}
+
+type researchParts struct{}
+
+func (a *App) wireResearch(context.Context) error { return nil }

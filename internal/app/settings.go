@@ -1,0 +1,92 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"errand/internal/secret"
+	"errand/internal/store"
+)
+
+// What an installation remembers about itself.
+const (
+	publicURLSetting = "public_url"
+	welcomedSetting  = "welcomed"
+	// keyCheckSetting is sealed, so that a wrong secret key is found at the start and not at some later call.
+	keyCheckSetting = "secret_key_check"
+)
+
+// SecretKeyFile holds the default secret key, in the data directory.
+const SecretKeyFile = "secret.key"
+
+// setting is empty if it was never set.
+func (a *App) setting(ctx context.Context, name string) (string, error) {
+	return store.Value[string](ctx, a.DB, `SELECT COALESCE((SELECT value FROM settings WHERE name = $1), '')`, name)
+}
+
+func (a *App) remember(ctx context.Context, name, value string) error {
+	_, err := a.DB.Exec(ctx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2`, name, value)
+	return err
+}
+
+// unlock finds the secret key, and makes sure that it is the one this data was sealed with.
+func (a *App) unlock(ctx context.Context) error {
+	if a.DB.Postgres && a.Config.SecretKey == "" {
+		if a.Config.NoCredentials {
+			return nil
+		}
+		return errors.New("PostgreSQL needs --secret-key (or ERRAND_SECRET_KEY), the same on every server; make one with `openssl rand -hex 32`")
+	}
+	return a.DB.Exclusive(ctx, "secret", func() error {
+		check, err := a.setting(ctx, keyCheckSetting)
+		if err != nil {
+			return err
+		}
+		if a.Config.SecretKey == "" {
+			if a.Config.SecretKey, err = a.Config.keyFromFile(check == ""); err != nil {
+				return err
+			}
+		}
+		if a.Box, err = secret.NewBox(a.Config.SecretKey); err != nil {
+			return err
+		}
+		if check == "" {
+			return a.remember(ctx, keyCheckSetting, a.Box.Seal(nil, keyCheckSetting))
+		}
+		if _, err := a.Box.Open(check, keyCheckSetting); err != nil {
+			return errors.New("the secret key is not the one that this data was stored with")
+		}
+		return nil
+	})
+}
+
+func (s Storage) keyFromFile(create bool) (string, error) {
+	dir, err := s.Dir()
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, SecretKeyFile)
+	key, err := os.ReadFile(path)
+	switch missing := errors.Is(err, fs.ErrNotExist) || err == nil && len(key) == 0; {
+	case missing && create:
+		key = []byte(secret.Token("") + "\n")
+		err = writeDurably(path, key)
+	case missing:
+		err = fmt.Errorf("this data needs its secret key: pass --secret-key, or put back %s", path)
+	}
+	return strings.TrimSpace(string(key)), err
+}
+
+func writeDurably(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Sync(), file.Close())
+}

@@ -1,0 +1,7 @@
+package app
+
+import "context"
+
+type webhookParts struct{}
+
+func (a *App) wireWebhooks(context.Context) error { return nil }
