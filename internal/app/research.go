@@ -1,9 +1,44 @@
 package app
 
-import "context"
+import (
+	"context"
+	"errors"
+	"net/http"
 
-type researchConfig struct{}
+	"errand/internal/egress"
+	"errand/internal/model"
+	"errand/internal/op"
+	"errand/internal/research"
+	"errand/internal/sample"
+	"errand/internal/websearch"
+)
+
+// ResearchConfig is the settings of research, and of the model that it shares with the Desk.
+type ResearchConfig struct {
+	Research   research.Settings  `embed:""`
+	Search     websearch.Settings `embed:"" group:"Research"`
+	Model      model.Settings     `embed:"" group:"Model"`
+	Recordings string             `placeholder:"DIR" type:"path" group:"Research" help:"Directory of HAR files that test mode answers from, beside the sample sites."`
+}
+
+type researchConfig = ResearchConfig
 
 type researchParts struct{}
 
-func (a *App) wireResearch(context.Context) error { return nil }
+// Model gives the model as a space reaches it, or nil if none is set.
+func (a *App) Model(space op.Space) *model.Client {
+	return model.New(a.Config.Model, a.Egress.Client(space, egress.Trusted))
+}
+
+func (a *App) wireResearch(context.Context) error {
+	config := a.Config.researchConfig
+	if err := errors.Join(config.Research.Validate(), config.Search.Validate(), config.Model.Validate()); err != nil {
+		return err
+	}
+	recordings, err := sample.Recordings(config.Recordings)
+	if err != nil {
+		return err
+	}
+	a.Egress.Recordings = func(op.Space) http.RoundTripper { return recordings }
+	return nil
+}

@@ -9,13 +9,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
+	"errand/internal/egress"
 	"errand/internal/extract"
-	"errand/internal/replay"
+	"errand/internal/retry"
 )
 
 const (
@@ -103,8 +103,11 @@ func asFailure(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
-	if errors.Is(err, replay.ErrNoRecording) {
+	if errors.Is(err, egress.ErrNoRecording) {
 		return &Failure{Status: Failed, Reason: "no_recording"}
+	}
+	if blocked := egress.Blocked(err); blocked != nil {
+		err = blocked
 	}
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err
@@ -119,7 +122,7 @@ func (c *Crawler) follow(ctx context.Context, r request) (*Document, error) {
 		if err != nil {
 			return nil, err
 		}
-		doc, err := c.retry(ctx, u, r)
+		doc, err := c.insist(ctx, u, r)
 		if err != nil {
 			return nil, err
 		}
@@ -134,8 +137,8 @@ func (c *Crawler) follow(ctx context.Context, r request) (*Document, error) {
 	}
 }
 
-// retry asks for u until the reply is worth keeping. Its pauses hold for everyone who crawls the host.
-func (c *Crawler) retry(ctx context.Context, u *url.URL, r request) (doc *Document, err error) {
+// insist asks for u until the reply is worth keeping. Its pauses hold for everyone who crawls the host.
+func (c *Crawler) insist(ctx context.Context, u *url.URL, r request) (doc *Document, err error) {
 	var delay time.Duration
 	if !r.robots {
 		if delay, err = c.permit(ctx, u); err != nil {
@@ -177,14 +180,8 @@ func retryAfter(doc *Document) time.Duration {
 	if doc == nil {
 		return 0
 	}
-	header := doc.Header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		return min(time.Duration(seconds)*time.Second, maxRetryAfter)
-	}
-	if date, err := http.ParseTime(header); err == nil {
-		return min(time.Until(date), maxRetryAfter)
-	}
-	return 0
+	asked, _ := retry.After(doc.Header, time.Now())
+	return min(asked, maxRetryAfter)
 }
 
 func (c *Crawler) send(ctx context.Context, u *url.URL, r request) (*Document, error) {

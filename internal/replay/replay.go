@@ -16,10 +16,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-)
 
-// ErrNoRecording is the answer to a request that no recording matches.
-var ErrNoRecording = errors.New("no_recording: test mode answers only from recordings, and none matches this request")
+	"errand/internal/egress"
+)
 
 // A Listing says what a recorded list is about, so that a search can find it.
 type Listing struct {
@@ -148,7 +147,7 @@ func (l *Library) RoundTrip(req *http.Request) (*http.Response, error) {
 	case req.URL.Path == "/robots.txt":
 		return reply{status: http.StatusNotFound, header: http.Header{}}.response(req), nil
 	}
-	return nil, ErrNoRecording
+	return nil, egress.ErrNoRecording
 }
 
 func (r reply) response(req *http.Request) *http.Response {

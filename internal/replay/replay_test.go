@@ -10,6 +10,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"errand/internal/egress"
 	"errand/internal/replay"
 )
 
@@ -58,7 +59,7 @@ func TestRecordingHoldsNoCredentialAndStillReplays(t *testing.T) {
 	if got, err := ask(t, library, "GET", "https://SHOP.test/mugs?pageToken=p2&api_key=another", "", ""); err != nil || !strings.Contains(got.body, "next") {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if _, err := ask(t, library, "GET", "https://shop.test/mugs?pageToken=p3&api_key=another", "", ""); !errors.Is(err, replay.ErrNoRecording) {
+	if _, err := ask(t, library, "GET", "https://shop.test/mugs?pageToken=p3&api_key=another", "", ""); !errors.Is(err, egress.ErrNoRecording) {
 		t.Errorf("another page: got %v", err)
 	}
 	if got, _ := ask(t, library, "GET", "https://shop.test/robots.txt", "", ""); got.status != http.StatusNotFound {
