@@ -17,7 +17,7 @@ type mcpCmd struct {
 
 func (c *mcpCmd) Run(ctx context.Context) error {
 	bridge := &mcpserver.Bridge{
-		Client: egress.New(egress.Settings{}).Client(op.SpaceOf(0, false), egress.Trusted),
+		Client: egress.New(egress.Settings{}).Client(op.NoSpace, egress.Trusted),
 		URL:    strings.TrimSuffix(strings.TrimRight(c.URL, "/"), "/mcp") + "/mcp",
 		Key:    c.Key,
 	}

@@ -54,7 +54,8 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	}
 	a := &App{Config: config, DB: db, closers: []func(){func() { _ = db.Close() }}}
 	for _, step := range []func(context.Context) error{
-		a.unlock, a.wireSpine, a.wireWebhooks, a.wireRecords, a.wireFunctions, a.wireResearch, a.wireDesk, a.wireDashboard, a.prepareWorkspaces,
+		a.unlock, a.wireSpine, a.wireWebhooks, a.wireRecords, a.wireFunctions, a.wireResearch, a.wireDesk,
+		a.wireWeb, a.wireDashboard, a.prepareWorkspaces,
 	} {
 		if err := step(ctx); err != nil {
 			a.Close()

@@ -13,6 +13,7 @@ import (
 
 	"errand/internal/audit"
 	"errand/internal/egress"
+	"errand/internal/oauth"
 )
 
 // Storage says where an installation's data is.
@@ -29,6 +30,7 @@ type Config struct {
 
 	Egress egress.Settings `embed:"" group:"Network"`
 	Audit  audit.Settings  `embed:"" group:"Retention"`
+	OAuth  oauth.Settings  `embed:"" group:"Network"`
 	functionsConfig
 	researchConfig
 	recordsConfig

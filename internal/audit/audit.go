@@ -44,7 +44,7 @@ func New(db *store.DB, settings Settings) *Log { return &Log{db: db, settings: s
 
 // Record keeps an event. One from nobody known has no workspace to be shown to, and is only logged by others.
 func (l *Log) Record(_ context.Context, e op.Event) {
-	if e.Space == 0 {
+	if e.Space == op.NoSpace {
 		return
 	}
 	l.mu.Lock()

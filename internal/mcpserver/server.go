@@ -12,7 +12,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 
@@ -127,15 +126,13 @@ func (s *server) challenge(r *http.Request, problem string, scopes op.Scopes) st
 		problem = ""
 	}
 	return fmt.Sprintf("Bearer %sscope=%q, resource_metadata=%q", problem, scopes,
-		s.PublicURL.String()+"/.well-known/oauth-protected-resource"+strings.TrimSuffix(r.URL.EscapedPath(), "/"))
+		rest.Origin(s.PublicURL, r)+"/.well-known/oauth-protected-resource"+strings.TrimSuffix(r.URL.EscapedPath(), "/"))
 }
 
 // addressedToUs keeps other sites' pages, and names rebound to loopback, away from the endpoint.
 func (s *server) addressedToUs(r *http.Request) bool {
 	ours := func(host string) bool {
-		name := (&url.URL{Host: host}).Hostname()
-		addr, _ := netip.ParseAddr(name)
-		return name == "localhost" || addr.IsLoopback() || strings.EqualFold(name, s.PublicURL.Hostname())
+		return rest.Loopback(host) || strings.EqualFold((&url.URL{Host: host}).Hostname(), s.PublicURL.Hostname())
 	}
 	if header := r.Header.Get("Origin"); header != "" {
 		if origin, err := url.Parse(header); err != nil || !ours(origin.Host) {

@@ -6,6 +6,9 @@ import "errand/internal/money"
 // a query cannot remember the workspace and forget the mode.
 type Space int64
 
+// NoSpace is that of work which belongs to no workspace. It is live.
+const NoSpace Space = 0
+
 // SpaceOf joins a workspace and a mode.
 func SpaceOf(workspace int64, test bool) Space {
 	if test {

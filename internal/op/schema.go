@@ -145,3 +145,6 @@ func (o *Op) TakesUpload() bool { return o.input.upload != nil }
 
 // MayDownload tells whether the result can be a file instead of JSON.
 func (o *Op) MayDownload() bool { return implements[Downloader](indirect(o.output)) }
+
+// PicksStatus tells whether the REST status depends on the result.
+func (o *Op) PicksStatus() bool { return implements[StatusCoder](indirect(o.output)) }

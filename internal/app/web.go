@@ -1,0 +1,24 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"errand/internal/egress"
+	"errand/internal/manual"
+	"errand/internal/oauth"
+	"errand/internal/op"
+)
+
+// wireWeb adds what clients find by themselves: sign-in by OAuth, and the manual.
+func (a *App) wireWeb(context.Context) error {
+	authorization := &oauth.Server{
+		Settings: a.Config.OAuth, DB: a.DB, Access: a.Access, Issuer: a.publicURL,
+		Fetcher: a.Egress.Client(op.NoSpace, egress.Function),
+	}
+	a.Gate.Add(authorization.Ops()...)
+	a.Jobs.Every(time.Hour, "purge OAuth clients", authorization.PurgeUnused)
+	site := &manual.Site{Gate: a.Gate, PublicURL: a.Config.PublicURL, Version: Version()}
+	a.pages = append(a.pages, authorization.Mount, site.Mount)
+	return nil
+}
