@@ -1,7 +1,17 @@
 package app
 
-import "context"
+import (
+	"context"
 
-type webhookParts struct{}
+	"errand/internal/webhook"
+)
 
-func (a *App) wireWebhooks(context.Context) error { return nil }
+type webhookParts struct {
+	Webhooks *webhook.Service
+}
+
+func (a *App) wireWebhooks(context.Context) error {
+	a.Webhooks = webhook.New(a.DB, a.Jobs, a.Box, a.Egress)
+	a.Gate.Add(a.Webhooks.Ops()...)
+	return nil
+}
