@@ -52,6 +52,10 @@ func (in *invocation) settleAddress() error {
 	if !strings.Contains(written, "?") && strings.Contains(written, `\`) || strings.Contains(written, `\?`) { // zsh escapes what is pasted.
 		written = strings.NewReplacer(`\?`, "?", `\=`, "=", `\&`, "&").Replace(written)
 	}
+	if n := strings.Count(written, "&amp;"); n > 0 && n == strings.Count(written, "&") {
+		in.warn("&amp; in the URL was read as &.")
+		written = strings.ReplaceAll(written, "&amp;", "&")
+	}
 	m := urlPieces().FindStringSubmatch(written)
 	a := address{scheme: strings.ToLower(m[1]), host: m[3], path: m[4], query: m[5]}
 	if !in.globOff {

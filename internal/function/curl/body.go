@@ -119,7 +119,12 @@ func (b *builder) repairJSON(body string) string {
 	if json.Valid([]byte(body)) {
 		return body
 	}
-	spaced := strings.ReplaceAll(body, "\u00a0", " ")
+	spaced := stringOrSpace().ReplaceAllStringFunc(body, func(found string) string {
+		if found[0] == '"' {
+			return found
+		}
+		return " "
+	})
 	for _, repair := range []struct{ result, warning string }{
 		{spaced, "Non-breaking spaces in the JSON body were read as ordinary ones."},
 		{structuralQuote().ReplaceAllString(structuralQuote().ReplaceAllString(spaced, `$1"$2`), `$1"$2`), curlyJSON},
@@ -134,18 +139,25 @@ func (b *builder) repairJSON(body string) string {
 	return body
 }
 
+// stringOrSpace matches a non-breaking space, or a whole string so as to pass over those inside it.
+var stringOrSpace = pattern(`"(?:[^"\\]|\\.)*"|\x{a0}`)
+
 const curlyJSON = "Typographic quotes in the JSON body were read as plain ones."
 
 // structuralQuote is a typographic quote next to JSON's punctuation. One in the middle of a sentence is data.
 var structuralQuote = pattern(`(?:([{[,:]\s*)[“”„″]|[“”„″](\s*[]},:]))`)
 
-var xmlLeaf = pattern(`<(?:[\w.-]+:)?([\w.-]+)(?:\s[^<>]*)?>([^<]*[^<\s][^<]*)</`)
+// xmlLeaf matches an element that holds only text, or a section in which markup does not count.
+var xmlLeaf = pattern(`(?s:<!\[CDATA\[.*?]]>|<!--.*?-->)|<(?:[\w.-]+:)?([\w.-]+)(?:\s[^<>]*)?>([^<]*[^<\s][^<]*)</`)
 
 // xmlTemplate makes a parameter of each element that holds only a line of text.
 func (b *builder) xmlTemplate(body string) string {
 	var template strings.Builder
 	end := 0
 	for _, at := range xmlLeaf().FindAllStringSubmatchIndex(body, -1) {
+		if at[2] < 0 {
+			continue
+		}
 		name, text := body[at[2]:at[3]], body[at[4]:at[5]]
 		var placeholder string
 		switch {

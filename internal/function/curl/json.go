@@ -19,7 +19,7 @@ const (
 
 func parseJSON(text []byte) gjson.Result { return gjson.ParseBytes(text) }
 
-// isPlainJSON tells whether text is JSON that a template can say: not too deep, and with no name twice in an object.
+// isPlainJSON tells whether text is JSON that a template can say: not null, not too deep, and with no name twice in an object.
 func isPlainJSON(text string) bool {
 	var plain func(v gjson.Result, depth int) bool
 	plain = func(v gjson.Result, depth int) bool {
@@ -35,7 +35,7 @@ func isPlainJSON(text string) bool {
 		}
 		return true
 	}
-	return json.Valid([]byte(text)) && plain(gjson.Parse(text), 0)
+	return json.Valid([]byte(text)) && gjson.Parse(text).Type != gjson.Null && plain(gjson.Parse(text), 0)
 }
 
 var graphQL = pattern(`^\s*(?:#.*\s*)*(?:(?:query|mutation|fragment)\b[^{]*)?\{[^"]`)

@@ -17,7 +17,7 @@ type part struct {
 var (
 	errFileUpload = errors.New("The command uploads a file, and a function sends only text fields")
 
-	quotedContent = pattern(`^\s*"((?s:[^"\\]|\\.)*)"\s*(;|$)`)
+	quotedContent = pattern(`^\s*"((?s:[^"\\]|\\.)*)"`)
 	partSetting   = pattern(`;\s*(type|filename|headers|encoder)=`)
 )
 
@@ -34,14 +34,14 @@ func (in *invocation) addPart(arg argument) error {
 	}
 	var settings string
 	if m := quotedContent().FindStringSubmatch(content); m != nil {
-		p.value, settings = strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(m[1]), content[len(m[0])-len(m[2]):]
+		p.value, settings = strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(m[1]), content[len(m[0]):]
 	} else {
 		p.value, _, _ = strings.Cut(content, ";")
 		p.value, settings = strings.TrimSpace(p.value), content[len(p.value):]
 		if strings.HasPrefix(p.value, "@") {
 			return localFile(arg, strings.Trim(p.value[1:], `"`))
 		}
-		if file, ok := strings.CutPrefix(p.value, "<"); ok && !strings.HasSuffix(file, ">") { // <string> is a document's placeholder.
+		if file, ok := strings.CutPrefix(p.value, "<"); ok && !strings.Contains(file, ">") { // No file is called <string> or <b>hi</b>.
 			var err error
 			if p.value, err = in.input(arg, file); err != nil {
 				return err
@@ -59,7 +59,7 @@ func (in *invocation) addPart(arg argument) error {
 		}
 	}
 	if strings.Trim(settings, "; ") != "" && p.contentType == "" {
-		in.warn("curl ends the value of %s at its semicolon, and so does the function's sample. --form-string keeps all of it.", name)
+		in.warn("curl ends the value of %s at its closing quote or semicolon, and so does the function's sample. --form-string keeps all of it.", name)
 	}
 	in.parts = append(in.parts, p)
 	return nil

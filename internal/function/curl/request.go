@@ -158,6 +158,10 @@ func (in *invocation) addHeaders(arg argument) error {
 		lines = strings.Split(strings.TrimSpace(text), "\n")
 	}
 	for _, line := range lines {
+		if strings.Contains(line, "\u00a0") {
+			in.warn("Non-breaking spaces in a header were read as ordinary ones.")
+			line = strings.ReplaceAll(line, "\u00a0", " ")
+		}
 		name, value, hasColon := strings.Cut(line, ":")
 		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
 		switch {

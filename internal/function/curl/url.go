@@ -50,7 +50,7 @@ func (b *builder) pathTemplate() (template, shown, subject string) {
 func (b *builder) pathParameter(written string) string {
 	name := strings.Trim(written, "{}:<> ")
 	switch {
-	case function.IsCredential(name) && !strings.EqualFold(name, "key"):
+	case function.IsCredential(name) && (written[0] == '<' || strings.Contains(draft.Words(name), "api")):
 		b.warn("%s in the path is a credential, which a model must not supply: set it in value.secrets.", written)
 		return b.parameters.AddSecret(name, written)
 	case written[0] == '<': // curl sends this one as it stands.

@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"regexp"
+	"encoding/json"
 	"strings"
 	"unicode/utf8"
 )
@@ -27,15 +27,16 @@ func (s *scanner) curlyQuoted() error {
 	s.warn("Typographic quotes were read as plain ones.")
 	opener, size := utf8.DecodeRuneInString(s.rest)
 	s.rest = s.rest[size:]
-	closers, double := curlySingle+"'", strings.ContainsRune(curlyDouble, opener)
+	closers, double := curlySingle+"'", strings.ContainsRune(curlyDouble+`"`, opener)
 	if double {
 		closers = curlyDouble + `"`
 	}
-	end, next := closingQuote(s.rest, closers, afterQuote)
+	if opener < utf8.RuneSelf {
+		closers = strings.TrimRight(closers, `'"`)
+	}
+	end, next := closingQuote(s.rest, closers)
 	if end < 0 {
-		if end, next = closingQuote(s.rest, closers, afterWord); end < 0 {
-			return errUnclosed
-		}
+		return errUnclosed
 	}
 	inside, after := s.rest[:end], s.rest[next:]
 	if !double || s.dialect != posix {
@@ -49,12 +50,52 @@ func (s *scanner) curlyQuoted() error {
 	return err
 }
 
-// closingQuote returns the start and end of the first closer that the pattern accepts the sequel of, or -1.
-func closingQuote(text, closers string, sequel func() *regexp.Regexp) (start, end int) {
+var spliced = pattern("'\"?[$`]")
+
+// quotedJSON returns the JSON that text starts with, if it stands between quotes that it also holds, unescaped.
+func quotedJSON(text string) (string, bool) {
+	quote, inside := text[:1], text[1:]
+	if !startsWithAny(inside, "{[") {
+		return "", false
+	}
+	var value json.RawMessage
+	if json.NewDecoder(strings.NewReader(inside)).Decode(&value) != nil {
+		return "", false
+	}
+	after, closed := strings.CutPrefix(inside[len(value):], quote)
+	// A variable between single quotes is there on purpose.
+	return string(value), closed && afterWord().MatchString(after) && strings.Contains(string(value), quote) &&
+		(quote == `"` || !spliced().Match(value))
+}
+
+// unescapedJSON reads the JSON that quotedJSON found at start, where a shell would have lost its quotes.
+func (s *scanner) unescapedJSON(start, text string) (err error) {
+	s.warn("Unescaped quotes inside the JSON body were kept, though a shell would have removed them.")
+	s.word.Reset()
+	if s.rest = text; start[0] == '"' && s.dialect == posix {
+		err = s.expanding("", "$`")
+	} else {
+		s.word.WriteString(text)
+	}
+	s.rest = start[len(text)+len(`""`):]
+	return err
+}
+
+// closingQuote returns where the quote that closes an argument starts and ends, or -1. It is the first that more of
+// the command follows or, failing that, the first that ends a word.
+func closingQuote(text, closers string) (start, end int) {
+	start, end = -1, -1
 	for i, r := range text {
-		if end := i + utf8.RuneLen(r); strings.ContainsRune(closers, r) && sequel().MatchString(text[end:]) {
-			return i, end
+		after := i + utf8.RuneLen(r)
+		if !strings.ContainsRune(closers, r) {
+			continue
+		}
+		if afterQuote().MatchString(text[after:]) {
+			return i, after
+		}
+		if start < 0 && afterWord().MatchString(text[after:]) {
+			start, end = i, after
 		}
 	}
-	return -1, -1
+	return start, end
 }

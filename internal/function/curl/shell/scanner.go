@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -8,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"errand/internal/function"
 )
 
 // scanner consumes text. What the shells share is here; each one's quoting is in a file of its own.
@@ -31,7 +34,7 @@ type statement struct {
 
 const (
 	maxDepth    = 8
-	maxExpanded = 4 << 20
+	maxExpanded = 1 << 20
 
 	invisible = "\u200b\u200c\u200d\u2060\ufeff\u00ad"
 )
@@ -39,7 +42,7 @@ const (
 var (
 	redirection = pattern(`^(?:[12*&]?>>?(?:&[12-]|[ \t]*(?:"[^"]*"|'[^']*'|[^\s|;&]+))?|< *[^\s<(|;&]+)`)
 	// angled is a placeholder such as <YOUR TOKEN>, which a shell would take for two redirections.
-	angled     = pattern(`^<[A-Za-z][\w .:@/-]{0,80}>`)
+	angled     = pattern(`^<(?:[A-Za-z][\w .:@/-]{0,80}|https?://[^\s<>]+)>`)
 	nextOption = pattern(`^[-–—−]{1,2}[A-Za-z]`)
 	nextValue  = pattern(`^(?:\^?['"‘“]|\$'|https?://)`)
 	queryField = pattern(`^&[^\s&|>]`)
@@ -137,6 +140,7 @@ func (s *scanner) addWord(st *statement) error {
 
 func (s *scanner) readWord() (string, error) {
 	s.word.Reset()
+	start, unset := s.rest, len(s.unset)
 	var err error
 	switch s.dialect {
 	case posix:
@@ -146,8 +150,18 @@ func (s *scanner) readWord() (string, error) {
 	case powerShell:
 		err = s.powerShellWord()
 	}
+	if startsWithAny(start, `'"`) && (err == nil || errors.Is(err, errUnclosed)) {
+		if text, ok := quotedJSON(start); ok && (err != nil || !json.Valid([]byte(s.word.String()))) {
+			s.unset = s.unset[:unset]
+			err = s.unescapedJSON(start, text)
+		} else if err != nil { // An editor may have curled only the closing quote.
+			s.rest, s.unset = start, s.unset[:unset]
+			s.word.Reset()
+			err = s.curlyQuoted()
+		}
+	}
 	if s.expanded > maxExpanded {
-		return "", fmt.Errorf("The command's variables expand to more than %d MB", maxExpanded>>20)
+		return "", errExpanded
 	}
 	return s.word.String(), err
 }
@@ -264,7 +278,7 @@ func (s *scanner) expand(name, written string) {
 	case strings.HasPrefix(s.rest, "=") && (strings.HasSuffix(word, "?") || strings.HasSuffix(word, "&") || word == ""):
 		s.warn(fmt.Sprintf("%s was read as the name of a field, not as a variable.", written))
 		s.word.WriteString(written)
-	case len(word) < 2048 && urlPath().MatchString(word):
+	case len(word) < 2048 && urlPath().MatchString(word) && !function.IsCredential(name):
 		s.word.WriteString("{" + name + "}")
 	case len(s.unset) < 20 && !slices.Contains(s.unset, name):
 		s.unset = append(s.unset, name)

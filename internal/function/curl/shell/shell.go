@@ -8,7 +8,6 @@ package shell
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,6 +27,7 @@ var (
 	ErrNotCurl = errors.New("The command must start with curl")
 
 	errUnclosed = errors.New("Could not parse the cURL command: No closing quotation")
+	errExpanded = fmt.Errorf("The command's variables come to more than %d MB", maxExpanded>>20)
 	errSeveral  = errors.New("The text holds more than one curl command: paste one at a time")
 )
 
@@ -42,7 +42,9 @@ func (e *UnsetError) Error() string {
 // Read returns the curl command in text. Assignments before the command take precedence over variables.
 func Read(text string, variables map[string]string) (Command, error) {
 	s := &scanner{variables: map[string]string{}, used: map[string]string{}}
-	maps.Copy(s.variables, variables)
+	for name, value := range variables { // A name may come as the command spells it.
+		s.variables[strings.TrimPrefix(strings.Trim(name, "$%{} "), "env:")] = value
+	}
 	s.dialect = s.tidy(text)
 
 	var piped *string
@@ -57,6 +59,8 @@ func Read(text string, variables map[string]string) (Command, error) {
 				st.stdin = piped
 			}
 			return s.finish(st)
+		case st.piped && len(st.words) == 0:
+			return Command{}, substitutionError(s.rest)
 		case st.piped:
 			piped = st.output()
 		case len(st.words) > 0:
@@ -81,10 +85,13 @@ func (s *scanner) finish(st statement) (Command, error) {
 	}
 	args := st.words[1:]
 	for i := range args {
-		args[i] = s.fillBraces(args[i])
+		args[i] = s.fillForeign(args[i])
 	}
 	if st.stdin != nil {
-		st.stdin = new(s.fillBraces(*st.stdin))
+		st.stdin = new(s.fillForeign(*st.stdin))
+	}
+	if s.expanded > maxExpanded {
+		return Command{}, errExpanded
 	}
 	if len(s.unset) > 0 {
 		return Command{}, &UnsetError{s.unset}
@@ -92,12 +99,17 @@ func (s *scanner) finish(st statement) (Command, error) {
 	return Command{Args: args, Stdin: st.stdin, Variables: s.used, Warnings: s.warnings}, nil
 }
 
-var braceVariable = pattern(`\{\{ *(?:_\.)?([$\w.-]+) *\}\}`)
+var foreignVariable = pattern(`\{\{ *(?:_\.)?\$?([\w.-]+) *\}\}|%([A-Za-z_]\w{2,})%`)
 
-// fillBraces fills the {{name}} variables of Postman, Insomnia and Bruno. One with no value stays, for it may be data.
-func (s *scanner) fillBraces(word string) string {
-	return braceVariable().ReplaceAllStringFunc(word, func(written string) string {
-		if value, ok := s.lookup(braceVariable().FindStringSubmatch(written)[1]); ok {
+// fillForeign fills what no shell has: the {{name}} of Postman, Insomnia and Bruno, and a %NAME% outside cmd.exe.
+// One with no value stays, for it may be data.
+func (s *scanner) fillForeign(word string) string {
+	return foreignVariable().ReplaceAllStringFunc(word, func(written string) string {
+		m := foreignVariable().FindStringSubmatch(written)
+		if m[2] != "" && (s.dialect == cmd || m[2] != strings.ToUpper(m[2])) {
+			return written
+		}
+		if value, ok := s.lookup(m[1] + m[2]); ok {
 			return value
 		}
 		return written

@@ -14,7 +14,7 @@ const (
 
 var (
 	comments = pattern(`(?m)^[ \t]*(?:#|//|::|(?i:rem) ).*$`)
-	fence    = pattern("(?m)^[ \t]*(?:```|~~~)[\\w-]*[ \t]*(?:\n|$)")
+	fence    = pattern("(?m)^[ \t]*(?:```|~~~)[^`\n]*(?:\n|$)")
 	// opening matches the line where the commands begin: its prompt, then curl, an assignment or a pipe into curl.
 	opening = pattern(`(?im)^[ \t\x{a0}]*` +
 		`(?P<prompt>(?P<ps>PS(?: [^>\n]*)?>)|(?P<cmd>[a-z]:\\[^>\n]*>)|` +
@@ -118,6 +118,7 @@ var (
 	lineEnd         = pattern(`^[ \t\x{a0}]*\n`)
 	cmdStart        = pattern(`^(?i:set +"?\w+=)`)
 	powerShellStart = pattern(`^(?:\$(?i:env:)?\w+ *=|& |@['"]\n)`)
+	exportedCaret   = pattern(`^\^(?:\\\^"|&[\w.-]+=|%\^)`)
 	doubledQuotes   = pattern(`^[{[] *""[^"\s,\]]`)
 )
 
@@ -129,6 +130,7 @@ func detect(text string, prompted dialect, variables map[string]string) dialect 
 	case powerShellStart().MatchString(text):
 		return powerShell
 	}
+	onlyDoubleQuotes := !strings.Contains(text, " '") && !strings.Contains(text, "$")
 	var quote byte
 	for i := 0; i < len(text); i++ {
 		c, rest := text[i], text[i:]
@@ -146,11 +148,15 @@ func detect(text string, prompted dialect, variables map[string]string) dialect 
 		case c == '`' && (quote == 0 && lineEnd().MatchString(rest[1:]) || quote == '"' && isBacktickEscape(text, i)),
 			hasPrefixFold(rest, "$env:"), hasPrefixFold(rest, "${env:"), quote == 0 && strings.HasPrefix(rest, "--% "):
 			return powerShell
-		case c == '^' && (quote == 0 && (lineEnd().MatchString(rest[1:]) || startsWithAny(rest[1:], `"&`)) || strings.HasPrefix(rest, `^\^"`)):
+		case c == '^' && (quote == 0 && (lineEnd().MatchString(rest[1:]) || startsWithAny(rest[1:], `"&`)) || exportedCaret().MatchString(rest)):
 			return cmd
-		case prompted != powerShell && quote == '"' && (c == '{' || c == '[') && doubledQuotes().MatchString(rest),
-			c == '%' && isCmdVariable(rest, variables):
+		case prompted == posix && quote == '"' && (c == '{' || c == '[') && doubledQuotes().MatchString(rest),
+			prompted == posix && quote == '"' && strings.HasPrefix(rest, `""`) && onlyDoubleQuotes,
+			prompted == posix && c == '%' && isCmdVariable(rest, variables):
 			prompted = cmd
+			if c == '"' {
+				i++
+			}
 		case c == '"':
 			quote ^= '"'
 		case c == '\'' && quote == 0:
@@ -160,10 +166,10 @@ func detect(text string, prompted dialect, variables map[string]string) dialect 
 		}
 	}
 	if program, _, _ := strings.Cut(text, " "); prompted == posix && strings.HasSuffix(strings.ToLower(strings.Trim(program, `"`)), ".exe") {
-		if strings.Contains(text, " '") || strings.Contains(text, "$") {
-			return powerShell
+		if onlyDoubleQuotes {
+			return cmd
 		}
-		return cmd
+		return powerShell
 	}
 	return prompted
 }

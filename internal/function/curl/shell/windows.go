@@ -9,6 +9,9 @@ var (
 	cmdVariable = pattern(`^%([A-Za-z_]\w*)%`)
 	// plainlyVariable leaves out what stands between two percent-escapes (%C3%), and a pattern for LIKE (%TEA%).
 	plainlyVariable = pattern(`^(?:[G-Z][A-Z0-9]*|[A-F][G-Z][A-Z0-9]*)_[A-Z0-9_]+$|^[A-Z_]*(?:TOKEN|KEY|SECRET|PASSWORD)$`)
+	// gluedCaret ends a word, with no space before it, and is followed by an option.
+	gluedCaret    = pattern(`^\^\s+--?[A-Za-z]`)
+	tripledQuotes = pattern(`^"([{[]+ *"""[^"](?:[^"]|""")*[]}])"`)
 	// browserQuoted starts a word from an older Chrome, which wrote carets inside quotes although cmd.exe keeps them there.
 	browserQuoted = pattern(`^"[^"]*\^(?:\\\^"|[&{]|%\^|\[\^|[^\w\s"[(\\])`)
 )
@@ -19,15 +22,18 @@ func (s *scanner) cmdWord() error {
 		s.warn("Single quotes were read as quotes, though cmd.exe would have sent them.")
 		return s.singleQuotedToSpace()
 	}
+	if m := s.match(tripledQuotes()); m != nil { // An older runtime's way to write a quote.
+		s.word.WriteString(strings.ReplaceAll(m[1], `"""`, `"`))
+		return nil
+	}
 	exported := strings.HasPrefix(s.rest, `^"`) || browserQuoted().MatchString(s.rest)
 	var quoted bool
 	var plain strings.Builder // the word without carets, for the C runtime
 	backslashes := 0
 	for s.rest != "" {
 		escaped := false
-		if s.rest[0] == '^' && (!quoted || exported) {
-			if !quoted && continuation().MatchString(s.rest) && !strings.HasPrefix(s.rest, "^\n\n") && afterQuote().MatchString(s.rest) &&
-				nextOption().MatchString(strings.TrimSpace(s.rest[1:])) {
+		if s.rest[0] == '^' && (!quoted || exported || strings.HasPrefix(s.rest, "^\n")) {
+			if !quoted && gluedCaret().MatchString(s.rest) {
 				break
 			}
 			s.rest = strings.TrimPrefix(s.rest[1:], "\n")
@@ -43,9 +49,7 @@ func (s *scanner) cmdWord() error {
 		case s.rest[0] == '"':
 			quoted = quoted != (backslashes%2 == 0)
 			s.copyRune()
-		case s.rest[0] == '%' && !escaped && s.atCmdVariable():
-			m := s.match(cmdVariable())
-			s.expand(m[1], m[0])
+		case !escaped && s.cmdExpand():
 			plain.WriteString(strings.ReplaceAll(s.word.String()[read:], `"`, `\"`))
 			backslashes = 0
 			continue
@@ -75,18 +79,28 @@ func (s *scanner) cmdWord() error {
 	return nil
 }
 
-func (s *scanner) atCmdVariable() bool {
-	m := cmdVariable().FindStringSubmatch(s.rest)
-	if m == nil {
+// cmdExpand reads a variable, if one is next. That may be $NAME, which documents forget to translate.
+func (s *scanner) cmdExpand() bool {
+	if !startsWithAny(s.rest, "%$") {
 		return false
 	}
-	_, known := s.lookup(m[1])
-	return known || plainlyVariable().MatchString(m[1])
+	m := cmdVariable().FindStringSubmatch(s.rest)
+	if m == nil {
+		if m = posixVariable().FindStringSubmatch(s.rest); m == nil {
+			return false
+		}
+	}
+	if _, known := s.lookup(m[1]); !known && (m[0][0] == '$' || !plainlyVariable().MatchString(m[1])) {
+		return false
+	}
+	s.rest = s.rest[len(m[0]):]
+	s.expand(m[1], m[0])
+	return true
 }
 
 // singleQuotedToSpace reads up to the single quote that ends the word.
 func (s *scanner) singleQuotedToSpace() error {
-	end, next := closingQuote(s.rest, "'", afterWord)
+	end, next := closingQuote(s.rest, "'")
 	if end < 0 {
 		return errUnclosed
 	}
