@@ -3,10 +3,9 @@ package openapi
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"errand/internal/function"
 )
@@ -128,8 +127,9 @@ func (b *builder) addContent(mediaType string, body, schema, encodings *node) er
 		return b.addFields(s, encodings)
 	case bodyType != function.BodyJSON && !s.is("object") && s.variants() == nil:
 		whole.shape = plainShape("object")
-	case !s.is("array") && s.variants() == nil:
-		whole.required = body.get("required").isTrue()
+	case s.isEmptyObject():
+		b.value.Param = []byte("{}")
+		return nil
 	}
 	_, placeholder, err := b.argument(whole)
 	b.value.Param = function.String(placeholder)
@@ -137,7 +137,7 @@ func (b *builder) addContent(mediaType string, body, schema, encodings *node) er
 }
 
 func plainShape(jsonType string) shape {
-	return shape{sources: []*node{{value: gjson.Parse(`{"type":"` + jsonType + `"}`)}}}
+	return shape{sources: []*node{literal(`{"type":%q}`, jsonType)}}
 }
 
 // hasFixedFields tells whether a body is an object whose properties are all that it can hold.
@@ -152,7 +152,8 @@ func (b *builder) hasFixedFields(s shape) bool {
 }
 
 func (b *builder) addFields(s shape, encodings *node) error {
-	b.schemas.within = s.sources
+	b.schemas.within = slices.Clone(s.sources)
+	b.noteAlternatives(s)
 	for _, name := range s.names {
 		property, err := b.importer.shapeOf(s.properties[name]...)
 		if err != nil {
@@ -171,6 +172,30 @@ func (b *builder) addFields(s shape, encodings *node) error {
 	return nil
 }
 
+// noteAlternatives says in words which fields a body needs, since models refuse anyOf at the top of their parameters.
+// The fields that every alternative needs become required.
+func (b *builder) noteAlternatives(s shape) {
+	var alternatives []string
+	needs := map[string]int{}
+	for _, variant := range s.variants() {
+		v, _ := b.importer.shapeOf(variant) // hasFixedFields has read it.
+		names := slices.Sorted(maps.Keys(v.required))
+		if names == nil {
+			return
+		}
+		for _, name := range names {
+			needs[name]++
+		}
+		alternatives = append(alternatives, strings.Join(names, " and "))
+	}
+	for name, n := range needs {
+		s.required[name] = s.required[name] || n == len(alternatives)
+	}
+	if alternatives != nil {
+		b.note = clip("Give "+strings.Join(alternatives, ", or ")+".", maxFieldDescription)
+	}
+}
+
 func (b *builder) addField(in input, encoding *node) error {
 	if b.isCredential(in) {
 		b.addCredential(in)
@@ -184,8 +209,10 @@ func (b *builder) addField(in input, encoding *node) error {
 		return err
 	}
 	b.place(in.in, in.name, placeholder)
-	// An object in a form is JSON text unless its encoding gives a style.
-	if b.value.BodyType == function.BodyJSON || !b.importer.swagger && encoding.get("style") == nil && encoding.get("explode") == nil {
+	// An object in a form is JSON text unless its encoding gives a style, which before 3.1 means nothing for a part.
+	styled := cmp.Or(encoding.get("style"), encoding.get("explode")) != nil &&
+		(b.value.BodyType == function.BodyForm || !strings.HasPrefix(b.importer.get("openapi").text(), "3.0"))
+	if b.value.BodyType == function.BodyJSON || !styled && !b.importer.swagger {
 		return nil
 	}
 	return b.setStyle(in.name, b.styleOf(encoding, in))

@@ -80,6 +80,11 @@ func Import(text string, options Options) (Result, error) {
 		return Result{}, err
 	}
 	im := importer{document: d, Options: options, patterns: map[string]bool{}, credentialUsed: map[string]bool{}}
+	if d.get("webhooks").list() != nil {
+		im.warn("The document's webhooks are requests that the API sends, so they have no functions.")
+	} else if operations == nil {
+		return Result{}, errors.New("The document describes no operations")
+	}
 	size, lackServer := 0, false
 	for _, o := range operations {
 		f, err := im.convert(o)
@@ -105,37 +110,30 @@ var methods = []string{"get", "put", "post", "delete", "patch", "head", "options
 func (d document) operations() []operation {
 	var all []operation
 	var names draft.Names
-	for _, section := range []string{"paths", "webhooks"} {
-		for path, written := range d.get(section).members() {
-			item, err := d.resolve(written)
-			if err != nil {
-				all = append(all, operation{path: path, fault: err})
+	for path, written := range d.get("paths").members() {
+		item, err := d.resolve(written)
+		if err != nil {
+			all = append(all, operation{path: path, fault: err})
+		}
+		for method, n := range item.members() {
+			if !slices.Contains(methods, strings.ToLower(method)) || !n.isObject() {
+				continue
 			}
-			for method, n := range item.members() {
-				if !slices.Contains(methods, strings.ToLower(method)) || !n.isObject() {
-					continue
-				}
-				o := operation{node: n, item: item, method: strings.ToUpper(method), path: path}
-				switch {
-				case section == "webhooks":
-					o.fault = errors.New("it is a webhook: a request that the API sends, not one that it answers")
-				case !slices.Contains(function.Methods, o.method):
-					o.fault = fmt.Errorf("Unsupported method %s", o.method)
-				default:
-					o.name = names.Take(cmp.Or(n.get("operationId").text(), draft.Words(method+" "+strings.ReplaceAll(path, "{", " by "))), method, draft.MaxToolName)
-				}
-				all = append(all, o)
+			o := operation{node: n, item: item, method: strings.ToUpper(method), path: path}
+			if slices.Contains(function.Methods, o.method) {
+				described := draft.Words(method + " " + strings.ReplaceAll(path, "{", " by "))
+				o.name = names.Take(cmp.Or(n.get("operationId").text(), described), method, draft.MaxToolName)
+			} else {
+				o.fault = fmt.Errorf("its method is %s, and a function uses %s", o.method, strings.Join(function.Methods, ", "))
 			}
+			all = append(all, o)
 		}
 	}
 	return all
 }
 
 func choose(all []operation, wanted []string) ([]operation, error) {
-	if len(all) == 0 {
-		return nil, errors.New("The document describes no operations")
-	}
-	if len(wanted) == 0 {
+	if len(wanted) == 0 || len(all) == 0 {
 		return all, nil
 	}
 	matched := map[string]bool{}

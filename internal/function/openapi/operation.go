@@ -53,6 +53,7 @@ type builder struct {
 	value                function.Request
 	inPath               map[string]string // each path parameter's template
 	query, headers, body function.Object
+	note                 string // for the description
 	cookies              []string
 }
 
@@ -92,13 +93,13 @@ func (b *builder) function() (function.Function, error) {
 	return function.Function{Value: b.value, Tool: function.Tool{
 		Name:           o.name,
 		Key:            function.CustomTask,
-		Description:    o.description(),
+		Description:    o.description(b.note),
 		PreCallMessage: draft.PreCallMessage,
 		Parameters:     b.parameters.Schema(),
 	}}, nil
 }
 
-func (o operation) description() string {
+func (o operation) description(note string) string {
 	summary := strings.TrimSpace(cmp.Or(o.get("summary"), o.item.get("summary")).text())
 	text := strings.TrimSpace(o.get("description").text())
 	if !strings.HasPrefix(text, summary) {
@@ -108,7 +109,7 @@ func (o operation) description() string {
 	if o.get("deprecated").isTrue() {
 		text = "Deprecated. " + text
 	}
-	return clip(text, maxDescription)
+	return strings.TrimSpace(clip(text, maxDescription-len(note)-len("\n\n")) + "\n\n" + note)
 }
 
 // declaredParameters returns the operation's parameters and those it inherits from its path.

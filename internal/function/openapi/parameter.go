@@ -18,6 +18,19 @@ type input struct {
 	shape       shape
 }
 
+// fixedValue returns the value of a required input that leaves a model nothing to choose, such as the API's version.
+func (in input) fixedValue() string {
+	switch choices := in.shape.get("enum").texts(); {
+	case !in.required:
+		return ""
+	case len(choices) == 1:
+		return choices[0]
+	case strings.HasSuffix(strings.ToLower(in.name), "version"):
+		return in.shape.get("default").text()
+	}
+	return ""
+}
+
 // argument declares an input as an argument, and returns its name and placeholder.
 func (b *builder) argument(in input) (name, placeholder string, err error) {
 	schema, err := b.schemas.write(in.shape, 0, in.description)
@@ -58,8 +71,8 @@ func (b *builder) addParameter(p *node) error {
 	case in.in != "path" && b.isCredential(in):
 		b.addCredential(in)
 		return nil
-	case in.in == "header" && in.required && len(in.shape.get("enum").list()) == 1: // An API's version, usually.
-		b.place(in.in, in.name, function.Escape(in.shape.get("enum").list()[0].text()))
+	case in.in == "header" && in.fixedValue() != "":
+		b.place(in.in, in.name, function.Escape(in.fixedValue()))
 		return nil
 	}
 	in.required = in.required || in.in == "path"

@@ -16,7 +16,7 @@ import (
 )
 
 // schemaWriter writes a document's schemas as self-contained JSON Schema. References are written out, since not every
-// model follows them; a schema inside itself, or deeper than the limit, is given as its type and description alone.
+// model follows them; a schema deeper than the limit is given as its type and description alone.
 type schemaWriter struct {
 	document
 	depth    int // the deepest level to write out
@@ -50,20 +50,31 @@ func (w *schemaWriter) write(s shape, level int, description string) (json.RawMe
 	if w.budget -= len("{}"); w.budget < 0 {
 		return nil, errTooLarge
 	}
-	recurs := slices.ContainsFunc(s.sources, func(n *node) bool { return slices.Contains(w.within, n) })
-	if recurs || level >= w.depth {
+	if level >= w.depth {
 		if slices.Contains(types, "array") { // OpenAI refuses an array without items.
-			out.Set("items", json.RawMessage("{}"))
+			item, _ := w.shapeOf(s.get("items")) // What is not written out need not be readable.
+			var items function.Object
+			if types := item.types(); len(types) == 1 && types[0] != "array" {
+				items.Set("type", function.String(types[0]))
+			}
+			out.Set("items", items.JSON())
 		}
 		return out.JSON(), nil
 	}
-	defer func(outer []*node) { w.within = outer }(w.within)
-	// Two schemas may share a base without either being inside itself, so only the nearest source with content counts.
-	if i := slices.IndexFunc(s.sources, func(n *node) bool { return n.get("$ref") == nil }); i >= 0 {
+	// A schema inside itself is written once more, one level deep, which shows a model how it goes on.
+	if i := slices.IndexFunc(s.sources, holdsSchemas); i >= 0 {
+		if slices.Contains(w.within, s.sources[i]) {
+			level = w.depth - 1
+		}
 		w.within = append(w.within, s.sources[i])
+		defer func() { w.within = w.within[:len(w.within)-1] }()
 	}
 	err := w.structure(&out, s, level)
 	return out.JSON(), err
+}
+
+func holdsSchemas(n *node) bool {
+	return cmp.Or(n.get("properties"), n.get("additionalProperties"), n.get("items"), n.get("oneOf"), n.get("anyOf")) != nil
 }
 
 func (w *schemaWriter) nested(level int, schemas ...*node) (json.RawMessage, error) {
@@ -98,7 +109,7 @@ func (w *schemaWriter) structure(out *function.Object, s shape, level int) (err 
 	// oneOf becomes anyOf: alternatives that are not written out in full could both match.
 	var variants []json.RawMessage
 	for _, variant := range s.variants() {
-		written, err := w.nested(level+1, variant)
+		written, err := w.nested(level+1, s.discriminant(variant), variant)
 		if err != nil {
 			return err
 		}
@@ -183,6 +194,9 @@ func (w *schemaWriter) constraints(out *function.Object, s shape, types []string
 		case isNumber(inclusive):
 			out.Set(bound[0], inclusive.raw())
 		}
+	}
+	if n := s.get("multipleOf"); isNumber(n) && n.value.Num > 0 {
+		out.Set("multipleOf", n.raw())
 	}
 	if s.get("uniqueItems").isTrue() {
 		out.Set("uniqueItems", json.RawMessage("true"))

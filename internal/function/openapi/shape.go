@@ -1,7 +1,15 @@
 package openapi
 
 import (
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/function"
+	"errand/internal/function/draft"
 )
 
 // shape is one level of a schema, with its $ref and allOf merged in.
@@ -48,6 +56,11 @@ func (d document) shapeOf(schemas ...*node) (shape, error) {
 			return shape{}, err
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.required)) {
+		if s.names != nil && s.properties[name] == nil { // Required, though never described.
+			s.names, s.properties[name] = append(s.names, name), []*node{nil}
+		}
+	}
 	return s, nil
 }
 
@@ -92,6 +105,30 @@ func (s shape) variants() []*node {
 	return nil
 }
 
+// discriminant returns a schema that pins the property by which the API tells this alternative from the others, or nil.
+func (s shape) discriminant(variant *node) *node {
+	property, ref := s.get("discriminator").get("propertyName").text(), variant.get("$ref").text()
+	if property == "" || ref == "" {
+		return nil
+	}
+	name := ref[strings.LastIndexByte(ref, '/')+1:]
+	var values []string
+	for _, mapping := range s.get("discriminator").get("mapping").list() {
+		if mapping.text() == ref || mapping.text() == name {
+			values = append(values, mapping.name)
+		}
+	}
+	if values == nil {
+		values = []string{name}
+	}
+	return literal(`{"properties":{%s:{"type":"string","enum":%s}},"required":[%[1]s]}`, function.String(property), draft.Strings(values))
+}
+
+// literal makes a schema that the document implies.
+func literal(format string, args ...any) *node {
+	return &node{value: gjson.Parse(fmt.Sprintf(format, args...))}
+}
+
 var jsonTypes = []string{"string", "integer", "number", "boolean", "array", "object", "null"}
 
 // types returns the JSON types that the schema allows, or none for any.
@@ -118,6 +155,11 @@ func (s shape) types() []string {
 }
 
 func (s shape) is(jsonType string) bool { return slices.Contains(s.types(), jsonType) }
+
+func (s shape) isEmptyObject() bool {
+	extra := s.get("additionalProperties")
+	return s.is("object") && s.names == nil && s.variants() == nil && (extra.text() == "false" || extra == nil && s.get("properties") != nil)
+}
 
 // isFile tells whether a value is a file's contents.
 func (s shape) isFile() bool {

@@ -178,12 +178,17 @@ func sample(schema gjson.Result, all bool) json.RawMessage {
 		return object.JSON()
 	case "array":
 		return draft.List(slices.Repeat([]json.RawMessage{sample(schema.Get("items"), all)}, max(1, int(schema.Get("minItems").Int()))))
+	case "null":
+		return json.RawMessage("null")
 	case "boolean":
 		return json.RawMessage("true")
 	case "integer", "number":
 		n := max(1, schema.Get("minimum").Int(), schema.Get("exclusiveMinimum").Int()+1)
 		if limit := schema.Get("maximum"); limit.Exists() && limit.Float() < float64(n) {
 			n = limit.Int()
+		}
+		if step := schema.Get("multipleOf").Int(); step > 0 {
+			n += (step - n%step) % step
 		}
 		return fmt.Append(nil, n)
 	}
