@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"errand/internal/mcpserver"
+	"errand/internal/metrics"
 	"errand/internal/op"
 	"errand/internal/rest"
 	"errand/internal/store"
@@ -18,12 +19,14 @@ const drainFor = 30 * time.Second
 
 // Start makes this process a server: from now until Close it works jobs.
 func (a *App) Start(ctx context.Context) error {
+	measured := metrics.New(a.Gate)
+	a.Gate.Add(measured.Ops()...)
+	a.Gate.Recorders = append(a.Gate.Recorders, measured, callLog{})
 	stop, err := a.Jobs.Start(ctx)
 	if err != nil {
 		return err
 	}
 	a.closers = append(a.closers, stop)
-	a.Gate.Recorders = append(a.Gate.Recorders, callLog{})
 	return a.remember(ctx, publicURLSetting, a.Config.PublicURL)
 }
 

@@ -1,0 +1,9 @@
+package audit_test
+
+import (
+	"testing"
+
+	"errand/internal/app/apptest"
+)
+
+func TestMain(m *testing.M) { apptest.Main(m) }

@@ -1,0 +1,9 @@
+package rest_test
+
+import (
+	"testing"
+
+	"errand/internal/app/apptest"
+)
+
+func TestMain(m *testing.M) { apptest.Main(m) }
