@@ -1,0 +1,181 @@
+package sheet
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"errand/internal/value"
+)
+
+const (
+	headerSample = 60 // rows read to find the header
+	maxPreamble  = 30 // rows that may stand above it
+	maxFooter    = 10 // rows of totals and notes that may follow the data
+)
+
+func (r Row) cell(column int) string {
+	if column < len(r.Cells) {
+		return r.Cells[column]
+	}
+	return ""
+}
+
+func (r Row) filled() []string {
+	return slices.DeleteFunc(slices.Clone(r.Cells), func(cell string) bool { return cell == "" })
+}
+
+func isAmount(cell string) bool {
+	_, number := value.ParseNumber(cell, value.Convention{})
+	_, price := value.ParsePrice(cell, value.Convention{})
+	return number != value.No || price != value.No
+}
+
+func isTyped(cell string) bool {
+	_, date := value.ParseDate(cell, value.Convention{})
+	return date != value.No || isAmount(cell)
+}
+
+// IsPlaceholder reports whether cell stands for no value, as "n/a" and "#DIV/0!" do.
+func IsPlaceholder(cell string) bool {
+	switch strings.ToLower(cell) {
+	case "-", "--", "–", "—", "?", "n/a", "n.a.", "nan", "null", "tbd", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!":
+		return true
+	}
+	return false
+}
+
+// isLabels reports whether row could be a header: words, or years.
+func isLabels(row Row) bool {
+	return !slices.ContainsFunc(row.Cells, func(cell string) bool {
+		year, _ := strconv.Atoi(cell)
+		return isTyped(cell) && (year < 1900 || year > 2100) || IsPlaceholder(cell)
+	})
+}
+
+// share returns the share of rows whose cell in the column passes the test.
+func share(rows []Row, column int, test func(string) bool) float64 {
+	n := 0
+	for _, row := range rows {
+		if test(row.cell(column)) {
+			n++
+		}
+	}
+	return float64(n) / float64(max(len(rows), 1))
+}
+
+func isFilled(cell string) bool { return cell != "" }
+
+// findHeader returns the index of the header among a file's first rows. A row is
+// passed over only for a better one below it, as a wrong choice loses data.
+func findHeader(rows []Row) int {
+	at := 0
+	for next := 1; next < min(len(rows), maxPreamble); next++ {
+		if supersedes(rows[next], rows[at], rows[next-1], rows[next+1:]) {
+			at = next
+		} else if next-at > 8 && len(rows[at].filled()) > 2 {
+			break
+		}
+	}
+	return at
+}
+
+// supersedes reports whether row is a better header than the earlier one.
+func supersedes(row, earlier, previous Row, below []Row) bool {
+	names, earlierNames := len(row.filled()), len(earlier.filled())
+	if names < earlierNames || names < 2 {
+		return false
+	}
+	if earlierNames == 1 {
+		// A title, unless this is one column with a stray separator, or an unnamed index and one column.
+		return isLabels(row) && (len(below) == 0 || share(below, len(row.Cells)-1, isFilled) > 0.3) ||
+			len(earlier.Cells) == 1 && slices.ContainsFunc(below, func(r Row) bool { return len(r.Cells) > 1 })
+	}
+	if !isLabels(row) {
+		return false
+	}
+	unnamed, headsTyped := 0, false
+	for column, name := range row.Cells {
+		if name != "" && earlier.cell(column) == "" && share(below, column, isFilled) > 0.3 {
+			unnamed++
+		}
+		headsTyped = headsTyped || name != "" && share(below, column, isTyped) > 0.6 && (!isTyped(previous.cell(column)) || row.Line > previous.Line+1)
+	}
+	afterGap := row.Line > previous.Line+1 && previous.Line-earlier.Line < 8
+	isDetail := strings.HasSuffix(earlier.Cells[0], ":") && !strings.HasSuffix(row.Cells[0], ":")
+	switch {
+	case unnamed > 0:
+		return names >= 2*earlierNames || headsTyped || afterGap || isDetail || !isLabels(earlier) && earlierNames == 2
+	case earlierNames == 2:
+		// "Exported by, Ada" above a table that is no wider.
+		return afterGap && (isDetail || headsTyped) || names > 3 && len(below) > 0 && len(below[0].Cells) > 2
+	}
+	return false
+}
+
+// columnNames widens the header to take in unnamed columns that most rows fill.
+func columnNames(header Row, below []Row) []string {
+	names := header.Cells
+	for len(below) > 2 && share(below, len(names), isFilled) > 0.8 {
+		names = append(names, "")
+	}
+	for i, name := range names {
+		if names[i] = strings.Join(strings.Fields(name), " "); name == "" {
+			names[i] = "column " + strconv.Itoa(i+1)
+		}
+	}
+	return names
+}
+
+// isUnitsRow spots "(USD)" or "kg" under the names of number columns.
+func isUnitsRow(row Row, below []Row) bool {
+	units := 0
+	for column, cell := range row.Cells {
+		bracketed := len(cell) > 2 && strings.ContainsAny(cell[:1], "([") && strings.ContainsAny(cell[len(cell)-1:], ")]")
+		switch {
+		case cell == "" || IsPlaceholder(cell):
+		case !isTyped(cell) && (bracketed || len(cell) <= 10 && share(below, column, isTyped) > 0.6):
+			units++
+		default:
+			return false
+		}
+	}
+	return units > 0
+}
+
+// findFooter returns the index at which the totals and notes among a table's last rows begin.
+func findFooter(rows []Row, columns int) int {
+	start := len(rows)
+	if columns < 2 {
+		return start
+	}
+	for i := len(rows) - 1; i >= max(len(rows)-maxFooter, 1); i-- {
+		cells := rows[i].filled()
+		switch {
+		case isTotal(cells) || len(cells) == 1 && isNote(cells[0]):
+			start = i
+		case len(cells) > 1:
+			return start
+		}
+	}
+	return start
+}
+
+func isTotal(cells []string) bool {
+	label, _, counted := strings.Cut(value.Fold(cells[0]), " (") // "Grand Totals (12 records)"
+	switch strings.TrimRight(label, ": ") {
+	case "total", "totals", "grand total", "grand totals", "sum", "summe", "gesamt", "totale", "totaal", "total general", "итого", "合計", "合计":
+		return (counted || len(cells) > 1) && !slices.ContainsFunc(cells[1:], func(cell string) bool { return !isAmount(cell) })
+	}
+	return false
+}
+
+func isNote(cell string) bool {
+	cell = value.Fold(cell)
+	label, _, labelled := strings.Cut(cell, ":")
+	says := func(text string, words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+	}
+	return says(cell, "©", "copyright (c)", "confidential information", "all rights reserved", "generated by", "generated on", "exported on") ||
+		labelled && says(label, "source", "note", "creat", "export", "generat", "updated", "time", "date", "filter")
+}
