@@ -117,7 +117,13 @@ func (s *Server) SignIn(role op.Role) *Client {
 	email := strings.ReplaceAll(op.NewID(string(role)), "_", ".") + "@example.com"
 	invited, err := op.Do[access.Invitation](s.tb.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaCLI, "invite_member", access.Invite{Email: email, Role: role})
 	s.check(err)
-	link, err := url.Parse(invited.URL)
-	s.check(err)
-	return s.As(s.As("").Post("/auth/accept", access.Acceptance{Token: link.Query().Get("token"), Password: Password}).OK().Get("token").Str)
+	return s.Accept(invited.URL)
+}
+
+// Accept sets Password with an invitation's link, and calls as that person.
+func (c *Client) Accept(invitation string) *Client {
+	c.tb.Helper()
+	link, err := url.Parse(invitation)
+	c.check(err)
+	return c.As(c.As("").Post("/auth/accept", access.Acceptance{Token: link.Query().Get("token"), Password: Password}).OK().Get("token").Str)
 }

@@ -2,7 +2,6 @@
 package storetest
 
 import (
-	"os"
 	"testing"
 
 	"errand/internal/store"
@@ -14,9 +13,8 @@ type Location struct{ Dir, URL string }
 // Main is the TestMain of every package that uses this one. It stops the
 // PostgreSQL server that the tests started.
 func Main(m *testing.M) {
-	code := m.Run()
-	stopShared()
-	os.Exit(code)
+	defer stopShared()
+	m.Run() // the test binary exits with its result
 }
 
 // Locations runs a test once for each engine, in parallel, on a database that nothing has opened yet.

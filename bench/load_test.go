@@ -1,0 +1,115 @@
+// Package bench measures the built binary from outside. Its figures are in docs/performance.md.
+package bench
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/app/apptest"
+	"errand/internal/app/proctest"
+)
+
+func TestMain(m *testing.M) { proctest.Main(m) }
+
+const connections = 32
+
+// replies are what the API behind the functions answers, by function name, after the id that it echoes.
+var replies = map[string]string{"small": orders(2), "large": orders(125)}
+
+func orders(count int) string {
+	lines := make([]string, count)
+	for i := range lines {
+		lines[i] = fmt.Sprintf(`{"amount":%d.5,"customer":{"city":"Zürich","name":"Customer %03d"},"note":"Leave it at the door","status":"delivered","tags":["a","b"]}`, 100+i, i)
+	}
+	return `"orders":[` + strings.Join(lines, ",") + `]}`
+}
+
+func reply(function, id string) string { return `{"id":"` + id + `",` + replies[function] }
+
+func upstream(b *testing.B) string {
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body := reply(r.URL.Path[1:], r.URL.Query().Get("id"))
+		w.Header().Set("Content-Type", "application/json")
+		w.Header().Set("Content-Length", fmt.Sprint(len(body)))
+		_, _ = io.WriteString(w, body)
+	}))
+	b.Cleanup(api.Close)
+	return api.URL
+}
+
+// saveAgent saves one GET function for each name, and returns the agent's path.
+func saveAgent(admin *apptest.Client, api string, names ...string) string {
+	var tools []json.RawMessage
+	requests := map[string]json.RawMessage{}
+	for _, name := range names {
+		tools = append(tools, fmt.Appendf(nil, `{"name":%q,"description":"Looks up orders.",
+			"parameters":{"type":"object","properties":{"id":{"type":"string","description":"The id."}},"required":["id"]}}`, name))
+		requests[name] = fmt.Appendf(nil, `{"method":"GET","url":%q,"api_token":"Bearer an-api-token","param":{"id":"%%(id)s"}}`, api+"/"+name)
+	}
+	agent := map[string]any{"name": "bench", "tools_config": map[string]any{"api_tools": map[string]any{"tools": tools, "tools_params": requests}}}
+	return "/agents/" + admin.Post("/agents", agent).OK().Get("id").Str
+}
+
+// target is an MCP endpoint under load.
+type target struct {
+	*proctest.Process
+	name, path, key string
+}
+
+// load calls a function from every connection for a while, checks each reply, and returns the latencies in order.
+func (t target) load(b *testing.B, function string, period time.Duration) []time.Duration {
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: connections}}
+	defer client.CloseIdleConnections()
+	end, latencies := time.Now().Add(period), make([][]time.Duration, connections)
+	var callers sync.WaitGroup
+	for c := range connections {
+		callers.Go(func() {
+			for n := 0; time.Now().Before(end) && !b.Failed(); n++ {
+				took, err := t.call(client, function, fmt.Sprint(c, "-", n))
+				if err != nil {
+					b.Errorf("%s: %v", t.name, err)
+				}
+				latencies[c] = append(latencies[c], took)
+			}
+		})
+	}
+	callers.Wait()
+	if b.Failed() {
+		b.FailNow()
+	}
+	return slices.Sorted(slices.Values(slices.Concat(latencies...)))
+}
+
+func (t target) call(client *http.Client, function, id string) (time.Duration, error) {
+	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":{"id":%q}}}`, function, id)
+	r, err := http.NewRequest(http.MethodPost, "http://"+t.Addr+t.path, strings.NewReader(message))
+	if err != nil {
+		return 0, err
+	}
+	r.Header = http.Header{
+		"Authorization": {"Bearer " + t.key}, "Content-Type": {"application/json"},
+		"Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {"2025-11-25"},
+	}
+	started := time.Now()
+	resp, err := client.Do(r)
+	if err != nil {
+		return 0, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	took := time.Since(started)
+	if err == nil && gjson.GetBytes(body, "result.content.0.text").Str != reply(function, id) {
+		err = fmt.Errorf("wrong reply: %.300s", body)
+	}
+	return took, err
+}
