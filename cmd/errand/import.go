@@ -1,3 +1,125 @@
 package main
 
-type recordCommands struct{}
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"errand/internal/crm"
+	"errand/internal/crm/intake"
+	"errand/internal/op"
+	"errand/internal/value"
+)
+
+type recordCommands struct {
+	Import importCmd `cmd:"" help:"Import companies, contacts or opportunities from CSV, XLSX, JSON or JSONL."`
+}
+
+type importCmd struct {
+	stored
+	Object  string            `arg:"" enum:"companies,contacts,opportunities" help:"companies, contacts or opportunities."`
+	File    *os.File          `arg:"" help:"The file, or - for standard input."`
+	DryRun  bool              `help:"Show the mapping and the counts, and change nothing."`
+	Map     map[string]string `placeholder:"COLUMN=FIELD" mapsep:"none" help:"Send a column to a field, a link (company.domain), skip, or custom:NAME:TYPE. Repeatable."`
+	Strict  bool              `help:"Import nothing if any row is bad."`
+	Dates   value.Order       `enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"How to read 01/02/2026 where the file does not show it."`
+	Decimal string            `enum:",point,comma" default:"" placeholder:"point|comma" help:"How to read 1,234 where the file does not show it."`
+	Sheet   string            `help:"The sheet of a workbook."`
+	Source  string            `help:"A name for the system whose ids the file holds."`
+	JSON    bool              `help:"Print the report as JSON."`
+}
+
+func (cmd importCmd) Run(ctx context.Context) error {
+	defer cmd.File.Close()
+	c, err := cmd.open(ctx, noCredentials)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	input, err := op.Marshal(crm.ImportOptions{
+		Object: cmd.Object, DryRun: cmd.DryRun, Strict: cmd.Strict, Mapping: cmd.Map, Dates: cmd.Dates, Decimal: cmd.Decimal,
+		Sheet: cmd.Sheet, Source: cmd.Source, Filename: filepath.Base(cmd.File.Name()),
+	})
+	if err != nil {
+		return err
+	}
+	report, err := op.Send[crm.ImportReport](ctx, c.Gate, "import_records", &op.Request{
+		Caller: c.operator, Via: op.ViaCLI, Input: input,
+		Upload: &op.Upload{Body: crm.LocalFile{File: cmd.File, Progress: importProgress()}},
+	})
+	if err != nil {
+		return err
+	}
+	if cmd.JSON {
+		return json.NewEncoder(os.Stdout).Encode(report)
+	}
+	return printImport(report)
+}
+
+// importProgress reports every two seconds, so a small file shows none.
+func importProgress() func(done, rows int) {
+	last := time.Now()
+	return func(done, rows int) {
+		if time.Since(last) >= 2*time.Second {
+			last = time.Now()
+			fmt.Fprintf(os.Stderr, "%d of %d rows (%d%%)\n", done, rows, 100*done/rows)
+		}
+	}
+}
+
+func printImport(report crm.ImportReport) error {
+	verb := "Imported"
+	if report.DryRun {
+		verb = "Dry run, nothing changed. Would import"
+		err := printTable("COLUMN FIELD TYPE EXAMPLE NOTE", report.Mapping, func(c *intake.Column) []string {
+			kind := string(c.Type)
+			if c.New {
+				kind += ", new custom field"
+			} else if c.Custom {
+				kind += ", custom field"
+			}
+			return []string{c.Header, c.Target, kind, c.Example, c.Note}
+		})
+		if err != nil {
+			return err
+		}
+		fmt.Println()
+	} else {
+		for _, c := range report.Mapping {
+			if c.Note != "" && c.Target != intake.Skip {
+				printLine("column %s: %s", c.Header, c.Note)
+			}
+		}
+	}
+	printRemarks(report.Notes, 20, "", "notes")
+	printRemarks(report.Problems, 100, "skipped: ", "skipped rows")
+	fmt.Printf("%s %d %s from %d rows: %d created, %d updated, %d unchanged; %d rows merged, %d skipped.\n",
+		verb, report.Created+report.Updated+report.Unchanged, report.Object, report.Rows,
+		report.Created, report.Updated, report.Unchanged, report.Merged, report.Skipped)
+	for _, plural := range slices.Sorted(maps.Keys(report.Linked)) {
+		fmt.Printf("New %s that the rows link to: %d.\n", plural, report.Linked[plural])
+	}
+	return nil
+}
+
+func printRemarks(remarks crm.Remarks, most int, lead, plural string) {
+	shown := remarks.Rows[:min(len(remarks.Rows), most)]
+	for _, remark := range shown {
+		printLine("line %d: %s%s", remark.Line, lead, remark.Message)
+	}
+	if more := remarks.Total - len(shown); more > 0 {
+		fmt.Printf("and %d more %s; --json lists the first 1,000\n", more, plural)
+	}
+}
+
+// printLine drops control characters, so a file's text cannot drive the terminal.
+func printLine(format string, args ...any) {
+	fmt.Println(strings.Join(strings.FieldsFunc(fmt.Sprintf(format, args...), unicode.IsControl), " "))
+}

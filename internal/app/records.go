@@ -1,9 +1,25 @@
 package app
 
-import "context"
+import (
+	"context"
 
-type recordsConfig struct{}
+	"errand/internal/approval"
+	"errand/internal/crm"
+)
 
-type recordParts struct{}
+type recordsConfig struct {
+	Approvals approval.Settings `embed:""`
+}
 
-func (a *App) wireRecords(context.Context) error { return nil }
+type recordParts struct {
+	Approvals *approval.Service
+	Records   *crm.Service
+}
+
+func (a *App) wireRecords(context.Context) error {
+	a.Approvals = &approval.Service{DB: a.DB, Webhooks: a.Webhooks, PublicURL: a.Config.PublicURL, Settings: a.Config.Approvals}
+	a.Records = crm.New(a.DB, a.Approvals)
+	a.Gate.Add(a.Records.Ops()...)
+	a.Gate.Add(a.Approvals.Ops()...)
+	return nil
+}

@@ -1,0 +1,133 @@
+package crm
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+
+	"errand/internal/approval"
+	"errand/internal/crm/record"
+	"errand/internal/op"
+	"errand/internal/store"
+)
+
+// applyCard carries out an approved card in the approver's transaction.
+func applyCard(ctx context.Context, tx *store.Tx, card *approval.Card) (json.RawMessage, error) {
+	err := apply(ctx, tx, card)
+	if op.CodeOf(err) != "" {
+		// The card was valid when it was made, so whatever is wrong with it has changed since.
+		return nil, op.Conflict("%v", err)
+	}
+	return nil, err
+}
+
+func apply(ctx context.Context, tx *store.Tx, card *approval.Card) error {
+	var p plan
+	if err := json.Unmarshal(card.Payload, &p); err != nil {
+		return err
+	}
+	o, err := record.Find(p.Object)
+	if err != nil {
+		return err
+	}
+	e, err := edit(ctx, tx, card.Proposer.Space, Cause{Actor: card.ProposedBy, Reason: card.Reason, ApprovalID: card.ID, ApprovedBy: card.DecidedBy})
+	if err != nil {
+		return err
+	}
+	if _, err := e.ensureFields(ctx, o, p.NewFields); err != nil {
+		return err
+	}
+	patches := make([]record.Values, len(card.Items))
+	for i, item := range card.Items {
+		if item.Skipped {
+			continue
+		}
+		if patches[i], err = e.readPatch(ctx, o, item.After); err != nil {
+			return err
+		}
+	}
+	if err := e.refuseNewDuplicates(ctx, o, card.Items, patches, p.Known); err != nil {
+		return err
+	}
+	for i := range card.Items {
+		if item := &card.Items[i]; !item.Skipped {
+			e.cause.SourceURL = item.SourceURL
+			if err := e.applyItem(ctx, o, item, patches[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return e.flush(ctx)
+}
+
+// ensureFields adds those of the custom fields that do not exist yet, and returns the schema with them.
+func (e *editor) ensureFields(ctx context.Context, o *record.Object, wanted []FieldDefinition) (record.Schema, error) {
+	schema, err := e.schema(ctx, o)
+	if err != nil {
+		return schema, err
+	}
+	for _, d := range wanted {
+		if _, exists := schema.Lookup(d.Name); !exists {
+			if _, err := e.addField(ctx, o, d); err != nil {
+				return schema, err
+			}
+		}
+	}
+	return e.schema(ctx, o)
+}
+
+// refuseNewDuplicates stops a card from creating a record whose domain or email
+// was taken after the card was made, as when an agent proposed the same twice.
+func (e *editor) refuseNewDuplicates(ctx context.Context, o *record.Object, items []approval.Item, patches []record.Values, known []int64) error {
+	var probes []record.Probe
+	for i, item := range items {
+		if item.Action == string(Create) && !item.Skipped {
+			probes = append(probes, record.Probe{Record: record.Record{Keys: record.Keys{Identity: o.Keys(patches[i]).Identity}}})
+		}
+	}
+	if len(probes) == 0 {
+		return nil
+	}
+	pool, err := e.pool(ctx, o, probes)
+	if err != nil {
+		return err
+	}
+	for _, probe := range probes {
+		for _, other := range pool.Alike(probe) {
+			if !slices.Contains(known, other.ID) {
+				return op.Conflict("the %s has had the %s %s since it was proposed", e.rows[other.ID], o.Identity, probe.Keys.Identity)
+			}
+		}
+	}
+	return nil
+}
+
+func (e *editor) applyItem(ctx context.Context, o *record.Object, item *approval.Item, patch record.Values) error {
+	if item.Action == string(Create) {
+		r, err := e.create(ctx, o, record.Values{}.With(patch))
+		if err == nil {
+			item.ID = r.ID
+		}
+		return err
+	}
+	r, err := e.get(ctx, o, item.ID)
+	if err != nil {
+		return err
+	}
+	schema := e.schemas[o]
+	before, err := schema.Patch(item.Before)
+	if err != nil {
+		return invalid(err)
+	}
+	for _, f := range schema.Fields {
+		// A deletion changes every field, those that were empty too.
+		if was, changes := before[f.Key]; (changes || item.Action == string(Delete)) && was != r.Values[f.Key] {
+			return op.Conflict("the %s of the %s has changed since it was proposed", f.Name, r)
+		}
+	}
+	if item.Action == string(Delete) {
+		return e.remove(ctx, r)
+	}
+	_, err = e.update(ctx, r, r.Values.With(patch))
+	return err
+}

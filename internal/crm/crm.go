@@ -1,0 +1,182 @@
+// Package crm stores companies, contacts and opportunities, and lets agents
+// read them exactly: every list has a true total, and every cut is stated.
+// Agents only propose changes; code that holds records.write makes them directly.
+//
+// An import is all or nothing, yet never holds the database for long: it writes
+// the next generation of a space's records in short transactions, and then makes
+// that generation the current one with a single update. See staging.go.
+package crm
+
+import (
+	"context"
+	"net/http"
+
+	"errand/internal/approval"
+	"errand/internal/crm/record"
+	"errand/internal/op"
+	"errand/internal/store"
+)
+
+// Service serves the records of every space.
+type Service struct {
+	DB        *store.DB
+	Approvals *approval.Service
+
+	importing chan struct{}
+}
+
+// New also registers the kind of card that changes records.
+func New(db *store.DB, approvals *approval.Service) *Service {
+	approvals.Register(approval.Kind{Name: cardKind, Apply: applyCard})
+	return &Service{DB: db, Approvals: approvals, importing: make(chan struct{}, 2)}
+}
+
+// Each object names its id differently. These are embedded in the inputs that take one.
+type (
+	companyKey struct {
+		ID int64 `json:"company_id"`
+	}
+	contactKey struct {
+		ID int64 `json:"contact_id"`
+	}
+	opportunityKey struct {
+		ID int64 `json:"opportunity_id"`
+	}
+)
+
+func (k companyKey) id() int64     { return k.ID }
+func (k contactKey) id() int64     { return k.ID }
+func (k opportunityKey) id() int64 { return k.ID }
+
+func (d Detail) rest() Detail   { return d }
+func (s Setting) rest() Setting { return s }
+func (p Paging) rest() Paging   { return p }
+
+// keyed is an input made of a record's id and the arguments in T.
+type keyed[T any] interface {
+	id() int64
+	rest() T
+}
+
+// Ops declares the operations on records.
+func (s *Service) Ops() []*op.Op {
+	ops := objectOps[companyKey, struct {
+		companyKey
+		Detail
+	}, struct {
+		companyKey
+		Setting
+	}, struct {
+		companyKey
+		Paging
+	}](s, record.Company, "Find companies by any fragment of their name or domain, or by a URL or an email address. An exact match comes first. With no query or filter, lists all.")
+	ops = append(ops, objectOps[contactKey, struct {
+		contactKey
+		Detail
+	}, struct {
+		contactKey
+		Setting
+	}, struct {
+		contactKey
+		Paging
+	}](s, record.Contact, "Find people by any fragment of their name or email. Filter on company_id for those at a company.")...)
+	ops = append(ops, objectOps[opportunityKey, struct {
+		opportunityKey
+		Detail
+	}, struct {
+		opportunityKey
+		Setting
+	}, struct {
+		opportunityKey
+		Paging
+	}](s, record.Opportunity, "Find deals by any fragment of their name, and sum their amounts. Includes closed ones unless you filter on status (open, won, lost). Filter on company_id for a company's.")...)
+
+	return append(ops,
+		op.Declare(readTool("list_segments", "GET /segments", op.SegmentsView, "List the segments: saved searches."), s.listSegments),
+		op.Declare(readTool("get_segment", "GET /segments/{segment_id}", op.SegmentsView, "Get a segment and the records now in it."), s.getSegment),
+		op.Declare(writeRoute("create_segment", "POST /segments", "Save a search as a segment."), s.createSegment),
+		op.Declare(writeRoute("update_segment", "PATCH /segments/{segment_id}", "Change a segment."), s.updateSegment),
+		op.Declare(writeRoute("delete_segment", "DELETE /segments/{segment_id}", "Delete a segment, but not its records."), s.deleteSegment),
+
+		op.Declare(schemaTool(), s.fieldsSchema),
+		op.Declare(writeRoute("create_field", "POST /fields", "Add a custom field to an object."), s.createField),
+		op.Declare(writeRoute("delete_field", "DELETE /fields/{object}/{name}", "Delete a custom field."), s.deleteField),
+
+		op.Declare(op.Spec{
+			Name: "import_records", Route: "POST /imports/{object}", MaxBody: MaxUpload, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true,
+			Description: "Import the CSV, XLSX, JSON or JSONL file in the body, as a whole or not at all. Importing again updates.",
+		}, s.importFile),
+
+		op.Declare(op.Spec{
+			Name: "propose_change", Route: "POST /approvals", Status: http.StatusCreated, MaxBody: bulkBody, Tool: true,
+			Description: "Propose to create, update or delete records. Nothing changes until a person approves the card at approval_url; " +
+				"follow it with get_approval. fields maps names to values, and null clears one. Warns of likely duplicates.",
+			Scopes: op.ChangesPropose, Provenance: op.CRMRecord,
+		}, s.propose),
+	)
+}
+
+// bulkBody is the largest request that holds a batch of records.
+const bulkBody = 16 << 20
+
+// objectOps declares what every object has. The type parameters are the inputs that name one record.
+func objectOps[Key interface{ id() int64 }, Get keyed[Detail], Set keyed[Setting], Past keyed[Paging]](s *Service, o *record.Object, finds string) []*op.Op {
+	all := "/" + o.Plural
+	one := all + "/{" + o.Name + "_id}"
+	bulk := writeRoute("upsert_"+o.Plural, "POST "+all+"/bulk", "Create or update up to 1,000 "+o.Plural+", all or none.")
+	bulk.MaxBody, bulk.Status, bulk.Idempotent = bulkBody, 0, true
+	history := readTool("get_"+o.Name+"_history", "GET "+one+"/history", o.View, "List the changes to one "+o.Name+", newest first.")
+	history.Tool = false
+
+	return []*op.Op{
+		op.Declare(readTool("search_"+o.Plural, "GET "+all, o.View, finds),
+			func(ctx context.Context, c *op.Caller, in SearchInput) (Page, error) { return s.search(ctx, c, o, in) }),
+		op.Declare(readTool("get_"+o.Name, "GET "+one, o.View, "Get one "+o.Name+" by its id. Text is cut at 1,500 characters, custom fields at 20; the reply says so."),
+			func(ctx context.Context, c *op.Caller, in Get) (Record, error) {
+				return s.get(ctx, c, o, in.id(), in.rest())
+			}),
+		op.Declare(history,
+			func(ctx context.Context, c *op.Caller, in Past) (History, error) {
+				return s.history(ctx, c, o, in.id(), in.rest())
+			}),
+		op.Declare(writeRoute("create_"+o.Name, "POST "+all, "Create one "+o.Name+". A duplicate is a conflict."),
+			func(ctx context.Context, c *op.Caller, in CreateInput) (Record, error) {
+				return s.create(ctx, c, o, in)
+			}),
+		op.Declare(writeRoute("update_"+o.Name, "PATCH "+one, "Set some fields of one "+o.Name+"."),
+			func(ctx context.Context, c *op.Caller, in Set) (Record, error) {
+				return s.update(ctx, c, o, in.id(), in.rest())
+			}),
+		op.Declare(writeRoute("delete_"+o.Name, "DELETE "+one, "Delete one "+o.Name+", and the links to it. Its history stays."),
+			func(ctx context.Context, c *op.Caller, in Key) (Deleted, error) { return s.delete(ctx, c, o, in.id()) }),
+		op.Declare(bulk,
+			func(ctx context.Context, c *op.Caller, in UpsertInput) (Upserted, error) {
+				return s.upsert(ctx, c, o, in)
+			}),
+	}
+}
+
+func readTool(name, route string, scopes op.Scopes, description string) op.Spec {
+	return op.Spec{
+		Name: name, Route: route, Description: description, Scopes: scopes,
+		Tool: true, Provenance: op.CRMRecord, ReadOnly: true, Idempotent: true,
+	}
+}
+
+// schemaTool needs the view scope of whichever objects it describes.
+func schemaTool() op.Spec {
+	spec := readTool("get_fields_schema", "GET /fields", 0, "List the fields, custom ones too, that records can be filtered on, sorted by and given: types, operators and usual values.")
+	spec.Offered = func(c *op.Caller) bool {
+		_, err := readable(c, "")
+		return err == nil
+	}
+	return spec
+}
+
+func writeRoute(name, route, description string) op.Spec {
+	spec := op.Spec{Name: name, Route: route, Description: description, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true}
+	if route[:4] == http.MethodPost {
+		spec.Status, spec.Destructive, spec.Idempotent = http.StatusCreated, false, false
+	}
+	return spec
+}

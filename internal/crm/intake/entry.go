@@ -1,0 +1,233 @@
+package intake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"errand/internal/crm/record"
+	"errand/internal/filter"
+	"errand/internal/value"
+)
+
+// An Entry is one row of a file. An empty cell is not in it, and so clears nothing.
+type Entry struct {
+	Line int
+	// Problem, if set, is why the row cannot be imported.
+	Problem error
+	// Ignored marks a problem that is no fault, such as a report's footer.
+	Ignored bool
+	Patch   record.Values
+	Probe   record.Probe
+	// Links holds, by link field, what the row says of the record that it links to.
+	Links map[string]record.Values
+}
+
+// Each reads the file again, and visits its rows in order.
+func (p *Plan) Each(ctx context.Context, visit func(Entry) error) error {
+	return p.table.each(func(r row) error {
+		e := Entry{Line: r.line, Problem: r.problem}
+		switch {
+		case p.footer.holds(r.line):
+			e.Problem, e.Ignored = errors.New("the row is part of a report's footer"), true
+		case p.table.repeatsHeader(r):
+			e.Problem, e.Ignored = errors.New("the row repeats the header"), true
+		case r.problem == nil:
+			e = p.entry(r, p.byRank)
+			p.repeats.Mark(&e.Probe)
+		}
+		return cmp.Or(ctx.Err(), visit(e))
+	})
+}
+
+func (p *Plan) entry(r row, columns []*Column) Entry {
+	o := p.schema.Object
+	e := Entry{Line: r.line, Patch: make(record.Values, len(columns)+2)}
+	flags := map[string]bool{}
+	var identities []string
+	for _, c := range columns {
+		text := r.cell(c.index)
+		if text == "" {
+			continue
+		}
+		var err error
+		switch {
+		case c.link.Link != nil:
+			err = e.addLink(c, text, p.System)
+		case c.Target == o.Identity:
+			identities, err = e.addIdentities(o, identities, text)
+		default:
+			err = e.addCell(c, text, flags)
+		}
+		e.Problem = cmp.Or(e.Problem, err)
+	}
+	if len(identities) > 0 {
+		e.Patch[o.Identity] = identities[0]
+	}
+	if len(identities) > 1 {
+		e.Patch[o.Aliases] = strings.Join(append(identities[1:], record.Split(e.Patch.Text(o.Aliases))...), ", ")
+	}
+	withSystem(e.Patch, p.System)
+	e.applyFlags(flags)
+	e.Probe = o.NewProbe(e.Patch)
+	return e
+}
+
+func withSystem(patch record.Values, system string) {
+	if patch[record.SourceID] != nil && patch[record.SourceSystem] == nil && system != "" && system != ownExport {
+		patch[record.SourceSystem] = system
+	}
+}
+
+func (e *Entry) addCell(c *Column, text string, flags map[string]bool) error {
+	v, err := c.read(text)
+	switch {
+	case v == nil:
+	case c.field.Key == "":
+		flags[c.Target], _ = v.(bool)
+	default:
+		e.Patch[c.field.Key] = v
+	}
+	if c.Target == "amount" && e.Patch["currency"] == nil { // a currency column, before or after, decides
+		if _, unit, _ := readNumber(text, c.convention); len(unit) > 1 {
+			e.Patch["currency"] = unit
+		}
+	}
+	return err
+}
+
+func (e *Entry) applyFlags(flags map[string]bool) {
+	closed, saysClosed := flags[isClosed]
+	switch {
+	case flags[isDeleted]:
+		e.Problem, e.Ignored = errors.New("the row is marked as deleted"), true
+	case e.Patch["status"] != nil:
+	case flags[isWon]:
+		e.Patch["status"] = record.Won
+	case saysClosed && !closed:
+		e.Patch["status"] = record.Open
+	case closed && record.StatusOf(e.Patch.Text("stage")) != record.Won:
+		if _, saysWon := flags[isWon]; saysWon || record.StatusOf(e.Patch.Text("stage")) == record.Lost {
+			e.Patch["status"] = record.Lost
+		} else {
+			e.Patch["status"] = nil // closed, and nothing says how
+		}
+	}
+}
+
+// addIdentities adds the domains or the email addresses in a cell to a list.
+func (e *Entry) addIdentities(o *record.Object, list []string, text string) ([]string, error) {
+	found := identitiesIn(o, text)
+	switch {
+	case len(found) > 0 || placeholder(text):
+	case o != record.Company:
+		return list, fmt.Errorf("email %.60q is not an email address", text)
+	case e.Patch["website"] == nil && len(text) < record.MaxText:
+		e.Patch["website"] = text // such as a page on a shared site
+	}
+	for _, identity := range found {
+		if !slices.Contains(list, identity) {
+			list = append(list, identity)
+		}
+	}
+	return list, nil
+}
+
+func identitiesIn(o *record.Object, text string) []string {
+	var found []string
+	for _, item := range record.Split(text) {
+		identity := record.Email(item)
+		if o == record.Company {
+			identity = record.Domain(item)
+		}
+		if identity != "" {
+			found = append(found, identity)
+		}
+	}
+	return found
+}
+
+// addLink notes one key of a linked record. Of several in a cell it takes the first.
+func (e *Entry) addLink(c *Column, text, system string) error {
+	to, keys := c.link.Link, record.Values{}
+	if c.field.Name == record.SourceID || to == record.Contact {
+		text, _, _ = strings.Cut(text, ";")
+	}
+	if c.field.Name == to.Identity || to == record.Contact && c.field.Name == record.Name {
+		if found := identitiesIn(to, text); len(found) > 0 { // HubSpot writes a contact as "Name (email)"
+			keys[to.Identity] = found[0]
+			text, _, _ = strings.Cut(strings.ReplaceAll(text, "<", "("), "(")
+		}
+	}
+	if c.field.Name != to.Identity && !placeholder(text) && record.Email(text) == "" {
+		v, err := c.read(text)
+		if err != nil {
+			return fmt.Errorf("%s: %w", to.Name, err)
+		}
+		keys = keys.With(record.Values{c.field.Key: v})
+	}
+	if len(keys) > 0 {
+		withSystem(keys, system)
+		if e.Links == nil {
+			e.Links = map[string]record.Values{}
+		}
+		e.Links[c.link.Key] = e.Links[c.link.Key].With(keys)
+	}
+	return nil
+}
+
+// read types a cell. It gives nil for one that stands for no value.
+func (c *Column) read(text string) (any, error) {
+	f := c.field
+	if placeholder(text) && (f.Kind != filter.Text || f.Key == "currency" || f.Key == "status" || f.Key == record.SourceID) {
+		return nil, nil
+	}
+	switch f.Kind {
+	case filter.Number:
+		if n, _, match := readNumber(text, c.convention); match == value.Yes {
+			return f.Read(n)
+		}
+	case filter.Date:
+		if date, match := value.ParseDate(text, c.convention); match == value.Yes {
+			return f.Read(date.String())
+		}
+	case filter.Bool:
+		if b, ok := readBool(text); ok {
+			return b, nil
+		}
+	default:
+		return readText(f, text)
+	}
+	return nil, f.Refuse(text)
+}
+
+func readText(f record.Field, text string) (any, error) {
+	switch f.Key {
+	case record.SourceID:
+		if mantissa, exponent, ok := strings.Cut(text, "E+"); ok && strings.Trim(mantissa+exponent, "0123456789.,") == "" {
+			return nil, fmt.Errorf("the id %.40q was rounded by a spreadsheet; export the file again", text)
+		}
+		if text == "000000000000000AAA" { // Salesforce's empty reference
+			return nil, nil
+		}
+		if whole, ok := strings.CutSuffix(text, ".0"); ok && strings.Trim(whole, "0123456789") == "" {
+			text = whole
+		}
+	case "currency":
+		if code, ok := value.Currency(text); ok {
+			text = code
+		} else if code, _, ok := strings.Cut(text, " - "); ok { // "USD - U.S. Dollar"
+			text = code
+		}
+	case "status":
+		if status := record.StatusOf(text); status == record.Won || status == record.Lost {
+			text = status
+		} else if slices.Contains(strings.Fields("aberto abierto offen ouvert aperto"), value.Fold(text)) {
+			text = record.Open
+		}
+	}
+	return f.Read(text)
+}

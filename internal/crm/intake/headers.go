@@ -1,0 +1,206 @@
+package intake
+
+import (
+	"slices"
+	"strings"
+
+	"errand/internal/crm/record"
+)
+
+// Targets that are no field. The first two give an opportunity its status.
+const (
+	isWon     = "is_won"
+	isClosed  = "is_closed"
+	isDeleted = "is_deleted"
+	// Skip is the target of a column that is not imported.
+	Skip = "skip"
+)
+
+// A dialect is what exports call one object and its fields. Spellings are in
+// lower case without accents, spaces or punctuation, and the best comes first.
+type dialect struct {
+	nouns  string
+	fields map[string]string
+}
+
+const (
+	ids       = "sourceid recordid id idrecordid hsobjectid externalid crmid uuid iddoregistro idderegistro idrecord datensatzid iddelenregistrement iddefichedinformations"
+	names     = "name nome nombre nom naam"
+	owners    = "owner ownername ownerfullname proprietario propietario proprietaire"
+	phones    = "phone phonenumber phonenumbers phonework workphone telephone tel telefon telefone telefono telefonnummer telefonetrabalho numerodetelefono numerodetelephone"
+	cities    = "city billingcity mailingcity primarylocationcity citytownvillagelocalityofaddress addresscity addresslocality town stadt ort cidade ciudad ville"
+	states    = "state stateregion stateprovince billingstate billingstateprovince mailingstate mailingstateprovince primarylocationstate statecountyofaddress addressstate province"
+	countries = "country countryregion billingcountry mailingcountry primarylocationcountry countryofaddress addresscountry hqcountry countryname countrycode land landregion pais paisregion pays paysregion paese"
+	linkedin  = "linkedinurl linkedin linkedincompanypage linkedinprofile"
+	about     = "description about beschreibung descricao descripcion"
+	deleted   = "isdeleted"
+)
+
+func dialectOf(o *record.Object) dialect {
+	switch o {
+	case record.Company:
+		return dialect{
+			"company organization organisation org account business employer firm firma unternehmen unternehmens empresa delaempresa daempresa organizacao organizacion entreprise delentreprise societe azienda",
+			map[string]string{
+				record.Name: names + " record legalname displayname institution security issuer", record.SourceID: ids,
+				"domain":   "domain domains domainname domainnames primarydomain emaildomain dominio nombrededominio nomdedomaine domaine",
+				"website":  "website websiteurl web webpage webpages homepage url site webaddress webseite sitioweb siteweb",
+				"industry": "industry sector gicssector branche setor secteur industria categories category", "country": countries,
+				"prospecting_stage": "prospectingstage lifecyclestage stage leadstatus", "description": about, "owner": owners,
+				"phone": phones, "city": cities, "state": states, "linkedin_url": linkedin, isDeleted: deleted,
+				"address":        "address streetaddress billingstreet street adresse endereco direccion",
+				"postal_code":    "postalcode zip zipcode postcode billingpostalcode billingzippostalcode zippostalcodeofaddress plz",
+				"employees":      "employees numberofemployees employeecount headcount mitarbeiter",
+				"annual_revenue": "annualrevenue",
+			},
+		}
+	case record.Contact:
+		return dialect{
+			"contact contacts person people contactperson pessoa pessoadecontato persona personne kontakt contacto",
+			map[string]string{
+				record.Name: "fullname " + names + " record", record.SourceID: ids,
+				"first_name": "firstname givenname namefirst first vorname primeironome prenom", "last_name": "lastname surname familyname namelast last nachname sobrenome apellido apellidos nomdefamille",
+				"email": "email emailaddress emailaddresses emails primaryemail workemail emailwork emailtrabalho emailtrabajo emailarbeit mail correo correoelectronico " +
+					"emailadresse adresseemail emailhome emailother",
+				"title": "title jobtitle position role cargo poste", "phone": phones, "mobile_phone": "mobilephone mobile mobilephonenumber phonemobile cell cellphone celular",
+				"city": cities, "state": states, "country": countries, "lifecycle_stage": "lifecyclestage", "linkedin_url": linkedin,
+				"description": about, "owner": owners, isDeleted: deleted,
+			},
+		}
+	}
+	return dialect{
+		"deal opportunity negocio delnegocio donegocio affaire transaction",
+		map[string]string{
+			record.Name: names + " title record titulo titel titre", record.SourceID: ids,
+			"stage": "stage stagename etapa phase etape", "status": "status estado statut",
+			"amount":     "amount value valor betrag wert montant importe valeur",
+			"currency":   "currency currencyisocode currencycode currencyofvalue amountcurrency moeda moedadevalor moneda wahrung devise",
+			"close_date": "closedate expectedclosedate closingdate datadefechamentoesperada fechadecierre abschlussdatum",
+			"pipeline":   "pipeline funil", "probability": "probability", "description": about, "owner": owners,
+			isWon: "iswon isclosedwon hsisclosedwon won", isClosed: "isclosed isdealclosed hsisclosed closed", isDeleted: deleted,
+		},
+	}
+}
+
+// spelling reduces a header to the form that dialects use.
+func spelling(header string) string {
+	return strings.TrimPrefix(strings.Join(record.Words(header), ""), "parentrecord")
+}
+
+// without returns what is left of a header when one of the dialect's nouns is taken off either end.
+func (d dialect) without(header string) []string {
+	var rests []string
+	for noun := range strings.FieldsSeq(d.nouns) {
+		if rest, ok := strings.CutPrefix(header, noun); ok {
+			rests = append(rests, rest)
+		} else if rest, ok := strings.CutSuffix(header, noun); ok {
+			rests = append(rests, rest)
+		}
+	}
+	return rests
+}
+
+// A guess is a target for a column. Of several columns, that with the lowest rank has it.
+type guess struct {
+	target string
+	rank   int
+}
+
+func (d dialect) field(header string) (guess, bool) {
+	for target, spellings := range d.fields {
+		if i := slices.Index(strings.Fields(spellings), header); i >= 0 {
+			return guess{target, i + 1}, true
+		}
+	}
+	return guess{}, false
+}
+
+// recognise finds the target of a header: a field of the object, with or
+// without its noun ("Deal - Value"), or a key of one that it links to.
+func recognise(o *record.Object, header string) (guess, bool) {
+	const unqualified, aboutLink = 100, 1000
+	if f, ok := o.Schema().Lookup(header); ok && !f.ReadOnly && f.Link == nil {
+		if f.Name == record.Name { // "Company" beats it, since "Name" is then a person's
+			return guess{f.Name, unqualified}, true
+		}
+		return guess{f.Name, -1}, true
+	}
+	own, header := dialectOf(o), spelling(header)
+	if g, ok := own.field(header); ok {
+		return guess{g.target, g.rank + unqualified}, true
+	}
+	rests := own.without(header)
+	for _, rest := range rests {
+		if g, ok := own.field(rest); ok {
+			return g, true
+		}
+		if rest == "" {
+			return guess{record.Name, unqualified - 1}, true
+		}
+	}
+	for _, f := range o.Fields {
+		for _, rest := range append(rests, header) {
+			if g, ok := recogniseLink(f.Link, rest); ok {
+				if !strings.Contains(rest, "primary") {
+					g.rank += aboutLink
+				}
+				return g, true
+			}
+		}
+	}
+	return guess{}, false
+}
+
+func recogniseLink(to *record.Object, header string) (guess, bool) {
+	if to == nil {
+		return guess{}, false
+	}
+	d := dialectOf(to)
+	for _, rest := range d.without(strings.NewReplacer("primary", "", "associated", "").Replace(header)) {
+		g, ok := d.field(rest)
+		switch {
+		case rest == "", rest == "idname": // Pipedrive's API has org_id > name
+			g, ok = guess{record.Name, 0}, true
+		case rest == "ids", rest == "idvalue":
+			g, ok = guess{record.SourceID, 0}, true
+		case g.target == "website":
+			g = guess{to.Identity, g.rank + 50}
+		}
+		if ok && slices.Contains(linkKeys(to), g.target) {
+			return guess{to.Name + "." + g.target, g.rank}, true
+		}
+	}
+	return guess{}, false
+}
+
+// linkKeys are the fields by which a row can name a record that it links to.
+func linkKeys(to *record.Object) []string { return []string{record.SourceID, to.Identity, record.Name} }
+
+// ownExport is the system of a file that errand wrote.
+const ownExport = "errand"
+
+// systemOf names the CRM that headers come from, or is "". Ids of different systems are different ids.
+func systemOf(headers []string) string {
+	has := func(spellings string) bool {
+		return slices.ContainsFunc(headers, func(h string) bool { return slices.Contains(strings.Fields(spellings), spelling(h)) })
+	}
+	prefixed := func(h string) bool {
+		noun, _, ok := strings.Cut(h, " - ")
+		return ok && slices.ContainsFunc(record.Objects, func(o *record.Object) bool {
+			return slices.Contains(strings.Fields(dialectOf(o).nouns), spelling(noun))
+		})
+	}
+	switch {
+	case has("id") && has("sourcesystem") && has("sourceid") && has("createdat"):
+		return ownExport
+	case has("recordid idrecordid") && has("record entryid domains emailaddresses idworkspaceid"):
+		return "attio"
+	case has("recordid hsobjectid idderegistro iddoregistro idrecord datensatzid"):
+		return "hubspot"
+	case slices.ContainsFunc(headers, prefixed):
+		return "pipedrive"
+	case has("accountid isdeleted ownerid stagename billingcountry billingcity accountowner opportunityid opportunityowner mailingcity"):
+		return "salesforce"
+	}
+	return ""
+}

@@ -1,0 +1,205 @@
+package intake
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"errand/internal/crm/record"
+	"errand/internal/filter"
+	"errand/internal/value"
+)
+
+// A tally is what the cells of a column have shown.
+type tally struct {
+	filled  int
+	example string
+	// ruledOut are the kinds that a new custom field cannot have.
+	ruledOut []filter.Kind
+	typed    int // cells that are more than a placeholder
+	unit     string
+	// misfits counts the cells that are not of the column's field's kind.
+	misfits int
+	misfit  sample
+	// lists is set if a link's cell names several records.
+	lists bool
+
+	survey value.Survey
+	// twoWays holds, by kind, a cell that needs a convention, and telling some that show one.
+	twoWays    map[filter.Kind]sample
+	telling    []string
+	convention value.Convention
+}
+
+type sample struct {
+	line int
+	text string
+}
+
+// inferred are the kinds that a new field may get, besides text.
+var inferred = []filter.Kind{filter.Number, filter.Date, filter.Bool}
+
+// placeholder tells whether a cell only says that there is no value.
+func placeholder(text string) bool {
+	switch strings.ToLower(text) {
+	case "-", "--", "–", "—", "?", "n/a", "na", "n.a.", "#n/a", "null", "none", "nan", "unknown", "tbd", "(no value)":
+		return true
+	}
+	return false
+}
+
+func (c *Column) count(line int, text string) {
+	if text == "" || c.Target == Skip {
+		return
+	}
+	if c.filled++; c.example == "" {
+		c.example = strings.Clone(text)
+	}
+	c.lists = c.lists || c.link.Link != nil && strings.Contains(text, ";") && (c.field.Name == record.SourceID || c.link.Link == record.Contact)
+	if placeholder(text) {
+		return
+	}
+	c.typed++
+	switch {
+	case c.field.Kind == "":
+		for _, kind := range inferred {
+			if !slices.Contains(c.ruledOut, kind) && !c.suggests(kind, line, text) {
+				c.ruledOut = append(c.ruledOut, kind)
+			}
+		}
+	case c.field.Kind == filter.Text && c.field.Choices == nil, c.fits(c.field.Kind, line, text):
+	default:
+		if c.misfits++; c.misfits == 1 {
+			c.misfit = sample{line, strings.Clone(text)}
+		}
+	}
+}
+
+// suggests is stricter than fits, since a new field's kind is only a guess:
+// "+4930123" is a phone number, "N" may be a code, and mixed currencies do not compare.
+func (c *Column) suggests(kind filter.Kind, line int, text string) bool {
+	switch kind {
+	case filter.Bool:
+		if len(text) < 2 {
+			return false
+		}
+	case filter.Number:
+		_, unit, _ := readNumber(text, value.Convention{})
+		if text[0] == '+' || unit != "" && c.unit != "" && unit != c.unit {
+			return false
+		}
+		if unit != "" {
+			c.unit = unit
+		}
+	default:
+	}
+	return c.fits(kind, line, text)
+}
+
+// fits tells whether a cell is of a kind, under some convention.
+func (c *Column) fits(kind filter.Kind, line int, text string) bool {
+	var match value.Match
+	switch kind {
+	case filter.Number:
+		_, _, match = readNumber(text, value.Convention{})
+	case filter.Date:
+		if _, match = value.ParseDate(text, value.Convention{}); match == value.Ambiguous {
+			if _, ordered := value.ParseDate(text, value.Convention{Order: value.DayFirst}); ordered != value.Yes {
+				return false // it lacks its year or its day
+			}
+		}
+	case filter.Bool:
+		_, ok := readBool(text)
+		return ok
+	default:
+		_, err := c.read(text)
+		return err == nil
+	}
+	if _, noted := c.twoWays[kind]; match == value.Ambiguous && !noted {
+		if c.twoWays == nil {
+			c.twoWays = map[filter.Kind]sample{}
+		}
+		c.twoWays[kind] = sample{line, strings.Clone(text)}
+	}
+	if before := c.survey; match == value.Yes {
+		if c.survey.Add(text); c.survey != before {
+			c.telling = append(c.telling, strings.Clone(text))
+		}
+	}
+	return match != value.No
+}
+
+// share tells the whole file's survey what this column's numbers or dates show.
+func (c *Column) share(file *value.Survey) {
+	if len(c.ruledOut) < len(inferred) {
+		for _, text := range c.telling {
+			file.Add(text)
+		}
+	}
+}
+
+// undecided is the error for a column with cells that can be read in two ways.
+func (c *Column) undecided(kind filter.Kind) error {
+	cell, ambiguous := c.twoWays[kind]
+	switch {
+	case ambiguous && kind == filter.Number && c.convention.Decimal == "":
+		return fmt.Errorf("%.40q on line %d may have a decimal mark or a thousands mark; set decimal to point or comma", cell.text, cell.line)
+	case ambiguous && kind == filter.Date && c.convention.Order == "":
+		return fmt.Errorf("%.40q on line %d may have the day or the month first; set dates to dmy or mdy", cell.text, cell.line)
+	}
+	return nil
+}
+
+// likelyKind is the kind that every cell has. A column that is undecided stays text, and says why.
+func (c *Column) likelyKind() filter.Kind {
+	words := record.Words(c.Header)
+	code := slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains(strings.Fields("id ids zip zipcode postcode postal phone fax mobile code vat sku"), word)
+	}) || strings.HasSuffix(c.Header, "Id") || strings.HasSuffix(c.Header, "IDs")
+	for _, kind := range inferred {
+		if c.typed == 0 || slices.Contains(c.ruledOut, kind) || kind == filter.Number && code {
+			continue
+		}
+		if err := c.undecided(kind); err != nil {
+			c.Note = "kept as text: " + err.Error()
+			break
+		}
+		if kind == filter.Number && c.unit != "" {
+			c.Note = "in " + c.unit
+		}
+		return kind
+	}
+	return filter.Text
+}
+
+// mostlyMisfits tells whether a column is something else than its header
+// suggests, such as Employees with "11-50". A deal's amount and date are too
+// important to set aside: there, a cell that does not fit is a bad row.
+func (c *Column) mostlyMisfits() bool {
+	switch {
+	case c.Target == "amount", c.Target == "close_date":
+		return false
+	case c.field.Custom, c.Target == "status":
+		return c.misfits*2 > c.typed
+	}
+	return c.misfits*10 > c.typed
+}
+
+// readNumber also reads a price or a percentage, and returns its unit.
+func readNumber(text string, c value.Convention) (n float64, unit string, match value.Match) {
+	if bare, percent := strings.CutSuffix(text, "%"); percent {
+		text, unit = bare, "%"
+	}
+	if n, match = value.ParseNumber(text, c); match != value.No {
+		return n, unit, match
+	}
+	price, match := value.ParsePrice(text, c)
+	return price.Amount, price.Currency, match
+}
+
+func readBool(text string) (b, ok bool) {
+	if text == "0" || text == "1" {
+		return text == "1", true
+	}
+	return value.ParseBool(text)
+}

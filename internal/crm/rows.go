@@ -1,0 +1,174 @@
+package crm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"errand/internal/crm/record"
+	"errand/internal/op"
+	"errand/internal/store"
+)
+
+// forever is the last generation of a version that has no successor.
+const forever = math.MaxInt32
+
+// A row is one stored version of a record.
+type row struct {
+	record.Record
+	object            *record.Object
+	slot, born, until int64
+	created, updated  store.Time
+}
+
+const (
+	rowColumns = `slot, slot / 2, born, until, created_at, updated_at, stem, coalesce(identity, ''), coalesce(source, ''), coalesce(system, ''), fields`
+
+	// generation is the current one of the space that is a query's first argument.
+	generation = `coalesce((SELECT generation FROM record_spaces WHERE space = $1), 0)`
+	current    = generation + ` BETWEEN born AND until`
+
+	// ownedBy takes the space and the object. The plus signs rule out the index
+	// on those two, which planners otherwise prefer to far better ones.
+	ownedBy = `+space = $1 AND +object = $2`
+)
+
+func (r *row) columns() []any {
+	k := &r.Keys
+	return []any{&r.slot, &r.ID, &r.born, &r.until, &r.created, &r.updated, &k.Stem, &k.Identity, &k.Source, &k.System, (*document)(&r.Values)}
+}
+
+// document scans Values, whose numbers must be float64 to compare equal.
+type document record.Values
+
+func (d *document) Scan(src any) error {
+	text, _ := src.(string)
+	return json.Unmarshal([]byte(text), d)
+}
+
+func (r *row) String() string {
+	return fmt.Sprintf("%s %d (%.60s)", r.object.Name, r.ID, r.Values.Text(record.Name))
+}
+
+// readRows returns the versions that meet a condition. Its arguments start with the space and the object's code.
+func readRows(ctx context.Context, q store.Querier, o *record.Object, where string, args ...any) ([]*row, error) {
+	var rows []*row
+	for r, err := range store.Each(ctx, q, (*row).columns, `SELECT `+rowColumns+` FROM records WHERE `+where, args...) {
+		if err != nil {
+			return nil, err
+		}
+		r.object = o
+		rows = append(rows, &r)
+	}
+	return rows, nil
+}
+
+// readRow returns the current version of a record.
+func readRow(ctx context.Context, q store.Querier, space op.Space, o *record.Object, id int64) (*row, error) {
+	if id < 1 || id > math.MaxInt64/2 {
+		return nil, notFound(o, id)
+	}
+	r, err := store.One(ctx, q, (*row).columns,
+		`SELECT `+rowColumns+` FROM records WHERE `+ownedBy+` AND slot IN ($3, $4) AND `+current, space, o.Code, 2*id, 2*id+1)
+	if errors.Is(err, store.ErrNoRows) {
+		return nil, notFound(o, id)
+	}
+	r.object = o
+	return &r, err
+}
+
+func notFound(o *record.Object, id int64) error {
+	return op.NotFound("No %s has the id %d", o.Name, id)
+}
+
+// slotsOf lists both slots of each record.
+func slotsOf(ids []int64) []int64 {
+	slots := make([]int64, 0, 2*len(ids))
+	for _, id := range ids {
+		slots = append(slots, 2*id, 2*id+1)
+	}
+	return slots
+}
+
+// oneOf is the test, to follow a column, for being in a list of any length.
+func oneOf[T int64 | string](postgres bool, args *store.Args, list []T) string {
+	if postgres {
+		return ` = ANY(` + args.Add(list) + `)`
+	}
+	return ` IN (SELECT value FROM json_each(` + args.Add(store.JSON(&list)) + `))`
+}
+
+// trustIndexes makes PostgreSQL plan this transaction's queries by their
+// arguments and indexes. Its statistics are far off during and after an import,
+// and a bitmap that outgrows its memory recomputes every row's trigrams.
+func trustIndexes(ctx context.Context, tx *store.Tx) error {
+	if !tx.Postgres {
+		return nil
+	}
+	_, err := tx.Exec(ctx, `SET LOCAL enable_seqscan = off; SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'`)
+	return err
+}
+
+// A bulkInsert writes many rows with one statement and one argument, a JSON
+// list of lists. That is faster on both engines than binding each value.
+type bulkInsert struct {
+	table string
+	// columns are a name and a type each: BIGINT, TEXT, or JSON for a nested value.
+	columns [][2]string
+	// key, if set, is the column on which a row replaces an earlier one.
+	key string
+}
+
+func (b bulkInsert) exec(ctx context.Context, tx *store.Tx, rows [][]any) error {
+	if len(rows) == 0 {
+		return nil
+	}
+	var names, values, updates []string
+	for i, column := range b.columns {
+		name, value := column[0], fmt.Sprintf("CAST(value ->> %d AS %s)", i, column[1])
+		if column[1] == "JSON" {
+			value = fmt.Sprintf("value -> %d", i)
+		}
+		names, values = append(names, name), append(values, value)
+		if name != b.key {
+			updates = append(updates, name+" = excluded."+name)
+		}
+	}
+	each := "jsonb_each"
+	if tx.Postgres {
+		each = "jsonb_array_elements"
+	}
+	query := fmt.Sprintf(`INSERT INTO %s (%s) SELECT %s FROM %s($1) WHERE TRUE`, b.table, strings.Join(names, ", "), strings.Join(values, ", "), each)
+	if b.key != "" {
+		query += ` ON CONFLICT (` + b.key + `) DO UPDATE SET ` + strings.Join(updates, ", ")
+	}
+	_, err := tx.Exec(ctx, query, store.JSON(&rows))
+	return err
+}
+
+var insertRows = bulkInsert{table: "records", key: "slot", columns: [][2]string{
+	{"slot", "BIGINT"}, {"space", "BIGINT"}, {"object", "BIGINT"}, {"born", "BIGINT"}, {"until", "BIGINT"},
+	{"created_at", "BIGINT"}, {"updated_at", "BIGINT"}, {"company_id", "BIGINT"}, {"contact_id", "BIGINT"},
+	{"search", "TEXT"}, {"stem", "TEXT"}, {"identity", "TEXT"}, {"source", "TEXT"}, {"system", "TEXT"},
+	{"comparable", "JSON"}, {"fields", "JSON"},
+}}
+
+// stored gives a row's columns in the order of insertRows.
+func (r *row) stored(space op.Space, schema record.Schema) []any {
+	return []any{
+		r.slot, space, r.object.Code, r.born, r.until,
+		r.created.UnixMilli(), r.updated.UnixMilli(), r.Values[record.CompanyID], r.Values[record.ContactID],
+		r.object.SearchText(r.Values), r.Keys.Stem, orNull(r.Keys.Identity), orNull(r.Keys.Source), orNull(r.Keys.System),
+		schema.Comparable(r.Values), r.Values,
+	}
+}
+
+func orNull(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}

@@ -1,0 +1,226 @@
+package crm
+
+import (
+	"fmt"
+	"strings"
+
+	"errand/internal/crm/record"
+	"errand/internal/filter"
+	"errand/internal/op"
+	"errand/internal/store"
+)
+
+// A selection is a query, a filter and a sort, compiled to SQL that gives the
+// same records in the same order on both engines.
+type selection struct {
+	postgres bool
+	schema   record.Schema
+	args     store.Args
+	// source is a FROM clause and its WHERE clause.
+	source string
+	// order ends in the slot, so no two records tie.
+	order []sortKey
+	// costly is set if finding the matches costs more than keeping them.
+	costly bool
+}
+
+type sortKey struct {
+	expr       string
+	text, desc bool
+}
+
+// criteria are what a search asks for, checked against the schema.
+type criteria struct {
+	schema record.Schema
+	terms  filter.Terms
+	sort   filter.Sort
+}
+
+func (c criteria) compile(postgres bool, space op.Space, reading record.Reading) *selection {
+	s := &selection{postgres: postgres, schema: c.schema, args: store.Args{space, c.schema.Object.Code}}
+	from, indexed := s.trigrams(reading)
+	where := []string{`space = $1 AND object = $2`, current}
+	for _, fragment := range reading {
+		where = append(where, s.like("records.search", "%", fragment, "%"))
+	}
+	for _, term := range c.terms {
+		where = append(where, s.term(term))
+		if s.field(term.Field).Link != nil && term.Op == filter.Eq && !term.Not {
+			where[0] = ownedBy
+		}
+	}
+	if indexed != "" {
+		where[0] = ownedBy + ` AND ` + indexed
+	}
+	s.source = from + ` WHERE ` + strings.Join(where, ` AND `)
+	s.costly = indexed != "" || len(c.terms) > 0
+	return s
+}
+
+// trigrams narrows a search to the records that hold all of its trigrams. The
+// condition is empty if the fragments are too short to have any.
+func (s *selection) trigrams(reading record.Reading) (from, condition string) {
+	var tests []string
+	for _, fragment := range reading {
+		runes := []rune(fragment)
+		if s.postgres && len(runes) >= 3 {
+			tests = append(tests, `record_trigrams(search) @> record_trigrams(`+s.args.Add(fragment)+`)`)
+		}
+		for i := 0; !s.postgres && i+3 <= len(runes); i++ {
+			tests = append(tests, `"`+strings.ReplaceAll(string(runes[i:i+3]), `"`, `""`)+`"`)
+		}
+	}
+	if s.postgres || len(tests) == 0 {
+		return `records`, strings.Join(tests, ` AND `)
+	}
+	// CROSS JOIN fixes the order in which SQLite reads the two.
+	return `record_trigrams(` + s.args.Add(strings.Join(tests, " ")) + `) found CROSS JOIN records`, `slot = found.rowid`
+}
+
+var escapeLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
+
+func (s *selection) like(expr, before, text, after string) string {
+	return expr + ` LIKE ` + s.args.Add(before+escapeLike.Replace(text)+after) + ` ESCAPE '\'`
+}
+
+func (s *selection) field(f filter.Field) record.Field {
+	field, _ := s.schema.Lookup(f.Name)
+	return field
+}
+
+// comparable is a field's value as record.Schema.Comparable gives it, or NULL.
+func (s *selection) comparable(f record.Field) string {
+	stored := `(comparable ->> '` + f.Key + `')`
+	switch {
+	case f.Key == record.ID:
+		return `(slot / 2)`
+	case f.Key == record.CreatedAt, f.Key == record.UpdatedAt:
+		return `(` + f.Key + ` / 1000)`
+	case f.Link != nil:
+		return f.Key
+	case f.Kind != filter.Text:
+		return `CAST(` + stored + ` AS DOUBLE PRECISION)`
+	case s.postgres:
+		return stored + ` COLLATE "C"`
+	}
+	return stored
+}
+
+// term lets a record with no value pass a negated test: its country is not DE.
+func (s *selection) term(t filter.Term) string {
+	f := s.field(t.Field)
+	expr := s.comparable(f)
+	tests := []string{expr + ` IS NOT NULL`}
+	if t.Op != filter.Exists {
+		tests = tests[:0]
+		for _, v := range t.Values {
+			tests = append(tests, s.test(f, expr, t.Op, v))
+		}
+	}
+	test := `(` + strings.Join(tests, ` OR `) + `)`
+	if t.Not {
+		return test + ` IS NOT TRUE`
+	}
+	return test
+}
+
+var comparisons = map[filter.Op]string{filter.Eq: ` = `, filter.Lt: ` < `, filter.Lte: ` <= `, filter.Gt: ` > `, filter.Gte: ` >= `}
+
+func (s *selection) test(f record.Field, expr string, test filter.Op, v filter.Value) string {
+	switch {
+	case test == filter.Contains:
+		return s.like(expr, "%", v.Folded, "%")
+	case test == filter.StartsWith:
+		return s.like(expr, "", v.Folded, "%")
+	case f.Kind == filter.Text:
+		return expr + ` = ` + s.args.Add(v.Folded)
+	case f.Kind == filter.Bool:
+		return expr + ` = ` + s.number(record.Bit(v.Bool))
+	case f.Link != nil && v.Number == float64(int64(v.Number)):
+		return expr + comparisons[test] + s.args.Add(int64(v.Number)) // an integer, or the index goes unused
+	case f.Kind == filter.Number:
+		return expr + comparisons[test] + s.number(v.Number)
+	}
+	// A date stands for a span of time, such as all of a month.
+	first, last := float64(v.From.Unix()), float64(v.Until.Unix()-1)
+	switch test {
+	case filter.Lt, filter.Gte:
+		return expr + comparisons[test] + s.number(first)
+	case filter.Lte, filter.Gt:
+		return expr + comparisons[test] + s.number(last)
+	default:
+		return expr + ` BETWEEN ` + s.number(first) + ` AND ` + s.number(last)
+	}
+}
+
+func (s *selection) number(n float64) string {
+	return `CAST(` + s.args.Add(n) + ` AS DOUBLE PRECISION)`
+}
+
+// sortedText bounds the text that a sort compares, and with it a cursor's length.
+const sortedText = 100
+
+// orderBy sorts as asked, or else by how well records match: a whole name or
+// domain first, then those that start with the query. With neither, oldest first.
+func (s *selection) orderBy(sort filter.Sort, reading record.Reading) {
+	prefix := func(expr string) string { return fmt.Sprintf(`substr(%s, 1, %d)`, expr, sortedText) }
+	for _, key := range sort {
+		expr := s.comparable(s.field(key.Field))
+		by := sortKey{expr: `coalesce(` + expr + `, 0)`, desc: key.Desc}
+		if by.text = key.Field.Kind == filter.Text; by.text {
+			by.expr = prefix(`coalesce(` + expr + `, '')`)
+		}
+		s.order = append(s.order, sortKey{expr: `CASE WHEN ` + expr + ` IS NULL THEN 1 ELSE 0 END`}, by)
+	}
+	if len(sort) == 0 && len(reading) > 0 {
+		start := record.Edge + strings.Trim(reading[0], record.Edge)
+		rank := `CASE WHEN NOT ` + s.like("records.search", "%", start, "%") + ` THEN 2 WHEN ` + s.like("records.search", "%", start+record.Edge, "%") + ` THEN 0 ELSE 1 END`
+		s.order = append(s.order, sortKey{expr: rank}, sortKey{expr: prefix(`records.search`), text: true})
+	}
+	s.order = append(s.order, sortKey{expr: `slot`})
+}
+
+// page selects the total, then the sort keys of the first matches after a
+// position. With no match there is one row, whose keys are NULL.
+func (s *selection) page(after []any, limit int) string {
+	var keys, order []string
+	for i, key := range s.order {
+		name := fmt.Sprint("k", i)
+		keys = append(keys, key.expr+` AS `+name)
+		if key.desc {
+			name += ` DESC`
+		}
+		order = append(order, name)
+	}
+	kept := `NOT MATERIALIZED`
+	if s.costly {
+		kept = `MATERIALIZED`
+	}
+	return fmt.Sprintf(`
+		WITH matches AS %s (SELECT %s FROM %s)
+		SELECT * FROM (SELECT count(*) FROM matches) total
+		LEFT JOIN (SELECT * FROM matches WHERE %s ORDER BY %[5]s LIMIT %d) page ON TRUE ORDER BY %[5]s`,
+		kept, strings.Join(keys, ", "), s.source, s.beyond(after, 0), strings.Join(order, ", "), limit)
+}
+
+// beyond tests that a record comes after a position, given that it ties with it before the ith key.
+func (s *selection) beyond(position []any, i int) string {
+	if position == nil {
+		return `TRUE`
+	}
+	var at string
+	switch v := position[i].(type) {
+	case float64:
+		if i == len(position)-1 {
+			return fmt.Sprintf(`k%d > %s`, i, s.args.Add(int64(v)))
+		}
+		at = s.number(v)
+	default:
+		at = s.args.Add(v)
+	}
+	further := ">"
+	if s.order[i].desc {
+		further = "<"
+	}
+	return fmt.Sprintf(`(k%[1]d %[2]s %[3]s OR k%[1]d = %[3]s AND %[4]s)`, i, further, at, s.beyond(position, i+1))
+}

@@ -1,0 +1,282 @@
+package crm
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"errand/internal/crm/record"
+	"errand/internal/fit"
+	"errand/internal/op"
+	"errand/internal/store"
+)
+
+// The cuts that keep a record small enough for a model.
+const (
+	longestText = 1500
+	mostCustom  = 20
+)
+
+// A Value is a field of a record: a string, a float64, a bool, an int64 id, a store.Time, or nil.
+type Value struct {
+	Name  string
+	Value any
+}
+
+// Values encode as a JSON object, in their order.
+type Values []Value
+
+// Get returns the value of that name, or nil.
+func (vs Values) Get(name string) any {
+	if i := slices.IndexFunc(vs, func(v Value) bool { return v.Name == name }); i >= 0 {
+		return vs[i].Value
+	}
+	return nil
+}
+
+func (vs Values) MarshalJSON() ([]byte, error) {
+	object := []byte{'{'}
+	for i, v := range vs {
+		pair, err := op.Marshal([2]any{v.Name, v.Value})
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			object = append(object, ',')
+		}
+		name, _ := op.Marshal(v.Name)
+		object = append(append(append(object, name...), ':'), pair[len(name)+2:len(pair)-1]...)
+	}
+	return append(object, '}'), nil
+}
+
+// A Record is a company, a contact or an opportunity as a caller reads it. It
+// encodes as one object: the standard fields, then the rest.
+type Record struct {
+	ID int64
+	// Fields are the standard ones, the id among them. A link is followed by the name of its target.
+	Fields Values
+	Custom Values
+	// TruncatedFields names the values that were cut, and OmittedCustom counts the custom fields left out.
+	TruncatedFields []string
+	OmittedCustom   int
+
+	detailed bool
+}
+
+func (r Record) AuditSubject() string { return fmt.Sprint(r.ID) }
+
+func (r Record) MarshalJSON() ([]byte, error) {
+	all := slices.Clip(r.Fields)
+	if r.detailed || len(r.Custom) > 0 {
+		all = append(all, Value{"custom_fields", r.Custom})
+	}
+	if r.detailed || len(r.TruncatedFields) > 0 {
+		all = append(all, Value{"truncated_fields", append([]string{}, r.TruncatedFields...)})
+	}
+	if r.detailed {
+		all = append(all, Value{"custom_fields_truncated", r.OmittedCustom > 0})
+	}
+	if r.detailed && r.OmittedCustom+len(r.TruncatedFields) > 0 {
+		note := "REST returns the whole record with ?full=true."
+		if r.OmittedCustom > 0 {
+			note = fmt.Sprintf("%d more custom fields: name them in fields (see get_fields_schema). %s", r.OmittedCustom, note)
+		}
+		all = append(all, Value{"truncation_note", note})
+	}
+	return all.MarshalJSON()
+}
+
+func (Record) JSONSchema() *jsonschema.Schema {
+	return &jsonschema.Schema{
+		Type: "object", Description: "The other standard fields stand beside these; get_fields_schema lists them.",
+		Properties: map[string]*jsonschema.Schema{
+			"id":                      {Type: "integer"},
+			"name":                    {Type: "string"},
+			"custom_fields":           {Type: "object"},
+			"truncated_fields":        {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+			"custom_fields_truncated": {Type: "boolean"},
+		},
+	}
+}
+
+// A view is a choice of fields to show.
+type view struct {
+	schema record.Schema
+	// chosen holds the keys of fields that are shown even when empty.
+	chosen []string
+	// detailed adds all standard fields and, unless some are chosen, the custom ones that have a value.
+	detailed bool
+	uncut    bool
+}
+
+// listView shows the listed fields, and those that a search names.
+func listView(wanted criteria, in SearchInput) (view, error) {
+	names := slices.Clone(in.Fields)
+	for _, term := range wanted.terms {
+		names = append(names, term.Field.Name)
+	}
+	for _, key := range wanted.sort {
+		names = append(names, key.Field.Name)
+	}
+	if in.Full {
+		names = nil
+	}
+	return newView(wanted.schema, names, in.Full, in.Full)
+}
+
+func newView(schema record.Schema, names []string, detailed, uncut bool) (view, error) {
+	v := view{schema: schema, detailed: detailed, uncut: uncut}
+	for _, name := range names {
+		f, err := schema.Find(name)
+		if err != nil {
+			return view{}, op.Invalid("fields: %v", err)
+		}
+		v.chosen = append(v.chosen, f.Key)
+	}
+	return v, nil
+}
+
+func (v view) shows(f record.Field, r *row) bool {
+	switch {
+	case f.Listed || slices.Contains(v.chosen, f.Key):
+		return true
+	case f.Custom:
+		return v.detailed && len(v.chosen) == 0 && r.Values[f.Key] != nil
+	}
+	return v.detailed
+}
+
+func (v view) show(ctx context.Context, q store.Querier, c *op.Caller, rows []*row) ([]Record, error) {
+	names, err := linkedNames(ctx, q, c, v.schema.Object, rows)
+	if err != nil {
+		return nil, err
+	}
+	records := make([]Record, len(rows))
+	for i, r := range rows {
+		shown := Record{ID: r.ID, detailed: v.detailed}
+		for _, f := range v.schema.Fields {
+			switch {
+			case !v.shows(f, r):
+			case f.Custom:
+				shown.Custom = append(shown.Custom, Value{f.Name, r.Values[f.Key]})
+			case f.Link != nil && c.Scopes.Has(f.Link.View):
+				shown.Fields = append(shown.Fields, Value{f.Name, r.value(f)}, Value{f.Link.Name + "_name", names[r.Values.Link(f.Key)][record.Name]})
+			default:
+				shown.Fields = append(shown.Fields, Value{f.Name, r.value(f)})
+			}
+		}
+		if !v.uncut {
+			shown.shorten()
+		}
+		records[i] = shown
+	}
+	return records, nil
+}
+
+func (r *row) value(f record.Field) any {
+	switch {
+	case f.Key == record.ID:
+		return r.ID
+	case f.Key == record.CreatedAt:
+		return r.created
+	case f.Key == record.UpdatedAt:
+		return r.updated
+	case f.Link != nil && r.Values[f.Key] != nil:
+		return r.Values.Link(f.Key)
+	}
+	return r.Values[f.Key]
+}
+
+// linkedNames reads the records that rows link to, as far as the caller may see them.
+func linkedNames(ctx context.Context, q store.Querier, c *op.Caller, o *record.Object, rows []*row) (map[int64]record.Values, error) {
+	linked := map[int64]record.Values{}
+	for _, f := range o.Fields {
+		var ids []int64
+		for _, r := range rows {
+			if f.Link != nil && c.Scopes.Has(f.Link.View) && r.Values[f.Key] != nil {
+				ids = append(ids, r.Values.Link(f.Key))
+			}
+		}
+		if len(ids) == 0 {
+			continue
+		}
+		args := store.Args{c.Space, f.Link.Code}
+		where := ownedBy + ` AND ` + current + ` AND slot` + oneOf(isPostgres(q), &args, slotsOf(ids))
+		targets, err := readRows(ctx, q, f.Link, where, args...)
+		if err != nil {
+			return nil, err
+		}
+		for _, target := range targets {
+			linked[target.ID] = target.Values
+		}
+	}
+	return linked, nil
+}
+
+func isPostgres(q store.Querier) bool {
+	if tx, ok := q.(*store.Tx); ok {
+		return tx.Postgres
+	}
+	db, ok := q.(*store.DB)
+	return ok && db.Postgres
+}
+
+// shorten cuts long texts, and cuts them further while the record is too large for a reply.
+func (r *Record) shorten() {
+	if r.detailed && len(r.Custom) > mostCustom {
+		r.Custom, r.OmittedCustom = r.Custom[:mostCustom], len(r.Custom)-mostCustom
+	}
+	for longest := longestText; longest > 0; longest = longest * 3 / 4 {
+		size := 0
+		for _, values := range []Values{r.Fields, r.Custom} {
+			for i, v := range values {
+				text, _ := v.Value.(string)
+				text, cut := fit.Text(text, longest)
+				if cut {
+					values[i].Value = text
+					if !slices.Contains(r.TruncatedFields, v.Name) {
+						r.TruncatedFields = append(r.TruncatedFields, v.Name)
+					}
+				}
+				size += len(v.Name) + len(text) + strings.Count(text, "\n") + strings.Count(text, `"`)
+			}
+		}
+		if size < fit.Reply-4000 {
+			return
+		}
+	}
+}
+
+// Detail says how much of one record to return.
+type Detail struct {
+	Fields []string `json:"fields,omitempty" max:"20" jsonschema:"Custom fields to return instead of the first 20."`
+	Full   bool     `json:"full,omitempty" rest:"only" jsonschema:"Return the record uncut."`
+}
+
+func (s *Service) get(ctx context.Context, c *op.Caller, o *record.Object, id int64, in Detail) (Record, error) {
+	r, err := readRow(ctx, s.DB, c.Space, o, id)
+	if err != nil {
+		return Record{}, err
+	}
+	schema, err := readSchema(ctx, s.DB, c.Space, o)
+	if err != nil {
+		return Record{}, err
+	}
+	view, err := newView(schema, in.Fields, true, in.Full)
+	if err != nil {
+		return Record{}, err
+	}
+	return view.showOne(ctx, s.DB, c, r)
+}
+
+func (v view) showOne(ctx context.Context, q store.Querier, c *op.Caller, r *row) (Record, error) {
+	records, err := v.show(ctx, q, c, []*row{r})
+	if err != nil {
+		return Record{}, err
+	}
+	return records[0], nil
+}
