@@ -3,21 +3,12 @@
 package extract
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
-	"strings"
 	"time"
-
-	"github.com/andybalholm/cascadia"
-	"golang.org/x/net/html"
 )
-
-// MaxBytes is the largest body that Read accepts, counted after decompression.
-const MaxBytes = 32 << 20
 
 // ErrTooLarge is wrapped by the error for a page past a limit of size or nesting.
 var ErrTooLarge = errors.New("page is too large")
@@ -69,39 +60,72 @@ type Source struct {
 // Read finds the page's main list. A page without one is not an error.
 func Read(page Page, opts Options) (Result, error) {
 	if len(page.Body) > MaxBytes {
-		return Result{}, ErrTooLarge
+		return Result{}, fmt.Errorf("%w: the limit is %d MB", ErrTooLarge, MaxBytes>>20)
 	}
-	doc, err := html.Parse(bytes.NewReader(page.Body))
-	if err != nil {
+	d := newDocument(page)
+	if err := d.parseHTML(page); err != nil {
 		return Result{}, err
 	}
-	recipe := opts.Recipe
-	if recipe == nil {
-		recipe = &Recipe{Format: "html", Records: "main li, article, .item, .product, .card"}
-	}
-	records, err := cascadia.Compile(recipe.Records)
-	if err != nil {
-		return Result{}, err
-	}
-	res := Result{Recipe: recipe, Learnt: opts.Recipe == nil}
-	for _, record := range records.MatchAll(doc) {
-		row := Row{Fields: map[string]any{}, Source: Source{page.URL.String(), page.FetchedAt}}
-		for n := range record.Descendants() {
-			if n.Type == html.TextNode && row.Title == "" {
-				row.Title = strings.TrimSpace(n.Data)
-			}
-			for _, a := range n.Attr {
-				if link, err := page.URL.Parse(a.Val); a.Key == "href" && row.URL == "" && err == nil {
-					row.URL = link.String()
-				}
-			}
+	res, err := d.read(opts)
+	res.Rows = identify(res.Rows)
+	return res, err
+}
+
+// read follows the recipe while it fits, and learns one otherwise.
+func (d *document) read(opts Options) (Result, error) {
+	old := opts.Recipe
+	if old != nil {
+		res, err := d.follow(old, newWish(opts))
+		switch {
+		case err != nil || len(res.Rows) > 0:
+			return res, err
+		case old.Pinned:
+			return Result{Reason: reasonPinned}, nil
 		}
-		sum := sha256.Sum256([]byte(row.URL + "\n" + row.Title))
-		row.ID = "row_" + hex.EncodeToString(sum[:10])
-		res.Rows = append(res.Rows, row)
 	}
-	if len(res.Rows) == 0 {
-		return Result{Reason: "the page holds no repeated records"}, nil
+	best, reason := d.learn(opts)
+	if best == nil {
+		return Result{Reason: reason}, nil
 	}
-	return res, nil
+	if old != nil {
+		if !succeeds(best.recipe.Fields, old.Fields) {
+			return Result{Reason: reasonOther}, nil
+		}
+		best.rename(inheritNames(best.recipe.Fields, old.Fields))
+	}
+	return Result{Rows: best.rows, Recipe: best.recipe, Learnt: true}, nil
+}
+
+// follow replays a recipe. It returns no rows when the page does not fit.
+func (d *document) follow(recipe *Recipe, w wish) (Result, error) {
+	if len(recipe.Fields) == 0 {
+		completed := *recipe
+		rows, err := d.complete(&completed, w)
+		return Result{Rows: rows, Recipe: &completed, Learnt: true}, err
+	}
+	records, err := findRecords(d.root, recipe)
+	if err != nil {
+		return Result{}, err
+	}
+	out, err := d.replay(records, recipe.Fields)
+	if err != nil || !recipe.Pinned && !out.fits(recipe.Fields) {
+		return Result{}, err
+	}
+	return Result{Rows: out.rows, Recipe: recipe}, nil
+}
+
+// learn returns the page's main list, or the reason that it has none.
+func (d *document) learn(opts Options) (*find, string) {
+	limit := 1
+	if opts.Advisor != nil {
+		limit = adviceLists
+	}
+	finds, reason := d.discover(newWish(opts), limit)
+	switch {
+	case len(finds) == 0:
+		return nil, reason
+	case opts.Advisor == nil:
+		return &finds[0], ""
+	}
+	return advise(opts, finds), reasonAdvised
 }

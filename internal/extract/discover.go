@@ -1,0 +1,63 @@
+package extract
+
+import "cmp"
+
+// A find is a list on the page: its recipe, its rows, and how likely it is to be the one wanted.
+type find struct {
+	recipe *Recipe
+	rows   []Row
+	score  float64
+}
+
+// discover learns recipes for up to limit of the page's HTML lists, the best first.
+// With none, it says why.
+func (d *document) discover(w wish, limit int) (finds []find, reason string) {
+	c := d.chooser(w)
+	ranked := c.rank()
+	var taken []*group
+	for _, g := range ranked {
+		if objection := c.objection(g, ranked); objection != "" {
+			reason = cmp.Or(reason, objection)
+			continue
+		}
+		if overlapsAny(g, taken) {
+			continue
+		}
+		parts := c.widen(g, ranked)
+		taken = append(taken, parts...)
+		recipe := &Recipe{Format: formatHTML, Records: c.locate(parts), Span: parts[0].span}
+		if rows, err := d.complete(recipe, w); err == nil && len(rows) > 1 {
+			finds = append(finds, find{recipe, rows, g.score})
+		}
+		if len(finds) == limit || len(taken) > 4*limit+maxKin {
+			break
+		}
+	}
+	return finds, cmp.Or(reason, reasonNothing)
+}
+
+// complete learns the fields of the records that a recipe selects, and returns their rows.
+func (d *document) complete(recipe *Recipe, w wish) ([]Row, error) {
+	records, err := findRecords(d.root, recipe)
+	if err != nil {
+		return nil, err
+	}
+	if recipe.Fields = learnFields(records, w); recipe.Fields == nil {
+		return nil, nil
+	}
+	out, err := d.replay(records, recipe.Fields)
+	return out.rows, err
+}
+
+// overlapsAny reports whether g is a list already taken, seen at another level.
+func overlapsAny(g *group, taken []*group) bool {
+	m := g.members[len(g.members)/2]
+	for _, t := range taken {
+		from, _ := t.extent(0)
+		_, to := t.extent(len(t.members) - 1)
+		if from <= m.from && m.to <= to && len(g.members) <= 2*len(t.members) {
+			return true
+		}
+	}
+	return false
+}

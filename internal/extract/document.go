@@ -1,0 +1,99 @@
+package extract
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+	"golang.org/x/net/html/charset"
+
+	"errand/internal/value"
+)
+
+// Limits on a page. Past them Read refuses it.
+const (
+	// MaxBytes is the largest body, counted after decompression.
+	MaxBytes = 32 << 20
+	// maxTags bounds memory, which goes by elements rather than by bytes.
+	maxTags = 3_000_000
+	// maxDepth is the HTML parser's own limit on nesting.
+	maxDepth = 512
+)
+
+// A document is a page ready to be read.
+type document struct {
+	root       *html.Node // nil unless the page is HTML
+	base       *url.URL
+	source     Source
+	convention value.Convention // what the page's language says of its numbers and dates
+}
+
+func newDocument(page Page) *document {
+	d := &document{base: page.URL, source: Source{FetchedAt: page.FetchedAt}}
+	if d.base == nil {
+		d.base = &url.URL{}
+	}
+	d.source.URL = d.base.String()
+	return d
+}
+
+func (d *document) parseHTML(page Page) error {
+	if bytes.Count(page.Body, []byte("<")) > maxTags {
+		return fmt.Errorf("%w: it has more than %d tags", ErrTooLarge, maxTags)
+	}
+	var text io.Reader = bytes.NewReader(page.Body)
+	// Only the first kilobyte is sniffed, and other encodings are all but never valid UTF-8.
+	encoding, name, _ := charset.DetermineEncoding(page.Body, page.Header.Get("Content-Type"))
+	if name != "utf-8" && (name != "windows-1252" || !utf8.Valid(page.Body)) {
+		text = encoding.NewDecoder().Reader(text)
+	}
+	root, err := html.Parse(text)
+	if err != nil {
+		if strings.Contains(err.Error(), "stack of elements") { // the parser has no error value for it
+			return fmt.Errorf("%w: its elements are nested more than %d deep", ErrTooLarge, maxDepth)
+		}
+		return fmt.Errorf("reading the page: %w", err)
+	}
+	d.root = root
+	d.readHead()
+	return nil
+}
+
+// subject is the page's address, title and first heading.
+func (d *document) subject() string {
+	subject := d.source.URL
+	for el := range d.root.Descendants() {
+		if el.DataAtom == atom.Title || el.DataAtom == atom.H1 {
+			subject += " " + textOf(el)
+		}
+		if el.DataAtom == atom.H1 {
+			break
+		}
+	}
+	return subject
+}
+
+// readHead takes the language and the <base>, which a stray character before it pushes into the body.
+func (d *document) readHead() {
+	const headElements = 1000
+	seen := 0
+	for el := range d.root.Descendants() {
+		switch el.DataAtom {
+		case atom.Html:
+			d.convention = value.Locale(attr(el, "lang"))
+		case atom.Base:
+			if base, err := d.base.Parse(strings.TrimSpace(attr(el, "href"))); err == nil && hasAttr(el, "href") {
+				d.base = base
+				return
+			}
+		}
+		if seen++; seen > headElements {
+			return
+		}
+	}
+}

@@ -1,0 +1,174 @@
+package extract
+
+import (
+	"slices"
+
+	"golang.org/x/net/html/atom"
+)
+
+// A group is a set of elements that may be the records of a list.
+type group struct {
+	kind    kind
+	scope   *node   // the lowest element that holds them all
+	members []*node // in document order, none inside another
+	span    int     // siblings after each member that belong to its record
+	lifted  bool    // members are the scope's children that hold an element of kind,
+	lead    string  // which this selects
+	pieces  int
+	score   float64
+	wanted  bool // the page calls it by the entity's name
+	profile profile
+}
+
+// A kind is a way to say "elements like this one": a tag with a class, or,
+// where class is empty, a tag under a like parent.
+type kind struct {
+	id    uint64
+	class string
+	depth int // 0 for any
+}
+
+// groups proposes every set of like elements, at each level that holds two or
+// more of them. So a grid is proposed row by row, section by section and whole.
+func (o *outline) groups() []*group {
+	found := groupSet{outline: o, seen: map[[4]int]bool{}}
+	for _, alike := range o.kinds() {
+		if len(alike.members) > 1 {
+			found.addScopes(alike.kind, alike.members)
+		}
+	}
+	return found.groups
+}
+
+// kinds sorts the elements by kind, outer elements' kinds first.
+func (o *outline) kinds() []group {
+	var all []group
+	index := make(map[uint64]int, len(o.nodes))
+	add := func(k kind, n *node) {
+		key := mix(k.id, uint64(k.depth))
+		i, ok := index[key]
+		if !ok {
+			i, index[key] = len(all), len(all)
+			all = append(all, group{kind: k})
+		}
+		members := all[i].members
+		if last := len(members) - 1; last >= 0 && members[last].contains(n) {
+			// Of nested elements the inner ones are kept: the outer one is a frame.
+			members = members[:last]
+		}
+		all[i].members = append(members, n)
+	}
+	var lineage []uint64 // by depth: the tags from the nearest classed ancestor down
+	for _, n := range o.nodes {
+		tag, below := hash(n.el.Data), uint64(0)
+		if n.parent != nil {
+			below = mix(lineage[n.depth-1], tag)
+		}
+		if lineage = append(lineage[:n.depth], below); n.class != "" && !tablePart(n) {
+			lineage[n.depth] = n.look
+		}
+		if n.parent == nil || o.textLen(n.from, n.to) == 0 && n.el.DataAtom != atom.Img && n.link == "" {
+			continue
+		}
+		for class := range classes(attr(n.el, "class")) {
+			id := mix(tag, hash(class))
+			add(kind{id, class, n.depth}, n)
+			add(kind{id, class, 0}, n)
+		}
+		add(kind{below, "", n.depth}, n)
+	}
+	return all
+}
+
+func tablePart(n *node) bool { return n.el.DataAtom == atom.Tr || n.el.DataAtom == atom.Tbody }
+
+type groupSet struct {
+	*outline
+	groups []*group
+	seen   map[[4]int]bool
+}
+
+// addScopes adds the members under each element where two of them meet.
+func (s *groupSet) addScopes(k kind, members []*node) {
+	scope := commonAncestor(members[0], members[len(members)-1])
+	s.add(group{kind: k, scope: scope, members: members})
+	if members[0].parent == scope && k.depth > 0 {
+		s.addSpans(group{kind: k, scope: scope, members: members})
+		return
+	}
+	var branches []*node
+	for start := 0; start < len(members); {
+		branch := members[start]
+		for branch.parent != scope {
+			branch = branch.parent
+		}
+		end := start + 1
+		for end < len(members) && branch.contains(members[end]) {
+			end++
+		}
+		if end-start > 1 {
+			s.addScopes(k, members[start:end])
+		}
+		branches, start = append(branches, branch), end
+	}
+	if len(branches) == len(members) && k.depth > 0 {
+		lead := simpleSelector(members[0].el, k.class)
+		if parent := members[0].parent; k.class == "" && parent != branches[0] {
+			lead = simpleSelector(parent.el, parent.class) + " > " + lead
+		}
+		s.addSpans(group{kind: k, scope: scope, members: branches, lifted: true, lead: lead})
+	}
+}
+
+// maxSpan is the most siblings that follow a record's first element.
+const maxSpan = 12
+
+// addSpans adds g again with each record running on to the next, when much the
+// same stands between all of them: <dt> and <dd>, a heading and its paragraphs.
+func (s *groupSet) addSpans(g group) {
+	gaps, filled := make([]int, 0, len(g.members)), 0
+	for i, m := range g.members[1:] {
+		if m.from > g.members[i].to {
+			filled++
+		}
+		gaps = append(gaps, m.nth-g.members[i].nth-1)
+	}
+	slices.Sort(gaps)
+	usual := gaps[len(gaps)/2]
+	if filled*10 < len(gaps)*7 || usual > maxSpan {
+		return
+	}
+	g.span = min(gaps[len(gaps)*9/10], 2*usual+1) + 1
+	s.add(g)
+}
+
+func (s *groupSet) add(g group) {
+	for i := range g.members {
+		from, to := g.extent(i)
+		g.pieces += to - from
+	}
+	from, _ := g.extent(0)
+	_, to := g.extent(len(g.members) - 1)
+	// Wrappers around the same pieces are one list, and the outermost came first.
+	if key := [4]int{from, to, len(g.members), g.pieces}; !s.seen[key] {
+		s.seen[key] = true
+		kept := g
+		s.groups = append(s.groups, &kept)
+	}
+}
+
+// extent is the range of pieces in record i.
+func (g *group) extent(i int) (from, to int) {
+	m := g.members[i]
+	if g.span == 0 {
+		return m.from, m.to
+	}
+	to = g.scope.to
+	if i+1 < len(g.members) {
+		to = g.members[i+1].from
+	}
+	if beyond := m.nth + g.span; beyond < len(g.scope.kids) {
+		to = min(to, g.scope.kids[beyond].from)
+	}
+	return m.from, to
+}

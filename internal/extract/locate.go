@@ -1,0 +1,159 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+)
+
+// locate returns a selector for the members of groups.
+func (o *outline) locate(groups []*group) string {
+	list := map[*node]bool{}
+	for _, g := range groups {
+		for _, m := range g.members {
+			list[m] = true
+		}
+	}
+	var selectors []string
+	var matchers cascadia.SelectorGroup
+	for _, g := range groups {
+		if !slices.ContainsFunc(g.members, func(n *node) bool { return !matchers.Match(n.el) }) {
+			continue
+		}
+		selector := o.plainest(g, list)
+		if m, err := cascadia.Parse(selector); err == nil {
+			selectors, matchers = append(selectors, selector), append(matchers, m)
+		}
+	}
+	return strings.Join(selectors, ", ")
+}
+
+// maxTries bounds the search for a selector.
+const maxTries = 16
+
+// plainest returns the plainest selector that picks a group's members and nothing
+// outside the list, since that is the likeliest to hold on the next page.
+func (o *outline) plainest(g *group, list map[*node]bool) string {
+	member := g.members[0]
+	own := simpleSelector(member.el, g.kind.class)
+	if g.lifted {
+		own = tagSelector(member.el) + ":has(" + g.lead + ")"
+	}
+	tail := " " + own
+	if g.kind.depth > 0 {
+		tail = " > " + own
+		for n := member.parent; n != g.scope; n = n.parent {
+			tail = " > " + simpleSelector(n.el, sharedClass(g, n.depth)) + tail
+		}
+	}
+	classed := g.kind.class != "" && !g.lifted
+	var tries, counted []string
+	if classed {
+		tries = append(tries, own)
+	}
+	// Climb from the scope until some ancestor's name sets the list apart. Failing that, count siblings below one.
+	exact := tail
+	for n := g.scope; n.parent != nil; n = n.parent {
+		for _, name := range nameSelectors(n) {
+			if len(tries) < maxTries && classed {
+				tries = append(tries, name+" "+own)
+			}
+			if len(tries) < maxTries {
+				tries = append(tries, name+tail)
+			}
+			if len(counted) < maxTries && n != g.scope {
+				counted = append(counted, name+exact)
+			}
+		}
+		tail = " > " + simpleSelector(n.el, n.class) + tail
+		exact = " > " + positionSelector(n.el) + exact
+	}
+	tries = append(append(tries, tail[len(" > "):]), counted...)
+	for _, try := range tries {
+		if m, err := cascadia.Parse(try); err == nil && o.picksOnly(m, g, list) {
+			return try
+		}
+	}
+	return exact[len(" > "):]
+}
+
+func (o *outline) picksOnly(m cascadia.Matcher, g *group, list map[*node]bool) bool {
+	tag, next := g.members[0].el.Data, 0
+	for _, n := range o.nodes {
+		switch {
+		case next < len(g.members) && n == g.members[next]:
+			if !m.Match(n.el) {
+				return false
+			}
+			next++
+		case n.el.Data == tag && o.textLen(n.from, n.to) > 0 && m.Match(n.el) && !list[n] && !isHeader(n.el):
+			return false
+		}
+	}
+	return true
+}
+
+func isHeader(el *html.Node) bool { return el.Data == "tr" && isHeaderRow(el, false) }
+
+// sharedClass is the class of the members' ancestors at a depth, if they agree on it.
+func sharedClass(g *group, depth int) string {
+	class := ""
+	for i, n := range g.members {
+		for n.depth > depth {
+			n = n.parent
+		}
+		if i > 0 && n.class != class {
+			return ""
+		}
+		class = n.class
+	}
+	return class
+}
+
+func nameSelectors(n *node) (names []string) {
+	if n.el.Data == "body" || n.el.Data == "html" {
+		return nil
+	}
+	// An id with digits is usually made for one page.
+	if id := attr(n.el, "id"); identifier(id) && !hasDigit(id) {
+		names = append(names, "#"+id)
+	}
+	for class := range classes(attr(n.el, "class")) {
+		if len(names) < 2 && (class == n.class || !utilityClass(class)) {
+			names = append(names, simpleSelector(n.el, class))
+		}
+	}
+	if len(names) == 0 && (n.el.Data == "main" || n.el.Data == "table") {
+		names = append(names, n.el.Data)
+	}
+	return names
+}
+
+func tagSelector(el *html.Node) string {
+	if identifier(el.Data) {
+		return el.Data
+	}
+	return "*"
+}
+
+func simpleSelector(el *html.Node, class string) string {
+	if class == "" {
+		return tagSelector(el)
+	}
+	return strings.TrimPrefix(tagSelector(el), "*") + "." + class
+}
+
+func positionSelector(el *html.Node) string {
+	s := step{tag: tagSelector(el), nth: 1}
+	for c := el.PrevSibling; c != nil; c = c.PrevSibling {
+		if c.Type == html.ElementNode && c.Data == el.Data {
+			s.nth++
+		}
+	}
+	if el.Data == "html" || el.Data == "body" {
+		return el.Data
+	}
+	return s.String()
+}

@@ -1,0 +1,226 @@
+package extract
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"golang.org/x/net/html/atom"
+)
+
+// Names with a meaning to the engine.
+const (
+	titleField    = "title"
+	urlField      = "url"
+	priceField    = "price"
+	formerField   = "original_price"
+	currencyField = "currency"
+)
+
+// nameColumns gives each column a name of its own; the fullest gets the plain one.
+func (s *sheet) nameColumns() {
+	taken := nameSet{titleField: true, urlField: true, currencyField: true}
+	byClaim := slices.Clone(s.columns)
+	slices.SortStableFunc(byClaim, func(a, b *column) int { return cmp.Compare(s.claim(b), s.claim(a)) })
+	for _, col := range byClaim {
+		name := s.nameOf(col)
+		if name == titleField {
+			name = "subtitle"
+		}
+		col.name = taken.claim(name)
+	}
+}
+
+// claim ranks columns for a name. Coverage is rounded so that among near equals the first on the page wins.
+func (s *sheet) claim(col *column) int {
+	claim := int(s.coverage(col)*4 + 0.5)
+	if col.typ != typeText && !col.cells[0].unseen {
+		claim += 2
+	}
+	return claim
+}
+
+type nameSet map[string]bool
+
+func (taken nameSet) claim(base string) string {
+	name := base
+	for n := 2; taken[name]; n++ {
+		name = base + "_" + strconv.Itoa(n)
+	}
+	taken[name] = true
+	return name
+}
+
+// nameOf asks, in turn: the page's own words for a column, the kind of its values, and its markup.
+func (s *sheet) nameOf(col *column) string {
+	stated := fieldName(col.header + col.label)
+	switch col.typ {
+	case typeURL:
+		return cmp.Or(stated, s.linkName(col), "link") + "_url"
+	case typeImage:
+		return typeImage
+	}
+	if stated != "" {
+		return stated
+	}
+	known, own := "", ""
+	for level, markup := range s.markup(col, 3) {
+		if known = knownName(markup); known != "" {
+			if level > 0 && known == titleField {
+				known = ""
+			}
+			break
+		}
+		if level < 2 {
+			own = cmp.Or(own, ownName(markup))
+		}
+	}
+	switch col.typ {
+	case typePrice:
+		if col.struck() {
+			return formerField
+		}
+		if name := cmp.Or(otherAmount(col.cells[0].text), otherAmount(strings.Join(s.markup(col, 2), " "))); name != "" {
+			return name
+		}
+		if strings.HasPrefix(col.cells[0].text, "-") {
+			return "saving"
+		}
+		if slices.Contains(s.wish.entity, "job") {
+			return "salary"
+		}
+		return priceField
+	case typeDate, typeRating, typeEmail, typePhone:
+		return col.typ
+	}
+	if known == priceField || known == "rating" && col.typ != typeNumber {
+		known += "_text"
+	}
+	if name := cmp.Or(col.unit(), fieldName(attr(col.cells[0].el, "itemprop")), known, s.caption(col), own, s.linkName(col)); name != "" {
+		return name
+	}
+	switch {
+	case col.typ == typeNumber:
+		return typeNumber
+	case col.cells[0].el.DataAtom == atom.Time:
+		return "time"
+	case col.cells[0].el.DataAtom == atom.Address:
+		return "address"
+	case col.meanLen() > 70:
+		return "description"
+	case col.cells[0].heading:
+		return "subtitle"
+	}
+	return "text"
+}
+
+// unit is the word that a column's figures count, as in "12 comments".
+func (col *column) unit() string {
+	unit := ""
+	if len(col.cells) < 2 {
+		return ""
+	}
+	for _, c := range col.cells[:min(len(col.cells), 8)] {
+		if word := unitOf(c.text); len(word) > len(unit) {
+			unit = word
+		}
+	}
+	if len(unit) < 3 || col.share(func(c cell) bool { return stem(unitOf(c.text)) == stem(unit) }) < 0.8 {
+		return ""
+	}
+	return unit
+}
+
+func unitOf(text string) string {
+	figure, word, _ := strings.Cut(strings.Trim(text, "()"), " ")
+	if figure == "" || !isDigit(figure[0]) || hasDigit(word) || strings.Contains(word, " ") {
+		return ""
+	}
+	return fieldName(word)
+}
+
+// caption is the constant word that stands before a column's values.
+func (s *sheet) caption(col *column) string {
+	switch strings.ToLower(col.before) {
+	case "by", "von", "par", "por", "posted by", "started by":
+		return "author"
+	}
+	if columnWord(col.before) && !hasDigit(col.before) && strings.Count(col.before, " ") < 2 {
+		last := s.records[col.cells[len(col.cells)-1].record].root
+		if len(col.cells) > 1 && strings.Contains(textOf(last), col.before) {
+			return fieldName(col.before)
+		}
+	}
+	return ""
+}
+
+// linkName is what a column's links say they lead to: /company/acme is a company.
+func (s *sheet) linkName(col *column) string {
+	first := col.cells[0]
+	if first.link == nil {
+		return ""
+	}
+	href := attr(first.link, "href")
+	if own, ok := s.title.cell(first.record); ok && own.link != nil && attr(own.link, "href") == href {
+		return ""
+	}
+	if strings.Contains(href, ".pdf") {
+		return "pdf"
+	}
+	if col.typ == typeURL {
+		if text := textOf(first.el); len(col.cells) > 1 && text == textOf(col.cells[1].el) {
+			return fieldName(text)
+		}
+		if known := knownName(strings.Join(s.markup(col, 2), " ")); known != "" {
+			return known
+		}
+	}
+	folders := href[:strings.LastIndex(strings.TrimRight(href, "/"), "/")+1]
+	for word := range words(folders) {
+		if known := fieldWord(word); known != "" && known != titleField {
+			return known
+		}
+	}
+	return ""
+}
+
+// ownName is the last meaningful word of a class that a person wrote.
+func ownName(markup string) string {
+	for class := range strings.FieldsSeq(markup) {
+		if utilityClass(class) || hasDigit(class) {
+			continue
+		}
+		name := ""
+		for word := range words(class) {
+			if len(word) < 3 || !strings.ContainsAny(word, "aeiouy") {
+				name = "" // generated, like "kQzXbe"
+				break
+			}
+			if !layoutWord(word) {
+				name = word
+			}
+		}
+		if len(name) > 3 {
+			return name
+		}
+	}
+	return ""
+}
+
+// fieldName spells a header or a key as a field's name: "Date Filed:" is date_filed.
+func fieldName(text string) string {
+	const mostWords = 5
+	var parts []string
+	for chunk := range strings.FieldsFuncSeq(strings.ReplaceAll(text, "#", " number "), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r)
+	}) {
+		if hasDigit(chunk) {
+			parts = append(parts, strings.ToLower(chunk))
+		} else {
+			parts = slices.AppendSeq(parts, words(chunk))
+		}
+	}
+	return strings.Join(parts[:min(len(parts), mostWords)], "_")
+}

@@ -1,0 +1,178 @@
+package extract
+
+import (
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"errand/internal/value"
+)
+
+// settlePrice sees to it that "price" is the one to pay. On a record that is on
+// sale, a template often puts the former price where the only price stands on the rest.
+func (d *document) settlePrice(row *Row, f Field, found reading, root *html.Node) {
+	if found.el != nil && !struck(found.el) {
+		return
+	}
+	var now, was reading
+	for _, c := range appendCells(nil, cell{el: root}) {
+		switch {
+		case c.attr != "" || c.unseen || textType(c.text) != typePrice:
+		case struck(c.el):
+			if was.el == nil {
+				was = reading{c.text, c.el}
+			}
+		case now.el == nil && calledPrice(c):
+			now = reading{c.text, c.el}
+		}
+	}
+	if now.el == nil {
+		// Alone, a "compare" or "original" price is simply the price.
+		if found.el == nil && was.el != nil && !crossedOut(was.el) {
+			d.set(row, f, was)
+		}
+		return
+	}
+	delete(row.Raw, f.Name)
+	d.set(row, f, now)
+	if _, ok := row.Fields[formerField]; !ok && was.el != nil {
+		f.Name = formerField
+		d.set(row, f, was)
+	}
+}
+
+// calledPrice tells the price of a record from the other amounts in it: savings, shipping, instalments.
+func calledPrice(c cell) bool {
+	for n, up := c.el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
+		if otherAmount(attr(n, "class")) != "" {
+			return false
+		}
+	}
+	_, m := value.ParsePrice(c.text, value.Convention{})
+	return !strings.HasPrefix(c.text, "-") && (m != value.No || hasWord(c.text, "now", "sale", "from", "price", "only"))
+}
+
+// otherAmount is the name of an amount that is not the price, if text or markup says that it is one.
+func otherAmount(text string) string {
+	for word := range words(text) {
+		switch word {
+		case "save", "saving", "savings", "off", "reduction", "sparen", "économisez":
+			return "saving"
+		case "shipping", "delivery", "postage", "versand", "livraison", "envío":
+			return "shipping"
+		case "installment", "installments", "instalment", "financing":
+			return "instalment"
+		case "salary", "wage", "compensation", "gehalt", "salaire":
+			return "salary"
+		}
+	}
+	return ""
+}
+
+func (col *column) struck() bool {
+	return col.share(func(c cell) bool { return struck(c.el) || formerWords(c.text) }) > 0.5
+}
+
+func formerWords(text string) bool {
+	return hasWord(text, "was", "old", "original", "rrp", "msrp", "uvp", "statt", "former", "previous", "antes", "reg")
+}
+
+// struck reports whether the page shows the price in el as a former one.
+func struck(el *html.Node) bool {
+	for n, up := el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
+		for class := range strings.FieldsSeq(attr(n, "class")) {
+			if (formerWords(class) || hasWord(class, "compare", "before")) && !hasWord(class, "no", "has", "with") && !strings.Contains(class, ":") {
+				return true
+			}
+		}
+	}
+	return crossedOut(el)
+}
+
+func crossedOut(el *html.Node) bool {
+	for n, up := el, 0; n != nil && up < 4; n, up = n.Parent, up+1 {
+		if n.DataAtom == atom.Del || n.DataAtom == atom.S || n.DataAtom == atom.Strike {
+			return true
+		}
+		for _, a := range n.Attr {
+			styled := a.Key == "class" || a.Key == "style"
+			if strings.Contains(a.Key, "strike") || styled && up < 2 &&
+				(strings.Contains(a.Val, "line-through") || strings.Contains(a.Val, "trike") || strings.Contains(a.Val, "crossed")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// splitAmount joins a price that is drawn in parts, "$" "12" "99", restoring the point that only the small type showed.
+func splitAmount(el *html.Node) (string, bool) {
+	var buffer [6]string
+	parts, ok := shortParts(el, buffer[:0], 0)
+	if !ok || len(parts) < 2 {
+		return "", false
+	}
+	text, signed, figures := "", false, 0
+	for i, part := range parts {
+		_, sign := value.Currency(part)
+		switch {
+		case sign && !signed:
+			signed = true
+			if hasLetter(part) && i > 0 {
+				part = " " + part
+			} else if hasLetter(part) {
+				part += " "
+			}
+		case hasDigit(part):
+			if figures++; figures == 2 && isDigit(part[0]) && isDigit(text[len(text)-1]) {
+				if len(part) < 2 || !isDigit(part[1]) || len(part) > 2 && isDigit(part[2]) {
+					return "", false
+				}
+				text += decimalMark(text)
+			}
+		case hasContent(part):
+			return "", false
+		}
+		text += part
+	}
+	if figures == 0 || figures > 2 {
+		return "", false
+	}
+	_, m := value.ParsePrice(strings.TrimRight(text, "* "), value.Convention{})
+	return text, m != value.No
+}
+
+// shortParts gathers the texts under el, giving up at once on anything too big to be a price.
+func shortParts(el *html.Node, parts []string, depth int) ([]string, bool) {
+	for c := el.FirstChild; c != nil; c = c.NextSibling {
+		switch {
+		case c.Type == html.TextNode:
+			text := strings.TrimSpace(c.Data)
+			if text == "" {
+				continue
+			}
+			if len(text) > 12 || len(parts) == cap(parts) {
+				return nil, false
+			}
+			parts = append(parts, text)
+		case c.Type != html.ElementNode:
+		case depth == 3 || !inline(c) || c.DataAtom == atom.A:
+			return nil, false
+		default:
+			var ok bool
+			if parts, ok = shortParts(c, parts, depth+1); !ok {
+				return nil, false
+			}
+		}
+	}
+	return parts, true
+}
+
+// decimalMark is the mark that whole does not use for its thousands.
+func decimalMark(whole string) string {
+	if strings.Contains(whole, ".") {
+		return ","
+	}
+	return "."
+}

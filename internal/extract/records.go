@@ -1,0 +1,109 @@
+package extract
+
+import (
+	"fmt"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// A record is the markup of one row. Its root may be a stand-in that gathers
+// several siblings, or a table row with its spanning cells written out; the
+// page itself is never changed.
+type record struct {
+	root   *html.Node
+	header []string // of a table row, the heading of each cell
+}
+
+// findRecords returns what a recipe's Records and Span select.
+func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
+	m, err := cascadia.ParseGroup(recipe.Records)
+	if err != nil {
+		return nil, fmt.Errorf("records: %q is not a CSS selector: %w", recipe.Records, err)
+	}
+	var starts []*html.Node
+	var walk func(*html.Node)
+	walk = func(el *html.Node) {
+		for c := el.FirstChild; c != nil; c = c.NextSibling {
+			if c.Type != html.ElementNode || unread(c) {
+				continue
+			}
+			if m.Match(c) && (c.FirstChild != nil || recipe.Span > 0 || c.DataAtom == atom.Img) {
+				starts = append(starts, c)
+			}
+			walk(c)
+		}
+	}
+	walk(doc)
+
+	records := make([]record, 0, len(starts))
+	tables := map[*html.Node]*grid{}
+	for i, el := range starts {
+		var next *html.Node
+		if i+1 < len(starts) {
+			next = starts[i+1]
+		}
+		switch {
+		case recipe.Span > 0:
+			records = append(records, record{root: gather(el, next, recipe.Span)})
+		case el.DataAtom == atom.Tr:
+			table := tableOf(el)
+			if tables[table] == nil {
+				tables[table] = newGrid(table)
+			}
+			if row, ok := tables[table].record(el); ok {
+				records = append(records, row)
+			}
+		case next != nil && within(next, el):
+			records = append(records, record{root: without(el, next)})
+		default:
+			records = append(records, record{root: el})
+		}
+	}
+	return records, nil
+}
+
+// gather returns a stand-in for start and what follows it, up to next or to span elements with content.
+func gather(start, next *html.Node, span int) *html.Node {
+	root := &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div, Parent: start.Parent}
+	for c := start; c != nil && c != next; c = c.NextSibling {
+		if c.Type == html.ElementNode && (c.DataAtom == atom.Img || c.FirstChild != nil && textOf(c) != "") {
+			if span--; span < 0 {
+				break
+			}
+		}
+		adopt(root, c)
+	}
+	return root
+}
+
+// without returns a stand-in for el that ends where the record nested in it
+// begins, as with replies to a comment or tags that were never closed.
+func without(el, nested *html.Node) *html.Node {
+	root := &html.Node{Type: el.Type, Data: el.Data, DataAtom: el.DataAtom, Attr: el.Attr, Parent: el.Parent}
+	for c := el.FirstChild; c != nested; c = c.NextSibling {
+		if within(nested, c) {
+			adopt(root, without(c, nested))
+			break
+		}
+		adopt(root, c)
+	}
+	return root
+}
+
+// adopt appends a shallow copy of el to root.
+func adopt(root, el *html.Node) {
+	twin := *el
+	twin.Parent, twin.PrevSibling, twin.NextSibling = nil, nil, nil
+	root.AppendChild(&twin)
+}
+
+func within(el, outer *html.Node) bool {
+	for n := el.Parent; n != nil && n != outer.Parent; n = n.Parent {
+		if n == outer {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,215 @@
+package extract
+
+import (
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// A reading is what a field holds in one record, before it is typed.
+type reading struct {
+	text string
+	el   *html.Node
+}
+
+// A reader reads a recipe's fields from records.
+type reader struct {
+	fields            []Field
+	finders           [][]finder
+	title, url, price int // indexes of those fields, or -1
+	labelled          map[string]int
+	cells             []cell
+}
+
+func newReader(fields []Field) (*reader, error) {
+	r := &reader{fields: fields, finders: make([][]finder, len(fields)), title: -1, url: -1, price: -1, labelled: map[string]int{}}
+	for i, f := range fields {
+		switch f.Name {
+		case titleField:
+			r.title = i
+		case urlField:
+			r.url = i
+		case priceField:
+			if f.Type == typePrice {
+				r.price = i
+			}
+		}
+		if f.Label != "" && f.Selector == "" {
+			if _, ok := r.labelled[f.Label]; !ok {
+				r.labelled[f.Label] = i
+			}
+			continue
+		}
+		var err error
+		if r.finders[i], err = compileField(f.Selector); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}
+
+// read fills readings, which has one place for each field.
+func (r *reader) read(rec record, readings []reading) {
+	clear(readings)
+	var claimed []cell
+	if len(r.labelled) > 0 {
+		r.cells = appendCells(r.cells[:0], cell{el: rec.root})
+		eachLabelled(r.cells, func(name, text string, label, at int) {
+			if i, ok := r.labelled[name]; ok && readings[i].el == nil {
+				readings[i] = reading{text, r.cells[at].el}
+				claimed = append(claimed, r.cells[label], r.cells[at])
+			}
+		})
+	}
+	for i, f := range r.fields {
+		for _, find := range r.finders[i] {
+			el := find(rec.root)
+			if el == nil || i != r.title && f.Attr == "" && holds(claimed, el, f.Part) {
+				continue
+			}
+			if text := f.read(el); text != "" {
+				readings[i] = reading{text, el}
+				break
+			}
+		}
+	}
+	// Last, and backwards, because the segments of a label are read from the field that has the whole.
+	for i := len(r.fields) - 1; i >= 0; i-- {
+		f := r.fields[i]
+		if f.Segment == 0 {
+			continue
+		}
+		if f.Selector == "" && f.Label != "" {
+			readings[i] = readings[r.labelled[f.Label]]
+		}
+		if parts := segments(readings[i].text); f.Segment <= len(parts) {
+			readings[i].text = parts[f.Segment-1]
+		} else {
+			readings[i] = reading{}
+		}
+	}
+}
+
+func holds(cells []cell, el *html.Node, part int) bool {
+	for _, c := range cells {
+		if c.el == el && c.part == part {
+			return true
+		}
+	}
+	return false
+}
+
+func (f Field) read(el *html.Node) string {
+	switch {
+	case f.Attr != "":
+		return readAttr(el, f.Attr)
+	case f.Part > 0:
+		found, part := "", 0
+		splitRuns(el, func(text string) {
+			if hasContent(text) {
+				if part++; part == f.Part {
+					found = text
+				}
+			}
+		}, func(*html.Node) {})
+		return found
+	case el.DataAtom == atom.Img:
+		return imageSource(el)
+	case el.DataAtom == atom.A && (f.Type == typeURL || f.Name == urlField):
+		return readAttr(el, "href")
+	}
+	if amount, ok := splitAmount(el); ok {
+		return amount
+	}
+	return textOf(el)
+}
+
+// belongs tells a record of the list from an advert or a heading in its midst:
+// it has a title and a link where the others do, or most of what they have.
+func (r *reader) belongs(readings []reading) bool {
+	usual, held, filled := 0, 0, 0
+	for i, f := range r.fields {
+		found := readings[i].text != ""
+		if found {
+			filled++
+		}
+		if f.Usual && i != r.title {
+			if usual++; found {
+				held++
+			}
+		}
+	}
+	switch {
+	case r.title < 0:
+		return filled > 0
+	case readings[r.title].text == "":
+		return held > 2 && 4*held >= 3*usual
+	case r.url >= 0 && readings[r.url].text != "":
+		return true
+	}
+	return 2*held >= usual || held > 1
+}
+
+// underHeaders reports whether the readings stand under the table headers that they were learnt under.
+func (r *reader) underHeaders(rec record, readings []reading) bool {
+	for i, f := range r.fields {
+		if f.Header != "" && rec.header != nil && readings[i].el != nil && !strings.EqualFold(fieldName(rec.heading(readings[i].el)), fieldName(f.Header)) {
+			return false
+		}
+	}
+	return true
+}
+
+// A replay is the outcome of following a recipe on a page.
+type replay struct {
+	rows   []Row
+	filled []int // for each field, the rows that have it
+	moved  bool  // a table's columns are not where they were
+}
+
+func (d *document) replay(records []record, fields []Field) (replay, error) {
+	r, err := newReader(fields)
+	if err != nil {
+		return replay{}, err
+	}
+	out := replay{rows: make([]Row, 0, len(records)), filled: make([]int, len(fields))}
+	readings := make([]reading, len(fields))
+	for _, rec := range records {
+		if r.read(rec, readings); !r.belongs(readings) {
+			continue
+		}
+		if len(out.rows) == 0 {
+			out.moved = !r.underHeaders(rec, readings)
+		}
+		for i := range readings {
+			if readings[i].text != "" {
+				out.filled[i]++
+			}
+		}
+		row := d.newRow(fields, readings)
+		row.completeTitle(rec.root)
+		if r.price >= 0 {
+			d.settlePrice(&row, fields[r.price], readings[r.price], rec.root)
+		}
+		out.rows = append(out.rows, row)
+	}
+	return out, nil
+}
+
+// fits reports whether the page is still built as the recipe expects.
+func (p replay) fits(fields []Field) bool {
+	usual, held := 0, 0
+	for i, f := range fields {
+		found := 2*p.filled[i] >= len(p.rows)
+		if f.Usual && !found && (f.Name == titleField || f.Name == urlField || f.Name == priceField && p.filled[i] == 0) {
+			return false
+		}
+		if f.Usual {
+			if usual++; found {
+				held++
+			}
+		}
+	}
+	return len(p.rows) > 0 && !p.moved && 3*held >= 2*usual
+}

@@ -1,0 +1,134 @@
+package extract
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+)
+
+// scope is the record itself in a field's selector.
+const scope = ":scope"
+
+// A step selects among an element's children. Learnt selectors are chains of
+// steps down from the record, which are followed without searching it.
+type step struct {
+	tag   string
+	class string
+	bare  bool // only elements with no class
+	nth   int  // among the children that match; 0 for any
+}
+
+func (s step) matches(el *html.Node) bool {
+	if el.Type != html.ElementNode || el.Data != s.tag {
+		return false
+	}
+	if s.bare {
+		return !hasAttr(el, "class")
+	}
+	return s.class == "" || hasClass(attr(el, "class"), s.class)
+}
+
+func (s step) String() string {
+	simple := s.tag
+	if s.class != "" {
+		simple += "." + s.class
+	} else if s.bare {
+		simple += ":not([class])"
+	}
+	switch {
+	case s.nth == 0:
+		return simple
+	case simple == s.tag:
+		return s.tag + ":nth-of-type(" + strconv.Itoa(s.nth) + ")"
+	}
+	return ":nth-child(" + strconv.Itoa(s.nth) + " of " + simple + ")"
+}
+
+var stepSyntax = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?::nth-child\((\d+) of )?([a-z][\w-]*)(?:\.([\w-]+)|(:not\(\[class\]\))|:nth-of-type\((\d+)\))?\)?$`)
+})
+
+func parseSteps(selector string) ([]step, bool) {
+	parts := strings.Split(selector, " > ")
+	if parts[0] != scope {
+		return nil, false
+	}
+	steps := make([]step, len(parts)-1)
+	for i, part := range parts[1:] {
+		m := stepSyntax().FindStringSubmatch(part)
+		if m == nil {
+			return nil, false
+		}
+		nth, _ := strconv.Atoi(m[1] + m[5]) // 0 when there is none
+		steps[i] = step{tag: m[2], class: m[3], bare: m[4] != "", nth: nth}
+	}
+	return steps, true
+}
+
+func follow(el *html.Node, steps []step) *html.Node {
+	if len(steps) == 0 {
+		return el
+	}
+	seen := 0
+	for c := el.FirstChild; c != nil; c = c.NextSibling {
+		if !steps[0].matches(c) {
+			continue
+		}
+		if seen++; seen == steps[0].nth {
+			return follow(c, steps[1:])
+		}
+		if steps[0].nth == 0 {
+			if found := follow(c, steps[1:]); found != nil {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// A finder returns the element of a record that a selector names, or nil.
+type finder func(record *html.Node) *html.Node
+
+// compileField returns one finder for each alternative of a field's selector.
+func compileField(selector string) ([]finder, error) {
+	if selector == "" {
+		selector = scope
+	}
+	if !strings.Contains(selector, scope) {
+		find, err := search(selector)
+		return []finder{find}, err
+	}
+	var finders []finder
+	for alternative := range strings.SplitSeq(selector, ",") {
+		alternative = strings.TrimSpace(alternative)
+		if steps, ok := parseSteps(alternative); ok {
+			finders = append(finders, func(record *html.Node) *html.Node { return follow(record, steps) })
+			continue
+		}
+		// A search keeps within the record as it is, which is all that ":scope" asks of other CSS.
+		find, err := search(strings.TrimLeft(strings.TrimPrefix(alternative, scope), " >"))
+		if err != nil {
+			return nil, err
+		}
+		finders = append(finders, find)
+	}
+	return finders, nil
+}
+
+func search(selector string) (finder, error) {
+	m, err := cascadia.ParseGroup(selector)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a CSS selector: %w", selector, err)
+	}
+	return func(record *html.Node) *html.Node {
+		if found := cascadia.Query(record, m); found != nil || !m.Match(record) {
+			return found
+		}
+		return record
+	}, nil
+}

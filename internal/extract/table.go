@@ -1,0 +1,237 @@
+package extract
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// maxColumns bounds what colspan can make of a row.
+const maxColumns = 256
+
+// A grid is a table with its spans written out, so that a position means the same in every row.
+type grid struct {
+	header  []string
+	heads   map[*html.Node]bool         // the rows that make the header
+	spanned map[*html.Node][]*html.Node // the cells, by column, of rows that a span touches
+}
+
+func tableOf(tr *html.Node) *html.Node {
+	if section := tr.Parent; section.Parent != nil && section.Parent.DataAtom == atom.Table {
+		return section.Parent
+	}
+	return tr.Parent
+}
+
+func tableRows(table *html.Node) iter.Seq[*html.Node] {
+	return func(yield func(*html.Node) bool) {
+		for section := range table.ChildNodes() {
+			for tr := range section.ChildNodes() {
+				if tr.DataAtom == atom.Tr && !yield(tr) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func newGrid(table *html.Node) *grid {
+	g := &grid{heads: map[*html.Node]bool{}, spanned: map[*html.Node][]*html.Node{}}
+	var (
+		layout  rowLayout
+		section *html.Node
+		body    int
+	)
+	for tr := range tableRows(table) {
+		if tr.Parent != section {
+			layout, section = rowLayout{}, tr.Parent
+		}
+		cells, spanned := layout.next(tr)
+		switch {
+		case body < 2 && isHeaderRow(tr, g.header == nil):
+			g.heads[tr] = true
+			g.addHeader(cells)
+		case spanned:
+			g.spanned[tr] = slices.Clone(cells)
+			fallthrough
+		default:
+			if len(cells) > 1 && cells[0] != cells[len(cells)-1] {
+				body++
+			}
+		}
+	}
+	return g
+}
+
+// A rowLayout carries cells down the rows that they span.
+type rowLayout struct {
+	cells []*html.Node
+	left  []int
+}
+
+// next returns tr's cells by column, valid until the next call.
+func (l *rowLayout) next(tr *html.Node) (cells []*html.Node, spanned bool) {
+	column := 0
+	carry := func() {
+		for ; column < len(l.left) && l.left[column] > 0; column++ {
+			l.left[column]--
+			spanned = true
+		}
+	}
+	for cell := range tr.ChildNodes() {
+		if !isCell(cell) {
+			continue
+		}
+		carry()
+		across, down := spanOf(cell, "colspan"), spanOf(cell, "rowspan")
+		spanned = spanned || across > 1
+		for range min(across, maxColumns-column) {
+			if column == len(l.cells) {
+				l.cells, l.left = append(l.cells, nil), append(l.left, 0)
+			}
+			l.cells[column], l.left[column] = cell, down-1
+			column++
+		}
+	}
+	carry()
+	return l.cells[:column], spanned
+}
+
+func spanOf(cell *html.Node, name string) int {
+	text := attr(cell, name)
+	if text == "" {
+		return 1
+	}
+	n, _ := strconv.Atoi(strings.TrimSpace(text)) // browsers too take nonsense for 1
+	return max(n, 1)
+}
+
+// isHeaderRow knows a header by its tags or, if it may be the first, by being set apart in bold or by its words.
+func isHeaderRow(tr *html.Node, first bool) bool {
+	var cells, headings, bold, plain int
+	for cell := range tr.ChildNodes() {
+		if !isCell(cell) {
+			continue
+		}
+		text := textOf(cell)
+		if text == "" {
+			continue
+		}
+		cells++
+		if cell.DataAtom == atom.Th {
+			headings++
+		} else if !first || len(text) >= 60 || hasDigit(text) {
+			continue
+		} else if isBold(cell, text) || namedHeader(tr) || namedHeader(cell) || columnWord(text) {
+			bold++
+		} else if cell.FirstChild == cell.LastChild && cell.FirstChild.DataAtom != atom.A {
+			plain++
+		}
+	}
+	return cells > 0 && (tr.Parent.DataAtom == atom.Thead || headings == cells) || first && cells > 1 && headings+bold+plain == cells && bold >= max(plain, 1)
+}
+
+func namedHeader(el *html.Node) bool {
+	name := strings.ToLower(attr(el, "class") + attr(el, "id"))
+	return strings.Contains(name, "head") || strings.Contains(name, "hdr")
+}
+
+func isBold(cell *html.Node, text string) bool {
+	for el := range cell.Descendants() {
+		if el.DataAtom == atom.B || el.DataAtom == atom.Strong || el.DataAtom == atom.U || isHeading(el) {
+			return textOf(el) == text
+		}
+	}
+	return strings.Contains(attr(cell, "style"), "bold")
+}
+
+// addHeader joins a header row to those above it: "Price" over "Net" is "Price Net".
+func (g *grid) addHeader(cells []*html.Node) {
+	if len(cells) > 1 && cells[0] == cells[len(cells)-1] || len(cells) == 1 {
+		return // a caption across the table
+	}
+	for i, cell := range cells {
+		if i == len(g.header) {
+			g.header = append(g.header, "")
+		}
+		if text := textOf(cell); !strings.HasSuffix(g.header[i], text) {
+			g.header[i] = strings.TrimSpace(g.header[i] + " " + text)
+		}
+	}
+}
+
+// record returns the record of a row, unless it is a header, a footer or a band across the table.
+func (g *grid) record(tr *html.Node) (record, bool) {
+	if g.heads[tr] || tr.Parent.DataAtom == atom.Tfoot || g.repeatsHeader(tr) {
+		return record{}, false
+	}
+	cells := g.spanned[tr]
+	if cells == nil {
+		return record{tr, g.header}, true
+	}
+	if len(g.header) > 1 && cells[0] == cells[len(cells)-1] && len(g.spanned) < len(g.header) {
+		return record{}, false
+	}
+	root := &html.Node{Type: html.ElementNode, Data: tr.Data, DataAtom: tr.DataAtom, Attr: tr.Attr, Parent: tr.Parent}
+	for i, cell := range cells {
+		if i > 0 && cell == cells[i-1] {
+			cell = &html.Node{Type: html.ElementNode, Data: cell.Data, DataAtom: cell.DataAtom}
+		}
+		adopt(root, cell)
+	}
+	return record{root, g.header}, true
+}
+
+func (g *grid) repeatsHeader(tr *html.Node) bool {
+	column, same := 0, 0
+	for cell := range tr.ChildNodes() {
+		if !isCell(cell) {
+			continue
+		}
+		if column >= len(g.header) || textOf(cell) != g.header[column] {
+			return false
+		}
+		if column++; g.header[column-1] != "" {
+			same++
+		}
+	}
+	return same > 1
+}
+
+// heading is the header of the column that el stands in, or "".
+func (r record) heading(el *html.Node) string {
+	if r.header == nil {
+		return ""
+	}
+	column := 0
+	for cell := range r.root.ChildNodes() {
+		if !isCell(cell) {
+			continue
+		}
+		// A stand-in cell shares its children with the cell on the page.
+		for n := el; n != nil && column < len(r.header) && n != r.root.Parent; n = n.Parent {
+			if n == cell || n.FirstChild != nil && n.FirstChild == cell.FirstChild {
+				return r.header[column]
+			}
+		}
+		column++
+	}
+	return ""
+}
+
+// tableHeader is the text of the first row of el's table, if el is a row.
+func tableHeader(el *html.Node) string {
+	if el.DataAtom == atom.Tr {
+		for tr := range tableRows(tableOf(el)) {
+			if isHeaderRow(tr, true) {
+				return textOf(tr)
+			}
+			break
+		}
+	}
+	return ""
+}

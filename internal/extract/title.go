@@ -1,0 +1,243 @@
+package extract
+
+import (
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// pickTitle chooses the column that a person would call the records by.
+func (s *sheet) pickTitle() {
+	best := 0.0
+	echoes, heading := s.echoes(), s.firstHeading()
+	for _, col := range s.columns {
+		if col.typ == typeURL || col.typ == typeImage || col.attr == "datetime" || s.coverage(col) < 0.25 {
+			continue
+		}
+		if score := s.titleScore(col, echoes, col == heading); score > best {
+			s.title, best = col, score
+		}
+	}
+}
+
+// echoes are the columns that tend to repeat a record's name: the text of pictures and tool tips.
+func (s *sheet) echoes() (echoes []*column) {
+	for _, col := range s.columns {
+		if (col.attr == "alt" || col.attr == "title" || col.attr == "aria-label") && s.coverage(col) > 0.5 && col.variety() > 0.5 {
+			echoes = append(echoes, col)
+		}
+	}
+	return echoes
+}
+
+func (s *sheet) titleScore(col *column, echoes []*column, firstHeading bool) float64 {
+	// A name is there in every record, differs between them, and is made of words.
+	score := math.Pow(s.coverage(col), 1.5) * (0.01 + col.variety() - 0.9/float64(len(col.cells))) * (0.15 + col.share(func(c cell) bool { return wordy(c.text) }))
+	if col.typ != typeText {
+		score *= 0.3
+	}
+	// It is a phrase: longer than a code, shorter than a summary.
+	switch length := col.meanLen(); {
+	case length < 30:
+		score *= 0.35 + 0.65*length/30
+	case length > 110:
+		score *= math.Max(110/length, 0.3)
+	}
+	// The page sets it apart, links it, names it and repeats it.
+	signs := 1 + 1.5*col.share(func(c cell) bool { return c.heading && col.typ == typeText }) + col.ownLinks()
+	if firstHeading {
+		signs += 1.2
+	}
+	signs += 0.3 * col.share(func(c cell) bool { return c.el.DataAtom == atom.B || c.el.DataAtom == atom.Strong })
+	signs += s.calledTitle(col)
+	if col.attr == "" {
+		signs += echoed(col, echoes) + 0.7*col.share(func(c cell) bool { return c.link != nil && inAddress(c.text, attr(c.link, "href")) })
+	} else {
+		score *= 0.4
+	}
+	score *= 1 - 0.6*col.share(func(c cell) bool { return c.unseen || c.control && !c.heading })
+	// And it comes early.
+	return score * signs * (0.55 + 0.45/(1+col.order/2))
+}
+
+// firstHeading is the first column that names most records in a heading. A later one heads a part of the record.
+func (s *sheet) firstHeading() (first *column) {
+	for _, col := range s.columns {
+		if col.attr == "" && col.typ == typeText && s.coverage(col) > 0.8 && col.cells[0].heading && (first == nil || col.order < first.order) && col.variety() > 0.7 {
+			first = col
+		}
+	}
+	return first
+}
+
+// wordy reports whether text has more letters than digits.
+func wordy(text string) bool {
+	digits := 0
+	for i := range len(text) {
+		if isDigit(text[i]) {
+			digits++
+		}
+	}
+	return hasLetter(text) && 5*digits < 2*len(text)
+}
+
+// ownLinks is the share of cells that link to a page that no other cell links to.
+func (col *column) ownLinks() float64 {
+	var links []uint64
+	for _, c := range col.cells {
+		if c.link != nil {
+			links = append(links, hash(attr(c.link, "href")))
+		}
+	}
+	return float64(distinct(links)) / float64(len(col.cells))
+}
+
+// calledTitle weighs the names that the page gives a column.
+func (s *sheet) calledTitle(col *column) float64 {
+	if heading := col.header + col.label; heading != "" {
+		switch {
+		case hasWord(heading, "no", "number", "id", "date", "type", "status", "code") || strings.Contains(heading, "#"):
+			return -0.7
+		case titleWord(heading) || mentions(heading, s.wish.entity) > 0 && col.meanLen() > 12:
+			return 2
+		}
+	}
+	for _, name := range s.markup(col, 3) {
+		switch known := knownName(name); {
+		case known != "" && known != "title" && mentions(known, s.wish.entity) == 0:
+			return -0.5
+		case known != "":
+			return 1.2
+		}
+	}
+	return 0
+}
+
+func echoed(col *column, echoes []*column) float64 {
+	best := 0.0
+	for _, echo := range echoes {
+		best = max(best, col.share(func(c cell) bool {
+			e, ok := echo.cell(c.record)
+			text := strings.TrimRight(c.text, ".… ")
+			return ok && strings.Contains(e.text, text) && 2*len(text) >= len(e.text)
+		}))
+	}
+	return best
+}
+
+// inAddress reports whether an address spells out most of text, as a slug does.
+func inAddress(text, href string) bool {
+	href = strings.ToLower(href)
+	total, found := 0, 0
+	for word := range words(text) {
+		if len(word) > 2 {
+			if total++; strings.Contains(href, word) {
+				found++
+			}
+		}
+	}
+	return found > 1 && 2*found > total
+}
+
+// titleStragglers finds the titles of records that are built differently, such as a featured one.
+// A title there is marked like the others' or leads where theirs do; an advert's is neither.
+func (s *sheet) titleStragglers() {
+	shapes := map[string]bool{}
+	for _, i := range spread(len(s.title.cells), 2*sampleRecords) {
+		if link := s.title.cells[i].link; link != nil {
+			shapes[addressShape(attr(link, "href"))] = true
+		}
+	}
+	heading := s.title.share(func(c cell) bool { return c.heading }) > 0.5
+	for _, sure := range []bool{true, false} {
+		for _, col := range s.columns {
+			if len(s.title.cells) == len(s.records) || s.title.label != "" {
+				return
+			}
+			if col == s.title || len(col.cells) == 0 || col.label != "" || col.attr != s.title.attr || col.part != s.title.part ||
+				col.header != s.title.header || 2*col.overlap(s.title) > len(col.cells) {
+				continue
+			}
+			marked := col.slots[0].step.class != "" && col.slots[0].step.class == s.title.slots[0].step.class ||
+				heading && col.cells[0].heading || s.calledTitle(col) > 0
+			leads := col.share(func(c cell) bool { return c.link != nil && shapes[addressShape(attr(c.link, "href"))] }) > 0.5
+			if marked && (leads || len(shapes) == 0 && col.cells[0].link == nil) ||
+				!sure && leads && col.typ == typeText && col.meanLen() > s.title.meanLen()/2 ||
+				!sure && marked && s.completes(col) {
+				s.title.absorb(col)
+			}
+		}
+	}
+}
+
+// completes reports whether the records of col have the list's usual values, bar the title.
+func (s *sheet) completes(col *column) bool {
+	usual, held := 0, 0
+	for _, other := range s.columns {
+		if other != s.title && s.coverage(other) >= usualShare {
+			if usual++; other.overlap(col) > 0 {
+				held++
+			}
+		}
+	}
+	return 2*held > usual
+}
+
+// addressShape is what the addresses of like pages share: the host, the depth and the first folder.
+func addressShape(href string) string {
+	path, _, query := strings.Cut(href, "?")
+	parts := strings.Split(strings.TrimRight(path, "/"), "/")
+	keep := 2
+	if strings.Contains(path, "//") {
+		keep = 4
+	}
+	if query && len(parts) <= keep {
+		return path
+	}
+	shape := strings.Join(parts[:max(0, min(keep, len(parts)-1))], "/")
+	return shape + string(rune('0'+min(len(parts), utf8.RuneSelf)))
+}
+
+// pickLink chooses where the records lead: where their titles do, or else the first link that is each one's own.
+func (s *sheet) pickLink() {
+	var titled []*column
+	best := 0.0
+	for _, col := range s.columns {
+		if col.typ != typeURL || len(col.cells) == 0 {
+			continue
+		}
+		onTitle := col.share(func(c cell) bool {
+			t, ok := s.title.cell(c.record)
+			return ok && (t.link == c.el || c.el.Parent == t.el && isOnlyLink(c.el))
+		})
+		if onTitle > 0.5 {
+			titled = append(titled, col)
+		}
+		spelled := col.share(func(c cell) bool {
+			t, ok := s.title.cell(c.record)
+			return ok && inAddress(t.text, c.text)
+		})
+		variety := col.variety()
+		if score := s.coverage(col) * variety * variety * (1 + 4*onTitle + spelled) / (1 + col.order/20); score > best && (variety > 0.6 || onTitle > 0.5) {
+			s.link, best = col, score
+		}
+	}
+	for _, col := range titled {
+		if col != s.link && col.attr == s.link.attr && col.overlap(s.link) < len(col.cells) {
+			s.link.absorb(col)
+		}
+	}
+	s.dropEmpty()
+}
+
+func isOnlyLink(a *html.Node) bool {
+	for c := range a.Parent.ChildNodes() {
+		if c != a && c.DataAtom == atom.A {
+			return false
+		}
+	}
+	return true
+}

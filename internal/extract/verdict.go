@@ -1,0 +1,94 @@
+package extract
+
+import "strings"
+
+// Why a page gives no rows.
+const (
+	reasonNothing   = "the page holds no repeated records"
+	reasonFurniture = "the page's only lists are menus, filters or side boxes"
+	reasonProse     = "the page is running text, such as an article or a manual, not a list"
+	reasonPinned    = "the pinned recipe finds no records on this page"
+	reasonOther     = "the list that the recipe reads is not on this page"
+	reasonAdvised   = "the model found none of the page's lists to be the one asked for"
+)
+
+// objection says why a group is not the page's list, or nothing if it may be.
+func (c *chooser) objection(g *group, ranked []*group) string {
+	p := g.profile
+	facts := p.priced >= 0.5 || p.dated >= 0.5
+	switch {
+	case c.groupStanding(g) <= furniture && (!facts || p.richness < 2), p.richness < 1.2 && c.isMenu(g):
+		return reasonFurniture
+	case p.passage(), !facts && amidPassages(g, ranked):
+		return reasonProse
+	case p.named < 0.2 && p.richness < 1, p.controls > 0.8 && !facts:
+		return reasonNothing
+	}
+	// The more of a page is prose, the more a list must have to it to be what the page is about.
+	own, prose := c.proseAround(g)
+	share := float64(prose) / float64(prose+own+1000)
+	bar := 4.0
+	if len(c.wish.synonyms) > 0 && !g.wanted && !c.wish.spokenOf(c.subject) && (c.wish.expects() == "" || !facts) {
+		bar *= 3 // nothing says that these are the things asked for
+	}
+	switch {
+	case g.score < bar*share*share:
+		return reasonProse
+	case g.score < 0.25:
+		return reasonNothing
+	}
+	return ""
+}
+
+// isMenu knows a menu that its markup does not declare by the entries that every site has.
+func (c *chooser) isMenu(g *group) bool {
+	entries := 0
+	for _, m := range g.members[:min(len(g.members), 100)] {
+		switch strings.ToLower(c.pieces[m.from].text) {
+		case "home", "homepage", "startseite", "accueil", "inicio", "главная", "首页", "首頁", "ホーム":
+			entries += 2
+		case "about", "about us", "contact", "contact us", "kontakt", "contacto", "faq", "help", "login", "log in", "sign in", "sign up",
+			"privacy", "privacy policy", "terms", "sitemap", "impressum", "careers", "blog", "news", "facebook", "twitter", "linkedin":
+			entries++
+		}
+	}
+	return entries > 1 && entries*25 > len(g.members)
+}
+
+// passage reports whether the records are paragraphs or chapters: much text, and nothing that an entry has.
+func (p profile) passage() bool {
+	return p.prose > 0.5 && p.led < 0.6 && (p.details < 1 || p.regularity < 0.75) && p.priced < 0.5 && p.dated < 0.5 && p.pictured < 0.6
+}
+
+// amidPassages reports whether g is a detail of some running text that outweighs it, like its bullet points.
+func amidPassages(g *group, ranked []*group) bool {
+	for _, other := range ranked {
+		if other.score <= g.score {
+			break
+		}
+		if other.profile.passage() && other.scope.contains(g.scope) && (other.score > 1.5*g.score || g.profile.prose > 0.5 && g.profile.led < 0.6) {
+			return true
+		}
+	}
+	return false
+}
+
+// proseAround measures a group's text, and the running text of the page's content outside it.
+func (c *chooser) proseAround(g *group) (own, prose int) {
+	at := 0
+	for i := 0; i <= len(g.members); i++ {
+		from, to := len(c.pieces), len(c.pieces)
+		if i < len(g.members) {
+			from, to = g.extent(i)
+		}
+		for _, p := range c.pieces[at:from] {
+			if p.isProse() && c.standing(p.owner) == content {
+				prose += len(p.text)
+			}
+		}
+		own, at = own+c.textLen(from, to), to
+	}
+	return own, prose
+}
+
+func (p piece) isProse() bool { return !p.image && len(p.text) >= proseLen && p.owner.link == "" }

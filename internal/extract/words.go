@@ -1,0 +1,106 @@
+package extract
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// words yields the lower-case words of a phrase or of a name in any style:
+// "jobCard__title-2" is job, card, title.
+func words(s string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		start, lower := -1, false
+		for i, r := range s {
+			letter := unicode.IsLetter(r) || unicode.IsMark(r)
+			if start >= 0 && (!letter || lower && unicode.IsUpper(r)) {
+				if !yield(strings.ToLower(s[start:i])) {
+					return
+				}
+				start = -1
+			}
+			if letter && start < 0 {
+				start = i
+			}
+			lower = unicode.IsLower(r)
+		}
+		if start >= 0 {
+			yield(strings.ToLower(s[start:]))
+		}
+	}
+}
+
+func hasWord(s string, wanted ...string) bool {
+	for w := range words(s) {
+		if slices.Contains(wanted, w) {
+			return true
+		}
+	}
+	return false
+}
+
+// stem drops an English plural, so that "companies" meets "company".
+func stem(word string) string {
+	switch {
+	case len(word) > 4 && strings.HasSuffix(word, "ies"):
+		return word[:len(word)-3] + "y"
+	case len(word) > 3 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss"):
+		return word[:len(word)-1]
+	}
+	return word
+}
+
+// classes yields the class names that say what an element is. It leaves out
+// those for a passing state or a position, and any that CSS would need escaped.
+func classes(list string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for class := range strings.FieldsSeq(list) {
+			if identifier(class) && !passing(class) && !yield(class) {
+				return
+			}
+		}
+	}
+}
+
+func identifier(s string) bool {
+	for i := range len(s) {
+		c := s[i]
+		letter := c|0x20 >= 'a' && c|0x20 <= 'z' || c == '_'
+		if !letter && (i == 0 || c != '-' && (c < '0' || c > '9')) {
+			return false
+		}
+	}
+	return s != ""
+}
+
+func passing(class string) bool {
+	switch class[strings.LastIndexAny(class, "-_")+1:] {
+	case "odd", "even", "first", "last", "active", "selected", "alt", "clearfix", "lazyload", "lazyloaded", "loaded":
+		return len(class) <= 10 || strings.Contains(class, "row") || strings.Contains(class, "--")
+	}
+	return strings.HasPrefix(class, "is-") || strings.HasPrefix(class, "has-") || strings.HasPrefix(class, "ng-")
+}
+
+func hasClass(list, class string) bool {
+	if len(list) <= len(class) {
+		return list == class
+	}
+	for c := range strings.FieldsSeq(list) {
+		if c == class {
+			return true
+		}
+	}
+	return false
+}
+
+// mix and hash are FNV-1a, so that results are the same on every run.
+func mix(h, v uint64) uint64 { return (h ^ v ^ v>>32) * 1099511628211 }
+
+func hash(s string) uint64 {
+	h := uint64(14695981039346656037)
+	for i := range len(s) {
+		h = (h ^ uint64(s[i])) * 1099511628211
+	}
+	return h
+}
