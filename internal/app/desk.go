@@ -1,5 +1,18 @@
 package app
 
-import "context"
+import (
+	"context"
 
-func (a *App) wireDesk(context.Context) error { return nil }
+	"errand/internal/desk"
+	"errand/internal/egress"
+	"errand/internal/model"
+	"errand/internal/op"
+)
+
+func (a *App) wireDesk(context.Context) error {
+	a.Gate.Add(desk.New(desk.Config{
+		DB: a.DB, Jobs: a.Jobs, Gate: a.Gate, Ledger: a.Ledger, Resolve: a.Access.Resolve,
+		Model: model.New(a.Config.Model, a.Egress.Client(op.SpaceOf(0, false), egress.Trusted)),
+	}).Ops()...)
+	return nil
+}

@@ -1,0 +1,88 @@
+// Package desk answers questions in plain words. A job lets a model call the gate's MCP tools as the asker, and holds
+// it to the asker's scopes and to a budget.
+//
+// The job stores its place before and after everything that costs money or changes something, so it survives a
+// restart without paying for a step twice or repeating a change.
+package desk
+
+import (
+	"context"
+	"net/http"
+
+	"errand/internal/ledger"
+	"errand/internal/model"
+	"errand/internal/money"
+	"errand/internal/op"
+	"errand/internal/store"
+)
+
+// parallelAnswers is how many answers one server works on; the others wait their turn.
+const parallelAnswers = 32
+
+// Config is what the Desk stands on.
+type Config struct {
+	DB     *store.DB
+	Jobs   *store.Jobs
+	Gate   *op.Gate
+	Ledger *ledger.Ledger
+	// Resolve tells what an identity may do at this moment.
+	Resolve func(context.Context, op.Identity) (*op.Caller, error)
+	// Model answers in live mode. It is nil for none.
+	Model *model.Client
+}
+
+// Service is the Desk.
+type Service struct{ Config }
+
+// New makes the Desk and registers its job.
+func New(c Config) *Service {
+	s := &Service{c}
+	store.Work(c.Jobs, parallelAnswers, s.work)
+	return s
+}
+
+// Ops declares the four tools, and the route that deletes a thread.
+func (s *Service) Ops() []*op.Op {
+	read := func(name, route, description string) op.Spec {
+		return op.Spec{
+			Name: name, Route: route, Description: description, Scopes: op.DeskChat,
+			Tool: true, Offered: s.isOpen, Provenance: op.CRMRecord, ReadOnly: true, Idempotent: true,
+		}
+	}
+	return []*op.Op{
+		op.Declare(op.Spec{
+			Name: "ask", Route: "POST /threads", Status: http.StatusAccepted, Scopes: op.DeskChat,
+			Description: "Ask the Desk, an assistant that looks things up and cites records. Follow it with get_answer.",
+			Tool:        true, Offered: s.isOpen, Provenance: op.CRMRecord, OpenWorld: true,
+		}, s.ask),
+		op.Declare(read("get_answer", "GET /answers/{answer_id}", "Get a Desk answer: running (with its progress), answered or failed."), s.getAnswer),
+		op.Declare(read("list_threads", "GET /threads", "List your Desk threads, newest first."), s.listThreads),
+		op.Declare(read("get_thread", "GET /threads/{thread_id}", "Read a Desk thread, newest first."), s.getThread),
+		op.Declare(op.Spec{
+			Name: "delete_thread", Route: "DELETE /threads/{thread_id}", Scopes: op.DeskChat, Destructive: true,
+			Description: "Delete one of your Desk threads, with its answers.",
+		}, s.deleteThread),
+	}
+}
+
+// chatter is a model, or the example that stands in for one in test mode.
+type chatter interface {
+	WorstCase(model.Request) money.USD
+	Chat(ctx context.Context, request model.Request, budget money.USD) (model.Reply, error)
+}
+
+// modelFor returns nil if there is no model.
+func (s *Service) modelFor(space op.Space) chatter {
+	switch {
+	case space.Test():
+		return example{}
+	case s.Model != nil:
+		return s.Model
+	}
+	return nil
+}
+
+func (s *Service) isOpen(c *op.Caller) bool { return s.modelFor(c.Space) != nil }
+
+const noModel = "The Desk needs a model. Start errand serve with --model NAME, and --model-url and --model-key for any " +
+	"OpenAI-compatible API. A test key gets a recorded example without one"

@@ -1,0 +1,135 @@
+package desk
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/fit"
+	"errand/internal/model"
+	"errand/internal/money"
+	"errand/internal/op"
+)
+
+const (
+	// maxSteps is how many tool calls one answer may make.
+	maxSteps = 40
+	// maxResult is smaller than a reply over MCP, since the model is paid to read it again on every turn.
+	maxResult = 12_000
+	// ceilingArgument is how a tool that spends money takes its ceiling.
+	ceilingArgument = "max_spend_usd"
+)
+
+// toolScopes returns what the Desk may use for an asker. It never includes the Desk itself.
+func toolScopes(asker *op.Caller) op.Scopes {
+	if asker.External() {
+		return (asker.DeskScopes | op.AgentUse) &^ op.DeskChat
+	}
+	return asker.Scopes &^ op.DeskChat
+}
+
+// toolbox is the tools that an answer may use at one moment, and the caller that it uses them as.
+type toolbox struct {
+	caller op.Caller
+	tools  []*op.Op
+}
+
+func (r *run) toolboxOf(asker *op.Caller) toolbox {
+	box := toolbox{caller: *asker}
+	// The question has counted against the key's rate; the steps have limits of their own.
+	box.caller.Scopes, box.caller.RatePerMinute = toolScopes(asker)&r.Scopes, 0
+	box.tools = op.Usable(r.Gate, &box.caller)
+	if asker.External() { // Tools that need no scope, such as whoami, would tell an outsider what no admin chose to.
+		box.tools = slices.DeleteFunc(box.tools, func(o *op.Op) bool { return o.Scopes&^op.AgentUse == 0 })
+	}
+	return box
+}
+
+func (b toolbox) definitions() []model.Tool {
+	definitions := make([]model.Tool, len(b.tools))
+	for i, o := range b.tools {
+		definitions[i] = model.Tool{Name: o.Name, Description: o.ToolDescription(), Parameters: o.InputSchema()}
+	}
+	return definitions
+}
+
+// unanswered returns the first call of the model's last turn that has no result yet. Results follow in order.
+func (r *run) unanswered() (model.ToolCall, bool) {
+	for i, m := range slices.Backward(r.Messages) {
+		if results := len(r.Messages) - 1 - i; len(m.ToolCalls) > results {
+			return m.ToolCalls[results], true
+		}
+		if len(m.ToolCalls) > 0 {
+			break
+		}
+	}
+	return model.ToolCall{}, false
+}
+
+func (r *run) callTool(ctx context.Context, box toolbox, call model.ToolCall) error {
+	var tool *op.Op
+	if i := slices.IndexFunc(box.tools, func(o *op.Op) bool { return o.Name == call.Function.Name }); i >= 0 {
+		tool = box.tools[i]
+	}
+	last := len(r.answer.Progress) - 1
+	if begun := last >= 0 && r.answer.Progress[last].Status == stepRunning; !begun {
+		name, _ := fit.Text(call.Function.Name, 64)
+		arguments, _ := fit.Text(call.Function.Arguments, 200)
+		r.answer.Progress = append(r.answer.Progress, Step{name, arguments, stepRunning})
+	} else if tool != nil && !tool.ReadOnly {
+		return r.record(ctx, call, stepInterrupted, "The server restarted during this call, so it may or may not have taken effect. Do not repeat it.")
+	}
+	if tool == nil {
+		return r.record(ctx, call, string(op.CodeNotFound), "There is no such tool for this asker. Use only the tools that you were given.")
+	}
+
+	arguments, ceiling := r.withCeiling(tool, json.RawMessage(cmp.Or(strings.TrimSpace(call.Function.Arguments), "{}")))
+	r.answer.Delegated += ceiling
+	if err := r.save(ctx, nil); err != nil {
+		return err
+	}
+	// With this cap the ledger refuses any spending that the budget has not allowed for.
+	if own := box.caller.Caps.Run; own == nil || *own > ceiling {
+		box.caller.Caps.Run = &ceiling
+	}
+	result := r.Gate.CallTool(ctx, tool, &op.Request{Caller: &box.caller, Via: op.ViaDesk, Input: arguments})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	status := stepOK
+	if result.Err != nil {
+		status = string(result.Err.Code)
+	}
+	if result.Err != nil || gjson.GetBytes(result.Text, "status").Str == "abstained" {
+		r.answer.Delegated -= ceiling
+	}
+	text, _ := fit.JSON(result.Text, maxResult, "Ask for fewer items or fields.")
+	return r.record(ctx, call, status, string(text))
+}
+
+func (r *run) record(ctx context.Context, call model.ToolCall, status, result string) error {
+	r.answer.Progress[len(r.answer.Progress)-1].Status = status
+	r.Messages = append(r.Messages, model.Result(call, result))
+	return r.save(ctx, nil)
+}
+
+// withCeiling sets the ceiling of a tool that takes one: what the model asked for, up to a quarter of what is left,
+// so that enough remains to read the result.
+func (r *run) withCeiling(tool *op.Op, arguments json.RawMessage) (json.RawMessage, money.USD) {
+	var members map[string]json.RawMessage
+	if !gjson.GetBytes(tool.InputSchema(), "properties."+ceilingArgument).Exists() || json.Unmarshal(arguments, &members) != nil || members == nil {
+		return arguments, 0
+	}
+	ceiling := r.answer.left() / 4
+	if asked, err := money.Parse(string(members[ceilingArgument])); err == nil && asked > 0 {
+		ceiling = min(ceiling, asked)
+	}
+	members[ceilingArgument] = fmt.Appendf(nil, "%.6f", ceiling.Dollars())
+	arguments, _ = json.Marshal(members) // Every member is valid JSON.
+	return arguments, ceiling
+}
