@@ -24,6 +24,9 @@ type commands struct {
 	Credits    creditsCmd    `cmd:"" help:"Raise a workspace's balance."`
 	Workspaces workspacesCmd `cmd:"" help:"Make and list workspaces."`
 	MCP        mcpCmd        `cmd:"" name:"mcp" help:"Bridge an MCP client on stdio to a running server."`
+	Backup     backupCmd     `cmd:"" help:"Write all the data to one file, even while a server runs."`
+	Restore    restoreCmd    `cmd:"" help:"Fill an empty installation from a backup."`
+	Copy       copyCmd       `cmd:"" help:"Copy a SQLite installation to an empty PostgreSQL database."`
 	Version    versionCmd    `cmd:"" help:"Print the version."`
 }
 

@@ -88,7 +88,7 @@ func (a *App) Close() {
 
 func (a *App) wireSpine(ctx context.Context) error {
 	// A command makes its links with the address that the server last had.
-	served, err := a.setting(ctx, publicURLSetting)
+	served, err := setting(ctx, a.DB, publicURLSetting)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ func (a *App) Start(ctx context.Context) error {
 		return err
 	}
 	a.closers = append(a.closers, stop)
-	return a.remember(ctx, publicURLSetting, a.Config.PublicURL)
+	return remember(ctx, a.DB, publicURLSetting, a.Config.PublicURL)
 }
 
 // Serve answers requests until ctx ends, and then lets those in progress finish.

@@ -25,16 +25,16 @@ const (
 const SecretKeyFile = "secret.key"
 
 // setting is empty if it was never set.
-func (a *App) setting(ctx context.Context, name string) (string, error) {
-	return store.Value[string](ctx, a.DB, `SELECT COALESCE((SELECT value FROM settings WHERE name = $1), '')`, name)
+func setting(ctx context.Context, db *store.DB, name string) (string, error) {
+	return store.Value[string](ctx, db, `SELECT COALESCE((SELECT value FROM settings WHERE name = $1), '')`, name)
 }
 
-func (a *App) remember(ctx context.Context, name, value string) error {
-	_, err := a.DB.Exec(ctx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2`, name, value)
+func remember(ctx context.Context, db *store.DB, name, value string) error {
+	_, err := db.Exec(ctx, `INSERT INTO settings (name, value) VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2`, name, value)
 	return err
 }
 
-// unlock finds the secret key, and makes sure that it is the one this data was sealed with.
+// unlock finds the secret key, making one for a new SQLite installation.
 func (a *App) unlock(ctx context.Context) error {
 	if a.DB.Postgres && a.Config.SecretKey == "" {
 		if a.Config.NoCredentials {
@@ -43,26 +43,34 @@ func (a *App) unlock(ctx context.Context) error {
 		return errors.New("PostgreSQL needs --secret-key (or ERRAND_SECRET_KEY), the same on every server; make one with `openssl rand -hex 32`")
 	}
 	return a.DB.Exclusive(ctx, "secret", func() error {
-		check, err := a.setting(ctx, keyCheckSetting)
-		if err != nil {
-			return err
+		check, err := setting(ctx, a.DB, keyCheckSetting)
+		if err == nil && a.Config.SecretKey == "" {
+			a.Config.SecretKey, err = a.Config.keyFromFile(check == "")
 		}
-		if a.Config.SecretKey == "" {
-			if a.Config.SecretKey, err = a.Config.keyFromFile(check == ""); err != nil {
-				return err
-			}
+		if err == nil {
+			a.Box, err = openBox(ctx, a.DB, a.Config.SecretKey)
 		}
-		if a.Box, err = secret.NewBox(a.Config.SecretKey); err != nil {
-			return err
-		}
-		if check == "" {
-			return a.remember(ctx, keyCheckSetting, a.Box.Seal(nil, keyCheckSetting))
-		}
-		if _, err := a.Box.Open(check, keyCheckSetting); err != nil {
-			return errors.New("the secret key is not the one that this data was stored with")
-		}
-		return nil
+		return err
 	})
+}
+
+// openBox makes sure that the key is the one this data was sealed with. The first key used becomes that.
+func openBox(ctx context.Context, db *store.DB, key string) (*secret.Box, error) {
+	box, err := secret.NewBox(key)
+	if err != nil {
+		return nil, err
+	}
+	check, err := setting(ctx, db, keyCheckSetting)
+	if err != nil {
+		return nil, err
+	}
+	if check == "" {
+		return box, remember(ctx, db, keyCheckSetting, box.Seal(nil, keyCheckSetting))
+	}
+	if _, err := box.Open(check, keyCheckSetting); err != nil {
+		return nil, errors.New("the secret key is not the one that this data was stored with")
+	}
+	return box, nil
 }
 
 func (s Storage) keyFromFile(create bool) (string, error) {

@@ -89,7 +89,7 @@ func (a *App) Welcome(ctx context.Context) (w Welcome, err error) {
 		return w, err
 	}
 	err = a.DB.Exclusive(ctx, "welcome", func() error {
-		if welcomed, err := a.setting(ctx, welcomedSetting); err != nil || welcomed != "" {
+		if welcomed, err := setting(ctx, a.DB, welcomedSetting); err != nil || welcomed != "" {
 			return err
 		}
 		for mode, text := range map[string]*string{"live": &w.LiveKey, "test": &w.TestKey} {
@@ -100,7 +100,7 @@ func (a *App) Welcome(ctx context.Context) (w Welcome, err error) {
 			}
 			*text = key.Secret
 		}
-		return a.remember(ctx, welcomedSetting, "yes")
+		return remember(ctx, a.DB, welcomedSetting, "yes")
 	})
 	return w, err
 }

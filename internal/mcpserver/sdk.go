@@ -28,7 +28,8 @@ type exchangeKey struct{}
 func (s *server) newSDKHandler(self *mcp.Implementation) http.Handler {
 	sdk := mcp.NewServer(self, &mcp.ServerOptions{
 		Instructions: instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		// There are no prompts or resources, but the SDK answers their lists, and what is answered must be declared.
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}, Resources: &mcp.ResourceCapabilities{}},
 	})
 	// Tools differ by key and by agent, so they are answered here and never registered.
 	sdk.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {

@@ -47,10 +47,13 @@ type chore struct {
 func NewJobs(db *DB) *Jobs {
 	return &Jobs{
 		db: db, workers: river.NewWorkers(), queues: map[string]river.QueueConfig{},
-		insertOnly: sync.OnceValues(func() (*river.Client[*sql.Tx], error) {
-			return river.NewClient(db.engine.jobDriver(), &river.Config{Logger: riverLogger()})
-		}),
+		insertOnly: sync.OnceValues(db.idleJobClient),
 	}
+}
+
+// idleJobClient lists and inserts jobs, and works none.
+func (db *DB) idleJobClient() (*river.Client[*sql.Tx], error) {
+	return river.NewClient(db.engine.jobDriver(), &river.Config{Logger: riverLogger()})
 }
 
 // Work handles the jobs of T's kind (snake case), so many at a time on each

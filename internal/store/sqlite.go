@@ -19,6 +19,9 @@ import (
 // SQLiteFile is the database's name in a data directory.
 const SQLiteFile = "errand.db"
 
+// ServeLock is the lock that the one server of a SQLite directory holds.
+const ServeLock = "serve"
+
 // OpenSQLite opens the database in a directory, making both if need be.
 func OpenSQLite(ctx context.Context, dir string) (*DB, error) {
 	dir, err := filepath.Abs(dir)
@@ -93,7 +96,7 @@ func (e sqliteEngine) jobDriver() riverdriver.Driver[*sql.Tx] { return riversqli
 
 // join makes this the directory's only server, so whatever was running belonged to a dead one.
 func (e sqliteEngine) join(ctx context.Context, _ string) (riverdriver.Driver[*sql.Tx], func(), error) {
-	file := e.lockFile("serve")
+	file := e.lockFile(ServeLock)
 	alone, err := file.TryLock()
 	if err != nil {
 		return nil, nil, err
