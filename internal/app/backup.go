@@ -1,13 +1,13 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"errand/internal/store"
 )
@@ -90,13 +90,10 @@ func (s Storage) CopyTo(ctx context.Context, url string) (err error) {
 			return err
 		}
 	}
-	brief, cancel := context.WithTimeout(ctx, time.Second)
-	defer cancel()
-	err = db.Exclusive(brief, store.ServeLock, func() error { return copyToPostgres(ctx, db, s.SecretKey, url) })
-	if errors.Is(err, context.DeadlineExceeded) {
-		return errors.New("stop the server first, or what it writes from now on would be left behind")
+	if served, err := db.Served(ctx); err != nil || served {
+		return cmp.Or(err, errors.New("stop the server first, or what it writes from now on would be left behind"))
 	}
-	return err
+	return copyToPostgres(ctx, db, s.SecretKey, url)
 }
 
 func copyToPostgres(ctx context.Context, from *store.DB, key, url string) error {

@@ -21,7 +21,13 @@ type jobEngine interface {
 	join(ctx context.Context, server string) (driver riverdriver.Driver[*sql.Tx], leave func(), err error)
 	// rescue takes them back again while the server runs.
 	rescue(ctx context.Context, server string) error
+	served(ctx context.Context) (bool, error)
 }
+
+const serverPrefix = "errand"
+
+// Served tells whether some process is working this database's jobs.
+func (db *DB) Served(ctx context.Context) (bool, error) { return db.engine.served(ctx) }
 
 // Jobs is durable background work. A job runs at least once, so its steps must be
 // idempotent. One that a shutdown or a crash interrupts runs again: at once when
@@ -97,7 +103,7 @@ func (j *Jobs) Enqueue(ctx context.Context, tx *Tx, args river.JobArgs, options 
 
 // Start works jobs and chores until stop is called, which interrupts them and waits.
 func (j *Jobs) Start(ctx context.Context) (stop func(), err error) {
-	server := op.NewID("errand")
+	server := op.NewID(serverPrefix)
 	driver, leave, err := j.db.engine.join(ctx, server)
 	if err != nil {
 		return nil, err

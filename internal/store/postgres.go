@@ -98,3 +98,10 @@ func (e postgresEngine) rescue(ctx context.Context, server string) error {
 	_, err := e.conns.ExecContext(ctx, rescueOrphans+` AND pg_postmaster_start_time() < now() - interval '20 seconds'`, server)
 	return err
 }
+
+func (e postgresEngine) served(ctx context.Context) (served bool, err error) {
+	err = e.conns.QueryRowContext(ctx, `
+		SELECT EXISTS (SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND starts_with(application_name, $1))`,
+		serverPrefix+"_").Scan(&served)
+	return served, err
+}

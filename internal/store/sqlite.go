@@ -19,8 +19,8 @@ import (
 // SQLiteFile is the database's name in a data directory.
 const SQLiteFile = "errand.db"
 
-// ServeLock is the lock that the one server of a SQLite directory holds.
-const ServeLock = "serve"
+// serveLock is held by the one server of a directory.
+const serveLock = "serve"
 
 // OpenSQLite opens the database in a directory, making both if need be.
 func OpenSQLite(ctx context.Context, dir string) (*DB, error) {
@@ -96,7 +96,7 @@ func (e sqliteEngine) jobDriver() riverdriver.Driver[*sql.Tx] { return riversqli
 
 // join makes this the directory's only server, so whatever was running belonged to a dead one.
 func (e sqliteEngine) join(ctx context.Context, _ string) (riverdriver.Driver[*sql.Tx], func(), error) {
-	file := e.lockFile(ServeLock)
+	file := e.lockFile(serveLock)
 	alone, err := file.TryLock()
 	if err != nil {
 		return nil, nil, err
@@ -113,3 +113,10 @@ func (e sqliteEngine) join(ctx context.Context, _ string) (riverdriver.Driver[*s
 }
 
 func (sqliteEngine) rescue(context.Context, string) error { return nil }
+
+func (e sqliteEngine) served(context.Context) (bool, error) {
+	file := e.lockFile(serveLock)
+	defer file.Close()
+	free, err := file.TryLock()
+	return !free, err
+}
