@@ -1,3 +1,241 @@
 package main
 
-type extractCommands struct{}
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"errand/internal/crawl"
+	"errand/internal/egress"
+	"errand/internal/extract"
+)
+
+type extractCommands struct {
+	Extract extractCmd `cmd:"" help:"Read the rows of a list page, feed or file. Needs no server."`
+}
+
+type extractCmd struct {
+	Source   string `arg:"" name:"url|file" help:"A page's address, a saved file, or - for standard input."`
+	Entity   string `required:"" placeholder:"E" help:"What one row is, such as job or product."`
+	Guidance string `placeholder:"G" help:"Plain words that tell the wanted list from others."`
+	MaxPages int    `default:"50" help:"Most pages to follow; 0 for no limit."`
+	Format   string `default:"auto" enum:"auto,table,json,jsonl,csv" help:"table, json, jsonl or csv; auto is a table on a terminal and JSON in a pipe."`
+
+	BaseURL     string `group:"For a file" placeholder:"URL" help:"Where it was served."`
+	ContentType string `group:"For a file" placeholder:"T" help:"How it was served, such as 'text/csv; charset=windows-1252'."`
+
+	Recipe     string `group:"Recipes" placeholder:"FILE" help:"Use this recipe, as it is, instead of learning one."`
+	SaveRecipe string `group:"Recipes" placeholder:"FILE" help:"Write the recipe here, to correct or reuse."`
+	ShowRecipe bool   `group:"Recipes" help:"Print the recipe on standard error."`
+
+	HostRate      float64        `group:"For a URL" default:"4" help:"Requests a second to the site; 0 for no limit."`
+	AllowCrawlNet []netip.Prefix `group:"For a URL" placeholder:"CIDR" help:"Private range that redirects and the browser may reach. Repeatable."`
+}
+
+// extraction is what the command prints, apart from its rows.
+type extraction struct {
+	NextPage *string         `json:"next_page"`
+	Status   crawl.Status    `json:"status"`
+	Reason   string          `json:"reason,omitempty"`
+	Pages    int             `json:"pages"`
+	Recipe   *extract.Recipe `json:"recipe,omitempty"`
+	failed   bool
+}
+
+func (c *extractCmd) Validate() error {
+	switch {
+	case c.MaxPages < 0:
+		return errors.New("--max-pages cannot be negative")
+	case !(c.HostRate == 0 || c.HostRate >= 0.01):
+		return errors.New("--host-rate must be at least 0.01, or 0 for no limit")
+	case c.isURL() && c.BaseURL+c.ContentType != "":
+		return errors.New("--base-url and --content-type describe a file, and this is a URL")
+	}
+	return nil
+}
+
+func (c *extractCmd) isURL() bool { return strings.Contains(c.Source, "://") }
+
+func (c *extractCmd) Run(ctx context.Context) error {
+	opts := extract.Options{Entity: c.Entity, Guidance: c.Guidance}
+	var err error
+	if opts.Recipe, err = loadRecipe(c.Recipe); err != nil {
+		return err
+	}
+	out := newRowPrinter(os.Stdout, c.Format)
+	read := c.readFile
+	if c.isURL() {
+		read = c.readSite
+	}
+	result, err := read(ctx, opts, out)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(out.finish(result), c.keepRecipe(result.Recipe)); err != nil {
+		return err
+	}
+	if result.failed {
+		return fmt.Errorf("%s: %s", result.Status, printable(result.Reason))
+	}
+	fmt.Fprintln(os.Stderr, printable(result.summary(out.count)))
+	return nil
+}
+
+func (e extraction) summary(rows int) string {
+	text := countOf(rows, "row")
+	if e.Pages > 1 {
+		text += " from " + countOf(e.Pages, "page")
+	}
+	if e.Reason != "" {
+		text += ": " + e.Reason
+	}
+	if e.NextPage != nil {
+		text += "; the next page is " + *e.NextPage
+	}
+	return text
+}
+
+func countOf(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func (c *extractCmd) readSite(ctx context.Context, opts extract.Options, out *rowPrinter) (extraction, error) {
+	site, err := crawl.ParseURL(c.Source)
+	if err != nil {
+		return extraction{}, err
+	}
+	network := egress.New(egress.Settings{AllowCrawlNet: c.AllowCrawlNet})
+	defer network.Close()
+	config := crawl.Config{Client: network.CrawlTrusting(site), HostRate: c.HostRate, UserAgent: crawl.UserAgent("")}
+	walk := crawl.New(config).Walk(crawl.Cursor{URL: site.String(), Recipe: opts.Recipe},
+		crawl.Options{Entity: opts.Entity, Guidance: opts.Guidance, MaxPages: c.MaxPages, Advisor: opts.Advisor})
+	for !walk.Done() {
+		address := walk.URL
+		step := walk.Next(ctx)
+		if err := out.add(step.Rows); err != nil {
+			return extraction{}, err
+		}
+		if len(step.Rows) > 0 {
+			fmt.Fprintf(os.Stderr, "page %d: %s from %s\n", walk.Pages, countOf(len(step.Rows), "row"), printable(address))
+		} else if walk.Render && !walk.Done() {
+			fmt.Fprintln(os.Stderr, "the page is built by scripts: opening it in the browser")
+		}
+	}
+	result := extraction{Status: walk.Status, Reason: walk.Reason, Pages: walk.Pages, Recipe: walk.Recipe}
+	if walk.Status == crawl.Partial && walk.URL != "" {
+		result.NextPage = &walk.URL
+	}
+	atLimit := walk.Status == crawl.Partial && (walk.Pages == c.MaxPages || walk.URL == "")
+	result.failed = walk.Status != crawl.OK && walk.Status != crawl.Empty && !atLimit
+	return result, nil
+}
+
+func (c *extractCmd) readFile(_ context.Context, opts extract.Options, out *rowPrinter) (extraction, error) {
+	page, err := c.savedPage()
+	if err != nil {
+		return extraction{}, err
+	}
+	found, err := extract.Read(page, opts)
+	if err != nil {
+		return extraction{}, fmt.Errorf("%s: %w", c.Source, err)
+	}
+	result := extraction{Status: crawl.OK, Reason: found.Reason, Pages: 1, Recipe: found.Recipe, failed: found.Blocked}
+	switch {
+	case found.Blocked:
+		result.Status = crawl.Blocked
+	case len(found.Rows) == 0:
+		result.Status = crawl.Empty
+	}
+	if found.Next != "" {
+		result.NextPage = &found.Next
+	}
+	return result, out.add(found.Rows)
+}
+
+// fileTypes are the kinds of file whose content does not announce them.
+var fileTypes = map[string]string{".csv": "text/csv", ".tsv": "text/tab-separated-values", ".jsonl": "application/jsonl", ".json": "application/json"}
+
+// savedPage presents the file as if it had just been fetched.
+func (c *extractCmd) savedPage() (extract.Page, error) {
+	file, address := os.Stdin, &url.URL{Scheme: "file", Path: "/dev/stdin"}
+	var err error
+	if c.Source != "-" {
+		if file, err = os.Open(c.Source); errors.Is(err, fs.ErrNotExist) {
+			return extract.Page{}, fmt.Errorf("there is no file %s; a web address starts with https://", c.Source)
+		} else if err != nil {
+			return extract.Page{}, err
+		}
+		defer file.Close()
+		absolute, _ := filepath.Abs(c.Source)
+		address.Path = filepath.ToSlash(absolute)
+	}
+	if c.BaseURL != "" {
+		if address, err = crawl.ParseURL(c.BaseURL); err != nil {
+			return extract.Page{}, fmt.Errorf("--base-url: %w", err)
+		}
+	}
+	page := extract.Page{URL: address, Header: http.Header{}}
+	if kind := cmp.Or(c.ContentType, fileTypes[strings.ToLower(filepath.Ext(c.Source))]); kind != "" {
+		page.Header.Set("Content-Type", kind)
+	}
+	if info, err := file.Stat(); err == nil {
+		page.FetchedAt = info.ModTime().UTC().Truncate(time.Second)
+	}
+	page.Body, err = io.ReadAll(io.LimitReader(file, extract.MaxBytes+1))
+	return page, err
+}
+
+// loadRecipe pins the recipe: whoever passes one wants it used, not replaced in silence.
+func loadRecipe(path string) (*extract.Recipe, error) {
+	if path == "" {
+		return nil, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("--recipe: %w", err)
+	}
+	recipe := &extract.Recipe{Pinned: true}
+	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
+	decoder.DisallowUnknownFields()
+	if err = decoder.Decode(recipe); err == nil {
+		err = recipe.Validate()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the recipe in %s: %w", path, err)
+	}
+	return recipe, nil
+}
+
+func (c *extractCmd) keepRecipe(recipe *extract.Recipe) error {
+	if recipe == nil || !c.ShowRecipe && c.SaveRecipe == "" {
+		return nil
+	}
+	var text bytes.Buffer
+	encoder := newPlainEncoder(&text)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(recipe); err != nil {
+		return err
+	}
+	if c.ShowRecipe {
+		fmt.Fprint(os.Stderr, text.String())
+	}
+	if c.SaveRecipe == "" {
+		return nil
+	}
+	return os.WriteFile(c.SaveRecipe, text.Bytes(), 0o666)
+}
