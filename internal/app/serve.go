@@ -88,7 +88,7 @@ type callLog struct{}
 
 func (callLog) Record(ctx context.Context, e op.Event) {
 	level := slog.LevelInfo
-	if e.Code == "" && !e.Durable {
+	if e.Code == "" && (!e.Durable || e.Via == op.ViaCLI) {
 		level = slog.LevelDebug
 	}
 	if slog.Default().Enabled(ctx, level) {

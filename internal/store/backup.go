@@ -51,7 +51,7 @@ func Unpack(ctx context.Context, backup, dir string, check func(*DB) error) erro
 		if err != nil {
 			return fmt.Errorf("%s is not a whole errand backup: %w", backup, errors.Unwrap(err))
 		}
-		whole, err := Value[bool](ctx, db, `SELECT (SELECT * FROM pragma_quick_check(1)) = 'ok' AND EXISTS (SELECT 1 FROM workspaces)`)
+		whole, err := Value[bool](ctx, db, `SELECT (SELECT quick_check FROM pragma_quick_check LIMIT 1) = 'ok' AND EXISTS (SELECT 1 FROM workspaces)`)
 		if err == nil && !whole {
 			err = fmt.Errorf("%s is not a whole errand backup", backup)
 		}

@@ -1,9 +1,0 @@
-package manual_test
-
-import (
-	"testing"
-
-	"errand/internal/app/apptest"
-)
-
-func TestMain(m *testing.M) { apptest.Main(m) }
