@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/net/http/httpguts"
+
 	"errand/internal/function"
 )
 
@@ -25,6 +27,8 @@ func (a address) hasHost(host string) bool {
 	}
 	return bare(a.host) == bare(host)
 }
+
+const maxURL = 32 << 10
 
 var (
 	errNoURL = errors.New("The cURL command has no http(s) URL")
@@ -44,6 +48,9 @@ func (in *invocation) settleAddress() error {
 	written, err := in.onlyURL()
 	if err != nil {
 		return err
+	}
+	if len(written) > maxURL {
+		return fmt.Errorf("The URL is longer than %d KB", maxURL>>10)
 	}
 	if joined := wrapped().ReplaceAllString(written, "$1"); joined != written {
 		in.warn("A URL that was broken over several lines was joined.")
@@ -68,6 +75,10 @@ func (in *invocation) settleAddress() error {
 	a.path, a.query = unglob.Replace(a.path), unglob.Replace(a.query)
 	if strings.ContainsAny(a.host, "{}<>$") {
 		return fmt.Errorf("The URL's host %.80s holds a placeholder: write the real host, or give its value in variables", a.host)
+	}
+	a.host = strings.TrimSuffix(a.host, map[string]string{"http": ":80", "https": ":443"}[a.scheme])
+	if ascii, err := httpguts.PunycodeHostPort(a.host); err == nil {
+		a.host = ascii
 	}
 	if u, err := url.Parse(a.scheme + "://" + a.host); err != nil || u.Hostname() == "" {
 		return fmt.Errorf("The URL's host %.80q is not valid", a.host)

@@ -22,11 +22,11 @@ var optionGroups = []struct{ refusal, caveat, options string }{
 	{ // These shape the request: see invocation.apply.
 		options: `b/cookie= d/data= data-ascii= data-binary= data-raw= data-urlencode= F/form= form-string= G/get g/globoff I/head
 			H/header= json= oauth2-bearer= path-as-is proto-default= r/range= e/referer= X/request= T/upload-file= url= url-query=
-			u/user= A/user-agent=`,
+			u/user= A/user-agent= z/time-cond= C/continue-at=`,
 	},
 	{
 		refusal: "reads a local file",
-		options: `K/config= etag-compare= n/netrc netrc-file= z/time-cond=`,
+		options: `K/config= etag-compare= n/netrc netrc-file=`,
 	},
 	{
 		refusal: "needs a client certificate from a local file",
@@ -71,7 +71,7 @@ var optionGroups = []struct{ refusal, caveat, options string }{
 	},
 	{ // These concern the output, the connection or another protocol.
 		options: `alt-svc= a/append basic ca-native cert-status cert-type= ciphers= clobber compressed compressed-ssh connect-timeout=
-			C/continue-at= c/cookie-jar= create-dirs create-file-mode= crlfile= curves= delegation= q/disable disable-eprt disable-epsv
+			c/cookie-jar= create-dirs create-file-mode= crlfile= curves= delegation= q/disable disable-eprt disable-epsv
 			disallow-username-in-url dns-interface= dns-ipv4-addr= dns-ipv6-addr= doh-cert-status doh-insecure D/dump-header= ech=
 			egd-file= engine= etag-save= expect100-timeout= f/fail fail-early fail-with-body false-start follow form-escape
 			ftp-account= ftp-alternative-to-user= ftp-create-dirs ftp-method= ftp-pasv P/ftp-port= ftp-pret ftp-skip-pasv-ip

@@ -118,6 +118,8 @@ func TestLimits(t *testing.T) {
 	const start = "curl https://api.example.test "
 	for want, command := range map[string]string{
 		"longer than 256 KB": start + strings.Repeat("-s ", curl.MaxBytes/3),
+		"1000 words":         start + strings.Repeat("-s ", 1000),
+		"longer than 32 KB":  strings.TrimSpace(start) + strings.Repeat("/a", 20_000),
 		"more than 1 MB":     "A=0123456789\n" + strings.Repeat("A=$A$A\n", 40) + start + "-d $A",
 		"another command":    start + "-d " + strings.Repeat("$(cat <<A ", 50),
 	} {

@@ -2,17 +2,13 @@ package curl
 
 import (
 	"cmp"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"golang.org/x/net/http/httpguts"
-
 	"errand/internal/function"
 	"errand/internal/function/curl/shell"
-	"errand/internal/function/draft"
 )
 
 // request is what curl would send.
@@ -109,6 +105,12 @@ func (in *invocation) apply(arg argument) error {
 			value += "-"
 		}
 		in.imply("Range", "bytes="+value)
+	case "continue-at":
+		if value != "-" && value != "0" {
+			in.imply("Range", "bytes="+value+"-")
+		}
+	case "time-cond":
+		return in.addCondition(arg)
 	case "cookie":
 		if value != "" && !strings.Contains(value, "=") {
 			return localFile(arg, value)
@@ -122,13 +124,6 @@ func (in *invocation) apply(arg argument) error {
 		return in.addData(arg)
 	}
 	return nil
-}
-
-func (in *invocation) imply(name, value string) {
-	in.implied = slices.DeleteFunc(in.implied, func(f field) bool { return f.name == name })
-	if value != "" {
-		in.implied = append(in.implied, field{name, value})
-	}
 }
 
 // input returns what curl would read from a file, which is known only for standard input that the paste spells out.
@@ -146,35 +141,6 @@ func (in *invocation) input(arg argument, file string) (string, error) {
 
 func localFile(arg argument, file string) error {
 	return fmt.Errorf("%s reads the local file %.80q, and no file is read: write its contents into the command", arg.written, file)
-}
-
-func (in *invocation) addHeaders(arg argument) error {
-	lines := []string{arg.value}
-	if file, ok := strings.CutPrefix(arg.value, "@"); ok {
-		text, err := in.input(arg, file)
-		if err != nil {
-			return err
-		}
-		lines = strings.Split(strings.TrimSpace(text), "\n")
-	}
-	for _, line := range lines {
-		if strings.Contains(line, "\u00a0") {
-			in.warn("Non-breaking spaces in a header were read as ordinary ones.")
-			line = strings.ReplaceAll(line, "\u00a0", " ")
-		}
-		name, value, hasColon := strings.Cut(line, ":")
-		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
-		switch {
-		case name == "": // HTTP/2's :authority and its like repeat the URL.
-		case hasColon && value == "":
-			in.removed = append(in.removed, strings.ToLower(name))
-		case hasColon || strings.HasSuffix(name, ";"):
-			in.headers = append(in.headers, field{strings.TrimSuffix(name, ";"), value})
-		default:
-			in.warn("A header with no colon was left out, as curl leaves it out.")
-		}
-	}
-	return nil
 }
 
 func (in *invocation) settleMethod() error {
@@ -196,45 +162,6 @@ func (in *invocation) settleMethod() error {
 	}
 	if in.method != written {
 		in.warn("The method %s was read as %s.", written, in.method)
-	}
-	return nil
-}
-
-func (in *invocation) settleHeaders() error {
-	if user := cmp.Or(in.user, in.address.user); user != nil && in.implied.index("Authorization") < 0 {
-		if !strings.Contains(*user, ":") {
-			in.warn("curl would ask for the password of -u; an empty one is sent.")
-			*user += ":"
-		}
-		in.imply("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(*user)))
-	}
-	given := in.headers
-	for _, h := range in.implied {
-		if given.index(h.name) < 0 && !slices.Contains(in.removed, strings.ToLower(h.name)) {
-			given = append(given, h)
-		}
-	}
-	in.headers = nil
-	for _, h := range given {
-		name := strings.ToLower(h.name)
-		switch earlier := in.headers.index(name); {
-		case !httpguts.ValidHeaderFieldName(name):
-			return fmt.Errorf("%.40q is not a valid name for a header", h.name)
-		case !httpguts.ValidHeaderFieldValue(h.value):
-			return fmt.Errorf("The header %s holds a line break or a control character: check the command's quotes", h.name)
-		case draft.IsTransportHeader(name), name == "host" && in.address.hasHost(h.value):
-		case name == "upgrade" && strings.EqualFold(h.value, "websocket"):
-			return errors.New("The command opens a WebSocket, and a function makes one request")
-		case earlier < 0:
-			in.headers = append(in.headers, h)
-		case in.headers[earlier].value == h.value:
-		case name == "authorization" || name == "content-type":
-			return fmt.Errorf("The command has two different %s headers: keep one", h.name)
-		case name == "cookie":
-			in.headers[earlier].value += "; " + h.value
-		default:
-			in.headers[earlier].value += ", " + h.value
-		}
 	}
 	return nil
 }

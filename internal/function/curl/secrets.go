@@ -34,17 +34,30 @@ var (
 		`://[^\s/:@]+:[^\s/@]+@|-----BEGIN [A-Z ]*PRIVATE KEY`)
 	// assignment is name=value or "name": "value" inside text.
 	assignment = pattern(`([A-Za-z][\w.-]{0,60})(?:=|["']\s*:\s*|:\s*["'])["']?([^\s"'&,;<>{}]+)`)
-	// oauthGrant names the fields of a token request that IsCredential cannot tell from their names alone.
-	oauthGrant = pattern(`^(?:code|code_verifier|device_code|assertion)$`)
-	webhook    = pattern(`(?i)hook|/trigger/`)
-	botToken   = pattern(`^bot\d+:[\w-]+$`)
-	random     = pattern(`^[\w-]{20,}$`)
+	// standsFor is a value in a document that names what should be put in its place, as YOUR_API_KEY does.
+	standsFor = pattern(`^(?:[A-Z]+(?:[_-][A-Z]+)+|[<[{]+[\w -]+[]>}]+|[A-Za-z]+(?:[_-][A-Za-z]+)+[_-]?\d+)$`)
+	// grantField is a field of a request for an OAuth token that a model could not know.
+	grantField = pattern(`^(?:code|code_verifier|device_code|assertion|client_id)$`)
+	// maybeSecret is a name that holds a credential in some APIs and plain data in others.
+	maybeSecret = pattern(`(?i)^(?:code|sid|session|ticket|pat)$|key$`)
+	secretLike  = pattern(`(?i)key|secret|token|session|^[\w+/=.~-]{20,}$`)
+	webhook     = pattern(`(?i)hook|/trigger/`)
+	botToken    = pattern(`^bot\d+:[\w-]+$`)
+	random      = pattern(`^[\w-]{20,}$`)
 )
 
 // isSecret tells whether a field holds a credential, by its name or by its value.
 func (b *builder) isSecret(name, value string) bool {
-	return function.IsCredential(name) || b.secretSpans(value) != nil ||
-		oauthGrant().MatchString(name) && b.body != nil && strings.Contains(*b.body, "grant_type")
+	switch {
+	case b.secretSpans(value) != nil, standsFor().MatchString(value) && function.IsCredential(value) && !strings.HasSuffix(name, "type"):
+		return true
+	case grantField().MatchString(name) && b.body != nil && strings.Contains(*b.body, "grant_type"):
+		return true
+	case name == "key" && b.value.BodyType == function.BodyJSON, // More often that of a project or a cache entry.
+		!function.IsCredential(name) && maybeSecret().MatchString(name) && !strings.Contains(strings.ToLower(name), "idempotency"):
+		return secretLike().MatchString(value)
+	}
+	return function.IsCredential(name)
 }
 
 // secretSpans returns where the credentials inside a text start and end, in order.

@@ -85,10 +85,16 @@ func (s *scanner) unescapedJSON(start, text string) (err error) {
 // the command follows or, failing that, the first that ends a word.
 func closingQuote(text, closers string) (start, end int) {
 	start, end = -1, -1
+	lookAhead := 200
 	for i, r := range text {
 		after := i + utf8.RuneLen(r)
 		if !strings.ContainsRune(closers, r) {
 			continue
+		}
+		if start >= 0 {
+			if lookAhead--; lookAhead < 0 {
+				break
+			}
 		}
 		if afterQuote().MatchString(text[after:]) {
 			return i, after

@@ -18,6 +18,7 @@ type scanner struct {
 	rest    string
 	dialect dialect
 	word    strings.Builder // the word being read
+	words   int             // read so far
 	depth   int             // of nested substitutions
 
 	variables, used map[string]string
@@ -33,6 +34,7 @@ type statement struct {
 }
 
 const (
+	maxWords    = 1000
 	maxDepth    = 8
 	maxExpanded = 1 << 20
 
@@ -104,6 +106,9 @@ var assignments = map[dialect]func() *regexp.Regexp{
 }
 
 func (s *scanner) addWord(st *statement) error {
+	if s.words++; s.words > maxWords {
+		return fmt.Errorf("The command has more than %d words", maxWords)
+	}
 	var assigned []string
 	if len(st.words) == 0 {
 		assigned = s.match(assignments[s.dialect]())

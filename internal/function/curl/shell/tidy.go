@@ -18,7 +18,7 @@ var (
 	// opening matches the line where the commands begin: its prompt, then curl, an assignment or a pipe into curl.
 	opening = pattern(`(?im)^[ \t\x{a0}]*` +
 		`(?P<prompt>(?P<ps>PS(?: [^>\n]*)?>)|(?P<cmd>[a-z]:\\[^>\n]*>)|` +
-		`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$#%\n]*|[\w.-]+-\d\.\d|~\S* ?)?[$%>❯➜λ»]|\[?\w+@[\w.-]+[^#\n]*#)?[ \t\x{a0}]*` +
+		`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$#%\n]*|[\w.-]+-\d\.\d|~\S* ?)?[$%>❯λ»]|➜(?: +\S+(?: git:\S+)?(?: ✗)? )??|\[?\w+@[\w.-]+[^#\n]*#)?[ \t\x{a0}]*` +
 		`(?P<command>(?:(?:sudo|time|env|&) +|!)?(?:['"][^'"\n]*[/\\]|[^\s'"]*[/\\])?curl(?:\.exe)?['"]?(?:[\s\x{a0}\\]|$)|` +
 		`(?:export +|set +"?)?[a-z_]\w*=|\$(?:env:)?\w+ *=|(?:echo|printf|cat) |[^#\s].*\| *curl|@['"]\n)`)
 	rootPrompt = pattern(`(?m)^[ \t]*# *(curl[ \t])`)

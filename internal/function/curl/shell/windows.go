@@ -8,7 +8,7 @@ import (
 var (
 	cmdVariable = pattern(`^%([A-Za-z_]\w*)%`)
 	// plainlyVariable leaves out what stands between two percent-escapes (%C3%), and a pattern for LIKE (%TEA%).
-	plainlyVariable = pattern(`^(?:[G-Z][A-Z0-9]*|[A-F][G-Z][A-Z0-9]*)_[A-Z0-9_]+$|^[A-Z_]*(?:TOKEN|KEY|SECRET|PASSWORD)$`)
+	plainlyVariable = pattern(`^[A-Z][A-Z0-9]{2,}(?:_[A-Z0-9]+)+$|^[A-Z_]*(?:TOKEN|KEY|SECRET|PASSWORD|HOST|URL|USERNAME)$`)
 	// gluedCaret ends a word, with no space before it, and is followed by an option.
 	gluedCaret    = pattern(`^\^\s+--?[A-Za-z]`)
 	tripledQuotes = pattern(`^"([{[]+ *"""[^"](?:[^"]|""")*[]}])"`)
