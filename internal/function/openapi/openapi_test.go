@@ -176,7 +176,7 @@ paths:
     get:
       responses: {200: {$ref: "https://other.example.test/reply.yaml"}}
       parameters: [{name: q, in: query, schema: {type: string, pattern: "^(?!x)", enum: [1.0, yes], minLength: -1, required: true}}]
-  /forgot/{id}: {get: {}}
+  /forgot/{id}: {get: {parameters: [{name: "", in: header}]}}
   /outside: {post: {requestBody: {content: {application/json: {schema: {$ref: "other.yaml#/Book"}}}}}}
   /missing: {get: {parameters: [{$ref: "#/nowhere"}]}}
   /circle: {get: {parameters: [{$ref: "#/paths/~1circle/get/parameters/0"}]}}

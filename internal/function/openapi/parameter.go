@@ -62,6 +62,8 @@ func (b *builder) addParameter(p *node) error {
 		return err
 	case in.in == "body" || in.in == "formData" || b.carries(in.in, in.name):
 		return nil
+	case in.name == "" && !in.required: // Exports from Postman keep its empty rows.
+		return nil
 	case in.name == "" || !slices.Contains([]string{"path", "query", "header", "cookie"}, in.in):
 		return fmt.Errorf("its parameter %.60q needs a name and a place: path, query, header or cookie", in.name)
 	case in.in == "header" && (draft.IsTransportHeader(in.name) || slices.Contains([]string{"accept", "content-type", "host"}, strings.ToLower(in.name))):
