@@ -14,6 +14,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"errand/internal/value"
 )
 
 // Limits on what one call may ask for.
@@ -91,4 +93,4 @@ func list(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-func fold(s string) string { return strings.ToLower(strings.TrimSpace(s)) }
+func fold(s string) string { return value.Fold(strings.TrimSpace(s)) }

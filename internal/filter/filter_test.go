@@ -42,7 +42,7 @@ func check(conditions string) (filter.Terms, error) {
 func TestMatch(t *testing.T) {
 	for conditions, want := range map[string]filter.Truth{
 		``: filter.Yes,
-		`{"field":"name","value":"MÜLLER renewal"}`:                            filter.Yes,
+		`{"field":"name","value":"MULLER renewal"}`:                            filter.Yes,
 		`{"field":"name","op":"contains","value":["x","renew"]}`:               filter.Yes,
 		`{"field":"name","op":"not_contains","value":["x","renew"]}`:           filter.No,
 		`{"field":"name","op":"starts_with","value":"renew"}`:                  filter.No,
