@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"encoding/json"
 	"strings"
 	"unicode/utf8"
 )
@@ -47,37 +46,6 @@ func (s *scanner) curlyQuoted() error {
 	s.rest = strings.NewReplacer(`\“`, `\"`, `\”`, `\"`).Replace(inside)
 	err := s.expanding("", "$`\"\\")
 	s.rest = after
-	return err
-}
-
-var spliced = pattern("'\"?[$`]")
-
-// quotedJSON returns the JSON that text starts with, if it stands between quotes that it also holds, unescaped.
-func quotedJSON(text string) (string, bool) {
-	quote, inside := text[:1], text[1:]
-	if !startsWithAny(inside, "{[") {
-		return "", false
-	}
-	var value json.RawMessage
-	if json.NewDecoder(strings.NewReader(inside)).Decode(&value) != nil {
-		return "", false
-	}
-	after, closed := strings.CutPrefix(inside[len(value):], quote)
-	// A variable between single quotes is there on purpose.
-	return string(value), closed && afterWord().MatchString(after) && strings.Contains(string(value), quote) &&
-		(quote == `"` || !spliced().Match(value))
-}
-
-// unescapedJSON reads the JSON that quotedJSON found at start, where a shell would have lost its quotes.
-func (s *scanner) unescapedJSON(start, text string) (err error) {
-	s.warn("Unescaped quotes inside the JSON body were kept, though a shell would have removed them.")
-	s.word.Reset()
-	if s.rest = text; start[0] == '"' && s.dialect == posix {
-		err = s.expanding("", "$`")
-	} else {
-		s.word.WriteString(text)
-	}
-	s.rest = start[len(text)+len(`""`):]
 	return err
 }
 

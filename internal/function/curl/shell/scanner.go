@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -156,14 +155,7 @@ func (s *scanner) readWord() (string, error) {
 		err = s.powerShellWord()
 	}
 	if startsWithAny(start, `'"`) && (err == nil || errors.Is(err, errUnclosed)) {
-		if text, ok := quotedJSON(start); ok && (err != nil || !json.Valid([]byte(s.word.String()))) {
-			s.unset = s.unset[:unset]
-			err = s.unescapedJSON(start, text)
-		} else if err != nil { // An editor may have curled only the closing quote.
-			s.rest, s.unset = start, s.unset[:unset]
-			s.word.Reset()
-			err = s.curlyQuoted()
-		}
+		err = s.reread(start, unset, err)
 	}
 	if s.expanded > maxExpanded {
 		return "", errExpanded
