@@ -1,0 +1,110 @@
+package crm_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"errand/internal/app/apptest"
+	"errand/internal/crm"
+	"errand/internal/op"
+	"errand/internal/store"
+)
+
+// importFile imports as the command does, calling progress between batches.
+func importFile(ctx context.Context, s *apptest.Server, plural, name string, progress func(done, rows int)) (crm.ImportReport, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return crm.ImportReport{}, err
+	}
+	defer file.Close()
+	return op.Send[crm.ImportReport](ctx, s.Gate, "import_records", &op.Request{
+		Caller: s.Operator("default"), Via: op.ViaCLI, Input: fmt.Appendf(nil, `{"object":%q}`, plural),
+		Upload: &op.Upload{Body: crm.LocalFile{File: file, Progress: progress}},
+	})
+}
+
+// twoBatches writes a file that starts with some rows, and goes on past the first batch.
+func twoBatches(t *testing.T, start string) string {
+	t.Helper()
+	var text strings.Builder
+	text.WriteString(start)
+	for n := range 1000 {
+		fmt.Fprintf(&text, "Filler %d\n", n)
+	}
+	name := filepath.Join(t.TempDir(), "records.csv")
+	if err := os.WriteFile(name, []byte(text.String()), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return name
+}
+
+func midway(fn func()) func(done, rows int) {
+	return func(done, rows int) {
+		if 0 < done && done < rows {
+			fn()
+		}
+	}
+}
+
+func wantStored(t *testing.T, s *apptest.Server, want int) {
+	t.Helper()
+	got, err := store.Value[int](t.Context(), s.DB, `SELECT count(*) FROM records WHERE space = $1`, s.Operator("default").Space)
+	if err != nil || got != want {
+		t.Errorf("%d versions are stored (%v), want %d", got, err, want)
+	}
+}
+
+func TestWritesDuringAnImportHold(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		acme := create(s.Client, "companies", object{"name": "Acme"})
+		ann, bo := create(s.Client, "contacts", object{"name": "Ann"}), create(s.Client, "contacts", object{"name": "Bo"})
+		file := twoBatches(t, "name,title,city,Score,company\nAnn,CEO,Oslo,5,\nBo,CTO,,,\nCy,,,,Acme\n")
+		_, err := importFile(t.Context(), s, "contacts", file, midway(func() {
+			s.Get("/contacts").Has("contacts.#.title", "[null,null]").Has("total", "2")
+			s.Get("/contacts?query=filler").Has("total", "0")
+			s.Get("/fields").Has("fields.#(custom==true)#", "[]")
+			s.Do("PATCH", path("contacts", ann), `{"fields":{"city":"Rome"}}`).OK()
+			s.Get(path("contacts", ann)).Has("[title,city]", `[null,"Rome"]`)
+			s.Do("DELETE", path("contacts", bo), nil).OK()
+			s.Do("DELETE", path("companies", acme), nil).OK()
+		}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Get(path("contacts", ann)).Has("[title,city,custom_fields]", `["CEO","Rome",{"Score":5}]`)
+		s.Get("/contacts?sort=-score").Has("contacts.0.custom_fields.Score", "5").Has("total", "1002")
+		s.Call("search_contacts", object{"filter": []object{{"field": "score", "value": 5}}}).Has("total", "1")
+		s.Get(path("contacts", bo)).Refused(404, "No contact")
+		only(s.Client, "contacts", "cy").Has("company_id", "null")
+		wantStored(t, s, 1002)
+	})
+}
+
+func TestInterruptedImportLeavesNothing(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "domain": "acme.test"}))
+		// Cancelling stops the cleaning up too, which leaves what a kill would.
+		ctx, kill := context.WithCancel(t.Context())
+		if _, err := importFile(ctx, s, "companies", twoBatches(t, "name,domain,Score\nZenith,acme.test,5\n"), midway(kill)); err == nil {
+			t.Fatal("a cancelled import succeeded")
+		}
+		wantStored(t, s, 1001)
+		untouched := func(total string) {
+			s.Get("/companies").Has("total", total)
+			s.Get("/companies?query=zenith").Has("total", "0")
+			s.Get(acme).Has("name", `"Acme"`).Has("custom_fields", "{}")
+			s.Get(acme+"/history").Has("total", "1")
+			s.Get("/fields").Has("fields.#(custom==true)#", "[]")
+		}
+		untouched("1")
+		load(s.Client, "companies", "name\nBeta\n")
+		untouched("2")
+		wantStored(t, s, 2)
+	})
+}
