@@ -20,20 +20,22 @@ import (
 
 type recordCommands struct {
 	Import importCmd `cmd:"" help:"Import companies, contacts or opportunities from CSV, XLSX, JSON or JSONL."`
+	Export exportCmd `cmd:"" help:"Write companies, contacts or opportunities to standard output."`
 }
 
 type importCmd struct {
 	stored
-	Object  string            `arg:"" enum:"companies,contacts,opportunities" help:"companies, contacts or opportunities."`
-	File    *os.File          `arg:"" help:"The file, or - for standard input."`
-	DryRun  bool              `help:"Show the mapping and the counts, and change nothing."`
-	Map     map[string]string `placeholder:"COLUMN=FIELD" mapsep:"none" help:"Send a column to a field, a link (company.domain), skip, or custom:NAME:TYPE. Repeatable."`
-	Strict  bool              `help:"Import nothing if any row is bad."`
-	Dates   value.Order       `enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"How to read 01/02/2026 where the file does not show it."`
-	Decimal string            `enum:",point,comma" default:"" placeholder:"point|comma" help:"How to read 1,234 where the file does not show it."`
-	Sheet   string            `help:"The sheet of a workbook."`
-	Source  string            `help:"A name for the system whose ids the file holds."`
-	JSON    bool              `help:"Print the report as JSON."`
+	Object   string            `arg:"" enum:"companies,contacts,opportunities" help:"companies, contacts or opportunities."`
+	File     *os.File          `arg:"" help:"The file, or - for standard input."`
+	DryRun   bool              `help:"Show the mapping and the counts, and change nothing."`
+	Map      map[string]string `placeholder:"COLUMN=FIELD" mapsep:"none" help:"Send a column to a field, a link (company.domain), skip, or custom:NAME:TYPE. Repeatable."`
+	Strict   bool              `help:"Import nothing if any row is bad."`
+	Dates    value.Order       `enum:",dmy,mdy" default:"" placeholder:"dmy|mdy" help:"How to read 01/02/2026 where the file does not show it."`
+	Decimal  string            `enum:",point,comma" default:"" placeholder:"point|comma" help:"How to read 1,234 where the file does not show it."`
+	Sheet    string            `help:"The sheet of a workbook."`
+	Encoding string            `help:"Of a CSV file that is not UTF-8, such as windows-1252."`
+	Source   string            `help:"A name for the system whose ids the file holds."`
+	JSON     bool              `help:"Print the report as JSON."`
 }
 
 func (cmd importCmd) Run(ctx context.Context) error {
@@ -45,7 +47,7 @@ func (cmd importCmd) Run(ctx context.Context) error {
 	defer c.Close()
 	input, err := op.Marshal(crm.ImportOptions{
 		Object: cmd.Object, DryRun: cmd.DryRun, Strict: cmd.Strict, Mapping: cmd.Map, Dates: cmd.Dates, Decimal: cmd.Decimal,
-		Sheet: cmd.Sheet, Source: cmd.Source, Filename: filepath.Base(cmd.File.Name()),
+		Sheet: cmd.Sheet, Encoding: cmd.Encoding, Source: cmd.Source, Filename: filepath.Base(cmd.File.Name()),
 	})
 	if err != nil {
 		return err

@@ -106,6 +106,10 @@ func (s *Service) Ops() []*op.Op {
 			Name: "import_records", Route: "POST /imports/{object}", MaxBody: MaxUpload, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true,
 			Description: "Import the CSV, XLSX, JSON or JSONL file in the body, as a whole or not at all. Importing again updates.",
 		}, s.importFile),
+		op.Declare(op.Spec{
+			Name: "export_records", Route: "GET /exports/{object}", ReadOnly: true, Idempotent: true,
+			Description: "Download records with all their fields, in a form that imports again. Needs the object's view scope.",
+		}, s.export),
 
 		op.Declare(op.Spec{
 			Name: "propose_change", Route: "POST /approvals", Status: http.StatusCreated, MaxBody: bulkBody, Tool: true,

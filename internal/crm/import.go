@@ -13,6 +13,7 @@ import (
 	"errand/internal/crm/intake"
 	"errand/internal/crm/record"
 	"errand/internal/op"
+	"errand/internal/sheet"
 	"errand/internal/value"
 )
 
@@ -34,6 +35,7 @@ type ImportOptions struct {
 	Dates    value.Order       `json:"dates,omitempty" enum:"dmy,mdy" jsonschema:"How to read 01/02/2026 where the file does not show it."`
 	Decimal  string            `json:"decimal,omitempty" enum:"point,comma" jsonschema:"How to read 1,234 where the file does not show it."`
 	Sheet    string            `json:"sheet,omitempty" jsonschema:"The sheet of a workbook."`
+	Encoding string            `json:"encoding,omitempty" jsonschema:"Of a CSV file that is not UTF-8, such as windows-1252."`
 	Source   string            `json:"source,omitempty" max:"100" jsonschema:"A name for the system whose ids the file holds."`
 	Filename string            `json:"filename,omitempty" max:"255" jsonschema:"Shown in the records' history."`
 }
@@ -109,7 +111,7 @@ func (s *Service) importFile(ctx context.Context, c *op.Caller, in ImportInput) 
 		return ImportReport{}, err
 	}
 	plan, err := intake.Survey(ctx, io.NewSectionReader(file, 0, info.Size()), schema, intake.Options{
-		Mapping: in.Mapping, System: strings.TrimSpace(in.Source), Sheet: in.Sheet,
+		Mapping: in.Mapping, System: strings.TrimSpace(in.Source), Options: sheet.Options{Sheet: in.Sheet, Charset: in.Encoding},
 		Convention: value.Convention{Order: in.Dates, Decimal: map[string]value.Mark{"point": value.Point, "comma": value.Comma}[in.Decimal]},
 	})
 	if err != nil {
@@ -120,6 +122,7 @@ func (s *Service) importFile(ctx context.Context, c *op.Caller, in ImportInput) 
 		Object: o.Plural, DryRun: in.DryRun, Source: plan.System, Mapping: plan.Columns, Rows: plan.Rows,
 		Problems: Remarks{Rows: []Remark{}}, Notes: Remarks{Rows: []Remark{}},
 	}
+	plan.Unread(func(line int, what string) { run.report.Notes.add(line, "%s", what) })
 	run.progress(0, plan.Rows)
 	err = s.staged(ctx, c.Space, Cause{Actor: c.Name, Reason: "Imported from " + cmp.Or(in.Filename, "a file")}, func(st *stage) (bool, error) {
 		return !in.DryRun, run.all(ctx, st)

@@ -59,7 +59,7 @@ Grand Totals (2 records),,,"3,200.50"
 Pipeline by quarter
 Copyright (c) 2000-2026 salesforce.com. All rights reserved.
 Acme Holdings
-`).Has("created", "2").Has("skipped", "4")
+`).Has("created", "2").Has("notes.rows.#.line", "[5,6,7,8]")
 		s.Get("/opportunities").Has("opportunities.#.[status,amount,currency,close_date,company_name]",
 			`[["won",2000,"USD","2026-01-12","Acme"],["lost",1200.5,"USD","2026-01-31","Acme"]]`)
 		load(s.Client, "companies", `{"totalSize":1,"records":[{"attributes":{"type":"Account","url":"/x"},"Id":"001A0000006Vm9r","Name":"Acme Corp"}]}`).Has("updated", "1")

@@ -64,6 +64,7 @@ func (s *Service) ProposeCompanies(ctx context.Context, c *op.Caller, reason str
 func (l Lead) row(mapping map[string]string) map[string]any {
 	row := map[string]any{}
 	maps.Copy(row, l.Fields)
+	maps.DeleteFunc(row, func(_ string, v any) bool { return v == l.Name })
 	row["Company"] = l.Name
 	switch {
 	case l.URL == "":

@@ -80,6 +80,29 @@ func readRow(ctx context.Context, q store.Querier, space op.Space, o *record.Obj
 	return &r, err
 }
 
+// readByID returns the current versions of those records that exist.
+func readByID(ctx context.Context, q store.Querier, space op.Space, o *record.Object, ids []int64) (map[int64]*row, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	args := store.Args{space, o.Code}
+	where := ownedBy + ` AND ` + current + ` AND slot` + oneOf(isPostgres(q), &args, slotsOf(ids))
+	rows, err := readRows(ctx, q, o, where, args...)
+	byID := make(map[int64]*row, len(rows))
+	for _, r := range rows {
+		byID[r.ID] = r
+	}
+	return byID, err
+}
+
+func isPostgres(q store.Querier) bool {
+	if tx, ok := q.(*store.Tx); ok {
+		return tx.Postgres
+	}
+	db, ok := q.(*store.DB)
+	return ok && db.Postgres
+}
+
 func notFound(o *record.Object, id int64) error {
 	return op.NotFound("No %s has the id %d", o.Name, id)
 }

@@ -29,6 +29,13 @@ type sortKey struct {
 	text, desc bool
 }
 
+func (k sortKey) direction() string {
+	if k.desc {
+		return ` DESC`
+	}
+	return ``
+}
+
 // criteria are what a search asks for, checked against the schema.
 type criteria struct {
 	schema record.Schema
@@ -187,10 +194,7 @@ func (s *selection) page(after []any, limit int) string {
 	for i, key := range s.order {
 		name := fmt.Sprint("k", i)
 		keys = append(keys, key.expr+` AS `+name)
-		if key.desc {
-			name += ` DESC`
-		}
-		order = append(order, name)
+		order = append(order, name+key.direction())
 	}
 	kept := `NOT MATERIALIZED`
 	if s.costly {
@@ -201,6 +205,15 @@ func (s *selection) page(after []any, limit int) string {
 		SELECT * FROM (SELECT count(*) FROM matches) total
 		LEFT JOIN (SELECT * FROM matches WHERE %s ORDER BY %[5]s LIMIT %d) page ON TRUE ORDER BY %[5]s`,
 		kept, strings.Join(keys, ", "), s.source, s.beyond(after, 0), strings.Join(order, ", "), limit)
+}
+
+// ids selects every match, in order.
+func (s *selection) ids() string {
+	order := make([]string, len(s.order))
+	for i, key := range s.order {
+		order[i] = key.expr + key.direction()
+	}
+	return `SELECT slot / 2 FROM ` + s.source + ` ORDER BY ` + strings.Join(order, ", ")
 }
 
 // beyond tests that a record comes after a position, given that it ties with it before the ith key.

@@ -15,14 +15,14 @@ import (
 )
 
 // importFile imports as the command does, calling progress between batches.
-func importFile(ctx context.Context, s *apptest.Server, plural, name string, progress func(done, rows int)) (crm.ImportReport, error) {
+func importFile(ctx context.Context, gate *op.Gate, c *op.Caller, plural, name string, progress func(done, rows int)) (crm.ImportReport, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return crm.ImportReport{}, err
 	}
 	defer file.Close()
-	return op.Send[crm.ImportReport](ctx, s.Gate, "import_records", &op.Request{
-		Caller: s.Operator("default"), Via: op.ViaCLI, Input: fmt.Appendf(nil, `{"object":%q}`, plural),
+	return op.Send[crm.ImportReport](ctx, gate, "import_records", &op.Request{
+		Caller: c, Via: op.ViaCLI, Input: fmt.Appendf(nil, `{"object":%q}`, plural),
 		Upload: &op.Upload{Body: crm.LocalFile{File: file, Progress: progress}},
 	})
 }
@@ -64,7 +64,7 @@ func TestWritesDuringAnImportHold(t *testing.T) {
 		acme := create(s.Client, "companies", object{"name": "Acme"})
 		ann, bo := create(s.Client, "contacts", object{"name": "Ann"}), create(s.Client, "contacts", object{"name": "Bo"})
 		file := twoBatches(t, "name,title,city,Score,company\nAnn,CEO,Oslo,5,\nBo,CTO,,,\nCy,,,,Acme\n")
-		_, err := importFile(t.Context(), s, "contacts", file, midway(func() {
+		_, err := importFile(t.Context(), s.Gate, s.Operator("default"), "contacts", file, midway(func() {
 			s.Get("/contacts").Has("contacts.#.title", "[null,null]").Has("total", "2")
 			s.Get("/contacts?query=filler").Has("total", "0")
 			s.Get("/fields").Has("fields.#(custom==true)#", "[]")
@@ -91,7 +91,7 @@ func TestInterruptedImportLeavesNothing(t *testing.T) {
 		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "domain": "acme.test"}))
 		// Cancelling stops the cleaning up too, which leaves what a kill would.
 		ctx, kill := context.WithCancel(t.Context())
-		if _, err := importFile(ctx, s, "companies", twoBatches(t, "name,domain,Score\nZenith,acme.test,5\n"), midway(kill)); err == nil {
+		if _, err := importFile(ctx, s.Gate, s.Operator("default"), "companies", twoBatches(t, "name,domain,Score\nZenith,acme.test,5\n"), midway(kill)); err == nil {
 			t.Fatal("a cancelled import succeeded")
 		}
 		wantStored(t, s, 1001)

@@ -1,8 +1,12 @@
 package crm
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,19 +42,20 @@ func (vs Values) Get(name string) any {
 }
 
 func (vs Values) MarshalJSON() ([]byte, error) {
-	object := []byte{'{'}
-	for i, v := range vs {
-		pair, err := op.Marshal([2]any{v.Name, v.Value})
-		if err != nil {
+	object := bytes.NewBufferString("{")
+	encoder := json.NewEncoder(object)
+	encoder.SetEscapeHTML(false)
+	write := func(v any, then byte) error {
+		err := encoder.Encode(v)
+		object.Bytes()[object.Len()-1] = then // in place of the encoder's newline
+		return err
+	}
+	for _, v := range vs {
+		if err := cmp.Or(write(v.Name, ':'), write(v.Value, ',')); err != nil {
 			return nil, err
 		}
-		if i > 0 {
-			object = append(object, ',')
-		}
-		name, _ := op.Marshal(v.Name)
-		object = append(append(append(object, name...), ':'), pair[len(name)+2:len(pair)-1]...)
 	}
-	return append(object, '}'), nil
+	return append(bytes.TrimSuffix(object.Bytes(), []byte(",")), '}'), nil
 }
 
 // A Record is a company, a contact or an opportunity as a caller reads it. It
@@ -151,7 +156,7 @@ func (v view) shows(f record.Field, r *row) bool {
 }
 
 func (v view) show(ctx context.Context, q store.Querier, c *op.Caller, rows []*row) ([]Record, error) {
-	names, err := linkedNames(ctx, q, c, v.schema.Object, rows)
+	linked, err := readLinked(ctx, q, c, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -164,7 +169,7 @@ func (v view) show(ctx context.Context, q store.Querier, c *op.Caller, rows []*r
 			case f.Custom:
 				shown.Custom = append(shown.Custom, Value{f.Name, r.Values[f.Key]})
 			case f.Link != nil && c.Scopes.Has(f.Link.View):
-				shown.Fields = append(shown.Fields, Value{f.Name, r.value(f)}, Value{f.Link.Name + "_name", names[r.Values.Link(f.Key)][record.Name]})
+				shown.Fields = append(shown.Fields, Value{f.Name, r.value(f)}, Value{f.Link.Name + "_name", linked[r.Values.Link(f.Key)].get(record.Name)})
 			default:
 				shown.Fields = append(shown.Fields, Value{f.Name, r.value(f)})
 			}
@@ -175,6 +180,14 @@ func (v view) show(ctx context.Context, q store.Querier, c *op.Caller, rows []*r
 		records[i] = shown
 	}
 	return records, nil
+}
+
+// get returns a stored value, or nil if there is no record.
+func (r *row) get(key string) any {
+	if r == nil {
+		return nil
+	}
+	return r.Values[key]
 }
 
 func (r *row) value(f record.Field) any {
@@ -191,38 +204,23 @@ func (r *row) value(f record.Field) any {
 	return r.Values[f.Key]
 }
 
-// linkedNames reads the records that rows link to, as far as the caller may see them.
-func linkedNames(ctx context.Context, q store.Querier, c *op.Caller, o *record.Object, rows []*row) (map[int64]record.Values, error) {
-	linked := map[int64]record.Values{}
-	for _, f := range o.Fields {
+// readLinked reads the records that rows link to, as far as the caller may see them.
+func readLinked(ctx context.Context, q store.Querier, c *op.Caller, rows []*row) (map[int64]*row, error) {
+	linked := map[int64]*row{}
+	for key, o := range map[string]*record.Object{record.CompanyID: record.Company, record.ContactID: record.Contact} {
 		var ids []int64
 		for _, r := range rows {
-			if f.Link != nil && c.Scopes.Has(f.Link.View) && r.Values[f.Key] != nil {
-				ids = append(ids, r.Values.Link(f.Key))
+			if id := r.Values.Link(key); id != 0 && c.Scopes.Has(o.View) {
+				ids = append(ids, id)
 			}
 		}
-		if len(ids) == 0 {
-			continue
-		}
-		args := store.Args{c.Space, f.Link.Code}
-		where := ownedBy + ` AND ` + current + ` AND slot` + oneOf(isPostgres(q), &args, slotsOf(ids))
-		targets, err := readRows(ctx, q, f.Link, where, args...)
+		targets, err := readByID(ctx, q, c.Space, o, ids)
 		if err != nil {
 			return nil, err
 		}
-		for _, target := range targets {
-			linked[target.ID] = target.Values
-		}
+		maps.Copy(linked, targets)
 	}
 	return linked, nil
-}
-
-func isPostgres(q store.Querier) bool {
-	if tx, ok := q.(*store.Tx); ok {
-		return tx.Postgres
-	}
-	db, ok := q.(*store.DB)
-	return ok && db.Postgres
 }
 
 // shorten cuts long texts, and cuts them further while the record is too large for a reply.

@@ -18,7 +18,7 @@ type Entry struct {
 	Line int
 	// Problem, if set, is why the row cannot be imported.
 	Problem error
-	// Ignored marks a problem that is no fault, such as a report's footer.
+	// Ignored marks a problem that is no fault, such as a row that is marked as deleted.
 	Ignored bool
 	Patch   record.Values
 	Probe   record.Probe
@@ -30,12 +30,7 @@ type Entry struct {
 func (p *Plan) Each(ctx context.Context, visit func(Entry) error) error {
 	return p.table.each(func(r row) error {
 		e := Entry{Line: r.line, Problem: r.problem}
-		switch {
-		case p.footer.holds(r.line):
-			e.Problem, e.Ignored = errors.New("the row is part of a report's footer"), true
-		case p.table.repeatsHeader(r):
-			e.Problem, e.Ignored = errors.New("the row repeats the header"), true
-		case r.problem == nil:
+		if r.problem == nil {
 			e = p.entry(r, p.byRank)
 			p.repeats.Mark(&e.Probe)
 		}

@@ -166,15 +166,12 @@ func recogniseLink(to *record.Object, header string) (guess, bool) {
 		case g.target == "website":
 			g = guess{to.Identity, g.rank + 50}
 		}
-		if ok && slices.Contains(linkKeys(to), g.target) {
+		if ok && slices.Contains(to.LinkKeys(), g.target) {
 			return guess{to.Name + "." + g.target, g.rank}, true
 		}
 	}
 	return guess{}, false
 }
-
-// linkKeys are the fields by which a row can name a record that it links to.
-func linkKeys(to *record.Object) []string { return []string{record.SourceID, to.Identity, record.Name} }
 
 // ownExport is the system of a file that errand wrote.
 const ownExport = "errand"

@@ -17,6 +17,7 @@ import (
 	"errand/internal/crm/record"
 	"errand/internal/filter"
 	"errand/internal/fit"
+	"errand/internal/sheet"
 	"errand/internal/value"
 )
 
@@ -31,8 +32,7 @@ type Options struct {
 	// System names the system whose ids the file holds.
 	System     string
 	Convention value.Convention
-	// Sheet picks a sheet of a workbook by name.
-	Sheet string
+	sheet.Options
 }
 
 // A Column is a column of the file, and where it goes.
@@ -64,13 +64,12 @@ type Plan struct {
 	schema  record.Schema
 	table   *table
 	byRank  []*Column // those that are read
-	footer  footer
 	repeats *record.Repeats
 }
 
 // Survey reads a whole file and plans its import. Every error but the context's is the file's or the options' fault.
 func Survey(ctx context.Context, file *io.SectionReader, schema record.Schema, options Options) (*Plan, error) {
-	t, err := openTable(file, options.Sheet)
+	t, err := openTable(file, options.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +85,7 @@ func Survey(ctx context.Context, file *io.SectionReader, schema record.Schema, o
 		if p.Rows++; p.Rows > MaxRows {
 			return fmt.Errorf("the file has more than %d rows; split it", MaxRows)
 		}
-		if r.problem == nil && !t.repeatsHeader(r) && !p.footer.see(r, t) {
+		if r.problem == nil {
 			for _, c := range p.Columns {
 				c.count(r.line, r.cell(c.index))
 			}
@@ -170,7 +169,7 @@ func (p *Plan) aim(c *Column, target string) bool {
 	}
 	object, key, _ := strings.Cut(target, ".")
 	for _, link := range p.schema.Object.Fields {
-		if link.Link != nil && link.Link.Name == object && slices.Contains(linkKeys(link.Link), key) {
+		if link.Link != nil && link.Link.Name == object && slices.Contains(link.Link.LinkKeys(), key) {
 			c.Target, c.link = target, link
 			c.field, _ = link.Link.Field(key)
 			return true
@@ -204,7 +203,7 @@ func (p *Plan) correct(c *Column, target string) error {
 			valid = append(valid, f.Name)
 		}
 		if f.Link != nil {
-			for _, key := range linkKeys(f.Link) {
+			for _, key := range f.Link.LinkKeys() {
 				valid = append(valid, f.Link.Name+"."+key)
 			}
 		}
@@ -270,6 +269,16 @@ func (p *Plan) addCustom(c *Column, name string, kind filter.Kind) {
 		}
 		c.Target, c.field, c.Type, c.Custom, c.New = f.Name, f, f.Kind, true, !exists
 		return
+	}
+}
+
+// Unread tells of each part of the file that is not taken for a record, with its line.
+func (p *Plan) Unread(tell func(line int, what string)) {
+	if others := p.table.otherSheets; len(others) > 0 {
+		tell(1, fmt.Sprintf("the sheet %q is read; to import another, name it with sheet: %.200s", p.table.sheet, strings.Join(others, ", ")))
+	}
+	for _, margin := range p.table.margins {
+		tell(margin.Line, fmt.Sprintf("%.60q is taken for a title, a total or a note, and left out", strings.Join(margin.Cells, " ")))
 	}
 }
 

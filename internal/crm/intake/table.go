@@ -1,8 +1,8 @@
 package intake
 
 import (
+	"bytes"
 	"cmp"
-	"encoding/csv"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"errand/internal/sheet"
 	"errand/internal/value"
 )
 
@@ -21,9 +22,13 @@ const maxColumns = 2000
 type table struct {
 	headers []string
 	each    func(visit func(row) error) error
-	json    bool
 	// convention is what the format suggests, where no cell shows otherwise.
 	convention value.Convention
+
+	// What is not read: a workbook's other sheets and, known after each, the titles and totals around the rows.
+	sheet       string
+	otherSheets []string
+	margins     []sheet.Row
 }
 
 // A row is valid only while it is being visited.
@@ -41,55 +46,62 @@ func (r row) cell(i int) string {
 	return strings.TrimSpace(r.cells[i])
 }
 
-// repeatsHeader is true where exports have been joined end to end.
-func (t *table) repeatsHeader(r row) bool {
-	for i, header := range t.headers {
-		if r.cell(i) != strings.TrimSpace(header) {
-			return false
-		}
-	}
-	return len(t.headers) > 1
-}
-
 // openTable tells the format from the content, whatever the file is called.
-func openTable(file *io.SectionReader, sheetName string) (*table, error) {
+func openTable(file *io.SectionReader, options sheet.Options) (*table, error) {
 	if isJSON(jsonText(rewind(file))) {
 		return openJSON(file)
 	}
-	return openSheet(file, sheetName)
+	return openSheet(file, options)
 }
 
 func rewind(file *io.SectionReader) *io.SectionReader {
 	return io.NewSectionReader(file, 0, file.Size())
 }
 
-func openSheet(file *io.SectionReader, _ string) (*table, error) {
-	headers, err := csv.NewReader(rewind(file)).Read()
-	t := &table{headers: headers, convention: value.Convention{Decimal: value.Point}}
+func openSheet(file *io.SectionReader, options sheet.Options) (*table, error) {
+	first, err := sheet.Open(file, file.Size(), options)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{headers: first.Header, sheet: first.Sheet, otherSheets: first.OtherSheets}
+	if first.Sheet != "" || commaSeparated(file) {
+		t.convention.Decimal = value.Point
+	}
 	t.each = func(visit func(row) error) error {
-		r := csv.NewReader(rewind(file))
-		r.FieldsPerRecord = -1
-		_, _ = r.Read()
+		reader, err := sheet.Open(file, file.Size(), options)
+		if err != nil {
+			return err
+		}
+		defer reader.Close()
 		for {
-			cells, err := r.Read()
+			next, err := reader.Next()
 			if errors.Is(err, io.EOF) {
+				t.margins = reader.Skipped
 				return nil
 			}
 			if err != nil {
 				return err
 			}
-			line, _ := r.FieldPos(0)
-			if err := visit(row{line: line, cells: cells}); err != nil {
+			r := row{line: next.Line, cells: next.Cells}
+			if len(next.Extra) > 0 {
+				r.problem = fmt.Errorf("the row has %d cells, but the header has %d; is a separator left unquoted?", len(next.Cells)+len(next.Extra), len(next.Cells))
+			}
+			if err := visit(r); err != nil {
 				return err
 			}
 		}
 	}
-	return t, err
+	return t, first.Close()
+}
+
+func commaSeparated(file *io.SectionReader) bool {
+	head, _ := io.ReadAll(io.LimitReader(rewind(file), 4096))
+	return bytes.Count(head, []byte(";"))+bytes.Count(head, []byte("\t")) == 0
 }
 
 // openJSON reads the whole file, since any record may have a field that the others lack.
 func openJSON(file *io.SectionReader) (*table, error) {
-	t := &table{json: true, convention: value.Convention{Decimal: value.Point}}
+	t := &table{convention: value.Convention{Decimal: value.Point}}
 	index := map[string]int{}
 	t.each = func(visit func(row) error) error {
 		var cells []string

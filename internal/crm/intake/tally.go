@@ -7,6 +7,7 @@ import (
 
 	"errand/internal/crm/record"
 	"errand/internal/filter"
+	"errand/internal/sheet"
 	"errand/internal/value"
 )
 
@@ -41,11 +42,7 @@ var inferred = []filter.Kind{filter.Number, filter.Date, filter.Bool}
 
 // placeholder tells whether a cell only says that there is no value.
 func placeholder(text string) bool {
-	switch strings.ToLower(text) {
-	case "-", "--", "–", "—", "?", "n/a", "na", "n.a.", "#n/a", "null", "none", "nan", "unknown", "tbd", "(no value)":
-		return true
-	}
-	return false
+	return sheet.IsPlaceholder(text) || slices.ContainsFunc([]string{"na", "none", "unknown", "(no value)"}, func(word string) bool { return strings.EqualFold(text, word) })
 }
 
 func (c *Column) count(line int, text string) {

@@ -143,3 +143,6 @@ func (o *Object) Field(name string) (Field, bool) {
 	}
 	return o.Fields[i], true
 }
+
+// LinkKeys are the fields by which a file can name one of these records.
+func (o *Object) LinkKeys() []string { return []string{Name, o.Identity, SourceID} }
