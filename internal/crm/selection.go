@@ -45,7 +45,7 @@ type criteria struct {
 
 func (c criteria) compile(postgres bool, space op.Space, reading record.Reading) *selection {
 	s := &selection{postgres: postgres, schema: c.schema, args: store.Args{space, c.schema.Object.Code}}
-	from, indexed := s.trigrams(reading)
+	from, indexed := s.narrow(reading.Trigrams())
 	where := []string{`space = $1 AND object = $2`, current}
 	for _, fragment := range reading {
 		where = append(where, s.like("records.search", "%", fragment, "%"))
@@ -60,28 +60,27 @@ func (c criteria) compile(postgres bool, space op.Space, reading record.Reading)
 		where[0] = ownedBy + ` AND ` + indexed
 	}
 	s.source = from + ` WHERE ` + strings.Join(where, ` AND `)
-	s.costly = indexed != "" || len(c.terms) > 0
+	s.costly = len(reading)+len(c.terms) > 0
 	return s
 }
 
-// trigrams narrows a search to the records that hold all of its trigrams. The
-// condition is empty if the fragments are too short to have any.
-func (s *selection) trigrams(reading record.Reading) (from, condition string) {
-	var tests []string
-	for _, fragment := range reading {
-		runes := []rune(fragment)
-		if s.postgres && len(runes) >= 3 {
-			tests = append(tests, `record_trigrams(search) @> record_trigrams(`+s.args.Add(fragment)+`)`)
-		}
-		for i := 0; !s.postgres && i+3 <= len(runes); i++ {
-			tests = append(tests, `"`+strings.ReplaceAll(string(runes[i:i+3]), `"`, `""`)+`"`)
-		}
+// narrow limits a search to the records that hold the trigrams. The condition is empty if there are none.
+func (s *selection) narrow(trigrams []string) (from, condition string) {
+	if len(trigrams) == 0 {
+		return `records`, ``
 	}
-	if s.postgres || len(tests) == 0 {
-		return `records`, strings.Join(tests, ` AND `)
+	terms := make([]string, len(trigrams))
+	if s.postgres {
+		for i, trigram := range trigrams {
+			terms[i] = `hashtext(` + s.args.Add(trigram) + `)`
+		}
+		return `records`, `record_trigrams(search) @> ARRAY[` + strings.Join(terms, ", ") + `]`
+	}
+	for i, trigram := range trigrams {
+		terms[i] = `"` + strings.ReplaceAll(trigram, `"`, `""`) + `"`
 	}
 	// CROSS JOIN fixes the order in which SQLite reads the two.
-	return `record_trigrams(` + s.args.Add(strings.Join(tests, " ")) + `) found CROSS JOIN records`, `slot = found.rowid`
+	return `record_trigrams(` + s.args.Add(strings.Join(terms, " ")) + `) found CROSS JOIN records`, `slot = found.rowid`
 }
 
 var escapeLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)

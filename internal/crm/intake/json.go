@@ -131,13 +131,15 @@ func (d *document) list() error {
 
 // object reads a reply that holds a list of records, or else one record.
 func (d *document) object() error {
-	line, item, listed := d.lineAt(d.decoder.InputOffset()), []byte("{"), false
+	line, item := d.lineAt(d.decoder.InputOffset()), []byte("{")
+	var named, listed bool // a company may have a list of contacts too, but it has a name
 	for d.decoder.More() {
 		token, err := d.decoder.Token()
 		if err != nil {
 			return err
 		}
-		if name, _ := token.(string); listName(name) && d.opensList() {
+		name, _ := token.(string)
+		if named = named || strings.HasSuffix(strings.ToLower(name), "name"); !named && listName(name) && d.opensList() {
 			if _, err := d.decoder.Token(); err != nil {
 				return err
 			}
@@ -151,8 +153,8 @@ func (d *document) object() error {
 		if err := d.decoder.Decode(&member); err != nil {
 			return err
 		}
-		name, _ := json.Marshal(token)
-		if item = fmt.Appendf(item, "%s:%s,", name, member); len(item) > maxItem {
+		quoted, _ := json.Marshal(name)
+		if item = fmt.Appendf(item, "%s:%s,", quoted, member); len(item) > maxItem {
 			return errItemTooLarge
 		}
 	}

@@ -23,8 +23,9 @@ func Domain(text string) string {
 // case and without www, and the path and query. The host is "" if there is none.
 func Host(text string) (host, page string) {
 	host = strings.ToLower(strings.Trim(text, " \t\r\n<>\"'"))
-	if scheme, rest, ok := strings.Cut(host, "//"); ok && !strings.Contains(scheme, ".") {
-		host = rest
+	beforeDot, _, _ := strings.Cut(host, ".")
+	if scheme := strings.LastIndex(beforeDot, "//"); scheme >= 0 {
+		host = host[scheme+2:]
 	}
 	if i := strings.IndexAny(host, "/?#"); i >= 0 {
 		host, page = host[:i], strings.Trim(host[i:], "/")

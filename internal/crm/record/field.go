@@ -116,6 +116,9 @@ func (f Field) readText(text string) (any, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s %.60q %w", f.Name, text, err)
 	}
+	if cleaned == "" {
+		return nil, nil
+	}
 	return cleaned, nil
 }
 

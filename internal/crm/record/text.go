@@ -90,6 +90,22 @@ func dense(r rune) bool {
 // text must all hold. An empty one matches every record.
 type Reading []string
 
+// Trigrams picks runs of three characters that every match holds. A few, spread
+// over each fragment, narrow a search nearly as well as all and cost far less.
+func (r Reading) Trigrams() []string {
+	const most = 6
+	var trigrams []string
+	for _, fragment := range r {
+		runes := []rune(fragment)
+		starts := len(runes) - 2
+		for i := range min(starts, most) {
+			at := i * starts / min(starts, most)
+			trigrams = append(trigrams, string(runes[at:at+3]))
+		}
+	}
+	return trigrams
+}
+
 // maxWords bounds the fragments of a Reading.
 const maxWords = 8
 
