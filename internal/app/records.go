@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"time"
 
 	"errand/internal/approval"
 	"errand/internal/crm"
@@ -21,5 +22,6 @@ func (a *App) wireRecords(context.Context) error {
 	a.Records = crm.New(a.DB, a.Approvals)
 	a.Gate.Add(a.Records.Ops()...)
 	a.Gate.Add(a.Approvals.Ops()...)
+	a.Jobs.Every(time.Minute, "sweep abandoned imports", a.Records.SweepAbandoned)
 	return nil
 }

@@ -134,7 +134,7 @@ func TestDryRunAndCorrections(t *testing.T) {
 		s.Post("/imports/companies?mapping="+url.QueryEscape(`{"Kunde":"title"}`), file).Refused(400, "valid: skip, custom")
 		mapping := "mapping=" + url.QueryEscape(`{"kunde":"name","Notes":"skip","Score":"custom:Rank:text"}`)
 		load(s.Client, "companies", file, mapping, "dry_run=true").Has("created", "2").Has("merged", "1").
-			Has("mapping.#.field", `["name","Rank","skip","Employees (2)"]`)
+			Has("mapping.#.field", `["name","Rank","skip","Employees (text)"]`)
 		s.Get("/companies").Has("total", "0")
 		s.Get("/fields").Has("fields.#(custom==true)#", "[]")
 
@@ -144,7 +144,7 @@ func TestDryRunAndCorrections(t *testing.T) {
 		_, _ = io.WriteString(part, file)
 		_ = writer.Close()
 		load(s.With("Content-Type", writer.FormDataContentType()), "companies", form.String(), mapping).Has("created", "2")
-		only(s.Client, "companies", "acme").Has("custom_fields", `{"Rank":"7","Employees (2)":"11-50"}`)
+		only(s.Client, "companies", "acme").Has("custom_fields", `{"Rank":"7","Employees (text)":"11-50"}`)
 	})
 }
 

@@ -16,7 +16,7 @@ import (
 // New records are born in that generation, and a changed record gets a successor
 // born in it, so readers see none of the work however many transactions it
 // takes. Publishing is one update. An import that fails or is killed leaves
-// only rows that nobody can see, which it or the next import sweeps away.
+// only rows that nobody can see, which it, the server or the next import sweeps away.
 type stage struct {
 	db    *store.DB
 	space op.Space
@@ -38,7 +38,7 @@ func (s *Service) staged(ctx context.Context, space op.Space, cause Cause, fn fu
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	return s.DB.Exclusive(ctx, fmt.Sprint("import-", space), func() error {
+	return s.DB.Exclusive(ctx, importLock(space), func() error {
 		st := &stage{db: s.DB, space: space, cause: cause, token: op.NewID("import")}
 		if err := st.begin(ctx); err != nil {
 			return err
@@ -58,6 +58,28 @@ func (s *Service) staged(ctx context.Context, space op.Space, cause Cause, fn fu
 	})
 }
 
+func importLock(space op.Space) string { return fmt.Sprint("import-", space) }
+
+// SweepAbandoned clears away what killed imports left. It passes over those that are still running.
+func (s *Service) SweepAbandoned(ctx context.Context) error {
+	spaces, err := store.All(ctx, s.DB, store.Itself[op.Space], `SELECT space FROM record_spaces WHERE importer <> ''`)
+	for _, space := range spaces {
+		patience, stop := context.WithTimeout(ctx, time.Second)
+		var swept error
+		_ = s.DB.Exclusive(patience, importLock(space), func() error {
+			st := &stage{db: s.DB, space: space, token: op.NewID("sweep")}
+			if swept = st.begin(ctx); swept == nil {
+				swept = st.end(ctx, false)
+			}
+			return nil
+		})
+		stop()
+		err = errors.Join(err, swept)
+	}
+	return err
+}
+
+// begin takes the space's stage, and sweeps it if the last import did not.
 func (st *stage) begin(ctx context.Context) error {
 	var unswept bool
 	err := st.db.Tx(ctx, func(tx *store.Tx) error {

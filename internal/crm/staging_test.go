@@ -90,11 +90,13 @@ func TestInterruptedImportLeavesNothing(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "domain": "acme.test"}))
 		// Cancelling stops the cleaning up too, which leaves what a kill would.
-		ctx, kill := context.WithCancel(t.Context())
-		if _, err := importFile(ctx, s.Gate, s.Operator("default"), "companies", twoBatches(t, "name,domain,Score\nZenith,acme.test,5\n"), midway(kill)); err == nil {
-			t.Fatal("a cancelled import succeeded")
+		interrupt := func() {
+			ctx, kill := context.WithCancel(t.Context())
+			file := twoBatches(t, "name,domain,Score\nZenith,acme.test,5\n")
+			if _, err := importFile(ctx, s.Gate, s.Operator("default"), "companies", file, midway(kill)); err == nil {
+				t.Fatal("a cancelled import succeeded")
+			}
 		}
-		wantStored(t, s, 1001)
 		untouched := func(total string) {
 			s.Get("/companies").Has("total", total)
 			s.Get("/companies?query=zenith").Has("total", "0")
@@ -102,9 +104,16 @@ func TestInterruptedImportLeavesNothing(t *testing.T) {
 			s.Get(acme+"/history").Has("total", "1")
 			s.Get("/fields").Has("fields.#(custom==true)#", "[]")
 		}
+		interrupt()
 		untouched("1")
 		load(s.Client, "companies", "name\nBeta\n")
 		untouched("2")
+		wantStored(t, s, 2)
+
+		interrupt()
+		apptest.Eventually(t, "the sweep", func() bool {
+			return s.Records.SweepAbandoned(t.Context()) == nil && s.Post("/fields", object{"object": "company", "name": "Score", "type": "text"}).Status == 201
+		})
 		wantStored(t, s, 2)
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -240,10 +239,13 @@ func (r *Record) shorten() {
 						r.TruncatedFields = append(r.TruncatedFields, v.Name)
 					}
 				}
-				size += len(v.Name) + len(text) + strings.Count(text, "\n") + strings.Count(text, `"`)
+				size += len(v.Name) + len(text)
 			}
 		}
-		if size < fit.Reply-4000 {
+		if size < fit.Reply/8 { // small enough even if every byte is escaped
+			return
+		}
+		if encoded, _ := r.MarshalJSON(); len(encoded) < pageBytes {
 			return
 		}
 	}

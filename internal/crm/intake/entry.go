@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"errand/internal/crm/record"
 	"errand/internal/filter"
 	"errand/internal/value"
@@ -189,6 +191,9 @@ func (c *Column) read(text string) (any, error) {
 		if date, match := value.ParseDate(text, c.convention); match == value.Yes {
 			return f.Read(date.String())
 		}
+		if day, ok := dayNumber(text); ok {
+			return day, nil
+		}
 	case filter.Bool:
 		if b, ok := readBool(text); ok {
 			return b, nil
@@ -212,6 +217,7 @@ func readText(f record.Field, text string) (any, error) {
 			text = whole
 		}
 	case "currency":
+		text = strings.TrimSuffix(norm.NFKC.String(text), ".")
 		if code, ok := value.Currency(text); ok {
 			text = code
 		} else if code, _, ok := strings.Cut(text, " - "); ok { // "USD - U.S. Dollar"

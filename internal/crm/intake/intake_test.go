@@ -74,6 +74,7 @@ func TestColumnsDecideTheirCells(t *testing.T) {
 		"name;amount\nA;1.234":                     `the column "amount": "1.234" on line 2 may have a decimal mark or a thousands mark; set decimal to point or comma`,
 		"name,amount\nA,\"1,234\"":                 `2 {"amount":1234, "name":"A"}`,
 		"name,close date,Seen\nA,1/2/2026,13/2/26": `2 {"close_date":"2026-02-01", "name":"A", "Seen":"2026-02-13"}`,
+		"name,close date\nA,46106":                 `2 {"close_date":"2026-03-25", "name":"A"}`,
 		"name,Seen\nA,1/2/2026":                    `2 {"name":"A", "Seen":"1/2/2026"}`,
 		"name,Zip,Ref,Dial\nA,10115,007,+4930":     `2 {"name":"A", "Dial":"+4930", "Ref":"007", "Zip":"10115"}`,
 		"name,Fee\nA,$5\nB,€5":                     `2 {"name":"A", "Fee":"$5"}; 3 {"name":"B", "Fee":"€5"}`,
@@ -96,8 +97,9 @@ var jsonFiles = map[string]string{
 	`{"data":[{"values":{"name":[{"value":"A"}],"domains":[{"domain":"a.test"}]}}],"next":null}`: `1 {"domain":"a.test", "name":"A"}`,
 	"{\"name\":\"A\",\"contacts\":[{\"name\":\"Ann\"}]}":                                         `1 {"name":"A", "contacts":"{\"name\":\"Ann\"}"}`,
 	"{\"name\":\"A\",\n{\"name\":\"B\"}":                                                         `1 the line is not valid JSON; 2 {"name":"B"}`,
-	`[{"name":"A"},7]`:                                                                           `1 {"name":"A"}; 1 the record is not a JSON object`,
-	`[]`:                                                                                         `the JSON holds no records: they must be objects, in a list or one on each line`,
+	`{"contacts":[{"name":"Ann"}],"firms":[{"name":"A"}]}`:                                       `1 {"name":"A"}`,
+	`[{"name":"A"},7]`: `1 {"name":"A"}; 1 the record is not a JSON object`,
+	`[]`:               `the JSON holds no records: they must be objects, in a list or one on each line`,
 }
 
 func TestJSON(t *testing.T) {

@@ -14,6 +14,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"errand/internal/crm/record"
 )
 
 // maxItem bounds the text of one record in a JSON file.
@@ -29,20 +31,23 @@ func jsonText(file io.Reader) *bufio.Reader {
 // isJSON tells JSON from a sheet whose first cell starts with a bracket.
 func isJSON(text *bufio.Reader) bool {
 	start, _ := text.Peek(1024) // a shorter file is all there
+	if bytes.HasPrefix(start, []byte("```")) || bytes.HasPrefix(start, []byte("//")) {
+		_, start, _ = bytes.Cut(start, []byte("\n")) // such a file is refused, but for the right reason
+	}
 	compact := string(bytes.Join(bytes.Fields(start), nil))
 	return slices.ContainsFunc([]string{`{"`, `{}`, `[{`, `[]`, `[[`, `["`}, func(opening string) bool { return strings.HasPrefix(compact, opening) })
 }
 
 // eachItem visits the records of a JSON file and their lines: the items of a
 // list, alone or inside an API's reply, or one object on each line.
-func eachItem(text *bufio.Reader, visit func(line int, item []byte) error) error {
+func eachItem(text *bufio.Reader, o *record.Object, visit func(line int, item []byte) error) error {
 	start, _ := text.Peek(text.Size())
 	first, rest, _ := bytes.Cut(bytes.TrimSpace(start), []byte("\n"))
 	if bytes.HasPrefix(first, []byte("{")) && (bytes.HasPrefix(bytes.TrimSpace(rest), []byte("{")) && !bytes.HasSuffix(bytes.TrimSpace(first), []byte("[")) ||
 		len(rest) > 0 && json.Valid(first)) {
 		return eachLine(text, visit)
 	}
-	doc := &document{text: text, line: 1, visit: visit}
+	doc := &document{text: text, of: o, line: 1, visit: visit}
 	doc.decoder = json.NewDecoder(doc)
 	err := doc.read()
 	if _, broken := errors.AsType[*json.SyntaxError](err); broken || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) {
@@ -70,6 +75,7 @@ func eachLine(text io.Reader, visit func(line int, item []byte) error) error {
 // A document streams JSON values, and counts the lines on the way.
 type document struct {
 	text    *bufio.Reader
+	of      *record.Object
 	decoder *json.Decoder
 	visit   func(line int, item []byte) error
 
@@ -132,14 +138,14 @@ func (d *document) list() error {
 // object reads a reply that holds a list of records, or else one record.
 func (d *document) object() error {
 	line, item := d.lineAt(d.decoder.InputOffset()), []byte("{")
-	var named, listed bool // a company may have a list of contacts too, but it has a name
+	var named, listed bool // a record may hold lists too, but it has a name
 	for d.decoder.More() {
 		token, err := d.decoder.Token()
 		if err != nil {
 			return err
 		}
 		name, _ := token.(string)
-		if named = named || strings.HasSuffix(strings.ToLower(name), "name"); !named && listName(name) && d.opensList() {
+		if named = named || strings.HasSuffix(strings.ToLower(name), "name") || name == "id"; !named && !listed && listsRecords(name, d.of) && d.opensList() {
 			if _, err := d.decoder.Token(); err != nil {
 				return err
 			}
@@ -164,20 +170,26 @@ func (d *document) object() error {
 	return d.visit(line, append(bytes.TrimSuffix(item, []byte(",")), '}'))
 }
 
-// opensList looks past the colon after a member's name.
+// opensList tells whether a list of objects follows a member's name.
 func (d *document) opensList() bool {
 	next, _ := io.ReadAll(io.LimitReader(d.decoder.Buffered(), 256))
 	unread, _ := d.text.Peek(256)
-	return bytes.HasPrefix(bytes.TrimLeft(append(next, unread...), ": \t\r\n"), []byte("["))
+	return bytes.HasPrefix(bytes.Join(bytes.Fields(append(next, unread...)), nil), []byte(":[{"))
 }
 
-func listName(name string) bool {
-	switch strings.ToLower(name) {
-	case "results", "data", "records", "items", "rows", "companies", "accounts", "organizations",
-		"contacts", "people", "persons", "opportunities", "deals":
-		return true
+// listsRecords tells whether a member's name could be that of the list of records.
+// Any could, but those of other objects and of what APIs send beside their results.
+func listsRecords(name string, of *record.Object) bool {
+	name = strings.ToLower(name)
+	others := "errors warnings messages links included columns fields facets"
+	for o, plurals := range map[*record.Object]string{
+		record.Company: " companies accounts organizations", record.Contact: " contacts people persons", record.Opportunity: " opportunities deals",
+	} {
+		if o != of {
+			others += plurals
+		}
 	}
-	return false
+	return !slices.Contains(strings.Fields(others), name)
 }
 
 // flatten gives an object's values as cells. A nested one is named as Attio
@@ -200,7 +212,7 @@ func flatten(prefix string, object gjson.Result, depth int, cell func(column, te
 func cellText(v gjson.Result) string {
 	switch {
 	case v.Type == gjson.String:
-		return v.Str
+		return strings.ReplaceAll(v.Str, "\x00", "")
 	case v.Type == gjson.Null:
 		return ""
 	case !v.IsArray():

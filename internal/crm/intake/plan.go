@@ -69,7 +69,7 @@ type Plan struct {
 
 // Survey reads a whole file and plans its import. Every error but the context's is the file's or the options' fault.
 func Survey(ctx context.Context, file *io.SectionReader, schema record.Schema, options Options) (*Plan, error) {
-	t, err := openTable(file, options.Options)
+	t, err := openTable(file, schema.Object, options.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -231,7 +231,11 @@ func (p *Plan) settleTypes(given value.Convention) error {
 			p.addCustom(c, cmp.Or(c.field.Name, c.Header), cmp.Or(c.field.Kind, c.likelyKind()))
 		case c.mostlyMisfits() && !c.corrected:
 			c.Note = fmt.Sprintf("not read as %s: line %d has %.40q", c.Target, c.misfit.line, c.misfit.text)
-			p.addCustom(c, c.Header, filter.Text)
+			name := c.Header
+			if _, taken := p.schema.Lookup(name); taken {
+				name += " (text)"
+			}
+			p.addCustom(c, name, filter.Text)
 		case c.link.Link != nil && c.lists:
 			whole := &Column{Header: c.Header, index: c.index, Note: "all of its values; the first is linked"}
 			p.addCustom(whole, c.Header, filter.Text)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"errand/internal/crm/record"
 	"errand/internal/sheet"
 	"errand/internal/value"
 )
@@ -47,9 +48,9 @@ func (r row) cell(i int) string {
 }
 
 // openTable tells the format from the content, whatever the file is called.
-func openTable(file *io.SectionReader, options sheet.Options) (*table, error) {
+func openTable(file *io.SectionReader, o *record.Object, options sheet.Options) (*table, error) {
 	if isJSON(jsonText(rewind(file))) {
-		return openJSON(file)
+		return openJSON(file, o)
 	}
 	return openSheet(file, options)
 }
@@ -100,12 +101,12 @@ func commaSeparated(file *io.SectionReader) bool {
 }
 
 // openJSON reads the whole file, since any record may have a field that the others lack.
-func openJSON(file *io.SectionReader) (*table, error) {
+func openJSON(file *io.SectionReader, o *record.Object) (*table, error) {
 	t := &table{convention: value.Convention{Decimal: value.Point}}
 	index := map[string]int{}
 	t.each = func(visit func(row) error) error {
 		var cells []string
-		return eachItem(jsonText(rewind(file)), func(line int, item []byte) error {
+		return eachItem(jsonText(rewind(file)), o, func(line int, item []byte) error {
 			if !json.Valid(item) {
 				return visit(row{line: line, problem: errors.New("the line is not valid JSON")})
 			}

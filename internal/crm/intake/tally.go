@@ -3,7 +3,9 @@ package intake
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"errand/internal/crm/record"
 	"errand/internal/filter"
@@ -66,6 +68,9 @@ func (c *Column) count(line int, text string) {
 		}
 	case c.field.Kind == filter.Text && c.field.Choices == nil, c.fits(c.field.Kind, line, text):
 	default:
+		if _, ok := dayNumber(text); ok && c.field.Kind == filter.Date {
+			return
+		}
 		if c.misfits++; c.misfits == 1 {
 			c.misfit = sample{line, strings.Clone(text)}
 		}
@@ -164,6 +169,9 @@ func (c *Column) likelyKind() filter.Kind {
 		if kind == filter.Number && c.unit != "" {
 			c.Note = "in " + c.unit
 		}
+		if _, ok := dayNumber(c.example); ok && slices.ContainsFunc(words, func(word string) bool { return word == "date" || word == "on" || word == "at" }) {
+			c.Note = "read as numbers; if they are a spreadsheet's dates, map the column to custom::date"
+		}
 		return kind
 	}
 	return filter.Text
@@ -192,6 +200,12 @@ func readNumber(text string, c value.Convention) (n float64, unit string, match 
 	}
 	price, match := value.ParsePrice(text, c)
 	return price.Amount, price.Currency, match
+}
+
+// dayNumber reads a date that a spreadsheet has shown as its count of days, from 1954 to 2064.
+func dayNumber(text string) (string, bool) {
+	days, err := strconv.Atoi(text)
+	return time.Date(1899, 12, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), err == nil && days >= 20_000 && days <= 60_000
 }
 
 func readBool(text string) (b, ok bool) {

@@ -60,8 +60,11 @@ func (f Field) Read(v any) (any, error) {
 	switch f.Kind {
 	case filter.Number:
 		n, err := strconv.ParseFloat(text, 64)
-		if err != nil || math.IsNaN(n) || math.IsInf(n, 0) || f.Link != nil && (n < 1 || n > 1<<53 || n != math.Trunc(n)) {
+		if err != nil || math.IsNaN(n) || f.Link != nil && (n < 1 || n != math.Trunc(n)) {
 			return nil, f.Refuse(text)
+		}
+		if math.Abs(n) >= 1<<53 {
+			return nil, fmt.Errorf("%s cannot hold %.60s exactly; a number has at most 15 digits", f.Name, text)
 		}
 		return n, nil
 	case filter.Bool:
