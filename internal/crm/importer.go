@@ -146,7 +146,7 @@ func (im *importer) row(ctx context.Context, e *editor, pool *record.Pool, entry
 		return im.merge(ctx, e, pool, r, by, entry)
 	}
 	repeated := probe.SharedSource || probe.SharedIdentity || probe.SharedName
-	outcome := Updated
+	var outcome Outcome
 	if im.options.DryRun && !repeated { // no other row depends on this one, so it need not be written
 		outcome, err = foresee(o, r, entry.Patch)
 	} else if r, outcome, err = e.put(ctx, o, r, entry.Patch); err == nil {

@@ -32,7 +32,7 @@ const (
 	states    = "state stateregion stateprovince billingstate billingstateprovince mailingstate mailingstateprovince primarylocationstate statecountyofaddress addressstate province"
 	countries = "country countryregion billingcountry mailingcountry primarylocationcountry countryofaddress addresscountry hqcountry countryname countrycode land landregion pais paisregion pays paysregion paese"
 	linkedin  = "linkedinurl linkedin linkedincompanypage linkedinprofile"
-	about     = "description about beschreibung descricao descripcion"
+	about     = "description about beschreibung descricao descripcion" //nolint:misspell // Spanish
 	deleted   = "isdeleted"
 )
 
@@ -40,7 +40,7 @@ func dialectOf(o *record.Object) dialect {
 	switch o {
 	case record.Company:
 		return dialect{
-			"company organization organisation org account business employer firm firma unternehmen unternehmens empresa delaempresa daempresa organizacao organizacion entreprise delentreprise societe azienda",
+			"company organization organisation org account business employer firm firma unternehmen unternehmens empresa delaempresa daempresa organizacao organizacion entreprise delentreprise societe azienda", //nolint:misspell // Spanish
 			map[string]string{
 				record.Name: names + " record legalname displayname institution security issuer", record.SourceID: ids,
 				"domain":   "domain domains domainname domainnames primarydomain emaildomain dominio nombrededominio nomdedomaine domaine",

@@ -205,7 +205,10 @@ func readNumber(text string, c value.Convention) (n float64, unit string, match 
 // dayNumber reads a date that a spreadsheet has shown as its count of days, from 1954 to 2064.
 func dayNumber(text string) (string, bool) {
 	days, err := strconv.Atoi(text)
-	return time.Date(1899, 12, 30+days, 0, 0, 0, 0, time.UTC).Format(time.DateOnly), err == nil && days >= 20_000 && days <= 60_000
+	if err != nil || days < 20_000 || days > 60_000 {
+		return "", false
+	}
+	return sheet.SerialDate(float64(days)).Format(time.DateOnly), true
 }
 
 func readBool(text string) (b, ok bool) {
