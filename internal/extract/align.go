@@ -8,10 +8,11 @@ import (
 
 // A slot is one place in the template that the records were made from.
 type slot struct {
-	parent *slot
-	step   step
-	els    []*html.Node
-	rivals bool // some record has several elements that the step, without its number, would match
+	parent  *slot
+	step    step
+	els     []*html.Node
+	records []int // of each of els
+	rivals  bool  // some record has several elements that the step, without its number, would match
 }
 
 func (s *slot) selector() string {
@@ -28,8 +29,8 @@ func (s *slot) selector() string {
 // align gives every element of the records its slot.
 func align(records []record) map[*html.Node]*slot {
 	root := &slot{}
-	for _, r := range records {
-		root.els = append(root.els, r.root)
+	for i, r := range records {
+		root.els, root.records = append(root.els, r.root), append(root.records, i)
 	}
 	slots := make(map[*html.Node]*slot, 16*len(records))
 	root.descend(slots)
@@ -44,7 +45,7 @@ func (s *slot) descend(slots map[*html.Node]*slot) {
 		counts = map[step]int{}
 		placed []*slot
 	)
-	for _, el := range s.els {
+	for i, el := range s.els {
 		slots[el] = s
 		clear(counts)
 		placed = placed[:0]
@@ -72,7 +73,8 @@ func (s *slot) descend(slots map[*html.Node]*slot) {
 				kid = &slot{parent: s, step: st}
 				byStep[st], kids = kid, append(kids, kid)
 			}
-			kid.els, placed = append(kid.els, c), append(placed, kid)
+			kid.els, kid.records = append(kid.els, c), append(kid.records, s.records[i])
+			placed = append(placed, kid)
 		}
 		for _, kid := range placed {
 			st := kid.step

@@ -144,35 +144,3 @@ func imageSource(img *html.Node) string {
 	}
 	return best
 }
-
-// maxLabel is the longest label, in bytes.
-const maxLabel = 40
-
-// eachLabelled calls found for each value that a label names, as in "Salary: 40k" or a <dt> and its <dd>.
-// label and at index cells, and are equal when one run holds both.
-func eachLabelled(cells []cell, found func(name, text string, label, at int)) {
-	name, label := "", 0
-	for i, c := range cells {
-		if c.attr != "" {
-			continue
-		}
-		term := c.el.DataAtom == atom.Dt && c.link == nil
-		if len(c.text) <= maxLabel && (endsWithColon(c.text) || term) {
-			name, label = strings.TrimRight(c.text, ":： "), i
-			continue
-		}
-		if name != "" {
-			found(name, strings.TrimLeft(c.text, ":： "), label, i)
-		} else if before, after, ok := cutLabel(c.text); ok && c.link == nil && !c.heading {
-			found(before, after, i, i)
-		}
-		name = ""
-	}
-}
-
-func cutLabel(text string) (label, rest string, ok bool) {
-	if label, rest, ok = strings.Cut(text, ": "); !ok {
-		label, rest, ok = strings.Cut(text, "：")
-	}
-	return strings.TrimSpace(label), strings.TrimSpace(rest), ok && len(label) <= maxLabel && !hasDigit(label) && hasContent(rest)
-}

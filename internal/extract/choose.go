@@ -21,7 +21,7 @@ func (d *document) chooser(w wish) *chooser {
 }
 
 // shortlist is how many groups are worth a close look.
-const shortlist = 60
+const shortlist = 80
 
 // rank returns the likeliest groups, the best first.
 func (c *chooser) rank() []*group {
@@ -47,7 +47,7 @@ func (c *chooser) estimate(g *group) float64 {
 		chars += c.textLen(g.extent(i))
 	}
 	pieces := min(float64(g.pieces)/n, 12)
-	return math.Pow(n, 0.65) * worth(0.4*pieces+min(float64(chars)/n/50, pieces)) * c.groupStanding(g)
+	return math.Pow(n, 0.6) * worth(0.4*pieces+min(float64(chars)/n/50, pieces)) * math.Sqrt(c.groupStanding(g))
 }
 
 // size grows more slowly than the count, so that a long index of links does not beat a page of full records.
@@ -60,9 +60,14 @@ func (c *chooser) size(g *group) float64 {
 		best, sum = max(best, standing), sum+standing
 	}
 	purity := sum / float64(len(sample)) / best
-	// The thinner the records, the less one more of them proves: tags and swatches come by the hundred.
-	growth := 0.5 + 0.25*min(1, g.profile.richness/1.5)
-	return math.Pow(float64(len(g.members))-0.5, growth) * best * purity * purity
+	// The thinner the records, the less one more of them proves: tags and menu entries come by the hundred.
+	const plenty = 40
+	n, body := float64(len(g.members))-0.5, min(1, max(0, g.profile.richness-0.6))
+	count := math.Pow(min(n, plenty), 0.5+0.25*body) * math.Pow(max(n/plenty, 1), 0.15+0.5*body)
+	if g.profile.full() && best > tangent {
+		best = max(best, concealed) // no menu is this full, whatever its wrapper is called
+	}
+	return count * best * purity * purity
 }
 
 // groupStanding is the standing of a typical member.
@@ -76,24 +81,37 @@ func worth(richness float64) float64 {
 	return richness * richness / math.Pow(richness+2, 1.5)
 }
 
+// facts reports whether records carry what menus and paragraphs do not.
+func (p profile) facts() bool { return p.priced >= 0.5 || p.dated >= 0.5 }
+
+func (p profile) full() bool { return p.facts() && p.richness >= 2 }
+
+// own is low for records that are mere sections, each a list of links under a caption.
+func (p profile) own() float64 {
+	if p.led >= 0.6 || p.facts() {
+		return min(1, 1.8-1.6*p.nested)
+	}
+	return max(0.2, 1-1.8*p.nested)
+}
+
 func (p profile) quality() float64 {
-	return worth(p.richness+0.5*p.linked) * math.Pow(p.regularity, 0.8) * (0.15 + 0.85*p.named) * (0.6 + 0.4*p.linked) * (1 - 0.7*p.controls)
+	return worth(p.richness+0.5*p.linked) * math.Pow(p.regularity, 0.8) * (0.15 + 0.85*p.named) * (0.6 + 0.4*p.linked) * (1 - 0.7*p.controls) *
+		p.own()
 }
 
 // relevance weighs what the page says about a group against what the caller asked for.
 func (c *chooser) relevance(g *group) float64 {
-	heading := c.headingAbove(g.members[0].from)
-	label := heading + " " + c.markupWords(g)
+	first, last := g.members[0], g.members[len(g.members)-1]
 	relevance := 1.0
-	if g.wanted = c.wish.spokenOf(label) || c.recordsSpeakOf(g); g.wanted {
+	switch g.wanted = c.wish.spokenOf(c.label(g, first)) || c.recordsSpeakOf(g); {
+	case first.parent != last.parent && first.look != last.look && c.wish.spokenOf(c.label(g, first)) != c.wish.spokenOf(c.label(g, last)):
+		relevance = 0.8 // two lists run together, and only one is wanted
+	case g.wanted:
 		relevance = 1.5
+	case c.wish.rivalled(c.headingAbove(first.from)):
+		relevance = 0.65
 	}
-	if len(c.wish.wanted)+len(c.wish.refused) > 0 {
-		relevance *= c.guided(g)
-	}
-	if sideHeading(heading) && mentions(heading, c.wish.wanted) == 0 {
-		relevance *= beside
-	}
+	relevance *= c.guided(g)
 	switch c.wish.expects() {
 	case typePrice:
 		relevance *= 0.6 + 0.8*g.profile.priced
@@ -119,13 +137,12 @@ func (c *chooser) recordsSpeakOf(g *group) bool {
 
 // guided favours a group that stands, from its first record to its last, under words of the guidance.
 func (c *chooser) guided(g *group) float64 {
+	if len(c.wish.wanted)+len(c.wish.refused) == 0 {
+		return 1
+	}
 	wanted, refused := 1.0, 0.0
 	for _, m := range []*node{g.members[0], g.members[len(g.members)-1]} {
-		section := &group{scope: m.parent, members: m.parent.kids}
-		if m.parent == g.scope {
-			section = g
-		}
-		label := c.headingAbove(section.members[0].from) + " " + c.markupWords(section)
+		label := c.label(g, m)
 		wanted, refused = min(wanted, mentions(label, c.wish.wanted)), max(refused, mentions(label, c.wish.refused))
 	}
 	return (1 + 12*math.Sqrt(wanted)) / (1 + 12*math.Sqrt(refused))
@@ -144,10 +161,15 @@ func (c *chooser) headingAbove(first int) string {
 	return ""
 }
 
-// markupWords are the names that the page's author gave to a group and its surroundings.
-func (c *chooser) markupWords(g *group) string {
+// label is what the page calls the part of a group that a member stands in: its heading, and the names in its markup.
+func (c *chooser) label(g *group, member *node) string {
+	part := g.scope
+	for n := member.parent; n.depth > g.scope.depth; n = n.parent {
+		part = n
+	}
+	first := g.members[slices.IndexFunc(g.members, part.contains)]
 	var b strings.Builder
-	first := g.members[0]
+	b.WriteString(c.headingAbove(first.from) + " ")
 	around := []*node{first, c.pieces[first.from].owner}
 	if len(first.kids) > 0 {
 		around = append(around, first.kids[0])
@@ -160,7 +182,9 @@ func (c *chooser) markupWords(g *group) string {
 			b.WriteString(attr(n.el, name) + " ")
 		}
 	}
-	b.WriteString(c.pieces[first.from].owner.link + " ")
+	if g.pieces > len(g.members) { // a bare link to /jobs/ruby is as likely a menu entry
+		b.WriteString(c.pieces[first.from].owner.link + " ")
+	}
 	b.WriteString(tableHeader(first.el))
 	return b.String()
 }

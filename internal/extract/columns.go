@@ -8,17 +8,18 @@ import (
 
 // A column is the cells that stand in the same place, or after the same label, across records.
 type column struct {
-	slots   []*slot // the first is the usual one; none for a labelled column
-	label   string
-	part    int
-	attr    string
-	segment int
-	cells   []cell  // at most one for each record, in order
-	order   float64 // mean position among the record's values
-	header  string
-	before  string // the text that precedes it in its first record
-	typ     string
-	name    string
+	slots         []*slot // the first is the usual one; none for a labelled column
+	label         string
+	part          int
+	attr          string
+	segment       int
+	section       bool
+	cells         []cell  // at most one for each record, in order
+	order         float64 // mean position among the record's values
+	header        string
+	before, after string // the texts beside it in its first record
+	typ           string
+	name          string
 }
 
 // A sheet is the records of a list, laid out in columns.
@@ -42,7 +43,7 @@ func newSheet(records []record, w wish) *sheet {
 	var (
 		s       = &sheet{records: records, wish: w}
 		slots   = align(records)
-		labels  = usualLabels(records)
+		labels  = usualLabels(records, slots)
 		byPlace = map[place]*column{}
 		cells   []cell
 	)
@@ -58,6 +59,7 @@ func newSheet(records []record, w wish) *sheet {
 			})
 		}
 		position, before := 0, ""
+		var fresh *column // met for the first time just before
 		for j, c := range cells {
 			at := place{slot: slots[c.el], part: c.part, attr: c.attr}
 			if name := named[j]; name != "" {
@@ -78,6 +80,12 @@ func newSheet(records []record, w wish) *sheet {
 				col.order += (float64(position) - col.order) / float64(n+1)
 			}
 			if c.attr == "" {
+				if fresh != nil && fresh.cells[0].link == c.link {
+					fresh.after = c.text
+				}
+				if fresh = nil; len(col.cells) == 1 {
+					fresh = col
+				}
 				position, before = position+1, c.text
 			}
 		}
@@ -85,28 +93,6 @@ func newSheet(records []record, w wish) *sheet {
 	slices.SortStableFunc(s.columns, func(a, b *column) int { return cmp.Compare(len(b.cells), len(a.cells)) })
 	s.columns = s.columns[:min(len(s.columns), maxPlaces)]
 	return s
-}
-
-// usualLabels are those that enough records share to be the template's words, not the data's.
-func usualLabels(records []record) map[string]bool {
-	sample := spread(len(records), 2*sampleRecords)
-	counts := map[string]int{}
-	var cells []cell
-	for _, i := range sample {
-		cells = appendCells(cells[:0], cell{el: records[i].root})
-		eachLabelled(cells, func(name, _ string, label, at int) {
-			if counts[name]++; label != at {
-				counts[name]++ // set apart in the markup, it is surer to be a label
-			}
-		})
-	}
-	labels := map[string]bool{}
-	for name, count := range counts {
-		if count > 2 && 2*count >= len(sample) || count == 2 && len(sample) == 2 {
-			labels[name] = true
-		}
-	}
-	return labels
 }
 
 // joinVariants joins columns that are one field in two spellings of the template:
@@ -247,7 +233,10 @@ func (s *sheet) markup(col *column, levels int) []string {
 }
 
 func (col *column) field() Field {
-	f := Field{Name: col.name, Label: col.label, Attr: col.attr, Segment: col.segment, Header: col.header, Convention: col.convention()}
+	f := Field{Name: col.name, Label: col.label, Attr: col.attr, Segment: col.segment, Header: col.header, Section: col.section, Convention: col.convention()}
+	if col.typ == typeNumber {
+		f.Unit = col.unit()
+	}
 	if col.typ != typeText {
 		f.Type = col.typ
 	}

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 
 	"golang.org/x/net/html/atom"
@@ -10,7 +11,7 @@ import (
 type group struct {
 	kind    kind
 	scope   *node   // the lowest element that holds them all
-	members []*node // in document order, none inside another
+	members []*node // in document order
 	span    int     // siblings after each member that belong to its record
 	lifted  bool    // members are the scope's children that hold an element of kind,
 	lead    string  // which this selects
@@ -25,7 +26,8 @@ type group struct {
 type kind struct {
 	id    uint64
 	class string
-	depth int // 0 for any
+	depth int  // 0 for any
+	nests bool // one inside another is the next record: a reply, or a tag left open
 }
 
 // groups proposes every set of like elements, at each level that holds two or
@@ -36,25 +38,33 @@ func (o *outline) groups() []*group {
 		if len(alike.members) > 1 {
 			found.addScopes(alike.kind, alike.members)
 		}
+		if len(alike.frames) > 0 && len(alike.frames)+len(alike.members) > 2 {
+			found.addNested(alike)
+		}
 	}
 	return found.groups
 }
 
+// alike are the elements of one kind. Those with another inside them are usually just frames.
+type alike struct {
+	kind            kind
+	members, frames []*node
+}
+
 // kinds sorts the elements by kind, outer elements' kinds first.
-func (o *outline) kinds() []group {
-	var all []group
+func (o *outline) kinds() []alike {
+	var all []alike
 	index := make(map[uint64]int, len(o.nodes))
 	add := func(k kind, n *node) {
 		key := mix(k.id, uint64(k.depth))
 		i, ok := index[key]
 		if !ok {
 			i, index[key] = len(all), len(all)
-			all = append(all, group{kind: k})
+			all = append(all, alike{kind: k})
 		}
 		members := all[i].members
 		if last := len(members) - 1; last >= 0 && members[last].contains(n) {
-			// Of nested elements the inner ones are kept: the outer one is a frame.
-			members = members[:last]
+			all[i].frames, members = append(all[i].frames, members[last]), members[:last]
 		}
 		all[i].members = append(members, n)
 	}
@@ -72,10 +82,10 @@ func (o *outline) kinds() []group {
 		}
 		for class := range classes(attr(n.el, "class")) {
 			id := mix(tag, hash(class))
-			add(kind{id, class, n.depth}, n)
-			add(kind{id, class, 0}, n)
+			add(kind{id: id, class: class, depth: n.depth}, n)
+			add(kind{id: id, class: class}, n)
 		}
-		add(kind{below, "", n.depth}, n)
+		add(kind{id: below, depth: n.depth}, n)
 	}
 	return all
 }
@@ -120,6 +130,19 @@ func (s *groupSet) addScopes(k kind, members []*node) {
 	}
 }
 
+// addNested adds the frames as records too, if each has content of its own before the next.
+func (s *groupSet) addNested(a alike) {
+	members := slices.Concat(a.frames, a.members)
+	slices.SortFunc(members, func(a, b *node) int { return cmp.Compare(a.from, b.from) })
+	for i, m := range members[1:] {
+		if m.from-members[i].from < 2 {
+			return
+		}
+	}
+	a.kind.nests = true
+	s.add(group{kind: a.kind, scope: commonAncestor(members[0].parent, members[len(members)-1]), members: members})
+}
+
 // maxSpan is the most siblings that follow a record's first element.
 const maxSpan = 12
 
@@ -160,6 +183,9 @@ func (s *groupSet) add(g group) {
 // extent is the range of pieces in record i.
 func (g *group) extent(i int) (from, to int) {
 	m := g.members[i]
+	if g.kind.nests && i+1 < len(g.members) {
+		return m.from, min(m.to, g.members[i+1].from)
+	}
 	if g.span == 0 {
 		return m.from, m.to
 	}

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -71,28 +72,33 @@ func (o *outline) plainest(g *group, list map[*node]bool) string {
 		exact = " > " + positionSelector(n.el) + exact
 	}
 	tries = append(append(tries, tail[len(" > "):]), counted...)
-	for _, try := range tries {
-		if m, err := cascadia.Parse(try); err == nil && o.picksOnly(m, g, list) {
-			return try
+	best, fewest := "", math.MaxInt
+	for _, try := range append(tries, exact[len(" > "):]) {
+		if m, err := cascadia.Parse(try); err == nil && fewest > 0 {
+			if extra := o.extras(m, g, list, fewest); extra < fewest {
+				best, fewest = try, extra
+			}
 		}
 	}
-	return exact[len(" > "):]
+	return best
 }
 
-func (o *outline) picksOnly(m cascadia.Matcher, g *group, list map[*node]bool) bool {
-	tag, next := g.members[0].el.Data, 0
+// extras counts, up to limit, the elements that m picks outside the list. Missing a member counts as the limit.
+func (o *outline) extras(m cascadia.Matcher, g *group, list map[*node]bool, limit int) int {
+	tag, next, extra := g.members[0].el.Data, 0, 0
 	for _, n := range o.nodes {
 		switch {
 		case next < len(g.members) && n == g.members[next]:
-			if !m.Match(n.el) {
-				return false
+			if next++; !m.Match(n.el) {
+				return limit
 			}
-			next++
 		case n.el.Data == tag && o.textLen(n.from, n.to) > 0 && m.Match(n.el) && !list[n] && !isHeader(n.el):
-			return false
+			if extra++; extra == limit {
+				return limit
+			}
 		}
 	}
-	return true
+	return extra
 }
 
 func isHeader(el *html.Node) bool { return el.Data == "tr" && isHeaderRow(el, false) }

@@ -62,16 +62,29 @@ func (s *sheet) nameOf(col *column) string {
 	case typeImage:
 		return typeImage
 	}
+	if col.typ == typePrice && formerWords(stated) {
+		return formerField
+	}
+	if col.typ == typePrice && fieldWord(stated) == priceField {
+		return priceField
+	}
 	if stated != "" {
 		return stated
 	}
+	if col.attr == "alt" {
+		return "image_text"
+	}
+	if col.section && col.typ != typeDate {
+		return "section"
+	}
 	known, own := "", ""
 	for level, markup := range s.markup(col, 3) {
-		if known = knownName(markup); known != "" {
-			if level > 0 && known == titleField {
-				known = ""
-			}
+		// "name" says little: the name of what? And a wrapper's kind of value is not that of all it holds.
+		if name := knownName(markup); name != "" && name != titleField && (col.suits(name) || level == 0 && name != typeEmail) {
+			known = name
 			break
+		} else if name == titleField && level == 0 {
+			own = titleField
 		}
 		if level < 2 {
 			own = cmp.Or(own, ownName(markup))
@@ -95,10 +108,12 @@ func (s *sheet) nameOf(col *column) string {
 	case typeDate, typeRating, typeEmail, typePhone:
 		return col.typ
 	}
-	if known == priceField || known == "rating" && col.typ != typeNumber {
+	if known == priceField || known == typeRating && col.typ != typeNumber {
 		known += "_text"
+	} else if known == typeRating {
+		known = "reviews" // too large for a score
 	}
-	if name := cmp.Or(col.unit(), fieldName(attr(col.cells[0].el, "itemprop")), known, s.caption(col), own, s.linkName(col)); name != "" {
+	if name := cmp.Or(col.unit(), col.property(), known, s.caption(col), s.linkName(col), own); name != "" {
 		return name
 	}
 	switch {
@@ -114,6 +129,23 @@ func (s *sheet) nameOf(col *column) string {
 		return "subtitle"
 	}
 	return "text"
+}
+
+// suits reports whether a column's values could be what a name says.
+func (col *column) suits(name string) bool {
+	switch name {
+	case typeDate, typePrice, typeRating, typeEmail, typePhone, "time", "views", "reviews", "comments", "replies", "votes", "likes":
+		return col.typ != typeText || name != typePrice && name != typeRating && hasDigit(col.cells[0].text)
+	}
+	return true
+}
+
+// property is a column's name in microdata.
+func (col *column) property() string {
+	if name := fieldName(attr(col.cells[0].el, "itemprop")); name != "name" && name != urlField {
+		return name
+	}
+	return ""
 }
 
 // unit is the word that a column's figures count, as in "12 comments".
@@ -141,17 +173,21 @@ func unitOf(text string) string {
 	return fieldName(word)
 }
 
-// caption is the constant word that stands before a column's values.
+// caption is the constant word that stands before a column's values, or after its figures.
 func (s *sheet) caption(col *column) string {
 	switch strings.ToLower(col.before) {
 	case "by", "von", "par", "por", "posted by", "started by":
 		return "author"
 	}
-	if columnWord(col.before) && !hasDigit(col.before) && strings.Count(col.before, " ") < 2 {
-		last := s.records[col.cells[len(col.cells)-1].record].root
-		if len(col.cells) > 1 && strings.Contains(textOf(last), col.before) {
-			return fieldName(col.before)
-		}
+	last := s.records[col.cells[len(col.cells)-1].record].root
+	recurs := func(text string) bool {
+		return len(col.cells) > 1 && !hasDigit(text) && strings.Count(text, " ") < 2 && strings.Contains(textOf(last), text)
+	}
+	switch {
+	case columnWord(col.before) && recurs(col.before):
+		return fieldName(col.before)
+	case col.typ == typeNumber && col.after != "" && !isFiller(col.after) && !isAction(col.after) && recurs(col.after):
+		return fieldName(col.after)
 	}
 	return ""
 }
@@ -170,8 +206,9 @@ func (s *sheet) linkName(col *column) string {
 		return "pdf"
 	}
 	if col.typ == typeURL {
-		if text := textOf(first.el); len(col.cells) > 1 && text == textOf(col.cells[1].el) {
-			return fieldName(text)
+		if text := textOf(first.el); strings.HasPrefix(href, "http") &&
+			(len(text) < maxLabel && hasWord(text, "website", "site", "homepage", "webseite", "web") || strings.Contains(text, ".") && strings.Contains(href, text)) {
+			return "website"
 		}
 		if known := knownName(strings.Join(s.markup(col, 2), " ")); known != "" {
 			return known

@@ -26,6 +26,8 @@ type node struct {
 	link     string // href of the link that this is, or is in
 	heading  bool   // is, or is in, a heading
 	control  bool   // is, or is in, a button or a form label
+	headline bool   // holds an <h1> that is not a logo
+	main     bool   // is or holds the page's <main>, or its heading and much besides
 	standing float64
 }
 
@@ -70,6 +72,9 @@ func (o *outline) add(n *node) {
 	case n.from == n.to:
 		o.nodes = o.nodes[:mark]
 	default:
+		n.main = n.main || n.el.DataAtom == atom.Main || n.headline && n.to-n.from > 30
+		n.parent.main = n.parent.main || n.main
+		n.parent.headline = n.parent.headline || n.headline || n.el.DataAtom == atom.H1 && n.link == "" && o.pieces[n.from].owner.link == ""
 		n.nth = len(n.parent.kids)
 		n.parent.kids = append(n.parent.kids, n)
 	}

@@ -16,10 +16,15 @@ func (d *document) settlePrice(row *Row, f Field, found reading, root *html.Node
 		return
 	}
 	var now, was reading
+	before := ""
 	for _, c := range appendCells(nil, cell{el: root}) {
+		label := before
+		if c.attr == "" {
+			before = c.text
+		}
 		switch {
 		case c.attr != "" || c.unseen || textType(c.text) != typePrice:
-		case struck(c.el):
+		case struck(c.el) || formerWords(c.text) || len(label) <= maxAround && !hasDigit(label) && formerWords(label):
 			if was.el == nil {
 				was = reading{c.text, c.el}
 			}
@@ -75,7 +80,7 @@ func (col *column) struck() bool {
 }
 
 func formerWords(text string) bool {
-	return hasWord(text, "was", "old", "original", "rrp", "msrp", "uvp", "statt", "former", "previous", "antes", "reg")
+	return hasWord(text, "was", "old", "original", "rrp", "msrp", "uvp", "statt", "former", "previous", "antes", "reg", "alter", "ancien")
 }
 
 // struck reports whether the page shows the price in el as a former one.

@@ -3,6 +3,8 @@ package extract
 import (
 	"math"
 	"slices"
+
+	"golang.org/x/net/html/atom"
 )
 
 // A profile describes a group from a sample of its records.
@@ -17,6 +19,8 @@ type profile struct {
 	led        float64 // share of records that open with a link, as a title does
 	details    float64 // short values that nearly every record has, besides a heading
 	prose      float64 // share of the text that is running text
+	code       float64 // share that is program text
+	nested     float64 // share of the pieces that are links in a list within the record
 	controls   float64 // share of the text that labels form controls
 }
 
@@ -27,11 +31,14 @@ const (
 
 // A trait is a place that pieces take in records, with what was found there.
 type trait struct {
+	place   uint64
 	repeat  int // earlier pieces in the same place of the same record
 	values  []uint64
 	length  int
 	letters int
 	image   bool
+	listed  bool // its place is filled again in some record
+	cell    bool
 	early   bool // next to no text comes before it
 	heading bool
 	linked  bool
@@ -55,12 +62,12 @@ func spread(n, limit int) []int {
 func (c *chooser) describe(g *group) profile {
 	sample := spread(len(g.members), sampleRecords)
 	var (
-		traits        []*trait
-		index         = map[uint64]*trait{}
-		repeats       = map[uint64]int{}
-		links         []string
-		total, labels int
-		chars, prose  int
+		traits             []*trait
+		index              = map[uint64]*trait{}
+		repeats            = map[uint64]int{}
+		links              []string
+		total, labels      int
+		chars, prose, code int
 	)
 	for _, i := range sample {
 		clear(repeats)
@@ -72,13 +79,24 @@ func (c *chooser) describe(g *group) profile {
 			key := mix(place, uint64(repeats[place]))
 			t := index[key]
 			if t == nil {
-				t = &trait{repeat: repeats[place], image: p.image, early: c.textLen(from, at) < 25, heading: p.owner.heading, linked: leadsAway(p.owner.link)}
+				t = &trait{place: place, repeat: repeats[place], image: p.image, early: c.textLen(from, at) < 25, heading: p.owner.heading, linked: leadsAway(p.owner.link)}
+				// Short plain children of a record are its cells, though nothing tells them apart.
+				t.cell = p.owner.parent == g.members[i] && !t.linked && !p.isProse() && !inProse(p.owner)
 				index[key], traits = t, append(traits, t)
+				if t.repeat == 1 && (t.linked || inProse(p.owner)) {
+					index[mix(place, 0)].listed = true
+				}
+			}
+			if p.image && hasLetter(attr(p.owner.el, "alt")) {
+				t.letters++
 			}
 			repeats[place]++
 			t.note(p, c.typeOf(at))
 			if !p.image {
 				chars += len(p.text)
+			}
+			if p.owner.el.Data == "pre" {
+				code += len(p.text)
 			}
 			if p.isProse() {
 				prose += len(p.text)
@@ -92,26 +110,29 @@ func (c *chooser) describe(g *group) profile {
 		}
 	}
 	n := float64(len(sample))
-	pr := profile{linked: float64(len(links)) / n, controls: float64(labels) / float64(total), prose: float64(prose) / float64(chars+1)}
+	pr := profile{linked: float64(len(links)) / n, controls: float64(labels) / float64(total), prose: float64(prose) / float64(chars+1), code: float64(code) / float64(chars+1)}
 	for _, t := range traits {
 		count := float64(len(t.values))
+		if t.linked && t.repeat > 1 && !t.image {
+			pr.nested += count / float64(total)
+		}
 		if count < 2 {
 			continue
 		}
 		// The chance that another record has it too, and that it then differs.
 		shared, varied := (count-1)/(n-1), (float64(distinct(t.values))-1)/(count-1)
 		pr.regularity += count * math.Sqrt(shared) / float64(total)
-		// A place filled again and again is a list inside the record, not more fields.
-		pr.richness += count / n * math.Sqrt(shared) * (0.1 + 0.9*math.Sqrt(varied)) * t.weight() * math.Pow(0.4, float64(t.repeat))
+		pr.richness += count / n * math.Sqrt(shared) * (0.1 + 0.9*math.Sqrt(varied)) * t.weight() * t.novelty()
 		pr.priced = max(pr.priced, float64(t.prices)/n)
 		pr.dated = max(pr.dated, float64(t.dates)/n)
 		if t.image {
 			pr.pictured = max(pr.pictured, count/n*varied)
+			pr.named = max(pr.named, 0.7*float64(t.letters)/n*varied)
 		} else {
 			pr.named = max(pr.named, float64(t.letters)/n*math.Sqrt(varied))
 		}
 		switch {
-		case t.image || t.repeat > 0 || count < 0.75*n || varied < 0.2:
+		case t.image || index[mix(t.place, 0)].listed || count < 0.75*n || varied < 0.2:
 		case t.linked && (t.heading || t.early || pr.prose < 0.5):
 			pr.led = max(pr.led, count/n*varied)
 		case !t.heading && t.length/len(t.values) < proseLen/2:
@@ -119,6 +140,14 @@ func (c *chooser) describe(g *group) profile {
 		}
 	}
 	return pr
+}
+
+// inProse reports whether n is a paragraph or a bullet point, or some words of one.
+func inProse(n *node) bool {
+	for inline(n.el) && n.parent != nil {
+		n = n.parent
+	}
+	return n.el.DataAtom == atom.P || n.el.DataAtom == atom.Li
 }
 
 // place says where in a record an element stands, loosely enough to survive an extra class above it.
@@ -147,7 +176,7 @@ func (t *trait) note(p piece, typ string) {
 	case typeDate:
 		t.dates++
 	}
-	if typ != typePrice && hasLetter(p.text) {
+	if !p.image && typ != typePrice && hasLetter(p.text) {
 		t.letters++
 	}
 }
@@ -166,6 +195,14 @@ func (t *trait) weight() float64 {
 		weight += 0.3
 	}
 	return weight
+}
+
+// novelty discounts a place filled again and again: that is a list inside the record, not more fields.
+func (t *trait) novelty() float64 {
+	if t.cell {
+		return math.Pow(0.85, float64(t.repeat))
+	}
+	return math.Pow(0.4, float64(t.repeat))
 }
 
 func distinct(values []uint64) int {

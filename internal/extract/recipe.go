@@ -27,10 +27,12 @@ type Field struct {
 	Name     string `json:"name"`
 	Selector string `json:"selector,omitempty" jsonschema:"CSS selector within the record, which is :scope; for structured data, a key"`
 	Label    string `json:"label,omitempty" jsonschema:"in place of a selector: the label that the value follows"`
+	Section  bool   `json:"section,omitempty" jsonschema:"in place of a selector: the heading that the record stands under"`
 	Attr     string `json:"attr,omitempty" jsonschema:"attribute to read in place of the text"`
 	Part     int    `json:"part,omitempty" jsonschema:"which line of the element's own text, from 1; left out, all the text inside it"`
 	Segment  int    `json:"segment,omitempty" jsonschema:"which piece, from 1, of a text with separators such as a middle dot"`
 	Type     string `json:"type,omitempty" jsonschema:"text (the default), price, number, date, rating, url, image, email or phone"`
+	Unit     string `json:"unit,omitempty" jsonschema:"the word after a number, such as reviews; with another word the value stays text"`
 	Header   string `json:"header,omitempty" jsonschema:"the table header that must stand above it for the recipe to fit"`
 	Usual    bool   `json:"usual,omitempty" jsonschema:"most records have it, so it helps to tell a record from an advert"`
 

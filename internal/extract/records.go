@@ -12,8 +12,10 @@ import (
 // several siblings, or a table row with its spanning cells written out; the
 // page itself is never changed.
 type record struct {
-	root   *html.Node
-	header []string // of a table row, the heading of each cell
+	root       *html.Node
+	header     []string   // of a table row, the heading of each cell
+	start, end *html.Node // the first and last of it on the page
+	section    *html.Node // the heading above it, once marked
 }
 
 // findRecords returns what a recipe's Records and Span select.
@@ -46,36 +48,50 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 		}
 		switch {
 		case recipe.Span > 0:
-			records = append(records, record{root: gather(el, next, recipe.Span)})
+			records = append(records, gather(el, next, recipe.Span))
 		case el.DataAtom == atom.Tr:
 			table := tableOf(el)
 			if tables[table] == nil {
 				tables[table] = newGrid(table)
 			}
 			if row, ok := tables[table].record(el); ok {
+				row.start, row.end = el, el
 				records = append(records, row)
 			}
 		case next != nil && within(next, el):
-			records = append(records, record{root: without(el, next)})
+			records = append(records, record{root: without(el, next), start: el, end: el})
 		default:
-			records = append(records, record{root: el})
+			records = append(records, record{root: el, start: el, end: el})
 		}
 	}
-	return records, nil
+	return takeHeader(records), nil
 }
 
-// gather returns a stand-in for start and what follows it, up to next or to span elements with content.
-func gather(start, next *html.Node, span int) *html.Node {
-	root := &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div, Parent: start.Parent}
-	for c := start; c != nil && c != next; c = c.NextSibling {
+// gather makes a record of start and what follows it, up to next or to span elements with content.
+func gather(start, next *html.Node, span int) record {
+	r := record{root: &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div, Parent: start.Parent}, start: lineStart(start)}
+	if next != nil {
+		next = lineStart(next)
+	}
+	for c := r.start; c != nil && c != next; c = c.NextSibling {
 		if c.Type == html.ElementNode && (c.DataAtom == atom.Img || c.FirstChild != nil && textOf(c) != "") {
 			if span--; span < 0 {
 				break
 			}
 		}
-		adopt(root, c)
+		adopt(r.root, c)
+		r.end = c
 	}
-	return root
+	return r
+}
+
+// lineStart is the text that opens el's line, as a date does before a link, or else el.
+func lineStart(el *html.Node) *html.Node {
+	text := el.PrevSibling
+	if inline(el) && text != nil && text.Type == html.TextNode && (text.PrevSibling == nil || text.PrevSibling.DataAtom == atom.Br) {
+		return text
+	}
+	return el
 }
 
 // without returns a stand-in for el that ends where the record nested in it

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -35,6 +36,9 @@ func newReader(fields []Field) (*reader, error) {
 				r.price = i
 			}
 		}
+		if f.Section {
+			continue
+		}
 		if f.Label != "" && f.Selector == "" {
 			if _, ok := r.labelled[f.Label]; !ok {
 				r.labelled[f.Label] = i
@@ -63,6 +67,9 @@ func (r *reader) read(rec record, readings []reading) {
 		})
 	}
 	for i, f := range r.fields {
+		if f.Section && rec.section != nil {
+			readings[i] = reading{textOf(rec.section), rec.section}
+		}
 		for _, find := range r.finders[i] {
 			el := find(rec.root)
 			if el == nil || i != r.title && f.Attr == "" && holds(claimed, el, f.Part) {
@@ -127,7 +134,7 @@ func (f Field) read(el *html.Node) string {
 
 // belongs tells a record of the list from an advert or a heading in its midst:
 // it has a title and a link where the others do, or most of what they have.
-func (r *reader) belongs(readings []reading) bool {
+func (r *reader) belongs(rec record, readings []reading) bool {
 	usual, held, filled := 0, 0, 0
 	for i, f := range r.fields {
 		found := readings[i].text != ""
@@ -144,8 +151,8 @@ func (r *reader) belongs(readings []reading) bool {
 	case r.title < 0:
 		return filled > 0
 	case readings[r.title].text == "":
-		return held > 2 && 4*held >= 3*usual
-	case r.url >= 0 && readings[r.url].text != "":
+		return held > 1 && 4*held >= 3*usual && (held > 2 || r.url >= 0 && readings[r.url].text != "")
+	case r.url >= 0 && readings[r.url].text != "", rec.header != nil && cellCount(rec.root) == len(rec.header):
 		return true
 	}
 	return 2*held >= usual || held > 1
@@ -175,8 +182,11 @@ func (d *document) replay(records []record, fields []Field) (replay, error) {
 	}
 	out := replay{rows: make([]Row, 0, len(records)), filled: make([]int, len(fields))}
 	readings := make([]reading, len(fields))
+	if slices.ContainsFunc(fields, func(f Field) bool { return f.Section }) {
+		markSections(records)
+	}
 	for _, rec := range records {
-		if r.read(rec, readings); !r.belongs(readings) {
+		if r.read(rec, readings); !r.belongs(rec, readings) {
 			continue
 		}
 		if len(out.rows) == 0 {

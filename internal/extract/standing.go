@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -13,6 +14,7 @@ const (
 	beside    = 0.4  // sidebars, carousels, "related" boxes
 	concealed = 0.3  // a closed tab or dialog, but sometimes the list before a script shows it
 	furniture = 0.12 // menus, filters, footers
+	tangent   = 0.1  // announced by a heading as something other than the page's subject
 )
 
 // standing is the lowest standing of n and the elements around it.
@@ -35,15 +37,22 @@ func (c *chooser) ownStanding(n *node) float64 {
 	switch n.el.DataAtom {
 	case atom.Nav, atom.Footer, atom.Header, atom.Dialog, atom.Menu:
 		return furniture
-	case atom.Main:
-		return content
 	}
 	standing := content
+	if n.main {
+		return standing
+	}
 	if n.el.DataAtom == atom.Aside {
 		standing = beside
 	}
 	if hidden(n.el) {
 		standing = concealed
+	}
+	// The heading that opens it, or that stands just before it.
+	for _, p := range c.pieces[max(0, n.from-1) : n.from+1] {
+		if h := p.owner; h.heading && h.link == "" && !p.image && h.el.DataAtom != atom.H1 && h.depth <= n.depth+3 && n.to-n.from > 2 {
+			standing = min(standing, c.headingStanding(p.text))
+		}
 	}
 	for _, a := range n.el.Attr {
 		switch a.Key {
@@ -103,18 +112,26 @@ func hidden(el *html.Node) bool {
 	return false
 }
 
-// sideHeading reports whether a heading announces something other than the page's own list.
-func sideHeading(text string) bool {
-	text = strings.ToLower(text)
-	for _, phrase := range []string{
-		"related", "you may also", "you might", "also like", "also bought", "also viewed", "recently viewed", "recommended", "similar",
-		"most read", "most popular", "trending", "see also", "further reading", "references", "frequently asked", "more from",
-		"ähnliche", "auch interess", "zuletzt angesehen", "meistgelesen", "à lire aussi", "aimerez aussi", "les plus lus",
-		"relacionad", "también te", "correlati", "gerelateerd", "podobne", "похожие", "関連", "おすすめ", "相关", "相關", "推荐", "관련",
-	} {
-		if strings.Contains(text, phrase) {
-			return true
-		}
+// headingStanding reads a heading for the announcement of something other than the page's own list.
+func (c *chooser) headingStanding(text string) float64 {
+	if len(text) > maxTyped || mentions(text, c.wish.wanted) > 0 {
+		return content
 	}
-	return false
+	text = strings.ToLower(text)
+	switch {
+	case strings.HasPrefix(text, "related") || strings.HasPrefix(text, "similar") || containsAny(text,
+		"also like", "might like", "may like", "also bought", "also viewed", "recently viewed", "see also", "further reading", "read next", "more like this",
+		"ähnliche", "auch interess", "zuletzt angesehen", "à lire aussi", "aimerez aussi", "similaires", "relacionad", "también te",
+		"correlati", "gerelateerd", "podobne", "похожие", "関連記事", "関連商品", "相关推荐", "相关文章", "相關文章", "관련 기사"):
+		return tangent
+	case text == "references" || containsAny(text,
+		"recommended", "most read", "most popular", "trending", "frequently asked", "more from", "recent posts",
+		"meistgelesen", "les plus lus", "más leíd", "おすすめ", "ランキング", "推荐", "热门", "熱門"):
+		return beside
+	}
+	return content
+}
+
+func containsAny(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }

@@ -171,9 +171,9 @@ func (g *grid) record(tr *html.Node) (record, bool) {
 	}
 	cells := g.spanned[tr]
 	if cells == nil {
-		return record{tr, g.header}, true
+		return record{root: tr, header: g.header}, true
 	}
-	if len(g.header) > 1 && cells[0] == cells[len(cells)-1] && len(g.spanned) < len(g.header) {
+	if len(g.header) > 1 && cells[0] == cells[len(cells)-1] {
 		return record{}, false
 	}
 	root := &html.Node{Type: html.ElementNode, Data: tr.Data, DataAtom: tr.DataAtom, Attr: tr.Attr, Parent: tr.Parent}
@@ -183,7 +183,7 @@ func (g *grid) record(tr *html.Node) (record, bool) {
 		}
 		adopt(root, cell)
 	}
-	return record{root, g.header}, true
+	return record{root: root, header: g.header}, true
 }
 
 func (g *grid) repeatsHeader(tr *html.Node) bool {
@@ -202,6 +202,34 @@ func (g *grid) repeatsHeader(tr *html.Node) bool {
 	return same > 1
 }
 
+// takeHeader makes a header of the first record if it is one, in a table drawn without table tags.
+func takeHeader(records []record) []record {
+	if len(records) < 2 || records[0].start.DataAtom == atom.Tr {
+		return records
+	}
+	var header []string
+	known := 0
+	for cell := range records[0].root.ChildNodes() {
+		if cell.Type != html.ElementNode || unread(cell) {
+			continue
+		}
+		text := textOf(cell)
+		if len(text) > maxLabel || hasDigit(text) {
+			return records
+		}
+		if header = append(header, text); columnWord(text) && strings.Count(text, " ") < 2 {
+			known++
+		}
+	}
+	if known < 2 || 2*known < len(header) || strings.Contains(textOf(records[1].root), header[len(header)-1]+" ") {
+		return records
+	}
+	for i := range records {
+		records[i].header = header
+	}
+	return records[1:]
+}
+
 // heading is the header of the column that el stands in, or "".
 func (r record) heading(el *html.Node) string {
 	if r.header == nil {
@@ -209,7 +237,7 @@ func (r record) heading(el *html.Node) string {
 	}
 	column := 0
 	for cell := range r.root.ChildNodes() {
-		if !isCell(cell) {
+		if cell.Type != html.ElementNode || unread(cell) {
 			continue
 		}
 		// A stand-in cell shares its children with the cell on the page.
@@ -221,6 +249,15 @@ func (r record) heading(el *html.Node) string {
 		column++
 	}
 	return ""
+}
+
+func cellCount(row *html.Node) (n int) {
+	for cell := range row.ChildNodes() {
+		if isCell(cell) {
+			n++
+		}
+	}
+	return n
 }
 
 // tableHeader is the text of the first row of el's table, if el is a row.

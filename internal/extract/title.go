@@ -41,17 +41,18 @@ func (s *sheet) titleScore(col *column, echoes []*column, firstHeading bool) flo
 	}
 	// It is a phrase: longer than a code, shorter than a summary.
 	switch length := col.meanLen(); {
-	case length < 30:
-		score *= 0.35 + 0.65*length/30
+	case length < 25:
+		score *= 0.35 + 0.65*length/25
 	case length > 110:
 		score *= math.Max(110/length, 0.3)
 	}
+	score *= 1 - 0.6*col.share(func(c cell) bool { return len(c.text) >= proseLen && c.link == nil && !c.heading })
 	// The page sets it apart, links it, names it and repeats it.
 	signs := 1 + 1.5*col.share(func(c cell) bool { return c.heading && col.typ == typeText }) + col.ownLinks()
 	if firstHeading {
 		signs += 1.2
 	}
-	signs += 0.3 * col.share(func(c cell) bool { return c.el.DataAtom == atom.B || c.el.DataAtom == atom.Strong })
+	signs += 0.8 * col.share(func(c cell) bool { return !c.heading && prominent(c.el) })
 	signs += s.calledTitle(col)
 	if col.attr == "" {
 		signs += echoed(col, echoes) + 0.7*col.share(func(c cell) bool { return c.link != nil && inAddress(c.text, attr(c.link, "href")) })
@@ -71,6 +72,22 @@ func (s *sheet) firstHeading() (first *column) {
 		}
 	}
 	return first
+}
+
+// prominent reports whether el is drawn bold or large.
+func prominent(el *html.Node) bool {
+	for n, up := el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
+		if n.DataAtom == atom.B || n.DataAtom == atom.Strong || n.DataAtom == atom.Summary || n.DataAtom == atom.Th || n.DataAtom == atom.Dt {
+			return true
+		}
+		for class := range strings.FieldsSeq(attr(n, "class")) {
+			switch class {
+			case "font-bold", "font-semibold", "fw-bold", "bold", "text-lg", "text-xl", "text-2xl", "h2", "h3", "h4", "h5":
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // wordy reports whether text has more letters than digits.
@@ -220,6 +237,9 @@ func (s *sheet) pickLink() {
 			t, ok := s.title.cell(c.record)
 			return ok && inAddress(t.text, c.text)
 		})
+		if onTitle == 0 && spelled < 0.5 && s.worthLinking(col) && col.header == "" && s.linkName(col) != "pdf" && s.linkName(col) != "website" {
+			continue // its author's page, say
+		}
 		variety := col.variety()
 		if score := s.coverage(col) * variety * variety * (1 + 4*onTitle + spelled) / (1 + col.order/20); score > best && (variety > 0.6 || onTitle > 0.5) {
 			s.link, best = col, score

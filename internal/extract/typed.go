@@ -18,7 +18,7 @@ const (
 
 // textType is the type of value that text is, judged alone.
 func textType(text string) string {
-	if len(text) > maxTyped {
+	if len(text) > maxTyped || strings.Contains(text, " · ") || strings.Contains(text, " • ") || strings.Contains(text, " | ") {
 		return typeText
 	}
 	if _, ok := value.ParseEmail(text); ok {
@@ -80,17 +80,25 @@ func (s *sheet) typeOf(col *column) string {
 	if typ == typeText && col.unit() != "" {
 		return typeNumber
 	}
+	if typ == typeText && 4*votes[typePrice] >= len(sample) && col.meanLen() < maxAround {
+		return typePrice // among "Free" and "Sold out"
+	}
 	if typ != typeNumber {
 		return typ
 	}
 	called := cmp.Or(col.header+col.label, strings.Join(s.markup(col, 2), " "))
 	switch known := knownName(called); {
-	case known == typePrice || known == typeRating || known == typePhone:
+	case known == typePrice || known == typePhone || known == typeRating && col.share(isScore) == 1:
 		return known
 	case namesCode(called):
 		return typeText
 	}
 	return typeNumber
+}
+
+// isScore tells "4.5" and "10" from the count of ratings beside them.
+func isScore(c cell) bool {
+	return len(c.text) == 1 || c.text == "10" || len(c.text) <= 4 && (c.text[1] == '.' || c.text[1] == ',')
 }
 
 // namesCode reports whether digits under this name identify rather than count.
@@ -129,7 +137,7 @@ func (d *document) set(row *Row, f Field, r reading) {
 		}
 		return
 	}
-	typed, currency := parse(f.Type, r, f.Convention.Or(d.convention))
+	typed, currency := f.parse(r, f.Or(d.convention))
 	if typed == nil {
 		row.Fields[f.Name] = r.text
 		return
@@ -153,9 +161,14 @@ func (row *Row) keepRaw(name, text string) {
 	row.Raw[name] = text
 }
 
+// counts reports whether text is a figure of what the field counts. A field that a person wrote takes any.
+func (f Field) counts(text string) bool {
+	return f.Unit == "" && f.Part == 0 && f.Label+f.Attr == "" || f.Unit != "" && stem(unitOf(text)) == stem(f.Unit)
+}
+
 // parse returns a float64 or a string, or nil.
-func parse(typ string, r reading, c value.Convention) (typed any, currency string) {
-	switch typ {
+func (f Field) parse(r reading, c value.Convention) (typed any, currency string) {
+	switch f.Type {
 	case typePrice:
 		if price, _, m := value.FindPrice(r.text, c); m == value.Yes {
 			return price.Amount, price.Currency
@@ -173,7 +186,7 @@ func parse(typ string, r reading, c value.Convention) (typed any, currency strin
 		if number, m := value.ParseNumber(text, c); m == value.Yes {
 			return number, ""
 		}
-		if number, span, m := value.FindNumber(text, c); m == value.Yes && span.Start == 0 && unitOf(text) != "" && !hasDigit(text[span.End:]) {
+		if number, span, m := value.FindNumber(text, c); m == value.Yes && !hasDigit(text[span.End:]) && f.counts(text) {
 			return number, ""
 		}
 	case typeDate:

@@ -1,12 +1,16 @@
 package extract
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
 // Why a page gives no rows.
 const (
 	reasonNothing   = "the page holds no repeated records"
 	reasonFurniture = "the page's only lists are menus, filters or side boxes"
 	reasonProse     = "the page is running text, such as an article or a manual, not a list"
+	reasonEmpty     = "the page says that it has no results"
 	reasonPinned    = "the pinned recipe finds no records on this page"
 	reasonOther     = "the list that the recipe reads is not on this page"
 	reasonAdvised   = "the model found none of the page's lists to be the one asked for"
@@ -14,30 +18,54 @@ const (
 
 // objection says why a group is not the page's list, or nothing if it may be.
 func (c *chooser) objection(g *group, ranked []*group) string {
-	p := g.profile
-	facts := p.priced >= 0.5 || p.dated >= 0.5
+	p, standing := g.profile, c.groupStanding(g)
+	thin := p.richness < 1.2 && !p.facts() && p.details < 2 && p.pictured < 0.6 && !c.pieces[g.members[0].from].owner.heading
 	switch {
-	case c.groupStanding(g) <= furniture && (!facts || p.richness < 2), p.richness < 1.2 && c.isMenu(g):
+	case standing == tangent && len(g.members) < 15, standing <= furniture && !p.full(), thin && standing < content && standing != concealed, thin && c.isMenu(g):
 		return reasonFurniture
-	case p.passage(), !facts && amidPassages(g, ranked):
+	case c.isRanking(g):
+		return ""
+	case p.passage(), !p.facts() && amidPassages(g, ranked), p.code > 0.5:
 		return reasonProse
-	case p.named < 0.2 && p.richness < 1, p.controls > 0.8 && !facts:
+	case p.named < 0.2 && p.richness < 1, p.controls > 0.8 && !p.facts():
 		return reasonNothing
 	}
 	// The more of a page is prose, the more a list must have to it to be what the page is about.
 	own, prose := c.proseAround(g)
-	share := float64(prose) / float64(prose+own+1000)
-	bar := 4.0
-	if len(c.wish.synonyms) > 0 && !g.wanted && !c.wish.spokenOf(c.subject) && (c.wish.expects() == "" || !facts) {
-		bar *= 3 // nothing says that these are the things asked for
+	share, bar := float64(prose)/float64(prose+own+1000), 4.0
+	named := len(c.wish.synonyms) == 0 || g.wanted || c.wish.spokenOf(c.subject)
+	switch expected := c.wish.expects() != "" && p.facts() && standing > furniture; {
+	case expected && standing != beside:
+		bar /= 3
+	case !named && !expected:
+		bar *= 3
 	}
 	switch {
 	case g.score < bar*share*share:
 		return reasonProse
-	case g.score < 0.25:
+	case g.score < 0.25, thin && (g.score < 0.5 || !named && g.score < 1):
 		return reasonNothing
+	case (standing == beside || g.score < 3 && !p.full()) && c.saysEmpty():
+		return reasonEmpty
 	}
 	return ""
+}
+
+// saysEmpty reports whether the page's content announces that a search found nothing.
+func (c *chooser) saysEmpty() bool {
+	for _, p := range c.pieces {
+		if p.image || len(p.text) > 2*proseLen || p.owner.link != "" {
+			continue
+		}
+		if containsAny(strings.ToLower(p.text),
+			"no results", "no matches", "no products", "no jobs", "no items", "no events", "no upcoming", "no records", "no open positions",
+			"nothing found", "nothing matched", "did not match any", "didn't match any", "couldn't find any", "keine ergebnisse", "keine treffer",
+			"aucun résultat", "sin resultados", "no se encontraron", "nessun risultato", "geen resultaten", "brak wyników", "ничего не найдено",
+		) && c.standing(p.owner) == content {
+			return true
+		}
+	}
+	return false
 }
 
 // isMenu knows a menu that its markup does not declare by the entries that every site has.
@@ -55,6 +83,20 @@ func (c *chooser) isMenu(g *group) bool {
 	return entries > 1 && entries*25 > len(g.members)
 }
 
+// isRanking reports whether g is the numbered chapters of an article about the entity: "The 10 best firms".
+func (c *chooser) isRanking(g *group) bool {
+	if g.profile.prose < 0.5 || len(g.members) < 3 || !c.wish.spokenOf(c.subject) {
+		return false
+	}
+	for i, m := range g.members[:3] {
+		p := c.pieces[m.from]
+		if rest, ok := strings.CutPrefix(strings.TrimPrefix(p.text, "#"), strconv.Itoa(i+1)); !ok || !p.owner.heading || hasDigit(rest[:min(2, len(rest))]) {
+			return false
+		}
+	}
+	return true
+}
+
 // passage reports whether the records are paragraphs or chapters: much text, and nothing that an entry has.
 func (p profile) passage() bool {
 	return p.prose > 0.5 && p.led < 0.6 && (p.details < 1 || p.regularity < 0.75) && p.priced < 0.5 && p.dated < 0.5 && p.pictured < 0.6
@@ -66,7 +108,7 @@ func amidPassages(g *group, ranked []*group) bool {
 		if other.score <= g.score {
 			break
 		}
-		if other.profile.passage() && other.scope.contains(g.scope) && (other.score > 1.5*g.score || g.profile.prose > 0.5 && g.profile.led < 0.6) {
+		if other.profile.passage() && other.scope.contains(g.scope) && (other.score > 1.5*g.score || g.profile.led < 0.6 && g.profile.pictured < 0.6) {
 			return true
 		}
 	}

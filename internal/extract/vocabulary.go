@@ -56,7 +56,9 @@ func fieldWord(word string) string {
 		return "phone"
 	case "color", "colour", "swatch":
 		return "color"
-	case "sku", "mpn", "isbn", "price", "salary", "venue", "tag", "badge", "discount", "shipping", "delivery", "seller", "publisher",
+	case "price", "prei", "prix", "precio", "prezzo", "prij", "cena", "цена", "价格", "價格", "価格":
+		return "price"
+	case "sku", "mpn", "isbn", "salary", "venue", "tag", "badge", "discount", "shipping", "delivery", "seller", "publisher",
 		"duration", "time", "year", "month", "day", "language", "country", "region", "email", "subtitle", "score", "rank", "source",
 		"artist", "genre", "department", "role", "level", "deadline", "area", "distance", "version", "weight", "docket", "court", "judge":
 		return word
@@ -87,10 +89,11 @@ func layoutWord(word string) bool {
 		"small", "large", "medium", "big", "bold", "light", "dark", "muted", "primary", "secondary", "block", "inline", "flex", "grid", "span",
 		"div", "header", "footer", "btn", "button", "icon", "product", "result", "entry", "post", "tile", "element", "root", "style", "styled",
 		"module", "component", "default", "base", "normal", "truncate", "relative", "absolute", "nowrap", "uppercase", "hidden", "clear", "group",
-		"gray", "grey", "black", "white", "red", "blue", "green", "mobile", "desktop", "full", "auto", "typography", "caption", "underline", "view":
+		"gray", "grey", "black", "white", "red", "blue", "green", "mobile", "desktop", "full", "auto", "typography", "caption", "underline", "view",
+		"float", "tooltip", "tooltipped", "ajax", "popup", "modal", "lazy", "image", "img", "thumb", "rich", "type", "align", "standard", "figcaption":
 		return true
 	}
-	return false
+	return strings.HasSuffix(word, "link") || strings.HasSuffix(word, "text")
 }
 
 // titleWord reports whether a table's header or a label announces the record's name.
@@ -113,13 +116,24 @@ func columnWord(text string) bool {
 	return titleWord(text) || text == "#" || hasWord(text, "no", "number", "id", "type", "agenda", "minutes", "notes")
 }
 
+// isFiller reports whether text only joins or introduces values.
+func isFiller(text string) bool {
+	switch strings.ToLower(text) {
+	case "by", "at", "on", "in", "and", "or", "to", "from", "for", "of", "via", "was", "now", "posted", "posted by", "posted on", "posted in",
+		"started by", "von", "am", "und", "ab", "statt", "par", "de", "le", "et", "por", "en", "y":
+		return true
+	}
+	return endsWithColon(text) || len(text) < 2 && !hasDigit(text)
+}
+
 // isAction reports whether text invites a click rather than states a fact.
 func isAction(text string) bool {
 	if len(text) > maxLabel {
 		return false
 	}
 	return hasWord(text, "add", "buy", "view", "read", "more", "details", "compare", "quick", "quickview", "share", "save", "apply", "learn",
-		"shop", "see", "show", "select", "choose", "wishlist", "cart", "basket", "click", "reply", "report", "edit", "follow", "login",
+		"shop", "see", "show", "select", "choose", "wishlist", "cart", "basket", "click", "reply", "report", "edit", "follow", "login", "send", "rate", "watch", "subscribe", "register", "star",
+		"bestellen", "merkzettel",
 		"mehr", "warenkorb", "weiterlesen", "kaufen", "merken", "ajouter", "voir", "lire", "panier", "añadir", "comprar", "ver", "leer",
 		"aggiungi", "koszyka", "więcej", "подробнее", "купить", "корзину", "詳細", "更多", "详情")
 }

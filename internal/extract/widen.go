@@ -11,20 +11,43 @@ import (
 // each record out to its edges, and the like records that stand beside them.
 func (c *chooser) widen(best *group, ranked []*group) []*group {
 	for _, g := range ranked {
-		// Records that span siblings can be cut at any of them; the earliest cut loses none.
-		if best.span > 0 && g.span > 0 && g.scope == best.scope && len(g.members) >= len(best.members) &&
-			g.score > 0.8*best.score && g.members[0].from < best.members[0].from {
+		// What stands between all the records belongs to them.
+		if g.span > best.span && best.span == 0 && g.scope == best.scope && len(g.members) == len(best.members) && g.score > 0.6*best.score {
 			best = g
 		}
 	}
 	if best.span > 0 {
+		return []*group{recut(best)}
+	}
+	if best.kind.nests {
 		return []*group{best}
 	}
 	best = outermost(best)
-	if len(c.wish.wanted)+len(c.wish.refused) > 0 && c.guided(best) > 1 {
-		return []*group{best}
+	parts := append([]*group{best}, c.kin(best)...)
+	guided := c.guided(best)
+	return slices.DeleteFunc(append(parts, c.featured(parts)...), func(g *group) bool { return c.guided(g) < guided })
+}
+
+// recut starts records that span siblings at their true first one. A cut made
+// later leaves a piece before the first record, and the last record without it.
+func recut(g *group) *group {
+	kids := g.scope.kids
+	first, last := g.members[0], g.members[len(g.members)-1]
+	for back := min(first.nth, g.members[1].nth-first.nth-1); back > 0; back-- {
+		start := kids[first.nth-back]
+		var starts []*node
+		for _, n := range kids {
+			if n.look == start.look {
+				starts = append(starts, n)
+			}
+		}
+		if len(starts) == len(g.members) && starts[0] == start && starts[len(starts)-1].nth < last.nth && starts[1].nth > first.nth {
+			cut := *g
+			cut.kind, cut.members, cut.lifted = kind{class: start.class, depth: start.depth}, starts, false
+			return &cut
+		}
 	}
-	return append([]*group{best}, c.kin(best)...)
+	return g
 }
 
 // outermost climbs while each member is the only one in its parent, and the parents are alike.
@@ -115,11 +138,42 @@ func (c *chooser) kin(g *group) []*group {
 		}
 		apart := (next == 0 || g.members[next-1].to <= n.from) && (next == len(g.members) || n.to <= g.members[next].from) &&
 			(len(found) == 0 || found[len(found)-1].to <= n.from)
-		if apart && c.standing(n.parent) >= standing && !sideHeading(c.headingAbove(n.from)) {
+		if apart && c.standing(n.parent) >= standing && c.standing(n) > tangent {
 			found, at = append(found, n), n.to-1
 		}
 	}
 	return byParent(c.adjoining(g.members, found))
+}
+
+// featured finds the item that a page shows large above its list. Its build is
+// its own, but like the others it is a heading that links to the same sort of page.
+func (c *chooser) featured(parts []*group) []*group {
+	name := c.namePiece(parts[0])
+	if name == nil || !name.heading || name.link == "" {
+		return nil
+	}
+	first := slices.MinFunc(parts, func(a, b *group) int { return cmp.Compare(a.members[0].from, b.members[0].from) }).members[0]
+	shape := addressShape(name.link)
+	for at := first.from - 1; at >= 0 && c.textLen(at, first.from) < 2*maxGap; at-- {
+		title := c.pieces[at].owner
+		if !title.heading || c.pieces[at].image {
+			continue
+		}
+		// Another heading between them makes it another section.
+		if addressShape(title.link) != shape || len(c.pieces[at].text) < maxLabel/2 || c.standing(title) < c.standing(first.parent) ||
+			slices.ContainsFunc(c.pieces[first.from:], func(p piece) bool { return p.owner.link == title.link }) {
+			return nil
+		}
+		n := title
+		for !n.parent.contains(first) && c.onlyOne(n.parent, title) && n.parent.to-n.parent.from < samplePieces/2 {
+			n = n.parent
+		}
+		if n.to-n.from < 2 || !n.parent.contains(first) {
+			return nil
+		}
+		return byParent([]*node{n})
+	}
+	return nil
 }
 
 // namePiece is the element that most likely holds the name of a typical record.
@@ -162,8 +216,18 @@ func (c *chooser) builtLike(n *node, m mould, usual float64) bool {
 	for _, place := range places {
 		shared += m[place]
 	}
-	// One link is like any other, so a record must have more to it to be recognised.
-	return usual > 1.5 && shared >= 0.65*usual && shared >= 0.55*float64(len(places))
+	// One link is like any other, so a small record must have a fact to be recognised by.
+	return usual > 1.5 && (usual > 2.5 || shared > 0.95*usual && c.factsOf(n)) && shared >= 0.65*usual && shared >= 0.55*float64(len(places))
+}
+
+// factsOf reports whether n holds a price or a date.
+func (c *chooser) factsOf(n *node) bool {
+	for at := n.from; at < min(n.to, n.from+samplePieces); at++ {
+		if typ := c.typeOf(at); typ == typePrice || typ == typeDate {
+			return true
+		}
+	}
+	return false
 }
 
 func sameTable(a, b *node) bool {
@@ -171,7 +235,7 @@ func sameTable(a, b *node) bool {
 		return true
 	}
 	header := tableHeader(a.el)
-	return a.el.DataAtom == b.el.DataAtom && (header == "" || header == tableHeader(b.el))
+	return a.el.DataAtom == b.el.DataAtom && !isHeader(a.el) && a.el.Parent.DataAtom != atom.Tfoot && (header == "" || header == tableHeader(b.el))
 }
 
 // adjoining keeps the found records that a chain of short gaps ties to the members.

@@ -1,9 +1,6 @@
 package extract
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A wish is what the caller asked for, as word stems.
 type wish struct {
@@ -39,23 +36,26 @@ func newWish(opts Options) wish {
 	return w
 }
 
-// synonyms are the stems that pages use for a word. A word as broad as "item" says nothing, and has none.
+// families are the stems that pages use for the common entities.
+var families = [][]string{
+	{"job", "career", "vacancy", "opening", "hiring", "stellenangebote", "emploi", "empleo", "vacature"},
+	{"product", "produkt", "produit", "producto", "prodotto"},
+	{"company", "business", "firm", "vendor", "supplier", "employer", "startup", "exhibitor", "partner", "member", "organization", "organisation"},
+	{"article", "news", "story", "post", "blog", "press", "announcement"},
+	{"event", "meeting", "calendar", "agenda", "concert"},
+	{"topic", "thread", "discussion"},
+	{"person", "people", "staff", "team", "faculty", "speaker"},
+	{"property", "listing", "apartment"},
+	{"paper", "publication"},
+	{"opinion", "decision", "judgment", "case"},
+	{"review", "testimonial", "comment"},
+}
+
+// synonyms are the stems that pages use for a word. One as broad as "item" says nothing, and has none.
 func synonyms(word string) []string {
-	for _, family := range []string{
-		"job career vacancy opening hiring stellenangebote emploi empleo vacature",
-		"product produkt produit producto prodotto",
-		"company business firm vendor supplier employer startup exhibitor partner member organization organisation",
-		"article new story post blog press announcement",
-		"event meeting calendar agenda",
-		"topic thread discussion",
-		"person people staff team faculty speaker",
-		"property listing apartment",
-		"paper publication",
-		"opinion decision judgment case",
-		"review testimonial",
-	} {
-		if stems := strings.Fields(family); slices.Contains(stems, word) {
-			return stems
+	for _, family := range families {
+		if slices.Contains(family, word) {
+			return family
 		}
 	}
 	if slices.Contains([]string{"item", "row", "record", "entry", "thing", "list"}, word) {
@@ -66,6 +66,12 @@ func synonyms(word string) []string {
 
 // spokenOf reports whether text names the entity.
 func (w wish) spokenOf(text string) bool { return mentions(text, w.synonyms) > 0 }
+
+// rivalled reports whether a heading announces some other common entity.
+func (w wish) rivalled(heading string) bool {
+	return len(w.synonyms) > 0 && len(heading) < maxLabel && !w.spokenOf(heading) &&
+		slices.ContainsFunc(families, func(family []string) bool { return mentions(heading, family) > 0 })
+}
 
 // names reports whether the caller asked for this very thing, such as a "menu".
 func (w wish) names(word string) bool {
@@ -95,7 +101,7 @@ func (w wish) expects() string {
 	switch w.entity[len(w.entity)-1] {
 	case "product", "property", "listing", "offer", "deal":
 		return typePrice
-	case "event", "meeting", "article", "announcement", "post", "review", "opinion", "release", "new":
+	case "event", "meeting", "article", "announcement", "post", "review", "opinion", "release", "news":
 		return typeDate
 	}
 	return ""

@@ -1,0 +1,108 @@
+package extract_test
+
+import (
+	"net/http"
+	"testing"
+
+	"golang.org/x/text/encoding/charmap"
+
+	"errand/internal/extract"
+)
+
+func item(inner string) string {
+	return `<div class="item"><h3><a href="/p/{i}">{thing}</a></h3>` + inner + `</div>`
+}
+
+func TestFieldValues(t *testing.T) {
+	for name, test := range map[string]struct {
+		html   string
+		fields fields
+		raw    map[string]string
+	}{
+		"price":           {`<p>From £1,2{d}.50</p>`, fields{"price": 1213.5, "currency": "GBP"}, map[string]string{"price": "From £1,213.50"}},
+		"small cents":     {`<p><span>$</span><span>{d}</span><sup>99</sup></p>`, fields{"price": 13.99, "currency": "USD"}, map[string]string{"price": "$13.99"}},
+		"no currency":     {`<p class="price">{d}.25</p>`, fields{"price": 13.25}, nil},
+		"former price":    {`<del>${d}</del> <ins>${i}</ins>`, fields{"price": 1.0, "original_price": 13.0, "currency": "USD"}, map[string]string{"price": "$1", "original_price": "$13"}},
+		"ambiguous date":  {`<p>0{i}/11/2024</p>`, fields{"date": "01/11/2024"}, nil},
+		"day first":       {`<p>{d}/11/2024</p>`, fields{"date": "2024-11-13"}, map[string]string{"date": "13/11/2024"}},
+		"machine date":    {`<time datetime="2024-03-{d}">{i} days ago</time>`, fields{"date": "2024-03-13"}, map[string]string{"date": "1 days ago"}},
+		"count":           {`<p>({d} reviews)</p>`, fields{"reviews": 13.0}, map[string]string{"reviews": "(13 reviews)"}},
+		"count and unit":  {`<p><span class="n">{d}</span><span class="u">Seats</span></p>`, fields{"seats": 13.0}, nil},
+		"stars":           {`<span role="img" aria-label="Rated 4.{i} out of 5"></span>`, fields{"rating": 4.1}, map[string]string{"rating": "Rated 4.1 out of 5"}},
+		"code":            {`<p class="sku">100{d}</p>`, fields{"sku": "10013"}, nil},
+		"lazy picture":    {`<img src="data:image/gif;base64,R0lG" data-src="i/{i}.jpg">`, fields{"image": "https://example.test/list/i/1.jpg"}, nil},
+		"background":      {`<div style="background-image:url('/i/{i}.jpg')"></div>`, fields{"image": "https://example.test/i/1.jpg"}, nil},
+		"labels":          {`<dl><dt>Made in</dt><dd>{town}</dd></dl><p><b>Maker:</b> {firm}</p>`, fields{"made_in": "Leeds", "maker": "Alder & Finch"}, nil},
+		"microdata":       {`<span itemprop="countryOfOrigin">{town}</span>`, fields{"country_of_origin": "Leeds"}, nil},
+		"template's talk": {`<span>by</span><a href="/u/{i}">{firm}</a><a href="/p/{i}#more">Read more</a><script>{i}</script>`, fields{"author": "Alder & Finch"}, nil},
+		"paragraphs":      {`<div><p>{text}</p><p>{text}</p></div>`, fields{"description": "Leeds report. " + passage + " Leeds report. " + passage}, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			rows := read(t, site(each(5, item(test.html))), extract.Options{Entity: "product"}).Rows
+			if equal(t, "titles", titles(rows), things[:5]); t.Failed() {
+				return
+			}
+			equal(t, "fields", rows[0].Fields, test.fields)
+			equal(t, "raw", rows[0].Raw, test.raw)
+		})
+	}
+}
+
+func TestOptionalLabelsDoNotShiftValues(t *testing.T) {
+	rows := read(t, span(0, 3, item(`<p>Maker: {firm}</p><p>Town: {town}</p>`))+span(3, 5, item(`<p>Town: {town}</p>`)), extract.Options{}).Rows
+	equal(t, "fields", rows[3].Fields, fields{"town": "Tartu"})
+}
+
+func TestPriceToPayOnALaterPage(t *testing.T) {
+	plain := item(`<p class="cost"><span class="price">${d}</span></p>`)
+	recipe := read(t, each(5, plain), extract.Options{}).Recipe
+	for _, sale := range []string{
+		`<p class="cost"><span class="price price-old">$30</span><span class="price price-new">$20</span></p>`,
+		`<p class="cost"><span class="price"><del>$30</del> <ins>$20</ins></span></p>`,
+		`<p class="cost"><s>$30</s><span class="saving">$10</span><b>$20</b></p>`,
+	} {
+		res := read(t, span(0, 1, item(sale))+span(1, 5, plain), extract.Options{Recipe: recipe})
+		equal(t, sale, res.Rows[0].Fields, fields{"price": 20.0, "original_price": 30.0, "currency": "USD"})
+	}
+}
+
+func TestTitleCutShort(t *testing.T) {
+	row := read(t, each(4, `<div><h3><a href="/p/{i}" title="{thing} with a lid">{thing} w…</a></h3><p>${i}</p></div>`), extract.Options{}).Rows[0]
+	equal(t, "title", row.Title, things[0]+" with a lid")
+	equal(t, "raw", row.Raw["title"], things[0]+" w…")
+}
+
+func TestLinksResolve(t *testing.T) {
+	for head, want := range map[string]string{
+		``:                                    "https://example.test/list/p/1",
+		`<base href="/shop/">`:                "https://example.test/shop/p/1",
+		`<base href="https://cdn.test/a/b">`:  "https://cdn.test/a/p/1",
+		`<base target="_top"><base href="/">`: "https://example.test/p/1",
+	} {
+		row := read(t, head+each(4, `<div><h3><a href=" p/{i} ">{thing}</a></h3><p>${i}</p></div>`), extract.Options{}).Rows[0]
+		equal(t, head, row.URL, want)
+		equal(t, "source", row.Source.URL, "https://example.test/list/")
+	}
+	row := read(t, each(4, `<div><h3><a href="javascript:open({i})">{thing}</a></h3><p>${i}</p></div>`), extract.Options{}).Rows[0]
+	equal(t, "script link", row.URL, "")
+}
+
+func TestEncodings(t *testing.T) {
+	list := each(4, `<div><h3><a href="/p/{i}">Чайник номер {i}</a></h3><p>{d} руб.</p></div>`)
+	legacy, err := charmap.Windows1251.NewEncoder().String(list)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, test := range map[string]struct{ contentType, body string }{
+		"header":     {"text/html; charset=windows-1251", legacy},
+		"meta":       {"text/html", `<meta charset="windows-1251">` + legacy},
+		"undeclared": {"", "<!--" + each(400, "pad") + "-->" + list},
+	} {
+		p := page(test.body)
+		p.Header = http.Header{"Content-Type": {test.contentType}}
+		res, err := extract.Read(p, extract.Options{})
+		if err != nil || len(res.Rows) != 4 || res.Rows[0].Title != "Чайник номер 1" {
+			t.Errorf("%s: titles %q, error %v", name, titles(res.Rows), err)
+		}
+	}
+}

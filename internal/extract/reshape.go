@@ -1,0 +1,123 @@
+package extract
+
+import (
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// joinPassages makes one column of text that an author wrote freely. Its
+// paragraphs and links fall differently in each record, so they are not fields.
+func (s *sheet) joinPassages() {
+	under := map[*slot][]*column{}
+	var holders []*slot
+	for _, col := range s.columns {
+		if len(col.slots) == 0 {
+			continue
+		}
+		for at := col.slots[0]; at.parent != nil; at = at.parent {
+			if under[at] == nil {
+				holders = append(holders, at)
+			}
+			under[at] = append(under[at], col)
+		}
+	}
+	free := func(at *slot) bool { return at.parent != nil && s.isPassage(at, under[at]) }
+	for _, at := range holders {
+		if !free(at) || free(at.parent) || slices.ContainsFunc(under[at], func(col *column) bool { return len(col.cells) == 0 }) {
+			continue
+		}
+		whole := &column{slots: []*slot{at}, typ: typeText, order: under[at][0].order, header: under[at][0].header}
+		for i, el := range at.els {
+			if text := textOf(el); text != "" {
+				whole.cells = append(whole.cells, cell{record: at.records[i], el: el, text: text})
+			}
+		}
+		if len(whole.cells) == 0 || whole.meanLen() < proseLen {
+			continue
+		}
+		for _, col := range under[at] {
+			if col.typ != typeImage {
+				col.cells = nil
+			}
+		}
+		s.columns = append(s.columns, whole)
+	}
+	s.dropEmpty()
+}
+
+// isPassage reports whether the columns under a slot are running text and its bits, with no field among them.
+func (s *sheet) isPassage(at *slot, columns []*column) bool {
+	texts, long := 0, false
+	for _, col := range columns {
+		if col == s.title || col == s.link || len(col.cells) == 0 {
+			return false
+		}
+		if col.attr != "" {
+			continue
+		}
+		short := col.meanLen() < proseLen/2
+		if short && (2*len(col.cells) > len(at.els) && !col.inText() || len(col.cells) > 1 && col.slots[0] != at && col.slots[0].step.class != "") {
+			return false
+		}
+		texts, long = texts+1, long || !short
+	}
+	return texts > 1 && long && !slices.ContainsFunc(s.columns, func(col *column) bool {
+		return col.label != "" && len(col.cells) > 0 && slices.ContainsFunc(at.els[:min(len(at.els), 3)], func(el *html.Node) bool { return within(col.cells[0].el, el) })
+	})
+}
+
+// inText reports whether a column is highlighted words in a sentence.
+func (col *column) inText() bool {
+	return col.share(func(c cell) bool { return emphasis(c.el) && ownTextLen(c.el.Parent) > 0 && c.el.PrevSibling != nil }) > 0.5
+}
+
+// separators part several values written as one run: "Acme · Berlin · 2 days ago".
+var separators = []string{" · ", " • ", " | ", " — ", " – ", " - "}
+
+func segments(text string) []string {
+	for _, sep := range separators {
+		if strings.Contains(text, sep) {
+			return strings.Split(text, sep)
+		}
+	}
+	return []string{text}
+}
+
+// splitSegments makes a column of each part of values that nearly all have a separator.
+// A dash or a bar also joins the ends of a range and the halves of a phrase, so then the whole stays too.
+func (s *sheet) splitSegments() {
+	const most = 6
+	for _, col := range s.columns {
+		if col == s.title || col.typ != typeText || col.attr != "" || col.cells[0].unseen || len(col.cells) < 2 || col.meanLen() > 200 ||
+			col.share(func(c cell) bool { n := len(segments(c.text)); return n > 1 && n <= most && !c.heading }) < 0.8 {
+			continue
+		}
+		parts := make([]*column, most)
+		for _, c := range col.cells {
+			for i, text := range segments(c.text) {
+				if i == most {
+					break
+				}
+				if parts[i] == nil {
+					part := *col
+					part.cells, part.segment = nil, i+1
+					parts[i] = &part
+				}
+				c.text = text
+				parts[i].cells = append(parts[i].cells, c)
+			}
+		}
+		for _, part := range parts {
+			if part != nil {
+				part.typ = s.typeOf(part)
+				s.columns = append(s.columns, part)
+			}
+		}
+		if col.share(func(c cell) bool { return strings.ContainsAny(c.text, "·•") && len(segments(c.text)) <= most }) == 1 {
+			col.cells = nil
+		}
+	}
+	s.dropEmpty()
+}
