@@ -16,6 +16,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// noSeparator makes each line one cell.
+const noSeparator byte = '\n'
+
 // csvSource reads delimited text. encoding/csv would either refuse the inch
 // mark in `5" disk` or, told to be lenient, let one open quote swallow the rest
 // of the file in silence; and it does not know old Mac line ends.
@@ -56,7 +59,7 @@ func newCSVSource(text io.Reader, file io.Closer, separator byte) *csvSource {
 
 // findSeparator returns the separator that cuts the most rows to one width.
 func findSeparator(head []byte) byte {
-	best, bestRows, bestWidth := byte('\n'), 0, 0 // a line end separates nothing: one column
+	best, bestRows, bestWidth := noSeparator, 0, 0
 	for _, separator := range []byte("\t;,|") {
 		s := newCSVSource(bytes.NewReader(head), nil, separator)
 		var rows, cut int

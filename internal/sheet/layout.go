@@ -154,6 +154,8 @@ func findFooter(rows []Row, columns int) int {
 		switch {
 		case isTotal(cells) || len(cells) == 1 && isNote(cells[0]):
 			start = i
+		case len(cells) == 1 && start == i+1 && rows[i].Line > rows[i-1].Line+1 && rows[start].Line == rows[i].Line+1:
+			start = i // a report's name, set apart from the data and directly above its notes
 		case len(cells) > 1:
 			return start
 		}

@@ -57,6 +57,8 @@ type Reader struct {
 	// Header names the columns. A column with data but no name is "column 3".
 	Header     []string
 	HeaderLine int
+	// Separator is that of a CSV file with several columns, and otherwise 0.
+	Separator byte
 	// Sheet is the workbook's sheet that is read, and OtherSheets are the visible ones that are not.
 	Sheet       string
 	OtherSheets []string
@@ -91,6 +93,9 @@ func IsZIP(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")
 // newReader takes over src, and closes it on failure.
 func newReader(src source) (*Reader, error) {
 	r := &Reader{source: src}
+	if text, ok := src.(*csvSource); ok && text.separator != noSeparator {
+		r.Separator = text.separator
+	}
 	r.fill(headerSample)
 	if len(r.ahead) == 0 {
 		_ = src.Close()

@@ -77,6 +77,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"units":           strings.Replace(clean, "\n", "\n,,(people)\n", 1),
 		"empty rows":      strings.ReplaceAll(clean, "\n", ",\n,,\n  \n"),
 		"footer":          clean + "Total,,19\n\nCustomers\nCopyright (c) Acme\n",
+		"notes":           clean + "\nCustomers\nCopyright (c) Acme\nAcme Inc\n",
 		"fenced":          "```csv\n" + clean + "```",
 		"joined":          strings.Replace(clean, "Bolt", "name,city,staff\nBolt", 1),
 		"decomposed":      strings.Replace(clean, "ö", "o\u0308", 1),
