@@ -20,7 +20,7 @@ func (s *slot) selector() string {
 		return scope
 	}
 	st := s.step
-	if st.nth == 1 && !s.rivals {
+	if !s.rivals {
 		st.nth = 0
 	}
 	return s.parent.selector() + " > " + st.String()
@@ -33,22 +33,55 @@ func align(records []record) map[*html.Node]*slot {
 		root.els, root.records = append(root.els, r.root), append(root.records, i)
 	}
 	slots := make(map[*html.Node]*slot, 16*len(records))
+	for _, el := range root.els {
+		slots[el] = root
+	}
 	root.descend(slots)
 	return slots
 }
 
+// A child is an element on its way to a slot.
+type child struct {
+	el     *html.Node
+	record int
+	step   step
+	of     int // the siblings that its step, without the number, matches
+}
+
 func (s *slot) descend(slots map[*html.Node]*slot) {
+	children := s.children()
+	backwards := countedFromEnd(children)
+	var kids []*slot
+	byStep := map[step]*slot{}
+	for _, c := range children {
+		if backwards[c.step.unnumbered()] {
+			c.step.nth -= c.of + 1
+		}
+		kid := byStep[c.step]
+		if kid == nil {
+			kid = &slot{parent: s, step: c.step}
+			byStep[c.step], kids = kid, append(kids, kid)
+		}
+		kid.els, kid.records, kid.rivals = append(kid.els, c.el), append(kid.records, c.record), kid.rivals || c.of > 1
+		slots[c.el] = kid
+	}
+	for _, kid := range kids {
+		kid.descend(slots)
+	}
+}
+
+func (s step) unnumbered() step {
+	s.nth = 0
+	return s
+}
+
+// children gives each child of the slot's elements its step.
+func (s *slot) children() (children []child) {
 	marks, classed := s.classMarks()
-	var (
-		kids   []*slot
-		byStep = map[step]*slot{}
-		counts = map[step]int{}
-		placed []*slot
-	)
+	counts := map[step]int{}
 	for i, el := range s.els {
-		slots[el] = s
 		clear(counts)
-		placed = placed[:0]
+		start := len(children)
 		for c := el.FirstChild; c != nil; c = c.NextSibling {
 			if c.Type != html.ElementNode || unread(c) || !identifier(c.Data) {
 				continue
@@ -68,23 +101,57 @@ func (s *slot) descend(slots map[*html.Node]*slot) {
 				}
 			}
 			st.nth = counts[st]
-			kid := byStep[st]
-			if kid == nil {
-				kid = &slot{parent: s, step: st}
-				byStep[st], kids = kid, append(kids, kid)
-			}
-			kid.els, kid.records = append(kid.els, c), append(kid.records, s.records[i])
-			placed = append(placed, kid)
+			children = append(children, child{el: c, record: s.records[i], step: st})
 		}
-		for _, kid := range placed {
-			st := kid.step
-			st.nth = 0
-			kid.rivals = kid.rivals || counts[st] > 1
+		for j := start; j < len(children); j++ {
+			children[j].of = counts[children[j].step.unnumbered()]
 		}
 	}
-	for _, kid := range kids {
-		kid.descend(slots)
+	return children
+}
+
+// countedFromEnd finds the like siblings that line up better from the last one, as when only some records open with a badge.
+func countedFromEnd(children []child) map[step]bool {
+	counts, uneven := map[step]int{}, map[step]bool{}
+	for _, c := range children {
+		if st := c.step.unnumbered(); counts[st] == 0 {
+			counts[st] = c.of
+		} else if counts[st] != c.of && c.el.FirstChild != nil {
+			uneven[st] = true
+		}
 	}
+	type seat struct {
+		step  step
+		shape uint64
+	}
+	seats, lead := map[seat]int{}, map[step]int{}
+	for _, c := range children[:min(len(children), 1000)] {
+		if st := c.step.unnumbered(); uneven[st] {
+			// Each earlier element of the same shape in the same seat is one agreement.
+			front := seat{c.step, shape(c.el)}
+			back := front
+			back.step.nth -= c.of + 1
+			lead[st] += 4*seats[back] - 5*seats[front]
+			seats[front]++
+			seats[back]++
+		}
+	}
+	for st := range uneven {
+		uneven[st] = lead[st] > 0
+	}
+	return uneven
+}
+
+// shape is the rough look of an element: how it opens, and the type and length of its text.
+func shape(el *html.Node) uint64 {
+	text := textOf(el)
+	shape := mix(hash(textType(text)), uint64(min(len(text)/14, 1)+min(len(text)/proseLen, 1)))
+	for c := range el.ChildNodes() {
+		if c.Type == html.ElementNode {
+			return mix(shape, hash(c.Data))
+		}
+	}
+	return shape
 }
 
 // classMarks scores each class of the children as the mark of one place: best

@@ -31,7 +31,15 @@ func (c *chooser) rank() []*group {
 	}
 	byScore := func(a, b *group) int { return cmp.Compare(b.score, a.score) }
 	slices.SortStableFunc(groups, byScore)
-	groups = groups[:min(len(groups), shortlist)]
+	// A large menu can be cut in so many ways that it would fill the shortlist alone.
+	listed, cuts := 0, map[*node]int{}
+	groups = slices.DeleteFunc(groups, func(g *group) bool {
+		if cuts[g.scope]++; listed == shortlist || cuts[g.scope] > shortlist/6 {
+			return true
+		}
+		listed++
+		return false
+	})
 	for _, g := range groups {
 		g.profile = c.describe(g)
 		g.score = c.size(g) * g.profile.quality() * c.relevance(g)
@@ -42,16 +50,29 @@ func (c *chooser) rank() []*group {
 
 // estimate is a score that takes no look at the records.
 func (c *chooser) estimate(g *group) float64 {
-	n, chars := float64(len(g.members)), 0
+	n, chars, plain := float64(len(g.members)), 0, 0
 	for i := range g.members {
-		chars += c.textLen(g.extent(i))
+		from, to := g.extent(i)
+		chars, plain = chars+c.textLen(from, to), plain+c.plainLen(from, to)
 	}
 	pieces := min(float64(g.pieces)/n, 12)
-	return math.Pow(n, 0.6) * worth(0.4*pieces+min(float64(chars)/n/50, pieces)) * math.Sqrt(c.groupStanding(g))
+	richness := 0.4*pieces + min(float64(chars)/n/50, pieces)
+	if plain == 0 {
+		richness = min(richness, 1.5) // nothing but links
+	}
+	return count(n, richness) * worth(richness) * math.Sqrt(c.groupStanding(g))
 }
 
-// size grows more slowly than the count, so that a long index of links does not beat a page of full records.
-// Members in a worse place than the rest count against the group: it has swept up a side box.
+// count is what n records prove. It grows more slowly than n, and the more so the
+// thinner they are, since tags and menu entries come by the hundred.
+func count(n, richness float64) float64 {
+	const plenty = 40
+	body := min(1, max(0, richness-0.6))
+	return math.Pow(min(n-0.5, plenty), 0.5+0.25*body) * math.Pow(max(n/plenty, 1), 0.15+0.5*body)
+}
+
+// size weighs a group by its count and its place. Members in a worse place than the
+// rest count against it: it has swept up a side box.
 func (c *chooser) size(g *group) float64 {
 	sample := spread(len(g.members), 4*sampleRecords)
 	best, sum := 0.0, 0.0
@@ -60,14 +81,10 @@ func (c *chooser) size(g *group) float64 {
 		best, sum = max(best, standing), sum+standing
 	}
 	purity := sum / float64(len(sample)) / best
-	// The thinner the records, the less one more of them proves: tags and menu entries come by the hundred.
-	const plenty = 40
-	n, body := float64(len(g.members))-0.5, min(1, max(0, g.profile.richness-0.6))
-	count := math.Pow(min(n, plenty), 0.5+0.25*body) * math.Pow(max(n/plenty, 1), 0.15+0.5*body)
 	if g.profile.full() && best > tangent {
 		best = max(best, concealed) // no menu is this full, whatever its wrapper is called
 	}
-	return count * best * purity * purity
+	return count(float64(len(g.members)), g.profile.richness) * best * purity * purity
 }
 
 // groupStanding is the standing of a typical member.

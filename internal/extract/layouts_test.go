@@ -200,6 +200,21 @@ var layouts = []struct {
 		strings.Split(each(5, "|{i}. {firm}")[1:], "|"), nil,
 	},
 	{
+		"a badge before some, and no classes", "product",
+		span(0, 3, `<a href="/p/{i}"><p>{thing}</p><p>${i}.50</p></a>`) + span(3, 5, `<a href="/p/{i}"><p>Sale</p><p>{thing}</p><p>${i}.50</p></a>`),
+		things[:5], fields{"price": 1.5, "currency": "USD"},
+	},
+	{
+		"a label before some titles", "topic",
+		span(0, 3, `<div><span>Pinned:</span> <a href="/t/{i}">{news}</a> <i>{d} replies</i></div>`) + span(3, 5, `<div><a href="/t/{i}">{news}</a> <i>{d} replies</i></div>`),
+		headlines[:5], fields{"replies": 13.0},
+	},
+	{
+		"date inside the link", "announcement",
+		`<ul>` + each(5, `<li><a href="/n/{i}">{news}<span>2024-03-{d}</span></a></li>`) + `</ul>`,
+		headlines[:5], fields{"date": "2024-03-13"},
+	},
+	{
 		"German shop", "Produkt",
 		`<ul>` + each(5, `<li><a href="/a/{i}">{thing}</a><div>1.2{d},95&nbsp;€</div><div>Lieferzeit: {i} Tage</div><a href="/korb?a={i}">In den Warenkorb</a></li>`) + `</ul>`,
 		things[:5], fields{"price": 1213.95, "currency": "EUR", "lieferzeit": 1.0},

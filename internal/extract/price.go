@@ -26,10 +26,10 @@ func (d *document) settlePrice(row *Row, f Field, found reading, root *html.Node
 		case c.attr != "" || c.unseen || textType(c.text) != typePrice:
 		case struck(c.el) || formerWords(c.text) || len(label) <= maxAround && !hasDigit(label) && formerWords(label):
 			if was.el == nil {
-				was = reading{c.text, c.el}
+				was = reading{text: c.text, el: c.el}
 			}
 		case now.el == nil && calledPrice(c):
-			now = reading{c.text, c.el}
+			now = reading{text: c.text, el: c.el}
 		}
 	}
 	if now.el == nil {

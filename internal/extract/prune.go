@@ -70,7 +70,7 @@ func (s *sheet) worthLinking(col *column) bool {
 	case "pdf", "website":
 		return !col.constant()
 	case "company", "author", "brand", "venue", "seller", "publisher", "artist":
-		return s.coverage(col) >= 0.5 && !col.constant() && col.slots[0].step.nth == 1 && !isAction(textOf(col.cells[0].el))
+		return s.coverage(col) >= 0.5 && !col.constant() && col.slots[0].step.nth <= 1 && !isAction(textOf(col.cells[0].el))
 	}
 	return false
 }
@@ -154,7 +154,7 @@ func (col *column) repeats(other *column) bool {
 
 func sameValue(typ string, a, b cell) bool {
 	f := Field{Type: typ}
-	x, _ := f.parse(reading{a.text, a.el}, f.Convention)
-	y, _ := f.parse(reading{b.text, b.el}, f.Convention)
+	x, _ := f.parse(reading{text: a.text, el: a.el}, f.Convention)
+	y, _ := f.parse(reading{text: b.text, el: b.el}, f.Convention)
 	return x != nil && fmt.Sprint(x) == fmt.Sprint(y)
 }

@@ -10,8 +10,9 @@ import (
 
 // A reading is what a field holds in one record, before it is typed.
 type reading struct {
-	text string
-	el   *html.Node
+	text    string
+	el      *html.Node
+	variant bool // found by a selector other than the usual one
 }
 
 // A reader reads a recipe's fields from records.
@@ -61,22 +62,22 @@ func (r *reader) read(rec record, readings []reading) {
 		r.cells = appendCells(r.cells[:0], cell{el: rec.root})
 		eachLabelled(r.cells, func(name, text string, label, at int) {
 			if i, ok := r.labelled[name]; ok && readings[i].el == nil {
-				readings[i] = reading{text, r.cells[at].el}
+				readings[i] = reading{text: text, el: r.cells[at].el}
 				claimed = append(claimed, r.cells[label], r.cells[at])
 			}
 		})
 	}
 	for i, f := range r.fields {
 		if f.Section && rec.section != nil {
-			readings[i] = reading{textOf(rec.section), rec.section}
+			readings[i] = reading{text: textOf(rec.section), el: rec.section}
 		}
-		for _, find := range r.finders[i] {
+		for nth, find := range r.finders[i] {
 			el := find(rec.root)
 			if el == nil || i != r.title && f.Attr == "" && holds(claimed, el, f.Part) {
 				continue
 			}
 			if text := f.read(el); text != "" {
-				readings[i] = reading{text, el}
+				readings[i] = reading{text, el, nth > 0}
 				break
 			}
 		}
@@ -152,11 +153,15 @@ func (r *reader) belongs(rec record, readings []reading) bool {
 		return filled > 0
 	case readings[r.title].text == "":
 		return held > 1 && 4*held >= 3*usual && (held > 2 || r.url >= 0 && readings[r.url].text != "")
-	case r.url >= 0 && readings[r.url].text != "", rec.header != nil && cellCount(rec.root) == len(rec.header):
+	case rec.header != nil && cellCount(rec.root) == len(rec.header):
 		return true
+	case r.url >= 0 && readings[r.url].text != "":
+		return held > 1 || usual < 4 || readings[r.title].variant || readings[r.url].variant || inHeading(readings[r.title].el)
 	}
 	return 2*held >= usual || held > 1
 }
+
+func inHeading(el *html.Node) bool { return isHeading(el) || el.Parent != nil && isHeading(el.Parent) }
 
 // underHeaders reports whether the readings stand under the table headers that they were learnt under.
 func (r *reader) underHeaders(rec record, readings []reading) bool {

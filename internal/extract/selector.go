@@ -20,7 +20,7 @@ type step struct {
 	tag   string
 	class string
 	bare  bool // only elements with no class
-	nth   int  // among the children that match; 0 for any
+	nth   int  // among the children that match; 0 for any, and from the end if negative
 }
 
 func (s step) matches(el *html.Node) bool {
@@ -43,6 +43,8 @@ func (s step) String() string {
 	switch {
 	case s.nth == 0:
 		return simple
+	case s.nth < 0:
+		return ":nth-last-child(" + strconv.Itoa(-s.nth) + " of " + simple + ")"
 	case simple == s.tag:
 		return s.tag + ":nth-of-type(" + strconv.Itoa(s.nth) + ")"
 	}
@@ -50,7 +52,7 @@ func (s step) String() string {
 }
 
 var stepSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?::nth-child\((\d+) of )?([a-z][\w-]*)(?:\.([\w-]+)|(:not\(\[class\]\))|:nth-of-type\((\d+)\))?\)?$`)
+	return regexp.MustCompile(`^(?::nth-(?:last-)?child\((\d+) of )?([a-z][\w-]*)(?:\.([\w-]+)|(:not\(\[class\]\))|:nth-of-type\((\d+)\))?\)?$`)
 })
 
 func parseSteps(selector string) ([]step, bool) {
@@ -65,6 +67,9 @@ func parseSteps(selector string) ([]step, bool) {
 			return nil, false
 		}
 		nth, _ := strconv.Atoi(m[1] + m[5]) // 0 when there is none
+		if strings.HasPrefix(part, ":nth-last") {
+			nth = -nth
+		}
 		steps[i] = step{tag: m[2], class: m[3], bare: m[4] != "", nth: nth}
 	}
 	return steps, true
@@ -73,6 +78,17 @@ func parseSteps(selector string) ([]step, bool) {
 func follow(el *html.Node, steps []step) *html.Node {
 	if len(steps) == 0 {
 		return el
+	}
+	if steps[0].nth < 0 {
+		seen := 0
+		for c := el.LastChild; c != nil; c = c.PrevSibling {
+			if steps[0].matches(c) {
+				if seen--; seen == steps[0].nth {
+					return follow(c, steps[1:])
+				}
+			}
+		}
+		return nil
 	}
 	seen := 0
 	for c := el.FirstChild; c != nil; c = c.NextSibling {

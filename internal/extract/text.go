@@ -75,7 +75,11 @@ func isPhrase(el *html.Node) bool {
 	var first *html.Node
 	count, spaced := 0, 0
 	for c := el.FirstChild; c != nil; c = c.NextSibling {
-		if c.Type != html.ElementNode || c.DataAtom == atom.Wbr || c.DataAtom == atom.Br && isHeading(el) {
+		if c.DataAtom == atom.Br && isHeading(el) {
+			spaced++
+			continue
+		}
+		if c.Type != html.ElementNode || c.DataAtom == atom.Wbr {
 			continue
 		}
 		if first == nil {
@@ -90,7 +94,7 @@ func isPhrase(el *html.Node) bool {
 		}
 		count++
 	}
-	return count > 1 && (isHeading(el) || names(el) && emphasis(first) || spaced >= count-1 && !hasAttr(first, "class"))
+	return count > 1 && (names(el) && emphasis(first) || spaced >= count-1 && (isHeading(el) || !hasAttr(first, "class")))
 }
 
 // proseLen is the own text, in bytes, from which an element is a passage whose links are just words.
@@ -120,7 +124,11 @@ func melts(el *html.Node, own int) bool {
 	case hasWord(attr(el, "class"), "highlight", "hit", "hl", "match", "keyword"):
 		return true
 	case names(el.Parent):
-		return attr(el, "class") == "" || emphasis(el) || inSentence(el) || strings.HasSuffix(text, "/")
+		// At either end of a name stand its date, its price or its category.
+		if typ := textType(text); typ == typeDate || typ == typePrice {
+			return inSentence(el)
+		}
+		return inSentence(el) || strings.HasSuffix(text, "/") || emphasis(el) || !hasAttr(el, "class") && (el.DataAtom == atom.Font || hasAttr(el, "style"))
 	case el.DataAtom == atom.Sup || el.DataAtom == atom.Sub || el.DataAtom == atom.Mark:
 		return true
 	}

@@ -35,7 +35,11 @@ func (s *sheet) echoes() (echoes []*column) {
 
 func (s *sheet) titleScore(col *column, echoes []*column, firstHeading bool) float64 {
 	// A name is there in every record, differs between them, and is made of words.
-	score := math.Pow(s.coverage(col), 1.5) * (0.01 + col.variety() - 0.9/float64(len(col.cells))) * (0.15 + col.share(func(c cell) bool { return wordy(c.text) }))
+	variety, called := 0.01+col.variety()-0.9/float64(len(col.cells)), s.calledTitle(col)
+	if called > 0 && !col.constant() {
+		variety = math.Sqrt(variety) // meetings and makes of a product do share names
+	}
+	score := math.Pow(s.coverage(col), 1.5) * variety * (0.15 + col.share(func(c cell) bool { return wordy(c.text) }))
 	if col.typ != typeText {
 		score *= 0.3
 	}
@@ -53,7 +57,7 @@ func (s *sheet) titleScore(col *column, echoes []*column, firstHeading bool) flo
 		signs += 1.2
 	}
 	signs += 0.8 * col.share(func(c cell) bool { return !c.heading && prominent(c.el) })
-	signs += s.calledTitle(col)
+	signs += called
 	if col.attr == "" {
 		signs += echoed(col, echoes) + 0.7*col.share(func(c cell) bool { return c.link != nil && inAddress(c.text, attr(c.link, "href")) })
 	} else {
