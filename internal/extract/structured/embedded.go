@@ -1,0 +1,164 @@
+package structured
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// embedded is the data inside a page, all as JSON.
+type embedded struct {
+	jsonLD, microdata, scripts []blob
+
+	only   string          // the one kind wanted, or ""
+	stream strings.Builder // the chunks of a React Server Components payload
+}
+
+func gather(doc *html.Node, only string) *embedded {
+	e := &embedded{only: only}
+	e.visit(doc, false)
+	for line := range strings.Lines(e.stream.String()) {
+		if _, payload, ok := strings.Cut(line, ":"); ok && strings.Contains(payload, "[{") && json.Valid([]byte(payload)) {
+			e.scripts = append(e.scripts, blob{"__next_f", gjson.Parse(payload)})
+		}
+	}
+	return e
+}
+
+func (e *embedded) wants(kind string) bool { return e.only == "" || e.only == kind }
+
+func (e *embedded) visit(n *html.Node, inItem bool) {
+	if n.DataAtom == atom.Script {
+		if n.FirstChild != nil {
+			e.readScript(n, n.FirstChild.Data)
+		}
+		return
+	}
+	for _, a := range n.Attr {
+		switch {
+		case a.Key == "itemscope" && e.wants(Microdata) && (!inItem || attr(n, "itemprop") == ""):
+			inItem = true
+			e.microdata = append(e.microdata, blob{Result: gjson.ParseBytes(appendItem(nil, n, 0))})
+		case len(a.Val) > 200 && (a.Val[0] == '{' || a.Val[0] == '[') && e.wants(Script) && strings.Contains(a.Val, "[{") && json.Valid([]byte(a.Val)):
+			e.scripts = append(e.scripts, blob{a.Key, gjson.Parse(a.Val)}) // a component's properties
+		}
+	}
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		if c.Type == html.ElementNode {
+			e.visit(c, inItem)
+		}
+	}
+}
+
+func (e *embedded) readScript(n *html.Node, source string) {
+	switch kind := strings.ToLower(attr(n, "type")); {
+	case strings.Contains(kind, "ld+json"):
+		source = strings.Replace(source, "<![CDATA[", "", 1)
+		if start := strings.IndexAny(source, "{["); start >= 0 && e.wants(JSONLD) {
+			// Templates leave raw line ends and trailing commas in JSON-LD, so it is read as a script's literal is.
+			if text, _, ok := readLiteral(source, start); ok {
+				e.jsonLD = append(e.jsonLD, blob{Result: gjson.Parse(text)})
+			}
+		}
+	case !e.wants(Script):
+	case strings.HasSuffix(kind, "json"):
+		if source = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(source), "<!--"), "-->"); json.Valid([]byte(source)) {
+			e.scripts = append(e.scripts, blob{cmp.Or(attr(n, "id"), "json"), gjson.Parse(source)})
+		}
+	case strings.HasPrefix(source, "self.__next_f.push("):
+		e.stream.WriteString(gjson.Get(source[len("self.__next_f.push("):], "1").Str)
+	case kind == "" || kind == "module" || strings.HasSuffix(kind, "javascript"):
+		e.scripts = append(e.scripts, literalsIn(source)...)
+	}
+}
+
+// appendItem writes a microdata item as the JSON-LD that says the same.
+func appendItem(out []byte, item *html.Node, depth int) []byte {
+	kind, _, _ := strings.Cut(strings.TrimSpace(attr(item, "itemtype")), " ")
+	out = gjson.AppendJSONString(append(out, `{"@type":`...), kind)
+	var names []string
+	byName := map[string][]*html.Node{}
+	eachProperty(item, func(name string, n *html.Node) {
+		if byName[name] == nil {
+			names = append(names, name)
+		}
+		byName[name] = append(byName[name], n)
+	})
+	for _, name := range names {
+		out = append(gjson.AppendJSONString(append(out, ','), name), ":["...)
+		var texts []string
+		for _, n := range byName[name] {
+			if hasAttr(n, "itemscope") && depth < maxNesting*2 {
+				out = append(appendItem(out, n, depth+1), ',')
+			} else if len(texts) < 20 {
+				if text := propertyText(n, name); !slices.Contains(texts, text) && (name != "name" || texts == nil) {
+					texts, out = append(texts, text), append(gjson.AppendJSONString(out, text), ',')
+				}
+			}
+		}
+		out[len(out)-1] = ']'
+	}
+	return append(out, '}')
+}
+
+// eachProperty gives an element with several names only its first few, which bounds the work.
+func eachProperty(n *html.Node, yield func(name string, n *html.Node)) {
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		isItem := hasAttr(c, "itemscope")
+		for i, name := range strings.Fields(attr(c, "itemprop")) {
+			if i == 0 || i < 3 && !isItem {
+				yield(name, c)
+			}
+		}
+		if !isItem {
+			eachProperty(c, yield)
+		}
+	}
+}
+
+func propertyText(n *html.Node, name string) string {
+	link := attr(n, "href")
+	if n.DataAtom == atom.A && (name == "name" || name == "headline" || name == "author") {
+		link = "" // the standard says the address, but authors mean the words
+	}
+	if link = cmp.Or(link, attr(n, "data-src"), attr(n, "src")); link != "" && !strings.Contains(link, ":") && link[0] != '/' {
+		link = "./" + link
+	}
+	if text := cmp.Or(attr(n, "content"), attr(n, "datetime"), link, attr(n, "value")); text != "" {
+		return text
+	}
+	return textOf(n)
+}
+
+// textOf returns the words under n, with a space where a block ends.
+func textOf(n *html.Node) string {
+	var b strings.Builder
+	for d := range n.Descendants() {
+		switch d.DataAtom {
+		case atom.P, atom.Div, atom.Br, atom.Li, atom.Td, atom.H1, atom.H2, atom.H3, atom.H4:
+			b.WriteByte(' ')
+		}
+		if d.Type == html.TextNode && d.Parent.DataAtom != atom.Script && d.Parent.DataAtom != atom.Style {
+			b.WriteString(d.Data)
+		}
+	}
+	return strings.Join(strings.Fields(b.String()), " ")
+}
+
+func attr(n *html.Node, key string) string {
+	for _, a := range n.Attr {
+		if a.Key == key {
+			return a.Val
+		}
+	}
+	return ""
+}
+
+func hasAttr(n *html.Node, key string) bool {
+	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key })
+}

@@ -1,0 +1,91 @@
+package structured
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"strconv"
+	"strings"
+
+	"errand/internal/sheet"
+	"errand/internal/value"
+)
+
+// onlyTable is the path of the table in a file that has no named sheets.
+const onlyTable = "*"
+
+func readSheet(body []byte, charset string, base *url.URL, path string) ([]List, error) {
+	if path == onlyTable {
+		path = ""
+	}
+	table, err := sheet.Open(bytes.NewReader(body), int64(len(body)), sheet.Options{Charset: charset, Sheet: path})
+	if errors.Is(err, sheet.ErrEmpty) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer table.Close()
+
+	keys := distinctKeys(table.Header)
+	var entries []entry
+	for size := 0; ; {
+		row, err := table.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if len(row.Extra) > 0 && table.Separator != 0 {
+			return nil, fmt.Errorf("line %d has %d cells and the header has %d: put quotes around a value that holds %q",
+				row.Line, len(row.Cells)+len(row.Extra), len(keys), string(table.Separator))
+		}
+		e := make(entry, 0, len(keys))
+		for i, text := range append(row.Cells, row.Extra...) {
+			if i == len(keys) {
+				keys = append(keys, "column "+strconv.Itoa(i+1))
+			}
+			e.add(keys[i], text)
+			size += len(text)
+		}
+		if entries = append(entries, e); len(entries) > MaxRecords || len(entries)*len(keys) > maxValues || size > maxText {
+			return nil, errTooMany()
+		}
+	}
+	if len(entries) == 0 {
+		return nil, nil
+	}
+	how := reading{base: base, serials: true}
+	if table.Separator == ',' { // where the comma is decimal, spreadsheets separate with semicolons
+		how.convention.Decimal = value.Point
+	}
+	return []List{{Kind: Sheet, Path: cmp.Or(table.Sheet, onlyTable), Name: table.Sheet, Records: tabulate(entries, how), Note: leftOut(table)}}, nil
+}
+
+// distinctKeys keeps two columns of one name apart, and a header's dots from reading as nesting.
+func distinctKeys(header []string) []string {
+	keys, seen := make([]string, len(header)), map[string]int{}
+	for i, name := range header {
+		keys[i] = strings.ReplaceAll(name, ".", " ")
+		if seen[keys[i]]++; seen[keys[i]] > 1 {
+			keys[i] += " " + strconv.Itoa(seen[keys[i]])
+		}
+	}
+	return keys
+}
+
+func leftOut(table *sheet.Reader) string {
+	var notes, lines []string
+	for _, row := range table.Skipped {
+		lines = append(lines, strconv.Itoa(row.Line))
+	}
+	if len(lines) > 0 {
+		notes = append(notes, "left out as titles, units or totals: line "+strings.Join(lines, ", "))
+	}
+	if len(table.OtherSheets) > 0 {
+		notes = append(notes, fmt.Sprintf("read the sheet %q and not %q", table.Sheet, table.OtherSheets))
+	}
+	return strings.Join(notes, "; ")
+}
