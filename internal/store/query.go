@@ -83,7 +83,7 @@ func (a *Args) AndEqual(column, value string) string {
 	return " AND " + column + " = " + a.Add(value)
 }
 
-// maxArgs is small because SQLite binds numbered arguments in quadratic time.
+// maxArgs is enough to spread the cost of a statement; a longer one only takes longer to prepare.
 const maxArgs = 250
 
 // Insert writes many rows with few statements. Into is "table (a, b)", and
@@ -99,7 +99,7 @@ func Insert[T any](ctx context.Context, tx *Tx, into string, rows []T, values fu
 		}
 		if len(args) != prepared {
 			var err error
-			if stmt, err = tx.SQL.PrepareContext(ctx, "INSERT INTO "+into+" VALUES "+placeholders(len(args), width)+" "+suffix); err != nil {
+			if stmt, err = tx.SQL.PrepareContext(ctx, "INSERT INTO "+into+" VALUES "+tx.placeholders(len(args), width)+" "+suffix); err != nil {
 				return err
 			}
 			defer stmt.Close() // at most twice: the full batches and the last
@@ -113,18 +113,23 @@ func Insert[T any](ctx context.Context, tx *Tx, into string, rows []T, values fu
 	return nil
 }
 
-func placeholders(count, width int) string {
+// placeholders are bare on SQLite, which binds numbered ones in quadratic time.
+func (tx *Tx) placeholders(count, width int) string {
 	var list strings.Builder
 	for n := range count {
 		switch {
 		case n == 0:
-			list.WriteString("($")
+			list.WriteString("(")
 		case n%width == 0:
-			list.WriteString("),($")
+			list.WriteString("),(")
 		default:
-			list.WriteString(",$")
+			list.WriteString(",")
 		}
-		list.WriteString(strconv.Itoa(n + 1))
+		if tx.Postgres {
+			list.WriteString("$" + strconv.Itoa(n+1))
+		} else {
+			list.WriteString("?")
+		}
 	}
 	return list.String() + ")"
 }
