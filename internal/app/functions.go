@@ -1,9 +1,45 @@
 package app
 
-import "context"
+import (
+	"context"
+	"time"
 
-type functionsConfig struct{}
+	"errand/internal/agent"
+	"errand/internal/function/importer"
+	"errand/internal/once"
+	"errand/internal/telephony"
+)
 
-type functionParts struct{}
+type functionsConfig struct {
+	Telephony telephony.ServerSettings `embed:"" group:"Telephony"`
+}
 
-func (a *App) wireFunctions(context.Context) error { return nil }
+type functionParts struct {
+	Agents    *agent.Service
+	Telephony *telephony.Service
+}
+
+func (a *App) wireFunctions(context.Context) error {
+	if err := a.Config.Telephony.Check(); err != nil {
+		return err
+	}
+	effects := once.Effects{DB: a.DB, Box: a.Box}
+	a.Telephony = &telephony.Service{
+		DB: a.DB, Box: a.Box, Egress: a.Egress, Ledger: a.Ledger, Effects: effects,
+		Server: a.Config.Telephony, PublicURL: a.Config.PublicURL, Now: time.Now,
+	}
+	a.Agents = &agent.Service{
+		DB: a.DB, Box: a.Box, Gate: a.Gate, Egress: a.Egress, Effects: effects,
+		Telephony: a.Telephony, Approvals: a.Approvals, Resolve: a.Access.Resolve, PublicURL: a.Config.PublicURL,
+	}
+	a.Gate.Add(importer.Ops()...)
+	a.Gate.Add(a.Agents.Ops()...)
+	a.Gate.Add(a.Telephony.Ops()...)
+	a.Approvals.Register(a.Agents.CardKind())
+	a.agentTools, a.Access.FindAgent = a.Agents.Toolset, a.Agents.Find
+	a.samples = append(a.samples, a.Agents.AddSample)
+	a.Jobs.Every(time.Hour, "purge effects", effects.Purge)
+	a.Jobs.Every(agent.IdleFor, "drop idle agents", a.Agents.DropIdle)
+	a.Jobs.Every(time.Minute, "settle abandoned texts", a.Telephony.SettleAbandoned)
+	return nil
+}

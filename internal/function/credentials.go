@@ -10,10 +10,11 @@ import (
 	"github.com/tidwall/gjson"
 
 	"errand/internal/function/schema"
+	"errand/internal/secret"
 )
 
 // Mask stands for a credential wherever one would be shown.
-const Mask = "**********"
+const Mask = secret.Mask
 
 // A Credential is a secret constant in a request.
 type Credential struct {

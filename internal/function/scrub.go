@@ -24,9 +24,10 @@ const (
 )
 
 // scrubber removes credentials from what an API sends back, longest first.
-type scrubber []secret
+type scrubber []needle
 
-type secret struct {
+// needle is one credential to look for.
+type needle struct {
 	value string
 	// anchor is the longest run of characters that no encoding changes. Replies without it need no closer look.
 	anchor   []byte
@@ -81,11 +82,11 @@ func (s scrubber) with(value string) scrubber {
 	}
 	for _, v := range values {
 		v = strings.ToValidUTF8(v[:min(len(v), maxScrubbedLength)], "")
-		if len(v) >= scrubbedLength && v != Mask && !slices.ContainsFunc(s, func(known secret) bool { return known.value == v }) {
-			s = append(s, newSecret(v))
+		if len(v) >= scrubbedLength && v != Mask && !slices.ContainsFunc(s, func(known needle) bool { return known.value == v }) {
+			s = append(s, newNeedle(v))
 		}
 	}
-	slices.SortStableFunc(s, func(a, b secret) int { return cmp.Compare(len(b.value), len(a.value)) })
+	slices.SortStableFunc(s, func(a, b needle) int { return cmp.Compare(len(b.value), len(a.value)) })
 	return s
 }
 
@@ -93,14 +94,14 @@ func isUnreserved(r rune) bool {
 	return r < utf8.RuneSelf && (isLetter(byte(r)) || isDigit(byte(r)) || r == '_' || r == '-')
 }
 
-func newSecret(value string) secret {
+func newNeedle(value string) needle {
 	var anchor string
 	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isUnreserved(r) }) {
 		if len(run) > len(anchor) {
 			anchor = run
 		}
 	}
-	return secret{value, []byte(anchor), sync.OnceValue(func() *regexp.Regexp { return spellings(value) })}
+	return needle{value, []byte(anchor), sync.OnceValue(func() *regexp.Regexp { return spellings(value) })}
 }
 
 // spellings matches value as it is, and as JSON, a URL or HTML may escape it.
@@ -140,5 +141,5 @@ func (s scrubber) scrub(b []byte) []byte {
 	return b
 }
 
-// Scrub replaces the credentials of a call in text that came from its API.
-func (c *Compiled) Scrub(out *Outgoing, b []byte) []byte { return out.lent.scrub(c.secrets.scrub(b)) }
+// scrub replaces the credentials of a call in text that came from its API.
+func (c *Compiled) scrub(out *Outgoing, b []byte) []byte { return out.lent.scrub(c.secrets.scrub(b)) }

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/google/uuid"
+	"golang.org/x/term"
+
+	"errand/internal/agent"
+	"errand/internal/app"
+	"errand/internal/op"
+)
+
+type agentsCmd struct {
+	List   agentsListCmd   `cmd:"" help:"List the agents."`
+	Export agentsExportCmd `cmd:"" help:"Print an agent as a file for version control, without its credentials."`
+	Apply  agentsApplyCmd  `cmd:"" help:"Make or change the agent that a file names, so that it matches the file."`
+	Delete agentsDeleteCmd `cmd:"" help:"Delete an agent."`
+}
+
+type agentsListCmd struct{ stored }
+
+func (c *agentsListCmd) Run(ctx context.Context) error {
+	console, err := c.open(ctx, noCredentials)
+	if err != nil {
+		return err
+	}
+	defer console.Close()
+	var agents []agent.Summary
+	for query, more := (agent.Query{}), true; more; {
+		page, err := do[agent.List](ctx, console, "list_agents", query)
+		if err != nil {
+			return err
+		}
+		agents, query.Cursor, more = append(agents, page.Agents...), page.NextCursor, page.Truncated
+	}
+	return printTable("NAME TOOLS MCP", agents, func(a agent.Summary) []string { return []string{a.Name, strconv.Itoa(a.ToolCount), a.MCPURL} })
+}
+
+// oneAgent is the start of a command about an agent.
+type oneAgent struct {
+	stored
+	Agent string `arg:"" help:"The agent's name or id."`
+}
+
+// with opens the data and finds the agent.
+func (c oneAgent) with(ctx context.Context, act func(console, agent.Ref) error, adjust ...func(*app.Config)) error {
+	console, err := c.open(ctx, adjust...)
+	if err != nil {
+		return err
+	}
+	defer console.Close()
+	ref, err := findAgent(ctx, console, c.Agent)
+	if err != nil {
+		return err
+	}
+	return act(console, ref)
+}
+
+func findAgent(ctx context.Context, c console, nameOrID string) (agent.Ref, error) {
+	if strings.TrimSpace(nameOrID) == "" {
+		return agent.Ref{}, op.Invalid("the agent needs a name")
+	}
+	named, err := do[agent.List](ctx, c, "list_agents", agent.Query{Name: strings.TrimSpace(nameOrID)})
+	switch {
+	case err != nil:
+		return agent.Ref{}, err
+	case len(named.Agents) > 0:
+		return agent.Ref{ID: named.Agents[0].ID}, nil
+	case uuid.Validate(nameOrID) == nil:
+		return agent.Ref{ID: nameOrID}, nil
+	}
+	return agent.Ref{}, op.NotFound("there is no agent named %q in %s mode; errand agents list shows them", nameOrID, c.operator.Space.Mode())
+}
+
+type agentsExportCmd struct{ oneAgent }
+
+func (c *agentsExportCmd) Run(ctx context.Context) error {
+	return c.with(ctx, func(console console, ref agent.Ref) error {
+		file, err := do[agent.File](ctx, console, "export_agent", ref)
+		if err != nil {
+			return err
+		}
+		return printIndented(file)
+	})
+}
+
+type agentsDeleteCmd struct{ oneAgent }
+
+func (c *agentsDeleteCmd) Run(ctx context.Context) error {
+	return c.with(ctx, func(console console, ref agent.Ref) error {
+		_, err := do[op.None](ctx, console, "delete_agent", ref)
+		return err
+	}, noCredentials)
+}
+
+type agentsApplyCmd struct {
+	stored
+	File string `arg:"" help:"A file from errand agents export, or - for standard input. Credentials come from its ERRAND_CREDENTIAL_* variables, or stay as stored."`
+}
+
+func (c *agentsApplyCmd) Run(ctx context.Context) error {
+	text, err := readInput(c.File)
+	if err != nil {
+		return err
+	}
+	file, err := agent.ParseFile(text)
+	if err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	edit, unset, err := file.Edit(os.Getenv)
+	if err != nil {
+		return err
+	}
+	console, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer console.Close()
+	var applied agent.Agent
+	switch ref, missing := findAgent(ctx, console, file.Name); {
+	case missing == nil:
+		applied, err = do[agent.Agent](ctx, console, "update_agent", agent.Update{Ref: ref, Edit: edit})
+	case op.CodeOf(missing) == op.CodeNotFound:
+		applied, err = do[agent.Agent](ctx, console, "create_agent", edit)
+	default:
+		return missing
+	}
+	if op.CodeOf(err) == op.CodeInvalid && len(unset) > 0 {
+		return fmt.Errorf("%w (not set: %s)", err, strings.Join(unset, ", "))
+	}
+	if err != nil {
+		return err
+	}
+	warn(applied.Warnings)
+	_, err = fmt.Println(applied.ID)
+	return err
+}
+
+// readInput reads a file, or standard input for "-".
+func readInput(path string) (text []byte, err error) {
+	source := os.Stdin
+	if path != "-" {
+		if source, err = os.Open(path); err != nil {
+			return nil, err
+		}
+		defer source.Close()
+	} else if term.IsTerminal(int(source.Fd())) {
+		fmt.Fprintln(os.Stderr, "Paste it, then press Ctrl-D on a new line.")
+	}
+	if text, err = io.ReadAll(io.LimitReader(source, maxInput+1)); len(text) > maxInput {
+		return nil, fmt.Errorf("%s is over the limit of %d MB", path, maxInput>>20)
+	}
+	return bytes.TrimPrefix(text, []byte("\ufeff")), err
+}
+
+const maxInput = 64 << 20
+
+func printIndented[T any](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+func warn(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "warning:", printable(warning))
+	}
+}

@@ -1,0 +1,123 @@
+package function
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+
+	"errand/internal/egress"
+	"errand/internal/op"
+)
+
+// MaxReplyBytes is the most that is read of a reply, after decompression.
+const MaxReplyBytes = 16 << 20
+
+// Reply is what came of sending a request. It holds no credential.
+type Reply struct {
+	// Status is 0 when no reply came.
+	Status int
+	// Body is text in UTF-8, after the function's filter.
+	Body []byte
+	// Problem says why the call failed, such as "HTTP 404". It is empty on success.
+	Problem string
+	// Unknown is set when the request may have arrived although no reply did.
+	Unknown bool
+	Took    time.Duration
+}
+
+// Send makes the request once, and follows no redirect. It fails only when the address guard refuses:
+// an API's failure is a Reply with a Problem.
+func (c *Compiled) Send(ctx context.Context, client *http.Client, out *Outgoing) (Reply, error) {
+	started := time.Now()
+	reply, err := c.exchange(ctx, client, out)
+	reply.Took = time.Since(started)
+	if err != nil {
+		if blocked := egress.Blocked(err); blocked != nil {
+			return reply, op.Invalid("The function's url is not allowed: %v", blocked)
+		}
+		reply.Problem, reply.Unknown = string(c.scrub(out, []byte(c.explain(err)))), reply.Status == 0 && !neverLeft(err)
+		return reply, nil
+	}
+	// Scrubbing comes first, since a filter could disguise a credential.
+	reply.Body = c.scrub(out, reply.Body)
+	switch {
+	case reply.Status/100 != 2:
+		reply.Problem = "HTTP " + strconv.Itoa(reply.Status)
+	case c.filter != nil && len(reply.Body) > 0:
+		if reply.Body, err = applyFilter(ctx, c.filter, reply.Body); err != nil {
+			reply.Problem = fmt.Sprintf("The request succeeded, but response_filter failed: %.300s", err)
+		}
+	}
+	return reply, nil
+}
+
+func (c *Compiled) exchange(ctx context.Context, client *http.Client, out *Outgoing) (reply Reply, err error) {
+	ctx, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	var body io.Reader
+	if len(out.Body) > 0 {
+		body = bytes.NewReader(out.Body)
+	}
+	request, err := http.NewRequestWithContext(ctx, out.Method, out.URL, body)
+	if err != nil {
+		return reply, err
+	}
+	request.Header = out.Header
+	if host := out.Header["Host"]; host != nil {
+		request.Host = host[0]
+	}
+	// The transport alone: it cannot follow a redirect, and does not copy the headers in case of one.
+	response, err := client.Transport.RoundTrip(request) //nolint:bodyclose // ReadBody closes it
+	if err != nil {
+		return reply, err
+	}
+	reply.Status = response.StatusCode
+	if reply.Body, err = egress.ReadBody(response, MaxReplyBytes); err != nil {
+		return reply, err
+	}
+	reply.Body = asText(reply.Body, response.Header.Get("Content-Type"))
+	return reply, nil
+}
+
+func asText(body []byte, contentType string) []byte {
+	if !utf8.Valid(body) {
+		encoding, _, _ := charset.DetermineEncoding(body, contentType)
+		decoded, err := encoding.NewDecoder().Bytes(body)
+		if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+			return fmt.Appendf(nil, "[%d bytes of %.100q, which is not text]", len(body), contentType)
+		}
+		body = decoded
+	}
+	return bytes.TrimPrefix(body, []byte("\ufeff"))
+}
+
+func (c *Compiled) explain(err error) string {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err // without the URL
+	}
+	_, tooLarge := errors.AsType[*egress.TooLargeError](err)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Sprintf("Timed out after %g s", c.timeout.Seconds())
+	case errors.Is(err, egress.ErrNoRecording):
+		return "no_recording: test mode reaches no network, and has no recording of this request"
+	case tooLarge:
+		return "The API answered, but " + err.Error()
+	}
+	return "Connection error: " + err.Error()
+}
+
+func neverLeft(err error) bool {
+	dial, ok := errors.AsType[*net.OpError](err)
+	return ok && dial.Op == "dial" || errors.Is(err, egress.ErrNoRecording)
+}
