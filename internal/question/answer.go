@@ -1,0 +1,324 @@
+package question
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"errand/internal/extract"
+	"errand/internal/filter"
+)
+
+// An Answer is the reply to a narrow or an ask.
+type Answer struct {
+	Text      string
+	Rows      []extract.Row // at most MaxRows
+	Citations []string      // the ids of Rows
+	Matched   int           // rows that fit, shown or not
+	Unchecked int           // rows that do not say
+}
+
+// MaxRows is how many rows, or groups, an answer shows.
+const MaxRows = 25
+
+const confusion = `That was not understood. Narrow the rows ("only those under $15"), ask about them ("which is the cheapest?", ` +
+	`"how many by brand?", "what is the average price?") or look further ("also search for teapots").`
+
+// Answer works the follow-up out over the rows, holding few of them at a time.
+// It goes through them twice if the follow-up looks for words.
+func (f FollowUp) Answer(rows iter.Seq[extract.Row]) Answer {
+	if f.Intent != Narrow && f.Intent != Ask {
+		return Answer{Text: confusion}
+	}
+	criteria := f.Parsed
+	criteria.Order = nil // rows are ordered here, within each currency
+	j, l, wordy := NewJudge(criteria), &list{}, false
+	for _, t := range j.tests {
+		t.each(func(t *test) { wordy = wordy || t.wanted != nil })
+	}
+	if wordy {
+		for row := range rows {
+			j.listen(rowSheet(row, l))
+		}
+	}
+	t := f.newTally()
+	for row := range rows {
+		s := rowSheet(row, l)
+		switch t.seen++; j.judge(s).Truth {
+		case filter.Yes:
+			t.add(s)
+		case filter.Unknown:
+			t.unchecked++
+		case filter.No:
+		}
+	}
+	a := t.answer()
+	for _, row := range a.Rows {
+		a.Citations = append(a.Citations, row.ID)
+	}
+	if a.Unchecked = t.unchecked; a.Unchecked > 0 {
+		a.Text += fmt.Sprintf(" Left out: %s that could not be checked.", plural(a.Unchecked, "row"))
+	}
+	for _, caveat := range f.Parsed.Caveats() {
+		a.Text += " Note: " + caveat + "."
+	}
+	return a
+}
+
+// A tally gathers the rows that fit, by group and by unit: amounts in two currencies never meet.
+type tally struct {
+	FollowUp
+	measured, ordered        *test
+	shown                    int
+	seen, matched, unchecked int
+	groups                   map[groupKey]*group
+}
+
+type groupKey struct{ name, unit string }
+
+type group struct {
+	name    string
+	unit    unit
+	first   int // when its first row came
+	rows    int
+	numbers []float64
+	best    []ranked
+	tied    int // rows with the best rank
+}
+
+type ranked struct {
+	row      extract.Row
+	rank     float64
+	evidence string
+}
+
+func (f FollowUp) newTally() *tally {
+	t := &tally{FollowUp: f, groups: map[groupKey]*group{}, shown: min(cmp.Or(f.Parsed.Limit, MaxRows), MaxRows)}
+	if f.measure != "" && f.measure != count && f.measure != values {
+		t.measured = compile(Criterion{Kind: Number, Field: f.of.name})
+	}
+	if o := f.Parsed.Order; o != nil {
+		t.ordered = compile(Criterion{Kind: Number, Field: o.Field})
+	}
+	if f.by != "" {
+		t.shown = 1
+	}
+	return t
+}
+
+func (t *tally) add(s *sheet) {
+	entry, amount := ranked{row: s.row}, figure{}
+	if t.ordered != nil {
+		f, ok := t.ordered.figure(s)
+		switch amount, entry.rank, entry.evidence = f, f.key(), f.evidence; {
+		case !ok && !t.Parsed.Order.Loose:
+			t.unchecked++
+			return
+		case !ok:
+			entry.rank = lastRank
+		case t.Parsed.Order.Desc:
+			entry.rank = -entry.rank
+		}
+	}
+	if t.measured != nil {
+		var ok bool
+		if amount, ok = t.measured.figure(s); !ok || amount.low != amount.high || t.of.sort == dated {
+			t.unchecked++
+			return
+		}
+	}
+	if facts := s.named(t.of.name, t.of); t.measure == values {
+		if entry.evidence = "no " + t.of.name + " given"; len(facts) > 0 {
+			entry.evidence = facts[0].quote()
+		}
+	}
+	name := ""
+	if t.by != "" {
+		if name = groupOf(s, t.by); name == "" {
+			t.unchecked++
+			return
+		}
+	}
+	t.matched++
+	k := groupKey{strings.ToLower(name), amount.unit.dimension + amount.per}
+	g := t.groups[k]
+	if g == nil {
+		g = &group{name: name, unit: amount.unit, first: t.matched}
+		t.groups[k] = g
+	}
+	if g.rows++; t.measured != nil {
+		g.numbers = append(g.numbers, amount.key()/cmp.Or(g.unit.factor, 1))
+	}
+	g.offer(entry, t.shown)
+}
+
+func groupOf(s *sheet, by string) string {
+	named := fieldOf(tokenize(by))
+	if length := map[string]int{"year": 4, "month": 7, "day": 10, "date": 10}[key(by)]; length > 0 {
+		day, ok := compile(Criterion{Field: dateField}).figure(s)
+		n := int(day.low)
+		if iso := fmt.Sprintf("%04d-%02d-%02d", n/1e4, n/100%100, n%100); ok && (day.low == day.high || length == 4) {
+			return iso[:length]
+		}
+		return ""
+	}
+	if facts := s.named(by, named); len(facts) > 0 {
+		return fmt.Sprintf("%.80s", spell(facts[0].value))
+	}
+	if named.name == "source" {
+		_, rest, _ := strings.Cut(s.row.Source.URL, "://")
+		host, _, _ := strings.Cut(rest, "/")
+		return host
+	}
+	return ""
+}
+
+// offer keeps the best few rows, earlier ones first among equals.
+func (g *group) offer(entry ranked, most int) {
+	switch {
+	case len(g.best) == 0 || entry.rank < g.best[0].rank:
+		g.tied = 1
+	case entry.rank == g.best[0].rank:
+		g.tied++
+	}
+	at := len(g.best)
+	for at > 0 && entry.rank < g.best[at-1].rank {
+		at--
+	}
+	if at < most {
+		g.best = slices.Insert(g.best[:min(len(g.best), most-1)], at, entry)
+	}
+}
+
+func (t *tally) answer() Answer {
+	groups := slices.SortedFunc(maps.Values(t.groups), func(a, b *group) int {
+		if t.fewest {
+			return cmp.Or(a.rows-b.rows, a.first-b.first)
+		}
+		return cmp.Or(b.rows-a.rows, a.first-b.first)
+	})
+	a := Answer{Matched: t.matched}
+	if t.Parsed.Limit > 0 && t.by == "" && t.measured == nil {
+		a.Matched = min(t.matched, t.Parsed.Limit*len(groups))
+	}
+	var parts []string
+	for _, g := range groups[:min(len(groups), MaxRows)] {
+		for _, entry := range g.best[:min(len(g.best), max(MaxRows/len(groups), 1))] {
+			a.Rows = append(a.Rows, entry.row)
+		}
+		parts = append(parts, t.describe(g))
+	}
+	said, fits := strings.Join(parts, "; "), t.fits()
+	switch {
+	case t.matched == 0 && t.unchecked > 0 && t.unchecked == t.seen:
+		a.Text = fmt.Sprintf("The rows do not say (%s).", strings.Join(t.needs(), ", "))
+	case t.matched == 0:
+		a.Text = fmt.Sprintf("0 of %s%s.", plural(t.seen, "row"), fits)
+	case t.by != "":
+		if len(groups) > MaxRows {
+			said += fmt.Sprintf("; and %d more", len(groups)-MaxRows)
+		}
+		a.Text = fmt.Sprintf("%s by %s%s: %s.", plural(len(groups), "group"), t.by, fits, said)
+	case said == "":
+		a.Text = fmt.Sprintf("%d of %s%s.", t.matched, plural(t.seen, "row"), fits)
+	default:
+		a.Text = fmt.Sprintf("Of %s%s: %s.", plural(t.matched, "row"), fits, said)
+	}
+	if t.by == "" && len(groups) > 1 {
+		a.Text += " Amounts in different currencies or units are not compared."
+	}
+	if t.by == "" && len(a.Rows) < a.Matched {
+		a.Text += fmt.Sprintf(" The first %d are shown.", len(a.Rows))
+	}
+	return a
+}
+
+func (t *tally) conditions() (texts []string) {
+	for _, c := range t.Parsed.Criteria {
+		texts = append(texts, fmt.Sprintf("%.100q", c.Text))
+	}
+	return texts
+}
+
+func (t *tally) fits() string {
+	if texts := t.conditions(); len(texts) > 0 {
+		return " matching " + strings.Join(texts, " and ")
+	}
+	return ""
+}
+
+func (t *tally) needs() []string {
+	needs := append(t.conditions(), t.by, t.of.name)
+	if t.ordered != nil {
+		needs = append(needs, t.ordered.Field)
+	}
+	return slices.DeleteFunc(needs, func(s string) bool { return s == "" })
+}
+
+// describe says what was asked of one group, or nothing if its rows are the whole answer.
+func (t *tally) describe(g *group) string {
+	var said string
+	switch order := t.Parsed.Order; {
+	case t.measured != nil:
+		said = fmt.Sprintf("the %s %s is %s", t.measure, t.of.name, g.measure(t.measure))
+		if len(t.groups) > 1 {
+			said += " (" + plural(g.rows, "row") + ")"
+		}
+	case t.measure == values || order != nil && (t.Intent == Ask || t.Parsed.Limit > 0):
+		const named = 10
+		var rows []string
+		for _, entry := range g.best[:min(len(g.best), named)] {
+			rows = append(rows, strings.TrimSuffix(fmt.Sprintf("%.120s (%s)", entry.row.Title, entry.evidence), " ()"))
+		}
+		if said = strings.Join(rows, ", "); len(g.best) > named {
+			said += ", …"
+		}
+		if order != nil && t.measure != values {
+			said = order.Text + ": " + said
+		}
+		if order != nil && len(g.best) == 1 && g.tied > 1 {
+			said += fmt.Sprintf(", tied with %d more", g.tied-1)
+		}
+	case t.by != "":
+		said = formatNumber(float64(g.rows))
+	}
+	if g.name != "" {
+		return g.name + ": " + said
+	}
+	return said
+}
+
+func (g *group) measure(m measure) string {
+	slices.Sort(g.numbers)
+	sum, n := 0.0, len(g.numbers)
+	for _, number := range g.numbers {
+		sum += number
+	}
+	say := func(number float64) string {
+		if g.unit.money() {
+			return fmt.Sprintf("%.2f %s", number, g.unit.symbol)
+		}
+		return strings.TrimSpace(formatNumber(math.Round(number*100)/100) + " " + g.unit.symbol)
+	}
+	switch m {
+	case average:
+		return say(sum / float64(n))
+	case median:
+		return say((g.numbers[(n-1)/2] + g.numbers[n/2]) / 2)
+	case spread:
+		return say(g.numbers[0]) + " to " + say(g.numbers[n-1])
+	default:
+		return say(sum)
+	}
+}
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}

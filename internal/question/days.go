@@ -1,0 +1,137 @@
+package question
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"errand/internal/filter"
+	"errand/internal/value"
+)
+
+// Days are compared as the numbers YYYYMMDD, so that a year is a range like any other. One with no year is MMDD.
+const firstDay = 1e4
+
+func dayNumber(iso string) float64 {
+	n, _ := strconv.Atoi(strings.ReplaceAll(iso, "-", ""))
+	return float64(n)
+}
+
+func dayOf(t time.Time) float64 { return float64(t.Year()*1e4 + int(t.Month())*100 + t.Day()) }
+
+func (t *test) date(s *sheet) outcome {
+	days := t.days(s)
+	if len(days) == 0 {
+		return unknown("the row gives no " + cmp.Or(t.Field, "date that can be read in only one way"))
+	}
+	first := t.onDay(days[0])
+	for _, day := range days[1:] {
+		if t.onDay(day).truth != first.truth {
+			return unknown("the row gives several dates: " + first.evidence + "; " + day.evidence)
+		}
+	}
+	return first
+}
+
+func (t *test) onDay(day figure) outcome {
+	vague := unknown("the date is not precise enough: " + day.evidence)
+	anyYear := strings.HasPrefix(t.From, "--")
+	low, high, truth := day.low, day.high, filter.Unknown
+	if anyYear && high-low < firstDay {
+		low, high = math.Mod(low, firstDay), math.Mod(high, firstDay)
+	}
+	var b Bounds
+	if t.From != "" {
+		b.Gte = new(dayNumber(t.From))
+	}
+	if t.To != "" {
+		b.Lte = new(dayNumber(t.To))
+	}
+	switch {
+	case len(t.Weekdays) > 0:
+		if n := int(low); low == high && low > firstDay {
+			truth = filter.Is(slices.Contains(t.Weekdays, time.Date(n/1e4, time.Month(n/100%100), n%100, 0, 0, 0, 0, time.UTC).Weekday()))
+		}
+	case anyYear != (low < firstDay) || low > high:
+	default:
+		truth = b.hold(low, high)
+	}
+	if truth == filter.Unknown {
+		return vague
+	}
+	return outcome{truth: truth, evidence: day.evidence}
+}
+
+// days finds a row's dates: the named one, else its main one, else any.
+func (t *test) days(s *sheet) []figure {
+	other := func(f *fact) bool {
+		return f.field.sort == dated && f.field.name != dateField && f.field.name != yearField
+	}
+	for _, pick := range []func() []*fact{
+		func() []*fact { return s.named(t.Field, t.field) },
+		func() []*fact { return s.named(dateField, labelOf(dateField).field) },
+		func() []*fact { return s.named(yearField, labelOf(yearField).field) },
+		func() []*fact {
+			return s.where(func(f *fact) bool {
+				return f.name != titleField && len(f.text) < 80 && (t.Field == "" || !other(f)) && (f.field.sort <= textual || other(f))
+			})
+		},
+		func() []*fact { return []*fact{&s.facts[0]} },
+	} {
+		var found []figure
+		for _, f := range pick() {
+			if day, ok := dayIn(f); ok {
+				if day.evidence = f.quote(); t.field.name != "" && t.field.name != yearField && t.field.sort == dated && f.field.name == dateField && s.ownPage {
+					continue // a page's date is not its deadline
+				}
+				found = append(found, day)
+			}
+		}
+		if len(found) > 0 {
+			return found
+		}
+	}
+	return nil
+}
+
+func dayIn(f *fact) (figure, bool) {
+	typed, _ := f.value.(string)
+	for _, text := range []string{typed, f.text} {
+		switch date, span, match := value.FindDate(text, value.Convention{}); match {
+		case value.Yes:
+			return figure{low: dayOf(date.Time), high: dayOf(date.Time)}, true
+		case value.Ambiguous:
+			return vagueDay(text, span)
+		case value.No:
+		}
+	}
+	// A year alone counts in a field of its own, in brackets, or at the start of a title: not in "RTX 2080".
+	ts := f.tokens()
+	for i := range ts {
+		own := f.field.sort == dated || len(ts.stems()) == 1 && !strings.ContainsAny(f.text, "$€£")
+		if year, ok := ts.yearAt(i); ok && (own || ts.at(i-1).text == "(" || f.name == titleField && i == 0 && year >= 1900) {
+			return figure{low: float64(year*1e4 + 101), high: float64(year*1e4 + 1231)}, true
+		}
+	}
+	return figure{}, false
+}
+
+// vagueDay reads a date that lacks its day or its year, or whose day and month may be swapped.
+func vagueDay(text string, span value.Span) (figure, bool) {
+	a, _, match := value.FindDate(text, value.Convention{Order: value.DayFirst})
+	if b, _, _ := value.FindDate(text, value.Convention{Order: value.MonthFirst}); match == value.Yes {
+		return figure{low: min(dayOf(a.Time), dayOf(b.Time)), high: max(dayOf(a.Time), dayOf(b.Time))}, true
+	}
+	p, ok := newReader(text[span.Start:], time.Time{}, &Parsed{}).periodAt(0, true)
+	if !ok || p.ambiguous {
+		return figure{}, false
+	}
+	day := figure{low: dayOf(p.start), high: dayOf(p.until.AddDate(0, 0, -1))}
+	if p.anyYear {
+		day.low, day.high = math.Mod(day.low, firstDay), math.Mod(day.high, firstDay)
+	}
+	return day, true
+}

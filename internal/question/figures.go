@@ -1,0 +1,380 @@
+package question
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"errand/internal/filter"
+	"errand/internal/value"
+)
+
+const otherCurrency = "the amount is in another currency"
+
+// A figure is a number that a row gives, or a range of them.
+type figure struct {
+	low, high float64
+	unit      unit
+	per       string
+	outOf     float64
+	evidence  string
+}
+
+var perYear = map[string]float64{"week": 52, "month": 12, "year": 1}
+
+// key orders figures of one dimension.
+func (f figure) key() float64 { return f.low * cmp.Or(f.unit.factor, 1) }
+
+func (t *test) number(s *sheet) outcome {
+	figures := t.figures(s)
+	if len(figures) == 0 {
+		return unknown("the row gives no " + cmp.Or(t.Field, t.unnamed()))
+	}
+	exactly := t.Gte != nil && t.Lte != nil && *t.Gte == *t.Lte
+	first := t.compare(figures[0], s)
+	for _, f := range figures[1:] {
+		switch o := t.compare(f, s); {
+		case exactly && first.truth == filter.Yes:
+		case exactly && o.truth == filter.Yes: // "16GB RAM, 512GB SSD" is a 16GB laptop
+			first = o
+		case o.truth != first.truth:
+			return unknown("the row gives several figures: " + strings.Join(distinct([]string{first.evidence, o.evidence}), "; "))
+		}
+	}
+	return first
+}
+
+func (t *test) unnamed() string {
+	if u := unitOf(t.Unit); u.symbol != "" && !u.money() {
+		return u.dimension
+	}
+	return priceField
+}
+
+// compare brings a figure into the question's unit, if that can be done, and holds it against the bounds.
+func (t *test) compare(f figure, s *sheet) outcome {
+	asked, factor := unitOf(t.Unit), 1.0
+	switch {
+	case asked.symbol == "" || f.low == 0 && f.high == 0:
+	case f.unit.dimension == asked.dimension:
+		factor = f.unit.factor / asked.factor
+	case asked.money() && f.unit.money():
+		return unknowable(otherCurrency + ": " + f.evidence)
+	case asked.money() && f.unit == unit{} && s.likelyCurrency(f) == asked.symbol:
+		f.evidence += " (the page names no currency)"
+	default:
+		return unknown("the row does not give it in a comparable unit: " + f.evidence)
+	}
+	bound := *cmp.Or(t.Gt, t.Gte, t.Lt, t.Lte, new(0.0))
+	switch unlike := max(f.high, bound) > 8*min(f.high, bound); {
+	case t.Per == f.per:
+	case perYear[t.Per] > 0 && perYear[f.per] > 0:
+		factor *= perYear[f.per] / perYear[t.Per]
+	case t.Per != "" && f.per != "", unlike && bound > 0: // an hourly wage against a salary
+		return unknowable("the amounts are for different periods: " + f.evidence)
+	}
+	if t.OutOf > 0 && f.outOf > 0 {
+		factor = t.OutOf / f.outOf
+	} else if t.OutOf > 0 && f.high > t.OutOf && t.field.name == ratingField && f.high <= 100 {
+		return unknown("the rating is on another scale: " + f.evidence)
+	}
+	o := outcome{truth: t.hold(f.low*factor, f.high*factor), evidence: f.evidence}
+	if o.truth == filter.Unknown {
+		o.evidence = "only part of the range fits: " + f.evidence
+	}
+	return o
+}
+
+// hold says whether all, none or part of a range is within the bounds.
+func (b Bounds) hold(low, high float64) filter.Truth {
+	// Converting units leaves dust: 1 kg must be 1000 g.
+	order := func(n, bound float64) int {
+		if math.Abs(n-bound) <= 1e-12*math.Abs(bound) {
+			return 0
+		}
+		return cmp.Compare(n, bound)
+	}
+	tooLow := func(n float64) bool {
+		return b.Gt != nil && order(n, *b.Gt) <= 0 || b.Gte != nil && order(n, *b.Gte) < 0
+	}
+	tooHigh := func(n float64) bool {
+		return b.Lt != nil && order(n, *b.Lt) >= 0 || b.Lte != nil && order(n, *b.Lte) > 0
+	}
+	switch {
+	case tooLow(high) || tooHigh(low):
+		return filter.No
+	case tooLow(low) || tooHigh(high):
+		return filter.Unknown
+	}
+	return filter.Yes
+}
+
+var countryCurrencies = []meaning[string]{
+	{"us", "USD"}, {"uk", "GBP"}, {"de|fr|nl|be|at|es|it|pt|ie|fi|gr", "EUR"}, {"ca", "CAD"}, {"au", "AUD"}, {"ch", "CHF"}, {"jp", "JPY"}, {"in", "INR"}, {"pl", "PLN"},
+}
+
+// likelyCurrency is what a bare price is in, going by the site's country. Elsewhere it is dollars, unless written 12,50.
+func (s *sheet) likelyCurrency(f figure) string {
+	host, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(s.row.Source.URL, "https://"), "http://"), "/")
+	ending := host[strings.LastIndexByte(host, '.')+1:]
+	if code, n := lookup(tokens{{text: ending}}, 0, countryCurrencies); n > 0 || len(ending) == 2 && ending != "io" {
+		return code
+	}
+	var survey value.Survey
+	if survey.Add(f.evidence); survey.Convention().Decimal == value.Comma {
+		return ""
+	}
+	return "USD"
+}
+
+// figure returns the one figure by which a row is ordered or summed.
+func (t *test) figure(s *sheet) (figure, bool) {
+	switch {
+	case t.field.sort == dated:
+		if days := t.days(s); len(days) > 0 {
+			return days[0], days[0].low >= firstDay
+		}
+		return figure{}, false
+	case t.field.name == titleField:
+		return alphabetical(s.row.Title), true
+	}
+	figures := t.figures(s)
+	if len(figures) == 0 || slices.ContainsFunc(figures, func(f figure) bool { return f.key() != figures[0].key() }) {
+		return figure{}, false
+	}
+	f := figures[0]
+	if n := perYear[f.per]; n > 0 && t.field.name == salaryField {
+		f.low, f.high, f.per = f.low*n, f.high*n, "year"
+	}
+	return f, true
+}
+
+// alphabetical packs as many first letters as a float holds.
+func alphabetical(title string) figure {
+	const letters, alphabet = 9, 38
+	f, text := figure{evidence: title}, value.Fold(title)+strings.Repeat(" ", letters)
+	for _, b := range []byte(text[:letters]) {
+		place := strings.IndexByte("0123456789abcdefghijklmnopqrstuvwxyz", b) + 1
+		if b >= 0x80 {
+			place = alphabet - 1
+		}
+		f.low = f.low*alphabet + float64(place)
+	}
+	return f
+}
+
+// figures finds what a row says of the test's quantity, in the most direct way that it does.
+func (t *test) figures(s *sheet) []figure {
+	asked := unitOf(t.Unit)
+	if t.field.name == yearField {
+		found := t.days(s)
+		for i, day := range found {
+			found[i].low, found[i].high = math.Floor(day.low/1e4), math.Floor(day.high/1e4)
+		}
+		return found
+	}
+	if t.Field == "" && (asked.money() || asked.symbol == "") || t.field.name == priceField || t.field.name == salaryField {
+		return t.prices(s)
+	}
+	suits := func(f figure) bool {
+		return asked.symbol == "" || f.unit.dimension == asked.dimension || f.unit == unit{} || f.unit.money() && asked.money()
+	}
+	var found []figure
+	for _, f := range s.named(t.Field, t.field) {
+		found = append(found, keep(s.figuresOf(f), suits)...)
+	}
+	if len(found) > 0 {
+		return found
+	}
+	var labelled, plain []figure
+	for i := range s.facts {
+		f := &s.facts[i]
+		// Another field's figure is not this one's: a trail's ascent is not its length.
+		other := f.field.sort > textual && (t.Field != "" || f.field.name == "shipping" || f.field.name == "elevation")
+		if f.unit != (unit{}) && t.measures(f.unit) && !other {
+			plain = append(plain, s.figuresOf(f)...)
+			continue
+		}
+		for _, m := range mentions(f) {
+			switch name := m.label(); {
+			case t.Field != "" && suits(m.figure) && (name == t.field.name || m.precedes(labelOf(t.Field).stems)):
+				labelled = append(labelled, m.figure)
+			case t.measures(m.unit) && !other && (t.Field == "" || name == ""):
+				plain = append(plain, m.figure)
+			}
+		}
+	}
+	if len(labelled) > 0 {
+		return labelled
+	}
+	if same := keep(plain, func(f figure) bool { return f.unit == asked }); len(same) > 0 && asked.dimension == "length" {
+		return same // a 27 inch screen's 2 m cable
+	}
+	return plain
+}
+
+// measures reports whether a figure in a unit, with no word to say what it is of, can be the test's.
+func (t *test) measures(u unit) bool {
+	if u == (unit{}) || u.money() || t.Unit != "" && u.dimension != unitOf(t.Unit).dimension {
+		return false
+	}
+	switch t.field.name {
+	case "", u.dimension:
+		return true
+	case "length":
+		return u.dimension == "duration"
+	case sizeField:
+		return t.Unit != "" || u.dimension == "volume" || u.dimension == "area"
+	case "screen":
+		return u.symbol == "in"
+	case "mileage":
+		return u.symbol == "mi" || u.symbol == "km"
+	case "battery":
+		return u.dimension == "charge"
+	}
+	return false
+}
+
+func keep(figures []figure, wanted func(figure) bool) []figure {
+	return slices.DeleteFunc(slices.Clone(figures), func(f figure) bool { return !wanted(f) })
+}
+
+// prices finds what a row costs or pays.
+func (t *test) prices(s *sheet) (found []figure) {
+	for _, name := range []string{t.Field, priceField, salaryField, "amount"} {
+		for _, f := range s.named(name, labelOf(name).field) {
+			found = append(found, s.figuresOf(f)...)
+		}
+		if len(found) > 0 {
+			return found
+		}
+	}
+	// A title's "$40 rebate" is no price, and a page's prose holds many.
+	for _, f := range s.where(func(f *fact) bool {
+		return f.field.sort == 0 && !f.former() && !f.numeral || f.field.sort == 0 && f.stems[0] == "text"
+	}) {
+		if ts := f.tokens(); len(f.text) < 60 && !slices.ContainsFunc(ts, func(t token) bool { return t.is("save|off|was|shipping|delivery|rebate|orders|coupon|over") }) {
+			found = append(found, keep(s.figuresOf(f), func(f figure) bool { return f.unit.money() })...)
+		}
+	}
+	return found
+}
+
+// figuresOf reads a fact that is known to hold the quantity.
+func (s *sheet) figuresOf(f *fact) []figure {
+	n, typed := f.value.(float64)
+	code, _ := s.row.Fields[f.name+"_currency"].(string)
+	if shared, _ := s.row.Fields["currency"].(string); code == "" && (f.field.sort == monetary || hasCurrency(f.text)) {
+		code = shared
+	}
+	if typed && code != "" && !strings.ContainsFunc(f.text, func(r rune) bool { return strings.ContainsRune("-–—~/+", r) || 'a' <= r && r <= 'z' }) {
+		return []figure{{low: n, high: n, unit: currency(code), evidence: f.quote()}} // most prices: no need to read the words
+	}
+	var found []figure
+	for _, m := range mentions(f) {
+		if m.unit = cmp.Or(m.unit, f.unit); code != "" && (m.unit == unit{} || m.unit.symbol == "USD" || m.unit.symbol == "JPY") {
+			m.unit = currency(code) // the page's "$" may be Canadian
+		}
+		found = append(found, m.figure)
+	}
+	if priced := keep(found, func(f figure) bool { return f.unit.money() }); len(priced) > 0 && !typed {
+		return priced
+	}
+	switch rating, _, rated := value.FindRating(f.text); {
+	case rated && f.field.name == ratingField:
+		return []figure{{low: rating.Value, high: rating.Value, outOf: rating.Best, evidence: f.quote()}}
+	case len(found) == 0 && f.field.sort == monetary && f.tokens().at(0).is("free|gratis|kostenlos|gratuit"):
+		return []figure{{evidence: f.quote()}}
+	case !typed:
+		return found
+	}
+	// The extractor knew the column's way of writing numbers, so its value stands; the words add a unit or a range.
+	first := figure{unit: f.unit, evidence: f.quote()}
+	if code != "" {
+		first.unit = currency(code)
+	}
+	if i := slices.IndexFunc(found, func(f figure) bool { return f.low == n || f.high == n }); i >= 0 && !strings.Contains(f.text, ".") || i >= 0 && found[i].high != found[i].low*1000 {
+		return found[i : i+1]
+	} else if len(found) > 0 {
+		first.unit, first.per = cmp.Or(first.unit, found[0].unit), found[0].per
+	}
+	first.low, first.high = n, n
+	return []figure{first}
+}
+
+// A mention is a figure in a text.
+type mention struct {
+	figure
+	tokens     tokens
+	start, end int
+}
+
+// label returns the field that the words beside the figure name, if any: "16GB RAM", "weight: 2 kg".
+func (m mention) label() string {
+	ts := m.tokens
+	if f, n := ts.fieldAt(ts.skip(m.end, "of|in|+")); n > 0 && f.suits(m.unit) && !ts.at(m.end+n).is(":") {
+		return f.name
+	}
+	if f, _ := ts[:ts.skipBack(m.start)+1].trailingField(); f.suits(m.unit) {
+		if before := ts.at(m.start - 3); ts.at(m.start-1).text == ":" || before.kind != digits && ts.at(m.start-2).kind != digits {
+			return f.name
+		}
+	}
+	if m.outOf > 0 {
+		return ratingField
+	}
+	return ""
+}
+
+func (m mention) precedes(stems []string) bool {
+	at := m.tokens.skip(m.end, "of|+")
+	return len(stems) > 0 && slices.Equal(m.tokens[at:min(at+len(stems), len(m.tokens))].stems(), stems)
+}
+
+// mentions finds the figures in a fact's words.
+func mentions(f *fact) (found []mention) {
+	if !strings.ContainsFunc(f.text, isDigit) {
+		return nil
+	}
+	ts := f.tokens()
+	for i := 0; i < len(ts); i++ {
+		low, high, isRange := ts.rangeAt(i, rangeMarks)
+		if !isRange || low.value > high.value {
+			var ok bool
+			if low, ok = ts.amountAt(i); !ok || low.spelt {
+				continue
+			}
+			high = low
+		}
+		m := mention{figure{low: low.value, high: high.value, unit: high.unit, per: high.per, evidence: f.quoteNear(ts[i].start)}, ts, i, high.end}
+		if low.unsure {
+			m.high *= 1000
+		}
+		// "1h 30min" is one figure.
+		if rest, ok := ts.amountAt(m.end); ok && !isRange && rest.unit.dimension == m.unit.dimension && rest.unit.factor < m.unit.factor && rest.value*rest.unit.factor < m.unit.factor &&
+			(m.unit.dimension == "duration" || m.unit.symbol == "ft" || m.unit.symbol == "lb") {
+			m.low += rest.value * rest.unit.factor / m.unit.factor
+			m.high, m.end = m.low, rest.end
+		}
+		if best, ok := ts.numberAt(m.end + ts.match(m.end, "/|out of")); ok && ts.match(m.end, "/|out of") > 0 && (best.value == 5 || best.value == 10) && m.high <= best.value {
+			m.outOf, m.end = best.value, best.end
+		}
+		switch before := ts.at(i - 1); {
+		case ts.at(m.end).text == "+" && ts[m.end].glued, before.is("from|ab") || before.text == "at" && ts.at(i-2).is("starting|starts"):
+			m.high = math.Inf(1)
+		case before.text == "to" && ts.at(i-2).text == "up":
+			m.low = 0
+		case before.is("/|x|×") && ts.at(i-2).kind == digits: // a fraction, or one of several dimensions
+			i = m.end - 1
+			continue
+		}
+		found, i = append(found, m), m.end-1
+	}
+	return found
+}
+
+func hasCurrency(text string) bool {
+	_, _, match := value.FindPrice(text, value.Convention{})
+	return match != value.No
+}

@@ -1,0 +1,285 @@
+package question
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+// Intent is what a follow-up wants.
+type Intent string
+
+// The intents. A follow-up that has none of them is [Confused].
+const (
+	Narrow   Intent = "narrow" // some of the rows
+	Ask      Intent = "ask"    // something about the rows
+	Reaim    Intent = "reaim"  // other rows, which costs money
+	Confused Intent = "unclear"
+)
+
+// A FollowUp is what someone said after a search.
+type FollowUp struct {
+	Intent Intent
+	// Parsed is the new search of a Reaim; otherwise it picks the rows that are meant.
+	Parsed Parsed
+
+	measure measure
+	of      field  // what is measured or looked up
+	by      string // the field to group by
+	fewest  bool   // groups come smallest first
+}
+
+// A measure is what an ask works out.
+type measure string
+
+const (
+	count   measure = "count"
+	average measure = "average"
+	median  measure = "median"
+	total   measure = "total"
+	spread  measure = "range"
+	values  measure = "values"
+)
+
+var measures = []meaning[measure]{
+	{"average|mean|avg|on average|typical", average},
+	{"median", median},
+	{"total|sum|sum of|sum up|add up|combined", total},
+	{"range|spread", spread},
+	{"how many|count|number of|total number of|are there|is there|do any|does any|are any|is any|any|anything", count},
+}
+
+const (
+	reaims = "also|also search for|also search|also look for|also look at|also find|also check|also try|also include|also get|search|search for|search also for|search again for|" +
+		"look for|look at|look up|look on|try|add|include|expand to|extend to|widen to|broaden to|switch to|new search|new search for|same for|do the same for|" +
+		"what about|how about|and what about|instead|actually|raise the budget to|increase the budget to|raise the limit to"
+	reaimEndings = "too|as well|instead|also|?|.|!"
+	moreOfIt     = "more|find more|get more|more results|more sources|more rows|find more sources|search more|search again|keep going|keep searching|keep looking|continue|dig deeper|go deeper|other sites|other sources|more sites"
+
+	// pointers refer to the rows at hand, and ask nothing of them.
+	pointers = "only|just|keep|filter|filter to|filter by|filter for|narrow to|narrow down to|narrow it to|narrow it down to|limit to|restrict to|" +
+		"show|show me|list|give me|find|get|tell me|i want|i need|i only want|what|whats|which|who|is|are|was|were|do|does|has|have|there|we|you|did you find|" +
+		"the|a|an|all|of|those|these|them|they|that|one|ones|it|row|rows|result|results|item|items|among|out of|and|now|then|,"
+)
+
+// ParseFollowUp reads what was said after the search that asked a question.
+func ParseFollowUp(text string, asked Parsed, now time.Time) FollowUp {
+	if utf8.RuneCountInString(text) > MaxLength {
+		return FollowUp{Intent: Confused}
+	}
+	rest, urls := cutURLs(text)
+	f := FollowUp{Parsed: Parsed{URLs: urls}}
+	r := newReader(rest, now, &f.Parsed)
+	ts := r.tokens
+	r.i = ts.skip(0, courtesies)
+	last := len(ts)
+	for n := 2; n > 0; n-- {
+		if last >= n && ts.match(last-n, reaimEndings) == n {
+			last, n = last-n, 3
+		}
+	}
+	ending := slices.ContainsFunc(ts[last:], func(t token) bool { return t.kind == word })
+	lead := ts.match(r.i, reaims)
+	narrows := ts.match(r.i+lead, "only|just|exclude|remove|drop|hide|without|no|not|sort|filter|those|the ones|how many|which") > 0
+	switch {
+	case ts.match(r.i, moreOfIt) == last-r.i && last > r.i:
+		return FollowUp{Intent: Reaim, Parsed: asked}
+	case len(urls) > 0 || (lead > 0 || ending) && !narrows && ts.match(r.i, "exclude|remove|drop|hide") == 0:
+		if ts.at(r.i+lead-1).text == "to" && ts.at(r.i+lead-2).is("budget|limit") {
+			return reaim("up to "+r.textOf(r.i+lead, last), urls, asked, now)
+		}
+		return reaim(r.textOf(ts.skip(r.i+lead, "search for|look for|search|try|,"), last), urls, asked, now)
+	}
+	r.i += lead
+	r.tokens = ts[:max(last, r.i)]
+	f.Parsed.Entity = asked.Entity
+	f.read(r)
+	return f
+}
+
+// reaim makes the next search. What the follow-up does not mention carries over, and the answer says so.
+func reaim(text string, urls []string, asked Parsed, now time.Time) FollowUp {
+	p := Parsed{Criteria: []Criterion{}, URLs: urls}
+	r := newReader(text, now, &p)
+	r.i, r.wantsEntity = r.tokens.skip(0, "a|an|the|some|any|for"), true
+	r.read()
+	sameThing := p.Entity == "" || key(p.Entity) == "one" || key(p.Entity) == key(asked.Entity)
+	if len(p.Criteria)+len(urls) == 0 && p.Order == nil && sameThing {
+		return FollowUp{Intent: Confused}
+	}
+	search := []string{text}
+	for _, old := range asked.Criteria {
+		replaced := slices.ContainsFunc(p.Criteria, func(c Criterion) bool { return c.replaces(old) })
+		describes := old.Kind != Number && old.Kind != Date && old.Field != locationField // "blue" was said of the kettles
+		if !replaced && (sameThing || !describes) {
+			p.require(old)
+			if old.Kind != Entity {
+				p.assume("%q carries over from the first question", old.Text)
+				search = append(search, old.Text)
+			}
+		}
+	}
+	if sameThing {
+		p.Entity, search = asked.Entity, append([]string{asked.Entity}, search...)
+	}
+	p.Order, p.Search = cmp.Or(p.Order, asked.Order), strings.Join(strings.Fields(strings.Join(search, " ")), " ")
+	return FollowUp{Intent: Reaim, Parsed: p}
+}
+
+func (c Criterion) replaces(old Criterion) bool {
+	if old.Kind == Any {
+		return c.replaces(old.Parts[0])
+	}
+	switch {
+	case c.Kind == Any:
+		return c.Parts[0].replaces(old)
+	case c.Kind == Number && old.Kind == Number:
+		a, b := unitOf(c.Unit), unitOf(old.Unit)
+		return a.money() && b.money() || c.Field == old.Field && (a.dimension == b.dimension || c.Unit == "")
+	case c.Kind.wordy() && old.Kind.wordy():
+		class := concepts()[key(c.Words)].class
+		return class != "" && class == concepts()[key(old.Words)].class || c.Kind == old.Kind && c.Field == old.Field && c.Kind != Feature && class == "" && !c.Not
+	}
+	return c.Kind == old.Kind
+}
+
+// read makes a narrow or an ask.
+func (f *FollowUp) read(r *reader) {
+	asks := r.tokens.at(r.i).is("what|whats|which|who|when|where|how|is|are|do|does")
+	if r.tokens.match(r.i, tasks+"|why|how do|how does|how can|how to|should") > 0 && r.tokens.match(r.i, "tell me|summarize|summarise|calculate|compute") == 0 {
+		f.Intent = Confused
+		return
+	}
+	f.cutMeasure(r)
+	f.cutGroup(r)
+	f.cutLookup(r, asks)
+	// "Kettles" and "ones" are the rows at hand, so "blue kettles" and "blue ones" ask only for "blue".
+	head := tokenize(f.Parsed.Entity).last()
+	r.i = r.tokens.skip(r.i, strings.ReplaceAll(pointers, "|has|have|", "|"))
+	r.tokens = append(r.tokens[:r.i:r.i], slices.DeleteFunc(slices.Clone(r.tokens[r.i:]), func(t token) bool {
+		named := t.kind == word && !t.proper() && !t.hyphened && (singular(t.text) == head.text || t.is("ones|items|results|rows|products"))
+		r.plural = r.plural || named && t.plural()
+		return named
+	})...)
+	r.plural = r.plural || f.measure != "" || slices.ContainsFunc(r.tokens[:r.i], func(t token) bool { return t.is("are|ones|rows|results|items|sort") })
+	r.read()
+	p := &f.Parsed
+	switch {
+	case f.measure != "" || asks && p.Order != nil || p.Limit == 1:
+		f.Intent = Ask
+	case len(p.Criteria) > 0 || p.Order != nil || p.Limit > 0 || r.tokens.last().is("all|them|rows|results|everything"):
+		f.Intent = Narrow
+	default:
+		f.Intent = Confused
+	}
+}
+
+// cut removes tokens that have been understood.
+func (r *reader) cut(from, to int) {
+	r.tokens = slices.Concat(r.tokens[:from], r.tokens[min(to, len(r.tokens)):])
+}
+
+// cutMeasure reads "how many" and "the average price".
+func (f *FollowUp) cutMeasure(r *reader) {
+	if n := r.tokens.match(r.i, "summarize|summarise|summary|overview|give me a summary|give me an overview"); n > 0 {
+		f.measure, f.of = spread, fieldOf(tokenize(priceField))
+		r.cut(r.i, r.i+n)
+		return
+	}
+	for i := r.i; i < len(r.tokens); i++ {
+		m, n := lookup(r.tokens, i, measures)
+		if ts := r.tokens; n == 0 || ts.at(i+n).hyphened || m == count && i > ts.skip(r.i, "what|whats|is|the|and|tell me|give me|show me") || m == spread && ts.at(i-2).is("in|$") {
+			continue
+		}
+		from, to := i, i+n
+		if m != count {
+			at := r.tokens.skip(to, "of|the|their|number of")
+			named, length := r.tokens.fieldAt(at)
+			before, back := r.tokens[r.i:i].trailingField()
+			switch {
+			case length > 0:
+				f.of, to = named, at+length
+			case back > 0:
+				f.of, from = before, i-back
+			case r.content(at):
+				f.of, to = fieldOf(r.tokens[at:at+1]), at+1
+			default:
+				f.of = fieldOf(tokenize(priceField))
+			}
+			to = r.tokens.skip(to, "of|for")
+		}
+		f.measure = m
+		r.cut(from, to)
+		r.i = r.tokens.skip(r.i, "calculate|compute|how much")
+		return
+	}
+	// "The lowest price" is an order, which the reader knows; "min price" is made one.
+	for i, t := range r.tokens {
+		if named, n := r.tokens.fieldAt(i + 1); t.is("min|minimum|max|maximum") && n > 0 && !slices.ContainsFunc(r.tokens[i:], func(t token) bool { return t.kind == digits }) {
+			f.Parsed.Order, f.Parsed.Limit = &Order{Text: r.textOf(i, i+1+n), Field: named.name, Desc: t.is("max|maximum")}, 1
+			r.cut(i, i+1+n)
+			return
+		}
+	}
+}
+
+// cutGroup reads "by brand", "for each city" and "which brands are there".
+func (f *FollowUp) cutGroup(r *reader) {
+	ts := r.tokens
+	sorts := slices.ContainsFunc(ts, func(t token) bool { return t.is("sort|sorted|order|ordered|rank|ranked|top") })
+	for i := r.i; i < len(ts) && !sorts; i++ {
+		n := ts.match(i, "by|per|for each|in each|from each|of each|does each|by each|each|group by|grouped by|group them by|breakdown by|broken down by|break down by|break it down by|break them down by|split by")
+		named, length := ts.fieldAt(i + n)
+		if n == 0 || ts.at(i+n).kind != word || ts[i+n].proper() || length == 0 && (ts[i].text == "by" && i+n+1 < len(ts) || f.measure == "" && n == 1 || ts[i+n].is("hour|day|night|week")) {
+			continue
+		}
+		if f.by, f.measure = ts[i+n:i+n+max(length, 1)].String(), cmp.Or(f.measure, count); named.sort == monetary && f.measure == count && n == 1 {
+			f.by, f.measure = "", ""
+			continue
+		}
+		r.cut(i, ts.skip(i+n+max(length, 1), "have|has|are there"))
+		return
+	}
+	at := ts.skip(r.i, "what|which|whats|who|list|show|show me|are|is|the|all|different|distinct|unique")
+	named, length := ts.fieldAt(at)
+	if named.sort != textual || named.name == titleField || key(ts[at:at+length].String()) == key(f.Parsed.Entity) || f.measure != "" && f.measure != count {
+		return
+	}
+	to := ts.skip(at+length, "are|is|there|represented|listed|available|included|appear|appears|do we have|did you find|has|have|the")
+	desc, extreme := lookup(ts, to, extremes)
+	if compared, _ := ts.fieldAt(to + extreme); extreme > 0 && compared.sort == 0 {
+		f.fewest, to = !desc, len(ts)
+	} else if _, ranks := lookup(ts, to, superlatives); ranks+extreme > 0 || !ts[at].plural() {
+		return
+	}
+	f.by, f.measure = named.name, count
+	r.cut(r.i, to)
+}
+
+// cutLookup reads "what is the price of" and "how much is".
+func (f *FollowUp) cutLookup(r *reader, asks bool) {
+	ts := r.tokens
+	if f.measure != "" {
+		return
+	}
+	name, n := lookup(ts, r.i, []meaning[string]{
+		{"how much is|how much are|how much does|how much do|how much for", priceField}, {"when is|when are|when was", dateField}, {"where is|where are", locationField},
+	})
+	if n > 0 {
+		f.measure, f.of = values, fieldOf(tokenize(name))
+		if r.cut(r.i, r.i+n); r.tokens.last().is("cost|costs|located") {
+			r.cut(len(r.tokens)-1, len(r.tokens))
+		}
+		r.single = false
+		return
+	}
+	at := ts.skip(r.i, "what|whats|which|is|are|the|their|list|show|show me|give me|tell me")
+	if named, length := ts.fieldAt(at); length > 0 && (asks || at > r.i) && (at+length == len(ts) || ts[at+length].is("of|for|is")) {
+		if _, compared := r.quantityAt(ts.skip(at+length, "of|for|is")); !compared {
+			f.measure, f.of = values, named
+			r.cut(r.i, ts.skip(at+length, "of|for|is"))
+		}
+	}
+}

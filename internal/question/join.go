@@ -1,0 +1,140 @@
+package question
+
+import "slices"
+
+var joiners = []meaning[string]{
+	{"or|nor|and / or|, or|, nor|/", "or"},
+	{"and|&|, and|plus|as well as", "and"},
+	{",", ","},
+	{";|.|-|–|—|but|, but|yet|while", ";"},
+}
+
+// join reads "and", "or" and punctuation.
+func (r *reader) join() bool {
+	joiner, n := lookup(r.tokens, r.i, joiners)
+	if _, linked := lookup(r.tokens, r.i, links); n <= linked {
+		return false
+	}
+	if t := r.tokens[r.i]; t.text == "-" && t.glued && r.tokens.at(r.i+1).glued {
+		return false // COVID-19
+	}
+	if r.inEntity() && len(r.phrase) > 0 && joiner != ";" && r.entityGoesOn(r.i+n, joiner) {
+		r.take(n)
+		return true
+	}
+	r.dropVerb()
+	r.flush()
+	if joiner == "," {
+		joiner = r.listJoiner(r.i + n)
+	}
+	if r.i += n; !r.not && !r.negates {
+		r.clause = clause{from: r.i, joiner: joiner}
+	}
+	return true
+}
+
+// entityGoesOn reports whether the words from i still name the entity: "red or blue kettles", "kettles and toasters".
+func (r *reader) entityGoesOn(i int, joiner string) bool {
+	if !r.content(i) {
+		return false
+	}
+	for ; r.content(i) || r.tokens.at(i).kind == digits && r.tokens.at(i-1).proper() || r.tokens.at(i).is(",|or|and|/"); i++ {
+		if f, _ := r.tokens.fieldAt(i); r.tokens[i].plural() && (f.sort == 0 || f.sort == textual) {
+			return true
+		}
+	}
+	return joiner == "or" && !r.phrase.last().plural()
+}
+
+// listJoiner gives a comma the meaning of the word that ends its list: "red, green or blue".
+func (r *reader) listJoiner(i int) string {
+	start := i
+	for r.content(i) || r.tokens.at(i).text == "," {
+		i++
+	}
+	if t := r.tokens.at(i); i > start && t.is("or|and|nor") && r.content(i+1) && r.alike(r.tokens[start:]) {
+		joiner, _ := lookup(r.tokens, i, joiners)
+		return joiner
+	}
+	return ","
+}
+
+// alike reports whether a phrase is the same sort of thing as the last one: both names, or both colours.
+func (r *reader) alike(phrase tokens) bool {
+	last := r.previous.phrase
+	a, _ := last.conceptAt(0)
+	b, _ := phrase.conceptAt(0)
+	if last.at(0).proper() && phrase.at(0).proper() {
+		return true
+	}
+	return len(last) > 0 && !last[0].proper() && !phrase.at(0).proper() && a.class == b.class
+}
+
+// sibling reports whether a phrase continues the last one's list, and so shares its link and negation.
+func (r *reader) sibling(phrase tokens) bool {
+	r.phrase = phrase // kept in previous, for the next
+	bare := r.kind == "" && !r.not
+	repeated := r.joiner == "or" && r.kind == r.previous.kind && r.field == r.previous.field && !r.not && !r.negates
+	if len(r.previous.phrase) == 0 || !bare && !repeated || r.joiner == "" || r.joiner == ";" {
+		return false
+	}
+	if r.joiner == "or" {
+		_, known := phrase.conceptAt(0)
+		return r.alike(phrase) || known == 0 || r.previous.field == ""
+	}
+	return r.alike(phrase) && (phrase[0].proper() || r.joiner == "and" && r.previous.kind != "")
+}
+
+// add ends the clause with a criterion whose last token is before to.
+func (r *reader) add(c Criterion, to int) {
+	c.Text, c.Not = r.textOf(r.from, to), c.Not != (r.not != r.negates)
+	switch last := len(r.criteria) - 1; {
+	case last >= 0 && r.mixedOr > 0 && r.joiner == "":
+		// In "A or B C", nothing tells whether C is asked of A too.
+		r.criteria[last] = Criterion{Text: r.textOf(r.mixedOr-1, to), Kind: Unclear}
+	case last >= 0 && r.alternative(r.criteria[last], c):
+		r.either(&r.criteria[last], c, to)
+	default:
+		r.criteria, r.mixedOr = append(r.criteria, c), 0
+	}
+	r.i = to
+	r.previous, r.clause = r.clause, clause{from: to}
+}
+
+// alternative reports whether c is another way to satisfy the last criterion.
+// "Not A or B" is neither, and "in Berlin and Munich" is either.
+func (r *reader) alternative(last, c Criterion) bool {
+	if last.Kind == Any {
+		last = last.Parts[len(last.Parts)-1]
+	}
+	if last.Kind == Entity || last.Not && c.Not {
+		return false
+	}
+	if r.joiner == "or" {
+		return true
+	}
+	if r.joiner != "and" && r.joiner != "," || last.Kind != c.Kind || last.Field != c.Field || last.Not || c.Not {
+		return false
+	}
+	if c.Kind == Date { // two spans that no day is in: "in 2019 and 2021"
+		return len(c.Weekdays) > 0 && len(last.Weekdays) > 0 || min(c.From, c.To, last.From, last.To) != "" && (c.From > last.To || c.To < last.From)
+	}
+	wider, narrow := regionOf(c.Words), regionOf(last.Words)
+	qualifies := r.joiner == "," && wider != nil && (narrow == nil || wider.contains(narrow)) // "Portland, Oregon"
+	return c.Kind == Name && c.Field != "" && !qualifies && (c.Field != anyOrigin || r.link == r.previous.link) && r.tokens[r.from].start == r.phrase.at(0).start
+}
+
+func (r *reader) either(last *Criterion, c Criterion, to int) {
+	if last.Kind != Any {
+		*last = Criterion{Text: last.Text, Kind: Any, Parts: []Criterion{*last}}
+	}
+	first := last.Parts[0]
+	if first.Kind != c.Kind && !(first.Kind.wordy() && c.Kind.wordy()) {
+		r.mixedOr = r.previous.from + 1
+	}
+	last.Parts = append(last.Parts, c)
+	last.Text += " or " + c.Text
+	if slices.ContainsFunc(last.Parts, func(part Criterion) bool { return part.Kind == Unclear }) {
+		*last = Criterion{Text: r.textOf(r.previous.from, to), Kind: Unclear}
+	}
+}

@@ -1,0 +1,277 @@
+package question
+
+import (
+	"strings"
+	"sync"
+)
+
+// Fields that the code itself refers to.
+const (
+	titleField    = "title"
+	priceField    = "price"
+	salaryField   = "salary"
+	ratingField   = "rating"
+	dateField     = "date"
+	yearField     = "year"
+	locationField = "location"
+	makerField    = "maker" // whoever a thing is by: its author, brand or company
+	sizeField     = "size"
+)
+
+type fieldSort uint8
+
+const (
+	textual fieldSort = iota + 1
+	monetary
+	measured
+	counted
+	dated
+)
+
+// fieldTable lists what questions and pages call each field. The first name is the field's own.
+var fieldTable = []meaning[fieldSort]{
+	{"title|name|headline", textual},
+	{"description|summary|abstract", textual},
+	{"location|city|address|place|venue|town|locality|region|where", textual},
+	{"country", textual},
+	{"brand|manufacturer|make|vendor|maker", textual},
+	{"author|writer|byline|artist|creator|director|poster", textual},
+	{"company|employer|organization|organisation|organizer|agency", textual},
+	{"seller|shop|store", textual},
+	{"publisher", textual},
+	{"category|genre|subject|section|topic|department|type|kind|tag", textual},
+	{"color|colour", textual},
+	{"material", textual},
+	{"language", textual},
+	{"status|availability", textual},
+	{"condition", textual},
+	{"source|site|website", textual},
+
+	{"price|priced|cost|costing|rent|fee|tuition|budget|sale price|current price|asking price|price tag|price range|preis|prix|precio", monetary},
+	{"salary|pay|paying|paid|wage|compensation|earning|earn|salary range|base salary", monetary},
+	{"revenue|turnover", monetary},
+	{"funding|raised", monetary},
+	{"market cap|market capitalization|valuation", monetary},
+	{"amount|value|worth|award|prize", monetary},
+	{"shipping|delivery|postage|shipping cost", monetary},
+	{"discount|off|discounted|saving", monetary},
+
+	{"weight|weigh|weighing|mass", measured},
+	{"length|long|distance|duration|runtime|lasting|last|run time|running time", measured},
+	{"size|capacity|volume|hold|holding|area|floor area|square footage", measured},
+	{"height|tall|high", measured},
+	{"width|wide", measured},
+	{"depth|deep", measured},
+	{"screen|display|screen size", measured},
+	{"ram|memory|vram|gddr5|gddr6|gddr6x|gddr7|ddr3|ddr4|ddr5|unified memory", measured},
+	{"storage|ssd|hdd|disk|nvme|emmc", measured},
+	{"battery|battery life", measured},
+	{"power|wattage", measured},
+	{"mileage|odometer", measured},
+	{"elevation|ascent|climb|elevation gain", measured},
+	{"range", measured},
+	{"speed", measured},
+	{"brightness", measured},
+	{"experience", measured},
+	{"warranty", measured},
+	{"lot|lot size", measured},
+
+	{"rating|rated|star|starred|score|scoring|scored|stargazer|star rating|average rating|avg rating|review score", counted},
+	{"reviews|reviewed|review count|rating count|customer review", counted},
+	{"bedrooms|bed|br|bd|bdrm", counted},
+	{"bathrooms|bath|ba", counted},
+	{"comments|commented|reply|answer|response", counted},
+	{"votes|upvote|voted|point|upvoted", counted},
+	{"views|viewed", counted},
+	{"likes|liked", counted},
+	{"downloads|downloaded|install", counted},
+	{"forks|forked", counted},
+	{"employees|staff|headcount", counted},
+	{"population|inhabitant|resident", counted},
+	{"pages", counted},
+	{"rooms", counted},
+	{"seats|seater", counted},
+	{"doors", counted},
+	{"cores", counted},
+	{"rank|ranked|position", counted},
+
+	{"date|dated|published|posted|released|release date|issued|filed|decided|held|happening|taking place|scheduled|starting|start|start date|" +
+		"begin|beginning|added|listed|created|written|made|painted|announced|submitted|came out|come out|occurring|publication date", dated},
+	{"deadline|due|closing|close|closing date|expiring|expire|expiry|ending|end|end date", dated},
+	{"updated|modified|last updated", dated},
+	{"founded|established|built|year built", dated},
+	{"year|model year", dated},
+}
+
+type field struct {
+	name string
+	sort fieldSort
+}
+
+var fields = sync.OnceValue(func() map[string]field {
+	all := map[string]field{}
+	for _, m := range fieldTable {
+		name, _, _ := strings.Cut(m.phrases, "|")
+		for phrase := range strings.SplitSeq(m.phrases, "|") {
+			all[key(phrase)] = field{name, m.is}
+		}
+	}
+	return all
+})
+
+// fieldOf returns the field that some words name. An unknown one keeps its words, and has no sort.
+func fieldOf(ts tokens) field {
+	if f, ok := fields()[strings.Join(ts.stems(), " ")]; ok {
+		return f
+	}
+	return field{name: strings.ToLower(ts.String())}
+}
+
+// fieldAt reads the longest known field name at i.
+func (ts tokens) fieldAt(i int) (field, int) {
+	for n := min(2, len(ts)-i); n > 0; n-- {
+		if f := fieldOf(ts[i : i+n]); f.sort != 0 && ts[i].kind == word && ts[i+n-1].kind == word {
+			return f, n
+		}
+	}
+	return field{}, 0
+}
+
+// trailingField reads the longest known field name at the end.
+func (ts tokens) trailingField() (field, int) {
+	for n := min(2, len(ts)); n > 0; n-- {
+		if f, length := ts.fieldAt(len(ts) - n); length == n {
+			return f, n
+		}
+	}
+	return field{}, 0
+}
+
+// conceptTable lists sets of qualities that exclude each other, so that a row
+// that has one is known to lack the rest. Spellings of one quality are joined by "=".
+var conceptTable = []meaning[string]{
+	{"black|white|red|blue=navy|green|yellow|orange|purple=violet|pink|brown|grey=gray|silver|gold|beige", "color"},
+	{"steel=stainless=inox|stainless steel=stainless=inox|glass|plastic|ceramic|wood=wooden|leather|cotton|wool|copper|aluminium=aluminum|cast iron|titanium", "material"},
+	{"men=mens=male|women=womens=ladies=female|kids=children=childrens=youth=boys=girls", "wearer"},
+	{"new=brand new|used=pre owned=second hand=secondhand|refurbished=renewed=reconditioned", "condition"},
+	{"wireless=cordless|wired=corded", "wiring"},
+	{"remote=remotely=work from home=wfh=anywhere|on site=onsite=in person=in office|hybrid", "workplace"},
+	{"full time=fulltime|part time=parttime", "hours"},
+	{"senior=sr|junior=jr=entry level", "seniority"},
+	{"in stock=instock=available=left in stock|out of stock=outofstock=sold out=soldout=unavailable=backordered", "stock"},
+	{"python|java|javascript=js|typescript|rust|go=golang|ruby|php|c++|c#|swift|kotlin|english|spanish|french|german|chinese|japanese", "language"},
+
+	{"on sale=discounted=reduced=clearance=on offer=sale", ""},
+	{"cancelled=cancellation=called off", ""},
+	{"noise cancelling=noise cancellation=anc", ""},
+	{"free shipping=free delivery=ships free", ""},
+	{"online=virtual", ""},
+	{"ai=artificial intelligence", ""},
+	{"machine learning=ml", ""},
+	{"laptop=notebook=macbook=chromebook=ultrabook", ""},
+	{"phone=smartphone=iphone=cellphone", ""},
+	{"tv=television", ""},
+	{"graphics card=gpu=video card", ""},
+	{"sofa=couch", ""},
+	{"bike=bicycle=ebike=mtb", ""},
+	{"fridge=refrigerator", ""},
+	{"saxophone=sax", ""},
+	{"t shirt=tee", ""},
+	{"sneaker=trainer", ""},
+	{"barbecue=bbq", ""},
+	{"apartment=flat=apt", ""},
+	{"developer=dev=programmer", ""},
+	{"frontend=front end", ""},
+	{"backend=back end", ""},
+	{"new york=nyc", ""},
+	{"munich=munchen=muenchen", ""},
+	{"vienna=wien", ""},
+	{"cologne=koln", ""},
+	{"prague=praha", ""},
+	{"warsaw=warszawa", ""},
+	{"lisbon=lisboa", ""},
+	{"rome=roma", ""},
+	{"milan=milano", ""},
+	{"bangalore=bengaluru", ""},
+}
+
+// A concept is a quality with its spellings, as keys.
+type concept struct {
+	class     string
+	spellings []string
+	rivals    []string
+}
+
+var concepts = sync.OnceValue(func() map[string]concept {
+	all := map[string]concept{}
+	for _, m := range conceptTable {
+		members := strings.Split(m.phrases, "|")
+		for _, member := range members {
+			c := concept{class: m.is}
+			for _, other := range members {
+				for spelling := range strings.SplitSeq(other, "=") {
+					if other == member {
+						c.spellings = append(c.spellings, key(spelling))
+					} else if m.is != "language" { // a job may well want two
+						c.rivals = append(c.rivals, key(spelling))
+					}
+				}
+			}
+			for _, spelling := range c.spellings {
+				// "iPhone" is a phone, but a phone is no iPhone.
+				if _, taken := all[spelling]; !taken && !strings.Contains(narrower, " "+spelling+" ") {
+					all[spelling] = c
+				}
+			}
+		}
+	}
+	return all
+})
+
+const narrower = " navy macbook chromebook ultrabook notebook iphone ebike mtb boy girl anywhere sale trainer flat clearance backorder "
+
+// conceptAt reads the longest known quality at i.
+func (ts tokens) conceptAt(i int) (concept, int) {
+	for n := min(3, len(ts)-i); n > 0; n-- {
+		if c, ok := concepts()[strings.Join(ts[i:i+n].stems(), " ")]; ok && ts[i].kind == word && ts[i+n-1].kind == word {
+			return c, n
+		}
+	}
+	return concept{}, 0
+}
+
+const (
+	// broadNouns name things whose titles do not say what they are, so no row is asked to.
+	broadNouns = "item|thing|one|product|listing|result|entry|record|row|option|offer|deal|everything|anything|something|stuff|model|" +
+		"job|role|position|opening|vacancy|career|opportunity|posting|" +
+		"event|meeting|conference|exhibition|session|concert|show|" +
+		"article|post|story|news|headline|announcement|release|paper|publication|report|document|notice|page|link|" +
+		"opinion|decision|ruling|judgment|tender|grant|scholarship|program|programme|course|class|" +
+		"company|business|firm|startup|organization|organisation|vendor|supplier|maker|manufacturer|brand|store|shop|school|" +
+		"person|member|speaker|author|contact|" +
+		"book|novel|title|movie|film|video|song|track|album|game|painting|artwork|sound|recipe|quote|" +
+		"home|house|property|investment|place|trail|restaurant|hotel|city|country|" +
+		"repository|repo|project|package|library|tool|app|thread|topic|discussion|forum|review|comment|question"
+
+	// broadPrefixes add nothing to a broad noun: "blog posts", "court opinions".
+	broadPrefixes = "blog|court|legal|news|job|product|search|research|forum|press|github|open|current|available|individual|different"
+
+	// accessories turn a thing's name into that of something for it: "bike rack".
+	accessories = "accessory|adapter|bag|battery|bracket|cable|case|charger|cleaner|cover|descaler|filter|holder|mount|mouthpiece|" +
+		"pad|part|protector|rack|reed|remote|sleeve|stand|strap|string|helmet|lock|lace|sock"
+
+	// opinions cannot be read off a page.
+	opinions = "good|great|nice|decent|suitable|ideal|perfect|reliable|durable|comfortable|easy|worth|better|worse|interesting|fun|beautiful|" +
+		"stylish|quality|similar|like|enough|would|should|could|might|too|very|really|than|if|unless|because|least|most"
+)
+
+// quality reports whether a word before a noun describes it in a way that a list might leave unsaid.
+func quality(words string) bool {
+	for _, ending := range []string{"proof", "less", "able", "free", "safe", "friendly", "resistant", "ed", "compatible", "ready"} {
+		if strings.HasSuffix(words, ending) {
+			return true
+		}
+	}
+	c := concepts()[key(words)]
+	return c.class == "stock" || c.class == "material" || token{text: words}.is("organic|vegan|vegetarian|bluetooth|halal|kosher|quiet|lightweight")
+}

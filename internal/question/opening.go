@@ -1,0 +1,119 @@
+package question
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+var urlPattern = sync.OnceValue(func() *regexp.Regexp {
+	const lead = `(?:\b(?i:(?:listed |sold |found |shown )?(on|at|from|in|via|using|and|or)|(?:source|url|site):)\s*)?`
+	return regexp.MustCompile(lead + `[<("']?((?i:https?)://[^\s<>"]+|\b(?:[a-z0-9-]+\.)+[a-z]{2,}\b(?:/[^\s<>"]*)?)[>"]?`)
+})
+
+// cutURLs takes the addresses out of a question, with the word that introduces each.
+func cutURLs(text string) (rest string, urls []string) {
+	var kept strings.Builder
+	done := 0
+	for _, m := range urlPattern().FindAllStringSubmatchIndex(text, -1) {
+		address := strings.TrimRight(text[m[4]:m[5]], ".,;:!?'")
+		for strings.HasSuffix(address, ")") && strings.Count(address, ")") > strings.Count(address, "(") {
+			address = address[:len(address)-1]
+		}
+		if !strings.Contains(address, "://") {
+			// "node.js" and "jobs at booking.com" name no site; "on example.com" and "example.com/jobs" do.
+			host, _, hasPath := strings.Cut(address, "/")
+			suffix, known := publicsuffix.PublicSuffix(host)
+			introduced := m[2] >= 0 && (token{text: strings.ToLower(text[m[2]:m[3]])}.is("on|from|via") || len(urls) > 0) || strings.Contains(text[m[0]:m[4]], ":")
+			if !known && suffix != "test" && suffix != "example" || !introduced && !hasPath && !strings.HasPrefix(host, "www.") {
+				continue
+			}
+			address = "https://" + address
+		}
+		kept.WriteString(text[done:m[0]] + " ")
+		urls, done = append(urls, address), m[1]
+	}
+	return kept.String() + text[done:], urls
+}
+
+const (
+	courtesies = "please|pls|kindly|hi|hello|hey|ok|okay|so|now|then|just|,|!|.|:|-|can you|could you|would you|will you|can i|could i|can we|" +
+		"i want you to|i need you to|id like you to|i would like you to|i want to|i need to|id like to|i would like to|we want to|we need to|" +
+		"im trying to|i am trying to|help me|lets|let me|go to|go and"
+
+	requests = "find|find me|find out|list|list out|list of|show|show me|show us|get|get me|give me|give us|fetch|pull|pull up|grab|gather|collect|" +
+		"extract|scrape|search|search for|search the web for|look for|look up|looking for|searching for|shopping for|browse|see|know|recommend|suggest|compare|" +
+		"identify|return|display|count|check|check for|buy|im looking for|i am looking for|we are looking for|were looking for|im interested in|im after|" +
+		"i want|i need|id like|i would like|we want|we need|need|want|tell me|what are|which are|who are|what were|which|what|which of|" +
+		"are there|is there|do you have|do they have|do you know|do you know of|how many|number of|where can i buy|where can i find|where can i get|where to buy|" +
+		"make a list of|make me a list of|build a list of|compile a list of|create a list of|compile|a list of|a table of|the list of|names of|" +
+		"all|all of|any|some|every|each|a few|several|a|an|the"
+
+	tasks = "write|compose|draft|translate|explain|summarize|summarise|calculate|compute|solve|define|describe|rewrite|proofread|convert|generate|" +
+		"create|delete|remind|tell|say|sing|ignore|pretend|imagine|thanks|thank you|good morning|good evening|goodbye|bye"
+	// Each of these is also a noun, and a verb only before an object: "book a table", "book stores".
+	nounTasks = "make|send|book|call|email|draw|play|set|order|fix|debug|build|plan|turn|open|cancel|schedule|text|help|run|add|pay|code|design"
+	objects   = "a|an|the|me|my|us|our|this|that|it|him|her|them|some|up|on|off"
+
+	factQuestions = "why|how|when|who|whom|where|whos|is|does|do|did|can|should|will|would|am|are|was|has|have|i|im|you|youre|it|its|my|we|this|that"
+	factOpenings  = "what is|whats|what was|which is|which was|who is|what does|what do|what did|what should|what would|what will|what can|" +
+		"what time|what day|what year|what happened|what happens|tell me about|tell me how|tell me why|tell me a|how much"
+	noLists = "weather|forecast|time|meaning|definition|capital|poem|joke|haiku|essay|translation|answer|advice|help|test|something|anything|nothing|yes|no"
+
+	noListReason = "The request does not ask for a list of things that a web page could hold. Name what to find, as in \"kettles under $30\"."
+)
+
+// skipOpening passes over the words that only ask. It returns a reason if what is asked for is no list.
+func (r *reader) skipOpening() (refusal string) {
+	ts := r.tokens
+	for {
+		r.i = ts.skip(r.i, courtesies)
+		r.from = r.i
+		fact, request := ts.match(r.i, factOpenings), ts.match(r.i, requests)
+		_, isAmount := ts.amountAt(r.i)
+		switch {
+		case fact > 0 && r.ranksLater():
+			r.i += fact
+		case fact > 0:
+			return noListReason
+		case request > 0 && !isAmount && !ts.at(r.i+request).hyphened && !ts.at(r.i+request).is("engine|engines"):
+			r.i += request
+		case ts.match(r.i, tasks) > 0, ts.at(r.i).is(nounTasks) && ts.at(r.i+1).is(objects):
+			return noListReason
+		case ts.at(r.i).is(factQuestions) && ts.at(r.i).raw != "IT" && !ts.at(r.i+1).hyphened && !r.startsWithDate():
+			return noListReason
+		default:
+			return ""
+		}
+	}
+}
+
+// ranksLater reports whether a superlative follows: "what is the cheapest kettle" is a search.
+func (r *reader) ranksLater() bool {
+	for i := r.i; i < len(r.tokens); i++ {
+		if o, n := lookup(r.tokens, i, superlatives); n > 0 && !r.tokens.at(i+n).is("way|time") && (!o.Loose || i+n < len(r.tokens)) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reader) startsWithDate() bool {
+	_, ok := r.periodAt(r.i, true)
+	return ok
+}
+
+// refusal says why the question that was read starts no search, if it does not.
+func (r *reader) refusal() string {
+	switch entity := tokenize(r.out.Entity); {
+	case len(r.out.URLs) > 0:
+		return ""
+	case len(entity) == 0:
+		return "The request does not say what to list. Name what to find, as in \"kettles under $30\"."
+	case entity.last().is(noLists) && (len(entity) == 1 || !entity.last().is("time|test|capital")):
+		return noListReason
+	}
+	return ""
+}

@@ -1,0 +1,299 @@
+package question
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"errand/internal/filter"
+	"errand/internal/value"
+)
+
+// wanted is how some words may be spelt in a row.
+type wanted struct {
+	spellings []string // keys; the first is the question's own
+	stems     []string // to be found apart, where that is allowed
+	concept   concept
+	region    *region
+	proper    bool
+	unspaced  bool // in a script that has no spaces
+	absent    string
+}
+
+func want(c Criterion) *wanted {
+	ts := tokenize(c.Words)
+	w := &wanted{
+		spellings: []string{key(c.Words)}, proper: ts.at(0).proper(), absent: "the row does not say " + strconv.Quote(c.Words),
+		unspaced: strings.ContainsFunc(c.Words, func(r rune) bool {
+			return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+		}),
+	}
+	if c.Kind == Mention {
+		return w
+	}
+	w.concept = concepts()[w.spellings[0]]
+	w.spellings = distinct(append(w.spellings, w.concept.spellings...))
+	if w.region = regionOf(c.Words); w.region != nil {
+		w.spellings = distinct(append(w.spellings, w.region.names...))
+		if strings.EqualFold(w.region.code, w.spellings[0]) { // "IN" is no preposition
+			w.spellings = w.spellings[1:]
+		}
+	}
+	if len(ts) == 2 && ts[1].kind == word { // "water proof"
+		w.spellings = append(w.spellings, stem(ts[0].text+ts[1].text))
+	}
+	if len(ts) > 1 && len(w.concept.spellings) == 0 && w.region == nil && !slices.ContainsFunc(ts, func(t token) bool { return t.glued && t.kind == word || t.text == "free" }) {
+		w.stems = slices.DeleteFunc(ts.stems(), func(s string) bool { return s == "of" || s == "the" })
+	}
+	return w
+}
+
+// words judges a criterion that looks for words. Finding them is easy; the care goes into what their absence means.
+func (t *test) words(s *sheet) outcome {
+	found := t.find(s)
+	if found.truth != "" {
+		return found
+	}
+	w, others := t.wanted, s.list.speaks[t]
+	scope, bound := t.scope(s)
+	if rival := w.rival(scope, s.ownPage); rival != nil && t.Kind != Mention {
+		return no(rival.quote())
+	}
+	if w.region != nil && (t.Field == locationField || t.Field == anyOrigin) {
+		return t.elsewhere(s, scope)
+	}
+	placed := bound && t.Field != anyOrigin && (t.Field != locationField || w.proper && w.concept.class != "language")
+	switch heading := t.heading(s); {
+	case t.Kind == Mention && (bound || t.Field == ""):
+		return no(w.absent)
+	case t.Kind == Feature && !(t.Not && others), t.Kind == Feature && s.ownPage:
+		if heading != "" && !others && !t.Not {
+			return yes(heading)
+		}
+		return unknown(w.absent)
+	case placed && (others || heading == ""), bound && others && heading == "":
+		return no(t.stated(scope).quote())
+	case heading != "" && !t.Not:
+		return yes(heading)
+	case t.Field == locationField && !bound && !others && !s.ownPage:
+		return unknown(w.absent)
+	case t.Field == locationField && !bound && s.list.locates:
+		return unknown("the row gives no location")
+	case others, t.Not && heading == "", s.ownPage && t.Kind == Name && w.proper && len(s.facts) > 1:
+		return no(w.absent)
+	}
+	return unknown(w.absent)
+}
+
+// scope returns the facts in which the words count, and whether the row has the very field that they are asked of.
+func (t *test) scope(s *sheet) (facts []*fact, bound bool) {
+	is := func(names string) func(*fact) bool {
+		return func(f *fact) bool { return token{text: f.field.name}.is(names) }
+	}
+	const places, makers = "location|country", "brand|author|company|seller|publisher"
+	switch t.Field {
+	case "":
+	case locationField: // "in Berlin", but also "in blue": anything except who made it, and prose
+		if len(s.where(is(places))) > 0 {
+			return s.where(func(f *fact) bool { return !is(makers+"|description")(f) && f.name != "" }), true
+		}
+	case makerField: // a book about Jane Austen is not by her, but "Vertuo by Breville" is Breville's
+		if found := s.where(is(makers)); len(found) > 0 {
+			if len(s.where(is("author"))) == 0 {
+				found = append(found, &s.facts[0])
+			}
+			return s.withUnnamed(found), true
+		}
+	case anyOrigin:
+		return s.where(func(*fact) bool { return true }), len(s.where(is(places+"|"+makers))) > 0
+	default:
+		if found := s.named(t.Field, t.field); len(found) > 0 {
+			return found, true
+		}
+	}
+	return s.where(func(*fact) bool { return true }), false
+}
+
+// withUnnamed adds the short facts whose names say nothing, one of which may be the real maker.
+func (s *sheet) withUnnamed(facts []*fact) []*fact {
+	return append(facts, s.where(func(f *fact) bool { return f.field.sort == 0 && f.name != "" && len(f.text) < 60 })...)
+}
+
+// stated returns the fact that says what the row has in place of the words.
+func (t *test) stated(scope []*fact) *fact {
+	return scope[max(slices.IndexFunc(scope, func(f *fact) bool {
+		return f.field.sort == textual && f.name != titleField && (t.Field != locationField || f.field.name == locationField)
+	}), 0)]
+}
+
+// find looks for the words. Its truth is empty if the row does not speak of them.
+func (t *test) find(s *sheet) outcome {
+	w := t.wanted
+	scope, _ := t.scope(s)
+	var weak outcome
+	for _, f := range scope {
+		if o := t.labelled(f); o.truth != "" {
+			return o
+		}
+		for _, spelling := range w.spellings {
+			switch o := t.findIn(f, spelling); {
+			case o.truth == filter.Yes && weak.truth == filter.No:
+				return unknowable("the page says both: " + weak.evidence)
+			case o.truth == filter.Yes:
+				return o
+			case weak.truth == "":
+				weak = o
+			}
+		}
+	}
+	if weak.truth != "" || len(w.stems) == 0 {
+		return weak
+	}
+	// The words of a name may stand apart: "Nikon NIKKOR Z", or a brand beside a title.
+	var evidence []string
+	missing := slices.Clone(w.stems)
+	for _, f := range scope {
+		left := slices.DeleteFunc(slices.Clone(missing), func(stem string) bool { return t.findIn(f, stem).truth == filter.Yes })
+		if len(left) == 0 && (!s.ownPage || len(f.text) < evidenceLength) {
+			return yes(strings.Join(append(evidence, f.quote()), "; "))
+		}
+		if len(left) < len(missing) && t.Field == "" && !s.ownPage {
+			missing, evidence = left, append(evidence, f.quote())
+		}
+	}
+	return outcome{}
+}
+
+// labelled reads a fact whose name is the words: "Waterproof: no", or a phone for "with a phone".
+func (t *test) labelled(f *fact) outcome {
+	w := t.wanted
+	if t.Kind == Mention || t.Kind == Entity || f.name == "" || f.name == titleField {
+		return outcome{}
+	}
+	onSale := slices.Contains(w.spellings, "on sale") && (f.field.name == "discount" || f.former() && slices.Contains(f.stems, priceField) && !slices.Contains(f.stems, "per") && !slices.Contains(f.stems, "unit"))
+	name := strings.Join(f.stems, " ")
+	named := slices.ContainsFunc(w.spellings, func(s string) bool {
+		return s == name || "is "+s == name || "has "+s == name || s == name+" number" || s == name+" address" || s == "in "+name && f.text != "" && isDigit(rune(f.text[0]))
+	})
+	if !named && !onSale {
+		return outcome{}
+	}
+	if b, ok := value.ParseBool(f.text); ok {
+		return outcome{truth: filter.Is(b), evidence: f.quote()}
+	}
+	if f.tokens().match(0, "none|no|not|n / a|0|-|–|—|✗|✘") > 0 {
+		return no(f.quote())
+	}
+	if t.Kind != Feature && !onSale {
+		return outcome{}
+	}
+	return yes(f.quote())
+}
+
+// findIn looks for one spelling in one fact, and at the words on each side of it.
+func (t *test) findIn(f *fact, spelling string) (o outcome) {
+	line := f.stemLine()
+	if t.wanted.unspaced && strings.Contains(line, spelling) {
+		return yes(f.quote())
+	}
+	for from := 0; spelling != ""; {
+		i := strings.Index(line[from:], spelling)
+		if i < 0 {
+			break
+		}
+		start := from + i
+		from = start + len(spelling)
+		if start == 0 || line[start-1] != ' ' || line[from] != ' ' {
+			continue
+		}
+		before, after := line[:start], line[from+1:]
+		next, _, _ := strings.Cut(after, " ")
+		quote := f.quoteNear(start * len(f.text) / len(line))
+		switch {
+		case t.Kind == Mention:
+			return yes(quote)
+		case endsWithAny(before, " no | not | non | without | isnt | never | lack | not a | not an | without a | without an | no longer | not currently "),
+			next == "free" && !strings.HasPrefix(after, "free shipping") && !strings.HasPrefix(after, "free delivery"),
+			strings.HasPrefix(after, ": no "), strings.HasPrefix(after, "not included "), strings.HasPrefix(after, "sold separately "):
+			o = no(quote)
+		case t.Kind == Entity && (token{text: next}.is(accessories) || strings.Contains(before, " for ") && f.name == titleField):
+			o = unknowable("it may be an accessory: " + quote)
+		default:
+			return yes(quote)
+		}
+	}
+	return o
+}
+
+func endsWithAny(s, endings string) bool {
+	for ending := range strings.SplitSeq(endings, "|") {
+		if strings.HasSuffix(s, ending) {
+			return true
+		}
+	}
+	return false
+}
+
+// rival returns a fact that names a quality which excludes the wanted one.
+// Prose names many colours and materials in passing, so only short facts count.
+func (w *wanted) rival(scope []*fact, ownPage bool) *fact {
+	for _, f := range scope {
+		if len(w.concept.rivals) == 0 || f.name != titleField && len(f.text) > 60 || ownPage && f.name == "" && len(f.text) > 40 {
+			continue
+		}
+		if slices.ContainsFunc(w.concept.rivals, func(r string) bool { return strings.Contains(f.stemLine(), " "+r+" ") }) {
+			return f
+		}
+	}
+	return nil
+}
+
+// elsewhere judges "in Germany" for a row that does not say so.
+func (t *test) elsewhere(s *sheet, scope []*fact) outcome {
+	wanted := t.wanted.region
+	var other *fact
+	for _, f := range scope {
+		if len(f.text) > evidenceLength {
+			continue
+		}
+		for _, r := range regionsIn(f.tokens()) {
+			if wanted.contains(r) {
+				return yes(f.quote())
+			}
+			if !r.contains(wanted) {
+				other = f
+			}
+		}
+	}
+	if other != nil {
+		return no(other.quote())
+	}
+	if heading := t.heading(s); heading != "" {
+		return yes(heading)
+	}
+	return unknown(t.wanted.absent)
+}
+
+// heading returns evidence that the page says the words of all its rows. "Kettles & Toasters" says nothing of each.
+func (t *test) heading(s *sheet) string {
+	if s.list.headings == nil || t.Kind == Mention {
+		return ""
+	}
+	if said, ok := s.list.said[t]; ok {
+		return said
+	}
+	said := ""
+	for _, text := range s.list.headings() {
+		f := &fact{label: labelOf("the page's heading"), text: text}
+		several := slices.ContainsFunc(f.tokens(), func(t token) bool { return t.is("and|&|or|,|/|+|und|et") })
+		if said == "" && !(several && s.list.speaks[t]) && slices.ContainsFunc(t.wanted.spellings, func(spelling string) bool { return t.findIn(f, spelling).truth == filter.Yes }) {
+			said = f.quote()
+		}
+	}
+	if s.list.said == nil {
+		s.list.said = map[*test]string{}
+	}
+	s.list.said[t] = said
+	return said
+}
