@@ -57,8 +57,9 @@ func (c *chooser) estimate(g *group) float64 {
 	}
 	pieces := min(float64(g.pieces)/n, 12)
 	richness := 0.4*pieces + min(float64(chars)/n/50, pieces)
-	if plain == 0 {
-		richness = min(richness, 1.5) // nothing but links
+	if plain == 0 { // nothing but links
+		richness = min(richness, 1.5)
+		return count(n, richness) * worth(richness) * c.groupStanding(g)
 	}
 	return count(n, richness) * worth(richness) * math.Sqrt(c.groupStanding(g))
 }

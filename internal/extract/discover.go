@@ -7,11 +7,13 @@ type find struct {
 	recipe *Recipe
 	rows   []Row
 	score  float64
+	note   string // what was left out of it
+	next   string // the next page, if the list itself names one
 }
 
-// discover learns recipes for up to limit of the page's HTML lists, the best first.
+// discoverHTML learns recipes for up to limit of the page's HTML lists, the best first.
 // With none, it says why.
-func (d *document) discover(w wish, limit int) (finds []find, reason string) {
+func (d *document) discoverHTML(w wish, limit int) (finds []find, reason string) {
 	c := d.chooser(w)
 	ranked := c.rank()
 	var taken []*group
@@ -27,7 +29,7 @@ func (d *document) discover(w wish, limit int) (finds []find, reason string) {
 		taken = append(taken, parts...)
 		recipe := &Recipe{Format: formatHTML, Records: c.locate(parts), Span: parts[0].span}
 		if rows, err := d.complete(recipe, w); err == nil && len(rows) > 1 {
-			finds = append(finds, find{recipe, rows, g.score})
+			finds = append(finds, find{recipe: recipe, rows: rows, score: g.score})
 		}
 		if len(finds) == limit || len(taken) > 4*limit+maxKin {
 			break

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"net/url"
@@ -27,22 +28,21 @@ const (
 
 // A document is a page ready to be read.
 type document struct {
+	page       Page
+	address    *url.URL   // where it was served
 	root       *html.Node // nil unless the page is HTML
-	base       *url.URL
+	base       *url.URL   // what its links are relative to
 	source     Source
 	convention value.Convention // what the page's language says of its numbers and dates
 }
 
 func newDocument(page Page) *document {
-	d := &document{base: page.URL, source: Source{FetchedAt: page.FetchedAt}}
-	if d.base == nil {
-		d.base = &url.URL{}
-	}
-	d.source.URL = d.base.String()
-	return d
+	address := cmp.Or(page.URL, &url.URL{})
+	return &document{page: page, address: address, base: address, source: Source{URL: address.String(), FetchedAt: page.FetchedAt}}
 }
 
-func (d *document) parseHTML(page Page) error {
+func (d *document) parseHTML() error {
+	page := d.page
 	if bytes.Count(page.Body, []byte("<")) > maxTags {
 		return fmt.Errorf("%w: it has more than %d tags", ErrTooLarge, maxTags)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 )
 
@@ -29,7 +30,7 @@ type Options struct {
 	Advisor  Advisor // optional; asked only when a recipe is learnt
 }
 
-// Result is what a page holds. With no rows, Reason says why.
+// Result is what a page holds. With no rows, Reason says why; with rows, it says what may be missing.
 type Result struct {
 	Rows         []Row
 	Next         string  // absolute URL of the next page, or ""
@@ -38,6 +39,7 @@ type Result struct {
 	Reason       string
 	Blocked      bool // a bot wall or a login
 	NeedsBrowser bool // a shell that scripts fill in
+	MoreByScript bool // there are rows, and a control that only a browser can work would bring more
 }
 
 // Row is one record. A value in Fields is a string, a float64 or a bool; Raw
@@ -62,70 +64,52 @@ func Read(page Page, opts Options) (Result, error) {
 	if len(page.Body) > MaxBytes {
 		return Result{}, fmt.Errorf("%w: the limit is %d MB", ErrTooLarge, MaxBytes>>20)
 	}
-	d := newDocument(page)
-	if err := d.parseHTML(page); err != nil {
-		return Result{}, err
-	}
-	res, err := d.read(opts)
-	res.Rows = identify(res.Rows)
-	return res, err
-}
-
-// read follows the recipe while it fits, and learns one otherwise.
-func (d *document) read(opts Options) (Result, error) {
-	old := opts.Recipe
-	if old != nil {
-		res, err := d.follow(old, newWish(opts))
-		switch {
-		case err != nil || len(res.Rows) > 0:
-			return res, err
-		case old.Pinned:
-			return Result{Reason: reasonPinned}, nil
-		}
-	}
-	best, reason := d.learn(opts)
-	if best == nil {
-		return Result{Reason: reason}, nil
-	}
-	if old != nil {
-		if !succeeds(best.recipe.Fields, old.Fields) {
-			return Result{Reason: reasonOther}, nil
-		}
-		best.rename(inheritNames(best.recipe.Fields, old.Fields))
-	}
-	return Result{Rows: best.rows, Recipe: best.recipe, Learnt: true}, nil
-}
-
-// follow replays a recipe. It returns no rows when the page does not fit.
-func (d *document) follow(recipe *Recipe, w wish) (Result, error) {
-	if len(recipe.Fields) == 0 {
-		completed := *recipe
-		rows, err := d.complete(&completed, w)
-		return Result{Rows: rows, Recipe: &completed, Learnt: true}, err
-	}
-	records, err := findRecords(d.root, recipe)
+	src, err := open(page)
 	if err != nil {
 		return Result{}, err
 	}
-	out, err := d.replay(records, recipe.Fields)
-	if err != nil || !recipe.Pinned && !out.fits(recipe.Fields) {
+	list, reason, err := choose(src, opts)
+	if err != nil {
 		return Result{}, err
 	}
-	return Result{Rows: out.rows, Recipe: recipe}, nil
+	res := Result{Reason: reason}
+	if list != nil {
+		res = Result{Rows: identify(list.rows), Recipe: list.recipe, Learnt: list.recipe != opts.Recipe, Reason: list.note}
+	}
+	src.finish(&res, list)
+	return res, nil
 }
 
-// learn returns the page's main list, or the reason that it has none.
-func (d *document) learn(opts Options) (*find, string) {
+// choose follows the recipe while it fits, and learns one otherwise. Without a list, it says why.
+func choose(src source, opts Options) (list *find, reason string, err error) {
+	w, old := newWish(opts), opts.Recipe
+	if old != nil {
+		if list, err := src.follow(old, w); err != nil || len(list.rows) > 0 {
+			return &list, "", err
+		}
+		if old.Pinned {
+			return nil, reasonPinned, nil
+		}
+	}
 	limit := 1
 	if opts.Advisor != nil {
 		limit = adviceLists
 	}
-	finds, reason := d.discover(newWish(opts), limit)
-	switch {
-	case len(finds) == 0:
-		return nil, reason
-	case opts.Advisor == nil:
-		return &finds[0], ""
+	finds, reason, err := src.discover(w, limit)
+	if old != nil && len(finds) > 0 {
+		finds = slices.DeleteFunc(finds, func(f find) bool { return !succeeds(f.recipe, old) })
+		reason = reasonOther
 	}
-	return advise(opts, finds), reasonAdvised
+	if len(finds) == 0 {
+		return nil, reason, err
+	}
+	if list = &finds[0]; opts.Advisor != nil {
+		if list = advise(opts, finds[:min(len(finds), limit)]); list == nil {
+			return nil, reasonAdvised, nil
+		}
+	}
+	if old != nil {
+		list.rename(inheritNames(list.recipe.Fields, old.Fields))
+	}
+	return list, "", nil
 }

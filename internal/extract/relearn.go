@@ -96,10 +96,10 @@ func renameKeys[V any](m map[string]V, names map[string]string) map[string]V {
 
 // succeeds reports whether a new list can be what the old recipe read. Past the
 // end of a list a site shows something else, such as its categories, and that is no redesign.
-func succeeds(fields, old []Field) bool {
-	for _, o := range old {
-		if o.Usual && (o.Name == urlField || o.Type == typePrice) &&
-			!slices.ContainsFunc(fields, func(f Field) bool { return f.Type == o.Type }) {
+func succeeds(recipe, old *Recipe) bool {
+	for _, o := range old.Fields {
+		if o.Usual && (o.Name == urlField && recipe.isHTML() || o.Name == priceField) &&
+			!slices.ContainsFunc(recipe.Fields, func(f Field) bool { return f.Type == o.Type }) {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
@@ -65,13 +66,15 @@ func (d *document) resolve(href string) string {
 }
 
 // identify drops rows that the page shows twice, and gives each of the rest an id made of
-// what stays when a list is reordered or repriced: its link, or else its title.
+// what stays when a list is reordered or repriced: its link, or else the id that
+// its data gave it, or else its title.
 func identify(rows []Row) []Row {
 	rows = dropRepeats(rows)
 	keys := make([]string, len(rows))
 	// Rows that share a key are told apart by more, and by their order only when nothing else differs.
 	more := []func(Row) string{
-		func(r Row) string { return canonical(r.URL) },
+		func(r Row) string { return cmp.Or(canonical(r.URL), r.ID) },
+		func(r Row) string { return r.ID },
 		func(r Row) string { return r.Title },
 		steadyFields,
 	}

@@ -11,6 +11,8 @@ const (
 	reasonFurniture = "the page's only lists are menus, filters or side boxes"
 	reasonProse     = "the page is running text, such as an article or a manual, not a list"
 	reasonEmpty     = "the page says that it has no results"
+	reasonNoData    = "the data holds no list of records"
+	reasonScripted  = "the page loads more of its list by script"
 	reasonPinned    = "the pinned recipe finds no records on this page"
 	reasonOther     = "the list that the recipe reads is not on this page"
 	reasonAdvised   = "the model found none of the page's lists to be the one asked for"

@@ -1,0 +1,119 @@
+package extract
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"errand/internal/extract/pager"
+	"errand/internal/extract/structured"
+	"errand/internal/extract/wall"
+)
+
+// A source is a page of one of two sorts: HTML, or data.
+type source interface {
+	// follow replays a recipe. The find has no rows when the page does not fit.
+	follow(*Recipe, wish) (find, error)
+	// discover learns recipes for about limit lists, the best first. With none, it says why.
+	discover(w wish, limit int) (finds []find, reason string, err error)
+	// finish adds the next page, and what stands in the way of the list.
+	finish(res *Result, list *find)
+}
+
+func open(page Page) (source, error) {
+	d := newDocument(page)
+	// The first bytes tell data from HTML; that they are cut short is no matter here.
+	head := page.Body[:min(len(page.Body), 2048)]
+	if _, isData, _ := structured.FromBody(head, page.Header.Get("Content-Type"), d.base); isData {
+		return dataSource{d}, nil
+	}
+	return htmlSource{d}, d.parseHTML()
+}
+
+type htmlSource struct{ *document }
+
+func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
+	if !recipe.isHTML() {
+		return find{recipe: recipe, rows: s.dataRows(structured.At(s.root, s.base, recipe.Format, recipe.Records), recipe)}, nil
+	}
+	if len(recipe.Fields) == 0 {
+		completed := *recipe
+		rows, err := s.complete(&completed, w)
+		return find{recipe: &completed, rows: rows}, err
+	}
+	records, err := findRecords(s.root, recipe)
+	if err != nil {
+		return find{}, err
+	}
+	out, err := s.replay(records, recipe.Fields)
+	if err != nil || !recipe.Pinned && !out.fits(recipe.Fields) {
+		return find{}, err
+	}
+	for _, m := range recipe.Merge {
+		list := structured.At(s.root, s.base, m.Format, m.Records)
+		s.merge(out.rows, m, list, pairUp(out.rows, list.Records))
+	}
+	return find{recipe: recipe, rows: out.rows}, nil
+}
+
+func (s htmlSource) discover(w wish, limit int) ([]find, string, error) {
+	finds, reason := s.discoverHTML(w, limit)
+	if reason == reasonEmpty && len(finds) == 0 {
+		return nil, reason, nil
+	}
+	return s.withData(finds, w, reason == reasonProse), reason, nil
+}
+
+// sureScore is the score from which a list is no part of a wall or of an empty shell.
+const sureScore = 2
+
+func (s htmlSource) finish(res *Result, list *find) {
+	if list == nil || res.Learnt && list.score > 0 && list.score < sureScore {
+		verdict := wall.Check(s.root)
+		if verdict.Blocked || verdict.NeedsBrowser && (list == nil || list.score < sureScore/2) && res.Reason != reasonEmpty {
+			*res = Result{Reason: verdict.Reason, Blocked: verdict.Blocked, NeedsBrowser: verdict.NeedsBrowser}
+		}
+	}
+	if res.Blocked {
+		return
+	}
+	next, scripted := pager.Find(s.root, s.base, s.address)
+	if res.Next = cmp.Or(next, pager.FromHeader(s.page.Header, s.address)); res.Next == "" && scripted && len(res.Rows) > 0 {
+		res.Reason, res.MoreByScript = reasonScripted, true
+	}
+}
+
+type dataSource struct{ *document }
+
+func (s dataSource) follow(recipe *Recipe, _ wish) (find, error) {
+	list, _, err := structured.BodyAt(s.page.Body, s.page.Header.Get("Content-Type"), s.base, recipe.Records)
+	if err != nil || list.Kind != recipe.Format {
+		return find{}, dataError(err)
+	}
+	return find{recipe: recipe, rows: s.dataRows(list, recipe), note: list.Note, next: list.Next}, nil
+}
+
+func (s dataSource) discover(w wish, limit int) ([]find, string, error) {
+	lists, _, err := structured.FromBody(s.page.Body, s.page.Header.Get("Content-Type"), s.base)
+	return s.discoverData(lists, w, limit), reasonNoData, dataError(err)
+}
+
+func (s dataSource) finish(res *Result, list *find) {
+	if list == nil {
+		return
+	}
+	switch res.Next = pager.FromHeader(s.page.Header, s.address); {
+	case res.Next != "":
+	case list.next != "":
+		res.Next = pager.Follow(list.next, s.address)
+	case list.recipe.Format == structured.JSON:
+		res.Next = pager.FromJSON(s.page.Body, s.address)
+	}
+}
+
+func dataError(err error) error {
+	if errors.Is(err, structured.ErrTooLarge) {
+		return fmt.Errorf("%w: %w", ErrTooLarge, err)
+	}
+	return err
+}
