@@ -112,9 +112,12 @@ func (l *Log) store(batch []op.Event) error {
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	return l.db.Tx(ctx, func(tx *store.Tx) error {
-		const into = "audit (space, at, request_id, operation, via, member, key_id, actor, subject, outcome, took_us)"
+		const into = "audit (space, at, request_id, operation, via, member, key_id, actor, subject, outcome, writes, took_us)"
 		return store.Insert(ctx, tx, into, batch, func(e op.Event) []any {
-			return []any{int64(e.Space), e.At.UnixMilli(), e.RequestID, e.Name, string(e.Via), e.Member, e.Key, e.Actor, e.Subject, e.Outcome(), e.Took.Microseconds()}
+			return []any{
+				int64(e.Space), e.At.UnixMilli(), e.RequestID, e.Name, string(e.Via), e.Member, e.Key,
+				e.Actor, e.Subject, e.Outcome(), e.Durable, e.Took.Microseconds(),
+			}
 		}, "")
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"errand/internal/access"
 	"errand/internal/app/apptest"
+	"errand/internal/ledger"
 	"errand/internal/op"
 	"errand/internal/store"
 )
@@ -23,6 +24,11 @@ func TestEveryCallIsListedWithItsOutcome(t *testing.T) {
 			Has("entries.#.via", `["mcp","mcp","rest","rest"]`).
 			Has("entries.3.request_id", `"`+id+`"`)
 		s.Get("/audit?actor=bot&outcome=failed").Has("entries.#", "3")
+		if _, err := op.Do[ledger.Account](t.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaDashboard, "whoami", nil); err != nil {
+			t.Fatal(err)
+		}
+		s.Get("/audit?via=dashboard").Has("entries.#", "1")
+		s.Get("/audit?via=dashboard&hide_browsing=true").Has("entries.#", "0")
 		s.TestMode().Get("/audit?actor=bot").Has("entries", "[]")
 	})
 }

@@ -28,15 +28,16 @@ func (e *Entry) columns() []any {
 
 // Query picks entries. Every condition given must hold.
 type Query struct {
-	Operation string     `json:"operation,omitempty"`
-	Outcome   string     `json:"outcome,omitempty" jsonschema:"ok, failed for any error, or an error's code."`
-	Via       op.Via     `json:"via,omitempty" enum:"mcp,rest,dashboard,desk,cli"`
-	Actor     string     `json:"actor,omitempty"`
-	Key       int64      `json:"key_id,omitempty"`
-	Subject   string     `json:"subject,omitempty"`
-	RequestID string     `json:"request_id,omitempty"`
-	Since     store.Time `json:"since,omitzero"`
-	Until     store.Time `json:"until,omitzero"`
+	Operation    string     `json:"operation,omitempty"`
+	Outcome      string     `json:"outcome,omitempty" jsonschema:"ok, failed for any error, or an error's code."`
+	Via          op.Via     `json:"via,omitempty" enum:"mcp,rest,dashboard,desk,cli"`
+	Actor        string     `json:"actor,omitempty"`
+	Key          int64      `json:"key_id,omitempty"`
+	Subject      string     `json:"subject,omitempty"`
+	RequestID    string     `json:"request_id,omitempty"`
+	Since        store.Time `json:"since,omitzero"`
+	Until        store.Time `json:"until,omitzero"`
+	HideBrowsing bool       `json:"hide_browsing,omitempty" jsonschema:"Leave out the successful reads that the dashboard makes to show its pages."`
 	op.Paging
 }
 
@@ -47,6 +48,9 @@ func (q Query) conditions(args *store.Args) string {
 		where += " AND outcome <> 'ok'"
 	} else {
 		where += args.AndEqual("outcome", q.Outcome)
+	}
+	if q.HideBrowsing {
+		where += " AND (writes OR outcome <> 'ok' OR via <> " + args.Add(op.ViaDashboard) + ")"
 	}
 	if q.Key != 0 {
 		where += " AND key_id = " + args.Add(q.Key)

@@ -29,10 +29,10 @@ func standingOf(ctx context.Context, q store.Querier, c *op.Caller) (standing, e
 		c.Space, c.Key, today, today[:len("2006-01-")]+"01")
 }
 
-func (l *Ledger) afford(s standing, caps op.Caps, amount money.USD) error {
+func (s standing) afford(amount money.USD, caps op.Caps, topUpURL string) error {
 	if free := s.balance - s.reserved; amount > free {
-		return op.Errorf(op.CodeInsufficientCredit, "This needs %s, and %s is available. Ask for less, or add credit at %s", amount, free, l.topUpURL).
-			With("balance_usd", s.balance).With("open_reserves_usd", s.reserved).With("needed_usd", amount).With("top_up_url", l.topUpURL)
+		return op.Errorf(op.CodeInsufficientCredit, "This needs %s, and %s is available. Ask for less, or add credit at %s", amount, free, topUpURL).
+			With("balance_usd", s.balance).With("open_reserves_usd", s.reserved).With("needed_usd", amount).With("top_up_url", topUpURL)
 	}
 	for _, limit := range []struct {
 		period string
@@ -47,7 +47,7 @@ func (l *Ledger) afford(s standing, caps op.Caps, amount money.USD) error {
 			left := max(0, *limit.cap-limit.used)
 			return op.Errorf(op.CodeCapExceeded, "This needs %s, and the key's cap of %s a %s leaves %s", amount, *limit.cap, limit.period, left).
 				With("cap", limit.period+"_usd").With("cap_usd", limit.cap).With("remaining_usd", left).With("needed_usd", amount).
-				With("balance_usd", s.balance).With("top_up_url", l.topUpURL)
+				With("balance_usd", s.balance).With("top_up_url", topUpURL)
 		}
 	}
 	return nil

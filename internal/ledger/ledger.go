@@ -29,12 +29,19 @@ var ErrOverReserve = errors.New("the charge is more than the reserve has left")
 
 // Ledger is the money of every space.
 type Ledger struct {
-	db       *store.DB
-	topUpURL string
+	db        *store.DB
+	publicURL string
 }
 
 // New makes a ledger whose refusals point at the dashboard under publicURL.
-func New(db *store.DB, publicURL string) *Ledger { return &Ledger{db, publicURL + "/app/billing"} }
+func New(db *store.DB, publicURL string) *Ledger { return &Ledger{db, publicURL} }
+
+func (l *Ledger) topUpURL(space op.Space) string {
+	if space.Test() {
+		return l.publicURL + "/app/test/billing"
+	}
+	return l.publicURL + "/app/billing"
+}
 
 // Grant adds to a balance, once for each ref.
 func (l *Ledger) Grant(ctx context.Context, tx *store.Tx, by op.Identity, ref string, amount money.USD, note string) error {
@@ -64,7 +71,7 @@ func (l *Ledger) Reserve(ctx context.Context, tx *store.Tx, c *op.Caller, ref st
 	if err != nil {
 		return err
 	}
-	if err := l.afford(now, c.Caps, amount); err != nil {
+	if err := now.afford(amount, c.Caps, l.topUpURL(c.Space)); err != nil {
 		return err
 	}
 	added, err := write(ctx, tx, c.Space, Entry{Kind: Reserve, Amount: amount, Key: c.Key, Ref: ref, Note: note})

@@ -120,7 +120,7 @@ func (o *Op) Authorize(r *Request) error {
 	if err := c.Reaches(r.Agent); err != nil {
 		return err
 	}
-	return c.Need(o.needs(r.Via))
+	return c.Need(o.needs(c, r.Via))
 }
 
 // Reaches refuses an agent's key on any route but that agent's; agent is empty for the others.
@@ -131,11 +131,15 @@ func (c *Caller) Reaches(agent string) error {
 	return nil
 }
 
-func (o *Op) needs(via Via) Scopes {
+func (o *Op) needs(c *Caller, via Via) Scopes {
+	scopes := o.Scopes
 	if via.tool() {
-		return o.Scopes | AgentUse
+		scopes |= AgentUse
 	}
-	return o.Scopes
+	if c.Scopes&o.AnyOf == 0 {
+		scopes |= o.AnyOf
+	}
+	return scopes
 }
 
 func run(ctx context.Context, o *Op, r *Request) (out any, err error) {

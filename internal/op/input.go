@@ -22,8 +22,13 @@ type input struct {
 	upload    []int
 }
 
-func newInput(t reflect.Type) *input {
-	in := &input{all: fieldsOf(t)}
+func newInput(t reflect.Type, idName string) *input {
+	in := &input{all: slices.Clone(fieldsOf(t))}
+	for i, f := range in.all {
+		if f.name == "id" && idName != "" {
+			in.all[i].name = idName
+		}
+	}
 	in.tool = slices.DeleteFunc(slices.Clone(in.all), func(f field) bool { return f.restOnly })
 	for f := range t.Fields() {
 		if f.Type == reflect.TypeFor[Upload]() {

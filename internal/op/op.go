@@ -48,6 +48,10 @@ type Spec struct {
 	// wildcard fills the input field of its name. An agent's routes start with
 	// /agents/{agent_id}.
 	Route string
+	// Page, if set, is where a browser that opens the route with no key is sent. It takes the route's wildcards.
+	Page string
+	// IDName, if set, is the name on the wire of the input's field "id", so that operations can share an input type.
+	IDName string
 	// Status is the REST status on success; 200 if zero. See also StatusCoder.
 	Status int
 	// MaxBody replaces DefaultMaxBody.
@@ -60,6 +64,8 @@ type Spec struct {
 	Provenance Provenance
 
 	Scopes Scopes
+	// AnyOf, if set, is further scopes of which the caller needs at least one.
+	AnyOf Scopes
 	// Public admits a request with no key, as a Caller that is Anonymous.
 	Public bool
 
@@ -93,7 +99,7 @@ type Op struct {
 // field of type Upload takes the request's body. A type with its own encoding
 // describes it as a Schemer. Out is a struct too, or Text.
 func Declare[In, Out any](spec Spec, handler func(context.Context, *Caller, In) (Out, error)) *Op {
-	o := &Op{Spec: spec, input: newInput(reflect.TypeFor[In]()), output: reflect.TypeFor[Out]()}
+	o := &Op{Spec: spec, input: newInput(reflect.TypeFor[In](), spec.IDName), output: reflect.TypeFor[Out]()}
 	o.run = func(ctx context.Context, r *Request) (any, error) {
 		var in In
 		if err := o.input.decode(r, reflect.ValueOf(&in).Elem()); err != nil {

@@ -40,7 +40,7 @@ func (o *Op) OfferedTo(c *Caller) bool { return o.Offered == nil || o.Offered(c)
 func Usable(set Toolset, c *Caller) []*Op {
 	var tools []*Op
 	for _, o := range set.Tools() {
-		if o.OfferedTo(c) && c.Scopes.Has(o.needs(ViaMCP)) {
+		if o.OfferedTo(c) && c.Scopes.Has(o.needs(c, ViaMCP)) {
 			tools = append(tools, o)
 		}
 	}

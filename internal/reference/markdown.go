@@ -55,6 +55,8 @@ func scopes(o *op.Op) string {
 	switch {
 	case o.Public:
 		return "no key needed"
+	case o.AnyOf != 0:
+		return "needs one of " + codeList(o.AnyOf.Names())
 	case o.Scopes == 0:
 		return "no scope of its own"
 	}

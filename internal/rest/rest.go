@@ -38,6 +38,11 @@ type route struct {
 }
 
 func (h *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if h.op.Page != "" && r.Header.Get("Authorization") == "" && strings.Contains(r.Header.Get("Accept"), "text/html") {
+		page := wildcard.ReplaceAllStringFunc(h.op.Page, func(name string) string { return url.PathEscape(r.PathValue(strings.Trim(name, "{}"))) })
+		http.Redirect(w, r, page, http.StatusSeeOther)
+		return
+	}
 	ctx := r.Context()
 	request, err := Begin(w, r, op.ViaREST, h.authenticate)
 	if err == nil {

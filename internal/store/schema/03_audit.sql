@@ -11,6 +11,7 @@ CREATE TABLE audit (
     actor      TEXT NOT NULL,
     subject    TEXT NOT NULL,
     outcome    TEXT NOT NULL,
+    writes     BOOLEAN NOT NULL, -- an operation that may change something was run
     took_us    BIGINT NOT NULL
 );
 CREATE INDEX audit_by_space ON audit (space, id);
