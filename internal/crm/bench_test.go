@@ -26,14 +26,16 @@ import (
 
 var benchCompanies = flag.Int("companies", 100_000, "how many companies BenchmarkScale imports")
 
+var engines = []struct {
+	name string
+	at   func(testing.TB) storetest.Location
+}{{"sqlite", storetest.SQLite}, {"postgres", storetest.Postgres}}
+
 // BenchmarkScale imports made-up companies beside a running server, then searches them. Run it with -benchtime 1x.
 func BenchmarkScale(b *testing.B) {
 	file := filepath.Join(b.TempDir(), "companies.csv")
 	writeCompanies(b, file)
-	for _, engine := range []struct {
-		name string
-		at   func(testing.TB) storetest.Location
-	}{{"sqlite", storetest.SQLite}, {"postgres", storetest.Postgres}} {
+	for _, engine := range engines {
 		b.Run(engine.name, func(b *testing.B) {
 			at := engine.at(b)
 			s := apptest.Start(b, at)
@@ -45,6 +47,38 @@ func BenchmarkScale(b *testing.B) {
 			b.ReportMetric(imported.Seconds()/bare.Seconds(), "import/bare")
 			b.ReportMetric(0, "ns/op")
 		})
+	}
+}
+
+// BenchmarkCalls times the usual calls on a thousand companies, from the gate to the encoded reply.
+func BenchmarkCalls(b *testing.B) {
+	for _, engine := range engines {
+		s := apptest.Start(b, engine.at(b))
+		var companies []object
+		for i, c := range madeUpCompanies() {
+			if companies = append(companies, object{"name": c.name, "domain": c.domain, "industry": c.industry, "description": c.description}); i == 999 {
+				break
+			}
+		}
+		seed(s, companies)
+		for _, call := range []struct {
+			name, tool string
+			arguments  object
+		}{
+			{"one match", "search_companies", object{"query": companies[0]["domain"]}},
+			{"full page", "search_companies", object{"query": "logistics"}},
+			{"get", "get_company", object{"company_id": companies[0]["id"]}},
+		} {
+			input, _ := op.Marshal(call.arguments)
+			caller := s.Operator("default")
+			b.Run(engine.name+"/"+call.name, func(b *testing.B) {
+				for b.Loop() {
+					if result := s.Gate.CallTool(b.Context(), s.Gate.Find(call.tool), &op.Request{Caller: caller, Via: op.ViaMCP, Input: input}); result.Err != nil {
+						b.Fatal(result.Err)
+					}
+				}
+			})
+		}
 	}
 }
 

@@ -139,7 +139,7 @@ func trustIndexes(ctx context.Context, tx *store.Tx) error {
 // list of lists. That is faster on both engines than binding each value.
 type bulkInsert struct {
 	table string
-	// columns are a name and a type each: BIGINT, TEXT, or JSON for a nested value.
+	// columns are a name and a type each: BIGINT, TEXT, or JSON or JSONB for a nested value.
 	columns [][2]string
 	// key, if set, is the column on which a row replaces an earlier one.
 	key string
@@ -152,7 +152,10 @@ func (b bulkInsert) exec(ctx context.Context, tx *store.Tx, rows [][]any) error 
 	var names, values, updates []string
 	for i, column := range b.columns {
 		name, value := column[0], fmt.Sprintf("CAST(value ->> %d AS %s)", i, column[1])
-		if column[1] == "JSON" {
+		switch {
+		case column[1] == "JSONB" && !tx.Postgres:
+			value = fmt.Sprintf("jsonb_extract(value, '$[%d]')", i)
+		case strings.HasPrefix(column[1], "JSON"):
 			value = fmt.Sprintf("value -> %d", i)
 		}
 		names, values = append(names, name), append(values, value)
@@ -176,7 +179,7 @@ var insertRows = bulkInsert{table: "records", key: "slot", columns: [][2]string{
 	{"slot", "BIGINT"}, {"space", "BIGINT"}, {"object", "BIGINT"}, {"born", "BIGINT"}, {"until", "BIGINT"},
 	{"created_at", "BIGINT"}, {"updated_at", "BIGINT"}, {"company_id", "BIGINT"}, {"contact_id", "BIGINT"},
 	{"search", "TEXT"}, {"stem", "TEXT"}, {"identity", "TEXT"}, {"source", "TEXT"}, {"system", "TEXT"},
-	{"comparable", "JSON"}, {"fields", "JSON"},
+	{"comparable", "JSONB"}, {"fields", "JSON"},
 }}
 
 // stored gives a row's columns in the order of insertRows.

@@ -48,7 +48,7 @@ func (c criteria) compile(postgres bool, space op.Space, reading record.Reading)
 	from, indexed := s.narrow(reading.Trigrams())
 	where := []string{`space = $1 AND object = $2`, current}
 	for _, fragment := range reading {
-		where = append(where, s.like("records.search", "%", fragment, "%"))
+		where = append(where, s.position(`records.search`, fragment)+` > 0`)
 	}
 	for _, term := range c.terms {
 		where = append(where, s.term(term))
@@ -83,10 +83,13 @@ func (s *selection) narrow(trigrams []string) (from, condition string) {
 	return `record_trigrams(` + s.args.Add(strings.Join(terms, " ")) + `) found CROSS JOIN records`, `slot = found.rowid`
 }
 
-var escapeLike = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
-
-func (s *selection) like(expr, before, text, after string) string {
-	return expr + ` LIKE ` + s.args.Add(before+escapeLike.Replace(text)+after) + ` ESCAPE '\'`
+// position is where text first occurs in expr, counted from 1, or 0. Unlike LIKE, it has nothing to escape.
+func (s *selection) position(expr, text string) string {
+	function := `instr`
+	if s.postgres {
+		function = `strpos`
+	}
+	return function + `(` + expr + `, ` + s.args.Add(text) + `)`
 }
 
 func (s *selection) field(f filter.Field) record.Field {
@@ -135,9 +138,9 @@ var comparisons = map[filter.Op]string{filter.Eq: ` = `, filter.Lt: ` < `, filte
 func (s *selection) test(f record.Field, expr string, test filter.Op, v filter.Value) string {
 	switch {
 	case test == filter.Contains:
-		return s.like(expr, "%", v.Folded, "%")
+		return s.position(expr, v.Folded) + ` > 0`
 	case test == filter.StartsWith:
-		return s.like(expr, "", v.Folded, "%")
+		return s.position(expr, v.Folded) + ` = 1`
 	case f.Kind == filter.Text:
 		return expr + ` = ` + s.args.Add(v.Folded)
 	case f.Kind == filter.Bool:
@@ -180,7 +183,7 @@ func (s *selection) orderBy(sort filter.Sort, reading record.Reading) {
 	}
 	if len(sort) == 0 && len(reading) > 0 {
 		start := record.Edge + strings.Trim(reading[0], record.Edge)
-		rank := `CASE WHEN NOT ` + s.like("records.search", "%", start, "%") + ` THEN 2 WHEN ` + s.like("records.search", "%", start+record.Edge, "%") + ` THEN 0 ELSE 1 END`
+		rank := `CASE 0 WHEN ` + s.position(`records.search`, start) + ` THEN 2 WHEN ` + s.position(`records.search`, start+record.Edge) + ` THEN 1 ELSE 0 END`
 		s.order = append(s.order, sortKey{expr: rank}, sortKey{expr: prefix(`records.search`), text: true})
 	}
 	s.order = append(s.order, sortKey{expr: `slot`})

@@ -93,13 +93,14 @@ type Reading []string
 // Trigrams picks runs of three characters that every match holds. A few, spread
 // over each fragment, narrow a search nearly as well as all and cost far less.
 func (r Reading) Trigrams() []string {
-	const most = 6
+	const most = 8
 	var trigrams []string
 	for _, fragment := range r {
 		runes := []rune(fragment)
-		starts := len(runes) - 2
-		for i := range min(starts, most) {
-			at := i * starts / min(starts, most)
+		last := len(runes) - 3
+		n := min(last+1, most)
+		for i := range n {
+			at := i * last / max(n-1, 1)
 			trigrams = append(trigrams, string(runes[at:at+3]))
 		}
 	}
