@@ -20,6 +20,7 @@ type Page struct {
 	Header    http.Header // Content-Type and Link are read; may be nil
 	Body      []byte      // already decompressed
 	FetchedAt time.Time   // copied to each row's source
+	Cut       string      // why Body holds only the start of its list, when a browser stopped scrolling early
 }
 
 // Options say which list is wanted and what is already known about it.

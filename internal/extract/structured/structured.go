@@ -92,6 +92,12 @@ func FromBody(body []byte, contentType string, base *url.URL) (lists []List, isD
 	return fromBody(body, contentType, base, "")
 }
 
+// IsData reports whether FromBody would read the document.
+func IsData(body []byte, contentType string, base *url.URL) bool {
+	media, _, _ := mime.ParseMediaType(contentType)
+	return kindOf(body, media, base) != ""
+}
+
 // BodyAt is FromBody for the one list at path. The list has no records if the document lacks it.
 func BodyAt(body []byte, contentType string, base *url.URL, path string) (list List, isData bool, err error) {
 	lists, isData, err := fromBody(body, contentType, base, path)
