@@ -129,6 +129,7 @@ func (b *builder) repairJSON(body string) string {
 		{spaced, "Non-breaking spaces in the JSON body were read as ordinary ones."},
 		{structuralQuote().ReplaceAllString(structuralQuote().ReplaceAllString(spaced, `$1"$2`), `$1"$2`), curlyJSON},
 		{strings.NewReplacer("“", `"`, "”", `"`, "„", `"`, "″", `"`).Replace(spaced), curlyJSON},
+		{strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(spaced), "Backslashes before the JSON body's quotes, which only Windows needs, were removed."},
 		{strings.ReplaceAll(spaced, "\\\n", "\n"), "Line continuations inside the JSON body were removed."},
 	} {
 		if json.Valid([]byte(repair.result)) {

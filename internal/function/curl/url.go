@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	// pathTemplates are {id}, {{id}}, /:id and <id>.
-	pathTemplates = pattern(`\{\{ *([\w.-]+) *\}\}|\{([\w.-]+)\}|^:([A-Za-z_]\w*(?:-\w+)*)|<([A-Za-z][\w -]*)>`)
+	// pathTemplates are {id}, ${id}, {{id}}, /:id and <id>.
+	pathTemplates = pattern(`\{\{ *([\w.-]+) *\}\}|\$?\{([\w.-]+)\}|^:([A-Za-z_]\w*(?:-\w+)*)|<([A-Za-z][\w -]*)>`)
 	// namesNothing matches the segments that say nothing of what a request is about: versions and identifiers.
 	namesNothing = pattern(`^(?:v\d[\w.]*|[^\pL]*|.*\d.*\d.*\d.*|.*[@(].*)$`)
 	extension    = pattern(`\.(?:json|xml|php|aspx?|asmx|html?|cgi|do|svc|csv)$`)
@@ -48,7 +48,7 @@ func (b *builder) pathTemplate() (template, shown, subject string) {
 }
 
 func (b *builder) pathParameter(written string) string {
-	name := strings.Trim(written, "{}:<> ")
+	name := strings.Trim(written, "${}:<> ")
 	switch {
 	case function.IsCredential(name) && (written[0] == '<' || strings.Contains(draft.Words(name), "api")):
 		b.warn("%s in the path is a credential, which a model must not supply: set it in value.secrets.", written)

@@ -12,8 +12,10 @@ var (
 	// gluedCaret ends a word, with no space before it, and is followed by an option.
 	gluedCaret    = pattern(`^\^\s+--?[A-Za-z]`)
 	tripledQuotes = pattern(`^"([{[]+ *"""[^"](?:[^"]|""")*[]}])"`)
+	// batchPercent is a percent-escape as a batch file must write it.
+	batchPercent = pattern(`^%%[[:xdigit:]]{2}`)
 	// browserQuoted starts a word from an older Chrome, which wrote carets inside quotes although cmd.exe keeps them there.
-	browserQuoted = pattern(`^"[^"]*\^(?:\\\^"|[&{]|%\^|\[\^|[^\w\s"[(\\])`)
+	browserQuoted = pattern(`^"[^"]*\^(?:\\\^["[]|\[\^|[&{}%$@#!|<>\]])`)
 )
 
 // cmdWord reads a word through both of the layers that Windows has: cmd.exe's carets, then the C runtime's quotes.
@@ -48,6 +50,9 @@ func (s *scanner) cmdWord() error {
 			s.word.WriteString(`""`)
 		case s.rest[0] == '"':
 			quoted = quoted != (backslashes%2 == 0)
+			s.copyRune()
+		case !escaped && batchPercent().MatchString(s.rest):
+			s.rest = s.rest[1:]
 			s.copyRune()
 		case !escaped && s.cmdExpand():
 			plain.WriteString(strings.ReplaceAll(s.word.String()[read:], `"`, `\"`))
