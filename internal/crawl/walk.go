@@ -16,7 +16,6 @@ type Cursor struct {
 	URL     string          `json:"url,omitempty"`    // the next page to load; "" at the end of the list
 	Render  bool            `json:"render,omitempty"` // the next page needs the browser
 	Recipe  *extract.Recipe `json:"recipe,omitempty"`
-	Title   string          `json:"title,omitempty"` // of the list's first page
 	Hops    int             `json:"hops,omitempty"`  // links followed from a landing page
 	Pages   int             `json:"pages,omitempty"` // pages that gave rows
 	Records int             `json:"records,omitempty"`
@@ -43,6 +42,8 @@ type Options struct {
 	FindList bool // the first page may be a landing page that links to the list
 	Advisor  extract.Advisor
 	Prior    func(url string) *Document // an earlier copy of a page, or nil; optional
+	// Visited, if set, is shared by walks that take turns, so that none loads a page that another did.
+	Visited map[string]bool
 }
 
 // A Walk reads one list, a page at each step, so that its caller can pay for and store each.
@@ -50,7 +51,6 @@ type Walk struct {
 	Cursor
 	crawler *Crawler
 	options Options
-	visited map[string]bool
 	rows    rowSet
 }
 
@@ -65,7 +65,10 @@ type Step struct {
 // Walk starts or resumes a walk at cursor.
 func (c *Crawler) Walk(cursor Cursor, options Options) *Walk {
 	cursor.Status = cmp.Or(cursor.Status, Pending)
-	return &Walk{Cursor: cursor, crawler: c, options: options, visited: map[string]bool{}, rows: rowSet{}}
+	if options.Visited == nil {
+		options.Visited = map[string]bool{}
+	}
+	return &Walk{Cursor: cursor, crawler: c, options: options, rows: rowSet{}}
 }
 
 // Remember tells a resumed walk of a row that it has already given.
@@ -73,13 +76,17 @@ func (w *Walk) Remember(id string, fingerprint int64) { w.rows[id] = fingerprint
 
 // Next loads the page at the cursor and moves the cursor on.
 func (w *Walk) Next(ctx context.Context) Step {
+	if w.options.Visited[w.URL] && !w.Render {
+		w.Stop(Empty, "it leads to a page that was already read")
+		return Step{}
+	}
 	doc, err := w.load(ctx)
 	if err != nil {
 		failure := asFailure(err)
 		w.Stop(failure.Status, failure.Reason)
 		return Step{Document: failure.Document}
 	}
-	w.visited[w.URL], w.visited[doc.URL.String()] = true, true
+	w.options.Visited[w.URL], w.options.Visited[doc.URL.String()] = true, true
 
 	step := Step{Document: doc, Loaded: true}
 	result, err := extract.Read(doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
@@ -117,13 +124,11 @@ func (w *Walk) load(ctx context.Context) (*Document, error) {
 
 // leaveLanding moves the cursor to the list that doc links to, if doc is not that list itself.
 func (w *Walk) leaveLanding(doc *Document, result extract.Result) bool {
-	if !w.options.FindList {
+	if !w.options.FindList || w.Hops == maxLandingHops {
 		return false
 	}
-	page := readLanding(doc)
-	w.Title = page.title
-	link := page.listLink(w.options.Entity, result)
-	if link == "" || w.visited[link] || w.Hops == maxLandingHops {
+	link := readLanding(doc).listLink(w.options.Entity, result)
+	if link == "" || w.options.Visited[link] && w.Hops > 0 {
 		return false
 	}
 	w.URL, w.Render = link, false
@@ -139,7 +144,7 @@ func (w *Walk) advance(added int, next string) {
 	}
 	w.URL = next
 	switch {
-	case added == 0 || next == "" || w.visited[next]:
+	case added == 0 || next == "" || w.options.Visited[next]:
 		w.URL, w.Status = "", OK
 	case w.Pages == w.options.MaxPages:
 		w.Stop(Partial, fmt.Sprintf("the limit is %d pages", w.Pages))
