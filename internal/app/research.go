@@ -7,6 +7,7 @@ import (
 
 	"errand/internal/egress"
 	"errand/internal/model"
+	"errand/internal/monitor"
 	"errand/internal/op"
 	"errand/internal/research"
 	"errand/internal/sample"
@@ -23,7 +24,13 @@ type ResearchConfig struct {
 
 type researchConfig = ResearchConfig
 
-type researchParts struct{}
+// SetResearch replaces the settings of research.
+func (c *Config) SetResearch(settings ResearchConfig) { c.researchConfig = settings }
+
+type researchParts struct {
+	Research *research.Service
+	Monitors *monitor.Service
+}
 
 // Model gives the model as a space reaches it, or nil if none is set.
 func (a *App) Model(space op.Space) *model.Client {
@@ -40,5 +47,16 @@ func (a *App) wireResearch(context.Context) error {
 		return err
 	}
 	a.Egress.Recordings = func(op.Space) http.RoundTripper { return recordings }
+	a.Research, err = research.New(research.Config{
+		Settings: config.Research, Search: config.Search, Model: a.Model(op.NoSpace), Recordings: recordings, PublicURL: a.Config.PublicURL,
+		DB: a.DB, Jobs: a.Jobs, Ledger: a.Ledger, Egress: a.Egress, Records: a.Records,
+	})
+	if err != nil {
+		return err
+	}
+	a.Monitors = monitor.New(a.DB, a.Jobs, a.Access, a.Research, a.Webhooks)
+	a.Gate.Add(a.Research.Ops()...)
+	a.Gate.Add(a.Monitors.Ops()...)
+	a.samples = append(a.samples, func(ctx context.Context, operator *op.Caller) error { return sample.Seed(ctx, a.Gate, operator) })
 	return nil
 }

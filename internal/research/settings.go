@@ -2,19 +2,18 @@ package research
 
 import (
 	"errors"
-	"time"
 
 	"errand/internal/money"
 )
 
 // Settings are the prices and manners of research.
 type Settings struct {
-	FetchPrice    money.USD     `default:"0.0001" placeholder:"USD" group:"Research" help:"What one fetched page costs a run."`
-	RenderPrice   money.USD     `default:"0.001" placeholder:"USD" group:"Research" help:"What one page rendered in the browser costs a run."`
-	HostRate      float64       `default:"4" group:"Research" help:"Requests a second to one crawled host, over all runs and servers; 0 for no limit."`
-	CrawlContact  string        `placeholder:"URL|EMAIL" group:"Research" help:"How a crawled site can reach you; sent in the User-Agent."`
-	PageRetention time.Duration `default:"168h" group:"Retention" help:"How long fetched pages are kept, for recordings and conditional requests."`
-	RunRetention  time.Duration `default:"2160h" group:"Retention" help:"How long finished runs and their rows are kept."`
+	FetchPrice   money.USD `default:"0.0001" placeholder:"USD" group:"Research" help:"What one fetched page costs a run."`
+	RenderPrice  money.USD `default:"0.001" placeholder:"USD" group:"Research" help:"What one page rendered in the browser costs a run."`
+	HostRate     float64   `default:"4" group:"Research" help:"Requests a second to one crawled host, over all runs and servers; 0 for no limit."`
+	CrawlContact string    `placeholder:"URL|EMAIL" group:"Research" help:"How a crawled site can reach you; sent in the User-Agent."`
+	PageDays     int       `default:"7" group:"Retention" help:"Days to keep fetched pages, for recordings and conditional requests. 0 keeps them as long as their run."`
+	RunDays      int       `default:"90" group:"Retention" help:"Days to keep finished runs and their rows. 0 keeps them for ever."`
 }
 
 // Validate names the first setting that cannot work.
@@ -24,8 +23,8 @@ func (s Settings) Validate() error {
 		return errors.New("--fetch-price and --render-price must not be negative")
 	case !(s.HostRate == 0 || s.HostRate >= 0.01):
 		return errors.New("--host-rate must be at least 0.01, or 0 for no limit")
-	case s.PageRetention <= 0 || s.RunRetention <= 0:
-		return errors.New("--page-retention and --run-retention must be above 0")
+	case s.PageDays < 0 || s.RunDays < 0:
+		return errors.New("--page-days and --run-days must not be negative")
 	}
 	return nil
 }

@@ -1,0 +1,113 @@
+package research_test
+
+import (
+	"fmt"
+	"net/http"
+	"runtime/debug"
+	"runtime/metrics"
+	"strconv"
+	"testing"
+	"time"
+
+	"errand/internal/app/apptest"
+	"errand/internal/crawl"
+	"errand/internal/crawl/sitetest"
+	"errand/internal/store/storetest"
+)
+
+const largeRun, largePage = 100_000, 100
+
+func largeShop(b *testing.B) string {
+	site, products := sitetest.New(b), sitetest.Products("Kettle", largeRun)
+	site.Handle("/shop", func(w http.ResponseWriter, r *http.Request) {
+		number, _ := strconv.Atoi(r.FormValue("page"))
+		number = max(number, 1)
+		next := ""
+		if number*largePage < largeRun {
+			next = fmt.Sprint("/shop?page=", number+1)
+		}
+		sitetest.Serve(sitetest.List(products[(number-1)*largePage:number*largePage], next))(w, r)
+	})
+	return site.URL + "/shop"
+}
+
+// peakMemory gives the most that the Go runtime held while do ran, in megabytes. That includes the test's own site.
+func peakMemory(do func()) (peak float64) {
+	debug.FreeOSMemory()
+	done := make(chan struct{})
+	go func() { defer close(done); do() }()
+	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	for {
+		metrics.Read(samples)
+		peak = max(peak, float64(samples[0].Value.Uint64()-samples[1].Value.Uint64())/1e6)
+		select {
+		case <-done:
+			return peak
+		case <-time.After(10 * time.Millisecond):
+		}
+	}
+}
+
+func timed(do func()) time.Duration {
+	start := time.Now()
+	do()
+	return time.Since(start)
+}
+
+// BenchmarkLargeRun sets a run of 100,000 rows beside fetching and extracting its pages alone.
+func BenchmarkLargeRun(b *testing.B) {
+	for _, engine := range []struct {
+		name string
+		at   func(testing.TB) storetest.Location
+	}{{"sqlite", storetest.SQLite}, {"postgres", storetest.Postgres}} {
+		b.Run(engine.name, func(b *testing.B) {
+			s, shop := apptest.Start(b, engine.at(b)), largeShop(b)
+			var alone, whole time.Duration
+			var peak float64
+			for b.Loop() {
+				alone += timed(func() {
+					for walk := crawl.New(crawl.Config{Client: http.DefaultClient}).Walk(crawl.Cursor{URL: shop}, crawl.Options{Entity: "product"}); !walk.Done(); {
+						walk.Next(b.Context())
+					}
+				})
+				peak = max(peak, peakMemory(func() {
+					whole += timed(func() {
+						id := s.Call("extract", object{"url": shop, "entity": "product", "max_spend_usd": 1}).Get("extraction_id").Str
+						s.Call("get_session", object{"session_id": id, "wait_s": 25}).Has("[status,records]", fmt.Sprintf(`["answered",%d]`, largeRun))
+					})
+				}))
+			}
+			b.ReportMetric(whole.Seconds()/float64(b.N), "s/run")
+			b.ReportMetric(float64(whole)/float64(alone), "x-alone")
+			b.ReportMetric(peak, "peak-MB")
+		})
+	}
+}
+
+// BenchmarkReadLargeRun times each way of reading a finished run of 100,000 rows.
+func BenchmarkReadLargeRun(b *testing.B) {
+	s := apptest.Start(b, storetest.SQLite(b))
+	id, _ := extracted(b, s.Client, largeShop(b), 1)
+	for _, read := range [][2]string{
+		{"digest", ""}, {"last page", "/rows?cursor=99975"}, {"sort", "/rows?sort=-price"},
+		{"jsonl", "/rows?format=jsonl"}, {"csv", "/rows?format=csv"}, {"xlsx", "/rows?format=xlsx"},
+	} {
+		b.Run(read[0], func(b *testing.B) {
+			for b.Loop() {
+				s.In(b).Get("/sessions/" + id + read[1]).OK()
+			}
+		})
+	}
+	b.Run("ask", func(b *testing.B) {
+		for b.Loop() {
+			s.In(b).Call("follow_up", object{"session_id": id, "text": "which is the cheapest?"})
+		}
+	})
+	b.Run("refresh", func(b *testing.B) {
+		b.ReportMetric(peakMemory(func() {
+			for b.Loop() {
+				refreshed(b, s.In(b), id)
+			}
+		}), "peak-MB")
+	})
+}

@@ -1,0 +1,235 @@
+package research
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"errand/internal/crawl"
+	"errand/internal/filter"
+	"errand/internal/fit"
+	"errand/internal/money"
+	"errand/internal/op"
+	"errand/internal/question"
+	"errand/internal/store"
+)
+
+// topRows is the most rows that a digest shows.
+const topRows = 25
+
+// A Summary is a run in one line.
+type Summary struct {
+	SessionID string     `json:"session_id"`
+	Status    Status     `json:"status" jsonschema:"running, answered, abstained, failed or cancelled."`
+	Query     string     `json:"query"`
+	Records   int        `json:"records"`
+	Qualified int        `json:"qualified"`
+	Spend     money.USD  `json:"spend_usd"`
+	CreatedAt store.Time `json:"created_at"`
+}
+
+// A Digest is a run's progress, and in the end its answer. Its size does not grow with the run.
+type Digest struct {
+	Summary
+	Stage      string           `json:"stage,omitempty" jsonschema:"What a running run is doing."`
+	Reason     string           `json:"reason,omitempty"`
+	Note       string           `json:"note,omitempty"`
+	Parsed     *question.Parsed `json:"parsed,omitempty"`
+	MaxSpend   money.USD        `json:"max_spend_usd"`
+	Duplicates int              `json:"duplicates,omitempty" jsonschema:"Listings that were merged into other rows."`
+	Unchecked  Unchecked        `json:"unchecked"`
+	Sources    []Receipt        `json:"sources" jsonschema:"Their spend adds up to spend_usd."`
+	RefreshOf  string           `json:"refresh_of,omitempty"`
+	ReaimOf    string           `json:"reaim_of,omitempty"`
+	Diff       *Diff            `json:"diff,omitempty"`
+	FinishedAt store.Time       `json:"finished_at,omitzero"`
+	ResultURL  string           `json:"result_url" jsonschema:"Every row: as JSON with a key, and as a page in a browser."`
+	Fields     filter.Fields    `json:"fields,omitempty" jsonschema:"What get_rows can filter and sort on."`
+	Rows       []*Row           `json:"rows" jsonschema:"The best qualified rows, once the run has ended."`
+	op.More
+}
+
+// A Receipt accounts for one source, or for a service that cost money or fell short.
+type Receipt struct {
+	Kind    string       `json:"kind" jsonschema:"site, search or model."`
+	URL     string       `json:"url,omitempty"`
+	Status  crawl.Status `json:"status" jsonschema:"ok, partial, empty, blocked, robots_denied, failed, skipped_budget or pending."`
+	Reason  string       `json:"reason,omitempty"`
+	Records int          `json:"records"`
+	Pages   int          `json:"pages,omitempty"`
+	Stale   int          `json:"stale,omitempty" jsonschema:"Rows kept from the refreshed run."`
+	NextURL string       `json:"next_url,omitempty" jsonschema:"The first page that was not read."`
+	Spend   money.USD    `json:"spend_usd"`
+}
+
+// Unchecked is what an answer leaves open.
+type Unchecked struct {
+	Rows    int      `json:"rows" jsonschema:"Rows whose criteria could not be decided."`
+	Sources int      `json:"sources" jsonschema:"Sources not read to the end."`
+	Reasons []string `json:"reasons"`
+}
+
+// Poll asks how a run stands.
+type Poll struct {
+	SessionRef
+	Wait float64 `json:"wait_s,omitempty" min:"0" max:"25" jsonschema:"Wait up to this many seconds for the run to end."`
+}
+
+func (s *Service) getSession(ctx context.Context, c *op.Caller, in Poll) (Digest, error) {
+	r, err := s.await(ctx, c.Space, in.SessionID, time.Duration(in.Wait*float64(time.Second)))
+	if err != nil {
+		return Digest{}, err
+	}
+	d := Digest{
+		Summary: r.summary(), Stage: r.Stage, Reason: r.Reason, Parsed: r.latestAim().Question, MaxSpend: r.Ceiling, Duplicates: r.Standings[merged],
+		Unchecked: r.unchecked(), Sources: r.receipts(), Diff: r.Diff, FinishedAt: r.Finished, Rows: []*Row{},
+		ResultURL: s.resultURL(r),
+	}
+	if d.Query = r.Query; r.Refresh {
+		d.RefreshOf = r.Parent
+	} else {
+		d.ReaimOf = r.Parent
+	}
+	if r.Status == Running {
+		return d, nil
+	}
+	d.Fields = r.Census.fields()
+	limit := topRows
+	if len(r.Aims) == 1 && d.Parsed != nil && d.Parsed.Limit > 0 {
+		limit = min(limit, d.Parsed.Limit)
+		if d.Qualified > d.Parsed.Limit {
+			d.Note = fmt.Sprintf("the question asks for %d of the %d rows that qualify", d.Parsed.Limit, d.Qualified)
+		}
+	}
+	rows, err := s.page(ctx, r, selection{span: qualifiedRows}, 0, limit)
+	if err != nil {
+		return Digest{}, err
+	}
+	d.Rows = fitRows(d, rows.Rows)
+	d.More = more(len(d.Rows), d.Qualified)
+	return d, nil
+}
+
+// fitRows keeps the rows that fit a reply beside the rest of it.
+func fitRows[T any](rest any, rows []T) []T {
+	const slack = 200 // for the cursor
+	encoded, _ := op.Marshal(rest)
+	return rows[:fit.Count(rows, fit.Reply-len(encoded)-slack)]
+}
+
+func (s *Service) resultURL(r *run) string {
+	return s.PublicURL + "/sessions/" + r.ID + "/rows?format=json"
+}
+
+func (r *run) summary() Summary {
+	query, cut := fit.Text(r.Query, 120)
+	if cut {
+		query += "…"
+	}
+	return Summary{r.ID, r.Status, query, r.rows(everyRow), r.rows(qualifiedRows), r.Spent, r.Created}
+}
+
+func (r *run) receipts() []Receipt {
+	receipts := []Receipt{}
+	for _, src := range r.Sources {
+		at := src.Cursor
+		receipt := Receipt{Kind: "site", URL: src.URL, Status: at.Status, Reason: at.Reason, Records: at.Records, Pages: at.Pages, Stale: src.Stale, Spend: src.Spent}
+		if at.Status == crawl.Partial {
+			receipt.NextURL = at.URL
+		}
+		if at.Status == crawl.Pending {
+			receipt.Reason = cmp.Or(at.Reason, "not read to the end yet")
+		}
+		receipts = append(receipts, receipt)
+	}
+	for _, used := range []struct {
+		kind string
+		service
+	}{{"search", r.Search}, {"model", r.Model}} {
+		if used.Spent > 0 || used.Trouble != "" {
+			receipts = append(receipts, Receipt{Kind: used.kind, Status: cmp.Or(used.Status, crawl.OK), Reason: used.Trouble, Spend: used.Spent})
+		}
+	}
+	return receipts
+}
+
+func (r *run) unchecked() Unchecked {
+	u := Unchecked{Rows: r.Standings[unchecked], Reasons: []string{}}
+	if r.Status == Abstained {
+		return u
+	}
+	for _, a := range r.Aims {
+		if a.Question != nil {
+			u.Reasons = append(u.Reasons, a.Question.Caveats()...)
+		}
+	}
+	const maxDoubts = 10
+	doubts := slices.SortedFunc(maps.Keys(r.Doubts), func(a, b string) int { return cmp.Or(r.Doubts[b]-r.Doubts[a], cmp.Compare(a, b)) })
+	for _, doubt := range doubts[:min(len(doubts), maxDoubts)] {
+		u.Reasons = append(u.Reasons, fmt.Sprintf("%s: %s", counted(r.Doubts[doubt], "row"), doubt))
+	}
+	for _, receipt := range r.receipts() {
+		switch {
+		case receipt.Status == crawl.OK, receipt.Status == crawl.Empty && receipt.Stale == 0:
+		case receipt.Kind != "site":
+			u.Reasons = append(u.Reasons, receipt.Kind+": "+receipt.Reason)
+		case receipt.Status == crawl.Pending && r.Status == Running:
+			u.Sources++
+		default:
+			u.Sources++
+			reason := storable(receipt.URL, 150) + ": " + receipt.Reason
+			if receipt.Stale > 0 {
+				reason += fmt.Sprintf("; kept %s from the earlier run", counted(receipt.Stale, "row"))
+			}
+			u.Reasons = append(u.Reasons, reason)
+		}
+	}
+	u.Reasons = append(u.Reasons, r.Notes...)
+	return u
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+// SessionQuery picks runs.
+type SessionQuery struct {
+	Status Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
+	Limit  int    `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 20."`
+	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
+}
+
+// Sessions is one page of runs, newest first.
+type Sessions struct {
+	Sessions []Summary `json:"sessions"`
+	op.More
+}
+
+func (s *Service) listSessions(ctx context.Context, c *op.Caller, in SessionQuery) (Sessions, error) {
+	paging := op.Paging{Limit: cmp.Or(in.Limit, 20), Cursor: in.Cursor}
+	runs, rest, err := op.Page(paging, func(r run) int64 { return r.number }, func(below int64, limit int) ([]run, error) {
+		return store.All(ctx, s.DB, (*run).columns, `
+			SELECT `+runColumns+` FROM runs WHERE space = $1 AND id < $2 AND status <> $3 AND $4 IN ('', status) ORDER BY id DESC LIMIT $5`,
+			c.Space, below, expired, in.Status, limit)
+	})
+	out := Sessions{Sessions: []Summary{}, More: rest}
+	for _, r := range runs {
+		out.Sessions = append(out.Sessions, r.summary())
+	}
+	if fitted := fitRows(rest, out.Sessions); forModel(ctx) && len(fitted) < len(runs) {
+		out = Sessions{fitted, op.More{Truncated: true, NextCursor: fmt.Sprint(runs[len(fitted)-1].number)}}
+	}
+	return out, err
+}
+
+// forModel tells whether the reply goes to a model, and so must fit a tool's result.
+func forModel(ctx context.Context) bool {
+	r := op.RequestFrom(ctx)
+	return r != nil && (r.Via == op.ViaMCP || r.Via == op.ViaDesk)
+}

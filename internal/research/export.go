@@ -1,0 +1,114 @@
+package research
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"errand/internal/op"
+	"errand/internal/sheet"
+)
+
+// export streams the selected rows from offset on: limit of them, or all if that is 0.
+func (s *Service) export(ctx context.Context, r *run, sel selection, format string, offset, limit int) *op.Download {
+	rows := func(yield func(*sighting, error) bool) {
+		seen := 0
+		for found, err := range s.selected(ctx, r, sel) {
+			if seen++; (err != nil || seen > offset) && !yield(found, err) || limit > 0 && seen == offset+limit {
+				return
+			}
+		}
+	}
+	file := &op.Download{ContentType: sheet.Format(format).ContentType(), Filename: r.ID + "." + format}
+	if strings.HasPrefix(format, "json") {
+		file.ContentType = "application/" + format
+	}
+	file.Write = func(w io.Writer) (err error) {
+		out := bufio.NewWriterSize(w, 64<<10)
+		switch format {
+		case "json":
+			fmt.Fprintf(out, `{"session_id":%q,"status":%q,"rows":[`+"\n", r.ID, r.Status)
+			if err = writeJSON(out, rows, sel, ","); err == nil {
+				_, err = out.WriteString("]}\n")
+			}
+		case "jsonl":
+			err = writeJSON(out, rows, sel, "")
+		default:
+			err = writeSheet(out, sheet.Format(format), r, rows, sel)
+		}
+		if err != nil {
+			return err
+		}
+		return out.Flush()
+	}
+	return file
+}
+
+// writeJSON writes a row on each line, as it is stored unless fields were picked.
+func writeJSON(out *bufio.Writer, rows iter.Seq2[*sighting, error], sel selection, separator string) error {
+	before := ""
+	for found, err := range rows {
+		if err == nil && sel.fields != nil {
+			var row *Row
+			if row, err = found.row(); err == nil {
+				err = found.set(sel.trim(row))
+			}
+		}
+		if err != nil {
+			return err
+		}
+		if _, err := fmt.Fprint(out, before, found.data, "\n"); err != nil {
+			return err
+		}
+		before = separator
+	}
+	return nil
+}
+
+func writeSheet(out io.Writer, format sheet.Format, r *run, rows iter.Seq2[*sighting, error], sel selection) error {
+	leading, trailing := []string{"id", "title", "url"}, []string{"verdict", "source_url", "fetched_at", "all_sources"}
+	fields := slices.DeleteFunc(slices.Clone(sel.fields), func(name string) bool { return r.Census[name] == nil })
+	if sel.fields == nil {
+		fields = slices.Sorted(maps.Keys(r.Census))
+	}
+	header := slices.Clone(leading)
+	for _, name := range fields {
+		if slices.Contains(leading, name) || slices.Contains(trailing, name) {
+			name = "fields." + name
+		}
+		header = append(header, name)
+	}
+	writer, err := sheet.NewWriter(out, format, append(header, trailing...))
+	if err != nil {
+		return err
+	}
+	var cells []any
+	for found, err := range rows {
+		if err != nil {
+			return err
+		}
+		row, err := found.row()
+		if err != nil {
+			return err
+		}
+		cells = append(cells[:0], row.ID, row.Title, row.URL)
+		for _, name := range fields {
+			cells = append(cells, row.Fields[name])
+		}
+		var sources []string
+		for _, source := range row.Sources {
+			sources = append(sources, source.URL)
+		}
+		cells = append(cells, row.Verdict, row.Source.URL, row.Source.FetchedAt.Format(time.RFC3339), strings.Join(sources, " "))
+		if err := writer.Write(cells); err != nil {
+			return err
+		}
+	}
+	return writer.Close()
+}

@@ -1,0 +1,113 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"errand/internal/crawl"
+	"errand/internal/egress"
+	"errand/internal/websearch"
+)
+
+// maxFoundPages is how far a list is followed when nobody named it.
+const maxFoundPages = 200
+
+// findSources gives each aim its sources: those that it names, or else the space's earlier ones and the provider's.
+func (w *worker) findSources(ctx context.Context) error {
+	for i, a := range w.run.Aims {
+		if a.Found {
+			continue
+		}
+		if len(a.URLs) > 0 {
+			for _, address := range a.URLs {
+				w.run.addSource(i, address, 0)
+			}
+			a.Found = true
+			continue
+		}
+		earlier, err := w.earlierSources(ctx, w.run.Space, a.Entity)
+		if err != nil {
+			return err
+		}
+		hits := w.askProvider(ctx, a.Question.Search)
+		if ctx.Err() != nil && hits == nil {
+			return ctx.Err()
+		}
+		for _, address := range slices.Concat(hits, earlier) {
+			w.run.addSource(i, address, maxFoundPages)
+		}
+		if len(hits)+len(earlier) == 0 && w.run.Search.Trouble == "" {
+			w.run.note(fmt.Sprintf("no source was found for %q", a.Question.Search))
+		}
+		a.Found, w.run.Stage = true, stageReading
+		if err := w.commit(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// askProvider returns the addresses that the provider suggests, and puts its price or its failure on the run.
+func (w *worker) askProvider(ctx context.Context, query string) []string {
+	account, price := &w.run.Search, w.provider.Price()
+	if !w.purse.take(price) {
+		account.Status, account.Trouble = crawl.SkippedBudget, "no search was made: "+w.ceilingReached()
+		return nil
+	}
+	result, err := w.provider.Search(ctx, query)
+	cost := min(result.Cost, price)
+	w.purse.settle(price, cost)
+	account.Calls++
+	w.charge(&account.Spent, fmt.Sprint("search ", account.Calls), cost, "Search through "+w.provider.Name())
+	switch {
+	case errors.Is(err, egress.ErrNoRecording):
+		return w.recordedSources(query)
+	case err != nil:
+		account.Status, account.Trouble = crawl.Failed, err.Error()
+	}
+	var addresses []string
+	for _, hit := range result.Hits {
+		addresses = append(addresses, hit.URL)
+	}
+	return addresses
+}
+
+// recordedSources stands in for the provider in test mode. It gives the lists that were recorded
+// for this very query, or failing those, the ones whose titles share a word with it.
+func (w *worker) recordedSources(query string) []string {
+	wanted := crawl.Keywords(query)
+	var exact, similar []string
+	for _, listing := range w.Recordings.Listings() {
+		title := crawl.Keywords(listing.Title)
+		if slices.Equal(title, wanted) {
+			exact = append(exact, listing.URL)
+		} else if slices.ContainsFunc(title, func(word string) bool { return len(word) > 2 && slices.Contains(wanted, word) }) {
+			similar = append(similar, listing.URL)
+		}
+	}
+	if len(exact) > 0 {
+		return exact
+	}
+	if len(similar) == 0 {
+		w.run.Search.Status, w.run.Search.Trouble = crawl.Failed, egress.ErrNoRecording.Error()
+	}
+	return similar[:min(len(similar), websearch.MaxHits)]
+}
+
+// addSource adds an address to an aim, once.
+func (r *run) addSource(aim int, address string, maxPages int) {
+	address, err := checkURL("url", address)
+	switch {
+	case err != nil, slices.ContainsFunc(r.Sources, func(src *source) bool { return src.Aim == aim && src.URL == address }):
+	case len(r.Sources) == maxSources:
+		r.note(fmt.Sprintf("some sources were left out: a session holds at most %d", maxSources))
+	default:
+		r.Sources = append(r.Sources, &source{URL: address, Aim: aim, MaxPages: maxPages, Cursor: crawl.Cursor{URL: address, Status: crawl.Pending}})
+	}
+}
+
+func (w *worker) ceilingReached() string {
+	return fmt.Sprintf("the ceiling of %s is reached", w.run.Ceiling)
+}

@@ -1,0 +1,90 @@
+package research
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"errand/internal/extract"
+	"errand/internal/money"
+	"errand/internal/op"
+	"errand/internal/question"
+)
+
+// FollowUp is the next thing said about a run.
+type FollowUp struct {
+	SessionRef
+	Text     string     `json:"text" min:"1" max:"2000" jsonschema:"Such as: only those under $15; which is the cheapest?; also search for teapots."`
+	Confirm  bool       `json:"confirm,omitempty" jsonschema:"Accept the proposal that the same text got."`
+	MaxSpend *money.USD `json:"max_spend_usd" jsonschema:"Start a re-aim at once if its quote is at most this."`
+}
+
+// Proposed is the status of a follow-up that would cost money, and has not yet.
+const Proposed Status = "proposal"
+
+// Reply is the outcome of a follow-up.
+type Reply struct {
+	Status    Status           `json:"status" jsonschema:"answered, proposal, running or abstained."`
+	SessionID string           `json:"session_id" jsonschema:"For a re-aim that has started, the new session."`
+	Spend     money.USD        `json:"spend_usd"`
+	Reason    string           `json:"reason,omitempty"`
+	Parsed    *question.Parsed `json:"parsed,omitempty"`
+	Proposal  *Proposal        `json:"proposal,omitempty"`
+	*Answer
+}
+
+// An Answer comes from a run's qualified rows alone.
+type Answer struct {
+	Text      string        `json:"answer"`
+	Matched   int           `json:"matched"`
+	Truncated bool          `json:"truncated" jsonschema:"More rows match than are shown; get_rows has them all."`
+	Unchecked Unchecked     `json:"unchecked"`
+	Citations []string      `json:"citations" jsonschema:"The ids of the rows that the answer rests on."`
+	Rows      []extract.Row `json:"rows"`
+}
+
+// AuditSubject is the session that answered, or the one that was started.
+func (r Reply) AuditSubject() string { return r.SessionID }
+
+func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Reply, error) {
+	if in.MaxSpend != nil {
+		if err := checkCeiling(*in.MaxSpend); err != nil {
+			return Reply{}, err
+		}
+	}
+	r, err := refreshable(ctx, s.DB, c.Space, in.SessionID, "")
+	if err != nil {
+		return Reply{}, err
+	}
+	next := question.ParseFollowUp(in.Text, r.latestAim().parsed(), time.Now())
+	if next.Intent == question.Reaim {
+		return s.reaim(ctx, c, r, in, next.Parsed)
+	}
+
+	said := next.Answer(func(yield func(extract.Row) bool) {
+		for found, scanErr := range ranked(ctx, s.DB, r.number, qualifiedRows) {
+			var row *Row
+			if scanErr == nil {
+				row, scanErr = found.row()
+			}
+			if scanErr != nil {
+				err = scanErr
+			}
+			if scanErr != nil || !yield(row.Row) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return Reply{}, err
+	}
+	answer := &Answer{Text: said.Text, Matched: said.Matched, Unchecked: r.unchecked(), Citations: append([]string{}, said.Citations...)}
+	if said.Unchecked > 0 {
+		answer.Unchecked.Rows += said.Unchecked
+		answer.Unchecked.Reasons = append(answer.Unchecked.Reasons, fmt.Sprintf("%s: they do not say what the follow-up asks", counted(said.Unchecked, "row")))
+	}
+	out := Reply{Status: Answered, SessionID: r.ID, Answer: answer}
+	answer.Rows = fitRows(out, append([]extract.Row{}, said.Rows...))
+	answer.Truncated = len(answer.Rows) < len(said.Rows) || next.Intent == question.Narrow && len(answer.Rows) < said.Matched
+	return out, nil
+}

@@ -1,0 +1,232 @@
+package research
+
+import (
+	"context"
+	"hash/maphash"
+	"maps"
+	"net/url"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"errand/internal/crawl"
+	"errand/internal/value"
+)
+
+const (
+	// maxSources lets a cluster note its sources in one word.
+	maxSources = 64
+	// maxNamesakes bounds the clusters compared for one title or link, which keeps merging linear.
+	maxNamesakes = 8
+)
+
+// mergeKeys are hashes of what two sightings of one record are likely to share.
+type mergeKeys struct{ id, link, title uint64 }
+
+var keySeed = maphash.MakeSeed()
+
+func keysOf(row *Row) mergeKeys {
+	hash := func(kind, text string) uint64 {
+		if text == "" {
+			return 0
+		}
+		return maphash.String(keySeed, kind+text)
+	}
+	return mergeKeys{hash("id", row.ID), hash("link", plainLink(row.URL)), hash("title", plainText(row.Title))}
+}
+
+// clusters finds the earlier sightings that a new one may repeat. It holds no rows, only numbers.
+type clusters struct {
+	byKey map[uint64][]*cluster
+	ids   map[uint64]bool
+}
+
+type cluster struct {
+	id, leader int64
+	sources    uint64 // a source has no duplicates of its own, so each is in a cluster once
+}
+
+func newClusters() *clusters {
+	return &clusters{byKey: map[uint64][]*cluster{}, ids: map[uint64]bool{}}
+}
+
+func (cs *clusters) join(c *cluster, s *sighting) {
+	c.sources |= 1 << s.source
+	if s.standing != merged {
+		c.leader, cs.ids[s.keys.id] = s.id, true
+	}
+	for _, key := range []uint64{s.keys.link, s.keys.title} {
+		if known := cs.byKey[key]; key != 0 && len(known) < maxNamesakes && !slices.Contains(known, c) {
+			cs.byKey[key] = append(known, c)
+		}
+	}
+}
+
+// add gives a sighting its id and its place in the batch, merged with any other of its record.
+func (w *worker) add(ctx context.Context, s *sighting) error {
+	s.id = sightingsBase(w.run.number) + int64(w.run.sightings()) + 1
+	s.cluster = s.id
+	if w.clusters != nil {
+		if err := w.place(ctx, s); err != nil {
+			return err
+		}
+	}
+	w.run.count(s, 1)
+	w.batch.added = append(w.batch.added, s)
+	return nil
+}
+
+func (w *worker) place(ctx context.Context, s *sighting) error {
+	home, err := w.mergeWithEarlier(ctx, s)
+	if err != nil {
+		return err
+	}
+	if home == nil {
+		home = &cluster{id: s.id}
+	}
+	if home.id == s.id && w.clusters.ids[s.keys.id] { // another record has its id
+		row, err := s.row()
+		if err != nil {
+			return err
+		}
+		row.ID = crawl.DeriveID(row.ID, strconv.Itoa(s.source))
+		if err := s.set(row); err != nil {
+			return err
+		}
+	}
+	s.cluster = home.id
+	w.clusters.join(home, s)
+	return nil
+}
+
+// mergeWithEarlier returns the cluster that s belongs to, or nil if it is the first of its record.
+func (w *worker) mergeWithEarlier(ctx context.Context, s *sighting) (*cluster, error) {
+	for _, c := range slices.Concat(w.clusters.byKey[s.keys.link], w.clusters.byKey[s.keys.title]) {
+		if c.sources&(1<<s.source) != 0 {
+			continue
+		}
+		leader, leaderRow, err := w.load(ctx, c.leader)
+		if err != nil {
+			return nil, err
+		}
+		row, err := s.row()
+		if err != nil {
+			return nil, err
+		}
+		if !sameRecord(leaderRow, row) {
+			continue
+		}
+		// The best verdict leads, then the earlier source, so that the order of arrival decides nothing.
+		shown, shownRow, hidden, hiddenRow := leader, leaderRow, s, row
+		if s.standing < leader.standing || s.standing == leader.standing && s.source < leader.source {
+			shown, shownRow, hidden, hiddenRow = s, row, leader, leaderRow
+		}
+		shownRow.Sources = attribute(shownRow, slices.Concat(listings(shownRow), listings(hiddenRow)))
+		return c, w.change(leader, func() error {
+			hidden.standing = merged
+			return shown.set(shownRow)
+		})
+	}
+	return nil, nil
+}
+
+// load reads one of the run's shown rows, as the batch will leave it.
+func (w *worker) load(ctx context.Context, id int64) (s *sighting, row *Row, err error) {
+	if added := w.batch.added; len(added) > 0 && id >= added[0].id {
+		s = added[id-added[0].id]
+	} else if s = w.batch.changed[id]; s == nil {
+		if s, err = findSighting(ctx, w.DB, id); err != nil {
+			return nil, nil, err
+		}
+	}
+	if row, err = s.row(); err == nil {
+		s.judged(row)
+	}
+	return s, row, err
+}
+
+// change keeps the tally and the batch in step with what edit does to a loaded sighting.
+func (w *worker) change(s *sighting, edit func() error) error {
+	w.run.count(s, -1)
+	err := edit()
+	w.run.count(s, 1)
+	if added := w.batch.added; len(added) == 0 || s.id < added[0].id {
+		if w.batch.changed == nil {
+			w.batch.changed = map[int64]*sighting{}
+		}
+		w.batch.changed[s.id] = s
+	}
+	return err
+}
+
+// listings gives a row's attributions, with the row's fields spelt out in each.
+func listings(row *Row) []Attribution {
+	all := slices.Clone(row.Sources)
+	if len(all) == 0 {
+		all = []Attribution{{Source: row.Source, Link: row.URL}}
+	}
+	for i := range all {
+		fields := map[string]any{}
+		maps.Copy(fields, row.Fields)
+		maps.Copy(fields, all[i].Fields)
+		all[i].Fields = fields
+	}
+	return all
+}
+
+// attribute leaves in each listing only what row does not say.
+func attribute(row *Row, all []Attribution) []Attribution {
+	for _, listing := range all {
+		maps.DeleteFunc(listing.Fields, func(name string, v any) bool { return reflect.DeepEqual(row.Fields[name], v) })
+	}
+	return all
+}
+
+// sameRecord holds for one link under like titles, or for one title when the fields that both
+// have agree. The same product at two prices is two offers, and stays two rows.
+func sameRecord(a, b *Row) bool {
+	titleA, titleB := plainText(a.Title), plainText(b.Title)
+	if link := plainLink(a.URL); link != "" && link == plainLink(b.URL) {
+		return strings.Contains(titleA, titleB) || strings.Contains(titleB, titleA)
+	}
+	if titleA != titleB {
+		return false
+	}
+	agreed := false
+	for name, mine := range a.Fields {
+		theirs, both := b.Fields[name]
+		text, isText := mine.(string)
+		if !both || crawl.Positional(name) || strings.HasPrefix(text, "http") { // each site has its own images and links
+			continue
+		}
+		if other, _ := theirs.(string); isText && plainText(text) != plainText(other) || !isText && !reflect.DeepEqual(mine, theirs) {
+			return false
+		}
+		agreed = true
+	}
+	return agreed || len(a.Fields)+len(b.Fields) == 0
+}
+
+// plainText is text without case, accents and punctuation, with a space around each word.
+func plainText(text string) string {
+	words := strings.FieldsFunc(value.Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' && r != '#' })
+	if len(words) == 0 {
+		return ""
+	}
+	return " " + strings.Join(words, " ") + " "
+}
+
+// plainLink is a link without what does not change where it leads.
+func plainLink(link string) string {
+	u, err := url.Parse(link)
+	if err != nil || u.Host == "" {
+		return ""
+	}
+	query := u.Query()
+	maps.DeleteFunc(query, func(name string, _ []string) bool {
+		return strings.HasPrefix(name, "utm_") || name == "ref" || name == "gclid" || name == "fbclid"
+	})
+	return strings.TrimPrefix(strings.ToLower(u.Host), "www.") + strings.TrimSuffix(u.Path, "/") + "?" + query.Encode() + "#" + u.Fragment
+}

@@ -1,0 +1,73 @@
+package research
+
+import (
+	"net/http"
+
+	"errand/internal/op"
+)
+
+const sessionPage = "/app/research/{session_id}"
+
+// Ops declares the operations of research.
+func (s *Service) Ops() []*op.Op {
+	return []*op.Op{
+		op.Declare(op.Spec{
+			Name: "search", Route: "POST /sessions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
+			Description: "Find a list on the web and check each row against the question's criteria, spending at most max_spend_usd. " +
+				"Returns a session_id at once: poll get_session. Abstains for $0 when no list is asked for.",
+		}, s.search),
+		op.Declare(op.Spec{
+			Name: "extract", Route: "POST /extractions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
+			Description: "Read every page of the list at a known URL into rows, spending at most max_spend_usd. Returns an extraction_id at once: poll get_session.",
+		}, s.extract),
+		op.Declare(op.Spec{
+			Name: "get_session", Route: "GET /sessions/{session_id}", Page: sessionPage, Tool: true,
+			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
+			Description: "Get a search's or an extraction's progress, then its answer: counts, the top 25 qualified rows, a receipt for each source, " +
+				"and what is unchecked. Free. Pass wait_s to wait for the end.",
+		}, s.getSession),
+		op.Declare(op.Spec{
+			Name: "get_rows", Route: "GET /sessions/{session_id}/rows", Page: sessionPage, Tool: true,
+			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
+			Description: "Page through a session's rows, with a filter, a sort and a choice of fields. Free.",
+		}, s.getRows),
+		op.Declare(op.Spec{
+			Name: "follow_up", Route: "POST /sessions/{session_id}/follow-up", Tool: true, Scopes: op.ResearchView, Provenance: op.WebPage, OpenWorld: true,
+			Description: "Narrow a session's qualified rows or ask about them, free and with citations. Asking to search for more returns a priced proposal " +
+				"and spends nothing: send the same text with confirm to start it.",
+		}, s.followUp),
+		op.Declare(op.Spec{
+			Name: "refresh", Route: "POST /sessions/{id}/refresh", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage, OpenWorld: true,
+			Description: "Bring a session up to date. A recent record is served free; otherwise its sources are read again, as a new run with a diff.",
+		}, s.refresh),
+		op.Declare(op.Spec{
+			Name: "cancel", Route: "POST /sessions/{session_id}/cancel", Tool: true, Scopes: op.ResearchRun, Idempotent: true,
+			Description: "Stop a run. It keeps the rows that it paid for, and the rest of its reserve is released.",
+		}, s.cancel),
+		op.Declare(op.Spec{
+			Name: "list_sessions", Route: "GET /sessions", Tool: true, Scopes: op.ResearchView, ReadOnly: true, Idempotent: true,
+			Description: "List recent searches and extractions, newest first, one line each.",
+		}, s.listSessions),
+		op.Declare(op.Spec{
+			Name: "propose_companies", Route: "POST /sessions/{session_id}/propose-companies", Status: http.StatusCreated, Tool: true,
+			Scopes:      op.ResearchView | op.ChangesPropose,
+			Description: "Propose a session's qualified rows as new companies, on one card for a person to approve. Changes nothing by itself.",
+		}, s.proposeCompanies),
+		op.Declare(op.Spec{
+			Name: "get_recording", Route: "GET /sessions/{session_id}/recording", Scopes: op.ResearchView, ReadOnly: true,
+			Description: "Download the pages of a run as a HAR file without credentials, for test mode to replay.",
+		}, s.recording),
+		op.Declare(op.Spec{
+			Name: "list_recipes", Route: "GET /recipes", Scopes: op.ResearchView, ReadOnly: true,
+			Description: "List the stored recipes, which say how each list is read.",
+		}, s.listRecipes),
+		op.Declare(op.Spec{
+			Name: "correct_recipe", Route: "PUT /recipes", Scopes: op.ResearchRun, Idempotent: true,
+			Description: "Set how the list at a URL is read. Later runs use this recipe, and never replace it.",
+		}, s.correctRecipe),
+		op.Declare(op.Spec{
+			Name: "delete_recipe", Route: "DELETE /recipes/{recipe_id}", Scopes: op.ResearchRun, Destructive: true,
+			Description: "Forget a recipe, and its URL as an earlier source. The next extraction learns afresh.",
+		}, s.deleteRecipe),
+	}
+}

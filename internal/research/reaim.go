@@ -1,0 +1,162 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"errand/internal/crawl"
+	"errand/internal/money"
+	"errand/internal/op"
+	"errand/internal/question"
+	"errand/internal/secret"
+	"errand/internal/store"
+)
+
+// What a quote allows for. A re-aim that would need more stops at its quote, and says so.
+const (
+	quotedPages    = 200
+	quotedModelUse = 25 * money.Cent
+	quoteLifetime  = 15 * time.Minute
+)
+
+// A Proposal is the price of a re-aim.
+type Proposal struct {
+	Estimated money.USD  `json:"estimated_usd" jsonschema:"Once confirmed, the new run's ceiling."`
+	Passes    int        `json:"passes" jsonschema:"How many steps the plan has."`
+	Plan      []string   `json:"plan"`
+	ExpiresAt store.Time `json:"expires_at"`
+}
+
+// A quote is a proposal as it is stored, under the text that asked for it.
+type quote struct {
+	amount  money.USD
+	expires store.Time
+	started string
+}
+
+// reaim quotes a new search on top of old, or starts it. The same words start one run however often they are confirmed.
+func (s *Service) reaim(ctx context.Context, c *op.Caller, old *run, in FollowUp, parsed question.Parsed) (Reply, error) {
+	if parsed.Abstain != "" {
+		return Reply{Status: Abstained, SessionID: old.ID, Reason: parsed.Abstain, Parsed: &parsed}, nil
+	}
+	accepts := in.Confirm || in.MaxSpend != nil
+	if accepts {
+		if err := c.Need(op.ResearchRun); err != nil {
+			return Reply{}, err
+		}
+	}
+	r, err := old.reaimed(parsed, in.Text)
+	if err != nil {
+		return Reply{}, err
+	}
+	if r.latestAim().Found && r.unread() == 0 && r.Standings[unchecked] == 0 {
+		return Reply{Status: Abstained, SessionID: old.ID, Reason: "its sources have no more to give; name another, or ask for something else", Parsed: &parsed}, nil
+	}
+	words := secret.Hash(strings.Join(strings.Fields(strings.ToLower(in.Text)), " "))
+	var out Reply
+	err = s.DB.Tx(ctx, func(tx *store.Tx) error {
+		if _, err := findRun(ctx, tx, c.Space, old.ID, tx.ForUpdate()); err != nil {
+			return err
+		}
+		q, err := store.One(ctx, tx, func(q *quote) []any { return []any{&q.amount, &q.expires, &q.started} },
+			`SELECT amount, expires_at, started FROM quotes WHERE run = $1 AND text_hash = $2`, old.number, words)
+		if err != nil && !errors.Is(err, store.ErrNoRows) {
+			return err
+		}
+		open := err == nil && !q.expires.Passed()
+		if q.started != "" && (in.Confirm || accepts && open) {
+			out = Reply{Status: Running, SessionID: q.started, Parsed: &parsed}
+			return nil
+		}
+		proposal := s.propose(r)
+		if open = open && q.started == ""; open {
+			proposal.Estimated, proposal.ExpiresAt = q.amount, q.expires
+		}
+		out = Reply{Status: Proposed, SessionID: old.ID, Parsed: &parsed, Proposal: &proposal}
+		q = quote{amount: proposal.Estimated, expires: proposal.ExpiresAt}
+		switch {
+		case in.MaxSpend != nil && *in.MaxSpend < q.amount:
+			out.Reason = fmt.Sprintf("the quote is more than max_spend_usd, %s", *in.MaxSpend)
+		case in.MaxSpend == nil && in.Confirm && !open:
+			out.Reason = "there is no open proposal for this text, or it has expired; confirm this one"
+		case accepts:
+			r.Ceiling = q.amount
+			if err := s.launch(ctx, tx, c, r); err != nil {
+				return err
+			}
+			if err := copySightings(ctx, tx, old.number, r.number); err != nil {
+				return err
+			}
+			q.started, out = r.ID, Reply{Status: Running, SessionID: r.ID, Parsed: &parsed}
+		}
+		_, err = tx.Exec(ctx, `
+			INSERT INTO quotes (run, text_hash, amount, expires_at, started) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (run, text_hash) DO UPDATE SET amount = $3, expires_at = $4, started = $5`, old.number, words, q.amount, q.expires, q.started)
+		return err
+	})
+	return out, err
+}
+
+func (s *Service) propose(r *run) Proposal {
+	p, web := Proposal{ExpiresAt: store.In(quoteLifetime)}, s.web(r.Space)
+	pass := func(price money.USD, format string, args ...any) {
+		p.Estimated += price
+		p.Passes++
+		p.Plan = append(p.Plan, fmt.Sprintf(format, args...)+", for at most "+price.String())
+	}
+	if a := r.latestAim(); !a.Found && len(a.URLs) == 0 {
+		pass(web.provider.Price(), "search for %q", a.Question.Search)
+	}
+	pass(max(quotedPages*s.FetchPrice, money.Micro), "read up to %d pages", quotedPages)
+	if web.model != nil && !web.model.Free() {
+		pass(quotedModelUse, "ask the model about what the rules cannot decide")
+	}
+	return p
+}
+
+// reaimed makes the run that holds r's rows and goes on to look for parsed. Asked for more of the
+// same, it takes up the sources where they stopped, and searches again only if none did.
+func (r *run) reaimed(parsed question.Parsed, text string) (*run, error) {
+	next := newRun(r.Space, sessionPrefix, 0, plan{Query: storable(r.Query, 2000) + "; " + text, Parent: r.ID})
+	next.parent, next.tally = r.number, r.tally
+	for _, earlier := range r.Aims {
+		done := *earlier
+		done.Found = true
+		next.Aims = append(next.Aims, &done)
+	}
+	same := reflect.DeepEqual(parsed, r.latestAim().parsed())
+	for _, src := range r.Sources {
+		kept := source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: src.Cursor, Stale: src.Stale}
+		cutShort := slices.Contains([]crawl.Status{crawl.Partial, crawl.SkippedBudget, crawl.Pending}, src.Cursor.Status)
+		if same && cutShort && src.Cursor.URL != "" && src.Stale == 0 {
+			kept.MaxPages, kept.Cursor.Status, kept.Cursor.Reason = 0, crawl.Pending, ""
+		} else if !src.Cursor.Done() {
+			kept.Cursor.Status = crawl.Failed
+		}
+		next.Sources = append(next.Sources, &kept)
+	}
+	if same {
+		next.latestAim().Found = len(parsed.URLs) > 0 || next.unread() > 0 && r.Search.Trouble == ""
+		return next, nil
+	}
+	if next.Notes = r.Notes; r.Search.Trouble != "" {
+		next.note("an earlier search fell short: " + r.Search.Trouble)
+	}
+	a, err := aimAt(parsed)
+	next.Aims = append(next.Aims, a)
+	return next, err
+}
+
+func (r *run) unread() (count int) {
+	for _, src := range r.Sources {
+		if !src.Cursor.Done() {
+			count++
+		}
+	}
+	return count
+}

@@ -1,0 +1,173 @@
+package research
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"errand/internal/crawl"
+	"errand/internal/extract"
+	"errand/internal/filter"
+	"errand/internal/money"
+	"errand/internal/question"
+)
+
+// maxRechecks is how many undecided rows get a second look, best first.
+const maxRechecks = 500
+
+// A look is a second attempt to decide one row.
+type look struct {
+	id      int64
+	row     *Row
+	verdict question.Verdict
+	link    string // the page to open, if any
+	page    *crawl.Document
+	trouble string
+}
+
+// recheck opens the own pages of the rows that their list left undecided, and then asks the model.
+func (w *worker) recheck(ctx context.Context) error {
+	if w.run.Recheck == nil {
+		if err := w.chooseRechecks(ctx); err != nil {
+			return err
+		}
+	}
+	size := 1
+	if w.model != nil {
+		size = question.MaxCases
+	}
+	type group struct {
+		aim   int
+		looks []*look
+	}
+	var groups []*group
+	opened := map[string]bool{}
+	for _, id := range w.run.Recheck {
+		s, row, err := w.load(ctx, id)
+		if err != nil {
+			return err
+		}
+		aim := w.run.Sources[s.source].Aim
+		if last := len(groups) - 1; last < 0 || groups[last].aim != aim || len(groups[last].looks) == size {
+			groups = append(groups, &group{aim: aim})
+		}
+		l, g := &look{id: id, row: row, verdict: row.verdict()}, groups[len(groups)-1]
+		l.verdict.Rank = s.rank
+		if link := ownPage(row); !opened[link] {
+			l.link, opened[link] = link, true
+		}
+		g.looks = append(g.looks, l)
+	}
+	return w.together(ctx, len(groups), func(ctx context.Context, i int) error { return w.lookAgain(ctx, groups[i].aim, groups[i].looks) })
+}
+
+func (w *worker) chooseRechecks(ctx context.Context) error {
+	w.run.Recheck = []int64{}
+	for s, err := range ranked(ctx, w.DB, w.run.number, span{unchecked, unchecked}) {
+		if err != nil {
+			return err
+		}
+		row, err := s.row()
+		if err != nil {
+			return err
+		}
+		// A re-aim's money is for its new aim alone.
+		earlier := !w.run.Refresh && w.run.Sources[s.source].Aim < len(w.run.Aims)-1
+		if earlier || w.model == nil && ownPage(row) == "" {
+			continue
+		}
+		if len(w.run.Recheck) == maxRechecks {
+			w.run.note(fmt.Sprintf("only the first %d undecided rows got a second look", maxRechecks))
+			break
+		}
+		w.run.Recheck = append(w.run.Recheck, s.id)
+	}
+	return nil
+}
+
+// ownPage gives the page to open for an undecided row, or "" if there is none that could help.
+func ownPage(row *Row) string {
+	link, _, _ := strings.Cut(row.URL, "#")
+	if verdict := row.verdict(); link == row.Source.URL || !verdict.WorthOpening() {
+		return ""
+	}
+	return link
+}
+
+func (w *worker) lookAgain(ctx context.Context, aim int, looks []*look) error {
+	judge := w.judges[aim]
+	var cases []question.Case
+	var pages []page
+	for _, l := range looks {
+		w.open(ctx, l)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		undecided := question.Case{Row: l.row.Row, Verdict: &l.verdict}
+		if l.page != nil {
+			l.verdict, undecided.Page = judge.Look(l.row.Row, l.verdict, l.page.Page), &l.page.Page
+			l.row.OwnPage = &extract.Source{URL: l.page.URL.String(), FetchedAt: l.page.FetchedAt}
+			pages, l.page = append(pages, keep(aim, l.page)...), nil
+		}
+		if l.verdict.Truth == filter.Unknown {
+			cases = append(cases, undecided)
+		}
+	}
+	book := func() {}
+	if w.model != nil && len(cases) > 0 {
+		book = w.consult("judge rows", allThatIsLeft, func(budget money.USD) (money.USD, error) { return judge.Consult(ctx, w.model, cases, budget) })
+	}
+	if ctx.Err() != nil { // the next worker looks again
+		w.post(0, func(context.Context) error { book(); return nil })
+		return ctx.Err()
+	}
+	w.post(len(looks), func(ctx context.Context) error {
+		book()
+		w.batch.pages = append(w.batch.pages, pages...)
+		for _, l := range looks {
+			if err := w.settleLook(ctx, l); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return nil
+}
+
+func (w *worker) open(ctx context.Context, l *look) {
+	if l.link == "" {
+		return
+	}
+	if !w.purse.take(w.FetchPrice) {
+		l.trouble = w.ceilingReached()
+		return
+	}
+	var cost money.USD
+	defer func() { w.purse.settle(w.FetchPrice, cost) }()
+	var err error
+	if l.page, err = w.crawler.Fetch(ctx, l.link, w.priorPage(ctx, l.link)); err != nil {
+		l.trouble = "they could not be read, or robots.txt forbids it"
+		return
+	}
+	cost = w.FetchPrice
+}
+
+func (w *worker) settleLook(ctx context.Context, l *look) error {
+	s, _, err := w.load(ctx, l.id)
+	if err != nil {
+		return err
+	}
+	if src := w.run.Sources[s.source]; l.row.OwnPage != nil {
+		w.charge(&src.Spent, fmt.Sprint("row ", s.id-sightingsBase(w.run.number)), w.FetchPrice, "A row's own page")
+	}
+	if l.trouble != "" {
+		w.run.note("some rows' own pages were not opened: " + l.trouble)
+	}
+	w.run.Recheck = slices.DeleteFunc(w.run.Recheck, func(id int64) bool { return id == l.id })
+	l.row.setVerdict(l.verdict)
+	return w.change(s, func() error {
+		s.rank = l.verdict.Rank
+		return s.set(l.row)
+	})
+}

@@ -1,0 +1,74 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+
+	"errand/internal/op"
+	"errand/internal/replay"
+	"errand/internal/store"
+)
+
+// recording saves a run as a HAR file. It holds the pages that the run fetched and the addresses
+// that it started from, and nothing that the search provider or the model said.
+func (s *Service) recording(ctx context.Context, c *op.Caller, in SessionRef) (*op.Download, error) {
+	r, err := refreshable(ctx, s.DB, c.Space, in.SessionID, "")
+	if err != nil {
+		return nil, err
+	}
+	if s.PageDays > 0 && r.Created.Before(store.Now().AddDate(0, 0, -s.PageDays)) {
+		return nil, op.Conflict("Pages are kept for %s, and this run is older; refresh it and record the new run", counted(s.PageDays, "day"))
+	}
+	var listings []replay.Listing
+	for _, src := range r.Sources {
+		if a := r.Aims[src.Aim]; a.Question != nil {
+			listings = append(listings, replay.Listing{Title: a.Question.Search, URL: src.URL})
+		}
+	}
+	return &op.Download{ContentType: "application/json", Filename: r.ID + ".har", Write: func(out io.Writer) error {
+		har, err := replay.NewWriter(out, listings)
+		if err != nil {
+			return err
+		}
+		if err := s.recordPages(ctx, r, har); err != nil {
+			return err
+		}
+		return har.Close()
+	}}, nil
+}
+
+// recordPages writes the last copy of each page: for one that needed the browser, the rendered one.
+func (s *Service) recordPages(ctx context.Context, r *run, har *replay.Writer) error {
+	ids, err := store.All(ctx, s.DB, store.Itself[int64], `SELECT MAX(id) FROM pages WHERE run = $1 GROUP BY url ORDER BY 1`, r.number)
+	if err != nil {
+		return err
+	}
+	written := map[string]bool{}
+	write := func(x replay.Exchange) error {
+		if written[x.URL.String()] { // a second copy would replay as a later version
+			return nil
+		}
+		written[x.URL.String()] = true
+		return har.Write(x)
+	}
+	for _, id := range ids {
+		p, err := store.One(ctx, s.DB, (*page).columns, `SELECT `+pageColumns+` FROM pages WHERE id = $1`, id)
+		if err != nil {
+			return err
+		}
+		doc, err := p.document()
+		if err != nil {
+			return err
+		}
+		if requested, parseErr := url.Parse(doc.Requested); parseErr == nil && doc.Requested != doc.URL.String() {
+			err = write(replay.Exchange{URL: requested, Time: doc.FetchedAt, Status: http.StatusFound, Header: http.Header{"Location": {doc.URL.String()}}})
+		}
+		if err := errors.Join(err, write(replay.Exchange{URL: doc.URL, Time: doc.FetchedAt, Status: doc.Status, Header: doc.Header, Body: doc.Body})); err != nil {
+			return err
+		}
+	}
+	return nil
+}

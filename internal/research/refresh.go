@@ -1,0 +1,157 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"errand/internal/crawl"
+	"errand/internal/money"
+	"errand/internal/op"
+	"errand/internal/question"
+	"errand/internal/store"
+)
+
+const (
+	defaultMaxAge = time.Minute
+	refreshWait   = 5 * time.Second
+)
+
+// Refresh asks for a run's rows as they are now.
+type Refresh struct {
+	ID       string    `json:"id" jsonschema:"A sess_ or ext_ id."`
+	MaxSpend money.USD `json:"max_spend_usd" jsonschema:"The ceiling, if it has to run again."`
+	MaxAge   *float64  `json:"max_age_s" min:"0" jsonschema:"A record at most this many seconds old is served free. Default: 60."`
+}
+
+// Refreshed names the run that holds the fresh rows.
+type Refreshed struct {
+	ID         string    `json:"id"`
+	Status     Status    `json:"status"`
+	ServedFrom string    `json:"served_from" jsonschema:"record or live."`
+	Reason     string    `json:"reason,omitempty"`
+	Spend      money.USD `json:"spend_usd"`
+	Diff       *Diff     `json:"diff,omitempty" jsonschema:"Against the run that was named. While running, it comes with get_session."`
+	Unchecked  Unchecked `json:"unchecked"`
+}
+
+// AuditSubject is the run that answers.
+func (r Refreshed) AuditSubject() string { return r.ID }
+
+func (s *Service) refresh(ctx context.Context, c *op.Caller, in Refresh) (Refreshed, error) {
+	if err := checkCeiling(in.MaxSpend); err != nil {
+		return Refreshed{}, err
+	}
+	maxAge := defaultMaxAge.Seconds()
+	if in.MaxAge != nil {
+		maxAge = *in.MaxAge
+	}
+	var r *run
+	var live bool
+	err := s.DB.Tx(ctx, func(tx *store.Tx) error {
+		// The lock makes refreshes that arrive together share one run.
+		old, err := refreshable(ctx, tx, c.Space, in.ID, tx.ForUpdate())
+		if err != nil {
+			return err
+		}
+		if r, err = old.freshEnough(ctx, tx, maxAge, in.MaxSpend); err != nil || r != nil {
+			live = r != nil && r.Status == Running
+			return err
+		}
+		live = true
+		r, err = s.rerun(ctx, tx, c, old, in.MaxSpend)
+		return err
+	})
+	if err != nil {
+		return Refreshed{}, err
+	}
+	out := Refreshed{ServedFrom: "record"}
+	if live {
+		if r, err = s.await(ctx, c.Space, r.ID, refreshWait); err != nil {
+			return Refreshed{}, err
+		}
+		out.ServedFrom, out.Spend = "live", r.Spent
+	}
+	out.ID, out.Status, out.Reason, out.Unchecked = r.ID, r.Status, r.Reason, r.unchecked()
+	if r.Parent == in.ID {
+		out.Diff = r.Diff
+	}
+	return out, nil
+}
+
+func refreshable(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*run, error) {
+	r, err := findRun(ctx, q, space, id, lock)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.Status == Running:
+		return nil, op.Conflict("%s is still running; wait for it with get_session", id)
+	case r.Status == Abstained:
+		return nil, op.Conflict("%s abstained, so there is nothing to build on; search again", id)
+	}
+	return r, nil
+}
+
+// freshEnough gives the newest run of r's series if that is a recent answer, or a refresh of r
+// that is under way within the same ceiling. Otherwise it gives nil.
+func (r *run) freshEnough(ctx context.Context, q store.Querier, maxAge float64, ceiling money.USD) (*run, error) {
+	newest, err := store.One(ctx, q, (*run).columns, `
+		SELECT `+runColumns+` FROM runs WHERE series = $1 AND id >= $2 AND (status = $3 OR status = $4 AND parent = $2 AND ceiling <= $5)
+		ORDER BY id DESC LIMIT 1`, r.series, r.number, Answered, Running, ceiling)
+	switch {
+	case errors.Is(err, store.ErrNoRows):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case newest.Status == Running, time.Since(newest.Finished.Time).Seconds() < maxAge:
+		return &newest, nil
+	}
+	return nil, nil
+}
+
+// Refreshable refuses a run that is not there, or has nothing to refresh yet.
+func (s *Service) Refreshable(ctx context.Context, q store.Querier, space op.Space, id string) (query string, err error) {
+	r, err := refreshable(ctx, q, space, id, "")
+	if err != nil {
+		return "", err
+	}
+	return r.Query, nil
+}
+
+// Rerun starts a refresh of a run, however recent that is, if tx commits. It returns the new run's id.
+func (s *Service) Rerun(ctx context.Context, tx *store.Tx, c *op.Caller, id string, ceiling money.USD) (string, error) {
+	old, err := refreshable(ctx, tx, c.Space, id, "")
+	if err != nil {
+		return "", err
+	}
+	r, err := s.rerun(ctx, tx, c, old, ceiling)
+	if err != nil {
+		return "", err
+	}
+	return r.ID, nil
+}
+
+// rerun reads old's sources again. It searches again only where the search did not succeed.
+func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *run, ceiling money.USD) (*run, error) {
+	r := newRun(c.Space, old.prefix(), ceiling, plan{Query: old.Query, Parent: old.ID, Refresh: true})
+	r.parent, r.series, r.Aims = old.number, old.series, old.Aims
+	read := map[int]bool{}
+	for _, src := range old.Sources {
+		read[src.Aim] = true
+		cursor := crawl.Cursor{URL: src.URL, Recipe: src.Cursor.Recipe, Status: crawl.Pending}
+		r.Sources = append(r.Sources, &source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: cursor})
+	}
+	for i, a := range r.Aims {
+		a.Found = a.Found && read[i] && old.Search.Trouble == ""
+		if a.Asked != nil {
+			a.Asked.Now = time.Now()
+			if parsed, err := question.Parse(*a.Asked); err == nil && parsed.Abstain == "" {
+				a.Question = &parsed
+			}
+		}
+	}
+	if reason := s.buysNothing(r); reason != "" {
+		return nil, op.Invalid("max_spend_usd: %s", reason).With("field", "max_spend_usd")
+	}
+	return r, s.launch(ctx, tx, c, r)
+}

@@ -1,0 +1,62 @@
+package research_test
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	"errand/internal/app/apptest"
+	"errand/internal/crawl/sitetest"
+)
+
+func TestRefresh(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		site := sitetest.New(t)
+		id, _ := extracted(t, s.Client, site.Shop(kettles[:30], 20), 1)
+		s.Call("refresh", object{"id": id, "max_spend_usd": 500, "max_age_s": 3600}).Has("[id,served_from,spend_usd]", `["`+id+`","record",0]`)
+
+		id, digest := refreshed(t, s.Client, id)
+		wantDiff(digest, 0, 0, 0).Has("records", "30")
+		if asked := site.Requests("/shop"); len(asked) != 4 || asked[2].Header.Get("If-None-Match") == "" {
+			t.Errorf("%d requests, the third with %v", len(asked), asked[2].Header)
+		}
+
+		later := slices.Clone(kettles[1:32])
+		later[0].Price = 99
+		slices.Reverse(later)
+		site.Shop(later, 20)
+		changed, digest := refreshed(t, s.Client, id)
+		wantDiff(digest, 2, 1, 1).Has(`diff.sample.#(change=="changed").[title,before,after]`, `["Kettle K001",{"price":11},{"price":99}]`)
+		s.Call("refresh", object{"id": id, "max_spend_usd": 1, "max_age_s": 3600}).Has("[id,served_from,diff.added]", `["`+changed+`","record",2]`)
+
+		// Neither an error nor a blank page removes a row.
+		site.Fail("/shop?page=2", http.StatusNotFound)
+		id, digest = refreshed(t, s.Client, changed)
+		wantDiff(digest, 0, 0, 0).Has("[records,sources.0.status,sources.0.stale]", `[31,"partial",11]`)
+		site.Page("/shop", "<h1>Back soon</h1><p>We are repainting the shop, and will open again on Monday.</p>")
+		id, digest = refreshed(t, s.Client, id)
+		wantDiff(digest, 0, 0, 0).Has("[records,rows.0.stale,unchecked.sources]", `[31,true,1]`)
+
+		site.Shop(later[1:], 20)
+		_, digest = refreshed(t, s.Client, id)
+		wantDiff(digest, 0, 1, 0).Has("rows.#(stale==true)#", "[]")
+	})
+}
+
+func TestARecordListedTwiceChangesOnce(t *testing.T) {
+	first, second := sitetest.New(t), sitetest.New(t)
+	engine := newProvider(t, first.Shop(kettles[:10], 20), second.Shop(kettles[:10], 20))
+	s := onSQLite(t, engine.configure)
+	id, _ := searched(t, s.Client, "kettles under $15", 1)
+
+	// One shop drops a kettle that the other still has, and both reprice one that does not qualify.
+	later := slices.Clone(kettles[:10])
+	later[9].Price = 50
+	first.Shop(later[1:], 20)
+	second.Shop(later, 20)
+	_, digest := refreshed(t, s.Client, id)
+	wantDiff(digest, 0, 0, 1).Has("[records,diff.qualified]", `[10,0]`)
+	if searches := len(engine.Requests("/search")); searches != 1 {
+		t.Errorf("%d searches", searches)
+	}
+}

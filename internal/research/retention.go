@@ -1,0 +1,54 @@
+package research
+
+import (
+	"context"
+	"time"
+
+	"errand/internal/store"
+)
+
+// Hold keeps a run past its retention, in place of the one that holder kept before. An empty id keeps none.
+func Hold(ctx context.Context, tx *store.Tx, holder, id string) error {
+	if id == "" {
+		_, err := tx.Exec(ctx, `DELETE FROM run_holds WHERE holder = $1`, holder)
+		return err
+	}
+	_, err := tx.Exec(ctx, `INSERT INTO run_holds (holder, run) VALUES ($1, $2) ON CONFLICT (holder) DO UPDATE SET run = $2`, holder, id)
+	return err
+}
+
+// Purge deletes what is past its retention.
+func (s *Service) Purge(ctx context.Context) error {
+	daysAgo := func(days int) store.Time { return store.At(time.Now().AddDate(0, 0, -days)) }
+	if err := s.DB.Purge(ctx, "host_turns", "free_at < $1", daysAgo(1).UnixMicro()); err != nil {
+		return err
+	}
+	if s.PageDays > 0 {
+		if err := s.DB.Purge(ctx, "pages", "fetched_at < $1", daysAgo(s.PageDays)); err != nil {
+			return err
+		}
+	}
+	if s.RunDays > 0 {
+		if err := s.DB.Purge(ctx, "recipes", "NOT pinned AND updated_at < $1", daysAgo(s.RunDays)); err != nil {
+			return err
+		}
+		// A run vanishes at once; its rows follow a few at a time, so nobody sees half of it.
+		if _, err := s.DB.Exec(ctx, `
+			UPDATE runs SET status = $1 WHERE finished_at < $2 AND name NOT IN (SELECT run FROM run_holds)
+			AND id NOT IN (SELECT parent FROM runs WHERE status = $3)`, expired, daysAgo(s.RunDays), Running); err != nil {
+			return err
+		}
+	}
+	numbers, err := store.All(ctx, s.DB, store.Itself[int64], `SELECT id FROM runs WHERE status = $1`, expired)
+	if err != nil {
+		return err
+	}
+	for _, number := range numbers {
+		for _, part := range [][2]string{{"sightings", "run = $1"}, {"pages", "run = $1"}, {"runs", "id = $1"}} {
+			if err := s.DB.Purge(ctx, part[0], part[1], number); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

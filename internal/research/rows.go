@@ -1,0 +1,216 @@
+package research
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/filter"
+	"errand/internal/op"
+)
+
+// RowChoice picks and orders a run's rows.
+type RowChoice struct {
+	SessionRef
+	Verdict string        `json:"verdict,omitempty" enum:"qualified,unchecked,rejected" jsonschema:"Default: every row, the qualified first."`
+	Filter  filter.Filter `json:"filter,omitempty" jsonschema:"Conditions on title, url, source_url or the session's fields; all must hold."`
+	Sort    string        `json:"sort,omitempty" jsonschema:"Such as -price,title. Default: by rank."`
+}
+
+// RowQuery asks for a page of rows, or for a file of them.
+type RowQuery struct {
+	RowChoice
+	Fields []string `json:"fields,omitempty" max:"100" jsonschema:"Keep only these fields, beside id, title, url and source."`
+	Limit  int      `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25."`
+	Cursor string   `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
+	Format string   `json:"format,omitempty" enum:"json,jsonl,csv,xlsx" rest:"only" jsonschema:"Stream every matching row as a file."`
+}
+
+// Rows is one page of a run's rows.
+type Rows struct {
+	Status Status `json:"status" jsonschema:"The run's. While it is running, rows still come and move."`
+	Total  int    `json:"total"`
+	Rows   []*Row `json:"rows"`
+	op.More
+
+	file *op.Download
+}
+
+// Download is the export, if one was asked for.
+func (r Rows) Download() *op.Download { return r.file }
+
+// A selection is a checked choice of rows.
+type selection struct {
+	span
+	terms  filter.Terms
+	sort   filter.Sort
+	fields []string // nil for all
+}
+
+// ownColumns are the parts of a row outside its fields, by their paths in its JSON.
+var ownColumns = map[string]string{"id": "id", "title": "title", "url": "url", "source_url": "source.url"}
+
+func (r *run) selection(in RowChoice, picked []string) (selection, error) {
+	fields := r.Census.fields()
+	for _, name := range slices.Sorted(maps.Keys(ownColumns)) {
+		if r.Census[name] == nil {
+			fields = append(fields, filter.Field{Name: name, Kind: filter.Text})
+		}
+	}
+	sel := selection{span: everyRow}
+	if i := slices.Index(verdictNames[:], in.Verdict); i >= 0 {
+		sel.span = span{standing(i), standing(i)}
+	}
+	var err error
+	if sel.terms, err = fields.Check(in.Filter); err != nil {
+		return sel, op.Invalid("%v", err).With("field", "filter")
+	}
+	if sel.sort, err = fields.Sort(in.Sort); err != nil {
+		return sel, op.Invalid("%v", err).With("field", "sort")
+	}
+	for _, name := range picked {
+		field, err := fields.Find(name)
+		if err != nil {
+			return sel, op.Invalid("fields: %v", err).With("field", "fields")
+		}
+		sel.fields = append(sel.fields, field.Name)
+	}
+	return sel, nil
+}
+
+// value reads one field from the stored text, which is several times faster than decoding the row.
+func (s *sighting) value(field string) any {
+	found := gjson.Get(s.data, "fields."+gjson.Escape(field))
+	if path := ownColumns[field]; !found.Exists() && path != "" {
+		found = gjson.Get(s.data, path)
+	}
+	return found.Value()
+}
+
+// selected gives the rows that match, in order. A sort holds only ids and keys in memory.
+func (s *Service) selected(ctx context.Context, r *run, sel selection) iter.Seq2[*sighting, error] {
+	if len(sel.sort) == 0 {
+		return s.matching(ctx, r, sel)
+	}
+	return func(yield func(*sighting, error) bool) {
+		ids, err := s.selectedIDs(ctx, r, sel)
+		if err != nil {
+			yield(nil, err)
+		}
+		for _, id := range ids {
+			if found, err := findSighting(ctx, s.DB, id); !yield(found, err) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Service) matching(ctx context.Context, r *run, sel selection) iter.Seq2[*sighting, error] {
+	return func(yield func(*sighting, error) bool) {
+		for found, err := range ranked(ctx, s.DB, r.number, sel.span) {
+			if (err != nil || sel.terms.Match(found.value) == filter.Yes) && !yield(found, err) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Service) selectedIDs(ctx context.Context, r *run, sel selection) ([]int64, error) {
+	type place struct {
+		id       int64
+		arrival  int
+		position filter.Position
+	}
+	var places []place
+	for found, err := range s.matching(ctx, r, sel) {
+		if err != nil {
+			return nil, err
+		}
+		// A key that shared the row's text would keep all of it alive.
+		places = append(places, place{found.id, len(places), sel.sort.Position(func(field string) any { return detached(found.value(field)) })})
+	}
+	slices.SortFunc(places, func(a, b place) int { return cmp.Or(sel.sort.Compare(a.position, b.position), a.arrival-b.arrival) })
+	ids := make([]int64, len(places))
+	for i, p := range places {
+		ids[i] = p.id
+	}
+	return ids, nil
+}
+
+func detached(value any) any {
+	if text, ok := value.(string); ok {
+		return string([]byte(text))
+	}
+	return value
+}
+
+func (s *Service) getRows(ctx context.Context, c *op.Caller, in RowQuery) (Rows, error) {
+	r, err := findRun(ctx, s.DB, c.Space, in.SessionID, "")
+	if err != nil {
+		return Rows{}, err
+	}
+	sel, err := r.selection(in.RowChoice, in.Fields)
+	if err != nil {
+		return Rows{}, err
+	}
+	offset, err := strconv.Atoi(cmp.Or(in.Cursor, "0"))
+	if err != nil || offset < 0 {
+		return Rows{}, op.Invalid("cursor must be the next_cursor of an earlier page").With("field", "cursor")
+	}
+	// JSON with a limit or a cursor is a page, whether or not it is named as the format.
+	paged := in.Limit > 0 || in.Cursor != ""
+	if in.Format != "" && (in.Format != "json" || !paged) {
+		return Rows{file: s.export(ctx, r, sel, in.Format, offset, in.Limit)}, nil
+	}
+	out, err := s.page(ctx, r, sel, offset, cmp.Or(in.Limit, topRows))
+	if forModel(ctx) {
+		out.Rows = fitRows(Rows{}, out.Rows)
+	}
+	out.More = more(offset+len(out.Rows), out.Total)
+	return out, err
+}
+
+func (s *Service) page(ctx context.Context, r *run, sel selection, offset, limit int) (Rows, error) {
+	out := Rows{Status: r.Status, Total: r.rows(sel.span), Rows: []*Row{}}
+	if len(sel.terms)+len(sel.sort) == 0 {
+		found, err := rankedPage(ctx, s.DB, r.number, sel.span, offset, limit)
+		for i := 0; i < len(found) && err == nil; i++ {
+			var row *Row
+			row, err = found[i].row()
+			out.Rows = append(out.Rows, sel.trim(row))
+		}
+		return out, err
+	}
+	ids, err := s.selectedIDs(ctx, r, sel)
+	out.Total = len(ids)
+	ids = ids[min(offset, len(ids)):]
+	for _, id := range ids[:min(limit, len(ids))] {
+		row, err := findRow(ctx, s.DB, id)
+		if err != nil {
+			return Rows{}, err
+		}
+		out.Rows = append(out.Rows, sel.trim(row))
+	}
+	return out, err
+}
+
+// trim leaves a row only the picked fields, and none of its evidence.
+func (sel selection) trim(row *Row) *Row {
+	if sel.fields != nil {
+		maps.DeleteFunc(row.Fields, func(name string, _ any) bool { return !slices.Contains(sel.fields, name) })
+		row.Raw, row.Criteria = nil, nil
+	}
+	return row
+}
+
+func more(shown, total int) op.More {
+	if shown >= total {
+		return op.More{}
+	}
+	return op.More{Truncated: true, NextCursor: strconv.Itoa(shown)}
+}

@@ -1,0 +1,156 @@
+package research_test
+
+import (
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"errand/internal/access"
+	"errand/internal/app"
+	"errand/internal/app/apptest"
+	"errand/internal/crawl/sitetest"
+	"errand/internal/op"
+	"errand/internal/store/storetest"
+)
+
+func TestSearchMergesSourcesAndAccountsForEach(t *testing.T) {
+	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
+		first, second, closed := sitetest.New(t), sitetest.New(t), sitetest.New(t)
+		// The second shop repeats ten kettles, and sells one more at a price of its own.
+		second.Shop(append([]sitetest.Product{{Name: kettles[0].Name, Price: 9}}, kettles[10:40]...), 20)
+		second.Page("/", `<h1>Welcome</h1><p>Have a look at <a href="/shop">our kettles</a>.</p>`)
+		second.Page("/about", `<h1>About</h1><p>We sell <a href="/shop">kettles</a>.</p>`)
+		closed.Page("/robots.txt", "User-agent: *\nDisallow: /")
+		engine := newProvider(t, first.Shop(kettles[:20], 10), second.URL+"/", second.URL+"/about", closed.Shop(kettles, 20))
+		s := apptest.Start(t, at, engine.configure, func(c *app.Config) { c.Search.SearchPrice = new(0.005) })
+
+		id, digest := searched(t, s.Client, "kettles under $30", 0.5)
+		digest.Has("[status,records,qualified,duplicates,spend_usd]", `["answered",41,21,10,0.0056]`).
+			Has("sources.#.status", `["ok","ok","empty","robots_denied","ok"]`).Has("sources.4.[kind,spend_usd]", `["search",0.005]`).
+			Has("[unchecked.rows,unchecked.sources]", `[0,1]`)
+		s.Call("get_rows", object{"session_id": id, "filter": []object{{"field": "title", "value": "Kettle K015"}}}).
+			Has("[total,rows.0.url,rows.0.sources.#]", `[1,"`+first.URL+`/p/Kettle-K015",2]`)
+		s.Call("get_rows", object{"session_id": id, "verdict": "rejected"}).Has("total", "20")
+
+		// With the provider down, the workspace's earlier sources still answer, and the failure is stated.
+		engine.Fail("/search", http.StatusForbidden)
+		_, digest = searched(t, s.Client, "kettles under $12", 0.5)
+		wantText(t, digest.Has("[status,qualified]", `["answered",3]`), "unchecked.reasons", "search: ")
+		_, digest = searched(t, s.Client, "teapots under $12", 0.5)
+		digest.Has("[status,spend_usd,sources.0.status]", `["failed",0,"failed"]`)
+	})
+}
+
+func TestSearchAbstainsForNothing(t *testing.T) {
+	engine := newProvider(t)
+	s := onSQLite(t, engine.configure, func(c *app.Config) { c.Search.SearchPrice = new(0.005) })
+	for query, ceiling := range map[string]float64{"write me a poem": 500, "kettles under $30": 0.005} {
+		reply := s.Call("search", object{"query": query, "max_spend_usd": ceiling}).Has("status", `"abstained"`)
+		if reply.Get("reason").Str == "" || !reply.Get("parsed").IsObject() {
+			t.Errorf("%s: %s", query, reply.Body)
+		}
+	}
+	s.Call("list_sessions", object{"status": "abstained"}).Has("sessions.#", "2")
+	if len(engine.Requests("/")) > 0 || s.Get("/ledger?kind=reserve").Get("entries.#").Int() > 0 {
+		t.Error("an abstention searched, or reserved money")
+	}
+	_, digest := searched(t, s.Client, "kettles under $30", 0.5)
+	wantText(t, digest.Has("status", `"answered"`), "unchecked.reasons", "no source was found")
+}
+
+func TestAFailedSourceLeavesItsMoneyToTheOthers(t *testing.T) {
+	gone, open := sitetest.New(t), sitetest.New(t)
+	s := onSQLite(t, newProvider(t, gone.URL+"/shop", open.Shop(kettles, 20)).configure)
+	_, digest := searched(t, s.Client, "kettles", 0.0002)
+	digest.Has("[records,spend_usd,sources.1.status]", `[40,0.0002,"partial"]`)
+}
+
+// shopWithOwnPages has four kettles, whose own pages alone say what they can do.
+func shopWithOwnPages(t *testing.T) *sitetest.Site {
+	site := sitetest.New(t)
+	list := sitetest.List(kettles[:4], "")
+	for _, shade := range []string{"red", "blue", "green", "grey"} {
+		list = strings.Replace(list, "</span></li>", `</span><i class="shade">`+shade+"</i></li>", 1)
+	}
+	site.Page("/shop", list)
+	for i, about := range []string{"It has temperature control.", "It has no temperature control.", "You choose how hot the water gets."} {
+		site.Page(kettles[i].Path(), "<main><h1>"+kettles[i].Name+"</h1><p>"+about+"</p></main>")
+	}
+	return site
+}
+
+func TestOwnPagesDecideWhatTheListCannot(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		query := "kettles with temperature control from " + shopWithOwnPages(t).URL + "/shop"
+		_, digest := searched(t, s.Client, query, 0.5)
+		digest.Has("[qualified,unchecked.rows,spend_usd,rows.0.title]", `[1,2,0.0004,"Kettle K000"]`)
+		wantText(t, digest, "rows.0.own_page.url", kettles[0].Path())
+		wantText(t, digest, "unchecked.reasons", "could not be read")
+
+		id, digest := searched(t, s.Client, query, 0.0001)
+		wantText(t, digest.Has("[qualified,unchecked.rows]", `[0,4]`), "unchecked.reasons", "ceiling")
+		id = s.Call("follow_up", object{"session_id": id, "text": "keep going", "max_spend_usd": 1}).Get("session_id").Str
+		finished(t, s.Client, id).Has("[qualified,spend_usd]", `[1,0.0003]`)
+	})
+}
+
+func TestNarrowsAndAsksAreFreeToAnyone(t *testing.T) {
+	s := onSQLite(t, newProvider(t, sitetest.New(t).Shop(kettles, 20)).configure)
+	id, _ := searched(t, s.Client, "kettles under $30", 0.5)
+	viewer := s.NewKey(access.NewKey{Role: op.Viewer})
+	viewer.Call("follow_up", object{"session_id": id, "text": "only those under $13"}).Has("[status,spend_usd,rows.#.fields.price,citations.#]", `["answered",0,[10,11,12],3]`)
+	wantText(t, viewer.Call("follow_up", object{"session_id": id, "text": "which is the most expensive?"}), "answer", "Kettle K019")
+	viewer.Call("follow_up", object{"session_id": id, "text": "also search for teapots"}).Has("status", `"proposal"`)
+	viewer.Post("/sessions/"+id+"/follow-up", object{"text": "also search for teapots", "confirm": true}).Refused(403, "research.run")
+	s.Call("whoami", object{}).Has("[balance_usd,open_reserves_usd]", `[9.9997,0]`)
+}
+
+func TestAReaimSpendsOnceAndOnlyWhenAccepted(t *testing.T) {
+	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
+		engine := newProvider(t, sitetest.New(t).Shop(kettles, 20))
+		s := apptest.Start(t, at, engine.configure)
+		id, _ := searched(t, s.Client, "kettles under $30", 0.5)
+		engine.suggest(sitetest.New(t).Shop(sitetest.Products("Teapot", 5), 20))
+		say := func(fields object) apptest.Reply { return s.Post("/sessions/"+id+"/follow-up", fields).OK() }
+		const text = "also search for teapots"
+
+		say(object{"text": text, "confirm": true}).Has("status", `"proposal"`) // nothing had been quoted
+		if _, err := s.DB.Exec(t.Context(), `UPDATE quotes SET expires_at = 1`); err != nil {
+			t.Fatal(err)
+		}
+		wantText(t, say(object{"text": text, "confirm": true}).Has("status", `"proposal"`), "reason", "expired")
+		quote := say(object{"text": text, "max_spend_usd": 0.001}).Has("status", `"proposal"`).Get("proposal.estimated_usd").Raw
+
+		var confirms sync.WaitGroup
+		var started [4]string
+		for i := range started {
+			confirms.Go(func() {
+				started[i] = s.Post("/sessions/"+id+"/follow-up", object{"text": strings.ToUpper(text), "confirm": true}).Get("session_id").Str
+			})
+		}
+		confirms.Wait()
+		if started != [4]string{started[0], started[0], started[0], started[0]} || started[0] == id {
+			t.Fatalf("started %v", started)
+		}
+		finished(t, s.Client, started[0]).Has("[records,qualified,spend_usd,max_spend_usd]", `[65,25,0.0001,`+quote+`]`)
+		s.Get("/sessions/"+id).Has("records", "60")
+
+		// The same source under another aim gives no row twice.
+		next := s.Call("follow_up", object{"session_id": started[0], "text": "also search for teapots under $12", "max_spend_usd": 1}).Has("status", `"running"`)
+		finished(t, s.Client, next.Get("session_id").Str).Has("records", "65")
+		_, digest := refreshed(t, s.Client, next.Get("session_id").Str)
+		wantDiff(digest, 0, 0, 0).Has("[records,qualified]", `[65,25]`)
+	})
+}
+
+func TestKeepGoingPaysOnlyForWhatWasLeft(t *testing.T) {
+	s, site := onSQLite(t), sitetest.New(t)
+	id, _ := extracted(t, s.Client, site.Shop(kettles, 20), 0.0002)
+	id = s.Call("follow_up", object{"session_id": id, "text": "keep going", "max_spend_usd": 1}).Get("session_id").Str
+	finished(t, s.Client, id).Has("[records,spend_usd,unchecked.sources]", `[60,0.0001,0]`)
+	s.Call("follow_up", object{"session_id": id, "text": "keep going"}).Has("status", `"abstained"`)
+	if asked := len(site.Requests("/shop")); asked != 3 {
+		t.Errorf("%d pages were fetched", asked)
+	}
+}

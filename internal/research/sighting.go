@@ -1,0 +1,158 @@
+package research
+
+import (
+	"context"
+	"encoding/json"
+	"iter"
+	"math"
+
+	"errand/internal/crawl"
+	"errand/internal/op"
+	"errand/internal/store"
+)
+
+// A sighting is a record as one source gave it. Sightings of one record form a cluster, whose
+// best member is shown as the row. The others are kept, so that a refresh compares each source
+// with itself.
+type sighting struct {
+	id          int64
+	source      int
+	identity    string
+	fingerprint int64
+	cluster     int64
+	standing    standing
+	rank        float64
+	data        string // a Row in JSON
+
+	// These are worked out from the row, and not stored.
+	keys  mergeKeys
+	doubt string // why it is unchecked
+}
+
+const sightingColumns = `id, source, identity, fingerprint, cluster, standing, rank, data`
+
+func (s *sighting) columns() []any {
+	return []any{&s.id, &s.source, &s.identity, &s.fingerprint, &s.cluster, &s.standing, &s.rank, &s.data}
+}
+
+// sightingsBase is the id before a run's first sighting.
+func sightingsBase(run int64) int64 { return run << 32 }
+
+func newSighting(source int, row *Row, rank float64) (*sighting, error) {
+	s := &sighting{source: source, identity: row.ID, fingerprint: crawl.Fingerprint(row.Row), rank: rank}
+	return s, s.set(row)
+}
+
+// set makes the sighting hold row, and stand as its verdict says.
+func (s *sighting) set(row *Row) error {
+	data, err := op.Marshal(row)
+	s.data = string(data)
+	s.judged(row)
+	return err
+}
+
+func (s *sighting) judged(row *Row) {
+	verdict := row.verdict()
+	if s.standing, s.doubt = standingOf(verdict.Truth), ""; s.standing == unchecked {
+		s.doubt = verdict.Reason()
+	}
+}
+
+func (s *sighting) row() (*Row, error) {
+	row := new(Row)
+	return row, json.Unmarshal([]byte(s.data), row)
+}
+
+func findSighting(ctx context.Context, q store.Querier, id int64) (*sighting, error) {
+	s, err := store.One(ctx, q, (*sighting).columns, `SELECT `+sightingColumns+` FROM sightings WHERE id = $1`, id)
+	return &s, err
+}
+
+func writeSightings(ctx context.Context, tx *store.Tx, run int64, added []*sighting, changed map[int64]*sighting) error {
+	for _, s := range changed {
+		if _, err := tx.Exec(ctx, `UPDATE sightings SET standing = $1, rank = $2, data = $3 WHERE id = $4`, s.standing, s.rank, s.data, s.id); err != nil {
+			return err
+		}
+	}
+	return store.Insert(ctx, tx, "sightings (run, "+sightingColumns+")", added, func(s *sighting) []any {
+		return []any{run, s.id, int64(s.source), s.identity, s.fingerprint, s.cluster, int64(s.standing), s.rank, s.data}
+	}, "")
+}
+
+func copySightings(ctx context.Context, tx *store.Tx, from, to int64) error {
+	_, err := tx.Exec(ctx, `
+		INSERT INTO sightings (run, `+sightingColumns+`)
+		SELECT $1, id + $2, source, identity, fingerprint, cluster + $2, standing, rank, data FROM sightings WHERE id > $3 AND id < $4`,
+		to, sightingsBase(to)-sightingsBase(from), sightingsBase(from), sightingsBase(from+1))
+	return err
+}
+
+// scanBatch is how many sightings one query reads. Between queries a slow reader holds no connection.
+const scanBatch = 1000
+
+// arrivals gives the sightings of a run that came after the given one, merged ones included.
+func arrivals(ctx context.Context, q store.Querier, run, after int64) iter.Seq2[*sighting, error] {
+	return scan(sighting{id: max(after, sightingsBase(run))}, func(last sighting) ([]sighting, error) {
+		return store.All(ctx, q, (*sighting).columns, `SELECT `+sightingColumns+` FROM sightings WHERE id > $1 AND id < $2 ORDER BY id LIMIT $3`,
+			last.id, sightingsBase(run+1), scanBatch)
+	})
+}
+
+// A span is the rows from one standing to another.
+type span struct{ best, worst standing }
+
+var (
+	everyRow      = span{qualified, rejected}
+	qualifiedRows = span{qualified, qualified}
+)
+
+// ranked gives the rows of a run, best first.
+func ranked(ctx context.Context, q store.Querier, run int64, rows span) iter.Seq2[*sighting, error] {
+	return scan(sighting{standing: rows.best, rank: -math.MaxFloat64}, func(last sighting) ([]sighting, error) {
+		// Rows of one rank can be very many, and SQLite seeks among them only when asked apart.
+		batch, err := store.All(ctx, q, (*sighting).columns, `
+			SELECT `+sightingColumns+` FROM sightings WHERE run = $1 AND standing = $2 AND rank = $3 AND id > $4 ORDER BY id LIMIT $5`,
+			run, last.standing, last.rank, last.id, scanBatch)
+		if err != nil || len(batch) > 0 {
+			return batch, err
+		}
+		return store.All(ctx, q, (*sighting).columns, `
+			SELECT `+sightingColumns+` FROM sightings WHERE run = $1 AND (standing, rank) > ($2, $3) AND standing <= $4
+			ORDER BY standing, rank, id LIMIT $5`, run, last.standing, last.rank, rows.worst, scanBatch)
+	})
+}
+
+// rankedPage is one page of ranked, at a cost that does not grow with the run.
+func rankedPage(ctx context.Context, q store.Querier, run int64, rows span, offset, limit int) ([]sighting, error) {
+	return store.All(ctx, q, (*sighting).columns, `
+		SELECT `+sightingColumns+` FROM sightings WHERE run = $1 AND standing BETWEEN $2 AND $3
+		ORDER BY standing, rank, id LIMIT $4 OFFSET $5`, run, rows.best, rows.worst, limit, offset)
+}
+
+func scan(last sighting, next func(last sighting) ([]sighting, error)) iter.Seq2[*sighting, error] {
+	return func(yield func(*sighting, error) bool) {
+		for last := last; ; {
+			batch, err := next(last)
+			if err != nil {
+				yield(nil, err)
+			}
+			if len(batch) == 0 {
+				return
+			}
+			last = batch[len(batch)-1]
+			for i := range batch {
+				if !yield(&batch[i], nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func findRow(ctx context.Context, q store.Querier, id int64) (*Row, error) {
+	s, err := findSighting(ctx, q, id)
+	if err != nil {
+		return nil, err
+	}
+	return s.row()
+}

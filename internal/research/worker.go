@@ -1,0 +1,160 @@
+package research
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+	"golang.org/x/sync/semaphore"
+
+	"errand/internal/crawl"
+	"errand/internal/op"
+	"errand/internal/question"
+	"errand/internal/store"
+)
+
+type runJob struct {
+	Space op.Space `json:"space"`
+	ID    string   `json:"id"`
+}
+
+func (runJob) Kind() string { return "research_run" }
+
+// A worker takes one run from wherever it stands to its end.
+type worker struct {
+	*Service
+	web
+	run    *run
+	purse  *purse
+	judges []*question.Judge // by aim; nil for an extraction
+
+	// The bookkeeper's own.
+	batch    batch
+	clusters *clusters // nil for a single source, which has no duplicates
+
+	entries    chan entry
+	queued     *semaphore.Weighted
+	consulting sync.Mutex
+}
+
+func (s *Service) work(ctx context.Context, job *river.Job[runJob]) error {
+	err := s.Work(ctx, job.Args.Space, job.Args.ID)
+	if err != nil && ctx.Err() == nil {
+		return river.JobSnooze(2 * time.Second)
+	}
+	return err
+}
+
+// Work takes a run to its end in this process, from whoever had it. An error means that the run
+// was interrupted, and can be taken up again.
+func (s *Service) Work(ctx context.Context, space op.Space, id string) error {
+	err := guarded(func() error { return s.resume(ctx, runJob{space, id}) })
+	if err == nil || errors.Is(err, errSuperseded) {
+		return nil
+	}
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	slog.ErrorContext(ctx, "run interrupted", "run", id, "error", err)
+	// A database that is away will come back. Anything else would only fail again.
+	if store.Explain(err) != nil {
+		return err
+	}
+	return s.stop(ctx, space, id, Failed, "the server could not finish the run; its log has the cause")
+}
+
+func (s *Service) resume(ctx context.Context, job runJob) error {
+	ctx, leave := s.endings.enter(ctx, job.ID)
+	defer leave()
+	w := &worker{Service: s, web: s.web(job.Space), run: new(run)}
+	err := s.DB.Tx(ctx, func(tx *store.Tx) (err error) {
+		*w.run, err = store.One(ctx, tx, (*run).columns, `
+			UPDATE runs SET worker = worker + 1, touched_at = $1 WHERE name = $2 AND status = $3 RETURNING `+runColumns, store.Now(), job.ID, Running)
+		return err
+	})
+	if errors.Is(err, store.ErrNoRows) {
+		return nil
+	}
+	if err == nil {
+		err = w.proceed(ctx)
+	}
+	if errors.Is(context.Cause(ctx), errSuperseded) {
+		return errSuperseded
+	}
+	return err
+}
+
+// proceed goes through every stage; each finds in the progress how much of it is left.
+func (w *worker) proceed(ctx context.Context) error {
+	w.purse = newPurse(w.run.Ceiling - w.run.Spent)
+	for _, stage := range []struct {
+		name string
+		do   func(context.Context) error
+	}{
+		{stageFinding, w.understand},
+		{stageFinding, w.findSources},
+		{stageReading, w.readSources},
+		{"checking rows", w.recheck},
+		{"comparing", w.compare},
+	} {
+		w.run.Stage = stage.name
+		if err := errors.Join(stage.do(ctx), ctx.Err()); err != nil {
+			return err
+		}
+	}
+	status, reason := w.run.verdict()
+	return w.DB.Tx(ctx, func(tx *store.Tx) error { return w.finish(ctx, tx, w.run, status, reason) })
+}
+
+const (
+	stageFinding = "finding sources"
+	stageReading = "reading sources"
+)
+
+// verdict is Failed when there is nothing to show and a fault is why.
+func (r *run) verdict() (Status, string) {
+	if r.rows(everyRow) > 0 {
+		return Answered, ""
+	}
+	if r.Search.Status == crawl.Failed {
+		return Failed, r.Search.Trouble
+	}
+	for _, src := range r.Sources {
+		if src.Cursor.Status != crawl.Failed {
+			return Answered, ""
+		}
+	}
+	if len(r.Sources) == 0 {
+		return Answered, ""
+	}
+	return Failed, "no source could be read: " + r.Sources[0].Cursor.Reason
+}
+
+// guarded turns a panic into an error: no page may bring the server down.
+func guarded(do func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return do()
+}
+
+// revive gives a new job to each run that has been quiet for too long, so that none stays open
+// whatever became of its job. A second job does no harm, since only the later worker may write.
+func (s *Service) revive(ctx context.Context) error {
+	const quiet = 15 * time.Minute
+	return s.DB.Tx(ctx, func(tx *store.Tx) error {
+		jobs, err := store.All(ctx, tx, func(j *runJob) []any { return []any{&j.Space, &j.ID} }, `
+			UPDATE runs SET touched_at = $1 WHERE status = $2 AND touched_at < $3 RETURNING space, name`, store.Now(), Running, store.In(-quiet))
+		for _, job := range jobs {
+			err = errors.Join(err, s.Jobs.Enqueue(ctx, tx, job, nil))
+		}
+		return err
+	})
+}
