@@ -95,7 +95,7 @@ func printImport(report crm.ImportReport) error {
 		fmt.Println()
 	} else {
 		for _, c := range report.Mapping {
-			if c.Note != "" && c.Target != intake.Skip {
+			if c.Note != "" && c.Custom {
 				printLine("column %s: %s", c.Header, c.Note)
 			}
 		}

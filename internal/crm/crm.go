@@ -10,6 +10,8 @@ package crm
 import (
 	"context"
 	"net/http"
+	"slices"
+	"strings"
 
 	"errand/internal/approval"
 	"errand/internal/crm/record"
@@ -31,65 +33,18 @@ func New(db *store.DB, approvals *approval.Service) *Service {
 	return &Service{DB: db, Approvals: approvals, importing: make(chan struct{}, 2)}
 }
 
-// Each object names its id differently. These are embedded in the inputs that take one.
-type (
-	companyKey struct {
-		ID int64 `json:"company_id"`
-	}
-	contactKey struct {
-		ID int64 `json:"contact_id"`
-	}
-	opportunityKey struct {
-		ID int64 `json:"opportunity_id"`
-	}
-)
-
-func (k companyKey) id() int64     { return k.ID }
-func (k contactKey) id() int64     { return k.ID }
-func (k opportunityKey) id() int64 { return k.ID }
-
-func (d Detail) rest() Detail   { return d }
-func (s Setting) rest() Setting { return s }
-func (p Paging) rest() Paging   { return p }
-
-// keyed is an input made of a record's id and the arguments in T.
-type keyed[T any] interface {
-	id() int64
-	rest() T
-}
-
 // Ops declares the operations on records.
 func (s *Service) Ops() []*op.Op {
-	ops := objectOps[companyKey, struct {
-		companyKey
-		Detail
-	}, struct {
-		companyKey
-		Setting
-	}, struct {
-		companyKey
-		Paging
-	}](s, record.Company, "Find companies by any fragment of their name or domain, or by a URL or an email address. An exact match comes first. With no query or filter, lists all.")
-	ops = append(ops, objectOps[contactKey, struct {
-		contactKey
-		Detail
-	}, struct {
-		contactKey
-		Setting
-	}, struct {
-		contactKey
-		Paging
-	}](s, record.Contact, "Find people by any fragment of their name or email. Filter on company_id for those at a company.")...)
-	ops = append(ops, objectOps[opportunityKey, struct {
-		opportunityKey
-		Detail
-	}, struct {
-		opportunityKey
-		Setting
-	}, struct {
-		opportunityKey
-		Paging
-	}](s, record.Opportunity, "Find deals by any fragment of their name, and sum their amounts. Includes closed ones unless you filter on status (open, won, lost). Filter on company_id for a company's.")...)
+	ops := slices.Concat(
+		s.objectOps(record.Company, "Find companies by any fragment of their name or domain, or by a URL or an email address. "+
+			"An exact match comes first. With no query or filter, lists all."),
+		s.objectOps(record.Contact, "Find people by any fragment of their name or email. Filter on company_id for those at a company."),
+		s.objectOps(record.Opportunity, "Find deals by any fragment of their name, and sum their amounts. "+
+			"Includes closed ones unless you filter on status (open, won, lost). Filter on company_id for a company's."),
+	)
+	fields := readTool("get_fields_schema", "GET /fields", 0,
+		"List the fields, custom ones too, that records can be filtered on, sorted by and given: types, operators and usual values.")
+	fields.AnyOf = anyView
 
 	return append(ops,
 		op.Declare(readTool("list_segments", "GET /segments", op.SegmentsView, "List the segments: saved searches."), s.listSegments),
@@ -98,7 +53,7 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(writeRoute("update_segment", "PATCH /segments/{segment_id}", "Change a segment."), s.updateSegment),
 		op.Declare(writeRoute("delete_segment", "DELETE /segments/{segment_id}", "Delete a segment, but not its records."), s.deleteSegment),
 
-		op.Declare(schemaTool(), s.fieldsSchema),
+		op.Declare(fields, s.fieldsSchema),
 		op.Declare(writeRoute("create_field", "POST /fields", "Add a custom field to an object."), s.createField),
 		op.Declare(writeRoute("delete_field", "DELETE /fields/{object}/{name}", "Delete a custom field."), s.deleteField),
 
@@ -107,7 +62,7 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Import the CSV, XLSX, JSON or JSONL file in the body, as a whole or not at all. Importing again updates.",
 		}, s.importFile),
 		op.Declare(op.Spec{
-			Name: "export_records", Route: "GET /exports/{object}", ReadOnly: true, Idempotent: true,
+			Name: "export_records", Route: "GET /exports/{object}", AnyOf: anyView, ReadOnly: true, Idempotent: true,
 			Description: "Download records with all their fields, in a form that imports again. Needs the object's view scope.",
 		}, s.export),
 
@@ -123,41 +78,42 @@ func (s *Service) Ops() []*op.Op {
 // bulkBody is the largest request that holds a batch of records.
 const bulkBody = 16 << 20
 
-// objectOps declares what every object has. The type parameters are the inputs that name one record.
-func objectOps[Key interface{ id() int64 }, Get keyed[Detail], Set keyed[Setting], Past keyed[Paging]](s *Service, o *record.Object, finds string) []*op.Op {
-	all := "/" + o.Plural
-	one := all + "/{" + o.Name + "_id}"
-	bulk := writeRoute("upsert_"+o.Plural, "POST "+all+"/bulk", "Create or update up to 1,000 "+o.Plural+", all or none.")
-	bulk.MaxBody, bulk.Status, bulk.Idempotent = bulkBody, 0, true
+// anyView admits a caller to an operation that then checks the scope of the object named.
+const anyView = op.CompaniesView | op.ContactsView | op.OpportunitiesView
+
+// Key names a record. On the wire it is company_id, contact_id or opportunity_id.
+type Key struct {
+	ID int64 `json:"id"`
+}
+
+// objectOps declares what every object has.
+func (s *Service) objectOps(o *record.Object, finds string) []*op.Op {
+	all, id := "/"+o.Plural, o.Name+"_id"
+	one := all + "/{" + id + "}"
+	keyed := func(spec op.Spec) op.Spec {
+		spec.IDName = id
+		return spec
+	}
+	get := readTool("get_"+o.Name, "GET "+one, o.View, "Get one "+o.Name+" by its id. Text is cut at 1,500 characters, custom fields at 20; the reply says so.")
 	history := readTool("get_"+o.Name+"_history", "GET "+one+"/history", o.View, "List the changes to one "+o.Name+", newest first.")
 	history.Tool = false
+	bulk := writeRoute("upsert_"+o.Plural, "POST "+all+"/bulk", "Create or update up to 1,000 "+o.Plural+", all or none.")
+	bulk.MaxBody, bulk.Status, bulk.Idempotent = bulkBody, 0, true
 
 	return []*op.Op{
-		op.Declare(readTool("search_"+o.Plural, "GET "+all, o.View, finds),
-			func(ctx context.Context, c *op.Caller, in SearchInput) (Page, error) { return s.search(ctx, c, o, in) }),
-		op.Declare(readTool("get_"+o.Name, "GET "+one, o.View, "Get one "+o.Name+" by its id. Text is cut at 1,500 characters, custom fields at 20; the reply says so."),
-			func(ctx context.Context, c *op.Caller, in Get) (Record, error) {
-				return s.get(ctx, c, o, in.id(), in.rest())
-			}),
-		op.Declare(history,
-			func(ctx context.Context, c *op.Caller, in Past) (History, error) {
-				return s.history(ctx, c, o, in.id(), in.rest())
-			}),
-		op.Declare(writeRoute("create_"+o.Name, "POST "+all, "Create one "+o.Name+". A duplicate is a conflict."),
-			func(ctx context.Context, c *op.Caller, in CreateInput) (Record, error) {
-				return s.create(ctx, c, o, in)
-			}),
-		op.Declare(writeRoute("update_"+o.Name, "PATCH "+one, "Set some fields of one "+o.Name+"."),
-			func(ctx context.Context, c *op.Caller, in Set) (Record, error) {
-				return s.update(ctx, c, o, in.id(), in.rest())
-			}),
-		op.Declare(writeRoute("delete_"+o.Name, "DELETE "+one, "Delete one "+o.Name+", and the links to it. Its history stays."),
-			func(ctx context.Context, c *op.Caller, in Key) (Deleted, error) { return s.delete(ctx, c, o, in.id()) }),
-		op.Declare(bulk,
-			func(ctx context.Context, c *op.Caller, in UpsertInput) (Upserted, error) {
-				return s.upsert(ctx, c, o, in)
-			}),
+		declare(readTool("search_"+o.Plural, "GET "+all, o.View, finds), o, s.search),
+		declare(keyed(get), o, s.get),
+		declare(keyed(history), o, s.history),
+		declare(writeRoute("create_"+o.Name, "POST "+all, "Create one "+o.Name+". A duplicate is a conflict."), o, s.create),
+		declare(keyed(writeRoute("update_"+o.Name, "PATCH "+one, "Set some fields of one "+o.Name+".")), o, s.update),
+		declare(keyed(writeRoute("delete_"+o.Name, "DELETE "+one, "Delete one "+o.Name+", and the links to it. Its history stays.")), o, s.delete),
+		declare(bulk, o, s.upsert),
 	}
+}
+
+// declare makes one object's operation of a handler that serves them all.
+func declare[In, Out any](spec op.Spec, o *record.Object, handler func(context.Context, *op.Caller, *record.Object, In) (Out, error)) *op.Op {
+	return op.Declare(spec, func(ctx context.Context, c *op.Caller, in In) (Out, error) { return handler(ctx, c, o, in) })
 }
 
 func readTool(name, route string, scopes op.Scopes, description string) op.Spec {
@@ -167,19 +123,9 @@ func readTool(name, route string, scopes op.Scopes, description string) op.Spec 
 	}
 }
 
-// schemaTool needs the view scope of whichever objects it describes.
-func schemaTool() op.Spec {
-	spec := readTool("get_fields_schema", "GET /fields", 0, "List the fields, custom ones too, that records can be filtered on, sorted by and given: types, operators and usual values.")
-	spec.Offered = func(c *op.Caller) bool {
-		_, err := readable(c, "")
-		return err == nil
-	}
-	return spec
-}
-
 func writeRoute(name, route, description string) op.Spec {
 	spec := op.Spec{Name: name, Route: route, Description: description, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true}
-	if route[:4] == http.MethodPost {
+	if strings.HasPrefix(route, http.MethodPost) {
 		spec.Status, spec.Destructive, spec.Idempotent = http.StatusCreated, false, false
 	}
 	return spec

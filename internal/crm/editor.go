@@ -87,10 +87,20 @@ func (e *editor) read(ctx context.Context, o *record.Object, where string, args 
 
 func (e *editor) args(o *record.Object) store.Args { return store.Args{e.space, o.Code, e.generation} }
 
+// load puts those of the records that exist in e.rows.
+func (e *editor) load(ctx context.Context, o *record.Object, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	args := e.args(o)
+	where := `slot` + oneOf(e.tx.Postgres, &args, slotsOf(ids))
+	_, err := e.read(ctx, o, where, args)
+	return err
+}
+
 func (e *editor) get(ctx context.Context, o *record.Object, id int64) (*row, error) {
 	if _, known := e.rows[id]; !known {
-		args := e.args(o)
-		if _, err := e.read(ctx, o, `slot`+oneOf(e.tx.Postgres, &args, slotsOf([]int64{id})), args); err != nil {
+		if err := e.load(ctx, o, []int64{id}); err != nil {
 			return nil, err
 		}
 	}

@@ -42,6 +42,9 @@ func TestExportsImportAgain(t *testing.T) {
 				}
 			}
 		}
+		edited := strings.Replace(s.Get("/exports/opportunities").Body, "Anvils", "Magnets", 1)
+		load(s.Client, "opportunities", edited).Has("[created,updated]", "[0,1]")
+
 		segment := s.Post("/segments", object{"name": "Acmes", "query": "acme"}).OK().Get("id").Raw
 		s.Get("/exports/companies?format=json&segment_id="+segment).Has("#.name", `["=Acme"]`)
 		s.Get("/exports/companies?format=json&query=nothing").Has("#", "0")

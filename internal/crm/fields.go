@@ -150,9 +150,5 @@ func readable(c *op.Caller, name string) ([]*record.Object, error) {
 		}
 		return []*record.Object{o}, c.Need(o.View)
 	}
-	objects := slices.DeleteFunc(slices.Clone(record.Objects), func(o *record.Object) bool { return !c.Scopes.Has(o.View) })
-	if len(objects) == 0 {
-		return nil, c.Need(record.Company.View)
-	}
-	return objects, nil
+	return slices.DeleteFunc(slices.Clone(record.Objects), func(o *record.Object) bool { return !c.Scopes.Has(o.View) }), nil
 }

@@ -49,6 +49,12 @@ func (e *editor) log(ctx context.Context, r *row, action Action, before, after r
 	return err
 }
 
+// HistoryInput asks for the changes to one record.
+type HistoryInput struct {
+	Key
+	op.Paging
+}
+
 // History is a page of a record's changes, newest first.
 type History struct {
 	Events []Event `json:"history"`
@@ -56,14 +62,14 @@ type History struct {
 }
 
 // history also answers for a record that has been deleted.
-func (s *Service) history(ctx context.Context, c *op.Caller, o *record.Object, id int64, in Paging) (h History, err error) {
+func (s *Service) history(ctx context.Context, c *op.Caller, o *record.Object, in HistoryInput) (h History, err error) {
 	const from = ` FROM record_history WHERE space = $1 AND object = $2 AND record_id = $3 AND born <= ` + generation
-	if h.Total, err = store.Value[int64](ctx, s.DB, `SELECT count(*)`+from, c.Space, o.Code, id); err != nil || h.Total == 0 {
-		return History{}, cmp.Or(err, notFound(o, id))
+	if h.Total, err = store.Value[int64](ctx, s.DB, `SELECT count(*)`+from, c.Space, o.Code, in.ID); err != nil || h.Total == 0 {
+		return History{}, cmp.Or(err, notFound(o, in.ID))
 	}
-	h.Events, h.More, err = op.Page(op.Paging(in), func(e Event) int64 { return e.id }, func(below int64, limit int) ([]Event, error) {
+	h.Events, h.More, err = op.Page(in.Paging, func(e Event) int64 { return e.id }, func(below int64, limit int) ([]Event, error) {
 		return store.All(ctx, s.DB, func(e *Event) []any { return []any{&e.id, &e.At, store.JSON(e)} },
-			`SELECT id, at, event`+from+` AND +id < $4 ORDER BY +id DESC LIMIT $5`, c.Space, o.Code, id, below, limit)
+			`SELECT id, at, event`+from+` AND +id < $4 ORDER BY +id DESC LIMIT $5`, c.Space, o.Code, in.ID, below, limit)
 	})
 	return h, err
 }

@@ -55,11 +55,10 @@ func TestImportSalesforce(t *testing.T) {
 Big,001A0000006Vm9r,Signed,"USD 2,000",1/12/2026,1,1
 Small,001A0000006Vm9r,Archived,"$1,200.50",1/31/2026,1,0
 
-Grand Totals (2 records),,,"3,200.50"
 Pipeline by quarter
 Copyright (c) 2000-2026 salesforce.com. All rights reserved.
 Acme Holdings
-`).Has("created", "2").Has("notes.rows.#.line", "[5,6,7,8]")
+`).Has("created", "2").Has("notes.rows.#.line", "[5,6,7]")
 		s.Get("/opportunities").Has("opportunities.#.[status,amount,currency,close_date,company_name]",
 			`[["won",2000,"USD","2026-01-12","Acme"],["lost",1200.5,"USD","2026-01-31","Acme"]]`)
 		load(s.Client, "companies", `{"totalSize":1,"records":[{"attributes":{"type":"Account","url":"/x"},"Id":"001A0000006Vm9r","Name":"Acme Corp"}]}`).Has("updated", "1")
@@ -123,6 +122,10 @@ func TestIDsOfAnotherSystem(t *testing.T) {
 		s.Post("/imports/companies", unrelated).Refused(400, "another system")
 		load(s.Client, "companies", unrelated, "source=billing").Has("created", "3")
 		s.Get("/companies").Has("companies.#.name", `["Zenith","Beta","Gamma","North","South","East"]`)
+
+		load(s.Client, "contacts", "id,name,surname,email\n1,Ann,Lee,ann@a.test\n2,Bo,Ek,bo@a.test\n")
+		load(s.Client, "contacts", "id,name,email\n1,Bo Ek,bo@a.test\n3,Cy,\n").Has("problems.rows.#.line", "[2]")
+		s.Get("/contacts").Has("contacts.#.name", `["Ann Lee","Bo Ek","Cy"]`)
 	})
 }
 

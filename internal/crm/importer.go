@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"time"
 
 	"errand/internal/crm/intake"
 	"errand/internal/crm/record"
@@ -105,10 +106,17 @@ func (im *importer) batch(ctx context.Context, e *editor, entries []intake.Entry
 		}
 	}
 	probes := make([]record.Probe, 0, len(entries))
+	var exported []int64
 	for _, entry := range entries {
 		if entry.Problem == nil {
 			probes = append(probes, entry.Probe)
 		}
+		if id := entry.Exported.Link(record.ID); id != 0 {
+			exported = append(exported, id)
+		}
+	}
+	if err := e.load(ctx, im.object, exported); err != nil {
+		return err
 	}
 	pool, err := e.pool(ctx, im.object, probes)
 	if err != nil {
@@ -134,7 +142,7 @@ func (im *importer) batch(ctx context.Context, e *editor, entries []intake.Entry
 // row imports one entry. An *op.Error is the row's fault, and skips only it.
 func (im *importer) row(ctx context.Context, e *editor, pool *record.Pool, entry intake.Entry) error {
 	o, probe := im.object, entry.Probe
-	r, by, err := e.match(pool, probe)
+	r, by, err := im.match(e, pool, entry)
 	if err != nil {
 		return err
 	}
@@ -167,13 +175,25 @@ func (im *importer) row(ctx context.Context, e *editor, pool *record.Pool, entry
 	if renamed {
 		im.report.Notes.add(entry.Line, "renames %s to %.60q, having the same %s", im.mention(e, &before), probe.Values.Text(record.Name), by)
 	}
-	if by == record.SourceID {
-		im.byID++
-		if renamed && record.Unrelated(before.Keys, probe.Keys) {
-			im.strangers++
+	return nil
+}
+
+func (im *importer) match(e *editor, pool *record.Pool, entry intake.Entry) (*row, string, error) {
+	o, probe := im.object, entry.Probe
+	if r := e.rows[entry.Exported.Link(record.ID)]; r != nil && r.object == o && r.created.Format(time.RFC3339) == entry.Exported.Text(record.CreatedAt) {
+		return r, record.ID, nil
+	}
+	r, by, err := e.match(pool, probe)
+	if by != record.SourceID {
+		return r, by, err
+	}
+	if im.byID++; record.Unrelated(r.Keys, probe.Keys) && im.firstLine[r.ID] == 0 {
+		im.strangers++
+		if other := pool.Sharing(probe); other != nil { // as when the ids are only row numbers
+			return nil, "", op.Conflict("the row has the id of %s, but the %s of %s", im.mention(e, &r.Record), o.Identity, im.mention(e, other))
 		}
 	}
-	return nil
+	return r, by, nil
 }
 
 func foresee(o *record.Object, r *row, patch record.Values) (Outcome, error) {
@@ -224,61 +244,4 @@ func (im *importer) mention(e *editor, r *record.Record) string {
 		return fmt.Sprintf("%s %d (%.60s)", o.Name, r.ID, r.Values.Text(record.Name))
 	}
 	return fmt.Sprintf("%s %d", o.Name, r.ID)
-}
-
-// link fills in one link field of each entry. A record that a row names, and that does not exist, is created.
-func (im *importer) link(ctx context.Context, e *editor, f record.Field, entries []intake.Entry) error {
-	var linking []*intake.Entry
-	var probes []record.Probe
-	for i := range entries {
-		entry := &entries[i]
-		if id := entry.Patch.Link(f.Key); id != 0 && entry.Problem == nil {
-			if _, entry.Problem = e.get(ctx, f.Link, id); entry.Problem != nil && op.CodeOf(entry.Problem) == "" {
-				return entry.Problem
-			}
-		} else if keys := entry.Links[f.Key]; keys != nil && entry.Problem == nil && entry.Probe.Keys != (record.Keys{}) {
-			if f.Link == record.Contact { // tells namesakes apart
-				keys = keys.With(record.Values{record.CompanyID: entry.Patch[record.CompanyID]})
-			}
-			probe := f.Link.NewProbe(keys)
-			probe.Reference = true
-			linking, probes = append(linking, entry), append(probes, probe)
-		}
-	}
-	pool, err := e.pool(ctx, f.Link, probes)
-	if err != nil {
-		return err
-	}
-	for i, entry := range linking {
-		target, err := im.linked(ctx, e, pool, probes[i])
-		if op.CodeOf(err) != "" {
-			im.report.Notes.add(entry.Line, "not linked to its %s: %v", f.Link.Name, err)
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		entry.Patch[f.Key], entry.Probe.Values[f.Key] = float64(target.ID), float64(target.ID)
-	}
-	return nil
-}
-
-func (im *importer) linked(ctx context.Context, e *editor, pool *record.Pool, probe record.Probe) (*row, error) {
-	o := pool.Object
-	target, _, err := e.match(pool, probe)
-	if target != nil || err != nil {
-		return target, err
-	}
-	if probe.Keys.Stem+probe.Keys.Identity == "" {
-		return nil, op.NotFound("none has the source id %.40q; import the %s, then this file again", probe.Keys.Source, o.Plural)
-	}
-	if target, _, err = e.put(ctx, o, nil, probe.Values); err != nil {
-		return nil, err
-	}
-	pool.Add(&target.Record)
-	if im.report.Linked == nil {
-		im.report.Linked = map[string]int{}
-	}
-	im.report.Linked[o.Plural]++
-	return target, nil
 }

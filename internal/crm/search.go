@@ -180,7 +180,8 @@ func (c criteria) find(ctx context.Context, tx *store.Tx, space op.Space, query 
 		slots[i], _ = m.positions[i][len(m.positions[i])-1].(int64)
 	}
 	var args store.Args
-	if m.rows, err = readRows(ctx, tx, o, `slot`+oneOf(tx.Postgres, &args, slots), args...); err != nil {
+	where := `slot` + oneOf(tx.Postgres, &args, slots)
+	if m.rows, err = readRows(ctx, tx, o, where, args...); err != nil {
 		return matches{}, err
 	}
 	slices.SortFunc(m.rows, func(a, b *row) int { return slices.Index(slots, a.slot) - slices.Index(slots, b.slot) })

@@ -145,6 +145,7 @@ func TestLinksAndSums(t *testing.T) {
 			t.Errorf("a key without companies.view read a company's name: %s", found.Body)
 		}
 		narrow.Call("get_fields_schema", object{}).Has(`fields.#(object!="contact")#`, "[]")
+		keyWith(s, op.ResearchView).Get("/fields").Refused(403, "companies.view")
 		narrow.Get("/fields?object=company").Refused(403, "companies.view")
 	})
 }

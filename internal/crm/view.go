@@ -251,14 +251,15 @@ func (r *Record) shorten() {
 	}
 }
 
-// Detail says how much of one record to return.
-type Detail struct {
+// GetInput asks for one record.
+type GetInput struct {
+	Key
 	Fields []string `json:"fields,omitempty" max:"20" jsonschema:"Custom fields to return instead of the first 20."`
 	Full   bool     `json:"full,omitempty" rest:"only" jsonschema:"Return the record uncut."`
 }
 
-func (s *Service) get(ctx context.Context, c *op.Caller, o *record.Object, id int64, in Detail) (Record, error) {
-	r, err := readRow(ctx, s.DB, c.Space, o, id)
+func (s *Service) get(ctx context.Context, c *op.Caller, o *record.Object, in GetInput) (Record, error) {
+	r, err := readRow(ctx, s.DB, c.Space, o, in.ID)
 	if err != nil {
 		return Record{}, err
 	}

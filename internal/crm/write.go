@@ -20,6 +20,12 @@ type CreateInput struct {
 	AllowDuplicate bool `json:"allow_duplicate,omitempty" jsonschema:"Create it even if an import would take it for an existing record."`
 }
 
+// UpdateInput changes a record.
+type UpdateInput struct {
+	Key
+	Setting
+}
+
 // Deleted confirms a deletion.
 type Deleted struct {
 	ID      int64 `json:"id"`
@@ -125,8 +131,8 @@ func (s *Service) create(ctx context.Context, c *op.Caller, o *record.Object, in
 	})
 }
 
-func (s *Service) update(ctx context.Context, c *op.Caller, o *record.Object, id int64, in Setting) (Record, error) {
-	return s.writeOne(ctx, c, o, in.Fields, func(e *editor, _ record.Values) (*row, error) { return e.get(ctx, o, id) })
+func (s *Service) update(ctx context.Context, c *op.Caller, o *record.Object, in UpdateInput) (Record, error) {
+	return s.writeOne(ctx, c, o, in.Fields, func(e *editor, _ record.Values) (*row, error) { return e.get(ctx, o, in.ID) })
 }
 
 // writeOne patches the record that target picks, or creates one. It answers
@@ -154,9 +160,9 @@ func (s *Service) writeOne(
 	return out, err
 }
 
-func (s *Service) delete(ctx context.Context, c *op.Caller, o *record.Object, id int64) (Deleted, error) {
-	return Deleted{ID: id, Deleted: true}, s.write(ctx, c, func(e *editor) error {
-		r, err := e.get(ctx, o, id)
+func (s *Service) delete(ctx context.Context, c *op.Caller, o *record.Object, in Key) (Deleted, error) {
+	return Deleted{ID: in.ID, Deleted: true}, s.write(ctx, c, func(e *editor) error {
+		r, err := e.get(ctx, o, in.ID)
 		if err != nil {
 			return err
 		}

@@ -26,6 +26,9 @@ type Entry struct {
 	Probe   record.Probe
 	// Links holds, by link field, what the row says of the record that it links to.
 	Links map[string]record.Values
+	// Exported holds the id and the created_at of a row that errand exported. Together they
+	// tell the very record that it came from, and not another installation's with that id.
+	Exported record.Values
 }
 
 // Each reads the file again, and visits its rows in order.
@@ -68,6 +71,7 @@ func (p *Plan) entry(r row, columns []*Column) Entry {
 		e.Patch[o.Aliases] = strings.Join(append(identities[1:], record.Split(e.Patch.Text(o.Aliases))...), ", ")
 	}
 	withSystem(e.Patch, p.System)
+	joinName(e.Patch)
 	e.applyFlags(flags)
 	e.Probe = o.NewProbe(e.Patch)
 	return e
@@ -79,10 +83,25 @@ func withSystem(patch record.Values, system string) {
 	}
 }
 
+// joinName handles "Name, Surname" and "Prénom, Nom", where the name column holds only the other half.
+func joinName(patch record.Values) {
+	name, first, last := patch.Text(record.Name), patch.Text("first_name"), patch.Text("last_name")
+	if name == "" || (first == "") == (last == "") || strings.Contains(value.Fold(name), value.Fold(first+last)) {
+		return
+	}
+	patch["first_name"], patch["last_name"] = cmp.Or(first, name), cmp.Or(last, name)
+	delete(patch, record.Name)
+}
+
 func (e *Entry) addCell(c *Column, text string, flags map[string]bool) error {
 	v, err := c.read(text)
+	if err != nil && c.field.ReadOnly {
+		return nil // the row is matched like any other
+	}
 	switch {
 	case v == nil:
+	case c.field.ReadOnly:
+		e.Exported = e.Exported.With(record.Values{c.field.Key: v})
 	case c.field.Key == "":
 		flags[c.Target], _ = v.(bool)
 	default:

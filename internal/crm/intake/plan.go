@@ -148,6 +148,8 @@ func (p *Plan) guess(c *Column) {
 	switch {
 	case known && f.Custom:
 		c.Target, c.field = f.Name, f
+	case known && p.System == ownExport && (f.Name == record.ID || f.Name == record.CreatedAt):
+		c.Target, c.field, c.Note = f.Name, f, "finds the record again; not imported"
 	case known && p.System == ownExport && (f.ReadOnly || f.Link != nil):
 		c.Target, c.Note = Skip, "errand sets this itself"
 	default:
@@ -222,7 +224,7 @@ func (p *Plan) settleTypes(given value.Convention) error {
 		c.convention = given.Or(c.survey.Convention()).Or(fallback)
 		c.Example, _ = fit.Text(c.example, 60)
 		switch {
-		case c.Target == Skip:
+		case c.Target == Skip, c.field.ReadOnly:
 			continue
 		case c.filled == 0 && c.Target == "":
 			c.Target, c.Note = Skip, "empty"

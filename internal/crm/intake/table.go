@@ -1,7 +1,6 @@
 package intake
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -65,7 +64,7 @@ func openSheet(file *io.SectionReader, options sheet.Options) (*table, error) {
 		return nil, err
 	}
 	t := &table{headers: first.Header, sheet: first.Sheet, otherSheets: first.OtherSheets}
-	if first.Sheet != "" || commaSeparated(file) {
+	if first.Sheet != "" || first.Separator == ',' {
 		t.convention.Decimal = value.Point
 	}
 	t.each = func(visit func(row) error) error {
@@ -93,11 +92,6 @@ func openSheet(file *io.SectionReader, options sheet.Options) (*table, error) {
 		}
 	}
 	return t, first.Close()
-}
-
-func commaSeparated(file *io.SectionReader) bool {
-	head, _ := io.ReadAll(io.LimitReader(rewind(file), 4096))
-	return bytes.Count(head, []byte(";"))+bytes.Count(head, []byte("\t")) == 0
 }
 
 // openJSON reads the whole file, since any record may have a field that the others lack.
