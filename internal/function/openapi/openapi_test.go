@@ -106,6 +106,10 @@ func TestRequests(t *testing.T) {
 			want: "GET https://old.example.test/v1/books?ids=1,2&tag=a&tag=b&limit=3\nAuthorization: Basic YOUR_STAFF",
 		},
 		{
+			document: "2.0.json", name: "rate", arguments: `{"stars":5}`, options: openapi.Options{Credentials: map[string]string{"id": "a/b", "staff": "a:b"}},
+			want: "POST https://old.example.test/v1/books/a%2Fb/rating\nAuthorization: Basic YTpi\napplication/x-www-form-urlencoded stars=5",
+		},
+		{
 			document: "3.1.yaml", name: "putReader", arguments: `{"name":"a/b","kind":"reader","age":null,"password":"new"}`,
 			want: "PUT https://new.example.test/readers/;name=a%2Fb\napplication/vnd.api+json " + `{"kind":"reader","age":null,"password":"new"}`,
 		},

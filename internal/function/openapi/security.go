@@ -103,7 +103,7 @@ func (b *builder) placeCredential(in, name, source string) {
 		if b.value.APIToken == "" {
 			b.value.APIToken = b.importer.credential(source)
 		}
-	case in == "cookie" || function.IsCredential(name):
+	case in == "cookie" || in != "path" && function.IsCredential(name):
 		b.place(in, name, function.Escape(b.importer.credential(source)))
 	default:
 		b.place(in, name, b.parameters.AddSecret(name, b.importer.credential(source)))
@@ -124,6 +124,8 @@ func (b *builder) isCredential(in input) bool {
 		return true
 	}
 	switch joined := strings.ReplaceAll(draft.Words(in.name), " ", ""); in.in {
+	case "path":
+		return false
 	case "header", "cookie":
 		return function.IsCredential(in.name)
 	case "query":
