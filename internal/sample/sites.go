@@ -155,7 +155,7 @@ type company struct {
 // makers are in the directory. The first few are also sample records, so that proposing the
 // directory's rows shows both new companies and known ones.
 var makers = []company{
-	{"Bloomfield Ceramics", "bloomfield.example", "Ceramics", "United Kingdom", 48},
+	{"Brackenhall Ceramics", "brackenhall.example", "Ceramics", "United Kingdom", 48},
 	{"Copperline Works", "copperline.example", "Metalwork", "United States", 120},
 	{"Dunmore Glass", "dunmore.example", "Glassware", "Ireland", 35},
 	{"Eisental Küchen", "eisental.example", "Appliances", "Germany", 410},
