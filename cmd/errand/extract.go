@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/internal/browser"
 	"errand/internal/crawl"
 	"errand/internal/egress"
 	"errand/internal/extract"
@@ -42,6 +43,8 @@ type extractCmd struct {
 
 	HostRate      float64        `group:"For a URL" default:"4" help:"Requests a second to the site; 0 for no limit."`
 	AllowCrawlNet []netip.Prefix `group:"For a URL" placeholder:"CIDR" help:"Private range that redirects and the browser may reach. Repeatable."`
+
+	Rendering browser.Settings `embed:"" group:"For a URL"`
 }
 
 // extraction is what the command prints, apart from its rows.
@@ -122,6 +125,13 @@ func (c *extractCmd) readSite(ctx context.Context, opts extract.Options, out *ro
 	network := egress.New(egress.Settings{AllowCrawlNet: c.AllowCrawlNet})
 	defer network.Close()
 	config := crawl.Config{Client: network.CrawlTrusting(site), HostRate: c.HostRate, UserAgent: crawl.UserAgent("")}
+	chromium, err := browser.New(c.Rendering, config.Client, config.UserAgent)
+	if err != nil {
+		return extraction{}, err
+	}
+	if chromium != nil {
+		config.Renderer = chromium
+	}
 	walk := crawl.New(config).Walk(crawl.Cursor{URL: site.String(), Recipe: opts.Recipe},
 		crawl.Options{Entity: opts.Entity, Guidance: opts.Guidance, MaxPages: c.MaxPages, Advisor: opts.Advisor})
 	for !walk.Done() {
