@@ -1,0 +1,59 @@
+package dashboard
+
+import (
+	"net/http"
+	"strings"
+
+	"errand/internal/crm"
+	"errand/internal/crm/record"
+	"errand/internal/op"
+)
+
+func importPage(v *visit, o *record.Object) error {
+	if err := v.Caller.Need(v.Gate.Find("import_records").Scopes); err != nil {
+		return err
+	}
+	return v.page("import", "Import "+o.Plural, o)
+}
+
+type importResult struct {
+	crm.ImportReport
+	Plural string
+	// Targets are what a column can be read as.
+	Targets []string
+}
+
+// importFile previews unless asked to commit. The browser sends the file each time, so nothing waits on the server in between.
+func importFile(v *visit, o *record.Object) error {
+	if v.Value("filename") == "" {
+		return op.Invalid("Choose a file first").With("field", "file")
+	}
+	corrections := map[string]string{}
+	for field := range v.r.Form {
+		if header, ok := strings.CutPrefix(field, "column:"); ok && v.Value(field) != "" {
+			corrections[header] = v.Value(field)
+		}
+	}
+	options := v.params("object", "strict", "dates", "decimal", "sheet", "encoding", "filename")
+	options.Set("mapping", text(corrections))
+	if v.Value("commit") == "" {
+		options.Set("dry_run", "true")
+	}
+	body := http.MaxBytesReader(v.w, v.r.Body, crm.MaxUpload)
+	report, err := send[crm.ImportReport](v, "import_records", &op.Request{Params: options, Upload: &op.Upload{Header: v.r.Header, Body: body}})
+	if err != nil {
+		return err
+	}
+	return v.fragment("import", "report", importResult{report, o.Plural, importTargets(v, o)})
+}
+
+func importTargets(v *visit, o *record.Object) (targets []string) {
+	for _, f := range fieldsOf(v, o) {
+		if to, err := record.Find(f.LinksTo); err == nil {
+			targets = append(targets, to.Name+"."+record.Name, to.Name+"."+to.Identity, to.Name+"."+record.SourceID)
+		} else if !f.ReadOnly {
+			targets = append(targets, f.Name)
+		}
+	}
+	return targets
+}

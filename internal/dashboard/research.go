@@ -1,0 +1,142 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"errand/internal/approval"
+	"errand/internal/filter"
+	"errand/internal/op"
+	"errand/internal/research"
+)
+
+// startResearch reads a bare address as a list to extract, and anything else as a question.
+func startResearch(v *visit) error {
+	operation, in := "search", v.params("query", "entity", "max_spend_usd")
+	if query := v.Value("query"); isWebLink(query) && len(strings.Fields(query)) == 1 {
+		operation, in = "extract", v.params("max_spend_usd")
+		in.Set("url", query)
+		in.Set("entity", cmp.Or(v.Value("entity"), "item"))
+	}
+	started, err := call[research.Started](v, operation, in)
+	if err != nil {
+		return err
+	}
+	if started.Status == research.Abstained {
+		return op.Invalid("Nothing was searched or spent. %s", started.Reason).With("field", "query")
+	}
+	return v.done("/research/"+started.SessionID, "")
+}
+
+type runPage struct {
+	research.Digest
+	Found research.Rows
+	// Columns are in the table; a row's dialog has every field.
+	Title               filter.Field
+	Columns, Filterable filter.Fields
+	// Problem is a mistake in the filter, which is shown beside it.
+	Problem error
+}
+
+const tableColumns = 5
+
+func (v *visit) rowChoice() research.RowChoice {
+	return research.RowChoice{
+		SessionRef: research.SessionRef{SessionID: v.Value("session_id")},
+		Verdict:    v.Value("verdict"), Filter: v.filter(), Sort: v.Value("sort"),
+	}
+}
+
+func researchRun(v *visit) error {
+	digest, err := call[research.Digest](v, "get_session", v.params("session_id"))
+	if err != nil {
+		return err
+	}
+	page := runPage{Digest: digest, Title: filter.Field{Name: "title", Kind: filter.Text}}
+	if digest.Status != research.Running {
+		page.Found, page.Problem = call[research.Rows](v, "get_rows", research.RowQuery{RowChoice: v.rowChoice(), Limit: windowSize, Cursor: v.Value("cursor")})
+		if page.Problem != nil && op.CodeOf(page.Problem) != op.CodeInvalid {
+			return page.Problem
+		}
+	}
+	own := slices.DeleteFunc(slices.Clone(digest.Fields), func(f filter.Field) bool { return slices.Contains([]string{"title", "url", "source_url"}, f.Name) })
+	page.Filterable = slices.Concat(filter.Fields{page.Title}, own, filter.Fields{{Name: "url"}, {Name: "source_url"}})
+	page.Columns = columnsOf(own, page.Found.Rows, v.rowChoice())
+	return v.page("run", digest.Query, page)
+}
+
+// columnsOf picks the fields that the person has named, and then those that read best in a table.
+func columnsOf(fields filter.Fields, rows []*research.Row, choice research.RowChoice) filter.Fields {
+	merit := map[string]int{}
+	for _, row := range rows {
+		for name, value := range row.Fields {
+			if shown := text(value); !isWebLink(shown) && shown != row.Title && len(shown) < 80 {
+				merit[name]++
+			}
+		}
+	}
+	merit["price"] *= 2
+	merit["currency"] /= 2
+	const always = 1 << 20
+	merit[strings.TrimPrefix(choice.Sort, "-")] = always
+	for _, c := range choice.Filter {
+		merit[c.Field] = always
+	}
+	best := slices.SortedStableFunc(slices.Values(fields), func(a, b filter.Field) int { return merit[b.Name] - merit[a.Name] })
+	best = best[:min(len(best), tableColumns)]
+	return slices.DeleteFunc(slices.Clone(fields), func(f filter.Field) bool {
+		return !slices.ContainsFunc(best, func(kept filter.Field) bool { return kept.Name == f.Name })
+	})
+}
+
+// Finished counts the sources that are no longer being read.
+func (p runPage) Finished() (n int) {
+	for _, source := range p.Sources {
+		if source.Status != "pending" {
+			n++
+		}
+	}
+	return n
+}
+
+func exportRows(v *visit) error {
+	return v.download("get_rows", research.RowQuery{RowChoice: v.rowChoice(), Format: cmp.Or(v.Value("format"), "csv")})
+}
+
+func followUp(v *visit) error {
+	reply, err := call[research.Reply](v, "follow_up", v.params("session_id", "text", "confirm"))
+	if err != nil {
+		return err
+	}
+	if reply.Answer == nil && reply.Proposal == nil && reply.SessionID != v.Value("session_id") && reply.SessionID != "" {
+		return v.done("/research/"+reply.SessionID, "")
+	}
+	return v.fragment("run", "reply", reply)
+}
+
+// refresh always reads again: whoever presses the button is looking at the record already.
+func refresh(v *visit) error {
+	in := v.params("id", "max_spend_usd")
+	in.Set("max_age_s", "0")
+	refreshed, err := call[research.Refreshed](v, "refresh", in)
+	if err != nil {
+		return err
+	}
+	if refreshed.Status == research.Abstained {
+		return op.Invalid("Nothing was read or spent. %s", refreshed.Reason)
+	}
+	return v.done("/research/"+refreshed.ID, "")
+}
+
+func proposeCompanies(v *visit) error {
+	receipt, err := call[approval.Receipt](v, "propose_companies", struct {
+		research.RowChoice
+		Reason string `json:"reason"`
+	}{v.rowChoice(), v.Value("reason")})
+	if err != nil {
+		return err
+	}
+	return v.done(fmt.Sprint("/approvals/", receipt.ApprovalID), "")
+}
