@@ -41,6 +41,9 @@ type Crawler struct {
 	Config
 	mu    sync.Mutex
 	sites map[string]*sitePolicy
+
+	// Only a few large pages are read or parsed at once, which bounds memory whatever sites send.
+	reading, parsing chan struct{}
 }
 
 // New returns a Crawler.
@@ -54,7 +57,7 @@ func New(config Config) *Crawler {
 	if config.Schedule == nil {
 		config.Schedule = &localSchedule{free: map[string]time.Time{}}
 	}
-	return &Crawler{Config: config, sites: map[string]*sitePolicy{}}
+	return &Crawler{Config: config, sites: map[string]*sitePolicy{}, reading: make(chan struct{}, 4), parsing: make(chan struct{}, 2)}
 }
 
 // Status says how far a source was read.

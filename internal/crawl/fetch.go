@@ -19,13 +19,17 @@ import (
 )
 
 const (
+	largePage      = 2 << 20
 	maxRedirects   = 10
 	maxAttempts    = 3
 	maxRetryAfter  = time.Hour
 	requestTimeout = 30 * time.Second
 )
 
-var errNoBrowser = errors.New("the page is built by script and needs a browser: install Chromium")
+var (
+	errNoBrowser = errors.New("the page is built by script and needs a browser: install Chromium")
+	errTooLarge  = fmt.Errorf("the page is larger than the limit of %d MB", extract.MaxBytes>>20)
+)
 
 // A Document is a site's reply.
 type Document struct {
@@ -105,6 +109,9 @@ func asFailure(err error) *Failure {
 	}
 	if errors.Is(err, egress.ErrNoRecording) {
 		return &Failure{Status: Failed, Reason: "no_recording"}
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		return &Failure{Status: Failed, Reason: "the site did not answer in time"}
 	}
 	if blocked := egress.Blocked(err); blocked != nil {
 		err = blocked
@@ -214,7 +221,7 @@ func (c *Crawler) send(ctx context.Context, u *url.URL, r request) (*Document, e
 	case r.robots || resp.StatusCode >= 300:
 		doc.Body, err = io.ReadAll(io.LimitReader(resp.Body, maxRobotsBytes))
 	default:
-		doc.Body, err = readPage(resp)
+		doc.Body, err = c.readPage(ctx, resp)
 	}
 	if err != nil {
 		return nil, err
@@ -222,14 +229,25 @@ func (c *Crawler) send(ctx context.Context, u *url.URL, r request) (*Document, e
 	return doc, nil
 }
 
-func readPage(resp *http.Response) ([]byte, error) {
-	if resp.ContentLength <= extract.MaxBytes {
-		body := bytes.NewBuffer(make([]byte, 0, max(resp.ContentLength, 0)+bytes.MinRead))
-		if n, err := body.ReadFrom(io.LimitReader(resp.Body, extract.MaxBytes+1)); n <= extract.MaxBytes {
-			return body.Bytes(), err
-		}
+func (c *Crawler) readPage(ctx context.Context, resp *http.Response) ([]byte, error) {
+	if resp.ContentLength > extract.MaxBytes {
+		return nil, errTooLarge
 	}
-	return nil, fmt.Errorf("the page is larger than the limit of %d MB", extract.MaxBytes>>20)
+	body := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), largePage)+bytes.MinRead))
+	if n, err := body.ReadFrom(io.LimitReader(resp.Body, largePage)); err != nil || n < largePage {
+		return body.Bytes(), err
+	}
+	select {
+	case c.reading <- struct{}{}:
+		defer func() { <-c.reading }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	whole, err := io.ReadAll(io.LimitReader(io.MultiReader(body, resp.Body), extract.MaxBytes+1))
+	if len(whole) > extract.MaxBytes {
+		return nil, errTooLarge
+	}
+	return whole, err
 }
 
 // now is the time as rows cite it.

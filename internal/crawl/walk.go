@@ -20,7 +20,7 @@ type Cursor struct {
 	Pages   int             `json:"pages,omitempty"` // pages that gave rows
 	Records int             `json:"records,omitempty"`
 	Status  Status          `json:"status,omitempty"`
-	Reason  string          `json:"reason,omitempty"` // for any final status but OK
+	Reason  string          `json:"reason,omitempty"` // always set for a final status other than OK
 }
 
 // Done tells whether the walk has a final status.
@@ -36,12 +36,13 @@ func (c *Cursor) Stop(status Status, reason string) {
 
 // Options say which list a walk wants.
 type Options struct {
-	Entity   string
-	Guidance string
-	MaxPages int  // 0 for no limit
-	FindList bool // the first page may be a landing page that links to the list
-	Advisor  extract.Advisor
-	Prior    func(url string) *Document // an earlier copy of a page, or nil; optional
+	Entity     string
+	Guidance   string
+	MaxPages   int  // 0 for no limit
+	KnownPages int  // how many the list had when it was last read
+	FindList   bool // the first page may be a landing page that links to the list
+	Advisor    extract.Advisor
+	Prior      func(url string) *Document // an earlier copy of a page, or nil; optional
 	// Visited, if set, is shared by walks that take turns, so that none loads a page that another did.
 	Visited map[string]bool
 }
@@ -89,6 +90,10 @@ func (w *Walk) Next(ctx context.Context) Step {
 	w.options.Visited[w.URL], w.options.Visited[doc.URL.String()] = true, true
 
 	step := Step{Document: doc, Loaded: true}
+	if len(doc.Body) > largePage {
+		w.crawler.parsing <- struct{}{}
+		defer func() { <-w.crawler.parsing }()
+	}
 	result, err := extract.Read(doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
 	switch {
 	case err != nil:
@@ -103,10 +108,14 @@ func (w *Walk) Next(ctx context.Context) Step {
 		}
 	case len(result.Rows) == 0 && w.Records == 0:
 		w.Stop(Empty, result.Reason)
+	case len(result.Rows) == 0 && w.Pages < w.options.KnownPages:
+		w.Stop(Partial, "it holds no list, though it did before")
+	case len(result.Rows) == 0: // pagers often lead one page past the end
+		w.URL, w.Status, w.Reason = "", OK, fmt.Sprintf("page %d was offered as the next, and holds no list", w.Pages+1)
 	default:
 		step.Rows, step.Learnt = w.rows.add(result.Rows), result.Learnt
 		w.Recipe = cmp.Or(result.Recipe, w.Recipe)
-		w.advance(len(step.Rows), result.Next)
+		w.advance(len(step.Rows), doc, result)
 	}
 	return step
 }
@@ -137,16 +146,28 @@ func (w *Walk) leaveLanding(doc *Document, result extract.Result) bool {
 }
 
 // advance ends the walk at the last page, a loop, or a page that adds nothing.
-func (w *Walk) advance(added int, next string) {
+func (w *Walk) advance(added int, doc *Document, result extract.Result) {
 	if added > 0 {
 		w.Pages++
 		w.Records += added
 	}
-	w.URL = next
+	if added > 0 && !result.MoreByScript {
+		w.Reason = cmp.Or(result.Reason, w.Reason) // such as the rows of a sheet that were left out
+	}
+	moreByScript := added > 0 && result.MoreByScript && !w.Render
 	switch {
-	case added == 0 || next == "" || w.options.Visited[next]:
+	case doc.Cut != "":
+		w.URL, w.Status, w.Reason = "", Partial, doc.Cut
+	case moreByScript && w.crawler.Renderer == nil:
+		w.URL, w.Status, w.Reason = "", Partial, result.Reason
+	case moreByScript:
+		w.Render = true
+	case added == 0 || result.Next == "" || w.options.Visited[result.Next]:
 		w.URL, w.Status = "", OK
-	case w.Pages == w.options.MaxPages:
+	default:
+		w.URL = result.Next
+	}
+	if !w.Done() && w.Pages == w.options.MaxPages {
 		w.Stop(Partial, fmt.Sprintf("the limit is %d pages", w.Pages))
 	}
 }

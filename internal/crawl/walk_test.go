@@ -165,20 +165,34 @@ func TestAnUnchangedPageComesFromThePriorCopy(t *testing.T) {
 	}
 }
 
-type cannedBrowser string
+// cannedBrowser shows the same page at every address.
+type cannedBrowser extract.Page
 
-func (b cannedBrowser) Render(_ context.Context, target string) (extract.Page, error) {
-	u, err := url.Parse(target)
-	return extract.Page{URL: u, Body: []byte(b)}, err
+func (b cannedBrowser) Render(_ context.Context, target string) (page extract.Page, err error) {
+	page = extract.Page(b)
+	page.URL, err = url.Parse(target)
+	return page, err
 }
 
-func TestARenderedPageObeysRobots(t *testing.T) {
+func TestTheBrowserIsUsedWhereScriptsHoldTheList(t *testing.T) {
 	site := sitetest.New(t)
 	site.Page("/robots.txt", "User-agent: *\nDisallow: /private")
-	c := crawler(crawl.Config{Renderer: cannedBrowser(sitetest.List(kettles, ""))})
-	for path, want := range map[string]int{"/app": 30, "/private": 0} {
-		if rows := finish(t, c.Walk(crawl.Cursor{URL: site.URL + path, Render: true}, crawl.Options{})); len(rows) != want {
-			t.Errorf("%s: got %d rows", path, len(rows))
+	site.Page("/app", `<!doctype html><title>Shop</title><div id="root"></div><noscript>Please enable JavaScript.</noscript><script src="/app.js"></script>`)
+	site.Page("/more", strings.Replace(sitetest.List(kettles[:10], ""), "</main>", "<button>Load more</button></main>", 1))
+	whole := cannedBrowser{Body: []byte(sitetest.List(kettles, ""))}
+	cut := cannedBrowser{Body: whole.Body, Cut: "the page still grew"}
+	for _, c := range []struct {
+		path    string
+		browser crawl.Renderer
+		records int
+		status  crawl.Status
+	}{
+		{"/app", whole, 30, crawl.OK}, {"/app", nil, 0, crawl.Failed}, {"/app", cut, 30, crawl.Partial},
+		{"/more", whole, 30, crawl.OK}, {"/more", nil, 10, crawl.Partial}, {"/private", whole, 0, crawl.RobotsDenied},
+	} {
+		walk := crawler(crawl.Config{Renderer: c.browser}).Walk(crawl.Cursor{URL: site.URL + c.path, Render: c.path == "/private"}, crawl.Options{})
+		if rows := finish(t, walk); len(rows) != c.records || walk.Status != c.status || (walk.Reason == "") != (c.status == crawl.OK) {
+			t.Errorf("%s, wanting %s: got %d rows, %s: %q", c.path, c.status, len(rows), walk.Status, walk.Reason)
 		}
 	}
 }

@@ -173,9 +173,9 @@ func (r *run) unchecked() Unchecked {
 	}
 	for _, receipt := range r.receipts() {
 		switch {
-		case receipt.Status == crawl.OK, receipt.Status == crawl.Empty && receipt.Stale == 0:
-		case receipt.Kind != "site":
-			u.Reasons = append(u.Reasons, receipt.Kind+": "+receipt.Reason)
+		case receipt.Reason == "", receipt.Status == crawl.Empty && receipt.Stale == 0 && r.rows(everyRow) > 0:
+		case receipt.Kind != "site", receipt.Status == crawl.OK, receipt.Status == crawl.Empty && receipt.Stale == 0:
+			u.Reasons = append(u.Reasons, cmp.Or(storable(receipt.URL, 150), receipt.Kind)+": "+receipt.Reason)
 		case receipt.Status == crawl.Pending && r.Status == Running:
 			u.Sources++
 		default:

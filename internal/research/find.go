@@ -8,6 +8,7 @@ import (
 
 	"errand/internal/crawl"
 	"errand/internal/egress"
+	"errand/internal/question"
 	"errand/internal/websearch"
 )
 
@@ -31,7 +32,7 @@ func (w *worker) findSources(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		hits := w.askProvider(ctx, a.Question.Search)
+		hits := w.askProvider(ctx, a.Question)
 		if ctx.Err() != nil && hits == nil {
 			return ctx.Err()
 		}
@@ -50,20 +51,20 @@ func (w *worker) findSources(ctx context.Context) error {
 }
 
 // askProvider returns the addresses that the provider suggests, and puts its price or its failure on the run.
-func (w *worker) askProvider(ctx context.Context, query string) []string {
+func (w *worker) askProvider(ctx context.Context, q *question.Parsed) []string {
 	account, price := &w.run.Search, w.provider.Price()
 	if !w.purse.take(price) {
 		account.Status, account.Trouble = crawl.SkippedBudget, "no search was made: "+w.ceilingReached()
 		return nil
 	}
-	result, err := w.provider.Search(ctx, query)
+	result, err := w.provider.Search(ctx, q.Search)
 	cost := min(result.Cost, price)
 	w.purse.settle(price, cost)
 	account.Calls++
 	w.charge(&account.Spent, fmt.Sprint("search ", account.Calls), cost, "Search through "+w.provider.Name())
 	switch {
 	case errors.Is(err, egress.ErrNoRecording):
-		return w.recordedSources(query)
+		return w.recordedSources(q)
 	case err != nil:
 		account.Status, account.Trouble = crawl.Failed, err.Error()
 	}
@@ -75,15 +76,15 @@ func (w *worker) askProvider(ctx context.Context, query string) []string {
 }
 
 // recordedSources stands in for the provider in test mode. It gives the lists that were recorded
-// for this very query, or failing those, the ones whose titles share a word with it.
-func (w *worker) recordedSources(query string) []string {
-	wanted := crawl.Keywords(query)
+// for this very query, or failing those, the ones whose titles name its entity.
+func (w *worker) recordedSources(q *question.Parsed) []string {
+	query, entity := crawl.Keywords(q.Search), crawl.Keywords(q.Entity)
 	var exact, similar []string
 	for _, listing := range w.Recordings.Listings() {
 		title := crawl.Keywords(listing.Title)
-		if slices.Equal(title, wanted) {
+		if slices.Equal(title, query) {
 			exact = append(exact, listing.URL)
-		} else if slices.ContainsFunc(title, func(word string) bool { return len(word) > 2 && slices.Contains(wanted, word) }) {
+		} else if len(entity) > 0 && slices.Contains(title, entity[len(entity)-1]) {
 			similar = append(similar, listing.URL)
 		}
 	}

@@ -103,7 +103,8 @@ func (w *worker) openReaders(ctx context.Context) ([]*reader, error) {
 			}
 		}
 		options := crawl.Options{
-			Entity: r.aim.Entity, Guidance: r.aim.Guidance, MaxPages: src.MaxPages, FindList: r.aim.Question != nil, Visited: visited[src.site()],
+			Entity: r.aim.Entity, Guidance: r.aim.Guidance, MaxPages: src.MaxPages, KnownPages: src.KnownPages,
+			FindList: r.aim.Question != nil, Visited: visited[src.site()],
 			Prior: func(address string) *crawl.Document { return w.priorPage(ctx, address) },
 		}
 		if w.model != nil {

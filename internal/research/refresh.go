@@ -139,7 +139,11 @@ func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *ru
 	for _, src := range old.Sources {
 		read[src.Aim] = true
 		cursor := crawl.Cursor{URL: src.URL, Recipe: src.Cursor.Recipe, Status: crawl.Pending}
-		r.Sources = append(r.Sources, &source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: cursor})
+		known := src.Cursor.Pages
+		if src.Cursor.Status != crawl.OK {
+			known = max(known, src.KnownPages)
+		}
+		r.Sources = append(r.Sources, &source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, KnownPages: known, Cursor: cursor})
 	}
 	for i, a := range r.Aims {
 		a.Found = a.Found && read[i] && old.Search.Trouble == ""

@@ -33,9 +33,11 @@ func TestRefresh(t *testing.T) {
 		site.Fail("/shop?page=2", http.StatusNotFound)
 		id, digest = refreshed(t, s.Client, changed)
 		wantDiff(digest, 0, 0, 0).Has("[records,sources.0.status,sources.0.stale]", `[31,"partial",11]`)
-		site.Page("/shop", "<h1>Back soon</h1><p>We are repainting the shop, and will open again on Monday.</p>")
-		id, digest = refreshed(t, s.Client, id)
-		wantDiff(digest, 0, 0, 0).Has("[records,rows.0.stale,unchecked.sources]", `[31,true,1]`)
+		for _, path := range []string{"/shop?page=2", "/shop"} {
+			site.Page(path, "<h1>Back soon</h1><p>We are repainting the shop, and will open again on Monday.</p>")
+			id, digest = refreshed(t, s.Client, id)
+			wantDiff(digest, 0, 0, 0).Has("[records,rows.24.stale,unchecked.sources]", `[31,true,1]`)
+		}
 
 		site.Shop(later[1:], 20)
 		_, digest = refreshed(t, s.Client, id)

@@ -93,13 +93,14 @@ func (a *aim) parsed() question.Parsed {
 
 // A source is one address that a run reads.
 type source struct {
-	URL      string       `json:"url"`
-	Aim      int          `json:"aim"`
-	MaxPages int          `json:"max_pages,omitempty"`
-	Cursor   crawl.Cursor `json:"cursor"`
-	Loads    int          `json:"loads,omitempty"`
-	Stale    int          `json:"stale,omitempty"`
-	Spent    money.USD    `json:"spent,omitempty"`
+	URL        string       `json:"url"`
+	Aim        int          `json:"aim"`
+	MaxPages   int          `json:"max_pages,omitempty"`
+	KnownPages int          `json:"known_pages,omitempty"` // what the refreshed run knew of
+	Cursor     crawl.Cursor `json:"cursor"`
+	Loads      int          `json:"loads,omitempty"`
+	Stale      int          `json:"stale,omitempty"`
+	Spent      money.USD    `json:"spent,omitempty"`
 }
 
 // service is the account of the search provider or of the model.

@@ -1,0 +1,30 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"errand/internal/app/proctest"
+	"errand/internal/crawl/sitetest"
+	"errand/internal/store/storetest"
+)
+
+func TestSearchWorksWithAndWithoutAServer(t *testing.T) {
+	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
+		installation, shop := proctest.Install(t, at), sitetest.New(t).Shop(sitetest.Products("Kettle", 30), 20)
+		search := func() {
+			t.Helper()
+			rows := installation.Run("search", "kettles over $36", "--source", shop, "--max-spend", "0.50", "--format", "jsonl")
+			if strings.Count(rows, `"verdict":"qualified"`) != 3 || strings.Count(rows, `"verdict"`) != 3 {
+				t.Errorf("got %s", rows)
+			}
+		}
+		search()
+		server := installation.Serve()
+		search()
+		server.Client(installation.AdminKey()).Get("/whoami").Has("[balance_usd,open_reserves_usd]", "[9.9996,0]")
+		if _, err := installation.Try("search", "write me a poem", "--max-spend", "0.50"); err == nil || !strings.Contains(err.Error(), "abstained") {
+			t.Errorf("got %v", err)
+		}
+	})
+}
