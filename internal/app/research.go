@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 
+	"errand/internal/browser"
 	"errand/internal/egress"
 	"errand/internal/model"
 	"errand/internal/monitor"
@@ -18,6 +19,7 @@ import (
 type ResearchConfig struct {
 	Research   research.Settings  `embed:""`
 	Search     websearch.Settings `embed:"" group:"Research"`
+	Browser    browser.Settings   `embed:"" group:"Research"`
 	Model      model.Settings     `embed:"" group:"Model"`
 	Recordings string             `placeholder:"DIR" type:"path" group:"Research" help:"Directory of HAR files that test mode answers from, beside the sample sites."`
 }
@@ -48,7 +50,8 @@ func (a *App) wireResearch(context.Context) error {
 	}
 	a.Egress.Recordings = func(op.Space) http.RoundTripper { return recordings }
 	a.Research, err = research.New(research.Config{
-		Settings: config.Research, Search: config.Search, Model: a.Model(op.NoSpace), Recordings: recordings, PublicURL: a.Config.PublicURL,
+		Settings: config.Research, Search: config.Search, Browser: config.Browser,
+		Model: a.Model(op.NoSpace), Recordings: recordings, PublicURL: a.Config.PublicURL,
 		DB: a.DB, Jobs: a.Jobs, Ledger: a.Ledger, Egress: a.Egress, Records: a.Records,
 	})
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"errand/internal/browser"
 	"errand/internal/crawl"
 	"errand/internal/crm"
 	"errand/internal/egress"
@@ -30,8 +31,8 @@ const parallelRuns = 32
 type Config struct {
 	Settings
 	Search     websearch.Settings
-	Model      *model.Client  // nil for none
-	Renderer   crawl.Renderer // nil for none
+	Model      *model.Client // nil for none
+	Browser    browser.Settings
 	Recordings *replay.Library
 	PublicURL  string
 
@@ -63,7 +64,14 @@ type web struct {
 func New(c Config) (*Service, error) {
 	s := &Service{Config: c}
 	live, test := op.NoSpace, op.SpaceOf(0, true)
-	polite := crawl.Config{Client: c.Egress.Client(live, egress.Crawl), Renderer: c.Renderer, HostRate: c.HostRate, UserAgent: crawl.UserAgent(c.CrawlContact)}
+	polite := crawl.Config{Client: c.Egress.Client(live, egress.Crawl), HostRate: c.HostRate, UserAgent: crawl.UserAgent(c.CrawlContact)}
+	chromium, err := browser.New(c.Browser, polite.Client, polite.UserAgent)
+	if err != nil {
+		return nil, err
+	}
+	if chromium != nil {
+		polite.Renderer = chromium
+	}
 	if c.DB.Postgres {
 		polite.Schedule = sharedSchedule{c.DB}
 	}
@@ -71,7 +79,6 @@ func New(c Config) (*Service, error) {
 	// Recordings need no sparing, and hold pages as the browser left them.
 	s.test = web{crawler: crawl.New(crawl.Config{Client: c.Egress.Client(test, egress.Crawl), Backoff: time.Millisecond})}
 
-	var err error
 	if s.live.provider, err = websearch.New(c.Search, c.Egress.Client(live, egress.Trusted)); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"errand/internal/app"
 	"errand/internal/app/apptest"
+	"errand/internal/browser"
 	"errand/internal/crawl/sitetest"
 	"errand/internal/op"
 	"errand/internal/store/storetest"
@@ -59,6 +60,32 @@ func TestRowsBecomeCompaniesOnlyByApproval(t *testing.T) {
 	test.Call("search_companies", object{"query": "isarwerk"}).Has("companies.0.[domain,industry]", `["isarwerk.example","Appliances"]`)
 }
 
+// replaying is a test key of a new server that has the recording.
+func replaying(t *testing.T, har string) *apptest.Client {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "run.har"), []byte(har), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return apptest.Start(t, storetest.SQLite(t), func(c *app.Config) { c.Recordings = dir }).TestMode()
+}
+
+func TestARenderedPageCostsMoreAndReplaysWithoutABrowser(t *testing.T) {
+	if chromium, _ := browser.New(browser.Settings{}, http.DefaultClient, ""); chromium == nil && os.Getenv("CI") == "" {
+		t.Skip("Chromium is not on PATH")
+	}
+	s, site := onSQLite(t), sitetest.New(t)
+	site.Page("/cards", sitetest.List(kettles[:12], ""))
+	site.Page("/app", `<!doctype html><title>Shop</title><div id="root"></div><noscript>Please enable JavaScript.</noscript>
+		<script>fetch("/cards").then(r => r.text()).then(cards => { root.innerHTML = cards })</script>`)
+	_, digest := extracted(t, s.Client, site.URL+"/app", 0.001)
+	digest.Has("[spend_usd,sources.0.status]", `[0.0001,"skipped_budget"]`)
+	id, digest := extracted(t, s.Client, site.URL+"/app", 0.5)
+	digest.Has("[records,spend_usd]", `[12,0.0011]`)
+	_, digest = extracted(t, replaying(t, s.Get("/sessions/"+id+"/recording").OK().Body), site.URL+"/app", 0.5)
+	digest.Has("records", "12")
+}
+
 func TestALiveRunReplaysFromItsRecording(t *testing.T) {
 	site, closed := sitetest.New(t), sitetest.New(t)
 	site.Shop(kettles, 20)
@@ -74,12 +101,8 @@ func TestALiveRunReplaysFromItsRecording(t *testing.T) {
 		t.Errorf("the recording holds a credential or the provider's text: %.2000s", har)
 	}
 
-	dir, asked := t.TempDir(), len(site.Requests("/"))
-	if err := os.WriteFile(filepath.Join(dir, "kettles.har"), []byte(har), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	ci := apptest.Start(t, storetest.SQLite(t), func(c *app.Config) { c.Recordings = dir })
-	_, got := searched(t, ci.TestMode(), "kettles under $30", 0.5)
+	asked := len(site.Requests("/"))
+	_, got := searched(t, replaying(t, har), "kettles under $30", 0.5)
 	const answer = "[records,qualified,spend_usd,rows.#.id,sources.#.status]"
 	got.Has(answer, want.Get(answer).Raw)
 	if len(site.Requests("/")) != asked {
