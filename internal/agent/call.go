@@ -46,7 +46,7 @@ func (s *Service) call(ctx context.Context, c *op.Caller, in Call) (result funct
 	if err != nil {
 		return result, err
 	}
-	r := set.carried(ctx, c, t, in.Arguments, variables)
+	r := set.carried(ctx, counted(c), t, in.Arguments, variables)
 	if t.compile == nil {
 		started := time.Now()
 		answer := s.Gate.CallTool(ctx, t.Op, r)
@@ -76,10 +76,12 @@ func (set *toolset) carried(ctx context.Context, c *op.Caller, t *tool, argument
 	if t.compile == nil {
 		r.Via = op.ViaMCP // a model is asking, so it gets what the tool takes rather than what the route does
 	}
-	if c == outer.Caller && c.RatePerMinute != 0 { // the gate has counted this request already
-		counted := *c
-		counted.RatePerMinute = 0
-		r.Caller = &counted
-	}
 	return r
+}
+
+// counted is the caller for the one tool call that the gate has already counted against its rate, as the request that carries it.
+func counted(c *op.Caller) *op.Caller {
+	exempt := *c
+	exempt.RatePerMinute = 0
+	return &exempt
 }

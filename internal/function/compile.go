@@ -37,6 +37,7 @@ type Compiled struct {
 	timeout         time.Duration
 	filter          *gojq.Code
 	secrets         scrubber
+	lent            []string
 }
 
 // Outgoing is a request ready to send. Its Header may be shared with other calls: clone it before a change.
@@ -66,7 +67,7 @@ func CompileAt(f Function, toolAt, requestAt string) (*Compiled, error) {
 			return nil, err
 		}
 	}
-	c.secrets = newScrubber(f.Value)
+	c.secrets, c.lent = newScrubber(f.Value), c.lentNames()
 	return c, nil
 }
 
@@ -78,6 +79,9 @@ func (c *Compiled) Build(arguments, context json.RawMessage) (*Outgoing, error) 
 		return nil, err
 	}
 	out := &Outgoing{Method: c.method}
+	for _, name := range c.lent {
+		out.lent = out.lent.with(plain(vs.lookup(name)))
+	}
 	if out.URL, err = c.fillURL(vs); err != nil {
 		return nil, err
 	}

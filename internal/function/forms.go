@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"errand/internal/op"
 )
 
 // Parse reads the editor form. Errors name the place of the problem, starting from where.
@@ -171,7 +173,7 @@ func describe(t reflect.Type) string {
 }
 
 func encode[T any](fields T, kept Object) (Object, error) {
-	raw, err := json.Marshal(fields)
+	raw, err := op.Marshal(fields)
 	members := Members(raw)
 	for _, m := range kept {
 		if members.Get(m.Name) == nil {
@@ -222,7 +224,7 @@ func (s Set) MarshalJSON() ([]byte, error) {
 			fields.Requests[f.Name] = f.Value
 		}
 	}
-	return json.Marshal(fields)
+	return op.Marshal(fields)
 }
 
 // UnmarshalJSON reads the API form.

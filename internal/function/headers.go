@@ -25,9 +25,8 @@ var (
 
 // headerTemplate is a header with placeholders.
 type headerTemplate struct {
-	name       string
-	parts      []text // one, or one for each cookie
-	credential bool
+	name  string
+	parts []text // one, or one for each cookie
 }
 
 // compileHeaders puts constant headers in c.header and the others in c.headerTemplates.
@@ -77,9 +76,9 @@ func (c *Compiled) addHeader(h node) error {
 	case h.kind == textNode && name == "Host":
 		return errHostPlaceholder
 	case h.kind == textNode && name == "Cookie":
-		c.headerTemplates = append(c.headerTemplates, headerTemplate{name, h.text.split(";"), true})
+		c.headerTemplates = append(c.headerTemplates, headerTemplate{name, h.text.split(";")})
 	case h.kind == textNode:
-		c.headerTemplates = append(c.headerTemplates, headerTemplate{name, []text{h.text}, IsCredential(name)})
+		c.headerTemplates = append(c.headerTemplates, headerTemplate{name, []text{h.text}})
 	case !httpguts.ValidHeaderFieldValue(plain(h.constant)):
 		return errControlCharacter
 	case h.constant.Type != gjson.Null:
@@ -101,9 +100,6 @@ func (c *Compiled) fillHeaders(out *Outgoing, vs *values) error {
 		var filled []string
 		for _, part := range h.parts {
 			b, present, err := part.fill(nil, vs, func(b []byte, name string, v gjson.Result) []byte {
-				if h.credential && vs.parameters.Properties[name] == nil {
-					out.lent = out.lent.with(plain(v))
-				}
 				return append(b, c.Value.Styles[name].inline(name, v, escape)...)
 			})
 			switch {

@@ -107,13 +107,13 @@ func (c *Compiled) Show(arguments, context json.RawMessage) (*Shown, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown := &Shown{Method: out.Method, URL: out.URL, Headers: map[string]string{}, Body: json.RawMessage("null")}
+	shown := &Shown{Method: out.Method, URL: string(out.lent.scrub([]byte(out.URL))), Headers: map[string]string{}, Body: json.RawMessage("null")}
 	for name, values := range out.Header {
-		if shown.Headers[name] = strings.Join(values, ", "); IsCredential(name) {
+		if shown.Headers[name] = string(out.lent.scrub([]byte(strings.Join(values, ", ")))); IsCredential(name) {
 			shown.Headers[name] = Mask
 		}
 	}
-	switch body := c.scrub(out, out.Body); {
+	switch body := out.lent.scrub(out.Body); {
 	case c.bodyType == BodyJSON && json.Valid(body):
 		shown.Body = body
 	case len(body) > 0:

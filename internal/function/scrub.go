@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"net/url"
 	"regexp"
@@ -12,6 +13,8 @@ import (
 	"sync"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 )
 
 const (
@@ -57,6 +60,19 @@ func newScrubber(r Request) (s scrubber) {
 	return s
 }
 
+// lentNames lists the call variables that are credentials, by their own name or that of the header they go in.
+func (c *Compiled) lentNames() (names []string) {
+	for name := range c.placeholders() {
+		inCredential := func(h headerTemplate) bool {
+			return IsCredential(h.name) && slices.ContainsFunc(slices.Concat(h.parts...), func(p piece) bool { return p.name == name })
+		}
+		if c.parameters.Properties[name] == nil && (IsCredential(name) || slices.ContainsFunc(c.headerTemplates, inCredential)) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // with adds a credential and the parts of it that an API might quote alone: the token after "Bearer",
 // the value of one cookie, the password inside Basic.
 func (s scrubber) with(value string) scrubber {
@@ -76,7 +92,7 @@ func (s scrubber) with(value string) scrubber {
 		if _, after, _ := strings.Cut(word, "="); strings.Trim(after, "=") != "" {
 			word = after
 		}
-		if len(word) >= distinctiveLength && !strings.HasSuffix(scheme, word) {
+		if len(word) >= distinctiveLength {
 			values = append(values, word)
 		}
 	}
@@ -104,6 +120,8 @@ func newNeedle(value string) needle {
 	return needle{value, []byte(anchor), sync.OnceValue(func() *regexp.Regexp { return spellings(value) })}
 }
 
+var shortSpellings = map[rune]string{' ': `|\+`, '\n': `|\\+n`, '\r': `|\\+r`, '\t': `|\\+t`}
+
 // spellings matches value as it is, and as JSON, a URL or HTML may escape it.
 func spellings(value string) *regexp.Regexp {
 	var pattern strings.Builder
@@ -120,10 +138,7 @@ func spellings(value string) *regexp.Regexp {
 			units += fmt.Sprintf(`\\+u%04X`, unit)
 		}
 		fmt.Fprintf(&pattern, `(?:(?i:%s|%s)|&#?\w+;|\\*%s`, percent, units, regexp.QuoteMeta(string(r)))
-		if r == ' ' {
-			pattern.WriteString(`|\+`)
-		}
-		pattern.WriteByte(')')
+		pattern.WriteString(shortSpellings[r] + ")")
 	}
 	source := pattern.String()
 	if len(value) < distinctiveLength && isUnreserved(rune(value[0])) && isUnreserved(rune(value[len(value)-1])) {
@@ -132,7 +147,25 @@ func spellings(value string) *regexp.Regexp {
 	return regexp.MustCompile(source)
 }
 
+// jsonToken matches a string, or a number or word outside one.
+var jsonToken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^\s,:\[\]{}"]+`) })
+
+// scrub masks the credentials in b. JSON stays JSON, even where a credential was a number.
 func (s scrubber) scrub(b []byte) []byte {
+	scrubbed := s.replace(b)
+	if bytes.Equal(scrubbed, b) || !json.Valid(b) || json.Valid(scrubbed) {
+		return scrubbed
+	}
+	return jsonToken().ReplaceAllFunc(b, func(token []byte) []byte {
+		value := plain(gjson.ParseBytes(token))
+		if masked := string(s.replace([]byte(value))); masked != value {
+			return String(masked)
+		}
+		return token
+	})
+}
+
+func (s scrubber) replace(b []byte) []byte {
 	for _, known := range s {
 		if bytes.Contains(b, known.anchor) {
 			b = known.spelling().ReplaceAllLiteral(b, []byte(Mask))

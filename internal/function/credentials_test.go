@@ -1,0 +1,72 @@
+package function_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"errand/internal/function"
+)
+
+const everywhere = `{
+	"method": "POST", "url": "https://ann:hush-1@a.test/bot%(bot)s?q=1&apiKey=hush-2&token=%(t)s", "api_token": "Bearer hush-3",
+	"headers": {"X-Api-Key": "hush-4", "Cookie": "a=%(t)s; sid=hush-5", "X-Team": "ops", "X-Auth-Token": "Bearer %(user_token)s"},
+	"query": "{\"key\": \"hush-6\", \"n\": %(n)i}",
+	"param": {"auth": {"type": "basic", "value": "hush-7777"}, "users": [{"password": 87654321}], "page_token": "abc"},
+	"secrets": {"bot": "hush-8"}, "pre_call_webhook_url": "https://b.test/?token=hush-9"}`
+
+func TestMasked(t *testing.T) {
+	sameJSON(t, strings.ReplaceAll(`{
+		"method": "POST", "url": "https://MASK@a.test/bot%(bot)s?q=1&apiKey=MASK&token=%(t)s", "api_token": "MASK",
+		"headers": {"X-Api-Key": "MASK", "Cookie": "MASK", "X-Team": "ops", "X-Auth-Token": "Bearer %(user_token)s"},
+		"query": "{\"key\":\"MASK\",\"n\":\"%(n)i\"}",
+		"param": {"auth": {"type": "basic", "value": "MASK"}, "users": [{"password": "MASK"}], "page_token": "abc"},
+		"secrets": {"bot": "MASK"}, "pre_call_webhook_url": "https://b.test/?token=MASK"}`, "MASK", function.Mask), parse(t, everywhere).Masked().Value)
+}
+
+func TestShowHoldsNoCredential(t *testing.T) {
+	shown, err := compile(t, strings.Replace(everywhere, "q=1", "q=%(user_token)s", 1)).Show(json.RawMessage(`{"t": "plain"}`), json.RawMessage(`{"user_token": "hush-10"}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text, _ := json.Marshal(shown)
+	if strings.Contains(string(text), "hush") || strings.Contains(string(text), "87654321") || !strings.Contains(shown.URL, "token=plain") {
+		t.Errorf("got %s", text)
+	}
+}
+
+func TestRestore(t *testing.T) {
+	stored := function.Set{parse(t, everywhere)}
+	edited := func(edit func(*function.Function)) function.Set {
+		f := stored[0].Masked()
+		edit(&f)
+		return function.Set{f}
+	}
+	for name, edit := range map[string]func(*function.Function){
+		"unchanged":   func(*function.Function) {},
+		"renamed":     func(f *function.Function) { f.Name = "g" },
+		"same origin": func(f *function.Function) { f.Value.URL = strings.Replace(f.Value.URL, "a.test/", "A.test:443/v2/", 1) },
+	} {
+		restored, warnings, err := edited(edit).Restore(stored)
+		if err != nil || warnings != nil {
+			t.Fatal(name, warnings, err)
+		}
+		want, _ := json.Marshal(stored[0].Value.Credentials())
+		sameJSON(t, string(want), restored[0].Value.Credentials())
+	}
+	for name, edit := range map[string]func(*function.Function){
+		"host":        func(f *function.Function) { f.Value.URL = strings.Replace(f.Value.URL, "a.test", "b.test", 1) },
+		"port":        func(f *function.Function) { f.Value.URL = strings.Replace(f.Value.URL, "a.test", "a.test:8443", 1) },
+		"scheme":      func(f *function.Function) { f.Value.URL = strings.Replace(f.Value.URL, "https", "http", 1) },
+		"Host header": func(f *function.Function) { f.Value.Headers = json.RawMessage(`{"host": "b.test"}`) },
+	} {
+		restored, warnings, err := edited(edit).Restore(stored)
+		if err != nil || len(warnings) == 0 || restored[0].Value.Credentials() != nil || restored[0].Validate("f") != nil {
+			t.Errorf("another %s: kept %v, with %q, %v", name, restored[0].Value.Credentials(), warnings, err)
+		}
+	}
+	moved := edited(func(f *function.Function) { f.Name, f.Value.URL = "g", "https://b.test" })
+	if _, _, err := moved.Restore(stored); err == nil || !strings.Contains(err.Error(), "api_token of g is masked") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,0 +1,81 @@
+package schema_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/function/schema"
+)
+
+func TestCheck(t *testing.T) {
+	const tree = `{"$ref": "#/$defs/a~1node", "$defs": {"a/node": {"type": "object", "required": ["id"], "additionalProperties": false,
+		"properties": {"id": {"type": "integer"}, "children": {"items": {"$ref": "#/$defs/a~1node"}}}}}}`
+	for _, c := range []struct{ schema, value, want string }{
+		{`{"type": "number"}`, `2`, ""},
+		{`{"type": "integer"}`, `12345678901234567890`, ""},
+		{`{"type": ["string", "null"]}`, `1`, " must be a string or null, not an integer"},
+		{`{"type": "string", "nullable": true}`, `null`, ""},
+		{`{"enum": ["a", 1, {"k": [1]}]}`, `{"k":[1.0]}`, ""},
+		{`{"enum": ["a", 1]}`, `"1"`, ` must be one of "a", 1`},
+		{`{"minimum": 1, "exclusiveMinimum": true}`, `0`, " must be at least 1"},
+		{`{"exclusiveMaximum": 5}`, `5`, " must be less than 5"},
+		{`{"maxLength": 2, "minimum": 9}`, `"éé"`, ""},
+		{`{"minItems": 1}`, `[]`, " must have at least 1 items"},
+		{`{"pattern": "^CA"}`, `"AC"`, " must match ^CA"},
+		{`{"pattern": "^(?!x)"}`, `"x"`, ""},
+		{`{"oneOf": [{"type": "object"}, {"type": "object"}]}`, `{}`, ""},
+		{`{"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": "string"}}]}`, `["a", 1]`, "[1] must be a string, not an integer"},
+		{tree, `{"id": 1, "children": [{"id": 2, "children": [{}]}]}`, ".children[0].children[0].id is required by this function"},
+		{tree, `{"id": 1, "other": 2}`, ".other is not allowed"},
+		{`{"anyOf": [{"$ref": "#"}, {"$ref": "#"}, {"$ref": "#"}]}`, `1`, " is nested too deeply to check"},
+	} {
+		s, err := schema.Parse([]byte(c.schema), "schema")
+		if err != nil {
+			t.Fatal(err)
+		}
+		var got string
+		if m := s.Check(gjson.Parse(c.value)); m != nil {
+			got = m.Path + " " + m.Problem
+		}
+		if got != c.want {
+			t.Errorf("%s against %s: got %q, want %q", c.value, c.schema, got, c.want)
+		}
+	}
+}
+
+func TestForGemini(t *testing.T) {
+	for written, want := range map[string]string{
+		`{"type": ["string", "null"], "format": "uri", "enum": ["a", null], "examples": []}`: `{"enum":["a"],"nullable":true,"type":"string"}`,
+		`{"type": "integer", "description": "Size.", "enum": [1, 2]}`:                        `{"description":"Size. One of [1,2].","type":"integer"}`,
+		`{"oneOf": [{"type": "string"}, {"type": "null"}]}`:                                  `{"anyOf":[{"type":"string"}],"nullable":true}`,
+		`{"type": "object", "additionalProperties": {"type": "string"}}`:                     "",
+		`{"type": "array"}`: "", `{"$ref": "#"}`: "", `{}`: "",
+	} {
+		const around = `{"properties":{"additionalProperties":X},"type":"object"}`
+		got, ok := schema.ForGemini([]byte(`{"additionalProperties":false,` + strings.Replace(around, "X", written, 1)[1:]))
+		if ok != (want != "") || ok && string(got) != strings.Replace(around, "X", want, 1) {
+			t.Errorf("%s: got %s, %v", written, got, ok)
+		}
+	}
+}
+
+func FuzzSchema(f *testing.F) {
+	f.Add(`{"properties": {"a": {"anyOf": [{"$ref": "#"}, {"enum": [1], "maxItems": 2}]}}, "required": ["a"]}`, `{"a": [{"a": 1}]}`)
+	f.Fuzz(func(t *testing.T, written, value string) {
+		if !gjson.Valid(written) || !gjson.Valid(value) {
+			return
+		}
+		s, err := schema.Parse([]byte(written), "schema")
+		if err != nil {
+			return
+		}
+		if m := s.Check(gjson.Parse(value)); m != nil && m.Problem == "" {
+			t.Fatal("a mismatch says nothing")
+		}
+		if converted, ok := schema.ForGemini([]byte(written)); ok && !gjson.ValidBytes(converted) {
+			t.Fatalf("got %s", converted)
+		}
+	})
+}
