@@ -46,7 +46,8 @@ func (r *reader) date() bool {
 	}
 	if r.inEntity() && !slices.ContainsFunc(r.phrase, token.plural) && r.content(to) && named.sort != dated {
 		c.Text = r.textOf(r.i, to) // "upcoming events"
-		r.criteria, r.i = append(r.criteria, c), to
+		r.push(c)
+		r.i = to
 		return true
 	}
 	r.names = false
@@ -212,9 +213,10 @@ func (ts tokens) yearAt(i int) (int, bool) {
 	if _, high, isRange := ts.rangeAt(i, rangeMarks+"|and"); isRange && high.unit != (unit{}) {
 		return 0, false
 	}
-	f, _ := ts.fieldAt(ts.skip(i+1, "+|or more|or fewer|or less"))
+	noun := ts.skip(i+1, "+|or more|or fewer|or less")
+	f, _ := ts.fieldAt(noun)
 	return int(a.value), ok && len(ts[i].text) == 4 && ts[i].kind == digits && a.end == i+1 && a.value >= 1500 && a.value <= 2100 &&
-		f.sort != counted && !(ts.at(i+1).glued && ts[i+1].kind == word)
+		(f.sort != counted || !ts[noun].plural()) && !(ts.at(i+1).glued && ts[i+1].kind == word)
 }
 
 // writtenAt reads a whole date in digits.

@@ -46,6 +46,7 @@ func terms(group tokens) (parts []tokens) {
 		for n = max(n, 1); i+n < len(group) && !isJoiner(group[i]); n++ {
 			before, t := group[i+n-1], group[i+n]
 			name := (before.proper() || before.kind == digits) && t.proper() && !(t.plural() && i+n == len(group)-1)
+			name = name || t.is(qualityEndings) && before.kind == word && i+n < len(group)-1
 			slash := t.text == "/" && group.at(i+n+1).kind == digits
 			if isJoiner(t) && !slash || !t.glued && !name && (t.kind != digits || group.at(i+n+1).glued) {
 				break
@@ -59,6 +60,9 @@ func terms(group tokens) (parts []tokens) {
 func (r *reader) nounGroup(group tokens) (entity string, criteria []Criterion) {
 	parts := terms(group)
 	head := len(parts) - 1
+	for head > 0 && !slices.ContainsFunc(parts[head], func(t token) bool { return t.kind == word }) {
+		head--
+	}
 	for _, proper := range []bool{true, false} { // "jobs Texas"
 		for i, part := range parts {
 			if part.last().plural() && part.last().proper() == proper {
@@ -113,7 +117,7 @@ func modifiers(parts []tokens, kind Kind) (criteria []Criterion) {
 			}
 			continue
 		}
-		if len(part.stems()) == 0 {
+		if len(part.stems()) == 0 && !hasAmount(part) {
 			continue
 		}
 		c := modifier(part, kind)
@@ -160,7 +164,7 @@ func modifier(part tokens, kind Kind) Criterion {
 		c.Kind, c.Field = Name, anyOrigin
 	case part.last().proper():
 		c.Kind = Name
-	case quality(c.Words):
+	case quality(c.Words) && !status(c.Words):
 		c.Kind = Feature
 	}
 	return free(c)

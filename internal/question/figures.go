@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"errand/internal/filter"
 	"errand/internal/value"
@@ -167,6 +168,9 @@ func alphabetical(title string) figure {
 // figures finds what a row says of the test's quantity, in the most direct way that it does.
 func (t *test) figures(s *sheet) []figure {
 	asked := unitOf(t.Unit)
+	if t.Field == clockField {
+		return s.clocks()
+	}
 	if t.field.name == yearField {
 		found := t.days(s)
 		for i, day := range found {
@@ -198,6 +202,7 @@ func (t *test) figures(s *sheet) []figure {
 		}
 		for _, m := range mentions(f) {
 			switch name := m.label(); {
+			case m.tokens.match(m.end+1, "today|yesterday|this week|this month") > 0: // "948 stars today" is no total
 			case t.Field != "" && suits(m.figure) && (name == t.field.name || m.precedes(labelOf(t.Field).stems)):
 				labelled = append(labelled, m.figure)
 			case t.measures(m.unit) && !other && (t.Field == "" || name == ""):
@@ -247,7 +252,7 @@ func (t *test) prices(s *sheet) (found []figure) {
 			found = append(found, s.figuresOf(f)...)
 		}
 		if len(found) > 0 {
-			return found
+			return append(found, s.reductions(found[0])...)
 		}
 	}
 	// A title's "$40 rebate" is no price, and a page's prose holds many.
@@ -257,6 +262,19 @@ func (t *test) prices(s *sheet) (found []figure) {
 		if ts := f.tokens(); len(f.text) < 60 && !slices.ContainsFunc(ts, func(t token) bool { return t.is("save|off|was|shipping|delivery|rebate|orders|coupon|over") }) {
 			found = append(found, keep(s.figuresOf(f), func(f figure) bool { return f.unit.money() })...)
 		}
+	}
+	return found
+}
+
+// reductions returns a row's further prices that may be the real one: somewhat lower, with none marked as the former.
+func (s *sheet) reductions(price figure) (found []figure) {
+	if _, marked := s.row.Fields["original_price"]; marked {
+		return nil
+	}
+	for _, f := range s.where(func(f *fact) bool { return f.numeral && f.field.name == priceField }) {
+		found = append(found, keep(s.figuresOf(f), func(f figure) bool {
+			return f.unit == price.unit && f.per == price.per && f.high < price.low && f.high > price.low/2
+		})...)
 	}
 	return found
 }
@@ -338,6 +356,11 @@ func mentions(f *fact) (found []mention) {
 		return nil
 	}
 	ts := f.tokens()
+	if clock, ok := strings.CutPrefix(f.text, "PT"); ok { // ISO 8601, as structured data writes durations
+		if d, err := time.ParseDuration(strings.ToLower(clock)); err == nil {
+			return []mention{{figure{low: d.Minutes(), high: d.Minutes(), unit: unitOf("minute"), evidence: f.quote()}, ts, 0, len(ts)}}
+		}
+	}
 	for i := 0; i < len(ts); i++ {
 		low, high, isRange := ts.rangeAt(i, rangeMarks)
 		if !isRange || low.value > high.value {

@@ -58,6 +58,8 @@ const (
 	reaimEndings = "too|as well|instead|also|?|.|!"
 	moreOfIt     = "more|find more|get more|more results|more sources|more rows|find more sources|search more|search again|keep going|keep searching|keep looking|continue|dig deeper|go deeper|other sites|other sources|more sites"
 
+	ownRows = "ones|items|results|rows|products|options|listings|entries"
+
 	// pointers refer to the rows at hand, and ask nothing of them.
 	pointers = "only|just|keep|filter|filter to|filter by|filter for|narrow to|narrow down to|narrow it to|narrow it down to|limit to|restrict to|" +
 		"show|show me|list|give me|find|get|tell me|i want|i need|i only want|what|whats|which|who|is|are|was|were|do|does|has|have|there|we|you|did you find|" +
@@ -86,17 +88,28 @@ func ParseFollowUp(text string, asked Parsed, now time.Time) FollowUp {
 	switch {
 	case ts.match(r.i, moreOfIt) == last-r.i && last > r.i:
 		return FollowUp{Intent: Reaim, Parsed: asked}
-	case len(urls) > 0 || (lead > 0 || ending) && !narrows && ts.match(r.i, "exclude|remove|drop|hide") == 0:
+	case len(urls) > 0 || (lead > 0 || ending || r.findsAnother(asked)) && !narrows && ts.match(r.i, "exclude|remove|drop|hide") == 0:
 		if ts.at(r.i+lead-1).text == "to" && ts.at(r.i+lead-2).is("budget|limit") {
 			return reaim("up to "+r.textOf(r.i+lead, last), urls, asked, now)
 		}
-		return reaim(r.textOf(ts.skip(r.i+lead, "search for|look for|search|try|,"), last), urls, asked, now)
+		return reaim(r.textOf(ts.skip(r.i+lead, "search for|look for|search|try|find|find me|get|show|show me|,"), last), urls, asked, now)
 	}
 	r.i += lead
 	r.tokens = ts[:max(last, r.i)]
 	f.Parsed.Entity = asked.Entity
 	f.read(r)
 	return f
+}
+
+// findsAnother reports whether a follow-up such as "find toasters" names other things than were asked for.
+func (r *reader) findsAnother(asked Parsed) bool {
+	at := r.tokens.skip(r.i, "find|find me")
+	for i := at; at > r.i && r.content(i); i++ {
+		if t := r.tokens[i]; t.plural() && !t.proper() && !t.is(ownRows) && singular(t.text) != tokenize(asked.Entity).last().text {
+			return true
+		}
+	}
+	return false
 }
 
 // reaim makes the next search. What the follow-up does not mention carries over, and the answer says so.
@@ -159,11 +172,11 @@ func (f *FollowUp) read(r *reader) {
 	head := tokenize(f.Parsed.Entity).last()
 	r.i = r.tokens.skip(r.i, strings.ReplaceAll(pointers, "|has|have|", "|"))
 	r.tokens = append(r.tokens[:r.i:r.i], slices.DeleteFunc(slices.Clone(r.tokens[r.i:]), func(t token) bool {
-		named := t.kind == word && !t.proper() && !t.hyphened && (singular(t.text) == head.text || t.is("ones|items|results|rows|products"))
+		named := t.kind == word && !t.proper() && !t.hyphened && (singular(t.text) == head.text || t.is(ownRows))
 		r.plural = r.plural || named && t.plural()
 		return named
 	})...)
-	r.plural = r.plural || f.measure != "" || slices.ContainsFunc(r.tokens[:r.i], func(t token) bool { return t.is("are|ones|rows|results|items|sort") })
+	r.plural = r.plural || f.measure != "" && f.measure != values || slices.ContainsFunc(r.tokens[:r.i], func(t token) bool { return t.is("are|ones|rows|results|items|sort") })
 	r.read()
 	p := &f.Parsed
 	switch {
@@ -244,17 +257,25 @@ func (f *FollowUp) cutGroup(r *reader) {
 	}
 	at := ts.skip(r.i, "what|which|whats|who|list|show|show me|are|is|the|all|different|distinct|unique")
 	named, length := ts.fieldAt(at)
-	if named.sort != textual || named.name == titleField || key(ts[at:at+length].String()) == key(f.Parsed.Entity) || f.measure != "" && f.measure != count {
+	if named.sort != textual || named.name == titleField || key(ts[at:at+length].String()) == key(f.Parsed.Entity) {
 		return
 	}
 	to := ts.skip(at+length, "are|is|there|represented|listed|available|included|appear|appears|do we have|did you find|has|have|the")
 	desc, extreme := lookup(ts, to, extremes)
-	if compared, _ := ts.fieldAt(to + extreme); extreme > 0 && compared.sort == 0 {
-		f.fewest, to = !desc, len(ts)
-	} else if _, ranks := lookup(ts, to, superlatives); ranks+extreme > 0 || !ts[at].plural() {
+	compared, _ := ts.fieldAt(to + extreme)
+	_, ranks := lookup(ts, to, superlatives)
+	switch next := ts.at(to + extreme); {
+	case f.measure != "" && f.measure != count: // "which brand is the cheapest on average": all are listed
+		f.by, to = named.name, to+max(ranks, extreme)
+	case extreme > 0 && ranks <= extreme && compared.sort == 0 && (next.plural() || next.kind == end || next.is("common|frequent")):
+		f.by, f.measure, f.fewest, to = named.name, count, !desc, min(to+extreme+1, len(ts))
+	case ranks+extreme > 0:
+		f.measure, f.of, r.plural = values, named, ts[at].plural()
+	case ts[at].plural():
+		f.by, f.measure = named.name, count
+	default:
 		return
 	}
-	f.by, f.measure = named.name, count
 	r.cut(r.i, to)
 }
 

@@ -18,6 +18,9 @@ func (r *reader) join() bool {
 	if t := r.tokens[r.i]; t.text == "-" && t.glued && r.tokens.at(r.i+1).glued {
 		return false // COVID-19
 	}
+	if r.tokens.at(r.i+1).raw == "OR" && n == 2 && r.phrase.last().proper() && !r.content(r.i+2) {
+		joiner, n = ",", 1 // Portland, OR
+	}
 	if r.inEntity() && len(r.phrase) > 0 && joiner != ";" && r.entityGoesOn(r.i+n, joiner) {
 		r.take(n)
 		return true
@@ -89,16 +92,29 @@ func (r *reader) sibling(phrase tokens) bool {
 func (r *reader) add(c Criterion, to int) {
 	c.Text, c.Not = r.textOf(r.from, to), c.Not != (r.not != r.negates)
 	switch last := len(r.criteria) - 1; {
-	case last >= 0 && r.mixedOr > 0 && r.joiner == "":
+	case last >= 0 && r.mixedOr && r.joiner == "":
 		// In "A or B C", nothing tells whether C is asked of A too.
-		r.criteria[last] = Criterion{Text: r.textOf(r.mixedOr-1, to), Kind: Unclear}
+		r.giveUp(last, to)
+	case last >= 0 && r.joiner == "" && r.criteria[last].Kind == Unclear && (c.Kind == Unclear || r.bare || c.Kind.wordy() && r.field != locationField):
+		r.giveUp(last, to) // the rest of "cheaper than the Breville" asks for no Breville
+	case last >= 0 && r.joiner == "" && c.Kind == Unclear && r.kind == "" && r.criteria[last].Kind == Feature && r.previous.kind == "":
+		r.giveUp(last, to)
 	case last >= 0 && r.alternative(r.criteria[last], c):
 		r.either(&r.criteria[last], c, to)
 	default:
-		r.criteria, r.mixedOr = append(r.criteria, c), 0
+		r.push(c)
 	}
 	r.i = to
 	r.previous, r.clause = r.clause, clause{from: to}
+}
+
+func (r *reader) push(c Criterion) {
+	r.criteria, r.starts, r.mixedOr = append(r.criteria, c), append(r.starts, r.from), false
+}
+
+// giveUp marks everything from a criterion up to a token as not understood.
+func (r *reader) giveUp(criterion, to int) {
+	r.criteria[criterion] = Criterion{Text: r.textOf(r.starts[criterion], to), Kind: Unclear}
 }
 
 // alternative reports whether c is another way to satisfy the last criterion.
@@ -130,11 +146,13 @@ func (r *reader) either(last *Criterion, c Criterion, to int) {
 	}
 	first := last.Parts[0]
 	if first.Kind != c.Kind && !(first.Kind.wordy() && c.Kind.wordy()) {
-		r.mixedOr = r.previous.from + 1
+		r.mixedOr = true
 	}
 	last.Parts = append(last.Parts, c)
-	last.Text += " or " + c.Text
+	if last.Text += " or " + c.Text; r.joiner != "or" && c.Field == makerField {
+		r.out.assume("%q was read as either, not both", r.textOf(r.previous.from, to))
+	}
 	if slices.ContainsFunc(last.Parts, func(part Criterion) bool { return part.Kind == Unclear }) {
-		*last = Criterion{Text: r.textOf(r.previous.from, to), Kind: Unclear}
+		r.giveUp(len(r.criteria)-1, to)
 	}
 }

@@ -1,6 +1,7 @@
 package question
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -260,15 +261,25 @@ const (
 	accessories = "accessory|adapter|bag|battery|bracket|cable|case|charger|cleaner|cover|descaler|filter|holder|mount|mouthpiece|" +
 		"pad|part|protector|rack|reed|remote|sleeve|stand|strap|string|helmet|lock|lace|sock"
 
+	// qualityEndings make one quality of two words: "dishwasher safe".
+	qualityEndings = "proof|free|safe|friendly|resistant|compatible|ready"
+
 	// opinions cannot be read off a page.
 	opinions = "good|great|nice|decent|suitable|ideal|perfect|reliable|durable|comfortable|easy|worth|better|worse|interesting|fun|beautiful|" +
-		"stylish|quality|similar|like|enough|would|should|could|might|too|very|really|than|if|unless|because|least|most"
+		"stylish|quality|similar|like|enough|would|should|could|might|too|very|really|than|if|unless|because|least|most|more|fewer|my|our|your|after|before|when|how|why|what"
 )
+
+// status reports whether words name a state that a list always points out, so that silence denies it.
+func status(words string) bool {
+	c := concepts()[key(words)]
+	return c.class == "condition" && words != "new" || slices.Contains(c.spellings, "cancel") || slices.Contains(c.spellings, "sold out") ||
+		token{text: words}.is("postponed|rescheduled|sponsored|pinned|closed|expired|sold|discontinued")
+}
 
 // quality reports whether a word before a noun describes it in a way that a list might leave unsaid.
 func quality(words string) bool {
-	for _, ending := range []string{"proof", "less", "able", "free", "safe", "friendly", "resistant", "ed", "compatible", "ready"} {
-		if strings.HasSuffix(words, ending) {
+	for ending := range strings.SplitSeq(qualityEndings+"|less|able|ed", "|") {
+		if strings.HasSuffix(words, ending) && len(words) > len(ending)+3 {
 			return true
 		}
 	}

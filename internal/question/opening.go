@@ -41,7 +41,7 @@ func cutURLs(text string) (rest string, urls []string) {
 const (
 	courtesies = "please|pls|kindly|hi|hello|hey|ok|okay|so|now|then|just|,|!|.|:|-|can you|could you|would you|will you|can i|could i|can we|" +
 		"i want you to|i need you to|id like you to|i would like you to|i want to|i need to|id like to|i would like to|we want to|we need to|" +
-		"im trying to|i am trying to|help me|lets|let me|go to|go and"
+		"im trying to|i am trying to|help me|lets|let me|go to|go and|go find|visit|and"
 
 	requests = "find|find me|find out|list|list out|list of|show|show me|show us|get|get me|give me|give us|fetch|pull|pull up|grab|gather|collect|" +
 		"extract|scrape|search|search for|search the web for|look for|look up|looking for|searching for|shopping for|browse|see|know|recommend|suggest|compare|" +
@@ -69,9 +69,11 @@ const (
 func (r *reader) skipOpening() (refusal string) {
 	ts := r.tokens
 	for {
-		r.i = ts.skip(r.i, courtesies)
+		for n := ts.match(r.i, courtesies); n > 0 && !ts.at(r.i+n).hyphened && !(ts[r.i].text == "." && ts.at(r.i+1).glued); n = ts.match(r.i, courtesies) {
+			r.i += n
+		}
 		r.from = r.i
-		fact, request := ts.match(r.i, factOpenings), ts.match(r.i, requests)
+		fact, request := ts.match(r.i, factOpenings), max(ts.match(r.i, requests), ts.columnsOf(r.i))
 		_, isAmount := ts.amountAt(r.i)
 		switch {
 		case fact > 0 && r.ranksLater():

@@ -55,7 +55,7 @@ func (r *reader) limit() bool {
 	_, ranks := lookup(ts, a.end, superlatives)
 	_, extreme := lookup(ts, a.end, extremes)
 	_, month := monthOf(ts.at(a.end))
-	counted := f.sort == counted && (r.content(a.end+counts) || !r.inEntity()) // "3 bedroom homes"
+	counted := f.sort == counted && (r.content(a.end+counts) || !r.inEntity() || !ts[a.end].plural()) // "3 bedroom homes"
 	leads := len(r.phrase) == 0 && r.kind == "" && (r.inEntity() && (r.content(a.end) || ts.at(a.end).text == "of") || ranks+extreme > 0 || r.out.Order != nil && r.from == r.i)
 	if counted || month || (at == r.i || ts[r.i].text == "up") && !leads || ts.at(a.end).is("+|-|or|to") {
 		return false
@@ -127,9 +127,10 @@ func (r *reader) superlative() bool {
 		return false
 	}
 	if ts.at(r.i - 1).is("second|third|fourth|fifth|nd|rd|th|next") {
-		r.criteria = append(r.criteria, Criterion{Text: r.textOf(r.i-1, r.i+n), Kind: Unclear})
+		r.push(Criterion{Text: r.textOf(r.i-1, r.i+n), Kind: Unclear})
 	}
 	if !r.inEntity() {
+		r.dropVerb()
 		r.flush()
 	}
 	to := r.i + n

@@ -14,7 +14,7 @@ const (
 )
 
 var comparators = []meaning[comparison]{
-	{"<|under|below|less than|lower than|fewer than|sub|beneath", comparison{op: "lt"}},
+	{"<|under|below|less than|lower than|fewer than|sub|sub -|beneath", comparison{op: "lt"}},
 	{"<=|≤|at most|up to|upto|max|maximum|maximum of|a maximum of|max of|at or below|at or under|less than or equal to|within|capped at|budget", comparison{op: "lte"}},
 	{">|over|above|more than|greater than|higher than|exceeding|exceed|exceeds|in excess of|better than|north of", comparison{op: "gt"}},
 	{">=|≥|at least|min|minimum|minimum of|a minimum of|min of|at or above|greater than or equal to|starting at|starting from|upwards of", comparison{op: "gte"}},
@@ -73,8 +73,13 @@ func (r *reader) quantity() bool {
 	if bare && named.name == priceField && r.tokens.at(r.tokens.skipBack(r.i)).text == "budget" {
 		q.op = "lte"
 	}
-	if c.Unit == "GBP" && r.tokens.at(q.high.end-1).is("pound|pounds") && (c.Field == "weight" || c.Field == sizeField) {
+	if pounds := r.tokens.at(q.high.end - 1).is("pound|pounds"); pounds && (c.Field == "weight" || c.Field == sizeField) {
 		c.Unit = "lb"
+	} else if pounds && c.Field == "" {
+		r.out.assume(`"pounds" was read as money; for a weight, write "lb"`)
+	}
+	if q.op == "" && r.joiner == "and" && r.previous.atLeast { // "at least 3 beds and 2 baths"
+		q.op = "gte"
 	}
 	c = q.bound(c)
 	switch {
@@ -86,11 +91,14 @@ func (r *reader) quantity() bool {
 	}
 	if prefix {
 		c.Text = r.textOf(r.i, q.end)
-		r.criteria, r.i = append(r.criteria, c), q.end
+		r.push(c)
+		r.i = q.end
 		return true
 	}
+	atLeast := q.op == "gte" && r.tokens[r.i].is("at|minimum|min")
 	r.dropVerb()
 	r.flush()
+	r.atLeast, r.bare = atLeast, bare
 	r.add(c, q.end)
 	return true
 }
@@ -132,7 +140,7 @@ func (r *reader) quantityAt(i int) (q quantity, ok bool) {
 		if f, _ := r.phrase.trailingField(); f.sort != 0 || !r.inEntity() {
 			i = ts.skip(i, "of|is|are|:|must be|should be|ranging|ranges")
 		}
-		if f, _ := r.phrase.trailingField(); f.sort != 0 && f.sort != textual && ts.at(i).is("at") && ts.match(i, "at least|at most|at or") == 0 {
+		if f, _ := r.phrase.trailingField(); f.sort != 0 && f.sort != textual && ts.at(i).is("at|for") && ts.match(i, "at least|at most|at or") == 0 {
 			i++
 		}
 	}
@@ -144,6 +152,9 @@ func (r *reader) quantityAt(i int) (q quantity, ok bool) {
 	n := 0
 	if q.comparison, n = lookup(ts, i, comparators); n > 0 {
 		i = ts.skip(i+n, "of|is|:|about|around|a budget of")
+		if ts.at(i).is("a|an") && ts.at(i+1).kind != word {
+			i++
+		}
 		if f, length := ts.fieldAt(i); f.sort != 0 && f.sort != textual { // "max price $30"
 			q.field, i = f, ts.skip(i+length, "of|is|:")
 		}
@@ -225,11 +236,11 @@ func (r *reader) noun(q *quantity) {
 	unitless := q.high.unit == unit{}
 	isEntity := r.inEntity() && !slices.ContainsFunc(r.phrase, token.plural) && ts.at(at+n-1).plural() && !r.content(at+n) && len(r.phrase) == 0
 	_, compared := lookup(ts, at+n, comparators)
-	_, another := ts.amountAt(at + n + compared)
+	next, another := ts.amountAt(at + n + compared)
 	switch {
 	case ts.at(q.end).text == "each":
 		q.end++
-	case n > 0 && !unitless && another && compared > 0: // "under $30 rated over 4"
+	case n > 0 && another && compared > 0 && f.suits(next.unit) && !ts[at+n-1].plural(): // "under 30 rated over 4"
 	case n > 0 && !isEntity && f.suits(q.high.unit):
 		if q.field, q.end = f, at+n; ts[at].is("star|stars") && q.high.value <= 5 {
 			q.outOf, q.end = 5, ts.skip(q.end, "rating|ratings|rated")

@@ -23,7 +23,8 @@ type reader struct {
 	clause
 	previous clause
 	criteria []Criterion
-	mixedOr  int // 1 + the index of the token at which an "or" of unlike things began
+	starts   []int // the first token of each of criteria
+	mixedOr  bool  // the last criterion is an "or" of unlike things
 }
 
 // A clause is what has been read since the last criterion.
@@ -32,7 +33,10 @@ type clause struct {
 	phrase tokens
 	link
 	not    bool
-	joiner string // "or", "and" or ","
+	joiner string // "or", "and", "," or ";"
+
+	atLeast bool // it is a quantity that began so
+	bare    bool // it is a quantity with no comparison
 }
 
 // A link is what a word such as "by" or "without" says about the phrase after it.
@@ -55,7 +59,8 @@ var links = []meaning[link]{
 	{"by", link{kind: Name, field: makerField}},
 	{"from|at", link{kind: Name, field: anyOrigin}},
 	{"for|of|on|to|as|against|versus|about|regarding|concerning|involving|related to|relating to|covering|starring|tagged|labeled|labelled", link{kind: Name}},
-	{"mentioning|mention|mentions|containing|contain|contains|matching|match|matches|saying|say|says|with the word|with the words|with the phrase", link{kind: Mention}},
+	{"mentioning|mention|mentions|containing|contain|contains|matching|match|matches|saying|say|says|with the word|with the words|with the phrase|" +
+		"the word|the words|the phrase|the term|the keyword", link{kind: Mention}},
 	{"called|named|titled|entitled", link{kind: Mention, field: titleField}},
 	{"excluding|exclude|except|except for|other than|apart from|aside from|besides|but not|minus|skip|ignore|ignoring|avoid|omit|" +
 		"remove|drop|hide|leave out|filter out|get rid of|rather than|instead of|anything but|not including", link{kind: Name, negates: true}},
@@ -71,14 +76,17 @@ const (
 	// fillers end a phrase and mean nothing.
 	fillers = "that|which|who|thats|are|is|was|were|be|been|being|do|does|did|can|must|will|should be|should have|need to|needs to|has to|have to|" +
 		"only|just|also|all|any|both|either|still|currently|right now|at the moment|please|thanks|thank you|pls|" +
-		"those|these|them|they|it|ones|there|their|its|me|i|we|you|i can buy|can i buy|can i get|i want|i need|exist|" +
+		"those|these|them|they|it|ones|there|their|its|me|i|we|you|should i buy|should i get|i can buy|can i buy|can i get|i want|i need|exist|" +
 		"for sale|to buy|for me|for purchase|on the page|on this page|on the list|on this list|in the list|in this list|on the site|on this site|in total|" +
 		"(|)|[|]|?|!|:|*|\"|“|”|'|‘|’"
 
 	// verbs only lead to the linking word after them: "written in", "sold by".
 	verbs = "located|based|situated|held|hosted|written|authored|made|built|created|developed|manufactured|produced|directed|published|posted|released|" +
 		"sold|listed|offered|organized|organised|run|painted|composed|recorded|performed|issued|filed|happening|place|taking|take|takes|available|" +
-		"come|comes|coming|found|designed|headquartered|working|marked|priced|going|sell|sells|selling"
+		"come|comes|coming|found|designed|headquartered|working|marked|priced|go|goes|going|retail|sorted|ordered|sell|sells|selling"
+
+	// seasons differ by place and by taste.
+	seasons = "spring|summer|autumn|fall|winter|early|late|mid|morning|afternoon|evening"
 
 	longestPhrase = 4 // more words than this are a clause that was not understood
 )
@@ -89,14 +97,17 @@ func newReader(text string, now time.Time, out *Parsed) *reader {
 
 func (r *reader) read() {
 	for r.from = r.i; r.i < len(r.tokens); {
+		if r.entityEnded() {
+			r.flush()
+		}
 		joined := r.tokens[r.i].hyphened && len(r.phrase) > 0
-		if joined || !(r.quotation() || r.binding() || r.order() || r.date() || r.quantity() || r.idiom() || r.join() || r.linking()) {
+		if joined || !(r.quotation() || r.columns() || r.binding() || r.order() || r.clock() || r.date() || r.quantity() || r.idiom() || r.join() || r.linking()) {
 			r.take(1)
 		}
 	}
 	r.flush()
-	if r.not || r.negates { // "that are not"
-		r.criteria = append(r.criteria, Criterion{Text: r.textOf(r.from, r.i), Kind: Unclear})
+	if r.not || r.negates || r.explicit { // "that are not"
+		r.push(Criterion{Text: r.textOf(r.from, r.i), Kind: Unclear})
 	}
 	if r.single && r.out.Limit == 0 && !r.plural {
 		r.out.Limit = 1
@@ -122,6 +133,20 @@ func (r *reader) take(n int) {
 
 // inEntity reports whether the phrase being read is the thing asked for.
 func (r *reader) inEntity() bool { return r.wantsEntity && r.kind == "" && !r.not }
+
+// entityEnded reports whether the words from here on follow the entity, as in "kettles my aunt likes", and not "solutions engineers".
+func (r *reader) entityEnded() bool {
+	last := r.phrase.last()
+	if !r.inEntity() || !last.plural() || last.proper() && last.start > 0 || r.tokens[r.i].kind != word || r.tokens[r.i].glued || isJoiner(r.tokens[r.i]) {
+		return false
+	}
+	for i := r.i; r.content(i); i++ {
+		if f, _ := r.tokens.fieldAt(i); r.tokens[i].plural() && f.sort == 0 && !r.tokens[r.i].is(opinions+"|"+verbs) && !r.tokens[i].proper() {
+			return false
+		}
+	}
+	return !last.proper() || r.tokens[r.i].is(opinions+"|"+verbs) // "Philips kettle"
+}
 
 // content reports whether the token at i would go into a phrase.
 func (r *reader) content(i int) bool {
@@ -181,7 +206,7 @@ func (r *reader) binding() bool {
 	if f.sort != textual && (f.sort != 0 || r.inEntity() || r.kind != "") {
 		return false
 	}
-	r.names = true
+	r.names = f.sort == 0
 	name := r.cutField(func(f field) bool { return f.sort == textual }).name
 	r.flush()
 	r.link = link{kind: Name, field: name, explicit: true, negates: ts[r.i].is("!=|≠|does|doesnt")}
@@ -244,6 +269,8 @@ func (r *reader) idiom() bool {
 		r.take(n)
 	case t.is("of|the|&") && r.phrase.last().proper() && ts.at(ts.skip(r.i, "of|the|&")).proper() && !r.inEntity():
 		r.take(1) // Bank of America
+	case t.text == "." && t.glued && r.phrase.last().abbreviation() && ts.at(r.i+1).kind == word:
+		r.take(1)
 	case t.is(".|/|'|’") && t.glued && ts.at(r.i+1).glued && len(r.phrase) > 0 && (t.text != "/" || ts.at(r.i+1).kind == digits),
 		t.text == "." && !t.glued && ts.at(r.i+1).glued:
 		r.take(1) // node.js, f/2.8, .NET
@@ -269,6 +296,8 @@ func (r *reader) linking() bool {
 		}
 		l.negates = l.negates != r.negates
 		r.link, r.i = l, r.i+linked
+	case t.is("anything|everything") && r.negates && len(r.phrase) == 0:
+		r.i++
 	case t.is(negations):
 		r.flush()
 		r.not, r.i = !r.not, r.i+1
@@ -304,6 +333,10 @@ func (r *reader) flush() {
 		return
 	}
 	if r.inEntity() {
+		if r.joiner == "or" && len(r.criteria) > 0 { // "neither red nor blue mugs"
+			r.giveUp(len(r.criteria)-1, r.i)
+			phrase = phrase[len(phrase)-1:]
+		}
 		r.entity(phrase)
 		r.previous, r.clause = clause{from: r.from}, clause{from: r.i}
 		return
@@ -335,19 +368,21 @@ func (r *reader) words(phrase tokens) Criterion {
 	} else if f, n := phrase.fieldAt(0); f.sort == textual && n < len(phrase) && !r.explicit && !phrase[0].proper() {
 		c.Kind, c.Field, phrase = Name, f.name, phrase[n:] // "brand Sony"
 	}
-	if len(phrase) > 1 && phrase.last().is("area|ones|listed|shown|given|included") {
+	if len(phrase) > 1 && phrase.last().is("area|one|ones|listed|shown|given|included") && !phrase.last().proper() {
 		phrase = phrase[:len(phrase)-1]
 	}
 	c.Words = phrase.String()
 	common := slices.DeleteFunc(slices.Clone(phrase), func(t token) bool { return t.proper() || t.kind != word })
 	switch {
 	case c.Kind == Mention || r.explicit:
-	case len(common) > longestPhrase, slices.ContainsFunc(common, func(t token) bool { return t.is(opinions) && !t.hyphened }), hasAmount(phrase):
+	case r.field == locationField && phrase[0].is(seasons) && !phrase.at(1).proper(), len(common) > longestPhrase, slices.ContainsFunc(common, func(t token) bool { return t.is(opinions) && !t.hyphened }), hasAmount(phrase):
 		return Criterion{Kind: Unclear}
 	case r.near:
 		c.Kind = Feature
-	case c.Kind == "" && len(common) > 0 && !(r.not && !quality(c.Words) || r.not && key(c.Words) == "cancel"):
+	case c.Kind == "" && len(common) > 0 && !status(c.Words) && (!r.not || quality(c.Words) || concepts()[key(c.Words)].class != "color"):
 		c.Kind = Feature
+	case c.Kind == Name && r.negates != r.not && len(common) > 0 && c.Field == "":
+		r.out.assume("%q leaves out only the rows that use those words", c.Words)
 	case c.Kind == "":
 		c.Kind = Name
 	}

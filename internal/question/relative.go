@@ -17,7 +17,7 @@ func (r *reader) relativeAt(i int) (period, bool) {
 		case ts.at(a.end).text == "ago":
 			return days(shifted(today, a, -1), 1, a.end+1), true
 		case ts.at(i-1).text == "within": // either way, since posts lie behind and events ahead
-			return period{start: shifted(today, a, -1), until: shifted(today, a, 1).AddDate(0, 0, 1), end: a.end}, r.phrase.last().is(verbs + "|due|closing|starting|ending|updated|added")
+			return period{start: shifted(today, a, -1), until: shifted(today, a, 1).AddDate(0, 0, 1), end: a.end}, a.unit.factor >= 86400
 		}
 	}
 	direction, n := lookup(ts, i, []meaning[int]{{"this|current|this coming", 0}, {"last|past|previous", -1}, {"next|coming|following", 1}})

@@ -155,6 +155,10 @@ func (t token) is(words string) bool { return tokens{t}.match(0, words) > 0 }
 // proper reports whether the token is written as a name is: "Sony", "iPhone".
 func (t token) proper() bool { return t.kind == word && strings.ContainsFunc(t.raw, unicode.IsUpper) }
 
+func (t token) abbreviation() bool {
+	return t.proper() && (len(t.raw) == 1 || strings.Contains(t.raw, ".") || t.is("co|st|mt|ft|dr|mr|mrs|jr|sr|dept|prof")) || t.is("v|vs")
+}
+
 func (t token) plural() bool {
 	possessive := strings.ContainsAny(t.raw, "'’")
 	return t.kind == word && !possessive && singular(t.text) != t.text && !t.is("mens|womens|kids|boys|girls|ladies|graphics|sports|sales")

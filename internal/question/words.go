@@ -43,7 +43,7 @@ func want(c Criterion) *wanted {
 	if len(ts) == 2 && ts[1].kind == word { // "water proof"
 		w.spellings = append(w.spellings, stem(ts[0].text+ts[1].text))
 	}
-	if len(ts) > 1 && len(w.concept.spellings) == 0 && w.region == nil && !slices.ContainsFunc(ts, func(t token) bool { return t.glued && t.kind == word || t.text == "free" }) {
+	if len(ts) > 1 && len(w.concept.spellings) == 0 && w.region == nil && !slices.ContainsFunc(ts, func(t token) bool { return t.glued && t.kind == word || t.is(qualityEndings) }) {
 		w.stems = slices.DeleteFunc(ts.stems(), func(s string) bool { return s == "of" || s == "the" })
 	}
 	return w
@@ -74,13 +74,15 @@ func (t *test) words(s *sheet) outcome {
 		return unknown(w.absent)
 	case placed && (others || heading == ""), bound && others && heading == "":
 		return no(t.stated(scope).quote())
-	case heading != "" && !t.Not:
+	case heading != "" && !t.Not && (t.Kind == Entity || !others):
 		return yes(heading)
+	case heading != "": // "Running shoes" heads a list in which some rows say "running" and others "racing"
+		return unknown(w.absent + ", though the page's heading does")
 	case t.Field == locationField && !bound && !others && !s.ownPage:
 		return unknown(w.absent)
 	case t.Field == locationField && !bound && s.list.locates:
 		return unknown("the row gives no location")
-	case others, t.Not && heading == "", s.ownPage && t.Kind == Name && w.proper && len(s.facts) > 1:
+	case others, t.Not, s.ownPage && t.Kind == Name && w.proper && len(s.facts) > 1:
 		return no(w.absent)
 	}
 	return unknown(w.absent)
@@ -147,7 +149,7 @@ func (t *test) find(s *sheet) outcome {
 			}
 		}
 	}
-	if weak.truth != "" || len(w.stems) == 0 {
+	if weak.truth != "" || len(w.stems) == 0 || s.ownPage && !w.proper {
 		return weak
 	}
 	// The words of a name may stand apart: "Nikon NIKKOR Z", or a brand beside a title.
