@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // A chooser ranks the groups of one page as its main list.
@@ -12,12 +13,14 @@ type chooser struct {
 	*outline
 	wish    wish
 	subject string   // what the page says that it is about
+	english bool     // the language that the entity is taken to be in
 	types   []string // of each piece, once asked
 }
 
 func (d *document) chooser(w wish) *chooser {
-	o := newOutline(d.root)
-	return &chooser{outline: o, wish: w, types: make([]string, len(o.pieces)), subject: d.subject()}
+	o, subject := newOutline(d.root), d.subject()
+	english := (d.language == "" || strings.HasPrefix(d.language, "en")) && !strings.ContainsFunc(subject, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) })
+	return &chooser{outline: o, wish: w, types: make([]string, len(o.pieces)), subject: subject, english: english}
 }
 
 // shortlist is how many groups are worth a close look.
@@ -32,17 +35,25 @@ func (c *chooser) rank() []*group {
 	byScore := func(a, b *group) int { return cmp.Compare(b.score, a.score) }
 	slices.SortStableFunc(groups, byScore)
 	// A large menu can be cut in so many ways that it would fill the shortlist alone.
-	listed, cuts := 0, map[*node]int{}
+	listed, menus, cuts := 0, 0, map[*node]int{}
 	groups = slices.DeleteFunc(groups, func(g *group) bool {
-		if cuts[g.scope]++; listed == shortlist || cuts[g.scope] > shortlist/6 {
+		from, to := g.extent(len(g.members) / 2)
+		linksOnly := c.plainLen(from, to) == 0
+		if cuts[g.scope]++; listed == shortlist || cuts[g.scope] > shortlist/6 || linksOnly && menus == shortlist/2 {
 			return true
+		}
+		if linksOnly {
+			menus++
 		}
 		listed++
 		return false
 	})
 	for _, g := range groups {
 		g.profile = c.describe(g)
-		g.score = c.size(g) * g.profile.quality() * c.relevance(g)
+		if tableHeader(g.members[0].el) != "" {
+			g.profile.richness++ // a header says that rows are records, however little their cells hold
+		}
+		g.score = c.size(g) * g.profile.quality() * c.relevance(g) * c.cohesion(g)
 	}
 	slices.SortStableFunc(groups, byScore)
 	return groups
@@ -88,6 +99,19 @@ func (c *chooser) size(g *group) float64 {
 	return count(float64(len(g.members)), g.profile.richness) * best * purity * purity
 }
 
+// cohesion is lower for a group whose first or last few members stand far from the rest: they are a teaser box that shares the list's markup.
+func (c *chooser) cohesion(g *group) float64 {
+	cohesion, n := 1.0, len(g.members)
+	for i := 1; i < n; i++ {
+		_, end := g.extent(i - 1)
+		few := min(i, n-i)
+		if start := g.members[i].from; 4*few < n && g.members[i].parent != g.members[i-1].parent && (c.textLen(end, start) > maxGap || start-end > 25) {
+			cohesion = 0.7
+		}
+	}
+	return cohesion
+}
+
 // groupStanding is the standing of a typical member.
 func (c *chooser) groupStanding(g *group) float64 {
 	return c.standing(g.members[len(g.members)/2].parent)
@@ -117,101 +141,19 @@ func (p profile) quality() float64 {
 		p.own()
 }
 
-// relevance weighs what the page says about a group against what the caller asked for.
-func (c *chooser) relevance(g *group) float64 {
-	first, last := g.members[0], g.members[len(g.members)-1]
-	relevance := 1.0
-	switch g.wanted = c.wish.spokenOf(c.label(g, first)) || c.recordsSpeakOf(g); {
-	case first.parent != last.parent && first.look != last.look && c.wish.spokenOf(c.label(g, first)) != c.wish.spokenOf(c.label(g, last)):
-		relevance = 0.8 // two lists run together, and only one is wanted
-	case g.wanted:
-		relevance = 1.5
-	case c.wish.rivalled(c.headingAbove(first.from)):
-		relevance = 0.65
-	}
-	relevance *= c.guided(g)
-	switch c.wish.expects() {
-	case typePrice:
-		relevance *= 0.6 + 0.8*g.profile.priced
-	case typeDate:
-		relevance *= 0.8 + 0.4*g.profile.dated
-	}
-	return relevance
-}
-
-// recordsSpeakOf reports whether many records name the entity, as the names of schools do.
-func (c *chooser) recordsSpeakOf(g *group) bool {
-	sample, speaking := spread(len(g.members), 6), 0
-	for _, i := range sample {
-		from, to := g.extent(i)
-		if slices.ContainsFunc(c.pieces[from:min(to, from+6)], func(p piece) bool {
-			return !p.image && len(p.text) < proseLen && c.wish.spokenOf(p.text)
-		}) {
-			speaking++
-		}
-	}
-	return 2*speaking >= len(sample)
-}
-
-// guided favours a group that stands, from its first record to its last, under words of the guidance.
-func (c *chooser) guided(g *group) float64 {
-	if len(c.wish.wanted)+len(c.wish.refused) == 0 {
-		return 1
-	}
-	wanted, refused := 1.0, 0.0
-	for _, m := range []*node{g.members[0], g.members[len(g.members)-1]} {
-		label := c.label(g, m)
-		wanted, refused = min(wanted, mentions(label, c.wish.wanted)), max(refused, mentions(label, c.wish.refused))
-	}
-	return (1 + 12*math.Sqrt(wanted)) / (1 + 12*math.Sqrt(refused))
-}
-
-// headingAbove is the heading just above a piece, if there is one.
-func (c *chooser) headingAbove(first int) string {
-	for at := first - 1; at >= max(0, first-12); at-- {
-		if p := c.pieces[at]; !p.image && (p.owner.heading || p.owner.el.Data == "caption") {
-			if p.owner.link != "" && at < first-2 {
-				break // the title of some earlier record
-			}
-			return p.text
-		}
-	}
-	return ""
-}
-
-// label is what the page calls the part of a group that a member stands in: its heading, and the names in its markup.
-func (c *chooser) label(g *group, member *node) string {
-	part := g.scope
-	for n := member.parent; n.depth > g.scope.depth; n = n.parent {
-		part = n
-	}
-	first := g.members[slices.IndexFunc(g.members, part.contains)]
-	var b strings.Builder
-	b.WriteString(c.headingAbove(first.from) + " ")
-	around := []*node{first, c.pieces[first.from].owner}
-	if len(first.kids) > 0 {
-		around = append(around, first.kids[0])
-	}
-	for n := first.parent; n.parent != nil && len(around) < 6; n = n.parent {
-		around = append(around, n)
-	}
-	for _, n := range around {
-		for _, name := range []string{"class", "id", "itemtype", "data-testid", "aria-label"} {
-			b.WriteString(attr(n.el, name) + " ")
-		}
-	}
-	if g.pieces > len(g.members) { // a bare link to /jobs/ruby is as likely a menu entry
-		b.WriteString(c.pieces[first.from].owner.link + " ")
-	}
-	b.WriteString(tableHeader(first.el))
-	return b.String()
+// onlyYear tells "March 2024", an entry of an archive menu, from a record's date.
+func onlyYear(text string) bool {
+	first, last := strings.IndexAny(text, "0123456789"), strings.LastIndexAny(text, "0123456789")
+	return last-first == 3 && (text[first] == '1' || text[first] == '2') && isDigit(text[first+1]) && isDigit(text[first+2])
 }
 
 func (c *chooser) typeOf(at int) string {
 	if c.types[at] == "" {
 		c.types[at] = typeText
 		if p := c.pieces[at]; !p.image {
-			c.types[at] = textType(p.text)
+			if typ := textType(p.text); typ != typeDate || !onlyYear(p.text) {
+				c.types[at] = typ
+			}
 		}
 	}
 	return c.types[at]

@@ -121,6 +121,8 @@ func variants(a, b *column) bool {
 		return true
 	case x.step.class != "" && x.step == y.step:
 		return true
+	case a.meanLen() > 5*b.meanLen() || b.meanLen() > 5*a.meanLen():
+		return false
 	}
 	// The same place but for one wrapper, or for the name of one element on the way.
 	for x != nil && y != nil && x != y && x.step.tag == y.step.tag && x.step.class == y.step.class && x.step.nth == y.step.nth {

@@ -46,6 +46,9 @@ func (d *document) dataRows(list structured.List, recipe *Recipe) []Row {
 		}
 		rows[i] = row
 	}
+	if list.Kind == structured.Script { // a page's scripts keep places for adverts among the records
+		rows = slices.DeleteFunc(rows, func(r Row) bool { return r.Title == "" && r.URL == "" })
+	}
 	return rows
 }
 

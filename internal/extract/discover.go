@@ -25,7 +25,7 @@ func (d *document) discoverHTML(w wish, limit int) (finds []find, reason string)
 		if overlapsAny(g, taken) {
 			continue
 		}
-		parts := c.widen(g, ranked)
+		parts := c.widen(c.unwrap(g, ranked), ranked)
 		taken = append(taken, parts...)
 		recipe := &Recipe{Format: formatHTML, Records: c.locate(parts), Span: parts[0].span}
 		if rows, err := d.complete(recipe, w); err == nil && len(rows) > 1 {
@@ -33,6 +33,13 @@ func (d *document) discoverHTML(w wish, limit int) (finds []find, reason string)
 		}
 		if len(finds) == limit || len(taken) > 4*limit+maxKin {
 			break
+		}
+	}
+	if len(finds) == 0 {
+		for _, recipe := range c.sparseLists() {
+			if rows, err := d.complete(recipe, w); err == nil && len(rows) > 0 {
+				finds = append(finds, find{recipe: recipe, rows: rows, score: 1})
+			}
 		}
 	}
 	return finds, cmp.Or(reason, reasonNothing)

@@ -33,6 +33,7 @@ type document struct {
 	root       *html.Node // nil unless the page is HTML
 	base       *url.URL   // what its links are relative to
 	source     Source
+	language   string
 	convention value.Convention // what the page's language says of its numbers and dates
 }
 
@@ -85,6 +86,7 @@ func (d *document) readHead() {
 	for el := range d.root.Descendants() {
 		switch el.DataAtom {
 		case atom.Html:
+			d.language = strings.ToLower(attr(el, "lang"))
 			d.convention = value.Locale(attr(el, "lang"))
 		case atom.Base:
 			if base, err := d.base.Parse(strings.TrimSpace(attr(el, "href"))); err == nil && hasAttr(el, "href") {

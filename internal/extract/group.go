@@ -27,6 +27,7 @@ type kind struct {
 	id    uint64
 	class string
 	depth int  // 0 for any
+	loose bool // any element of the tag with several pieces, whatever its parents are called
 	nests bool // one inside another is the next record: a reply, or a tag left open
 }
 
@@ -80,12 +81,18 @@ func (o *outline) kinds() []alike {
 		if n.parent == nil || o.textLen(n.from, n.to) == 0 && n.el.DataAtom != atom.Img && n.link == "" {
 			continue
 		}
+		if n.el.DataAtom == atom.Tr && (n.parent.el.DataAtom == atom.Tfoot || n.nth < 2 && isHeaderRow(n.el, true)) {
+			continue
+		}
 		for class := range classes(attr(n.el, "class")) {
 			id := mix(tag, hash(class))
 			add(kind{id: id, class: class, depth: n.depth}, n)
 			add(kind{id: id, class: class}, n)
 		}
 		add(kind{id: below, depth: n.depth}, n)
+		if n.class == "" && n.to-n.from > 1 {
+			add(kind{id: tag, depth: n.depth, loose: true}, n)
+		}
 	}
 	return all
 }
@@ -149,6 +156,9 @@ const maxSpan = 12
 // addSpans adds g again with each record running on to the next, when much the
 // same stands between all of them: <dt> and <dd>, a heading and its paragraphs.
 func (s *groupSet) addSpans(g group) {
+	if g.kind.loose {
+		return // no selector tells these from what stands between them
+	}
 	gaps, filled := make([]int, 0, len(g.members)), 0
 	for i, m := range g.members[1:] {
 		if m.from > g.members[i].to {

@@ -1,6 +1,7 @@
 package extract_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,12 +13,14 @@ const card = `<div class="card"><a href="/p/{i}"><img src="/img/{i}.jpg" alt="">
 
 var firstCard = fields{"image": "https://example.test/img/1.jpg", "price": 1.5, "currency": "USD"}
 
-// Each layout is read inside a site's furniture; first is the whole of the first row's fields.
-var layouts = []struct {
+// A layout is read inside a site's furniture; first is the whole of the first row's fields.
+type layout struct {
 	name, entity, html string
 	titles             []string
 	first              fields
-}{
+}
+
+var layouts = []layout{
 	{"cards", "product", each(6, card), things[:6], firstCard},
 	{"two cards", "product", each(2, card), things[:2], firstCard},
 	{
@@ -125,7 +128,7 @@ var layouts = []struct {
 	{
 		"search results with highlights", "search result",
 		`<ol>` + each(5, `<li><h2><a href="https://s{i}.test/"><b>Local</b> news: {news}</a></h2><cite>s{i}.test</cite><p>A <b>local</b> story. {text}</p></li>`) + `</ol>`,
-		prefixed("Local news: ", headlines[:5]), nil,
+		texts(5, "Local news: {news}"), nil,
 	},
 	{
 		"forum", "topic",
@@ -137,7 +140,7 @@ var layouts = []struct {
 		"court table with a plain header", "court opinion",
 		`<table><tr><td>Date Filed</td><td>Docket No.</td><td>Parties</td><td>Outcome</td></tr>` +
 			each(6, `<tr><td>03/{d}/2024</td><td><a href="/o/{i}.pdf">24-CV-10{d}</a></td><td>{firm} v. {town}</td><td>Affirmed</td></tr>`) + `</table>`,
-		strings.Split(each(6, "|{firm} v. {town}")[1:], "|"), fields{"date_filed": "2024-03-13", "docket_no": "24-CV-1013", "outcome": "Affirmed"},
+		texts(6, "{firm} v. {town}"), fields{"date_filed": "2024-03-13", "docket_no": "24-CV-1013", "outcome": "Affirmed"},
 	},
 	{
 		"row and column spans", "company",
@@ -197,7 +200,7 @@ var layouts = []struct {
 	{
 		"numbered chapters", "company",
 		`<h1>The 5 best companies to work for</h1><p>` + passage + `</p>` + each(5, `<h2>{i}. {firm}</h2><p>{text}</p><p>{text}</p>`),
-		strings.Split(each(5, "|{i}. {firm}")[1:], "|"), nil,
+		texts(5, "{i}. {firm}"), nil,
 	},
 	{
 		"a badge before some, and no classes", "product",
@@ -222,7 +225,7 @@ var layouts = []struct {
 	{
 		"Japanese notices", "お知らせ",
 		`<dl>` + each(5, `<dt>2024年3月{d}日</dt><dd><a href="/n/{i}">第{i}回説明会を開催します</a></dd>`) + `</dl>`,
-		strings.Split(each(5, "|第{i}回説明会を開催します")[1:], "|"), fields{"date": "2024-03-13"},
+		texts(5, "第{i}回説明会を開催します"), fields{"date": "2024-03-13"},
 	},
 }
 
@@ -234,15 +237,8 @@ const (
 	comment   = `<li class="comment"><b class="author">{firm}</b><time>{d} March 2024</time><p>{text}</p>`
 )
 
-func prefixed(prefix string, texts []string) (all []string) {
-	for _, text := range texts {
-		all = append(all, prefix+text)
-	}
-	return all
-}
-
 func TestLayouts(t *testing.T) {
-	for _, layout := range layouts {
+	for _, layout := range slices.Concat(layouts, irregular) {
 		t.Run(layout.name, func(t *testing.T) {
 			res := read(t, site(layout.html), extract.Options{Entity: layout.entity})
 			if equal(t, "titles", titles(res.Rows), layout.titles); t.Failed() {

@@ -46,7 +46,7 @@ func (o *outline) plainest(g *group, list map[*node]bool) string {
 	if g.kind.depth > 0 {
 		tail = " > " + own
 		for n := member.parent; n != g.scope; n = n.parent {
-			tail = " > " + simpleSelector(n.el, sharedClass(g, n.depth)) + tail
+			tail = " > " + sharedSelector(g, n) + tail
 		}
 	}
 	classed := g.kind.class != "" && !g.lifted
@@ -101,21 +101,25 @@ func (o *outline) extras(m cascadia.Matcher, g *group, list map[*node]bool, limi
 	return extra
 }
 
-func isHeader(el *html.Node) bool { return el.Data == "tr" && isHeaderRow(el, false) }
+func isHeader(el *html.Node) bool {
+	return el.Data == "tr" && isHeaderRow(el, el.PrevSibling == nil || el.PrevSibling.PrevSibling == nil)
+}
 
-// sharedClass is the class of the members' ancestors at a depth, if they agree on it.
-func sharedClass(g *group, depth int) string {
-	class := ""
-	for i, n := range g.members {
-		for n.depth > depth {
+// sharedSelector says what the members' ancestors at the depth of one of them have in common.
+func sharedSelector(g *group, one *node) string {
+	class := one.class
+	for _, n := range g.members {
+		for n.depth > one.depth {
 			n = n.parent
 		}
-		if i > 0 && n.class != class {
-			return ""
+		if n.el.Data != one.el.Data {
+			return "*"
 		}
-		class = n.class
+		if n.class != class {
+			class = ""
+		}
 	}
-	return class
+	return simpleSelector(one.el, class)
 }
 
 func nameSelectors(n *node) (names []string) {

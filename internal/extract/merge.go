@@ -14,18 +14,10 @@ import (
 func (d *document) withData(finds []find, w wish, prose bool) []find {
 	lists := structured.FromHTML(d.root, d.base)
 	if len(finds) > 0 {
-		shown := &finds[0]
-		for _, list := range lists {
-			partners := pairUp(shown.rows, list.Records)
-			paired := len(shown.rows) - countOf(partners, -1)
-			switch {
-			case 5*paired < 3*len(shown.rows):
-			case len(list.Records) >= 2*len(shown.rows) && len(dataFields(list)) > 1:
-				// The server drew the first few, and a script draws the rest.
-				return slices.Insert(finds, 0, d.dataFind(list))
-			case len(shown.recipe.Merge) == 0:
-				d.learnMerge(shown, list, partners)
-			}
+		if whole, ok := d.mergeViews(&finds[0], lists); ok {
+			all := d.dataFind(whole)
+			d.mergeViews(&all, lists)
+			return slices.Insert(finds, 0, all)
 		}
 	}
 	best, top := -1, 0.0
@@ -41,21 +33,48 @@ func (d *document) withData(finds []find, w wish, prose bool) []find {
 	return slices.Insert(finds, 0, d.dataFind(lists[best]))
 }
 
+// mergeViews adds fields to a find from another view of its records. Where the server drew only the first few
+// and a script draws the rest, it returns the data of them all: the view that has most of what the page shows.
+func (d *document) mergeViews(shown *find, lists []structured.List) (whole structured.List, ok bool) {
+	most := 0
+	for _, list := range lists {
+		partners := pairUp(shown.rows, list.Records)
+		paired := len(shown.rows) - countOf(partners, -1)
+		switch {
+		case 5*paired < 3*len(shown.rows):
+		case 2*len(list.Records) >= 3*len(shown.rows):
+			agreed := 1
+			for _, f := range dataFields(list) {
+				if shownAlready(shown.rows, list, partners, f.Name) {
+					agreed++
+				}
+			}
+			if agreed > most && (agreed > 1 || len(dataFields(list)) > 1) {
+				whole, most = list, agreed
+			}
+		case len(shown.recipe.Merge) == 0:
+			d.learnMerge(shown, list, partners)
+		}
+	}
+	return whole, most > 0
+}
+
 // dataScore is on the scale of a group's score. It is 0 for data that nothing marks as a list of things, such as a site's settings or menus.
 func dataScore(list structured.List, w wish) float64 {
-	fields := dataFields(list)
-	has := func(typ string) bool { return slices.ContainsFunc(fields, func(f Field) bool { return f.Type == typ }) }
-	named := w.spokenOf(list.Name)
-	expected := w.expects() != "" && has(w.expects())
-	plain := list.Kind != structured.Script || len(w.synonyms) == 0 && (has(typePrice) || has(typeDate) || has(typeImage))
-	if len(list.Records) < 2 || !named && !expected && !plain {
+	fields, n := dataFields(list), len(list.Records)
+	has := func(typ string) bool {
+		return slices.ContainsFunc(fields, func(f Field) bool { return f.Type == typ || hasWord(f.Name, typ) })
+	}
+	named, expected := w.spokenOf(list.Name), w.expects() != "" && has(w.expects())
+	switch {
+	case n < 2 || !strings.Contains(list.Records[0].Title+list.Records[n-1].Title, " ") && list.Kind == structured.Script && list.Records[0].URL == "":
+		return 0
+	case named || expected:
+		return 1.5 * count(float64(n), 2) * worth(min(1+float64(len(fields)), 5))
+	case n < 5 || list.Name == "Question" || w.rivalled(list.Name) || list.Kind == structured.Script && !has(typePrice) && !has(typeDate) && !has(typeImage):
 		return 0
 	}
-	score := count(float64(len(list.Records)), 2) * worth(min(1+float64(len(fields)), 5))
-	if named || expected {
-		score *= 1.5
-	}
-	return score
+	return count(float64(n), 2) * worth(min(1+float64(len(fields)), 3))
 }
 
 func countOf(values []int, v int) (n int) {
@@ -97,14 +116,14 @@ func pairUp(rows []Row, records []structured.Record) []int {
 func (d *document) learnMerge(f *find, list structured.List, partners []int) {
 	has := func(match func(Field) bool) bool { return slices.ContainsFunc(f.recipe.Fields, match) }
 	merge := Merge{Format: list.Kind, Records: list.Path}
-	if !has(func(own Field) bool { return own.Name == urlField }) && list.Records[0].URL != "" {
+	if !slices.ContainsFunc(f.rows, func(r Row) bool { return r.URL != "" }) && list.Records[0].URL != "" {
 		merge.Fields = append(merge.Fields, Field{Name: urlField})
 	}
 	priced := has(func(own Field) bool { return own.Type == typePrice })
 	for _, field := range dataFields(list) {
 		essential := !priced && (field.Name == priceField || field.Name == currencyField)
 		switch {
-		case list.Kind == structured.Script && !essential, priced && (field.Type == typePrice || field.Name == currencyField):
+		case (list.Kind == structured.Script || !f.recipe.isHTML()) && !essential, field.Name == "position", priced && (field.Type == typePrice || field.Name == currencyField):
 		case has(func(own Field) bool { return own.Name == field.Name }), shownAlready(f.rows, list, partners, field.Name):
 		default:
 			merge.Fields = append(merge.Fields, field)
@@ -134,7 +153,7 @@ func shownAlready(rows []Row, list structured.List, partners []int, key string) 
 			return false
 		}
 	}
-	return true
+	return false
 }
 
 func (d *document) merge(rows []Row, m Merge, list structured.List, partners []int) {

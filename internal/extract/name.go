@@ -58,6 +58,9 @@ func (s *sheet) nameOf(col *column) string {
 	stated := fieldName(col.header + col.label)
 	switch col.typ {
 	case typeURL:
+		if text := textOf(col.cells[0].el); len(text) < maxAround && col.share(func(c cell) bool { return textOf(c.el) == text }) > 0.8 && !isAction(text) && len(col.cells) > 1 {
+			stated = cmp.Or(fieldName(text), stated) // "Minutes"
+		}
 		return cmp.Or(stated, s.linkName(col), "link") + "_url"
 	case typeImage:
 		return typeImage
@@ -202,10 +205,10 @@ func (s *sheet) linkName(col *column) string {
 	if own, ok := s.title.cell(first.record); ok && own.link != nil && attr(own.link, "href") == href {
 		return ""
 	}
-	if strings.Contains(href, ".pdf") {
-		return "pdf"
-	}
 	if col.typ == typeURL {
+		if strings.Contains(strings.ToLower(href), ".pdf") {
+			return "pdf"
+		}
 		if text := textOf(first.el); strings.HasPrefix(href, "http") &&
 			(len(text) < maxLabel && hasWord(text, "website", "site", "homepage", "webseite", "web") || strings.Contains(text, ".") && strings.Contains(href, text)) {
 			return "website"

@@ -105,7 +105,7 @@ func (s *sheet) isTemplate(col *column) bool {
 	case col.typ != typeText:
 		return first.link != nil && !leadsAway(attr(first.link, "href")) || first.unseen
 	}
-	return first.unseen || len(first.text) > 2*maxLabel || first.el.DataAtom == atom.Dt || s.captions(col) ||
+	return first.unseen || first.link != nil && strings.Contains(attr(first.link, "href"), ".pdf") || len(first.text) > 2*maxLabel || first.el.DataAtom == atom.Dt || s.captions(col) ||
 		hasWord(attr(first.el, "class"), "sr", "hidden", "btn", "button", "icons", "cta", "tooltip")
 }
 

@@ -8,15 +8,17 @@ import (
 
 	"github.com/andybalholm/cascadia"
 
+	"errand/internal/extract/structured"
 	"errand/internal/value"
 )
 
 // Recipe says where a page's records are and which part is which field. It is
 // stored as JSON, and a person may edit it.
 type Recipe struct {
-	Format  string  `json:"format,omitempty" jsonschema:"html (the default), or the kind of structured data that holds the list"`
+	Format  string  `json:"format,omitempty" jsonschema:"html (the default), json, feed, sheet, jsonld, microdata or script"`
 	Records string  `json:"records" jsonschema:"CSS selector of each record; for structured data, the path of the list"`
 	Span    int     `json:"span,omitempty" jsonschema:"for records made of several siblings: the most elements in one, counting the first"`
+	Lines   bool    `json:"lines,omitempty" jsonschema:"each line of the selected elements is a record"`
 	Fields  []Field `json:"fields,omitempty" jsonschema:"left out, the fields are learnt from the records"`
 	Merge   []Merge `json:"merge,omitempty" jsonschema:"structured data on the page that adds fields to the same records"`
 	Pinned  bool    `json:"pinned,omitempty" jsonschema:"never learn again: a page that does not fit gives no rows"`
@@ -48,6 +50,8 @@ type Merge struct {
 
 const formatHTML = "html"
 
+var dataFormats = []string{structured.JSON, structured.Feed, structured.Sheet, structured.JSONLD, structured.Microdata, structured.Script}
+
 // The types of a Field.
 const (
 	typeText   = "text"
@@ -64,6 +68,7 @@ const (
 // Limits on a recipe that a person wrote, which bound the work of replaying it.
 const (
 	maxRecipeFields = 500
+	maxMerges       = 4
 	maxSelector     = 20_000
 )
 
@@ -76,6 +81,8 @@ func (r *Recipe) Validate() error {
 		return fmt.Errorf("fields: there are %d, and the limit is %d", len(r.Fields), maxRecipeFields)
 	case len(r.Records) > maxSelector:
 		return fmt.Errorf("records: longer than %d bytes", maxSelector)
+	case !r.isHTML() && !slices.Contains(dataFormats, r.Format):
+		return fmt.Errorf("format %q is not one of html, %s", r.Format, strings.Join(dataFormats, ", "))
 	case r.Span < 0:
 		return errors.New("span: must not be negative")
 	}
@@ -83,6 +90,9 @@ func (r *Recipe) Validate() error {
 		if _, err := cascadia.ParseGroup(r.Records); err != nil {
 			return fmt.Errorf("records: %q is not a CSS selector: %w", r.Records, err)
 		}
+	}
+	if len(r.Merge) > maxMerges {
+		return fmt.Errorf("merge: there are %d, and the limit is %d", len(r.Merge), maxMerges)
 	}
 	names := map[string]bool{}
 	for i, f := range r.Fields {

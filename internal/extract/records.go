@@ -14,6 +14,7 @@ import (
 type record struct {
 	root       *html.Node
 	header     []string   // of a table row, the heading of each cell
+	row        *html.Node // what holds those cells
 	start, end *html.Node // the first and last of it on the page
 	section    *html.Node // the heading above it, once marked
 }
@@ -46,15 +47,25 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 		if i+1 < len(starts) {
 			next = starts[i+1]
 		}
-		switch {
-		case recipe.Span > 0:
-			records = append(records, gather(el, next, recipe.Span))
-		case el.DataAtom == atom.Tr:
-			table := tableOf(el)
-			if tables[table] == nil {
-				tables[table] = newGrid(table)
+		var table *grid
+		if el.DataAtom == atom.Tr {
+			if table = tables[tableOf(el)]; table == nil {
+				table = newGrid(tableOf(el))
+				tables[tableOf(el)] = table
 			}
-			if row, ok := tables[table].record(el); ok {
+		}
+		switch {
+		case table != nil && table.heads[el]:
+		case recipe.Lines:
+			records = appendLines(records, el)
+		case recipe.Span > 0:
+			r := gather(el, next, recipe.Span)
+			if table != nil {
+				r.header, r.row = table.header, r.root.FirstChild
+			}
+			records = append(records, r)
+		case table != nil:
+			if row, ok := table.record(el); ok {
 				row.start, row.end = el, el
 				records = append(records, row)
 			}
@@ -69,7 +80,7 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 
 // gather makes a record of start and what follows it, up to next or to span elements with content.
 func gather(start, next *html.Node, span int) record {
-	r := record{root: &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div, Parent: start.Parent}, start: lineStart(start)}
+	r := record{root: standIn(start.Parent), start: lineStart(start)}
 	if next != nil {
 		next = lineStart(next)
 	}
@@ -83,6 +94,31 @@ func gather(start, next *html.Node, span int) record {
 		r.end = c
 	}
 	return r
+}
+
+// appendLines adds a record for each line of el.
+func appendLines(records []record, el *html.Node) []record {
+	if el.FirstChild == el.LastChild {
+		return records
+	}
+	open := false
+	for c := range el.ChildNodes() {
+		if c.DataAtom == atom.Br {
+			open = false
+			continue
+		}
+		if !open {
+			records, open = append(records, record{root: standIn(el), start: c}), true
+		}
+		line := &records[len(records)-1]
+		adopt(line.root, c)
+		line.end = c
+	}
+	return records
+}
+
+func standIn(parent *html.Node) *html.Node {
+	return &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div, Parent: parent}
 }
 
 // lineStart is the text that opens el's line, as a date does before a link, or else el.

@@ -33,27 +33,30 @@ func open(page Page) (source, error) {
 type htmlSource struct{ *document }
 
 func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
-	if !recipe.isHTML() {
-		return find{recipe: recipe, rows: s.dataRows(structured.At(s.root, s.base, recipe.Format, recipe.Records), recipe)}, nil
-	}
-	if len(recipe.Fields) == 0 {
+	var rows []Row
+	switch {
+	case !recipe.isHTML():
+		rows = s.dataRows(structured.At(s.root, s.base, recipe.Format, recipe.Records), recipe)
+	case len(recipe.Fields) == 0:
 		completed := *recipe
 		rows, err := s.complete(&completed, w)
 		return find{recipe: &completed, rows: rows}, err
-	}
-	records, err := findRecords(s.root, recipe)
-	if err != nil {
-		return find{}, err
-	}
-	out, err := s.replay(records, recipe.Fields)
-	if err != nil || !recipe.Pinned && !out.fits(recipe.Fields) {
-		return find{}, err
+	default:
+		records, err := findRecords(s.root, recipe)
+		if err != nil {
+			return find{}, err
+		}
+		out, err := s.replay(records, recipe.Fields)
+		if err != nil || !recipe.Pinned && !out.fits(recipe.Fields) {
+			return find{}, err
+		}
+		rows = out.rows
 	}
 	for _, m := range recipe.Merge {
 		list := structured.At(s.root, s.base, m.Format, m.Records)
-		s.merge(out.rows, m, list, pairUp(out.rows, list.Records))
+		s.merge(rows, m, list, pairUp(rows, list.Records))
 	}
-	return find{recipe: recipe, rows: out.rows}, nil
+	return find{recipe: recipe, rows: rows}, nil
 }
 
 func (s htmlSource) discover(w wish, limit int) ([]find, string, error) {

@@ -124,7 +124,7 @@ func (c *chooser) headingStanding(text string) float64 {
 		"ähnliche", "auch interess", "zuletzt angesehen", "à lire aussi", "aimerez aussi", "similaires", "relacionad", "también te",
 		"correlati", "gerelateerd", "podobne", "похожие", "関連記事", "関連商品", "相关推荐", "相关文章", "相關文章", "관련 기사"):
 		return tangent
-	case text == "references" || containsAny(text,
+	case text == "references" || text == "categories" || text == "tags" || text == "archives" || containsAny(text,
 		"recommended", "most read", "most popular", "trending", "frequently asked", "more from", "recent posts",
 		"meistgelesen", "les plus lus", "más leíd", "おすすめ", "ランキング", "推荐", "热门", "熱門"):
 		return beside

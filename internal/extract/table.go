@@ -16,6 +16,7 @@ const maxColumns = 256
 // A grid is a table with its spans written out, so that a position means the same in every row.
 type grid struct {
 	header  []string
+	body    int                         // rows of several cells, below the header
 	heads   map[*html.Node]bool         // the rows that make the header
 	spanned map[*html.Node][]*html.Node // the cells, by column, of rows that a span touches
 }
@@ -44,7 +45,6 @@ func newGrid(table *html.Node) *grid {
 	var (
 		layout  rowLayout
 		section *html.Node
-		body    int
 	)
 	for tr := range tableRows(table) {
 		if tr.Parent != section {
@@ -52,7 +52,7 @@ func newGrid(table *html.Node) *grid {
 		}
 		cells, spanned := layout.next(tr)
 		switch {
-		case body < 2 && isHeaderRow(tr, g.header == nil):
+		case g.body < 2 && isHeaderRow(tr, g.header == nil):
 			g.heads[tr] = true
 			g.addHeader(cells)
 		case spanned:
@@ -60,7 +60,7 @@ func newGrid(table *html.Node) *grid {
 			fallthrough
 		default:
 			if len(cells) > 1 && cells[0] != cells[len(cells)-1] {
-				body++
+				g.body++
 			}
 		}
 	}
@@ -124,7 +124,7 @@ func isHeaderRow(tr *html.Node, first bool) bool {
 		cells++
 		if cell.DataAtom == atom.Th {
 			headings++
-		} else if !first || len(text) >= 60 || hasDigit(text) {
+		} else if !first || len(text) >= 60 || hasDigit(text) || endsWithColon(text) && cells == 1 && !isBold(cell, text) {
 			continue
 		} else if isBold(cell, text) || namedHeader(tr) || namedHeader(cell) || columnWord(text) {
 			bold++
@@ -132,7 +132,7 @@ func isHeaderRow(tr *html.Node, first bool) bool {
 			plain++
 		}
 	}
-	return cells > 0 && (tr.Parent.DataAtom == atom.Thead || headings == cells) || first && cells > 1 && headings+bold+plain == cells && bold >= max(plain, 1)
+	return cells > 0 && (tr.Parent.DataAtom == atom.Thead || headings == cells) || first && cells > 1 && headings+bold+plain == cells && bold >= max(plain, 2-headings)
 }
 
 func namedHeader(el *html.Node) bool {
@@ -171,9 +171,9 @@ func (g *grid) record(tr *html.Node) (record, bool) {
 	}
 	cells := g.spanned[tr]
 	if cells == nil {
-		return record{root: tr, header: g.header}, true
+		return record{root: tr, row: tr, header: g.header}, true
 	}
-	if len(g.header) > 1 && cells[0] == cells[len(cells)-1] {
+	if (len(g.header) > 1 || g.body > 1) && cells[0] == cells[len(cells)-1] {
 		return record{}, false
 	}
 	root := &html.Node{Type: html.ElementNode, Data: tr.Data, DataAtom: tr.DataAtom, Attr: tr.Attr, Parent: tr.Parent}
@@ -183,7 +183,7 @@ func (g *grid) record(tr *html.Node) (record, bool) {
 		}
 		adopt(root, cell)
 	}
-	return record{root: root, header: g.header}, true
+	return record{root: root, row: root, header: g.header}, true
 }
 
 func (g *grid) repeatsHeader(tr *html.Node) bool {
@@ -225,7 +225,7 @@ func takeHeader(records []record) []record {
 		return records
 	}
 	for i := range records {
-		records[i].header = header
+		records[i].header, records[i].row = header, records[i].root
 	}
 	return records[1:]
 }
@@ -236,7 +236,7 @@ func (r record) heading(el *html.Node) string {
 		return ""
 	}
 	column := 0
-	for cell := range r.root.ChildNodes() {
+	for cell := range r.row.ChildNodes() {
 		if cell.Type != html.ElementNode || unread(cell) {
 			continue
 		}
@@ -260,13 +260,16 @@ func cellCount(row *html.Node) (n int) {
 	return n
 }
 
-// tableHeader is the text of the first row of el's table, if el is a row.
+// tableHeader is the text of the header of el's table, if el is a row. A caption row may stand above it.
 func tableHeader(el *html.Node) string {
-	if el.DataAtom == atom.Tr {
-		for tr := range tableRows(tableOf(el)) {
-			if isHeaderRow(tr, true) {
-				return textOf(tr)
-			}
+	if el.DataAtom != atom.Tr {
+		return ""
+	}
+	for tr := range tableRows(tableOf(el)) {
+		if cellCount(tr) > 1 && isHeaderRow(tr, true) {
+			return textOf(tr)
+		}
+		if cellCount(tr) > 1 || tr.PrevSibling != nil && tr.PrevSibling.PrevSibling != nil {
 			break
 		}
 	}

@@ -31,12 +31,10 @@ func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 	}
 	var text []byte
 	flush := func() {
-		if len(text) > 0 {
-			if s := tidy(string(text)); s != "" {
-				run(s)
-			}
-			text = text[:0]
+		if s := trimJoins(tidy(string(text))); s != "" {
+			run(s)
 		}
+		text = text[:0]
 	}
 	own := ownTextLen(el)
 	if own == 0 && isPhrase(el) {
@@ -58,6 +56,17 @@ func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 		}
 	}
 	flush()
+}
+
+// trimJoins drops the punctuation that only ties a run to its neighbours.
+func trimJoins(s string) string {
+	if s == "" {
+		return s
+	}
+	for _, join := range []string{",", ";", "|", "·", "•", "»", "–", "—", "-", "/"} {
+		s = strings.TrimSuffix(strings.TrimPrefix(s, join+" "), " "+join)
+	}
+	return strings.TrimSuffix(s, ",")
 }
 
 func ownTextLen(el *html.Node) (n int) {
@@ -106,7 +115,7 @@ func melts(el *html.Node, own int) bool {
 	case el.DataAtom == atom.Wbr:
 		return true
 	case el.DataAtom == atom.A:
-		return own >= proseLen && inSentence(el)
+		return own >= proseLen && inSentence(el) && (len(textOf(el)) < maxAround || !isOnlyLink(el)) // not the title in a citation
 	case !emphasis(el) && el.DataAtom != atom.Span && el.DataAtom != atom.Font:
 		return false
 	}

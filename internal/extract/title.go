@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -43,6 +44,9 @@ func (s *sheet) titleScore(col *column, echoes []*column, firstHeading bool) flo
 	if col.typ != typeText {
 		score *= 0.3
 	}
+	if len(col.cells) > 2 && col.constant() {
+		score *= 0.1
+	}
 	// It is a phrase: longer than a code, shorter than a summary.
 	switch length := col.meanLen(); {
 	case length < 25:
@@ -68,14 +72,24 @@ func (s *sheet) titleScore(col *column, echoes []*column, firstHeading bool) flo
 	return score * signs * (0.55 + 0.45/(1+col.order/2))
 }
 
-// firstHeading is the first column that names most records in a heading. A later one heads a part of the record.
+// firstHeading is the column that names most records in their top heading. A later one heads a part of the record.
 func (s *sheet) firstHeading() (first *column) {
 	for _, col := range s.columns {
-		if col.attr == "" && col.typ == typeText && s.coverage(col) > 0.8 && col.cells[0].heading && (first == nil || col.order < first.order) && col.variety() > 0.7 {
+		if col.attr == "" && col.typ == typeText && s.coverage(col) > 0.8 && col.cells[0].heading && col.variety() > 0.7 &&
+			(first == nil || cmp.Or(cmp.Compare(headingLevel(col), headingLevel(first)), cmp.Compare(col.order, first.order)) < 0) {
 			first = col
 		}
 	}
 	return first
+}
+
+func headingLevel(col *column) string {
+	for el := col.cells[0].el; el != nil; el = el.Parent {
+		if isHeading(el) {
+			return el.Data
+		}
+	}
+	return "h6"
 }
 
 // prominent reports whether el is drawn bold or large.
@@ -258,8 +272,13 @@ func (s *sheet) pickLink() {
 }
 
 func isOnlyLink(a *html.Node) bool {
-	for c := range a.Parent.ChildNodes() {
-		if c != a && c.DataAtom == atom.A {
+	for c := a.PrevSibling; c != nil; c = c.PrevSibling {
+		if c.DataAtom == atom.A {
+			return false
+		}
+	}
+	for c := a.NextSibling; c != nil; c = c.NextSibling {
+		if c.DataAtom == atom.A {
 			return false
 		}
 	}

@@ -23,34 +23,45 @@ func (c *chooser) objection(g *group, ranked []*group) string {
 	p, standing := g.profile, c.groupStanding(g)
 	thin := p.richness < 1.2 && !p.facts() && p.details < 2 && p.pictured < 0.6 && !c.pieces[g.members[0].from].owner.heading
 	switch {
-	case standing == tangent && len(g.members) < 15, standing <= furniture && !p.full(), thin && standing < content && standing != concealed, thin && c.isMenu(g):
+	case standing == tangent && len(g.members) < 15, standing <= furniture && !p.full(), thin && (standing == beside || c.isMenu(g)):
 		return reasonFurniture
 	case c.isRanking(g):
 		return ""
-	case p.passage(), !p.facts() && amidPassages(g, ranked), p.code > 0.5:
+	case g.isPassage(), !p.facts() && amidPassages(g, ranked), p.code > 0.5:
 		return reasonProse
 	case p.named < 0.2 && p.richness < 1, p.controls > 0.8 && !p.facts():
 		return reasonNothing
-	}
-	// The more of a page is prose, the more a list must have to it to be what the page is about.
-	own, prose := c.proseAround(g)
-	share, bar := float64(prose)/float64(prose+own+1000), 4.0
-	named := len(c.wish.synonyms) == 0 || g.wanted || c.wish.spokenOf(c.subject)
-	switch expected := c.wish.expects() != "" && p.facts() && standing > furniture; {
-	case expected && standing != beside:
-		bar /= 3
-	case !named && !expected:
-		bar *= 3
-	}
-	switch {
-	case g.score < bar*share*share:
+	case c.lostInProse(g):
 		return reasonProse
-	case g.score < 0.25, thin && (g.score < 0.5 || !named && g.score < 1):
+	case g.score < 0.25, thin && (g.score < 0.5 || c.unasked(g) && g.score < 1):
 		return reasonNothing
 	case (standing == beside || g.score < 3 && !p.full()) && c.saysEmpty():
 		return reasonEmpty
 	}
 	return ""
+}
+
+// unasked reports whether the page could have said that g is the entity, and does not.
+func (c *chooser) unasked(g *group) bool {
+	return len(c.wish.synonyms) > 0 && c.english && !g.wanted && !c.wish.spokenOf(c.subject)
+}
+
+// lostInProse reports whether g is an article's accessory. The more of a page is
+// running text, the more a list must have to it to be what the page is about.
+func (c *chooser) lostInProse(g *group) bool {
+	own, prose := c.proseAround(g)
+	p, standing := g.profile, c.groupStanding(g)
+	expected := c.wish.expects() == typePrice && p.priced >= 0.5 || c.wish.expects() == typeDate && p.dated >= 0.5
+	share, bar := float64(prose)/float64(prose+own+1000), 4.0
+	switch {
+	case standing == beside && prose > 1500 && !expected && !g.wanted:
+		return true
+	case expected && standing != beside:
+		bar /= 3
+	case c.unasked(g) && !expected:
+		bar *= 3
+	}
+	return g.score < bar*share*share
 }
 
 // saysEmpty reports whether the page's content announces that a search found nothing.
@@ -99,9 +110,12 @@ func (c *chooser) isRanking(g *group) bool {
 	return true
 }
 
-// passage reports whether the records are paragraphs or chapters: much text, and nothing that an entry has.
-func (p profile) passage() bool {
-	return p.prose > 0.5 && p.led < 0.6 && (p.details < 1 || p.regularity < 0.75) && p.priced < 0.5 && p.dated < 0.5 && p.pictured < 0.6
+// isPassage reports whether the records are paragraphs or chapters: much text, and nothing that an entry has.
+func (g *group) isPassage() bool {
+	p := g.profile
+	wordy := p.prose > 0.5 || g.members[0].el.Data == "p" && p.linked < 0.6 && g.span == 0
+	entries := p.regularity >= 0.9 && (p.linked >= 0.8 || g.wanted) && g.pieces > len(g.members)
+	return wordy && !entries && p.led < 0.6 && (p.details < 1 || p.regularity < 0.75) && !p.facts() && p.pictured < 0.6
 }
 
 // amidPassages reports whether g is a detail of some running text that outweighs it, like its bullet points.
@@ -110,7 +124,7 @@ func amidPassages(g *group, ranked []*group) bool {
 		if other.score <= g.score {
 			break
 		}
-		if other.profile.passage() && other.scope.contains(g.scope) && (other.score > 1.5*g.score || g.profile.led < 0.6 && g.profile.pictured < 0.6) {
+		if other.isPassage() && other.scope.contains(g.scope) && (other.score > 1.5*g.score || g.profile.led < 0.6 && g.profile.pictured < 0.6) {
 			return true
 		}
 	}

@@ -7,6 +7,26 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
+// unwrap returns the records inside g, if its own are just columns or captioned sections of them.
+func (c *chooser) unwrap(g *group, ranked []*group) *group {
+	from, _ := g.extent(0)
+	_, to := g.extent(len(g.members) - 1)
+	for _, inner := range ranked {
+		p, n := inner.profile, len(inner.members)
+		start, _ := inner.extent(0)
+		_, end := inner.extent(n - 1)
+		captions := g.pieces - inner.pieces
+		if tableHeader(inner.members[0].el) != "" {
+			captions -= len(inner.members[0].kids) * len(g.members)
+		}
+		if 2*n >= 3*len(g.members) && from <= start && end <= to && 2*captions <= 3*len(g.members) &&
+			inner.pieces >= 2*n && p.regularity >= max(0.8, g.profile.regularity-0.05) && p.richness > 1.2 && (p.led >= 0.6 || p.facts()) && c.objection(inner, ranked) == "" {
+			return inner
+		}
+	}
+	return g
+}
+
 // widen returns the whole of the list that best is the most regular part of:
 // each record out to its edges, and the like records that stand beside them.
 func (c *chooser) widen(best *group, ranked []*group) []*group {
@@ -153,25 +173,39 @@ func (c *chooser) featured(parts []*group) []*group {
 		return nil
 	}
 	first := slices.MinFunc(parts, func(a, b *group) int { return cmp.Compare(a.members[0].from, b.members[0].from) }).members[0]
-	shape := addressShape(name.link)
-	for at := first.from - 1; at >= 0 && c.textLen(at, first.from) < 2*maxGap; at-- {
+	var found []*node
+	for next := first; len(found) < mostFeatured; {
+		n := c.featuredBefore(next, first, addressShape(name.link))
+		if n == nil {
+			break
+		}
+		found, next = slices.Insert(found, 0, n), n
+	}
+	return byParent(found)
+}
+
+const mostFeatured = 4
+
+// featuredBefore returns the featured item that stands just before next, above the list that starts at first.
+func (c *chooser) featuredBefore(next, first *node, shape string) *node {
+	for at := next.from - 1; at >= 0 && c.textLen(at, next.from) < 2*maxGap; at-- {
 		title := c.pieces[at].owner
 		if !title.heading || c.pieces[at].image {
 			continue
 		}
 		// Another heading between them makes it another section.
 		if addressShape(title.link) != shape || len(c.pieces[at].text) < maxLabel/2 || c.standing(title) < c.standing(first.parent) ||
-			slices.ContainsFunc(c.pieces[first.from:], func(p piece) bool { return p.owner.link == title.link }) {
+			slices.ContainsFunc(c.pieces[next.from:], func(p piece) bool { return p.owner.link == title.link }) {
 			return nil
 		}
 		n := title
-		for !n.parent.contains(first) && c.onlyOne(n.parent, title) && n.parent.to-n.parent.from < samplePieces/2 {
+		for !n.parent.contains(next) && c.onlyOne(n.parent, title) && n.parent.to-n.parent.from < samplePieces/2 {
 			n = n.parent
 		}
-		if n.to-n.from < 2 || !n.parent.contains(first) {
+		if n.to-n.from < 2 {
 			return nil
 		}
-		return byParent([]*node{n})
+		return n
 	}
 	return nil
 }

@@ -1,0 +1,141 @@
+package extract_test
+
+import "strings"
+
+func texts(n int, template string) []string { return strings.Split(each(n, "|"+template)[1:], "|") }
+
+var (
+	intro = `<h1>Welcome</h1><p>` + passage + `</p><p>` + passage + `</p>`
+	cases = texts(8, "{firm} v. {town}")
+	days  = texts(8, "March {d}, 2024")
+)
+
+// Lists written by hand, or by a template that lets its records differ.
+var irregular = []layout{
+	{"dates alone", "meeting", intro + `<h2>Schedule</h2><ul>` + each(8, `<li>March {d}, 2024</li>`) + `</ul>`, days, nil},
+	{
+		"dates with documents", "meeting",
+		intro + span(0, 5, `<p><strong>March {d}, 2024</strong> <a href="/a{i}.pdf">Agenda</a> | <a href="/m{i}.pdf">Minutes</a></p>`) + span(5, 8, `<p><strong>March {d}, 2024</strong></p>`),
+		days, nil,
+	},
+	{
+		"dates with lists of documents", "meeting",
+		intro + each(8, `<h3>March {d}, 2024</h3><ul><li><a href="/a{i}.pdf">Agenda</a></li><li><a href="/m{i}.pdf">Minutes</a></li><li><a href="/s{i}.pdf">Slides</a></li></ul>`),
+		days, nil,
+	},
+	{"lines of plain text", "meeting", intro + `<p>` + each(8, `March {d}, 2024<br>`) + `</p>`, days, nil},
+	{
+		"opinions as paragraphs", "court opinion",
+		intro + each(8, `<p><a href="/o/{i}.pdf">2301{d}</a> <b>{firm} v. {town}</b> 03/{d}/2024<br>{text}</p>`),
+		cases, fields{"number": 230113.0, "date": "2024-03-13", "description": "Leeds report. " + passage},
+	},
+	{
+		"a table for each record", "court opinion",
+		each(8, `<table><tr><td>Case:</td><td>{firm} v. {town}</td></tr><tr><td>Filed:</td><td>03/{d}/2024</td></tr><tr><td>Judge:</td><td>{town}</td></tr></table><br>`),
+		cases, fields{"filed": "2024-03-13", "judge": "Leeds"},
+	},
+	{
+		"a summary row under each", "court opinion",
+		`<table><tr><th>No.</th><th>Case</th><th>Filed</th></tr>` +
+			each(8, `<tr><td>A-{i}</td><td><a href="/o/{i}">{firm} v. {town}</a></td><td>03/{d}/2024</td></tr><tr><td colspan="3">{text}</td></tr>`) + `</table>`,
+		cases, fields{"no": "A-1", "filed": "2024-03-13", "description": "Leeds report. " + passage},
+	},
+	{
+		"date bands in a table", "court opinion",
+		`<table><tr><td colspan="2">March 13, 2024</td></tr>` + span(0, 1, opinionRow) + `<tr><td colspan="2">March 14, 2024</td></tr>` + span(1, 5, opinionRow) +
+			`<tr><td colspan="2">March 15, 2024</td></tr>` + span(5, 8, opinionRow) + `</table>`,
+		cases, fields{"text": "No. 24-1", "date": "2024-03-13"},
+	},
+	{
+		"a table for each day", "court opinion",
+		`<h3>March 13, 2024</h3><table>` + span(0, 3, opinionRow) + `</table><h3>March 14, 2024</h3><table>` + span(3, 4, opinionRow) +
+			`</table><h3>March 15, 2024</h3><table>` + span(4, 8, opinionRow) + `</table>`,
+		cases, fields{"text": "No. 24-1", "date": "2024-03-13"},
+	},
+	{
+		"a title above the header", "company",
+		`<table><tr><td colspan="3"><b>Members in 2024</b></td></tr><tr><td><b>Firm</b></td><td><b>Seat</b></td><td><b>Since</b></td></tr>` +
+			each(6, `<tr><td>{firm}</td><td>{town}</td><td>19{d}</td></tr>`) + `</table>`,
+		firms[:6], fields{"seat": "Leeds", "since": 1913.0},
+	},
+	{
+		"one row under a header", "job",
+		`<h1>Jobs</h1><table><thead><tr><th>Position</th><th>Town</th><th>Closes</th></tr></thead>` + each(1, `<tr><td><a href="/j/{i}">{role}</a></td><td>{town}</td><td>{d} March 2024</td></tr>`) + `</table>`,
+		roles[:1], fields{"town": "Leeds", "closes": "2024-03-13"},
+	},
+	{
+		"chapters of uneven length", "event",
+		span(0, 2, `<h3>{news}</h3><p>{d} March 2024</p><p>{text}</p>`) + span(2, 3, `<h3>{news}</h3><p>{d} March 2024</p><p>{text}</p><p>{text}</p><p><a href="/t">Tickets</a></p>`) +
+			span(3, 4, `<h3>{news}</h3><p>{d} March 2024</p>`) + span(4, 6, `<h3>{news}</h3><p>{d} March 2024</p><p>{text}</p><p>{text}</p>`),
+		headlines[:6], nil,
+	},
+	{
+		"entries with no facts", "company",
+		`<h1>Member companies</h1>` + each(8, `<h3>{firm}</h3><p>{text}</p><p><a href="https://f{i}.test/">Website</a></p>`),
+		firms[:8], nil,
+	},
+	{
+		"unlinked cards", "person",
+		`<h1>Who we are</h1>` + each(6, `<div><img src="/f/{i}.jpg"><p><b>{firm}</b></p><p>{role}</p></div>`),
+		firms[:6], nil,
+	},
+	{
+		"picture left, then right", "product",
+		span(0, 1, zig) + span(1, 2, zag) + span(2, 3, zig) + span(3, 4, zag) + span(4, 5, zig) + span(5, 6, zag),
+		things[:6], firstCard,
+	},
+	{
+		"columns of a masonry", "article",
+		`<div class="left">` + span(0, 3, teaser) + `</div><div class="middle">` + span(3, 5, teaser) + `</div><div class="right">` + span(5, 8, teaser) + `</div>`,
+		headlines[:8], nil,
+	},
+	{
+		"large items, then small", "article",
+		`<div class="top-stories">` + span(0, 2, `<div class="big"><img src="/i/{i}.jpg"><h2><a href="/n/{i}">{news}</a></h2><p>{text}</p></div>`) + `</div><div class="rest">` + span(2, 10, teaser) + `</div>`,
+		headlines[:10], nil,
+	},
+	{
+		"a longer side list", "article",
+		`<div class="c1"><h1>News</h1>` + span(0, 4, `<div><h2><a href="/n/{i}">{news}</a></h2><p>{d} March 2024</p><p>{text}</p></div>`) + `</div>` +
+			`<div class="c2"><h3>Archive</h3><ul>` + each(60, `<li><a href="/a/{i}">March 19{d}</a> ({i})</li>`) + `</ul></div>`,
+		headlines[:4], nil,
+	},
+	{
+		"a link drawn over the card", "product",
+		each(6, `<div><a href="/p/{i}" aria-label="{thing}"></a><div>{firm}</div><div>{thing}</div><div>${i}.50</div></div>`),
+		things[:6], nil,
+	},
+	{
+		"the company in the heading", "job",
+		each(6, `<li><a href="/jobs/{i}"><h4>{firm}</h4><h3>{role}</h3><span>{town}</span></a></li>`),
+		roles[:6], nil,
+	},
+	{
+		"custom elements", "product",
+		`<product-grid>` + each(6, `<product-tile><tile-name><a href="/p/{i}">{thing}</a></tile-name><tile-price>${i}.50</tile-price></product-tile>`) + `</product-grid>`,
+		things[:6], fields{"price": 1.5, "currency": "USD"},
+	},
+	{
+		"a month's calendar", "event",
+		`<table><tr><th>Mon</th><th>Tue</th><th>Wed</th></tr><tr><td>1` + span(0, 2, happening) + `</td><td>2</td><td>3` + span(2, 3, happening) +
+			`</td></tr><tr><td>8</td><td>9` + span(3, 5, happening) + `</td><td>10` + span(5, 6, happening) + `</td></tr><tr><td>15</td><td>16</td><td>17</td></tr></table>`,
+		headlines[:6], nil,
+	},
+	{
+		"citations", "publication",
+		`<h1>Publications</h1><ol>` + each(6, `<li>{firm}, {town} University and others (20{d}). <a href="/p/{i}.pdf">{news}</a>. <i>Journal of {thing}</i>, {i}({d}), pages 1 to {d}, with a foreword by the editors.</li>`) + `</ol>`,
+		headlines[:6], nil,
+	},
+	{
+		"a restaurant's menu", "dish",
+		`<div class="menu">` + each(8, `<div class="menu-item"><h4>{thing}</h4><p>With {town} sauce</p><span>£{d}</span></div>`) + `</div>`,
+		things[:8], nil,
+	},
+}
+
+const (
+	opinionRow = `<tr><td>No. 24-{i}</td><td><a href="/o/{i}.pdf">{firm} v. {town}</a></td></tr>`
+	teaser     = `<article><h3><a href="/n/{i}">{news}</a></h3><time>{d} March 2024</time></article>`
+	zig        = `<section><div class="half"><img src="/img/{i}.jpg"></div><div class="half"><h3>{thing}</h3><p>${i}.50</p><a href="/p/{i}">Buy</a></div></section>`
+	zag        = `<section><div class="half"><h3>{thing}</h3><p>${i}.50</p><a href="/p/{i}">Buy</a></div><div class="half"><img src="/img/{i}.jpg"></div></section>`
+)
