@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/app/proctest"
+	"errand/internal/store/storetest"
+)
+
+func TestAnAgentGoesFromCurlToAFileToAnotherInstallation(t *testing.T) {
+	api := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		if r.Header.Get("Authorization") != "Bearer hush%(1)s" || r.FormValue("api_key") != "hush&2" || !strings.Contains(string(body), `"password":87654321`) {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		fmt.Fprintf(w, `{"item": %q}`, gjson.GetBytes(body, "item").Str)
+	}))
+	defer api.Close()
+	write := func(text string) string {
+		path := filepath.Join(t.TempDir(), "file")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return path
+	}
+	fails := func(errand *proctest.Installation, want string, args ...string) {
+		t.Helper()
+		if _, err := errand.Try(args...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Fatalf("%v: got %v, want %s", args, err, want)
+		}
+	}
+	orders := func(errand *proctest.Installation) {
+		t.Helper()
+		result := errand.Run("functions", "test", "shop", "order", `{"item": "mug"}`, "--allow-net", "127.0.0.1/32")
+		if gjson.Get(result, "body.item").Str != "mug" || strings.Contains(result, "hush") {
+			t.Fatalf("got %s", result)
+		}
+	}
+
+	first := proctest.Install(t, storetest.SQLite(t))
+	command := `curl '` + api.URL + `/orders?api_key=hush%262' -H "Authorization: Bearer $TOKEN" --json '{"item": "pen", "password": 87654321}'`
+	fails(first, "--var NAME=VALUE", "functions", "add", "shop", write(command))
+	piped := first.Command("functions", "add", "shop", "--name", "order", "--var", "TOKEN=hush%(1)s")
+	piped.Stdin = strings.NewReader(command)
+	if names, err := piped.Output(); err != nil || string(names) != "order\n" {
+		t.Fatalf("got %q, %v", names, err)
+	}
+	orders(first)
+	document := write("openapi: 3.0.0\ninfo: {title: Shop, version: '1'}\npaths:\n  /stock:\n    get: {operationId: stock}\n")
+	first.Run("functions", "add", "shop", document, "--base-url", api.URL)
+	fails(first, "already has a function named stock", "functions", "add", "shop", document, "--base-url", api.URL)
+	fails(first, "HTTP 401", "functions", "test", "shop", "stock", "--allow-net", "127.0.0.1/32")
+
+	exported := first.Run("agents", "export", "shop")
+	if strings.Contains(exported, "hush") || strings.Contains(exported, "87654321") {
+		t.Fatalf("a credential is in %s", exported)
+	}
+	first.Run("functions", "remove", "shop", "stock")
+	first.Run("agents", "apply", write(exported))
+	if again := first.Run("agents", "export", "shop"); again != exported {
+		t.Fatalf("applied, it became %s", again)
+	}
+	orders(first)
+
+	second := proctest.Install(t, storetest.SQLite(t))
+	prefix := "ERRAND_CREDENTIAL_" + strings.NewReplacer("http://", "", ".", "_", ":", "_").Replace(api.URL)
+	fails(second, "not set: "+prefix+"_API_TOKEN", "agents", "apply", write(exported))
+	fails(second, "only variables that start with", "agents", "apply", write(strings.Replace(exported, prefix+"_API_TOKEN", "HOME", 1)))
+	fails(second, "line 2", "agents", "apply", write("{\n,"))
+	second.Env = append(second.Env, prefix+"_API_TOKEN=Bearer hush%(1)s", prefix+"_PARAM_API_KEY=hush&2", prefix+"_PARAM_PASSWORD=87654321")
+	second.Run("agents", "apply", write(exported))
+	orders(second)
+	second.Run("agents", "delete", "shop")
+	fails(second, `no agent named "shop"`, "functions", "list", "shop")
+}
