@@ -147,7 +147,7 @@ func (b *tab) resize(width, height int64) {
 func (b *tab) see(texts ...string) {
 	b.t.Helper()
 	for _, text := range texts {
-		await[bool](b, `return root.innerText.replace(/\s+/g, " ").includes(a)`, text)
+		await[bool](b, `return (root.innerText + document.getElementById("notices")?.textContent).replace(/\s+/g, " ").includes(a)`, text) // a notice fades
 	}
 }
 

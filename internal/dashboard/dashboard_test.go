@@ -84,7 +84,7 @@ func TestOutsideTextStaysText(t *testing.T) {
 		shown += min(1, strings.Count(page, html.EscapeString(markup)))
 		for _, match := range linkPattern.FindAllStringSubmatch(page, -1) {
 			linked += strings.Count(match[1], "plain.example")
-			if !slices.ContainsFunc([]string{"/", "#main", "http://", "https://"}, func(start string) bool { return strings.HasPrefix(match[1], start) }) {
+			if !slices.ContainsFunc([]string{"/", "#main", "#receipts", "http://", "https://"}, func(start string) bool { return strings.HasPrefix(match[1], start) }) {
 				t.Errorf("%s links to %s", address, match[1])
 			}
 		}
@@ -185,6 +185,9 @@ func TestFormsTakeEffect(t *testing.T) {
 		{"/agents/" + f.agent + "/delete", "", "Night shift", "Reception"},
 		{"/records/segments", "name=Canadian&object=company&field=country&op=eq&value=Canada", "Northwind Freight", "Dunmore"},
 		{"/records/segments/" + f.segment + "/delete", "", "Canadian", "Large accounts"},
+		{"/records/contacts", "set:name=Noor+Haddad&set:company_id=" + f.company, "Northwind Freight", ""},
+		{"/records/companies/" + f.company, "was:description=Moves&set:description=", "Northwind Freight", `<dt>Description`},
+		{"/records/companies/" + f.company + "/delete", "", "Dunmore", "Northwind Freight"},
 		{"/research/" + f.companies + "/propose", "reason=Fair", "Isarwerk Elektro", ""},
 		{"/monitors/" + f.monitor, "name=Prices&schedule=@hourly&max_spend_usd=0.2&max_month_usd=3", "at most $0.20", ""},
 		{"/monitors/" + f.monitor, "webhook_url=http://127.0.0.1:1/prices", "whsec_", ""},

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -43,6 +42,7 @@ func templateFuncs() template.FuncMap {
 		"snippets": snippets,
 		"changes":  fieldChanges,
 		"describe": describe,
+		"worded":   worded,
 		"amount":   amount,
 		"recordAt": recordPath,
 	}
@@ -50,15 +50,18 @@ func templateFuncs() template.FuncMap {
 
 // label makes words of a name such as annual_revenue.
 func label(name any) string {
-	words := strings.ReplaceAll(fmt.Sprint(name), "_", " ")
-	switch words {
-	case "":
-		return ""
-	case "ok", "id", "url", "mcp", "rest", "cli":
-		return strings.ToUpper(words)
+	words := strings.Split(fmt.Sprint(name), "_")
+	for i, word := range words {
+		switch word {
+		case "ok", "id", "url", "mcp", "rest", "cli", "sms":
+			words[i] = strings.ToUpper(word)
+		}
 	}
-	first, size := utf8.DecodeRuneInString(words)
-	return string(unicode.ToUpper(first)) + words[size:]
+	letters := []rune(strings.Join(words, " "))
+	if len(letters) > 0 {
+		letters[0] = unicode.ToUpper(letters[0])
+	}
+	return string(letters)
 }
 
 // tone is the colour of a status, whichever feature it comes from.

@@ -27,7 +27,7 @@ func TestInBrowser(t *testing.T) {
 		walk func(*testing.T, *apptest.Server, *tab)
 	}{
 		{"set-up", setUp}, {"key", makeKey}, {"curl", curlToSavedTool}, {"openapi", importOpenAPI}, {"research", searchToExport},
-		{"sample research", followUpAndMonitor}, {"import", importWithCorrection}, {"approve", approveOnPhone}, {"top-up", topUp},
+		{"progress", watchAndCancel}, {"sample research", followUpAndMonitor}, {"import", importWithCorrection}, {"approve", approveOnPhone}, {"top-up", topUp},
 		{"consent", consent}, {"desk", askTheDesk}, {"layout", everyPageFits},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
@@ -222,12 +222,46 @@ func searchToExport(t *testing.T, s *apptest.Server, b *tab) {
 	}
 }
 
+func watchAndCancel(t *testing.T, s *apptest.Server, b *tab) {
+	shop, proceed := sitetest.New(t), make(chan struct{})
+	shop.Handle("/shop", func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-proceed:
+			sitetest.Serve(sitetest.List(sitetest.Products("Kettle", 7), "/slow"))(w, r)
+		case <-r.Context().Done():
+		}
+	})
+	shop.Handle("/slow", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	defer s.Stop() // the shop cannot close while a request hangs
+	b.signInAs(s.SignIn(op.Member))
+	b.open("/app/research")
+	b.fill("query", "write me a poem")
+	b.press("Search")
+	b.see("Nothing was searched or spent")
+	b.fill("query", shop.URL+"/shop")
+	b.press("Search")
+	b.see("Running", "Rows read 0")
+	close(proceed)
+	b.see("Running", "Rows read 7")
+	b.photograph("running")
+	b.press("Cancel run")
+	b.see("Cancelled", "Kettle K006")
+	s.Get("/whoami").Has("open_reserves_usd", "0")
+
+	run := s.Get("/sessions").Get("sessions.0.session_id").Str
+	b.open(s.Get("/sessions/" + run).Get("result_url").Str)
+	b.press("Export")
+	if har := b.download("Save HAR"); !strings.Contains(har, shop.URL+"/shop") {
+		t.Errorf("the recording is %.300s", har)
+	}
+}
+
 func followUpAndMonitor(t *testing.T, s *apptest.Server, b *tab) {
 	b.signInAs(s.SignIn(op.Admin))
 	b.open("/app/test/research")
 	b.press("kettles under $30")
 	b.press("Search")
-	b.see("Answered", "Follow up")
+	b.see("Answered", "Receipts")
 	b.fill("text", "which is the cheapest?")
 	b.press("Ask")
 	if answer := b.read("#reply"); !strings.Contains(answer, "Larch Basic Kettle") {
@@ -246,7 +280,7 @@ func followUpAndMonitor(t *testing.T, s *apptest.Server, b *tab) {
 
 	b.open(refreshed)
 	b.press("Monitor")
-	b.press("@hourly")
+	b.press("Hourly")
 	b.press("Create monitor")
 	b.see("Monitor saved")
 	b.press("Pause")
@@ -276,9 +310,17 @@ func importWithCorrection(_ *testing.T, s *apptest.Server, b *tab) {
 	b.see("History", "asgard.example")
 	id := s.Get("/companies?query=northwind").Has("companies.0.industry", `"Freight"`).Get("companies.0.id").Raw
 	s.Get("/companies/"+id).Has("custom_fields", "{}")
+
+	// An edit sends only what was typed, so it keeps what someone else has changed meanwhile.
+	b.open("/app/records/companies/" + id)
+	b.press("Edit")
+	s.Do(http.MethodPatch, "/companies/"+id, `{"fields":{"industry":"Rail"}}`).OK()
+	b.fill("set:employees", "1200")
+	b.press("Save")
+	b.see("Employees 1,200", "Industry Rail")
 }
 
-func approveOnPhone(t *testing.T, s *apptest.Server, b *tab) {
+func approveOnPhone(_ *testing.T, s *apptest.Server, b *tab) {
 	agent := s.TestMode()
 	id := agent.Post("/companies", `{"fields":{"name":"Quarry Ltd","industry":"Mining"}}`).OK().Get("id").Raw
 	card := agent.Call("propose_change", `{"object":"company","reason":"Their site says so","changes":[
@@ -299,9 +341,7 @@ func approveOnPhone(t *testing.T, s *apptest.Server, b *tab) {
 
 	b.press("Menu")
 	b.press("Live")
-	if address := b.arrive("/app/approvals"); strings.Contains(address, "test") {
-		t.Errorf("the switch led to %s", address)
-	}
+	b.see("Nothing is waiting")
 }
 
 func topUp(_ *testing.T, s *apptest.Server, b *tab) {

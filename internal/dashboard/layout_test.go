@@ -100,9 +100,7 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 		if over := await[string](b, `return String(Math.max(document.documentElement.scrollWidth - innerWidth, root.scrollWidth - root.clientWidth))`); over != "0" {
 			t.Errorf("%s is %s pixels too wide", name, over)
 		}
-		if *screenshots != "" {
-			b.photograph(name)
-		}
+		b.photograph(name)
 	}
 	look("login", "/app/login")
 	look("join", f.owner.Post("/members", `{"email":"cy@example.com"}`).Get("url").Str)
@@ -128,6 +126,11 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Cancel")
 	b.fill("text", "only those under $20")
 	look("follow-up", "", "Ask")
+	look("edit-record", "/app/test/records/companies/"+f.company, "Edit")
+	look("confirm", "", "Cancel", "Delete")
+	look("invite", "/app/test/settings/members", "Invite")
+	look("top-up", "/app/test/billing", "Add credit")
+	look("filter", "/app/test/records/companies", "Filter")
 	look("agent-settings", "/app/test/functions/"+f.agent, "Settings")
 	look("new-key", "/app/test/connect", "Create key")
 	b.fill("name", "Support bot")
@@ -144,6 +147,9 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 }
 
 func (b *tab) photograph(name string) {
+	if *screenshots == "" {
+		return
+	}
 	for _, view := range []struct {
 		width  int64
 		scheme string

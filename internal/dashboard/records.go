@@ -88,8 +88,8 @@ func fieldsOf(v *visit, o *record.Object) []crm.FieldInfo {
 	return load[crm.FieldsSchema](v, "get_fields_schema", crm.SchemaInput{Object: o.Name, Full: true}).Fields
 }
 
-func filterable(v *visit, o *record.Object) (fields filter.Fields) {
-	for _, f := range fieldsOf(v, o) {
+func filterable(schema []crm.FieldInfo) (fields filter.Fields) {
+	for _, f := range schema {
 		fields = append(fields, filter.Field{Name: f.Name, Kind: f.Type})
 	}
 	return fields
@@ -102,6 +102,7 @@ func (v *visit) criteria() crm.Criteria {
 type recordsPage struct {
 	recordTable
 	Fields filter.Fields
+	Inputs []input
 	// Problem is a mistake in the filter, which is shown beside it.
 	Problem error
 }
@@ -111,8 +112,9 @@ func recordList(v *visit, o *record.Object) error {
 	if err != nil && op.CodeOf(err) != op.CodeInvalid {
 		return err
 	}
-	fields := filterable(v, o)
-	return v.page("records", label(o.Plural), recordsPage{tableOf(o, found, fields, v.criteria()), fields, err})
+	schema := fieldsOf(v, o)
+	fields := filterable(schema)
+	return v.page("records", label(o.Plural), recordsPage{tableOf(o, found, fields, v.criteria()), fields, inputsOf(schema, crm.Record{}), err})
 }
 
 func exportRecords(v *visit) error {
@@ -126,6 +128,7 @@ type recordPage struct {
 	Object  *record.Object
 	Name    string
 	Cells   []cell
+	Inputs  []input
 	Linked  []linkedRecords
 	History crm.History
 }
@@ -139,7 +142,7 @@ type linkedRecords struct {
 func oneRecord(v *visit, o *record.Object) error {
 	key := o.Name + "_id"
 	r := load[crm.Record](v, "get_"+o.Name, url.Values{key: {v.Value("id")}, "full": {"true"}})
-	page := recordPage{Object: o, Name: text(r.Fields.Get(record.Name))}
+	page := recordPage{Object: o, Name: text(r.Fields.Get(record.Name)), Inputs: inputsOf(fieldsOf(v, o), r)}
 	for _, f := range o.Fields {
 		if f.Name != record.Name && r.Fields.Get(f.Name) != nil {
 			page.Cells = append(page.Cells, cellOf(r, o, f.Name))
@@ -184,7 +187,7 @@ func segmentRecords(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.page("segment", found.Name, segmentPage{found.Segment, tableOf(o, found.Page, filterable(v, o), found.Criteria)})
+	return v.page("segment", found.Name, segmentPage{found.Segment, tableOf(o, found.Page, filterable(fieldsOf(v, o)), found.Criteria)})
 }
 
 func createSegment(v *visit) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"errand/internal/approval"
+	"errand/internal/extract"
 	"errand/internal/filter"
 	"errand/internal/op"
 	"errand/internal/research"
@@ -67,28 +68,35 @@ func researchRun(v *visit) error {
 	return v.page("run", digest.Query, page)
 }
 
-// columnsOf picks the fields that the person has named, and then those that read best in a table.
-func columnsOf(fields filter.Fields, rows []*research.Row, choice research.RowChoice) filter.Fields {
+// worded is a field as its page has it, such as "$12.99".
+func worded(row extract.Row, field string) string {
+	value := text(row.Fields[field])
+	if isWebLink(value) {
+		return value
+	}
+	return cmp.Or(row.Raw[field], value)
+}
+
+// columnsOf picks the fields that read best in a table, the price first, and adds those that the person has named.
+func columnsOf(fields filter.Fields, rows []*research.Row, choice research.RowChoice) (columns filter.Fields) {
 	merit := map[string]int{}
 	for _, row := range rows {
-		for name, value := range row.Fields {
-			if shown := text(value); !isWebLink(shown) && shown != row.Title && len(shown) < 80 {
+		for name := range row.Fields {
+			shown := worded(row.Row, name)
+			inPrice := name == "currency" && row.Raw["price"] != ""
+			if !inPrice && !isWebLink(shown) && shown != row.Title && len(shown) < 80 {
 				merit[name]++
 			}
 		}
 	}
-	merit["price"] *= 2
-	merit["currency"] /= 2
-	const always = 1 << 20
-	merit[strings.TrimPrefix(choice.Sort, "-")] = always
-	for _, c := range choice.Filter {
-		merit[c.Field] = always
+	merit["price"] *= len(rows) + 1
+	for _, f := range slices.SortedStableFunc(slices.Values(fields), func(a, b filter.Field) int { return merit[b.Name] - merit[a.Name] }) {
+		named := f.Name == strings.TrimPrefix(choice.Sort, "-") || slices.ContainsFunc(choice.Filter, func(c filter.Condition) bool { return c.Field == f.Name })
+		if named || merit[f.Name] > 0 && len(columns) < tableColumns {
+			columns = append(columns, f)
+		}
 	}
-	best := slices.SortedStableFunc(slices.Values(fields), func(a, b filter.Field) int { return merit[b.Name] - merit[a.Name] })
-	best = best[:min(len(best), tableColumns)]
-	return slices.DeleteFunc(slices.Clone(fields), func(f filter.Field) bool {
-		return !slices.ContainsFunc(best, func(kept filter.Field) bool { return kept.Name == f.Name })
-	})
+	return columns
 }
 
 // Finished counts the sources that are no longer being read.
