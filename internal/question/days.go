@@ -112,7 +112,7 @@ func dayIn(f *fact) (figure, bool) {
 	ts := f.tokens()
 	for i := range ts {
 		own := f.field.sort == dated || len(ts.stems()) == 1 && !strings.ContainsAny(f.text, "$€£")
-		if year, ok := ts.yearAt(i); ok && (own || ts.at(i-1).text == "(" || f.name == titleField && i == 0 && year >= 1900) {
+		if year, ok := ts.yearAt(i); ok && (own || ts.at(i-1).text == "(" || f.name == titleField && i == 0 && year >= 1900 && ts.at(1).kind == word) {
 			return figure{low: float64(year*1e4 + 101), high: float64(year*1e4 + 1231)}, true
 		}
 	}

@@ -257,7 +257,7 @@ func (t *test) prices(s *sheet) (found []figure) {
 	}
 	// A title's "$40 rebate" is no price, and a page's prose holds many.
 	for _, f := range s.where(func(f *fact) bool {
-		return f.field.sort == 0 && !f.former() && !f.numeral || f.field.sort == 0 && f.stems[0] == "text"
+		return f.field.sort == 0 && !f.former && !f.numeral || f.field.sort == 0 && f.stems[0] == "text"
 	}) {
 		if ts := f.tokens(); len(f.text) < 60 && !slices.ContainsFunc(ts, func(t token) bool { return t.is("save|off|was|shipping|delivery|rebate|orders|coupon|over") }) {
 			found = append(found, keep(s.figuresOf(f), func(f figure) bool { return f.unit.money() })...)
@@ -288,6 +288,9 @@ func (s *sheet) figuresOf(f *fact) []figure {
 	}
 	if typed && code != "" && !strings.ContainsFunc(f.text, func(r rune) bool { return strings.ContainsRune("-–—~/+", r) || 'a' <= r && r <= 'z' }) {
 		return []figure{{low: n, high: n, unit: currency(code), evidence: f.quote()}} // most prices: no need to read the words
+	}
+	if typed && code == "" && s.row.Raw[f.name] == "" {
+		return []figure{{low: n, high: n, unit: f.unit, evidence: f.quote()}}
 	}
 	var found []figure
 	for _, m := range mentions(f) {

@@ -52,6 +52,7 @@ type label struct {
 	stems   []string
 	field   field
 	numeral bool // "price_2"
+	former  bool // "list_price": not the price to pay
 	unit    unit // "weight_kg"
 }
 
@@ -72,6 +73,9 @@ func labelOf(name string) *label {
 		ts = ts[:len(ts)-1]
 	}
 	l.stems = ts.stems()
+	l.former = slices.ContainsFunc(ts, func(t token) bool {
+		return t.is("original|old|was|list|regular|compare|msrp|rrp|former|previous|per|unit|currency|url")
+	})
 	for i := range ts {
 		if u, n := ts.unitAt(i); n > 0 && i+n == len(ts) && !ts[i].is("min|year|month|day|in") {
 			if l.unit = u; i > 0 {
@@ -174,18 +178,29 @@ func (f *fact) quoteNear(at int) string {
 // named returns the facts that a name refers to, from the best way of matching that finds any.
 func (s *sheet) named(name string, want field) []*fact {
 	stems := labelOf(name).stems
+	if len(stems) == 0 {
+		return nil
+	}
 	for _, matches := range []func(*fact) bool{
 		func(f *fact) bool { return f.name == name },
 		func(f *fact) bool { return !f.numeral && slices.Equal(f.stems, stems) },
 		func(f *fact) bool { return !f.numeral && f.field.name == want.name },
 		func(f *fact) bool { return f.field.name == want.name && want.sort != monetary },
-		func(f *fact) bool { return containsAll(f.stems, stems) && !f.former() && !f.numeral },
+		func(f *fact) bool { return containsAll(f.stems, stems) && !f.former && !f.numeral },
 	} {
-		if found := s.where(matches); len(found) > 0 && len(stems) > 0 {
+		if found := s.where(matches); len(found) > 0 {
 			return found
 		}
 	}
 	return nil
+}
+
+func (s *sheet) all() []*fact {
+	all := make([]*fact, len(s.facts))
+	for i := range s.facts {
+		all[i] = &s.facts[i]
+	}
+	return all
 }
 
 func (s *sheet) where(matches func(*fact) bool) (found []*fact) {
@@ -195,13 +210,6 @@ func (s *sheet) where(matches func(*fact) bool) (found []*fact) {
 		}
 	}
 	return found
-}
-
-// former reports whether a label is of a price that is not the one to pay.
-func (l *label) former() bool {
-	return slices.ContainsFunc(l.stems, func(s string) bool {
-		return token{text: s}.is("original|old|was|list|regular|compare|msrp|rrp|former|previous|per|unit|currency|url")
-	})
 }
 
 func containsAll(have, want []string) bool {

@@ -19,9 +19,9 @@ const (
 
 // A token is a word, a number or one other character. "16GB" is two tokens, as "16 GB" is.
 type token struct {
-	kind       tokenKind
 	raw, text  string // text is folded, and without apostrophes and an abbreviation's dots
 	start, end int
+	kind       tokenKind
 	glued      bool // no space comes before it
 	hyphened   bool // a hyphen joins it to the token before
 }
@@ -150,7 +150,19 @@ func lookup[T any](ts tokens, i int, table []meaning[T]) (found T, length int) {
 }
 
 // is reports whether the token is one of the words, which are separated by "|".
-func (t token) is(words string) bool { return tokens{t}.match(0, words) > 0 }
+func (t token) is(words string) bool {
+	for from := 0; t.text != ""; from++ {
+		i := strings.Index(words[from:], t.text)
+		if i < 0 {
+			break
+		}
+		from += i
+		if to := from + len(t.text); (from == 0 || words[from-1] == '|') && (to == len(words) || words[to] == '|') {
+			return true
+		}
+	}
+	return false
+}
 
 // proper reports whether the token is written as a name is: "Sony", "iPhone".
 func (t token) proper() bool { return t.kind == word && strings.ContainsFunc(t.raw, unicode.IsUpper) }
@@ -195,6 +207,9 @@ func (ts tokens) stems() []string {
 func key(phrase string) string { return strings.Join(tokenize(phrase).stems(), " ") }
 
 func singular(w string) string {
+	if !strings.HasSuffix(w, "s") && w != "people" && w != "children" {
+		return w
+	}
 	switch w {
 	case "people":
 		return "person"
@@ -212,7 +227,7 @@ func singular(w string) string {
 		return w
 	}
 	switch n := len(w); {
-	case n < 3 || w[n-1] != 's' || strings.HasSuffix(w, "ss") || strings.HasSuffix(w, "us") || strings.HasSuffix(w, "is"):
+	case n < 3 || strings.HasSuffix(w, "ss") || strings.HasSuffix(w, "us") || strings.HasSuffix(w, "is"):
 		return w
 	case n > 4 && strings.HasSuffix(w, "ies"):
 		return w[:n-3] + "y"

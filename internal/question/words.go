@@ -108,13 +108,13 @@ func (t *test) scope(s *sheet) (facts []*fact, bound bool) {
 			return s.withUnnamed(found), true
 		}
 	case anyOrigin:
-		return s.where(func(*fact) bool { return true }), len(s.where(is(places+"|"+makers))) > 0
+		return s.all(), len(s.where(is(places+"|"+makers))) > 0
 	default:
 		if found := s.named(t.Field, t.field); len(found) > 0 {
 			return found, true
 		}
 	}
-	return s.where(func(*fact) bool { return true }), false
+	return s.all(), false
 }
 
 // withUnnamed adds the short facts whose names say nothing, one of which may be the real maker.
@@ -173,7 +173,7 @@ func (t *test) labelled(f *fact) outcome {
 	if t.Kind == Mention || t.Kind == Entity || f.name == "" || f.name == titleField {
 		return outcome{}
 	}
-	onSale := slices.Contains(w.spellings, "on sale") && (f.field.name == "discount" || f.former() && slices.Contains(f.stems, priceField) && !slices.Contains(f.stems, "per") && !slices.Contains(f.stems, "unit"))
+	onSale := slices.Contains(w.spellings, "on sale") && (f.field.name == "discount" || f.former && slices.Contains(f.stems, priceField) && !slices.Contains(f.stems, "per") && !slices.Contains(f.stems, "unit"))
 	name := strings.Join(f.stems, " ")
 	named := slices.ContainsFunc(w.spellings, func(s string) bool {
 		return s == name || "is "+s == name || "has "+s == name || s == name+" number" || s == name+" address" || s == "in "+name && f.text != "" && isDigit(rune(f.text[0]))
