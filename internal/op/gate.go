@@ -52,12 +52,13 @@ func (g *Gate) Call(ctx context.Context, o *Op, r *Request) (any, *Error) {
 	var out any
 	var failure *Error
 	ran, err := false, o.Authorize(r)
-	if err == nil {
-		err = g.limiter.enter(r.Caller)
+	if err == nil && !o.Carrier {
+		if err = g.limiter.enter(r.Caller); err == nil {
+			defer g.limiter.leave(r.Caller)
+		}
 	}
 	if err == nil {
 		out, err = run(ctx, o, r)
-		g.limiter.leave(r.Caller)
 		ran = true
 	}
 	if err != nil {
@@ -65,7 +66,7 @@ func (g *Gate) Call(ctx context.Context, o *Op, r *Request) (any, *Error) {
 	} else if made, ok := out.(Subjecter); ok {
 		r.subject = made.AuditSubject()
 	}
-	g.record(ctx, o.Name, r, started, failure, ran && !o.ReadOnly)
+	g.record(ctx, o.Name, r, started, failure, ran && !o.ReadOnly && !o.Carrier)
 	return out, failure
 }
 

@@ -69,6 +69,9 @@ type Spec struct {
 	// Public admits a request with no key, as a Caller that is Anonymous.
 	Public bool
 
+	// Carrier marks an operation that only hands tool calls to the gate. Those are what is limited and durably audited.
+	Carrier bool
+
 	// ReadOnly calls are audited in batches; all others before they are answered.
 	ReadOnly    bool
 	Destructive bool

@@ -86,9 +86,13 @@ func (t table) holders(row *[]any) []any {
 }
 
 func (t table) copy(ctx context.Context, source, target *Tx) error {
-	var names []string
+	var names, values []string
 	for _, c := range t.columns {
-		names = append(names, `"`+c.name+`"`)
+		name := `"` + c.name + `"`
+		if names = append(names, name); c.declared == "JSONB" && !source.Postgres {
+			name = "json(" + name + ")" // each engine has a binary form of its own, and both take text
+		}
+		values = append(values, name)
 	}
 	list := strings.Join(names, ", ")
 	if _, err := target.Exec(ctx, "DELETE FROM "+t.name); err != nil { // what the schema itself put there
@@ -99,7 +103,7 @@ func (t table) copy(ctx context.Context, source, target *Tx) error {
 		defer func() { batch = batch[:0] }()
 		return Insert(ctx, target, t.name+" ("+list+")", batch, func(row []any) []any { return row }, "")
 	}
-	for row, err := range Each(ctx, source, t.holders, "SELECT "+list+" FROM "+t.name) {
+	for row, err := range Each(ctx, source, t.holders, "SELECT "+strings.Join(values, ", ")+" FROM "+t.name) {
 		if batch = append(batch, row); err == nil && len(batch) == 100 {
 			err = write()
 		}
