@@ -82,7 +82,7 @@ func (s *Service) ask(ctx context.Context, c *op.Caller, in Question) (Asked, er
 
 func newThread(ctx context.Context, tx *store.Tx, c *op.Caller, question string) (string, error) {
 	id := op.NewID("thr")
-	title, cut := fit.Text(strings.Join(strings.Fields(strings.ReplaceAll(question, "\x00", "")), " "), titleRunes)
+	title, cut := fit.Text(strings.Join(strings.Fields(question), " "), titleRunes)
 	if cut {
 		title += "…"
 	}

@@ -28,7 +28,7 @@ func (example) Chat(_ context.Context, request model.Request, _ money.USD) (mode
 	switch last := request.Messages[len(request.Messages)-1]; {
 	case last.ToolCallID != "":
 		found := gjson.Parse(last.Content)
-		reply.Message.Content = fmt.Sprintf("%sThere are %d, among them:", exampleIntro, found.Get("total").Int())
+		reply.Message.Content = fmt.Sprintf("%sThe count is %d.", exampleIntro, found.Get("total").Int())
 		for _, company := range found.Get("companies").Array() {
 			reply.Message.Content += fmt.Sprintf("\n- %s [company:%s]", company.Get("name"), company.Get("id"))
 		}

@@ -105,9 +105,7 @@ func (r *run) callTool(ctx context.Context, box toolbox, call model.ToolCall) er
 	if result.Err != nil {
 		status = string(result.Err.Code)
 	}
-	if result.Err != nil || gjson.GetBytes(result.Text, "status").Str == "abstained" {
-		r.answer.Delegated -= ceiling
-	}
+	r.answer.Delegated -= ceiling - mayCost(gjson.ParseBytes(result.Text), ceiling)
 	text, _ := fit.JSON(result.Text, maxResult, "Ask for fewer items or fields.")
 	return r.record(ctx, call, status, string(text))
 }
@@ -132,4 +130,13 @@ func (r *run) withCeiling(tool *op.Op, arguments json.RawMessage) (json.RawMessa
 	members[ceilingArgument] = fmt.Appendf(nil, "%.6f", ceiling.Dollars())
 	arguments, _ = json.Marshal(members) // Every member is valid JSON.
 	return arguments, ceiling
+}
+
+// mayCost returns how much of its ceiling a call may use: all of it if it started a run, else what it says it spent.
+func mayCost(result gjson.Result, ceiling money.USD) money.USD {
+	if result.Get("status").Str == "running" || result.Get("served_from").Str == "live" {
+		return ceiling
+	}
+	spent, _ := money.Parse(result.Get("spend_usd").Raw) // An error or a proposal names none.
+	return min(spent, ceiling)
 }
