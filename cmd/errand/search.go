@@ -119,7 +119,7 @@ func (c *searchCmd) printRows(ctx context.Context, con console, digest research.
 		return newPlainEncoder(os.Stdout).Encode(page)
 	}
 	for _, row := range page.Rows {
-		if c.All {
+		if c.All && row.Fields != nil {
 			row.Fields["verdict"] = row.Verdict
 		}
 		table.rows = append(table.rows, row.Row)

@@ -72,6 +72,11 @@ func (c *Crawler) Fetch(ctx context.Context, url string, prior *Document) (*Docu
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons:
 		return nil, &Failure{Blocked, fmt.Sprintf("the site refused the request with HTTP %d", doc.Status), doc}
 	}
+	if doc.Status == http.StatusServiceUnavailable { // as some bot walls answer
+		if found, _ := extract.Read(doc.Page, extract.Options{}); found.Blocked {
+			return nil, &Failure{Blocked, found.Reason, doc}
+		}
+	}
 	return nil, &Failure{Failed, fmt.Sprintf("HTTP %d", doc.Status), doc}
 }
 

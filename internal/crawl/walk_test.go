@@ -50,10 +50,16 @@ func TestWalkEnds(t *testing.T) {
 		"overlapping pages":      {change: func(s *sitetest.Site) { s.Page("/shop?page=2", sitetest.List(kettles[5:20], "/shop?page=3")) }, records: 30, status: crawl.OK},
 		"later page fails":       {change: func(s *sitetest.Site) { s.Fail("/shop?page=3", 500) }, records: 20, status: crawl.Partial, reason: "before page 3: HTTP 500"},
 		"forbidden":              {change: func(s *sitetest.Site) { s.Fail("/shop", 403) }, status: crawl.Blocked, reason: "HTTP 403"},
-		"no list":                {change: func(s *sitetest.Site) { s.Page("/shop", about) }, status: crawl.Empty},
-		"robots.txt denies":      {change: func(s *sitetest.Site) { s.Page("/robots.txt", "User-agent: errand\nDisallow: /shop") }, status: crawl.RobotsDenied},
-		"robots.txt is down":     {change: func(s *sitetest.Site) { s.Fail("/robots.txt", 503) }, status: crawl.RobotsDenied, reason: "HTTP 503"},
-		"robots.txt is private":  {change: func(s *sitetest.Site) { s.Fail("/robots.txt", 403) }, records: 30, status: crawl.OK},
+		"bot wall": {change: func(s *sitetest.Site) {
+			s.Handle("/shop", func(w http.ResponseWriter, _ *http.Request) {
+				w.WriteHeader(http.StatusServiceUnavailable)
+				_, _ = w.Write([]byte("<title>Just a moment...</title><p>Checking your browser before accessing the shop.</p>"))
+			})
+		}, status: crawl.Blocked},
+		"no list":               {change: func(s *sitetest.Site) { s.Page("/shop", about) }, status: crawl.Empty},
+		"robots.txt denies":     {change: func(s *sitetest.Site) { s.Page("/robots.txt", "User-agent: errand\nDisallow: /shop") }, status: crawl.RobotsDenied},
+		"robots.txt is down":    {change: func(s *sitetest.Site) { s.Fail("/robots.txt", 503) }, status: crawl.RobotsDenied, reason: "HTTP 503"},
+		"robots.txt is private": {change: func(s *sitetest.Site) { s.Fail("/robots.txt", 403) }, records: 30, status: crawl.OK},
 		"redirect to a denied path": {change: func(s *sitetest.Site) {
 			s.Handle("/robots.txt", redirect("/rules"))
 			s.Page("/rules", "User-agent: *\nDisallow: /private")

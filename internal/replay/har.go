@@ -99,14 +99,15 @@ type Exchange struct {
 type Writer struct {
 	out   io.Writer
 	comma string
+	scrubber
 }
 
 // NewWriter starts a HAR file whose listings a test-mode search will find.
 func NewWriter(out io.Writer, listings []Listing) (*Writer, error) {
-	pages := []harPage{}
+	w, pages := &Writer{out: out}, []harPage{}
 	for i, listing := range listings {
 		if u, err := url.Parse(listing.URL); err == nil {
-			pages = append(pages, harPage{Started: time.Now().UTC(), ID: fmt.Sprint("source_", i+1), Title: listing.Title, URL: withoutSecrets(u).String()})
+			pages = append(pages, harPage{Started: time.Now().UTC(), ID: fmt.Sprint("source_", i+1), Title: listing.Title, URL: w.learn(u)})
 		}
 	}
 	encoded, err := json.Marshal(pages)
@@ -114,25 +115,24 @@ func NewWriter(out io.Writer, listings []Listing) (*Writer, error) {
 		return nil, err
 	}
 	_, err = fmt.Fprintf(out, `{"log":{"version":"1.2","creator":{"name":"errand","version":"1"},"pages":%s,"entries":[`+"\n", encoded)
-	return &Writer{out: out}, err
+	return w, err
 }
 
 // Write adds one exchange.
 func (w *Writer) Write(x Exchange) error {
 	blank := harMessage{HTTPVersion: "HTTP/1.1", Cookies: []harPair{}, Headers: []harPair{}, HeadersSize: -1, BodySize: -1}
-	// Pages repeat their own address in their links, secrets included.
-	scrub := secretScrubber(x.URL)
+	request := harRequest{Method: http.MethodGet, URL: w.scrub(w.learn(x.URL)), QueryString: []harPair{}, harMessage: blank}
 	reply := harResponse{Status: x.Status, StatusText: http.StatusText(x.Status), harMessage: blank}
 	for _, name := range keptHeaders {
 		for _, value := range x.Header.Values(name) {
 			if location, err := url.Parse(value); name == "Location" && err == nil {
-				value = withoutSecrets(location).String()
+				value = w.scrub(w.learn(location))
 				reply.RedirectURL = value
 			}
-			reply.Headers = append(reply.Headers, harPair{name, scrub.Replace(value)})
+			reply.Headers = append(reply.Headers, harPair{name, w.scrub(value)})
 		}
 	}
-	body := scrub.Replace(string(x.Body))
+	body := w.scrub(string(x.Body))
 	reply.Content = harContent{Size: len(body), MimeType: x.Header.Get("Content-Type"), Text: body}
 	if !utf8.ValidString(body) {
 		reply.Content.Text, reply.Content.Encoding = base64.StdEncoding.EncodeToString([]byte(body)), "base64"
@@ -144,7 +144,6 @@ func (w *Writer) Write(x Exchange) error {
 	w.comma = ","
 	encoder := json.NewEncoder(w.out)
 	encoder.SetEscapeHTML(false)
-	request := harRequest{Method: http.MethodGet, URL: withoutSecrets(x.URL).String(), QueryString: []harPair{}, harMessage: blank}
 	return encoder.Encode(harEntry{Started: x.Time.UTC(), Request: request, Response: reply})
 }
 

@@ -100,3 +100,16 @@ func TestLoadNamesABadFile(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func FuzzAdd(f *testing.F) {
+	f.Add([]byte(`{"log": {"entries": [{"request": {"url": "https://a.test/?key=1"}, "response": {"status": 200, "content": {"text": "aGk=", "encoding": "base64"}}}]}}`))
+	f.Fuzz(func(t *testing.T, har []byte) {
+		library := replay.NewLibrary()
+		if library.Add(har) != nil {
+			return
+		}
+		if _, err := ask(t, library, "GET", "https://a.test/?key=2", "", ""); err != nil && !errors.Is(err, egress.ErrNoRecording) {
+			t.Error(err)
+		}
+	})
+}

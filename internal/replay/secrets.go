@@ -40,16 +40,25 @@ func withoutSecrets(u *url.URL) *url.URL {
 	return &clean
 }
 
-// secretScrubber blanks the secrets of u wherever they recur. Short values are left: they would match ordinary text.
-func secretScrubber(u *url.URL) *strings.Replacer {
-	const shortest = 8
-	var pairs []string
+// A scrubber blanks the secrets of the URLs that it has met, since pages repeat them in their links.
+type scrubber struct{ secrets []string }
+
+// learn notes the secrets of u, and returns u without them. Short values are not noted: they would match ordinary text.
+func (s *scrubber) learn(u *url.URL) string {
+	const shortest, most = 8, 100
 	for name, values := range u.Query() {
 		for _, value := range values {
-			if secretParameter(name) && len(value) >= shortest {
-				pairs = append(pairs, value, redacted, url.QueryEscape(value), redacted)
+			if secretParameter(name) && len(value) >= shortest && !slices.Contains(s.secrets, value) {
+				s.secrets = append(s.secrets[max(0, len(s.secrets)-most):], value, url.QueryEscape(value))
 			}
 		}
 	}
-	return strings.NewReplacer(pairs...)
+	return withoutSecrets(u).String()
+}
+
+func (s *scrubber) scrub(text string) string {
+	for _, secret := range s.secrets {
+		text = strings.ReplaceAll(text, secret, redacted)
+	}
+	return text
 }

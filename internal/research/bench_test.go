@@ -72,8 +72,8 @@ func BenchmarkLargeRun(b *testing.B) {
 				})
 				peak = max(peak, peakMemory(func() {
 					whole += timed(func() {
-						id := s.Call("extract", object{"url": shop, "entity": "product", "max_spend_usd": 1}).Get("extraction_id").Str
-						s.Call("get_session", object{"session_id": id, "wait_s": 25}).Has("[status,records]", fmt.Sprintf(`["answered",%d]`, largeRun))
+						_, digest := extracted(b, s.Client, shop, 1)
+						digest.Has("records", fmt.Sprint(largeRun))
 					})
 				}))
 			}
@@ -102,6 +102,15 @@ func BenchmarkReadLargeRun(b *testing.B) {
 		for b.Loop() {
 			s.In(b).Call("follow_up", object{"session_id": id, "text": "which is the cheapest?"})
 		}
+	})
+	b.Run("search two copies", func(b *testing.B) {
+		query := "kettles under $50000 from " + largeShop(b) + " and " + largeShop(b)
+		b.ReportMetric(peakMemory(func() {
+			for b.Loop() {
+				_, digest := searched(b, s.In(b), query, 1)
+				digest.Has("duplicates", fmt.Sprint(largeRun))
+			}
+		}), "peak-MB")
 	})
 	b.Run("refresh", func(b *testing.B) {
 		b.ReportMetric(peakMemory(func() {

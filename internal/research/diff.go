@@ -2,6 +2,7 @@ package research
 
 import (
 	"context"
+	"hash/maphash"
 	"maps"
 	"reflect"
 	"slices"
@@ -31,17 +32,43 @@ type Change struct {
 	After  map[string]any `json:"after,omitempty"`
 }
 
-// A mark is what a diff needs to know of a sighting.
+// A mark is what a diff needs to know of a sighting. Hashes keep a large diff small. They go by
+// the site rather than the source, since which of a site's sources reaches its list may differ.
 type mark struct {
-	id, cluster, fingerprint int64
-	standing                 standing
+	id, cluster       int64
+	identity, content uint64
+	standing          standing
 }
 
-// markKey finds a sighting in another run. It names the site rather than the source, since
-// which of a site's sources reaches its list may differ.
-type markKey struct {
-	site     *site
-	identity string
+// marks are a run's sightings, in order of arrival.
+type marks struct {
+	all        []mark
+	byIdentity map[uint64]int32
+	contents   map[uint64]struct{}
+}
+
+func (m *marks) says(content uint64) bool {
+	_, found := m.contents[content]
+	return found
+}
+
+// markOf serves for the refreshed run too, whose sources have the same numbers.
+func markOf(s *sighting, sites []uint64) mark {
+	site := sites[s.source]
+	return mark{s.id, s.cluster, site ^ maphash.String(keySeed, s.identity), site ^ uint64(s.fingerprint), s.standing}
+}
+
+func (w *worker) loadMarks(ctx context.Context, run int64, sites []uint64) (*marks, error) {
+	m := &marks{byIdentity: map[uint64]int32{}, contents: map[uint64]struct{}{}}
+	for s, err := range arrivals(ctx, w.DB, run, 0) {
+		if err != nil {
+			return nil, err
+		}
+		found := markOf(s, sites)
+		m.byIdentity[found.identity], m.contents[found.content] = int32(len(m.all)), struct{}{}
+		m.all = append(m.all, found)
+	}
+	return m, nil
 }
 
 // compare ends a refresh. It keeps the rows of the sources that could not be read again, then works out the diff.
@@ -49,43 +76,28 @@ func (w *worker) compare(ctx context.Context) error {
 	if !w.run.Refresh {
 		return nil
 	}
-	// A refresh has its parent's sources, under the same numbers.
-	sites, known := make([]*site, len(w.run.Sources)), map[site]*site{}
-	for i, src := range w.run.Sources {
-		if known[src.site()] == nil {
-			known[src.site()] = new(src.site())
-		}
-		sites[i] = known[src.site()]
+	var sites []uint64
+	for _, src := range w.run.Sources {
+		sites = append(sites, maphash.Comparable(keySeed, src.site()))
 	}
-	marks := func(run int64) (map[markKey]mark, error) {
-		all := map[markKey]mark{}
-		for s, err := range arrivals(ctx, w.DB, run, 0) {
-			if err != nil {
-				return nil, err
-			}
-			key := markKey{sites[s.source], s.identity}
-			if _, taken := all[key]; !taken {
-				all[key] = mark{s.id, s.cluster, s.fingerprint, s.standing}
-			}
-		}
-		return all, nil
-	}
-	after, err := marks(w.run.number)
+	after, err := w.loadMarks(ctx, w.run.number, sites)
 	if err != nil {
 		return err
 	}
-	read := w.run.sightings()
-	err = w.inherit(ctx, func(s *sighting) bool {
-		_, seen := after[markKey{sites[s.source], s.identity}]
-		return !seen && w.run.Sources[s.source].Cursor.Status != crawl.OK
-	})
-	if err == nil && w.run.sightings() > read {
-		after, err = marks(w.run.number)
+	if slices.ContainsFunc(w.run.Sources, func(src *source) bool { return src.Cursor.Status != crawl.OK }) {
+		err = w.inherit(ctx, func(s *sighting) bool {
+			old := markOf(s, sites)
+			_, seen := after.byIdentity[old.identity]
+			return !seen && !after.says(old.content) && w.run.Sources[s.source].Cursor.Status != crawl.OK
+		})
+	}
+	if err == nil && w.run.sightings() > len(after.all) {
+		after, err = w.loadMarks(ctx, w.run.number, sites)
 	}
 	if err != nil {
 		return err
 	}
-	before, err := marks(w.run.parent)
+	before, err := w.loadMarks(ctx, w.run.parent, sites)
 	if err != nil {
 		return err
 	}
@@ -100,33 +112,33 @@ type record struct {
 	qualified    bool
 }
 
-// differences gives, in order, the records of one run that the other lacks, and those that it has otherwise.
-func differences(mine, theirs map[markKey]mark) (missing, changed []record) {
-	records := make(map[int64]record, len(mine))
-	for key, m := range mine {
-		r := records[m.cluster]
-		other, matched := theirs[key]
-		if matched && other.fingerprint != m.fingerprint {
-			r.mine, r.theirs = m.id, other.id
-		} else if r.mine == 0 || r.theirs == 0 && m.standing != merged {
+// differences gives, in order, the records of one run that the other lacks, and those that it has
+// otherwise. Content counts before identity, because namesakes swap ids when they swap places.
+func differences(mine, theirs *marks) (missing, changed []record) {
+	records := make([]record, len(mine.all))
+	for _, m := range mine.all {
+		r := &records[m.cluster-mine.all[0].id]
+		r.qualified = r.qualified || m.standing == qualified
+		if r.theirs == 0 && m.standing != merged {
 			r.mine = m.id
 		}
-		r.matched = r.matched || matched
-		r.qualified = r.qualified || m.standing == qualified || matched && other.standing == qualified
-		records[m.cluster] = r
+		if theirs.says(m.content) {
+			r.matched = true
+		} else if i, found := theirs.byIdentity[m.identity]; found && !mine.says(theirs.all[i].content) {
+			*r = record{m.id, theirs.all[i].id, true, r.qualified || theirs.all[i].standing == qualified}
+		}
 	}
-	maps.DeleteFunc(records, func(_ int64, r record) bool { return r.matched && r.theirs == 0 })
-	for _, cluster := range slices.Sorted(maps.Keys(records)) {
-		if r := records[cluster]; r.matched {
+	for _, r := range records {
+		if r.theirs != 0 {
 			changed = append(changed, r)
-		} else {
+		} else if r.mine != 0 && !r.matched {
 			missing = append(missing, r)
 		}
 	}
 	return missing, changed
 }
 
-func (w *worker) diff(ctx context.Context, before, after map[markKey]mark) (*Diff, error) {
+func (w *worker) diff(ctx context.Context, before, after *marks) (*Diff, error) {
 	added, changed := differences(after, before)
 	removed, _ := differences(before, after)
 	d := &Diff{Added: len(added), Removed: len(removed), Changed: len(changed), Sample: []Change{}}

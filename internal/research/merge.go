@@ -39,7 +39,7 @@ func keysOf(row *Row) mergeKeys {
 
 // clusters finds the earlier sightings that a new one may repeat. It holds no rows, only numbers.
 type clusters struct {
-	byKey map[uint64][]*cluster
+	byKey map[uint64]*cluster // those that share a key take the numbers after it
 	ids   map[uint64]bool
 }
 
@@ -49,7 +49,7 @@ type cluster struct {
 }
 
 func newClusters() *clusters {
-	return &clusters{byKey: map[uint64][]*cluster{}, ids: map[uint64]bool{}}
+	return &clusters{byKey: map[uint64]*cluster{}, ids: map[uint64]bool{}}
 }
 
 func (cs *clusters) join(c *cluster, s *sighting) {
@@ -58,10 +58,17 @@ func (cs *clusters) join(c *cluster, s *sighting) {
 		c.leader, cs.ids[s.keys.id] = s.id, true
 	}
 	for _, key := range []uint64{s.keys.link, s.keys.title} {
-		if known := cs.byKey[key]; key != 0 && len(known) < maxNamesakes && !slices.Contains(known, c) {
-			cs.byKey[key] = append(known, c)
+		if known := cs.under(key); key != 0 && len(known) < maxNamesakes && !slices.Contains(known, c) {
+			cs.byKey[key+uint64(len(known))] = c
 		}
 	}
+}
+
+func (cs *clusters) under(key uint64) (known []*cluster) {
+	for ; cs.byKey[key] != nil; key++ {
+		known = append(known, cs.byKey[key])
+	}
+	return known
 }
 
 // add gives a sighting its id and its place in the batch, merged with any other of its record.
@@ -103,7 +110,7 @@ func (w *worker) place(ctx context.Context, s *sighting) error {
 
 // mergeWithEarlier returns the cluster that s belongs to, or nil if it is the first of its record.
 func (w *worker) mergeWithEarlier(ctx context.Context, s *sighting) (*cluster, error) {
-	for _, c := range slices.Concat(w.clusters.byKey[s.keys.link], w.clusters.byKey[s.keys.title]) {
+	for _, c := range append(w.clusters.under(s.keys.link), w.clusters.under(s.keys.title)...) {
 		if c.sources&(1<<s.source) != 0 {
 			continue
 		}

@@ -1,8 +1,10 @@
 package research_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"errand/internal/app/apptest"
@@ -61,4 +63,21 @@ func TestARecordListedTwiceChangesOnce(t *testing.T) {
 	if searches := len(engine.Requests("/search")); searches != 1 {
 		t.Errorf("%d searches", searches)
 	}
+}
+
+func TestNamesakesThatSwapPlacesAreNoChange(t *testing.T) {
+	s, site := onSQLite(t), sitetest.New(t)
+	publish := func(cities ...string) {
+		for i, path := range []string{"/jobs", "/jobs?page=2"} {
+			page := fmt.Sprintf(`<main><table><tr><th>Job</th><th>City</th></tr><tr><td>Potter</td><td>%s</td></tr>
+				<tr><td>Welder %[2]d</td><td>Bath</td></tr><tr><td>Joiner %[2]d</td><td>Ely</td></tr></table>`, cities[i], i)
+			site.Page(path, page+strings.Repeat(`<a rel="next" href="/jobs?page=2">Next</a>`, 1-i))
+		}
+	}
+	publish("Leeds", "York")
+	id, digest := extracted(t, s.Client, site.URL+"/jobs", 1)
+	digest.Has("records", "6")
+	publish("York", "Leeds")
+	_, digest = refreshed(t, s.Client, id)
+	wantDiff(digest, 0, 0, 0)
 }

@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"maps"
 	"math"
+	"slices"
 
 	"errand/internal/crawl"
 	"errand/internal/op"
@@ -69,14 +71,15 @@ func findSighting(ctx context.Context, q store.Querier, id int64) (*sighting, er
 }
 
 func writeSightings(ctx context.Context, tx *store.Tx, run int64, added []*sighting, changed map[int64]*sighting) error {
-	for _, s := range changed {
-		if _, err := tx.Exec(ctx, `UPDATE sightings SET standing = $1, rank = $2, data = $3 WHERE id = $4`, s.standing, s.rank, s.data, s.id); err != nil {
-			return err
-		}
-	}
-	return store.Insert(ctx, tx, "sightings (run, "+sightingColumns+")", added, func(s *sighting) []any {
+	const into = "sightings (run, " + sightingColumns + ")"
+	values := func(s *sighting) []any {
 		return []any{run, s.id, int64(s.source), s.identity, s.fingerprint, s.cluster, int64(s.standing), s.rank, s.data}
-	}, "")
+	}
+	if err := store.Insert(ctx, tx, into, added, values, ""); err != nil {
+		return err
+	}
+	return store.Insert(ctx, tx, into, slices.Collect(maps.Values(changed)), values,
+		"ON CONFLICT (id) DO UPDATE SET standing = excluded.standing, rank = excluded.rank, data = excluded.data")
 }
 
 func copySightings(ctx context.Context, tx *store.Tx, from, to int64) error {
