@@ -36,7 +36,7 @@ func (f FollowUp) Answer(rows iter.Seq[extract.Row]) Answer {
 	}
 	criteria := f.Parsed
 	criteria.Order = nil // rows are ordered here, within each currency
-	j, l, wordy := NewJudge(criteria), &list{}, false
+	j, l, wordy := NewJudge(criteria), newList(), false
 	for _, t := range j.tests {
 		t.each(func(t *test) { wordy = wordy || t.wanted != nil })
 	}

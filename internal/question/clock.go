@@ -59,6 +59,9 @@ func (r *reader) clock() bool {
 // clocks finds when a row starts: the first time in each short fact.
 func (s *sheet) clocks() (found []figure) {
 	for _, f := range s.where(func(f *fact) bool { return len(f.text) < 80 && f.field.name != "length" && f.field.name != "deadline" }) {
+		if f.numeral && len(found) > 0 { // a second time is an end
+			continue
+		}
 		ts := f.tokens()
 		if day, clock, ok := strings.Cut(f.text, "T"); ok && len(day) == len("2006-01-02") && isDigit(rune(day[0])) {
 			ts = tokenize(clock)

@@ -91,10 +91,24 @@ func (t *test) days(s *sheet) []figure {
 			}
 		}
 		if len(found) > 0 {
-			return found
+			return s.sharpen(found)
 		}
 	}
 	return nil
+}
+
+// sharpen replaces a lone year with a day in it that another date field gives.
+func (s *sheet) sharpen(days []figure) []figure {
+	if len(days) > 1 || days[0].low == days[0].high {
+		return days
+	}
+	for _, f := range s.where(func(f *fact) bool { return f.field.name == dateField }) {
+		if day, ok := dayIn(f); ok && day.low == day.high && days[0].low <= day.low && day.low <= days[0].high {
+			day.evidence = f.quote()
+			return []figure{day}
+		}
+	}
+	return days
 }
 
 func dayIn(f *fact) (figure, bool) {
@@ -111,7 +125,7 @@ func dayIn(f *fact) (figure, bool) {
 	// A year alone counts in a field of its own, in brackets, or at the start of a title: not in "RTX 2080".
 	ts := f.tokens()
 	for i := range ts {
-		own := f.field.sort == dated || len(ts.stems()) == 1 && !strings.ContainsAny(f.text, "$€£")
+		own := f.field.sort == dated || f.name != titleField && len(ts.stems()) == 1 && !strings.ContainsAny(f.text, "$€£")
 		if year, ok := ts.yearAt(i); ok && (own || ts.at(i-1).text == "(" || f.name == titleField && i == 0 && year >= 1900 && ts.at(1).kind == word) {
 			return figure{low: float64(year*1e4 + 101), high: float64(year*1e4 + 1231)}, true
 		}

@@ -57,7 +57,7 @@ func (t *test) unnamed() string {
 func (t *test) compare(f figure, s *sheet) outcome {
 	asked, factor := unitOf(t.Unit), 1.0
 	switch {
-	case asked.symbol == "" || f.low == 0 && f.high == 0:
+	case asked.symbol == "" || f.high == 0 && f.unit == unit{}: // "Free"
 	case f.unit.dimension == asked.dimension:
 		factor = f.unit.factor / asked.factor
 	case asked.money() && f.unit.money():

@@ -2,6 +2,7 @@ package question
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -187,11 +188,12 @@ func NewJudge(p Parsed) *Judge {
 
 // Page judges the rows of one page, which may be zero if only the rows are at hand.
 func (j *Judge) Page(page extract.Page, rows []extract.Row) []Verdict {
-	list := &list{}
+	list := newList()
+	list.shared = sharedText(rows)
 	if page.URL != nil {
 		list.site = page.URL.Host
 	}
-	list.headings = sync.OnceValue(func() []string { return headings(page) })
+	list.headings = sync.OnceValue(func() []string { return append(headings(page), slices.Sorted(maps.Values(list.shared))...) })
 	sheets := make([]*sheet, len(rows))
 	for i, row := range rows {
 		sheets[i] = rowSheet(row, list)
@@ -207,11 +209,15 @@ func (j *Judge) Page(page extract.Page, rows []extract.Row) []Verdict {
 
 // listen notes which of the question's words a row uses.
 func (j *Judge) listen(s *sheet) {
+	s.list.rows++
 	s.list.locates = s.list.locates || slices.ContainsFunc(s.facts, func(f fact) bool { return f.field.name == locationField })
 	for _, root := range j.tests {
 		root.each(func(t *test) {
 			if t.wanted != nil && !s.list.speaks[t] && t.find(s).truth == filter.Yes {
-				s.list.note(t)
+				s.list.speaks[t] = true
+			}
+			if t.Kind == Entity && strings.Contains(s.facts[0].stemLine(), t.wanted.spellings[0]) {
+				s.list.titled[t]++
 			}
 		})
 	}
@@ -226,7 +232,7 @@ func (j *Judge) recall(l *list) {
 	}
 	for said := range j.spoken {
 		if said.site == l.site {
-			l.note(said.test)
+			l.speaks[said.test] = true
 		}
 	}
 }

@@ -257,6 +257,13 @@ const (
 	// broadPrefixes add nothing to a broad noun: "blog posts", "court opinions".
 	broadPrefixes = "blog|court|legal|news|job|product|search|research|forum|press|github|open|current|available|individual|different"
 
+	// things are kinds of goods of which none is another, so a title that names one rules out the rest.
+	things = "kettle|toaster|teapot|mug|cup|flask|bottle|plate|bowl|pan|knife|blender|grinder|microwave|oven|fridge|dishwasher|dryer|vacuum|" +
+		"chair|desk|table|sofa|bed|mattress|lamp|rug|pillow|blanket|towel|candle|vase|mirror|bookcase|wardrobe|" +
+		"laptop|tablet|phone|monitor|keyboard|mouse|printer|router|tv|projector|headphone|speaker|camera|lens|watch|drone|" +
+		"shirt|hoodie|sweater|jacket|dress|skirt|jean|hat|glove|scarf|sock|belt|backpack|wallet|suitcase|umbrella|ring|necklace|bracelet|" +
+		"guitar|ukulele|piano|violin|drum|flute|clarinet|saxophone|trumpet|bike|scooter|tent|treadmill|dumbbell|hammer|drill|pen|puzzle"
+
 	// accessories turn a thing's name into that of something for it: "bike rack".
 	accessories = "accessory|adapter|bag|battery|bracket|cable|case|charger|cleaner|cover|descaler|filter|holder|mount|mouthpiece|" +
 		"pad|part|protector|rack|reed|remote|sleeve|stand|strap|string|helmet|lock|lace|sock"

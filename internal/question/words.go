@@ -63,6 +63,9 @@ func (t *test) words(s *sheet) outcome {
 	if w.region != nil && (t.Field == locationField || t.Field == anyOrigin) {
 		return t.elsewhere(s, scope)
 	}
+	if t.Kind == Entity {
+		return t.unnamedThing(s)
+	}
 	placed := bound && t.Field != anyOrigin && (t.Field != locationField || w.proper && w.concept.class != "language")
 	switch heading := t.heading(s); {
 	case t.Kind == Mention && (bound || t.Field == ""):
@@ -74,7 +77,7 @@ func (t *test) words(s *sheet) outcome {
 		return unknown(w.absent)
 	case placed && (others || heading == ""), bound && others && heading == "":
 		return no(t.stated(scope).quote())
-	case heading != "" && !t.Not && (t.Kind == Entity || !others):
+	case heading != "" && !t.Not && !others:
 		return yes(heading)
 	case heading != "": // "Running shoes" heads a list in which some rows say "running" and others "racing"
 		return unknown(w.absent + ", though the page's heading does")
@@ -83,6 +86,25 @@ func (t *test) words(s *sheet) outcome {
 	case t.Field == locationField && !bound && s.list.locates:
 		return unknown("the row gives no location")
 	case others, t.Not, s.ownPage && t.Kind == Name && w.proper && len(s.facts) > 1:
+		return no(w.absent)
+	}
+	return unknown(w.absent)
+}
+
+// unnamedThing judges a row that does not say that it is the entity. A guitar's
+// title seldom says "guitar", so silence counts only where titles do say it.
+func (t *test) unnamedThing(s *sheet) outcome {
+	w, title := t.wanted, &s.facts[0]
+	known := token{text: w.spellings[0]}.is(things)
+	other := known && slices.ContainsFunc(strings.Fields(title.stemLine()), func(s string) bool { return token{text: s}.is(things) })
+	switch heading := t.heading(s); {
+	case heading != "" && !other:
+		return yes(heading)
+	case heading != "":
+		return unknowable("it may be something else: " + title.quote())
+	case other:
+		return no(title.quote())
+	case s.list.titled[t] > 0 && (w.proper || 3*s.list.titled[t] >= s.list.rows):
 		return no(w.absent)
 	}
 	return unknown(w.absent)
@@ -134,6 +156,9 @@ func (t *test) find(s *sheet) outcome {
 	w := t.wanted
 	scope, _ := t.scope(s)
 	var weak outcome
+	if s.list.shared != nil && t.Field == "" {
+		scope = slices.DeleteFunc(scope, func(f *fact) bool { return s.list.shared[f.name] != "" })
+	}
 	for _, f := range scope {
 		if o := t.labelled(f); o.truth != "" {
 			return o
@@ -142,6 +167,8 @@ func (t *test) find(s *sheet) outcome {
 			switch o := t.findIn(f, spelling); {
 			case o.truth == filter.Yes && weak.truth == filter.No:
 				return unknowable("the page says both: " + weak.evidence)
+			case o.truth == filter.Yes && f.name != titleField && f.field.name != w.concept.class && w.concept.class != "stock" && w.rival(scope[:1], false) == &s.facts[0]:
+				return unknowable("the title says otherwise: " + s.facts[0].quote()) // a blue one "also comes in white"
 			case o.truth == filter.Yes:
 				return o
 			case weak.truth == "":
@@ -292,9 +319,6 @@ func (t *test) heading(s *sheet) string {
 		if said == "" && !(several && s.list.speaks[t]) && slices.ContainsFunc(t.wanted.spellings, func(spelling string) bool { return t.findIn(f, spelling).truth == filter.Yes }) {
 			said = f.quote()
 		}
-	}
-	if s.list.said == nil {
-		s.list.said = map[*test]string{}
 	}
 	s.list.said[t] = said
 	return said
