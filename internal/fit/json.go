@@ -33,12 +33,14 @@ func JSON(data []byte, limit int, advice string) (fitted []byte, cut bool) {
 	if data = pretty.Ugly(data); len(data) <= limit {
 		return data, false
 	}
-	root := gjson.ParseBytes(data)
-	if !root.IsObject() {
-		root = gjson.Parse(`{"value":` + root.Raw + `}`)
+	s, budget := shrinker{out: make([]byte, 0, limit)}, limit-noteRoom-len(advice)
+	if root := gjson.ParseBytes(data); root.IsObject() {
+		s.value(root, "", budget, 0)
+	} else {
+		s.out = append(s.out, `{"value":`...)
+		s.value(root, "value", budget-len(s.out), 0)
+		s.out = append(s.out, '}')
 	}
-	var s shrinker
-	s.value(root, "", limit-noteRoom-len(advice), 0)
 	if s.cuts > maxNotes {
 		s.notes = append(s.notes, fmt.Sprintf("and %d more cuts", s.cuts-maxNotes))
 	}

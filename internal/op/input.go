@@ -20,13 +20,14 @@ import (
 type input struct {
 	all, tool []field
 	upload    []int
+	hint      string
 }
 
-func newInput(t reflect.Type, idName string) *input {
-	in := &input{all: slices.Clone(fieldsOf(t))}
+func newInput(t reflect.Type, spec Spec) *input {
+	in := &input{all: slices.Clone(fieldsOf(t)), hint: spec.Hint}
 	for i, f := range in.all {
-		if f.name == "id" && idName != "" {
-			in.all[i].name = idName
+		if f.name == "id" && spec.IDName != "" {
+			in.all[i].name = spec.IDName
 		}
 	}
 	in.tool = slices.DeleteFunc(slices.Clone(in.all), func(f field) bool { return f.restOnly })
@@ -61,6 +62,7 @@ func (in *input) decode(r *Request, into reflect.Value) error {
 		return err
 	}
 	if err := refuseUnknown(members, fields); err != nil {
+		err.Message = strings.TrimSpace(in.hint + " " + err.Message)
 		return err
 	}
 	for _, f := range fields {
@@ -104,7 +106,7 @@ func splitObject(data []byte) (map[string]json.RawMessage, error) {
 	return members, nil
 }
 
-func refuseUnknown(members map[string]json.RawMessage, fields []field) error {
+func refuseUnknown(members map[string]json.RawMessage, fields []field) *Error {
 	valid := make([]string, len(fields))
 	for i, f := range fields {
 		valid[i] = f.name

@@ -52,6 +52,8 @@ type Spec struct {
 	Page string
 	// IDName, if set, is the name on the wire of the input's field "id", so that operations can share an input type.
 	IDName string
+	// Hint, if set, is a sentence that opens the refusal of an unknown argument.
+	Hint string
 	// Status is the REST status on success; 200 if zero. See also StatusCoder.
 	Status int
 	// MaxBody replaces DefaultMaxBody.
@@ -102,7 +104,7 @@ type Op struct {
 // field of type Upload takes the request's body. A type with its own encoding
 // describes it as a Schemer. Out is a struct too, or Text.
 func Declare[In, Out any](spec Spec, handler func(context.Context, *Caller, In) (Out, error)) *Op {
-	o := &Op{Spec: spec, input: newInput(reflect.TypeFor[In](), spec.IDName), output: reflect.TypeFor[Out]()}
+	o := &Op{Spec: spec, input: newInput(reflect.TypeFor[In](), spec), output: reflect.TypeFor[Out]()}
 	o.run = func(ctx context.Context, r *Request) (any, error) {
 		var in In
 		if err := o.input.decode(r, reflect.ValueOf(&in).Elem()); err != nil {
