@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -49,6 +50,9 @@ type child struct {
 }
 
 func (s *slot) descend(slots map[*html.Node]*slot) {
+	if !slices.ContainsFunc(s.els, hasElements) {
+		return
+	}
 	children := s.children()
 	backwards := countedFromEnd(children)
 	var kids []*slot
@@ -70,6 +74,10 @@ func (s *slot) descend(slots map[*html.Node]*slot) {
 	}
 }
 
+func hasElements(el *html.Node) bool {
+	return el.FirstChild != nil && (el.FirstChild != el.LastChild || el.FirstChild.Type == html.ElementNode)
+}
+
 func (s step) unnumbered() step {
 	s.nth = 0
 	return s
@@ -78,6 +86,7 @@ func (s step) unnumbered() step {
 // children gives each child of the slot's elements its step.
 func (s *slot) children() (children []child) {
 	marks, classed := s.classMarks()
+	children = make([]child, 0, len(s.els))
 	counts := map[step]int{}
 	for i, el := range s.els {
 		clear(counts)
@@ -112,6 +121,9 @@ func (s *slot) children() (children []child) {
 
 // countedFromEnd finds the like siblings that line up better from the last one, as when only some records open with a badge.
 func countedFromEnd(children []child) map[step]bool {
+	if !slices.ContainsFunc(children, func(c child) bool { return c.of > 1 }) {
+		return nil
+	}
 	counts, uneven := map[step]int{}, map[step]bool{}
 	for _, c := range children {
 		if st := c.step.unnumbered(); counts[st] == 0 {
@@ -142,16 +154,19 @@ func countedFromEnd(children []child) map[step]bool {
 	return uneven
 }
 
-// shape is the rough look of an element: how it opens, and the type and length of its text.
+// shape is the rough look of an element: the tags in it, or else the type and length of its text.
 func shape(el *html.Node) uint64 {
-	text := textOf(el)
-	shape := mix(hash(textType(text)), uint64(min(len(text)/14, 1)+min(len(text)/proseLen, 1)))
+	shape := uint64(0)
 	for c := range el.ChildNodes() {
 		if c.Type == html.ElementNode {
-			return mix(shape, hash(c.Data))
+			shape = mix(shape, hash(c.Data))
 		}
 	}
-	return shape
+	if shape != 0 {
+		return shape
+	}
+	text := textOf(el)
+	return mix(hash(textType(text)), uint64(min(len(text)/14, 1)+min(len(text)/proseLen, 1)))
 }
 
 // classMarks scores each class of the children as the mark of one place: best

@@ -18,13 +18,17 @@ type chooser struct {
 }
 
 func (d *document) chooser(w wish) *chooser {
-	o, subject := newOutline(d.root), d.subject()
+	o, subject := newOutline(d.root, d.tags), d.subject()
 	english := (d.language == "" || strings.HasPrefix(d.language, "en")) && !strings.ContainsFunc(subject, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) })
 	return &chooser{outline: o, wish: w, types: make([]string, len(o.pieces)), subject: subject, english: english}
 }
 
-// shortlist is how many groups are worth a close look.
-const shortlist = 80
+const (
+	// shortlist is how many groups are worth a close look.
+	shortlist = 80
+	// hopeless is how many times below the best score an estimate is not worth one.
+	hopeless = 12
+)
 
 // rank returns the likeliest groups, the best first.
 func (c *chooser) rank() []*group {
@@ -37,8 +41,7 @@ func (c *chooser) rank() []*group {
 	// A large menu can be cut in so many ways that it would fill the shortlist alone.
 	listed, menus, cuts := 0, 0, map[*node]int{}
 	groups = slices.DeleteFunc(groups, func(g *group) bool {
-		from, to := g.extent(len(g.members) / 2)
-		linksOnly := c.plainLen(from, to) == 0
+		linksOnly := c.linksOnly(g)
 		if cuts[g.scope]++; listed == shortlist || cuts[g.scope] > shortlist/6 || linksOnly && menus == shortlist/2 {
 			return true
 		}
@@ -48,12 +51,18 @@ func (c *chooser) rank() []*group {
 		listed++
 		return false
 	})
-	for _, g := range groups {
+	top := 0.0
+	for i, g := range groups {
+		if g.score*hopeless < top && !c.wish.guides() {
+			groups = groups[:i]
+			break
+		}
 		g.profile = c.describe(g)
 		if tableHeader(g.members[0].el) != "" {
 			g.profile.richness++ // a header says that rows are records, however little their cells hold
 		}
 		g.score = c.size(g) * g.profile.quality() * c.relevance(g) * c.cohesion(g)
+		top = max(top, g.score)
 	}
 	slices.SortStableFunc(groups, byScore)
 	return groups
@@ -61,18 +70,27 @@ func (c *chooser) rank() []*group {
 
 // estimate is a score that takes no look at the records.
 func (c *chooser) estimate(g *group) float64 {
-	n, chars, plain := float64(len(g.members)), 0, 0
+	n, chars := float64(len(g.members)), 0
 	for i := range g.members {
-		from, to := g.extent(i)
-		chars, plain = chars+c.textLen(from, to), plain+c.plainLen(from, to)
+		chars += c.textLen(g.extent(i))
 	}
 	pieces := min(float64(g.pieces)/n, 12)
 	richness := 0.4*pieces + min(float64(chars)/n/50, pieces)
-	if plain == 0 { // nothing but links
+	if c.linksOnly(g) {
 		richness = min(richness, 1.5)
 		return count(n, richness) * worth(richness) * c.groupStanding(g)
 	}
 	return count(n, richness) * worth(richness) * math.Sqrt(c.groupStanding(g))
+}
+
+// linksOnly reports whether nearly every piece of a group is a link of its own, as in a menu.
+func (c *chooser) linksOnly(g *group) bool {
+	links := 0
+	for i := range g.members {
+		from, to := g.extent(i)
+		links += c.links[to] - c.links[from]
+	}
+	return 5*links >= 4*g.pieces
 }
 
 // count is what n records prove. It grows more slowly than n, and the more so the

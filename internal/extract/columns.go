@@ -69,7 +69,7 @@ func newSheet(records []record, w wish) *sheet {
 			}
 			col := byPlace[at]
 			if col == nil {
-				col = &column{label: at.label, part: at.part, attr: at.attr, header: r.heading(c.el), before: before}
+				col = &column{cells: make([]cell, 0, min(len(records)-i, 32)), label: at.label, part: at.part, attr: at.attr, header: r.heading(c.el), before: before}
 				if at.slot != nil {
 					col.slots = []*slot{at.slot}
 				}

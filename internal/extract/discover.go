@@ -1,6 +1,9 @@
 package extract
 
-import "cmp"
+import (
+	"cmp"
+	"errors"
+)
 
 // A find is a list on the page: its recipe, its rows, and how likely it is to be the one wanted.
 type find struct {
@@ -13,36 +16,39 @@ type find struct {
 
 // discoverHTML learns recipes for up to limit of the page's HTML lists, the best first.
 // With none, it says why.
-func (d *document) discoverHTML(w wish, limit int) (finds []find, reason string) {
+func (d *document) discoverHTML(w wish, limit int) (finds []find, reason string, err error) {
 	c := d.chooser(w)
+	try := func(recipe *Recipe, score float64, least int) error {
+		rows, err := d.complete(recipe, w)
+		if len(rows) >= least {
+			finds = append(finds, find{recipe: recipe, rows: rows, score: score})
+		}
+		return err
+	}
 	ranked := c.rank()
 	var taken []*group
 	for _, g := range ranked {
-		if objection := c.objection(g, ranked); objection != "" {
-			reason = cmp.Or(reason, objection)
-			continue
+		if len(finds) == limit || len(taken) > 4*limit+maxKin {
+			break
 		}
-		if overlapsAny(g, taken) {
+		if objection := c.objection(g, ranked); objection != "" || overlapsAny(g, taken) {
+			reason = cmp.Or(reason, objection)
 			continue
 		}
 		parts := c.widen(c.unwrap(g, ranked), ranked)
 		taken = append(taken, parts...)
-		recipe := &Recipe{Format: formatHTML, Records: c.locate(parts), Span: parts[0].span}
-		if rows, err := d.complete(recipe, w); err == nil && len(rows) > 1 {
-			finds = append(finds, find{recipe: recipe, rows: rows, score: g.score})
-		}
-		if len(finds) == limit || len(taken) > 4*limit+maxKin {
-			break
+		if err := try(&Recipe{Format: formatHTML, Records: c.locate(parts), Span: parts[0].span}, g.score, 2); errors.Is(err, ErrTooLarge) {
+			return nil, "", err
 		}
 	}
 	if len(finds) == 0 {
 		for _, recipe := range c.sparseLists() {
-			if rows, err := d.complete(recipe, w); err == nil && len(rows) > 0 {
-				finds = append(finds, find{recipe: recipe, rows: rows, score: 1})
+			if err := try(recipe, 1, 1); errors.Is(err, ErrTooLarge) {
+				return nil, "", err
 			}
 		}
 	}
-	return finds, cmp.Or(reason, reasonNothing)
+	return finds, cmp.Or(reason, reasonNothing), nil
 }
 
 // complete learns the fields of the records that a recipe selects, and returns their rows.
@@ -55,6 +61,7 @@ func (d *document) complete(recipe *Recipe, w wish) ([]Row, error) {
 		return nil, nil
 	}
 	out, err := d.replay(records, recipe.Fields)
+	recipe.Mixed = out.mixed()
 	return out.rows, err
 }
 

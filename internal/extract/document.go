@@ -33,6 +33,7 @@ type document struct {
 	root       *html.Node // nil unless the page is HTML
 	base       *url.URL   // what its links are relative to
 	source     Source
+	tags       int
 	language   string
 	convention value.Convention // what the page's language says of its numbers and dates
 }
@@ -44,7 +45,7 @@ func newDocument(page Page) *document {
 
 func (d *document) parseHTML() error {
 	page := d.page
-	if bytes.Count(page.Body, []byte("<")) > maxTags {
+	if d.tags = bytes.Count(page.Body, []byte("<")); d.tags > maxTags {
 		return fmt.Errorf("%w: it has more than %d tags", ErrTooLarge, maxTags)
 	}
 	var text io.Reader = bytes.NewReader(page.Body)

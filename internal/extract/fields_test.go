@@ -29,6 +29,7 @@ func TestFieldValues(t *testing.T) {
 		"count":           {`<p>({d} reviews)</p>`, fields{"reviews": 13.0}, map[string]string{"reviews": "(13 reviews)"}},
 		"count and unit":  {`<p><span class="n">{d}</span><span class="u">Seats</span></p>`, fields{"seats": 13.0}, nil},
 		"stars":           {`<span role="img" aria-label="Rated 4.{i} out of 5"></span>`, fields{"rating": 4.1}, map[string]string{"rating": "Rated 4.1 out of 5"}},
+		"drawn stars":     {`<p>★★★★☆</p><p class="sku">A{d}</p>`, fields{"rating": 4.0, "sku": "A13"}, map[string]string{"rating": "★★★★☆"}},
 		"code":            {`<p class="sku">100{d}</p>`, fields{"sku": "10013"}, nil},
 		"lazy picture":    {`<img src="data:image/gif;base64,R0lG" data-src="i/{i}.jpg">`, fields{"image": "https://example.test/list/i/1.jpg"}, nil},
 		"background":      {`<div style="background-image:url('/i/{i}.jpg')"></div>`, fields{"image": "https://example.test/i/1.jpg"}, nil},

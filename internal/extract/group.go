@@ -54,7 +54,7 @@ type alike struct {
 
 // kinds sorts the elements by kind, outer elements' kinds first.
 func (o *outline) kinds() []alike {
-	var all []alike
+	all := make([]alike, 0, len(o.nodes))
 	index := make(map[uint64]int, len(o.nodes))
 	add := func(k kind, n *node) {
 		key := mix(k.id, uint64(k.depth))

@@ -21,7 +21,8 @@ const (
 
 // nameColumns gives each column a name of its own; the fullest gets the plain one.
 func (s *sheet) nameColumns() {
-	taken := nameSet{titleField: true, urlField: true, currencyField: true}
+	priced := slices.ContainsFunc(s.columns, func(col *column) bool { return col.typ == typePrice && textType(col.cells[0].text) != typeNumber })
+	taken := nameSet{titleField: true, urlField: true, currencyField: priced}
 	byClaim := slices.Clone(s.columns)
 	slices.SortStableFunc(byClaim, func(a, b *column) int { return cmp.Compare(s.claim(b), s.claim(a)) })
 	for _, col := range byClaim {

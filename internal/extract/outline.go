@@ -12,6 +12,7 @@ type outline struct {
 	pieces []piece
 	chars  []int // chars[i] is the length of the text before piece i
 	plain  []int // likewise, leaving out the text of links
+	links  []int // likewise, the number of links
 }
 
 type node struct {
@@ -37,8 +38,10 @@ type piece struct {
 	image bool
 }
 
-func newOutline(doc *html.Node) *outline {
-	o := &outline{chars: []int{0}, plain: []int{0}}
+// newOutline takes the page's count of tags as a hint of its size.
+func newOutline(doc *html.Node, tags int) *outline {
+	sums := func() []int { return make([]int, 1, 1+tags/4) }
+	o := &outline{nodes: make([]*node, 0, tags/2), pieces: make([]piece, 0, tags/4), chars: sums(), plain: sums(), links: sums()}
 	o.add(&node{el: doc})
 	return o
 }
@@ -107,6 +110,11 @@ func (o *outline) addPiece(p piece) {
 			plain += len(p.text)
 		}
 	}
+	links := o.links[len(o.pieces)]
+	if p.owner.link != "" && (len(o.pieces) == 0 || o.pieces[len(o.pieces)-1].owner.link != p.owner.link) {
+		links++
+	}
+	o.links = append(o.links, links)
 	o.pieces, o.chars, o.plain = append(o.pieces, p), append(o.chars, chars), append(o.plain, plain)
 }
 

@@ -102,12 +102,15 @@ func TestIdentityWithoutLinks(t *testing.T) {
 	if before["Leeds"] == before["Porto"] {
 		t.Error("two rows share an id")
 	}
+	// On another page, or after the other has closed, each is still itself.
+	equal(t, "alone", ids(`<tr><td>Corner Shop<td>Porto<td>$6`)["Porto"], before["Porto"])
 }
 
 func TestLimits(t *testing.T) {
 	for want, body := range map[string]string{
 		"MB":     strings.Repeat(" ", extract.MaxBytes+1),
 		"tags":   strings.Repeat("<b>", 3_000_001),
+		"spans":  "<table><tr>" + strings.Repeat(`<td rowspan="9999">`+passage, 200) + each(3000, "<tr><td>{thing} {i}<td>${i}"),
 		"nested": strings.Repeat("<div>", 600),
 	} {
 		if _, err := extract.Read(page(body), extract.Options{}); !errors.Is(err, extract.ErrTooLarge) || !strings.Contains(err.Error(), want) {

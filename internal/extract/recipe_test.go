@@ -26,6 +26,12 @@ func TestRedesignKeepsFieldNames(t *testing.T) {
 	equal(t, "the recipe given", old, before)
 }
 
+func TestNewKindOfRecordIsNotLost(t *testing.T) {
+	old := read(t, site(each(6, card)), extract.Options{}).Recipe
+	wide := `<div class="card"><div><h2><a href="/p/{i}">{thing}</a></h2></div><span class="price">${i}.50</span></div>`
+	equal(t, "titles", titles(read(t, site(span(0, 6, card)+span(6, 10, wide)), extract.Options{Recipe: old}).Rows), things[:10])
+}
+
 func TestMovedColumnsAreLearntAgain(t *testing.T) {
 	old := read(t, `<table><tr><th>Name<th>Town<th>Contact`+each(5, `<tr><td>{firm}<td>{town}<td>{role}`)+`</table>`, extract.Options{}).Recipe
 	res := read(t, `<table><tr><th>Name<th>Contact<th>Town`+each(5, `<tr><td>{firm}<td>{role}<td>{town}`)+`</table>`, extract.Options{Recipe: old})

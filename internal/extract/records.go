@@ -41,7 +41,7 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 	walk(doc)
 
 	records := make([]record, 0, len(starts))
-	tables := map[*html.Node]*grid{}
+	tables, copied := map[*html.Node]*grid{}, 0
 	for i, el := range starts {
 		var next *html.Node
 		if i+1 < len(starts) {
@@ -50,7 +50,9 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 		var table *grid
 		if el.DataAtom == atom.Tr {
 			if table = tables[tableOf(el)]; table == nil {
-				table = newGrid(tableOf(el))
+				if table, err = newGrid(tableOf(el), &copied); err != nil {
+					return nil, err
+				}
 				tables[tableOf(el)] = table
 			}
 		}

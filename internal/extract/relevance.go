@@ -54,7 +54,7 @@ func (c *chooser) recordsSpeakOf(g *group) bool {
 
 // guided favours a group that stands, from its first record to its last, under words of the guidance.
 func (c *chooser) guided(g *group) float64 {
-	if len(c.wish.wanted)+len(c.wish.refused) == 0 {
+	if !c.wish.guides() {
 		return 1
 	}
 	wanted, refused := 1.0, 0.0

@@ -176,6 +176,7 @@ func (r *reader) underHeaders(rec record, readings []reading) bool {
 // A replay is the outcome of following a recipe on a page.
 type replay struct {
 	rows   []Row
+	strays int   // what the selector picked that was no record
 	filled []int // for each field, the rows that have it
 	moved  bool  // a table's columns are not where they were
 }
@@ -192,6 +193,7 @@ func (d *document) replay(records []record, fields []Field) (replay, error) {
 	}
 	for _, rec := range records {
 		if r.read(rec, readings); !r.belongs(rec, readings) {
+			out.strays++
 			continue
 		}
 		if len(out.rows) == 0 {
@@ -212,10 +214,12 @@ func (d *document) replay(records []record, fields []Field) (replay, error) {
 	return out, nil
 }
 
+func (p replay) mixed() bool { return p.strays > 2 && 4*p.strays > len(p.rows) }
+
 // fits reports whether the page is still built as the recipe expects.
-func (p replay) fits(fields []Field) bool {
+func (p replay) fits(recipe *Recipe) bool {
 	usual, held := 0, 0
-	for i, f := range fields {
+	for i, f := range recipe.Fields {
 		found := 2*p.filled[i] >= len(p.rows)
 		if f.Usual && !found && (f.Name == titleField || f.Name == urlField || f.Name == priceField && p.filled[i] == 0) {
 			return false
@@ -226,5 +230,5 @@ func (p replay) fits(fields []Field) bool {
 			}
 		}
 	}
-	return len(p.rows) > 0 && !p.moved && 3*held >= 2*usual
+	return len(p.rows) > 0 && !p.moved && (recipe.Mixed || !p.mixed()) && 3*held >= 2*usual
 }

@@ -22,9 +22,7 @@ type source interface {
 
 func open(page Page) (source, error) {
 	d := newDocument(page)
-	// The first bytes tell data from HTML; that they are cut short is no matter here.
-	head := page.Body[:min(len(page.Body), 2048)]
-	if _, isData, _ := structured.FromBody(head, page.Header.Get("Content-Type"), d.base); isData {
+	if structured.IsData(page.Body, page.Header.Get("Content-Type"), d.base) {
 		return dataSource{d}, nil
 	}
 	return htmlSource{d}, d.parseHTML()
@@ -47,7 +45,7 @@ func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
 			return find{}, err
 		}
 		out, err := s.replay(records, recipe.Fields)
-		if err != nil || !recipe.Pinned && !out.fits(recipe.Fields) {
+		if err != nil || !recipe.Pinned && !out.fits(recipe) {
 			return find{}, err
 		}
 		rows = out.rows
@@ -60,9 +58,9 @@ func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
 }
 
 func (s htmlSource) discover(w wish, limit int) ([]find, string, error) {
-	finds, reason := s.discoverHTML(w, limit)
-	if reason == reasonEmpty && len(finds) == 0 {
-		return nil, reason, nil
+	finds, reason, err := s.discoverHTML(w, limit)
+	if err != nil || reason == reasonEmpty && len(finds) == 0 {
+		return nil, reason, err
 	}
 	return s.withData(finds, w, reason == reasonProse), reason, nil
 }
@@ -73,7 +71,7 @@ const sureScore = 2
 func (s htmlSource) finish(res *Result, list *find) {
 	if list == nil || res.Learnt && list.score > 0 && list.score < sureScore {
 		verdict := wall.Check(s.root)
-		if verdict.Blocked || verdict.NeedsBrowser && (list == nil || list.score < sureScore/2) && res.Reason != reasonEmpty {
+		if verdict.Blocked || verdict.NeedsBrowser && (list == nil || list.score < sureScore/3.0) && res.Reason != reasonEmpty {
 			*res = Result{Reason: verdict.Reason, Blocked: verdict.Blocked, NeedsBrowser: verdict.NeedsBrowser}
 		}
 	}

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strconv"
@@ -10,8 +11,14 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// maxColumns bounds what colspan can make of a row.
-const maxColumns = 256
+// Bounds on what spans can make of a small page.
+const (
+	maxColumns = 256
+	maxCopied  = 2 * MaxBytes // of cells carried down to later rows
+	cellCost   = 100          // what a copied node counts for, besides its text
+)
+
+var errSpans = fmt.Errorf("%w: its tables' row spans, written out, pass %d MB", ErrTooLarge, maxCopied>>20)
 
 // A grid is a table with its spans written out, so that a position means the same in every row.
 type grid struct {
@@ -40,7 +47,8 @@ func tableRows(table *html.Node) iter.Seq[*html.Node] {
 	}
 }
 
-func newGrid(table *html.Node) *grid {
+// newGrid lays out a table, adding to copied the size of the cells that it carries down.
+func newGrid(table *html.Node, copied *int) (*grid, error) {
 	g := &grid{heads: map[*html.Node]bool{}, spanned: map[*html.Node][]*html.Node{}}
 	var (
 		layout  rowLayout
@@ -50,7 +58,10 @@ func newGrid(table *html.Node) *grid {
 		if tr.Parent != section {
 			layout, section = rowLayout{}, tr.Parent
 		}
-		cells, spanned := layout.next(tr)
+		cells, spanned := layout.next(tr, copied)
+		if *copied > maxCopied {
+			return nil, errSpans
+		}
 		switch {
 		case g.body < 2 && isHeaderRow(tr, g.header == nil):
 			g.heads[tr] = true
@@ -64,21 +75,23 @@ func newGrid(table *html.Node) *grid {
 			}
 		}
 	}
-	return g
+	return g, nil
 }
 
 // A rowLayout carries cells down the rows that they span.
 type rowLayout struct {
 	cells []*html.Node
 	left  []int
+	size  []int
 }
 
 // next returns tr's cells by column, valid until the next call.
-func (l *rowLayout) next(tr *html.Node) (cells []*html.Node, spanned bool) {
+func (l *rowLayout) next(tr *html.Node, copied *int) (cells []*html.Node, spanned bool) {
 	column := 0
 	carry := func() {
 		for ; column < len(l.left) && l.left[column] > 0; column++ {
 			l.left[column]--
+			*copied += l.size[column]
 			spanned = true
 		}
 	}
@@ -89,16 +102,28 @@ func (l *rowLayout) next(tr *html.Node) (cells []*html.Node, spanned bool) {
 		carry()
 		across, down := spanOf(cell, "colspan"), spanOf(cell, "rowspan")
 		spanned = spanned || across > 1
+		size := 0
+		if down > 1 {
+			size = weight(cell)
+		}
 		for range min(across, maxColumns-column) {
 			if column == len(l.cells) {
-				l.cells, l.left = append(l.cells, nil), append(l.left, 0)
+				l.cells, l.left, l.size = append(l.cells, nil), append(l.left, 0), append(l.size, 0)
 			}
-			l.cells[column], l.left[column] = cell, down-1
+			l.cells[column], l.left[column], l.size[column] = cell, down-1, size
 			column++
 		}
 	}
 	carry()
 	return l.cells[:column], spanned
+}
+
+func weight(cell *html.Node) int {
+	size := cellCost
+	for n := range cell.Descendants() {
+		size += cellCost + len(n.Data)
+	}
+	return size
 }
 
 func spanOf(cell *html.Node, name string) int {
@@ -187,6 +212,9 @@ func (g *grid) record(tr *html.Node) (record, bool) {
 }
 
 func (g *grid) repeatsHeader(tr *html.Node) bool {
+	if len(g.header) < 2 {
+		return false
+	}
 	column, same := 0, 0
 	for cell := range tr.ChildNodes() {
 		if !isCell(cell) {

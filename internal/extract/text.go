@@ -31,6 +31,9 @@ func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 	}
 	var text []byte
 	flush := func() {
+		if len(text) == 0 {
+			return
+		}
 		if s := trimJoins(tidy(string(text))); s != "" {
 			run(s)
 		}
@@ -60,11 +63,12 @@ func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 
 // trimJoins drops the punctuation that only ties a run to its neighbours.
 func trimJoins(s string) string {
-	if s == "" {
-		return s
+	const joins = ",;|·•»–—-/"
+	if r, size := utf8.DecodeRuneInString(s); strings.HasPrefix(s[size:], " ") && strings.ContainsRune(joins, r) {
+		s = s[size+1:]
 	}
-	for _, join := range []string{",", ";", "|", "·", "•", "»", "–", "—", "-", "/"} {
-		s = strings.TrimSuffix(strings.TrimPrefix(s, join+" "), " "+join)
+	if r, size := utf8.DecodeLastRuneInString(s); strings.HasSuffix(s[:len(s)-size], " ") && strings.ContainsRune(joins, r) {
+		s = s[:len(s)-size-1]
 	}
 	return strings.TrimSuffix(s, ",")
 }
@@ -236,7 +240,9 @@ func blank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
 
 // hasContent tells a value from the punctuation between values.
 func hasContent(s string) bool {
-	return strings.ContainsFunc(s, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) })
+	return strings.ContainsFunc(s, func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsNumber(r) || r > unicode.MaxLatin1 && strings.ContainsRune("★☆✓✔✗✘", r)
+	})
 }
 
 func hasLetter(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }

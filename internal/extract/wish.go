@@ -39,7 +39,7 @@ func newWish(opts Options) wish {
 // families are the stems that pages use for the common entities.
 var families = [][]string{
 	{"job", "career", "vacancy", "opening", "hiring", "stellenangebote", "emploi", "empleo", "vacature"},
-	{"product", "produkt", "produit", "producto", "prodotto"},
+	{"product", "produkt", "produit", "producto", "prodotto"}, //nolint:misspell // Spanish
 	{"company", "business", "firm", "vendor", "supplier", "employer", "startup", "exhibitor", "partner", "member", "organization", "organisation"},
 	{"article", "news", "story", "post", "blog", "press", "announcement"},
 	{"event", "meeting", "calendar", "agenda", "concert"},
@@ -63,6 +63,8 @@ func synonyms(word string) []string {
 	}
 	return []string{word}
 }
+
+func (w wish) guides() bool { return len(w.wanted)+len(w.refused) > 0 }
 
 // spokenOf reports whether text names the entity.
 func (w wish) spokenOf(text string) bool { return mentions(text, w.synonyms) > 0 }

@@ -1,0 +1,113 @@
+package extract
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// identify drops rows that the page shows twice, and gives each of the rest an id made
+// of what stays when a list is reordered or repriced. Until then ID is the data's own key, if any.
+func identify(rows []Row) []Row {
+	rows = dropRepeats(rows)
+	keys, counts := make([]string, len(rows)), make(map[string]int, len(rows))
+	for i, row := range rows {
+		keys[i] = cmp.Or(canonical(row.URL), row.ID)
+		counts[keys[i]]++
+	}
+	// A row with no link of its own is known by its words, and by its order only when nothing else differs.
+	for i, row := range rows {
+		if keys[i] == "" || counts[keys[i]] > 1 {
+			keys[i] += "\n" + row.ID + "\n" + row.Title + "\n" + steadyFields(row)
+		}
+	}
+	clear(counts)
+	for i, key := range keys {
+		counts[key]++
+		sum := sha256.Sum256([]byte(key + "\n" + strconv.Itoa(counts[key])))
+		rows[i].ID = "row_" + hex.EncodeToString(sum[:10])
+	}
+	return rows
+}
+
+// dropRepeats drops linked rows that equal an earlier one, like a carousel's clones.
+// Rows without links may well be equal: two like entries in a ledger.
+func dropRepeats(rows []Row) []Row {
+	last := make(map[[2]string]int, len(rows))
+	kept := rows[:0]
+	for _, row := range rows {
+		key := [2]string{row.URL, row.Title}
+		if i, ok := last[key]; ok && row.URL != "" && maps.Equal(kept[i].Fields, row.Fields) {
+			continue
+		}
+		last[key], kept = len(kept), append(kept, row)
+	}
+	return kept
+}
+
+// steadyFields are a row's words and dates; its figures, its state and its addresses come and go.
+func steadyFields(r Row) string {
+	var texts []string
+	for name, v := range r.Fields {
+		if text, ok := v.(string); ok && !strings.HasPrefix(text, "http") && !passingField(name) && !strings.HasSuffix(text, " ago") && !isFigure(text) {
+			texts = append(texts, text)
+		}
+	}
+	slices.Sort(texts)
+	return strings.Join(texts, "\n")
+}
+
+func passingField(name string) bool {
+	return hasWord(name, currencyField, priceField, "saving", "discount", "availability", "stock", "status", "badge", "tag", "rank", "position", "updated", "last")
+}
+
+// isFigure reports whether text is an amount that stayed text because it reads two ways.
+func isFigure(text string) bool {
+	typ := textType(text)
+	return typ == typePrice || typ == typeRating || typ == typeNumber && strings.ContainsAny(text, ".,")
+}
+
+// canonical is a link without the parts that record the visit rather than name the thing.
+func canonical(link string) string {
+	link, fragment, _ := strings.Cut(link, "#")
+	path, query, _ := strings.Cut(link, "?")
+	if _, rest, ok := strings.Cut(path, "://"); ok {
+		path = strings.TrimPrefix(rest, "www.")
+	}
+	path, _, _ = strings.Cut(path, ";")
+	if slash := strings.LastIndex(path, "/"); slash >= 0 {
+		if last := path[slash+1:]; strings.Contains(last, "=") && tracks(last) {
+			path = path[:slash]
+		}
+	}
+	var kept []string
+	for pair := range strings.SplitSeq(query, "&") {
+		if pair != "" && !tracks(pair) {
+			kept = append(kept, pair)
+		}
+	}
+	slices.Sort(kept)
+	if strings.Contains(fragment, "=") && !strings.Contains(fragment, "/") {
+		fragment = ""
+	}
+	if path == "" {
+		return ""
+	}
+	return strings.TrimSuffix(path, "/") + "?" + strings.Join(kept, "&") + "#" + fragment
+}
+
+func tracks(parameter string) bool {
+	key, text, _ := strings.Cut(strings.ToLower(parameter), "=")
+	switch key {
+	case "sid", "s":
+		return len(text) >= 32 // a session; a short one may be the thing's own number
+	case "ref", "ref_", "referrer", "src", "source", "from", "pos", "position", "rank", "sr", "qid", "queryid", "query_id", "searchid", "search_id",
+		"_pos", "_sid", "_ss", "_psq", "_fid", "phpsessid", "jsessionid", "gclid", "fbclid", "spm", "trk", "refid", "ts", "timestamp", "sort", "aff":
+		return true
+	}
+	return strings.HasPrefix(key, "utm_") || strings.Contains(key, "session") || strings.Contains(key, "tracking")
+}
