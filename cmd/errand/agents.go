@@ -12,6 +12,8 @@ import (
 
 	"github.com/google/uuid"
 	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"errand/internal/agent"
 	"errand/internal/app"
@@ -107,7 +109,7 @@ type agentsApplyCmd struct {
 }
 
 func (c *agentsApplyCmd) Run(ctx context.Context) error {
-	text, err := readInput(c.File)
+	text, err := readInput(ctx, c.File)
 	if err != nil {
 		return err
 	}
@@ -145,7 +147,7 @@ func (c *agentsApplyCmd) Run(ctx context.Context) error {
 }
 
 // readInput reads a file, or standard input for "-".
-func readInput(path string) (text []byte, err error) {
+func readInput(ctx context.Context, path string) (_ []byte, err error) {
 	source := os.Stdin
 	if path != "-" {
 		if source, err = os.Open(path); err != nil {
@@ -155,10 +157,22 @@ func readInput(path string) (text []byte, err error) {
 	} else if term.IsTerminal(int(source.Fd())) {
 		fmt.Fprintln(os.Stderr, "Paste it, then press Ctrl-D on a new line.")
 	}
-	if text, err = io.ReadAll(io.LimitReader(source, maxInput+1)); len(text) > maxInput {
+	// A read from a terminal cannot be interrupted, so Ctrl-C leaves it behind.
+	var read bytes.Buffer
+	done := make(chan error, 1)
+	go func() {
+		_, err := read.ReadFrom(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxInput+1))
+		done <- err
+	}()
+	select {
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	case err = <-done:
+	}
+	if read.Len() > maxInput {
 		return nil, fmt.Errorf("%s is over the limit of %d MB", path, maxInput>>20)
 	}
-	return bytes.TrimPrefix(text, []byte("\ufeff")), err
+	return read.Bytes(), err
 }
 
 const maxInput = 64 << 20

@@ -47,7 +47,7 @@ type functionsAddCmd struct {
 }
 
 func (c *functionsAddCmd) Run(ctx context.Context) error {
-	text, err := readInput(c.File)
+	text, err := readInput(ctx, c.File)
 	if err != nil {
 		return err
 	}

@@ -88,15 +88,14 @@ func (c *Compiled) fillURL(vs *values) (string, error) {
 	}
 	mark := len(b)
 	for _, pair := range c.address.query {
-		before, present := len(b), false
-		b, present, err = pair.fill(append(b, '&'), vs, func(b []byte, name string, v gjson.Result) []byte {
+		filled, present, err := pair.fill(append(b, '&'), vs, func(b []byte, name string, v gjson.Result) []byte {
 			return append(b, c.Value.Styles[name].inline(name, v, escapeQuery)...)
 		})
 		if err != nil {
 			return "", err
 		}
-		if !present {
-			b = b[:before]
+		if present {
+			b = filled
 		}
 	}
 	for i := range c.query {

@@ -101,15 +101,24 @@ func (c *Compiled) markInQuery(where string) error {
 	if c.bodyType == BodyNone || len(c.Value.InQuery) == 0 {
 		return nil
 	}
-	marked := node{kind: objectNode}
+	isMarked := map[string]bool{}
+	for _, field := range c.body.children {
+		isMarked[Escape(field.name)], isMarked[field.name] = false, false
+	}
 	for _, name := range c.Value.InQuery {
-		i := slices.IndexFunc(c.body.children, func(field node) bool { return field.name == name || Escape(field.name) == name })
-		if i < 0 || c.body.kind != objectNode {
+		if _, exists := isMarked[name]; !exists || c.body.kind != objectNode {
 			return fmt.Errorf("%s.in_query names %q, which is no field of param", where, name)
 		}
-		marked.children = append(marked.children, c.body.children[i])
-		c.body.children = slices.Delete(c.body.children, i, i+1)
+		isMarked[name] = true
 	}
+	marked := node{kind: objectNode}
+	c.body.children = slices.DeleteFunc(c.body.children, func(field node) bool {
+		moves := isMarked[field.name] || isMarked[Escape(field.name)]
+		if moves {
+			marked.children = append(marked.children, field)
+		}
+		return moves
+	})
 	c.query = append(c.query, marked)
 	return nil
 }

@@ -67,7 +67,11 @@ func CompileAt(f Function, toolAt, requestAt string) (*Compiled, error) {
 			return nil, err
 		}
 	}
-	c.secrets, c.lent = newScrubber(f.Value), c.lentNames()
+	credentials := f.Value.Credentials()
+	if len(credentials) > maxCredentials {
+		return nil, fmt.Errorf("%s holds %d credentials; the limit is %d", requestAt, len(credentials), maxCredentials)
+	}
+	c.secrets, c.lent = newScrubber(credentials), c.lentNames()
 	return c, nil
 }
 

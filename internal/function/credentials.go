@@ -143,6 +143,24 @@ const (
 	underNamed        // an object around it has, as in {"auth": {"type": "basic", "value": "…"}}
 )
 
+// ofField names a field of an object that is itself named n. Masking an ordinary word would also blank it out of
+// replies, so {"project": {"key": "OPS"}} and {"key": "status", "value": …} are told from an API key.
+func (n naming) ofField(name string, value gjson.Result, isData bool) naming {
+	describes := func(ending string) bool { return strings.HasSuffix(strings.ToLower(name), ending) }
+	isWord := func(s string) bool {
+		return len(s) < 20 && UsableArgumentName(s) && !strings.ContainsAny(s, "0123456789")
+	}
+	switch {
+	case name == "key" && n == unnamed && isData && isWord(value.Str):
+		return unnamed
+	case IsCredential(name):
+		return named
+	case n == unnamed, slices.ContainsFunc([]string{"type", "method", "scheme", "mode"}, describes):
+		return unnamed
+	}
+	return underNamed
+}
+
 // json returns v with its credentials replaced, or nil when v is one that was removed.
 func (m mapper) json(place string, v gjson.Result, n naming, depth int) (_ json.RawMessage, changed bool) {
 	if _, marker := variableMarker(v); marker || depth > schema.MaxDepth {
@@ -155,10 +173,8 @@ func (m mapper) json(place string, v gjson.Result, n naming, depth int) (_ json.
 	var items []string
 	for key, value := range v.ForEach {
 		inner := n
-		if IsCredential(key.Str) {
-			inner = named
-		} else if n == named && v.IsObject() {
-			inner = underNamed
+		if v.IsObject() {
+			inner = n.ofField(key.Str, value, depth > 0 || key.Str == "key" && v.Get("value").Exists())
 		}
 		mapped, innerChanged := m.json(place+step(key), value, inner, depth+1)
 		if changed = changed || innerChanged; mapped != nil {
@@ -209,7 +225,10 @@ func (m mapper) kept(members Object) (mapped Object) {
 
 // isSecret tells whether a template string is a credential. A mask is one under any name, so that it is never sent.
 func isSecret(credentialName bool, template string) bool {
-	return template == Mask || credentialName && len(secretWords(template)) > 0
+	if slices.Contains([]string{"true", "false", "null", "none"}, strings.ToLower(template)) {
+		return false
+	}
+	return template == Mask || (credentialName || strings.HasPrefix(template, "Bearer ")) && len(secretWords(template)) > 0
 }
 
 var authSchemes = []string{"bearer", "basic", "token", "bot", "key", "apikey", "api-key", "digest", "oauth"}

@@ -24,6 +24,18 @@ func TestMasked(t *testing.T) {
 		"secrets": {"bot": "MASK"}, "pre_call_webhook_url": "https://b.test/?token=MASK"}`, "MASK", function.Mask), parse(t, everywhere).Masked().Value)
 }
 
+func TestOrdinaryWordsAreNoCredentials(t *testing.T) {
+	f := parse(t, post(`"headers": {"Acme-Key": "abc", "X-Upstream": "Bearer abc"}, "query": {"key": "abc"}, "param": {
+		"key": "status", "value": 1, "project": {"key": "OPS"}, "maps": {"key": "AIza-1"}, "use_auth": "true", "auth": {"grant_type": "password"}}`))
+	var places []string
+	for _, c := range f.Value.Credentials() {
+		places = append(places, c.Place)
+	}
+	if got := strings.Join(places, " "); got != "headers.Acme-Key headers.X-Upstream query.key param.maps.key" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestShowHoldsNoCredential(t *testing.T) {
 	shown, err := compile(t, strings.Replace(everywhere, "q=1", "q=%(user_token)s", 1)).Show(json.RawMessage(`{"t": "plain"}`), json.RawMessage(`{"user_token": "hush-10"}`))
 	if err != nil {

@@ -37,7 +37,7 @@ func ParsePair(tool, request json.RawMessage, toolAt, requestAt string) (f Funct
 		}
 		tool = inner.JSON()
 	}
-	if f.Tool.kept, err = decode(tool, (*toolFields)(&f.Tool), toolNames(), toolAt); err != nil {
+	if f.kept, err = decode(tool, (*toolFields)(&f.Tool), toolNames(), toolAt); err != nil {
 		return f, err
 	}
 	if isNull(request) && f.Kind().ControlsCall() {
@@ -174,9 +174,10 @@ func describe(t reflect.Type) string {
 
 func encode[T any](fields T, kept Object) (Object, error) {
 	raw, err := op.Marshal(fields)
-	members := Members(raw)
+	written := Members(raw)
+	members := written
 	for _, m := range kept {
-		if members.Get(m.Name) == nil {
+		if written.Get(m.Name) == nil {
 			members = append(members, m)
 		}
 	}
@@ -197,7 +198,7 @@ func (r Request) MarshalJSON() ([]byte, error) {
 
 // MarshalJSON writes the editor form.
 func (f Function) MarshalJSON() ([]byte, error) {
-	members, toolErr := encode(toolFields(f.Tool), f.Tool.kept)
+	members, toolErr := encode(toolFields(f.Tool), f.kept)
 	value, valueErr := f.Value.MarshalJSON()
 	members.Set("value", value)
 	return members.JSON(), errors.Join(toolErr, valueErr)

@@ -36,7 +36,7 @@ var (
 		"authorization", "authentication", "cookie", "secret", "password", "passwd", "passphrase", "credential", "credentials",
 		"apikey", "accesskey", "accesskeyid", "secretkey", "privatekey", "authkey", "appkey", "applicationkey", "licensekey",
 		"subscriptionkey", "consumerkey", "clientkey", "masterkey", "functionskey", "servicekey", "sessionkey", "writekey",
-		"adminkey", "sessionid", "sessid", "signature", "clientassertion", "appid",
+		"adminkey", "userkey", "accesscode", "sessionid", "sessid", "signature", "clientassertion", "appid",
 	}
 	// credentialWords mark a credential only as the last word of a name: "auth" does, "oauth_provider" does not.
 	credentialWords = []string{"auth", "pwd", "pass", "jwt", "bearer", "sig", "csrf", "xsrf", "hmac"}
@@ -60,7 +60,7 @@ func IsCredential(name string) bool {
 	switch {
 	case slices.ContainsFunc(credentialEndings, endsWith), slices.Contains(credentialWords, last):
 		return true
-	case endsWith("token"), last == "key" && (len(words) == 1 || words[0] == "x"):
+	case endsWith("token"), last == "key" && (len(words) == 1 || words[0] == "x" || strings.Contains(name, "-")):
 		return !slices.ContainsFunc(plainQualifiers, qualifies)
 	}
 	return false

@@ -24,6 +24,8 @@ const (
 	distinctiveLength = 8
 	// A longer credential is useless without its start, and its pattern stays within what regexp compiles.
 	maxScrubbedLength = 8 << 10
+	// Each credential costs a pass over every reply.
+	maxCredentials = 100
 )
 
 // scrubber removes credentials from what an API sends back, longest first.
@@ -37,8 +39,8 @@ type needle struct {
 	spelling func() *regexp.Regexp
 }
 
-func newScrubber(r Request) (s scrubber) {
-	for _, c := range r.Credentials() {
+func newScrubber(credentials []Credential) (s scrubber) {
+	for _, c := range credentials {
 		written := secretWords(c.Value)
 		switch {
 		case c.Place == "api_token", strings.HasPrefix(c.Place, "secrets."):
@@ -88,7 +90,7 @@ func (s scrubber) with(value string) scrubber {
 		}
 		values = append(values, password)
 	}
-	for _, word := range strings.FieldsFunc(value, isWordBreak) {
+	for _, word := range strings.FieldsFunc(value[:min(len(value), maxScrubbedLength)], isWordBreak) {
 		if _, after, _ := strings.Cut(word, "="); strings.Trim(after, "=") != "" {
 			word = after
 		}

@@ -48,8 +48,9 @@ func Parse(raw []byte, where string) (*Schema, error) {
 		return nil, err
 	}
 	// Targets wait their turn, so that a long chain of references does not count as nesting.
-	for i := 0; i < len(p.targets); i++ {
-		t := p.targets[i]
+	for len(p.targets) > 0 {
+		t := p.targets[0]
+		p.targets = p.targets[1:]
 		if err := p.fill(t.schema, t.source, t.where, 0); err != nil {
 			return nil, err
 		}
