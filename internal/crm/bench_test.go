@@ -187,7 +187,7 @@ func benchSearch(b *testing.B, s *apptest.Server) {
 	byKind := map[string][]time.Duration{}
 	var searches, scans []time.Duration
 	for i, c := range madeUpCompanies() {
-		if i%(*benchCompanies/10) != 17 {
+		if i%(*benchCompanies/15) != 17 {
 			continue
 		}
 		words := strings.Fields(strings.ToLower(c.name))

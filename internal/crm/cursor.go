@@ -14,7 +14,7 @@ import (
 
 // Paging asks for a page of a list.
 type Paging struct {
-	Limit  int    `json:"limit,omitempty" min:"1" max:"200"`
+	Limit  int    `json:"limit,omitempty" min:"1" max:"200" jsonschema:"Default: 20."`
 	Cursor string `json:"cursor,omitempty"`
 }
 

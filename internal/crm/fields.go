@@ -46,7 +46,7 @@ func (e *editor) addField(ctx context.Context, o *record.Object, d FieldDefiniti
 	switch other, exists := taken.Lookup(name); {
 	case exists:
 		return record.Field{}, op.Conflict("A %s already has the field %q", o.Name, other.Name)
-	case record.Slug(name) == "" || utf8.RuneCountInString(name) > record.MaxFieldName:
+	case record.Slug(name) == "" || utf8.RuneCountInString(name) > record.MaxFieldName || strings.ContainsRune(name, 0):
 		return record.Field{}, op.Invalid("A field's name has 1 to %d characters", record.MaxFieldName)
 	case len(d.Values) > 0 && d.Type != filter.Text:
 		return record.Field{}, op.Invalid("Only a text field takes values")

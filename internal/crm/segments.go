@@ -52,7 +52,7 @@ func (s *Service) listSegments(ctx context.Context, c *op.Caller, in Paging) (Se
 	all, err := store.All(ctx, s.DB, (*Segment).columns, `SELECT id, definition FROM segments WHERE space = $1 ORDER BY id`, c.Space)
 	out := Segments{Extent: Extent{Total: int64(len(all))}}
 	rest := slices.DeleteFunc(all, func(g Segment) bool { return g.ID <= after })
-	out.Segments = rest[:min(cmp.Or(in.Limit, 50), fit.Count(rest, pageBytes))]
+	out.Segments = rest[:min(cmp.Or(in.Limit, defaultLimit), fit.Count(rest, pageBytes))]
 	if out.Truncated = len(out.Segments) < len(rest); out.Truncated {
 		out.NextCursor = strconv.FormatInt(rest[len(out.Segments)-1].ID, 10)
 	}

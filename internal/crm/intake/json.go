@@ -196,7 +196,7 @@ func listsRecords(name string, of *record.Object) bool {
 // names it in a sheet, "company > name", and a list becomes one cell.
 func flatten(prefix string, object gjson.Result, depth int, cell func(column, text string)) {
 	object.ForEach(func(key, member gjson.Result) bool {
-		switch name := prefix + key.Str; {
+		switch name := prefix + cellText(key); {
 		case key.Str == "attributes" && member.Get("type").Exists() && member.Get("url").Exists(): // Salesforce's metadata
 		case member.IsObject() && depth == 0 && slices.Contains([]string{"properties", "values", "fields", "attributes", "custom_fields"}, name):
 			flatten("", member, depth+1, cell)

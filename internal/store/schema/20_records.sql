@@ -28,7 +28,7 @@ CREATE TABLE records (
     identity   {{.Text}},
     source     {{.Text}},
     system     {{.Text}},
-    comparable {{if .Postgres}}JSONB{{else}}BLOB{{end}} NOT NULL, -- binary JSON on both
+    comparable JSONB NOT NULL,
     fields     TEXT NOT NULL
 );
 CREATE INDEX records_by_stem ON records (stem);
