@@ -127,6 +127,53 @@ var irregular = []layout{
 		headlines[:6], nil,
 	},
 	{
+		"a kicker above the headline", "article",
+		each(6, `<div><h4><a href="/category/{i}">{town}</a></h4><a href="/n/{i}"><div>{news}</div></a><p>{text}</p></div>`),
+		headlines[:6], nil,
+	},
+	{
+		"the maker above the name", "product",
+		each(6, `<div><a href="/p/{i}"><img src="/i/{i}.jpg" alt="{thing}"><b>{firm}</b><p>{thing}</p></a><span>${i}.50</span></div>`),
+		things[:6], nil,
+	},
+	{
+		"short names and long summaries", "package",
+		each(6, `<a href="/project/lib{town}/"><span>lib{town}</span><span>1.{i}.0</span><p>{news} for small teams</p></a>`),
+		texts(6, "lib{town}"), nil,
+	},
+	{
+		"names in the first column", "person",
+		`<table>` + each(6, `<tr><td>{town} Smith</td><td>{role} at {firm}</td><td><a href="mailto:p{i}@example.test">p{i}@example.test</a></td></tr>`) + `</table>`,
+		texts(6, "{town} Smith"), nil,
+	},
+	{
+		"the case beside its linked file", "court opinion",
+		`<table><tr><th>Opinion</th><th>Appellant and respondent</th><th>Summary</th></tr>` +
+			each(8, `<tr><td><a href="/o/{i}.pdf">Opinion-CV{d}-final.pdf</a></td><td>{firm} v. {town}</td><td>{news}</td></tr>`) + `</table>`,
+		cases, nil,
+	},
+	{
+		"one meeting's name on every date", "meeting",
+		`<table><tr><th>Date</th><th>Meeting</th><th>Place</th></tr>` + each(4, `<tr><td>March {d}, 2024</td><td>Board of Directors</td><td>{i} Mill Lane, {town}</td></tr>`) +
+			span(4, 6, `<tr><td>March {d}, 2024</td><td>Finance Committee</td><td>{i} Mill Lane, {town}</td></tr>`) + `</table>`,
+		append(texts(4, "Board of Directors"), texts(2, "Finance Committee")...), nil,
+	},
+	{
+		"an address beside the name", "company",
+		each(6, `<div><div>{firm}</div><div>{i} Mill Lane, {town}, West Riding, LS{i} 4AB</div><a href="https://maps.test/?q={i}">Directions to {i} Mill Lane</a></div>`),
+		firms[:6], nil,
+	},
+	{
+		"the last poster's name is linked too", "topic",
+		`<table>` + each(6, `<tr><td><a href="/member/{i}"><b>{town}_{d}</b></a></td><td><a href="/t/{i}">{news}</a></td><td>{d}</td></tr>`) + `</table>`,
+		headlines[:6], nil,
+	},
+	{
+		"a result's address above its title", "search result",
+		each(6, `<div><a href="https://www.site{i}.test/news/{town}"><cite>https://www.site{i}.test/news/{town}</cite></a><a href="https://www.site{i}.test/news/{town}">{news}</a><div>{text}</div></div>`),
+		headlines[:6], nil,
+	},
+	{
 		"a restaurant's menu", "dish",
 		`<div class="menu">` + each(8, `<div class="menu-item"><h4>{thing}</h4><p>With {town} sauce</p><span>£{d}</span></div>`) + `</div>`,
 		things[:8], nil,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -121,7 +122,7 @@ func TestLimits(t *testing.T) {
 
 // Any page reads without a fault, gives titled rows with ids of their own or a reason, and replays to the same rows.
 func FuzzRead(f *testing.F) {
-	for _, layout := range layouts {
+	for _, layout := range slices.Concat(layouts, irregular) {
 		f.Add(layout.html)
 	}
 	f.Fuzz(func(t *testing.T, body string) {

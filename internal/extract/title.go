@@ -3,25 +3,46 @@ package extract
 import (
 	"cmp"
 	"math"
+	"path"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
 
+// titleClues are what the columns of a sheet say about each other.
+type titleClues struct {
+	echoes  []*column
+	heading *column
+	first   *column // the first that could be a name, if none is a link or a heading
+}
+
 // pickTitle chooses the column that a person would call the records by.
 func (s *sheet) pickTitle() {
-	best := 0.0
-	echoes, heading := s.echoes(), s.firstHeading()
+	best, clues := 0.0, titleClues{s.echoes(), s.firstHeading(), s.firstPlain()}
 	for _, col := range s.columns {
 		if col.typ == typeURL || col.typ == typeImage || col.attr == "datetime" || s.coverage(col) < 0.25 {
 			continue
 		}
-		if score := s.titleScore(col, echoes, col == heading); score > best {
+		if score := s.nameLikeness(col) * s.titleSigns(col, clues); score > best {
 			s.title, best = col, score
 		}
 	}
+}
+
+func (s *sheet) firstPlain() (first *column) {
+	for _, col := range s.columns {
+		if col.attr != "" || col.typ != typeText || s.coverage(col) < 0.8 || col.variety() < 0.7 || col.isTalk() {
+			continue
+		}
+		if col.cells[0].link != nil || col.cells[0].heading {
+			return nil
+		}
+		if first == nil || col.order < first.order {
+			first = col
+		}
+	}
+	return first
 }
 
 // echoes are the columns that tend to repeat a record's name: the text of pictures and tool tips.
@@ -34,18 +55,22 @@ func (s *sheet) echoes() (echoes []*column) {
 	return echoes
 }
 
-func (s *sheet) titleScore(col *column, echoes []*column, firstHeading bool) float64 {
-	// A name is there in every record, differs between them, and is made of words.
-	variety, called := 0.01+col.variety()-0.9/float64(len(col.cells)), s.calledTitle(col)
-	if called > 0 && !col.constant() {
+// nameLikeness judges a column by its values. A name is there in every record,
+// differs between them, is made of words, and comes early.
+func (s *sheet) nameLikeness(col *column) float64 {
+	variety := 0.01 + col.variety() - 0.9/float64(len(col.cells))
+	switch {
+	case len(col.cells) > 2 && col.constant():
+		variety /= 10
+	case s.calledTitle(col) > 0:
 		variety = math.Sqrt(variety) // meetings and makes of a product do share names
 	}
 	score := math.Pow(s.coverage(col), 1.5) * variety * (0.15 + col.share(func(c cell) bool { return wordy(c.text) }))
-	if col.typ != typeText {
+	if col.typ != typeText || col.isTalk() {
 		score *= 0.3
 	}
-	if len(col.cells) > 2 && col.constant() {
-		score *= 0.1
+	if col.attr != "" {
+		score *= 0.4
 	}
 	// It is a phrase: longer than a code, shorter than a summary.
 	switch length := col.meanLen(); {
@@ -55,21 +80,59 @@ func (s *sheet) titleScore(col *column, echoes []*column, firstHeading bool) flo
 		score *= math.Max(110/length, 0.3)
 	}
 	score *= 1 - 0.6*col.share(func(c cell) bool { return len(c.text) >= proseLen && c.link == nil && !c.heading })
-	// The page sets it apart, links it, names it and repeats it.
-	signs := 1 + 1.5*col.share(func(c cell) bool { return c.heading && col.typ == typeText }) + col.ownLinks()
-	if firstHeading {
-		signs += 1.2
-	}
-	signs += 0.8 * col.share(func(c cell) bool { return !c.heading && prominent(c.el) })
-	signs += called
-	if col.attr == "" {
-		signs += echoed(col, echoes) + 0.7*col.share(func(c cell) bool { return c.link != nil && inAddress(c.text, attr(c.link, "href")) })
-	} else {
-		score *= 0.4
-	}
 	score *= 1 - 0.6*col.share(func(c cell) bool { return c.unseen || c.control && !c.heading })
-	// And it comes early.
-	return score * signs * (0.55 + 0.45/(1+col.order/2))
+	return score * (0.55 + 0.45/(1+col.order/2))
+}
+
+// isTalk reports whether a column's values are addresses, file names, or an invitation around a name: "Read more about …".
+func (col *column) isTalk() bool {
+	verb, _, _ := strings.Cut(col.cells[0].text, " ")
+	if len(col.cells) > 2 && (isAction(verb) || hasWord(verb, "directions", "download", "visit", "open", "go")) {
+		return col.share(func(c cell) bool { return strings.HasPrefix(c.text, verb+" ") }) > 0.9
+	}
+	return col.share(func(c cell) bool {
+		return !strings.Contains(c.text, " ") && (strings.Contains(c.text, "://") || strings.HasPrefix(c.text, "www.") || strings.HasSuffix(c.text, ".pdf"))
+	}) > 0.8
+}
+
+// titleSigns judges a column by how the page treats it. A page sets a name apart, links it, names it and repeats it.
+func (s *sheet) titleSigns(col *column, clues titleClues) float64 {
+	signs := 1 + s.calledTitle(col)
+	signs += 1.5 * col.share(func(c cell) bool { return c.heading && col.typ == typeText })
+	signs += 0.8 * col.share(func(c cell) bool { return !c.heading && prominent(c.el) })
+	signs += 1.5 * col.share(func(c cell) bool {
+		return len(c.text) < 2*proseLen && (strings.Contains(c.text, " v. ") || strings.Contains(c.text, " v "))
+	})
+	switch col {
+	case clues.heading:
+		signs += 1.2
+	case clues.first:
+		signs += 0.6
+	}
+	if col.attr == "" {
+		signs += echoed(col, clues.echoes) + 0.7*col.share(func(c cell) bool { return c.link != nil && inAddress(c.text, attr(c.link, "href")) })
+		signs += 1.2 * col.share(endsAddress)
+	}
+	if col.share(s.linksAside) > 0.8 {
+		return signs / 2
+	}
+	return signs + col.ownLinks()
+}
+
+// linksAside reports whether a cell links to the page of a category or an author, and such are not what was asked for.
+func (s *sheet) linksAside(c cell) bool {
+	if c.link == nil {
+		return false
+	}
+	folders := strings.Split(strings.Trim(attr(c.link, "href"), "/"), "/")
+	if len(folders) < 2 {
+		return false
+	}
+	switch folder := stem(folders[len(folders)-2]); folder {
+	case "category", "tag", "author", "section":
+		return !s.wish.names(folder)
+	}
+	return false
 }
 
 // firstHeading is the column that names most records in their top heading. A later one heads a part of the record.
@@ -177,6 +240,11 @@ func inAddress(text, href string) bool {
 	return found > 1 && 2*found > total
 }
 
+// endsAddress reports whether a cell's link ends in its very text, as the link to a package or an account does.
+func endsAddress(c cell) bool {
+	return c.link != nil && len(c.text) > 3 && hasLetter(c.text) && strings.EqualFold(path.Base(attr(c.link, "href")), c.text)
+}
+
 // titleStragglers finds the titles of records that are built differently, such as a featured one.
 // A title there is marked like the others' or leads where theirs do; an advert's is neither.
 func (s *sheet) titleStragglers() {
@@ -219,68 +287,4 @@ func (s *sheet) completes(col *column) bool {
 		}
 	}
 	return 2*held > usual
-}
-
-// addressShape is what the addresses of like pages share: the host, the depth and the first folder.
-func addressShape(href string) string {
-	path, _, query := strings.Cut(href, "?")
-	parts := strings.Split(strings.TrimRight(path, "/"), "/")
-	keep := 2
-	if strings.Contains(path, "//") {
-		keep = 4
-	}
-	if query && len(parts) <= keep {
-		return path
-	}
-	shape := strings.Join(parts[:max(0, min(keep, len(parts)-1))], "/")
-	return shape + string(rune('0'+min(len(parts), utf8.RuneSelf)))
-}
-
-// pickLink chooses where the records lead: where their titles do, or else the first link that is each one's own.
-func (s *sheet) pickLink() {
-	var titled []*column
-	best := 0.0
-	for _, col := range s.columns {
-		if col.typ != typeURL || len(col.cells) == 0 {
-			continue
-		}
-		onTitle := col.share(func(c cell) bool {
-			t, ok := s.title.cell(c.record)
-			return ok && (t.link == c.el || c.el.Parent == t.el && isOnlyLink(c.el))
-		})
-		if onTitle > 0.5 {
-			titled = append(titled, col)
-		}
-		spelled := col.share(func(c cell) bool {
-			t, ok := s.title.cell(c.record)
-			return ok && inAddress(t.text, c.text)
-		})
-		if onTitle == 0 && spelled < 0.5 && s.worthLinking(col) && col.header == "" && s.linkName(col) != "pdf" && s.linkName(col) != "website" {
-			continue // its author's page, say
-		}
-		variety := col.variety()
-		if score := s.coverage(col) * variety * variety * (1 + 4*onTitle + spelled) / (1 + col.order/20); score > best && (variety > 0.6 || onTitle > 0.5) {
-			s.link, best = col, score
-		}
-	}
-	for _, col := range titled {
-		if col != s.link && col.attr == s.link.attr && col.overlap(s.link) < len(col.cells) {
-			s.link.absorb(col)
-		}
-	}
-	s.dropEmpty()
-}
-
-func isOnlyLink(a *html.Node) bool {
-	for c := a.PrevSibling; c != nil; c = c.PrevSibling {
-		if c.DataAtom == atom.A {
-			return false
-		}
-	}
-	for c := a.NextSibling; c != nil; c = c.NextSibling {
-		if c.DataAtom == atom.A {
-			return false
-		}
-	}
-	return true
 }
