@@ -83,10 +83,9 @@ func (t *test) days(s *sheet) []figure {
 	} {
 		var found []figure
 		for _, f := range pick() {
-			if day, ok := dayIn(f); ok {
-				if day.evidence = f.quote(); t.field.name != "" && t.field.name != yearField && t.field.sort == dated && f.field.name == dateField && s.ownPage {
-					continue // a page's date is not its deadline
-				}
+			// The day that a row was posted is not its deadline.
+			if day, ok := dayIn(f); ok && (f.field.name != dateField || !token{text: t.field.name}.is("deadline|founded")) {
+				day.evidence = f.quote()
 				found = append(found, day)
 			}
 		}
@@ -112,6 +111,9 @@ func (s *sheet) sharpen(days []figure) []figure {
 }
 
 func dayIn(f *fact) (figure, bool) {
+	if f.text == "" { // a link's folders are no date
+		return figure{}, false
+	}
 	typed, _ := f.value.(string)
 	for _, text := range []string{typed, f.text} {
 		switch date, span, match := value.FindDate(text, value.Convention{}); match {

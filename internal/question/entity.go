@@ -45,10 +45,12 @@ func terms(group tokens) (parts []tokens) {
 		_, n := group.conceptAt(i)
 		for n = max(n, 1); i+n < len(group) && !isJoiner(group[i]); n++ {
 			before, t := group[i+n-1], group[i+n]
-			name := (before.proper() || before.kind == digits) && t.proper() && !(t.plural() && i+n == len(group)-1)
-			name = name || t.is(qualityEndings) && before.kind == word && i+n < len(group)-1
-			slash := t.text == "/" && group.at(i+n+1).kind == digits
-			if isJoiner(t) && !slash || !t.glued && !name && (t.kind != digits || group.at(i+n+1).glued) {
+			last, next := i+n == len(group)-1, group.at(i+n+1)
+			name := (before.proper() || before.kind == digits) && t.proper() && (!last || !t.plural()) // Nikon Z
+			quality := t.is(qualityEndings) && before.kind == word && !last                            // dishwasher safe
+			model := t.kind == digits && !next.glued                                                   // iPhone 15
+			slash := t.text == "/" && next.kind == digits                                              // f/2.8
+			if isJoiner(t) && !slash || !t.glued && !name && !quality && !model {
 				break
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"errand/internal/filter"
 	"errand/internal/value"
@@ -141,7 +140,11 @@ func (t *test) figure(s *sheet) (figure, bool) {
 		return alphabetical(s.row.Title), true
 	}
 	figures := t.figures(s)
-	if len(figures) == 0 || slices.ContainsFunc(figures, func(f figure) bool { return f.key() != figures[0].key() }) {
+	differs := func(f figure) bool { // "7.7 mi" and "12.4 km" are one figure, rounded twice
+		apart := math.Abs(f.key() - figures[0].key())
+		return apart > 0 && (f.unit == figures[0].unit || f.unit.dimension != figures[0].unit.dimension || apart > f.key()/8)
+	}
+	if len(figures) == 0 || slices.ContainsFunc(figures, differs) {
 		return figure{}, false
 	}
 	f := figures[0]
@@ -245,40 +248,6 @@ func keep(figures []figure, wanted func(figure) bool) []figure {
 	return slices.DeleteFunc(slices.Clone(figures), func(f figure) bool { return !wanted(f) })
 }
 
-// prices finds what a row costs or pays.
-func (t *test) prices(s *sheet) (found []figure) {
-	for _, name := range []string{t.Field, priceField, salaryField, "amount"} {
-		for _, f := range s.named(name, labelOf(name).field) {
-			found = append(found, s.figuresOf(f)...)
-		}
-		if len(found) > 0 {
-			return append(found, s.reductions(found[0])...)
-		}
-	}
-	// A title's "$40 rebate" is no price, and a page's prose holds many.
-	for _, f := range s.where(func(f *fact) bool {
-		return f.field.sort == 0 && !f.former && !f.numeral || f.field.sort == 0 && f.stems[0] == "text"
-	}) {
-		if ts := f.tokens(); len(f.text) < 60 && !slices.ContainsFunc(ts, func(t token) bool { return t.is("save|off|was|shipping|delivery|rebate|orders|coupon|over") }) {
-			found = append(found, keep(s.figuresOf(f), func(f figure) bool { return f.unit.money() })...)
-		}
-	}
-	return found
-}
-
-// reductions returns a row's further prices that may be the real one: somewhat lower, with none marked as the former.
-func (s *sheet) reductions(price figure) (found []figure) {
-	if _, marked := s.row.Fields["original_price"]; marked {
-		return nil
-	}
-	for _, f := range s.where(func(f *fact) bool { return f.numeral && f.field.name == priceField }) {
-		found = append(found, keep(s.figuresOf(f), func(f figure) bool {
-			return f.unit == price.unit && f.per == price.per && f.high < price.low && f.high > price.low/2
-		})...)
-	}
-	return found
-}
-
 // figuresOf reads a fact that is known to hold the quantity.
 func (s *sheet) figuresOf(f *fact) []figure {
 	n, typed := f.value.(float64)
@@ -322,85 +291,4 @@ func (s *sheet) figuresOf(f *fact) []figure {
 	}
 	first.low, first.high = n, n
 	return []figure{first}
-}
-
-// A mention is a figure in a text.
-type mention struct {
-	figure
-	tokens     tokens
-	start, end int
-}
-
-// label returns the field that the words beside the figure name, if any: "16GB RAM", "weight: 2 kg".
-func (m mention) label() string {
-	ts := m.tokens
-	if f, n := ts.fieldAt(ts.skip(m.end, "of|in|+")); n > 0 && f.suits(m.unit) && !ts.at(m.end+n).is(":") {
-		return f.name
-	}
-	if f, _ := ts[:ts.skipBack(m.start)+1].trailingField(); f.suits(m.unit) {
-		if before := ts.at(m.start - 3); ts.at(m.start-1).text == ":" || before.kind != digits && ts.at(m.start-2).kind != digits {
-			return f.name
-		}
-	}
-	if m.outOf > 0 {
-		return ratingField
-	}
-	return ""
-}
-
-func (m mention) precedes(stems []string) bool {
-	at := m.tokens.skip(m.end, "of|+")
-	return len(stems) > 0 && slices.Equal(m.tokens[at:min(at+len(stems), len(m.tokens))].stems(), stems)
-}
-
-// mentions finds the figures in a fact's words.
-func mentions(f *fact) (found []mention) {
-	if !strings.ContainsFunc(f.text, isDigit) {
-		return nil
-	}
-	ts := f.tokens()
-	if clock, ok := strings.CutPrefix(f.text, "PT"); ok { // ISO 8601, as structured data writes durations
-		if d, err := time.ParseDuration(strings.ToLower(clock)); err == nil {
-			return []mention{{figure{low: d.Minutes(), high: d.Minutes(), unit: unitOf("minute"), evidence: f.quote()}, ts, 0, len(ts)}}
-		}
-	}
-	for i := 0; i < len(ts); i++ {
-		low, high, isRange := ts.rangeAt(i, rangeMarks)
-		if !isRange || low.value > high.value {
-			var ok bool
-			if low, ok = ts.amountAt(i); !ok || low.spelt {
-				continue
-			}
-			high = low
-		}
-		m := mention{figure{low: low.value, high: high.value, unit: high.unit, per: high.per, evidence: f.quoteNear(ts[i].start)}, ts, i, high.end}
-		if low.unsure {
-			m.high *= 1000
-		}
-		// "1h 30min" is one figure.
-		if rest, ok := ts.amountAt(m.end); ok && !isRange && rest.unit.dimension == m.unit.dimension && rest.unit.factor < m.unit.factor && rest.value*rest.unit.factor < m.unit.factor &&
-			(m.unit.dimension == "duration" || m.unit.symbol == "ft" || m.unit.symbol == "lb") {
-			m.low += rest.value * rest.unit.factor / m.unit.factor
-			m.high, m.end = m.low, rest.end
-		}
-		if best, ok := ts.numberAt(m.end + ts.match(m.end, "/|out of")); ok && ts.match(m.end, "/|out of") > 0 && (best.value == 5 || best.value == 10) && m.high <= best.value {
-			m.outOf, m.end = best.value, best.end
-		}
-		switch before := ts.at(i - 1); {
-		case ts.at(m.end).text == "+" && ts[m.end].glued, before.is("from|ab") || before.text == "at" && ts.at(i-2).is("starting|starts"):
-			m.high = math.Inf(1)
-		case before.text == "to" && ts.at(i-2).text == "up":
-			m.low = 0
-		case before.is("/|x|×") && ts.at(i-2).kind == digits: // a fraction, or one of several dimensions
-			i = m.end - 1
-			continue
-		}
-		found, i = append(found, m), m.end-1
-	}
-	return found
-}
-
-func hasCurrency(text string) bool {
-	_, _, match := value.FindPrice(text, value.Convention{})
-	return match != value.No
 }

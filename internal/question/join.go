@@ -145,7 +145,7 @@ func (r *reader) either(last *Criterion, c Criterion, to int) {
 		*last = Criterion{Text: last.Text, Kind: Any, Parts: []Criterion{*last}}
 	}
 	first := last.Parts[0]
-	if first.Kind != c.Kind && !(first.Kind.wordy() && c.Kind.wordy()) {
+	if first.Kind != c.Kind && (!first.Kind.wordy() || !c.Kind.wordy()) {
 		r.mixedOr = true
 	}
 	last.Parts = append(last.Parts, c)

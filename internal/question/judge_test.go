@@ -46,7 +46,7 @@ var judgements = []struct {
 	{"items under $30", "", []string{
 		"y A | price=$29.99", "n A | price=$30", "? A | price=€10", "? A | price=¥0", "? A", "y A | price=Free", "? A | price=$20 - $40", "n A | price=From $35",
 		"y A | price=12", "? A | price=12,50", "? A | price=12 | source=https://shop.test.de/", "? A | price=$20 | currency=CAD",
-		"? A | price=$40 | price_2=$25", "n A | price=$40 | price_2=$4", "y A | price=$25 | original_price=$40", "? $20 off A | shipping=$5",
+		"? A | price=$40 | price_2=$25", "n A | price=$40 | price_2=$4", "y A | price=$25 | original_price=$40", "? A | price=$9 | special_price=$99", "? $20 off A | shipping=$5",
 	}},
 	{"jobs paying over $60k", "", []string{
 		"y A | salary=$70k - $90k", "? A | salary=$50,000 - $70,000", "n A | salary=$40-55k", "? A | salary=$45/hour", "y A | salary=$100,000+",
@@ -60,15 +60,16 @@ var judgements = []struct {
 	{"homes with 3+ bedrooms", "", []string{"y A | beds=3", "n A | text=2 bd · 3 ba", "y 4 bedroom house", "? A | baths=3"}},
 	{"events in May 2024", "", []string{
 		"y A | date=2024-05-31T23:00:00", "n A | date=2024-06-01", "y Meeting of May 3, 2024", "? A | date=05/06/2024", "n A | date=01/02/2024", "? A | year=2024", "y A | date=2024 | date_2=2024-05-02", "? A | date=May 3",
+		"? A | link=https://a.test/2024/05/03/a",
 	}},
 	{"events in March", "", []string{"y A | date=2019-03-02", "y A | date=Mar 14", "n A | date=April 2"}},
 	{"events on weekends", "", []string{"y A | date=2026-03-14", "n A | date=2026-03-13"}},
 	{"events after 6pm", "", []string{"y A | time=7:30 PM", "n A | date=2026-03-14T09:00:00", "y A | text=Fri 19:00", "? A | date=2026-03-14"}},
 	{"movies before 2000", "", []string{"y A (1994)", "n A | year=2000", "? Blade 1999 Runner", "? 1917", "y A | text=1999"}},
-	{"tenders due after 2026-03-01", "", []string{"y A | date=2026-01-01 | deadline=2026-04-01", "n A | date=2026-04-01 | closing_date=2026-02-01"}},
+	{"tenders due after 2026-03-01", "", []string{"y A | date=2026-01-01 | deadline=2026-04-01", "n A | date=2026-04-01 | closing_date=2026-02-01", "? A | date=2026-04-01"}},
 
 	{"blue mugs", "Kitchen", []string{"y Blue Mug", "n Red Mug", "n Plain Mug", "n Blue Plate", "y Mugs, set of 2 | color=Navy", "? Blue Mug Holder"}},
-	{"laptops", "Laptops", []string{"y Zen Air", "y Dell Laptop", "? Laptop Sleeve", "? Stand for any laptop"}},
+	{"laptops", "Laptops", []string{"y Zen Air", "y Dell Laptop", "? Laptop Sleeve", "? Zen Charger", "y Zen with charger", "? Stand for any laptop"}},
 	{"kettles", "Kettles & Toasters", []string{"y Aro Kettle", "n Aro Toaster"}},
 	{"teapots", "Kettles", []string{"n Aro Kettle", "? Aro Classic"}},
 	{"guitars", "New", []string{"y Aro | text=Electric guitar", "? Bex Standard", "n Bex Ukulele"}},
@@ -97,6 +98,7 @@ var judgements = []struct {
 	{"companies with a phone number", "", []string{"y A | phone=+1 202 555 0100", "? A"}},
 	{"items under $10 or rated over 4", "", []string{"y A | price=$5", "? A | price=$15", "n A | price=$15 | rating=3"}},
 	{"items that my aunt would like, under $10", "", []string{"? A | price=$5", "n A | price=$15"}},
+	{"the longest trail", "", []string{"y A | km=12.4 | mi=7.7", "? A | text=2 km | text_2=300 m"}},
 	{"cheapest items", "", []string{"y A | price=$5", "? A | price=€1", "? A"}},
 }
 

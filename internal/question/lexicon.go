@@ -48,7 +48,7 @@ var fieldTable = []meaning[fieldSort]{
 	{"condition", textual},
 	{"source|site|website", textual},
 
-	{"price|priced|cost|costing|rent|fee|tuition|budget|sale price|current price|asking price|price tag|price range|preis|prix|precio", monetary},
+	{"price|priced|cost|costing|rent|fee|tuition|budget|sale price|special price|final price|offer price|current price|asking price|price tag|price range|preis|prix|precio", monetary},
 	{"salary|pay|paying|paid|wage|compensation|earning|earn|salary range|base salary", monetary},
 	{"revenue|turnover", monetary},
 	{"funding|raised", monetary},

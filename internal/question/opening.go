@@ -2,6 +2,7 @@ package question
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -47,6 +48,7 @@ const (
 		"extract|scrape|search|search for|search the web for|look for|look up|looking for|searching for|shopping for|browse|see|know|recommend|suggest|compare|" +
 		"identify|return|display|count|check|check for|buy|im looking for|i am looking for|we are looking for|were looking for|im interested in|im after|" +
 		"i want|i need|id like|i would like|we want|we need|need|want|tell me|what are|which are|who are|what were|which|what|which of|" +
+		"do any|are any|who sells|does anyone sell|tell me which|write a list of|generate a list of|" +
 		"are there|is there|do you have|do they have|do you know|do you know of|how many|number of|where can i buy|where can i find|where can i get|where to buy|" +
 		"make a list of|make me a list of|build a list of|compile a list of|create a list of|compile|a list of|a table of|the list of|names of|" +
 		"all|all of|any|some|every|each|a few|several|a|an|the"
@@ -69,16 +71,18 @@ const (
 func (r *reader) skipOpening() (refusal string) {
 	ts := r.tokens
 	for {
-		for n := ts.match(r.i, courtesies); n > 0 && !ts.at(r.i+n).hyphened && !(ts[r.i].text == "." && ts.at(r.i+1).glued); n = ts.match(r.i, courtesies) {
-			r.i += n
-		}
 		r.from = r.i
+		courtesy := ts.match(r.i, courtesies)
 		fact, request := ts.match(r.i, factOpenings), max(ts.match(r.i, requests), ts.columnsOf(r.i))
 		_, isAmount := ts.amountAt(r.i)
-		switch {
-		case fact > 0 && r.ranksLater():
+		switch next := ts.at(r.i + courtesy); {
+		case courtesy > 0 && (!next.glued || next.kind == sign): // not "hi-fi" or ".NET"
+			r.i += courtesy
+		case request == 1 && ts.at(r.i).is("what|which") && r.asksFact():
+			return noListReason
+		case fact > request && len(r.out.URLs) > 0 && ts.at(r.i).is("what|whats|who"), fact > 0 && r.ranksLater():
 			r.i += fact
-		case fact > 0:
+		case fact > request:
 			return noListReason
 		case request > 0 && !isAmount && !ts.at(r.i+request).hyphened && !ts.at(r.i+request).is("engine|engines"):
 			r.i += request
@@ -90,6 +94,13 @@ func (r *reader) skipOpening() (refusal string) {
 			return ""
 		}
 	}
+}
+
+// asksFact reports whether a question goes on as "what colour is the sky" does.
+func (r *reader) asksFact() bool {
+	ts := r.tokens
+	return !ts.at(r.i+1).plural() && ts.match(r.i+2, "is the|was the|does|did") > 0 && !r.ranksLater() && len(r.out.URLs) == 0 &&
+		!slices.ContainsFunc(ts, func(t token) bool { return t.kind == digits })
 }
 
 // ranksLater reports whether a superlative follows: "what is the cheapest kettle" is a search.

@@ -67,9 +67,6 @@ func (r *reader) quantity() bool {
 		named = r.fieldBefore(q)
 	}
 	c.Field = cmp.Or(q.field.name, named.name, q.comparison.field)
-	if named.sort == 0 && named.name != "" { // "a CPU with over 8 GHz" says more than the unit's own field
-		c.Field = cmp.Or(q.field.name, named.name)
-	}
 	if bare && named.name == priceField && r.tokens.at(r.tokens.skipBack(r.i)).text == "budget" {
 		q.op = "lte"
 	}
@@ -115,7 +112,7 @@ func (r *reader) standsAlone(q quantity) bool {
 	if q.low.spelt && r.tokens[r.i].is("a|an") || r.tokens[r.i].glued && r.tokens.at(r.i-1).kind == sign && r.tokens.at(r.i-2).kind == word && r.tokens.at(r.i-1).is("/|-") {
 		return false
 	}
-	if f, n := r.phrase.trailingField(); n > 0 && f.sort != textual && !(r.inEntity() && n == len(r.phrase)) {
+	if f, n := r.phrase.trailingField(); n > 0 && f.sort != textual && (!r.inEntity() || n < len(r.phrase)) {
 		return true
 	}
 	return q.high.unit != unit{} || q.field.sort != 0 || q.field.name != "" && len(r.phrase) == 0 && r.kind == Feature
@@ -149,7 +146,7 @@ func (r *reader) quantityAt(i int) (q quantity, ok bool) {
 			q.negated, i = true, i+1
 		}
 	}
-	n := 0
+	var n int
 	if q.comparison, n = lookup(ts, i, comparators); n > 0 {
 		i = ts.skip(i+n, "of|is|:|about|around|a budget of")
 		if ts.at(i).is("a|an") && ts.at(i+1).kind != word {
@@ -245,7 +242,7 @@ func (r *reader) noun(q *quantity) {
 		if q.field, q.end = f, at+n; ts[at].is("star|stars") && q.high.value <= 5 {
 			q.outOf, q.end = 5, ts.skip(q.end, "rating|ratings|rated")
 		}
-	case unitless && r.content(q.end) && !(r.inEntity() && len(r.phrase) == 0) && n == 0 && (ts[q.end].plural() || ts.at(q.end+1).plural() && r.content(q.end+1) && !r.inEntity()):
+	case unitless && r.content(q.end) && (!r.inEntity() || len(r.phrase) > 0) && n == 0 && (ts[q.end].plural() || ts.at(q.end+1).plural() && r.content(q.end+1) && !r.inEntity()):
 		n = 1
 		if !ts[q.end].plural() {
 			n = 2

@@ -63,6 +63,7 @@ func TestCaveats(t *testing.T) {
 	for text, want := range map[string]string{
 		"kettles under $30":               "",
 		"kettles that my aunt would like": `not understood: "my aunt would like"`,
+		"kettles without bluetooth":       `only the rows that say "bluetooth"`,
 		"best kettles":                    `"best" is a matter of opinion`,
 		"kettles around $30":              "within 10%",
 		"events after May 5":              "2026 was assumed",

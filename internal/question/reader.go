@@ -1,7 +1,6 @@
 package question
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -101,7 +100,7 @@ func (r *reader) read() {
 			r.flush()
 		}
 		joined := r.tokens[r.i].hyphened && len(r.phrase) > 0
-		if joined || !(r.quotation() || r.columns() || r.binding() || r.order() || r.clock() || r.date() || r.quantity() || r.idiom() || r.join() || r.linking()) {
+		if joined || !r.recognise() {
 			r.take(1)
 		}
 	}
@@ -116,6 +115,11 @@ func (r *reader) read() {
 		r.out.assume("the question says no order, so the first %d rows are in the order of their pages", r.out.Limit)
 	}
 	r.out.require(r.criteria...)
+}
+
+// recognise reads whatever starts here, unless it is just another word of the phrase.
+func (r *reader) recognise() bool {
+	return r.quotation() || r.columns() || r.binding() || r.order() || r.clock() || r.date() || r.quantity() || r.idiom() || r.join() || r.linking()
 }
 
 func (r *reader) textOf(from, to int) string {
@@ -156,109 +160,14 @@ func (r *reader) content(i int) bool {
 	return t.kind == word && linked+compared+r.tokens.match(i, fillers) == 0 && !t.is(negations) && !t.is("and|or|nor|but|a|an|the")
 }
 
-// quotation reads words in quotes, which must appear just so.
-func (r *reader) quotation() bool {
-	ts := r.tokens
-	if !ts[r.i].is(`"|“|'|‘`) || ts[r.i].glued && ts.at(r.i-1).kind != sign {
-		return false
-	}
-	n := slices.IndexFunc(ts[r.i+1:], func(t token) bool { return t.is(`"|”|'|’`) })
-	if n <= 0 || len(ts[r.i+1:r.i+1+n].stems()) == 0 || r.i == 0 && n == len(ts)-2 && r.wantsEntity {
-		return false
-	}
-	r.flush()
-	c := Criterion{Kind: Mention, Words: ts[r.i+1 : r.i+1+n].String()}
-	if r.explicit || r.kind == Mention {
-		c.Field = r.field
-	}
-	r.add(c, r.i+n+2)
-	return true
-}
-
-// binding reads the ways to name a text field: "brand is", "in the title", "starting with".
-func (r *reader) binding() bool {
-	ts := r.tokens
-	if n := ts.match(r.i, "in the|in their|in its|in"); n > 0 && (len(r.phrase) > 0 && !r.inEntity() || r.from == r.i && r.lastIs(Mention)) {
-		if f, length := ts.fieldAt(r.i + n); f.name == titleField || f.name == "description" {
-			r.flush()
-			r.i += n + length
-			bind(&r.criteria[len(r.criteria)-1], f.name, r.textOf(r.previous.from, r.i))
-			r.from = r.i
-			return true
-		}
-	}
-	if n := ts.match(r.i, "starting with|starts with|start with|beginning with|begins with|begin with"); n > 0 {
-		name := cmp.Or(r.cutField(func(f field) bool { return f.sort == textual }).name, titleField)
-		if at := ts.skip(r.i+n, `the letter|"|“|'`); ts.at(at).kind == word || ts.at(at).kind == digits {
-			r.flush()
-			r.add(exact(name, "starts_with", ts[at].raw), ts.skip(at+1, `"|”|'`))
-			return true
-		}
-	}
-	n := ts.match(r.i, "is|=|==|:|equals|!=|≠|contains|includes|mentions|must be|should be|does not contain|doesnt contain")
-	if _, compared := lookup(ts, ts.skip(r.i+n, "not|no"), comparators); n == 0 || len(r.phrase) == 0 || compared > 0 {
-		return false
-	}
-	if _, isAmount := ts.amountAt(r.i + n); isAmount {
-		return false
-	}
-	f, _ := r.phrase.trailingField()
-	if f.sort != textual && (f.sort != 0 || r.inEntity() || r.kind != "") {
-		return false
-	}
-	r.names = f.sort == 0
-	name := r.cutField(func(f field) bool { return f.sort == textual }).name
-	r.flush()
-	r.link = link{kind: Name, field: name, explicit: true, negates: ts[r.i].is("!=|≠|does|doesnt")}
-	r.i += n
-	return true
-}
-
-func bind(c *Criterion, field, text string) {
-	if c.Text = text; c.Kind.wordy() {
-		c.Kind, c.Field = Mention, field
-	}
-	for i := range c.Parts {
-		bind(&c.Parts[i], field, c.Parts[i].Text)
-	}
-}
-
-func (r *reader) lastIs(kind Kind) bool {
-	if len(r.criteria) == 0 {
-		return false
-	}
-	last := r.criteria[len(r.criteria)-1]
-	return last.Kind == kind || last.Kind == Any && last.Parts[0].Kind == kind
-}
-
-// cutField takes a field's name off the end of the phrase: a known one that
-// fits, or the whole phrase where the sentence marks it as a name.
-func (r *reader) cutField(fits func(field) bool) field {
-	f, n := r.phrase.trailingField()
-	whole := r.names && !r.inEntity() && len(r.phrase) > 0 && len(r.phrase) <= longestPhrase
-	switch {
-	case whole && n < len(r.phrase):
-		f, n = fieldOf(r.phrase), len(r.phrase)
-	case n == 0 || !fits(f):
-		return field{}
-	case r.inEntity() && (n == len(r.phrase) || r.phrase.last().plural() && !slices.ContainsFunc(r.phrase[:len(r.phrase)-n], token.plural) && f.sort != monetary):
-		return field{} // "reviews since May" and "hotel rooms under 100" end in the entity
-	}
-	start := r.phrase[len(r.phrase)-n].start
-	if r.phrase = r.phrase[:len(r.phrase)-n]; len(r.phrase) > 0 {
-		at, not := r.i, r.not && !r.inEntity()
-		r.i = slices.IndexFunc(r.tokens, func(t token) bool { return t.start == start })
-		r.flush()
-		r.i, r.not = at, r.not && !not
-	}
-	return f
-}
-
 // idiom reads set phrases that would otherwise be split at a linking word.
 func (r *reader) idiom() bool {
 	ts := r.tokens
 	_, n := ts.conceptAt(r.i)
 	switch t := ts[r.i]; {
+	case n > 1 && r.inEntity() && len(r.phrase) == 0 && !r.content(r.i) && !r.content(r.i+n): // "what is on sale"
+		r.kind = Feature
+		r.take(n)
 	case n > 1 && r.inEntity() && !slices.ContainsFunc(r.phrase, token.plural):
 		r.take(n)
 	case n > 1 && !r.content(r.i):
@@ -318,91 +227,10 @@ func (r *reader) linking() bool {
 }
 
 func (r *reader) dropVerb() {
-	for r.phrase.last().is(verbs) && !r.phrase.last().hyphened && !(r.inEntity() && len(r.phrase) == 1) {
+	for r.phrase.last().is(verbs) && !r.phrase.last().hyphened && (!r.inEntity() || len(r.phrase) > 1) {
 		if r.phrase.last().text == "available" && !r.inEntity() && !r.content(r.i+1) || r.phrase.last().text == "place" && !r.phrase.at(len(r.phrase)-2).is("taking|take|takes") {
 			return
 		}
 		r.phrase = r.phrase[:len(r.phrase)-1]
 	}
-}
-
-// flush turns the phrase, if there is one, into the entity or into criteria.
-func (r *reader) flush() {
-	phrase := r.phrase
-	if r.phrase = nil; len(phrase.stems()) == 0 {
-		return
-	}
-	if r.inEntity() {
-		if r.joiner == "or" && len(r.criteria) > 0 { // "neither red nor blue mugs"
-			r.giveUp(len(r.criteria)-1, r.i)
-			phrase = phrase[len(phrase)-1:]
-		}
-		r.entity(phrase)
-		r.previous, r.clause = clause{from: r.from}, clause{from: r.i}
-		return
-	}
-	// "Berlin remote" is two things.
-	cut := slices.IndexFunc(phrase, func(t token) bool { return t.kind == word && !t.proper() && !t.is("of|the") && !t.glued })
-	if _, n := phrase.conceptAt(len(phrase) - 1); n > 0 && !phrase[0].proper() && r.field == locationField {
-		cut = len(phrase) - 1
-	} else if !phrase[0].proper() || r.field == "" || r.explicit {
-		cut = 0
-	}
-	if f, _ := phrase.fieldAt(max(cut, 0)); cut > 0 && f.sort != textual && !phrase[cut].is("area|county|state|region") {
-		to := slices.IndexFunc(r.tokens, func(t token) bool { return t.start == phrase[cut].start })
-		at := r.i
-		r.add(r.words(phrase[:cut]), to)
-		r.i, phrase = at, phrase[cut:]
-	}
-	r.add(r.words(phrase), r.i)
-}
-
-// words makes a criterion of a phrase, given the link before it.
-func (r *reader) words(phrase tokens) Criterion {
-	if r.sibling(phrase) {
-		r.link, r.not = r.previous.link, r.previous.not
-	}
-	c := Criterion{Kind: r.kind, Field: r.field}
-	if f, n := phrase.trailingField(); f.sort == textual && n < len(phrase) && !r.explicit && !phrase.last().proper() {
-		c.Field, phrase = f.name, phrase[:len(phrase)-n] // "the Fiction category"
-	} else if f, n := phrase.fieldAt(0); f.sort == textual && n < len(phrase) && !r.explicit && !phrase[0].proper() {
-		c.Kind, c.Field, phrase = Name, f.name, phrase[n:] // "brand Sony"
-	}
-	if len(phrase) > 1 && phrase.last().is("area|one|ones|listed|shown|given|included") && !phrase.last().proper() {
-		phrase = phrase[:len(phrase)-1]
-	}
-	c.Words = phrase.String()
-	common := slices.DeleteFunc(slices.Clone(phrase), func(t token) bool { return t.proper() || t.kind != word })
-	switch {
-	case c.Kind == Mention || r.explicit:
-	case r.field == locationField && phrase[0].is(seasons) && !phrase.at(1).proper(), len(common) > longestPhrase, slices.ContainsFunc(common, func(t token) bool { return t.is(opinions) && !t.hyphened }), hasAmount(phrase):
-		return Criterion{Kind: Unclear}
-	case r.near:
-		c.Kind = Feature
-	case c.Kind == "" && len(common) > 0 && !status(c.Words) && (!r.not || quality(c.Words) || concepts()[key(c.Words)].class != "color"):
-		c.Kind = Feature
-	case c.Kind == Name && r.negates != r.not && len(common) > 0 && c.Field == "":
-		r.out.assume("%q leaves out only the rows that use those words", c.Words)
-	case c.Kind == "":
-		c.Kind = Name
-	}
-	return free(c)
-}
-
-// hasAmount reports whether a price or an operator was left among words, where nothing can test it.
-func hasAmount(phrase tokens) bool {
-	for i, t := range phrase {
-		if _, n := phrase.currencyAt(i); n > 0 && t.kind == sign || t.is("<|>|<=|>=|=|≤|≥") {
-			return true
-		}
-	}
-	return false
-}
-
-// free turns the word into a price.
-func free(c Criterion) Criterion {
-	if strings.EqualFold(c.Words, "free") && c.Kind != Mention {
-		return Criterion{Text: c.Text, Kind: Number, Not: c.Not, Field: priceField, Bounds: Bounds{Lte: new(0.0)}}
-	}
-	return c
 }

@@ -82,8 +82,8 @@ func shifted(day time.Time, a amount, direction int) time.Time {
 }
 
 // ageAt reads "less than 3 days old", "more than a year ago" and "older than
-// 2 weeks". The period's instant says that the row must be younger.
-func (r *reader) ageAt(i int) (period, bool) {
+// 2 weeks", and returns the index after it, or 0.
+func (r *reader) ageAt(i int) (Criterion, int) {
 	ts := r.tokens
 	c, n := lookup(ts, i, comparators)
 	younger := c.op == "lt" || c.op == "lte"
@@ -94,11 +94,13 @@ func (r *reader) ageAt(i int) (period, bool) {
 	a, ok := ts.amountAt(i + n)
 	end := ts.skip(a.end, "old|ago")
 	if !ok || n == 0 || a.unit.dimension != "duration" || by == 0 && (end == a.end || c.op == roughly || c.op == "eq") {
-		return period{}, false
+		return Criterion{}, 0
 	}
 	p := days(shifted(r.today(), a, -1), 1, end)
-	p.instant = younger
-	return p, true
+	if younger {
+		return p.bound("since"), end
+	}
+	return p.bound("before"), end
 }
 
 // weekdaysAt reads "Friday" or "weekends", and returns the index after it, or 0.

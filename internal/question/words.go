@@ -7,7 +7,6 @@ import (
 	"unicode"
 
 	"errand/internal/filter"
-	"errand/internal/value"
 )
 
 // wanted is how some words may be spelt in a row.
@@ -70,7 +69,7 @@ func (t *test) words(s *sheet) outcome {
 	switch heading := t.heading(s); {
 	case t.Kind == Mention && (bound || t.Field == ""):
 		return no(w.absent)
-	case t.Kind == Feature && !(t.Not && others), t.Kind == Feature && s.ownPage:
+	case t.Kind == Feature && (!t.Not || !others):
 		if heading != "" && !others && !t.Not {
 			return yes(heading)
 		}
@@ -95,10 +94,13 @@ func (t *test) words(s *sheet) outcome {
 // title seldom says "guitar", so silence counts only where titles do say it.
 func (t *test) unnamedThing(s *sheet) outcome {
 	w, title := t.wanted, &s.facts[0]
-	known := token{text: w.spellings[0]}.is(things)
-	other := known && slices.ContainsFunc(strings.Fields(title.stemLine()), func(s string) bool { return token{text: s}.is(things) })
+	names := func(nouns string) bool {
+		main, _, _ := strings.Cut(title.stemLine(), " with ")
+		return slices.ContainsFunc(strings.Fields(main), func(s string) bool { return token{text: s}.is(nouns) })
+	}
+	other := token{text: w.spellings[0]}.is(things) && names(things)
 	switch heading := t.heading(s); {
-	case heading != "" && !other:
+	case heading != "" && !other && !names(accessories):
 		return yes(heading)
 	case heading != "":
 		return unknowable("it may be something else: " + title.quote())
@@ -149,119 +151,6 @@ func (t *test) stated(scope []*fact) *fact {
 	return scope[max(slices.IndexFunc(scope, func(f *fact) bool {
 		return f.field.sort == textual && f.name != titleField && (t.Field != locationField || f.field.name == locationField)
 	}), 0)]
-}
-
-// find looks for the words. Its truth is empty if the row does not speak of them.
-func (t *test) find(s *sheet) outcome {
-	w := t.wanted
-	scope, _ := t.scope(s)
-	var weak outcome
-	if s.list.shared != nil && t.Field == "" {
-		scope = slices.DeleteFunc(scope, func(f *fact) bool { return s.list.shared[f.name] != "" })
-	}
-	for _, f := range scope {
-		if o := t.labelled(f); o.truth != "" {
-			return o
-		}
-		for _, spelling := range w.spellings {
-			switch o := t.findIn(f, spelling); {
-			case o.truth == filter.Yes && weak.truth == filter.No:
-				return unknowable("the page says both: " + weak.evidence)
-			case o.truth == filter.Yes && f.name != titleField && f.field.name != w.concept.class && w.concept.class != "stock" && w.rival(scope[:1], false) == &s.facts[0]:
-				return unknowable("the title says otherwise: " + s.facts[0].quote()) // a blue one "also comes in white"
-			case o.truth == filter.Yes:
-				return o
-			case weak.truth == "":
-				weak = o
-			}
-		}
-	}
-	if weak.truth != "" || len(w.stems) == 0 || s.ownPage && !w.proper {
-		return weak
-	}
-	// The words of a name may stand apart: "Nikon NIKKOR Z", or a brand beside a title.
-	var evidence []string
-	missing := slices.Clone(w.stems)
-	for _, f := range scope {
-		left := slices.DeleteFunc(slices.Clone(missing), func(stem string) bool { return t.findIn(f, stem).truth == filter.Yes })
-		if len(left) == 0 && (!s.ownPage || len(f.text) < evidenceLength) {
-			return yes(strings.Join(append(evidence, f.quote()), "; "))
-		}
-		if len(left) < len(missing) && t.Field == "" && !s.ownPage {
-			missing, evidence = left, append(evidence, f.quote())
-		}
-	}
-	return outcome{}
-}
-
-// labelled reads a fact whose name is the words: "Waterproof: no", or a phone for "with a phone".
-func (t *test) labelled(f *fact) outcome {
-	w := t.wanted
-	if t.Kind == Mention || t.Kind == Entity || f.name == "" || f.name == titleField {
-		return outcome{}
-	}
-	onSale := slices.Contains(w.spellings, "on sale") && (f.field.name == "discount" || f.former && slices.Contains(f.stems, priceField) && !slices.Contains(f.stems, "per") && !slices.Contains(f.stems, "unit"))
-	name := strings.Join(f.stems, " ")
-	named := slices.ContainsFunc(w.spellings, func(s string) bool {
-		return s == name || "is "+s == name || "has "+s == name || s == name+" number" || s == name+" address" || s == "in "+name && f.text != "" && isDigit(rune(f.text[0]))
-	})
-	if !named && !onSale {
-		return outcome{}
-	}
-	if b, ok := value.ParseBool(f.text); ok {
-		return outcome{truth: filter.Is(b), evidence: f.quote()}
-	}
-	if f.tokens().match(0, "none|no|not|n / a|0|-|–|—|✗|✘") > 0 {
-		return no(f.quote())
-	}
-	if t.Kind != Feature && !onSale {
-		return outcome{}
-	}
-	return yes(f.quote())
-}
-
-// findIn looks for one spelling in one fact, and at the words on each side of it.
-func (t *test) findIn(f *fact, spelling string) (o outcome) {
-	line := f.stemLine()
-	if t.wanted.unspaced && strings.Contains(line, spelling) {
-		return yes(f.quote())
-	}
-	for from := 0; spelling != ""; {
-		i := strings.Index(line[from:], spelling)
-		if i < 0 {
-			break
-		}
-		start := from + i
-		from = start + len(spelling)
-		if start == 0 || line[start-1] != ' ' || line[from] != ' ' {
-			continue
-		}
-		before, after := line[:start], line[from+1:]
-		next, _, _ := strings.Cut(after, " ")
-		quote := f.quoteNear(start * len(f.text) / len(line))
-		switch {
-		case t.Kind == Mention:
-			return yes(quote)
-		case endsWithAny(before, " no | not | non | without | isnt | never | lack | not a | not an | without a | without an | no longer | not currently "),
-			next == "free" && !strings.HasPrefix(after, "free shipping") && !strings.HasPrefix(after, "free delivery"),
-			strings.HasPrefix(after, ": no "), strings.HasPrefix(after, "not included "), strings.HasPrefix(after, "sold separately "):
-			o = no(quote)
-		case t.Kind == Entity && (token{text: next}.is(accessories) || strings.Contains(before, " for ") && f.name == titleField):
-			o = unknowable("it may be an accessory: " + quote)
-		default:
-			return yes(quote)
-		}
-	}
-	return o
-}
-
-func endsWithAny(s, endings string) bool {
-	for ending := range strings.SplitSeq(endings, "|") {
-		if strings.HasSuffix(s, ending) {
-			return true
-		}
-	}
-	return false
 }
 
 // rival returns a fact that names a quality which excludes the wanted one.
@@ -316,7 +205,10 @@ func (t *test) heading(s *sheet) string {
 	for _, text := range s.list.headings() {
 		f := &fact{label: labelOf("the page's heading"), text: text}
 		several := slices.ContainsFunc(f.tokens(), func(t token) bool { return t.is("and|&|or|,|/|+|und|et") })
-		if said == "" && !(several && s.list.speaks[t]) && slices.ContainsFunc(t.wanted.spellings, func(spelling string) bool { return t.findIn(f, spelling).truth == filter.Yes }) {
+		if several && s.list.speaks[t] {
+			continue
+		}
+		if said == "" && slices.ContainsFunc(t.wanted.spellings, func(spelling string) bool { return t.findIn(f, spelling).truth == filter.Yes }) {
 			said = f.quote()
 		}
 	}

@@ -1,0 +1,41 @@
+package question
+
+import "slices"
+
+// prices finds what a row costs or pays.
+func (t *test) prices(s *sheet) (found []figure) {
+	for _, name := range []string{t.Field, priceField, salaryField, "amount"} {
+		for _, f := range s.named(name, labelOf(name).field) {
+			found = append(found, s.figuresOf(f)...)
+		}
+		if len(found) > 0 {
+			return append(found, s.reductions(found[0])...)
+		}
+	}
+	// A title's "$40 rebate" is no price, and a page's prose holds many.
+	for _, f := range s.where(func(f *fact) bool {
+		return f.field.sort == 0 && !f.former && !f.numeral || f.field.sort == 0 && f.stems[0] == "text"
+	}) {
+		if ts := f.tokens(); len(f.text) < 60 && !slices.ContainsFunc(ts, func(t token) bool { return t.is("save|off|was|shipping|delivery|rebate|orders|coupon|over") }) {
+			found = append(found, keep(s.figuresOf(f), func(f figure) bool { return f.unit.money() })...)
+		}
+	}
+	return found
+}
+
+// reductions returns a row's further prices that may be the real one: a sale
+// price, or one that is somewhat lower when none is marked as the former.
+func (s *sheet) reductions(price figure) (found []figure) {
+	for _, f := range s.where(func(f *fact) bool { return f.field.name == priceField && len(f.stems) > 1 }) {
+		found = append(found, keep(s.figuresOf(f), func(f figure) bool { return f.unit == price.unit && f.high > 0 })...)
+	}
+	if _, marked := s.row.Fields["original_price"]; marked {
+		return found
+	}
+	for _, f := range s.where(func(f *fact) bool { return f.numeral && f.field.name == priceField }) {
+		found = append(found, keep(s.figuresOf(f), func(f figure) bool {
+			return f.unit == price.unit && f.per == price.per && f.high < price.low && f.high > price.low/2
+		})...)
+	}
+	return found
+}
