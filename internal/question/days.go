@@ -96,7 +96,7 @@ func (t *test) days(s *sheet) []figure {
 	return nil
 }
 
-// sharpen replaces a lone year with a day in it that another date field gives.
+// sharpen replaces a lone year with a day in it that another date field gives, or adds the years that contradict it.
 func (s *sheet) sharpen(days []figure) []figure {
 	if len(days) > 1 || days[0].low == days[0].high {
 		return days
@@ -105,6 +105,12 @@ func (s *sheet) sharpen(days []figure) []figure {
 		if day, ok := dayIn(f); ok && day.low == day.high && days[0].low <= day.low && day.low <= days[0].high {
 			day.evidence = f.quote()
 			return []figure{day}
+		}
+	}
+	for _, f := range s.named(yearField, labelOf(yearField).field) {
+		if year, ok := dayIn(f); ok && year.low != days[0].low {
+			year.evidence = f.quote()
+			days = append(days, year)
 		}
 	}
 	return days

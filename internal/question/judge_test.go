@@ -46,7 +46,8 @@ var judgements = []struct {
 	{"items under $30", "", []string{
 		"y A | price=$29.99", "n A | price=$30", "? A | price=€10", "? A | price=¥0", "? A", "y A | price=Free", "? A | price=$20 - $40", "n A | price=From $35",
 		"y A | price=12", "? A | price=12,50", "? A | price=12 | source=https://shop.test.de/", "? A | price=$20 | currency=CAD",
-		"? A | price=$40 | price_2=$25", "n A | price=$40 | price_2=$4", "y A | price=$25 | original_price=$40", "? A | price=$9 | special_price=$99", "? $20 off A | shipping=$5",
+		"? A | price=$40 | price_2=$25", "n A | price=$40 | price_2=$4", "y A | price=$25 | original_price=$40", "? A | price=$9 | special_price=$99",
+		"? A | price=$9 | price_2=$99 | text=/mo with credit", "n A | price=$99 | price_text=$5 shipping", "? $20 off A | shipping=$5",
 	}},
 	{"jobs paying over $60k", "", []string{
 		"y A | salary=$70k - $90k", "? A | salary=$50,000 - $70,000", "n A | salary=$40-55k", "? A | salary=$45/hour", "y A | salary=$100,000+",
@@ -65,7 +66,7 @@ var judgements = []struct {
 	{"events in March", "", []string{"y A | date=2019-03-02", "y A | date=Mar 14", "n A | date=April 2"}},
 	{"events on weekends", "", []string{"y A | date=2026-03-14", "n A | date=2026-03-13"}},
 	{"events after 6pm", "", []string{"y A | time=7:30 PM", "n A | date=2026-03-14T09:00:00", "y A | text=Fri 19:00", "? A | date=2026-03-14"}},
-	{"movies before 2000", "", []string{"y A (1994)", "n A | year=2000", "? Blade 1999 Runner", "? 1917", "y A | text=1999"}},
+	{"movies before 2000", "", []string{"y A (1994)", "n A | year=2000", "? Blade 1999 Runner", "? 1917", "? A | release_date_year=2003 | release_year=1999", "y A | text=1999"}},
 	{"tenders due after 2026-03-01", "", []string{"y A | date=2026-01-01 | deadline=2026-04-01", "n A | date=2026-04-01 | closing_date=2026-02-01", "? A | date=2026-04-01"}},
 
 	{"blue mugs", "Kitchen", []string{"y Blue Mug", "n Red Mug", "n Plain Mug", "n Blue Plate", "y Mugs, set of 2 | color=Navy", "? Blue Mug Holder"}},

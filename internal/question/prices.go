@@ -1,6 +1,9 @@
 package question
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // prices finds what a row costs or pays.
 func (t *test) prices(s *sheet) (found []figure) {
@@ -26,15 +29,17 @@ func (t *test) prices(s *sheet) (found []figure) {
 // reductions returns a row's further prices that may be the real one: a sale
 // price, or one that is somewhat lower when none is marked as the former.
 func (s *sheet) reductions(price figure) (found []figure) {
-	for _, f := range s.where(func(f *fact) bool { return f.field.name == priceField && len(f.stems) > 1 }) {
+	for _, f := range s.where(func(f *fact) bool { return f.field.name == priceField && len(f.stems) > 1 && f.stems[1] == priceField }) {
 		found = append(found, keep(s.figuresOf(f), func(f figure) bool { return f.unit == price.unit && f.high > 0 })...)
 	}
-	if _, marked := s.row.Fields["original_price"]; marked {
+	// A stray "/mo" means that one of the prices is an instalment.
+	financed := slices.ContainsFunc(s.facts, func(f fact) bool { return strings.HasPrefix(f.text, "/mo") })
+	if _, marked := s.row.Fields["original_price"]; marked && !financed {
 		return found
 	}
 	for _, f := range s.where(func(f *fact) bool { return f.numeral && f.field.name == priceField }) {
 		found = append(found, keep(s.figuresOf(f), func(f figure) bool {
-			return f.unit == price.unit && f.per == price.per && f.high < price.low && f.high > price.low/2
+			return f.unit == price.unit && f.per == price.per && (financed || f.high < price.low && f.high > price.low/2)
 		})...)
 	}
 	return found
