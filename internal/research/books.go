@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -137,6 +138,10 @@ func (w *worker) charge(receipt *money.USD, step string, amount money.USD, note 
 func (w *worker) commit(ctx context.Context) error {
 	b := w.batch
 	w.batch = batch{}
+	// Runs share recipes, and would deadlock if each locked them in its own order.
+	slices.SortStableFunc(b.recipes, func(x, y StoredRecipe) int {
+		return cmp.Or(cmp.Compare(x.URL, y.URL), cmp.Compare(topicOf(x.Entity), topicOf(y.Entity)))
+	})
 	return w.DB.Tx(ctx, func(tx *store.Tx) error {
 		if err := w.run.save(ctx, tx); err != nil {
 			return err

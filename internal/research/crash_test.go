@@ -203,11 +203,15 @@ func TestMoneyAddsUpWhateverRacesAndCrashes(t *testing.T) {
 // checkRun requires that each page was paid for once, and that its rows are there once.
 func checkRun(t *testing.T, c *apptest.Client, d research.Digest, perPage int) {
 	t.Helper()
+	var parent apptest.Reply // whose pages a re-aim has for free
+	if d.ReaimOf != "" {
+		parent = c.Get("/sessions/" + d.ReaimOf).OK()
+	}
 	listed := 0
-	for _, receipt := range d.Sources {
+	for i, receipt := range d.Sources {
 		listed += receipt.Records + receipt.Stale
-		inherited := d.ReaimOf != "" && receipt.Spend == 0
-		if !inherited && receipt.Spend != pagePrice*money.USD(receipt.Pages) || receipt.Records != receipt.Pages*perPage {
+		bought := int64(receipt.Pages) - parent.Get(fmt.Sprintf("sources.%d.pages", i)).Int()
+		if receipt.Spend != pagePrice*money.USD(bought) || receipt.Records != receipt.Pages*perPage {
 			t.Errorf("%s has the receipt %+v", d.SessionID, receipt)
 		}
 	}
