@@ -15,86 +15,84 @@ type lookup struct {
 	// args start each query, and read runs it.
 	args store.Args
 	read func(where string, args store.Args) ([]*row, error)
+	// allNamesakes also finds the records that have a row's name but cannot be its match.
+	allNamesakes bool
 }
 
 // pool gathers the records that rows may match, for editing.
 func (e *editor) pool(ctx context.Context, o *record.Object, probes []record.Probe) (*record.Pool, error) {
-	l := lookup{e.tx.Postgres, e.args(o), func(where string, args store.Args) ([]*row, error) { return e.read(ctx, o, where, args) }}
-	return l.pool(o, probes, l.possibleNamesakes(probes))
+	read := func(where string, args store.Args) ([]*row, error) { return e.read(ctx, o, where, args) }
+	return lookup{postgres: e.tx.Postgres, args: e.args(o), read: read}.pool(o, probes)
 }
 
-// pool gathers the records that share a key with a row. Narrow adds conditions on those that share only a name.
-func (l lookup) pool(o *record.Object, probes []record.Probe, narrow func(*store.Args) string) (*record.Pool, error) {
-	var sources, identities, shared, stems []string
+// A shape says which keys a row has besides its name.
+type shape struct {
+	system                    string
+	source, identity, company bool
+}
+
+// keyLists are the keys of the rows of one shape.
+type keyLists struct {
+	stems, identities []string
+	companies         []int64
+}
+
+func (l lookup) pool(o *record.Object, probes []record.Probe) (*record.Pool, error) {
+	var sources, identities, shared []string
+	byShape := map[shape]keyLists{}
 	for _, p := range probes {
-		sources, stems = append(sources, p.Keys.Source), append(stems, p.Keys.Stem)
-		if p.SharedIdentity {
-			shared = append(shared, p.Keys.Identity)
+		k, company := p.Keys, p.Values.Link(record.CompanyID)
+		if sources = append(sources, k.Source); p.SharedIdentity {
+			shared = append(shared, k.Identity)
 		} else {
-			identities = append(identities, p.Keys.Identity)
+			identities = append(identities, k.Identity)
 		}
+		var has shape
+		if !l.allNamesakes {
+			has = shape{k.System, k.Source != "", k.Identity != "", company != 0}
+		}
+		lists := byShape[has]
+		byShape[has] = keyLists{append(lists.stems, k.Stem), append(lists.identities, k.Identity), append(lists.companies, company)}
 	}
+
 	pool := record.NewPool(o)
-	for _, by := range []struct {
-		column string
-		keys   []string
-		rest   func(*store.Args) string
-	}{
-		{"source", sources, nil},
-		{"identity", identities, nil},
-		// These rows match by name too, so a sample is enough to tell of the others.
-		{"identity", shared, func(*store.Args) string { return ` LIMIT 2000` }},
-		{"stem", stems, narrow},
-	} {
-		keys := distinct(by.keys)
-		if len(keys) == 0 {
-			continue
+	var err error
+	gather := func(column string, keys []string, rest string, args store.Args) {
+		if keys = distinct(keys); len(keys) == 0 || err != nil {
+			return
 		}
-		args := slices.Clone(l.args)
-		where := by.column + oneOf(l.postgres, &args, keys)
-		if by.rest != nil {
-			where += by.rest(&args)
-		}
-		rows, err := l.read(where, args)
-		if err != nil {
-			return nil, err
-		}
+		where := column + oneOf(l.postgres, &args, keys) + rest
+		var rows []*row
+		rows, err = l.read(where, args)
 		for _, r := range rows {
 			pool.Add(&r.Record)
 		}
 	}
-	return pool, nil
+	gather("source", sources, ``, slices.Clone(l.args))
+	gather("identity", identities, ``, slices.Clone(l.args))
+	gather("identity", shared, ` LIMIT 2000`, slices.Clone(l.args)) // these rows match by name too; a sample tells of the others
+	for has, lists := range byShape {
+		narrow, args := l.possibleNamesakes(has, lists)
+		gather("stem", lists.stems, narrow, args)
+	}
+	return pool, err
 }
 
-// possibleNamesakes leaves out the records that every row would reject for
+// possibleNamesakes leaves out the records that rows of a shape would reject for
 // having another id, domain or company. Without it, each batch of a file with
 // many deals named "Renewal" would read all the earlier ones.
-func (l lookup) possibleNamesakes(probes []record.Probe) func(*store.Args) string {
-	var systems, identities []string
-	var companies []int64
-	for _, p := range probes {
-		if p.Keys.Source != "" {
-			systems = append(systems, p.Keys.System)
-		}
-		if p.Keys.Identity != "" {
-			identities = append(identities, p.Keys.Identity)
-		}
-		if id := p.Values.Link(record.CompanyID); id != 0 {
-			companies = append(companies, id)
-		}
+func (l lookup) possibleNamesakes(has shape, lists keyLists) (where string, args store.Args) {
+	args = slices.Clone(l.args)
+	if has.source {
+		where = ` AND (source IS NULL OR coalesce(system, '') <> ` + args.Add(has.system) + `)`
 	}
-	return func(args *store.Args) (where string) {
-		if len(systems) == len(probes) && slices.Min(systems) == slices.Max(systems) {
-			where += ` AND (source IS NULL OR coalesce(system, '') <> ` + args.Add(systems[0]) + `)`
-		}
-		if len(identities) == len(probes) {
-			where += ` AND (identity IS NULL OR identity || ''` + oneOf(l.postgres, args, identities) + `)`
-		}
-		if len(companies) == len(probes) {
-			where += ` AND (company_id IS NULL OR identity IS NOT NULL OR +company_id` + oneOf(l.postgres, args, companies) + `)`
-		}
-		return where
+	switch {
+	case has.identity:
+		where += ` AND (identity IS NULL OR identity || ''` + oneOf(l.postgres, &args, lists.identities) + `)`
+	case has.company:
+		where += ` AND (company_id IS NULL OR +company_id` + oneOf(l.postgres, &args, lists.companies) + `)`
 	}
+	return where, args
 }
 
 // distinct sorts keys, which also makes their lookups touch each index page once, and drops the empty one.

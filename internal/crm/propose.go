@@ -165,10 +165,10 @@ func (d *draft) add(ctx context.Context, change Change) error {
 
 func (d *draft) warnOfDuplicates(ctx context.Context) error {
 	o := d.schema.Object
-	l := lookup{d.tx.Postgres, store.Args{d.space, o.Code}, func(where string, args store.Args) ([]*row, error) {
+	read := func(where string, args store.Args) ([]*row, error) {
 		return readRows(ctx, d.tx, o, ownedBy+` AND `+current+` AND `+where, args...)
-	}}
-	pool, err := l.pool(o, d.probes, nil)
+	}
+	pool, err := lookup{postgres: d.tx.Postgres, args: store.Args{d.space, o.Code}, read: read, allNamesakes: true}.pool(o, d.probes)
 	if err != nil {
 		return err
 	}

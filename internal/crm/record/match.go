@@ -52,6 +52,33 @@ type Record struct {
 	ID     int64
 	Values Values
 	Keys   Keys
+
+	traits traits
+}
+
+// traits are the weaker signs of which record is which, in a form that is quick
+// to compare: a chain's thousand branches each meet all the others.
+type traits struct {
+	name string
+	// place has the folded value of each field that locates a record.
+	place []string
+	// page is the website, if that is a page within a site.
+	page    string
+	company int64
+}
+
+func (o *Object) traits(v Values) traits {
+	t := traits{name: value.Fold(v.Text(Name)), company: v.Link(CompanyID)}
+	for _, f := range o.Fields {
+		if f.locates {
+			text, _ := scalar(v[f.Key])
+			t.place = append(t.place, value.Fold(text))
+		}
+	}
+	if host, page := Host(v.Text("website")); page != "" {
+		t.page = host + "/" + page
+	}
+	return t
 }
 
 // A Probe is a row looking for the record that it describes.
@@ -69,6 +96,9 @@ func (o *Object) NewProbe(patch Values) Probe {
 	return Probe{Record: Record{Values: values, Keys: o.Keys(values)}}
 }
 
+// MaxNamesakes is how many records of one name can be told apart by no more than their places.
+const MaxNamesakes = 10_000
+
 // A Pool holds the records of one object that rows may match.
 type Pool struct {
 	Object                       *Object
@@ -80,8 +110,9 @@ func NewPool(o *Object) *Pool {
 	return &Pool{Object: o, bySource: map[string][]*Record{}, byIdentity: map[string][]*Record{}, byStem: map[string][]*Record{}}
 }
 
-// Add files a record under its keys. Add it again when they change.
+// Add files a record under its keys. Add it again whenever it changes.
 func (p *Pool) Add(r *Record) {
+	r.traits = p.Object.traits(r.Values)
 	file := func(index map[string][]*Record, key string) {
 		if key != "" && !slices.Contains(index[key], r) {
 			index[key] = append(index[key], r)
@@ -96,20 +127,26 @@ func (p *Pool) Add(r *Record) {
 // the source's id, else the domain or email, else the name. It returns nil for
 // a new record, and an error rather than choose among several.
 func (p *Pool) Match(row Probe) (match *Record, by string, err error) {
-	found, by := p.sameSource(row), SourceID
+	row.traits = p.Object.traits(row.Values)
+	found, by := p.sameSource(&row), SourceID
 	if len(found) == 0 {
-		found, by = p.sameIdentity(row), p.Object.Identity
+		found, by = p.sameIdentity(&row), p.Object.Identity
 	}
 	if len(found) == 0 {
-		found, by = p.sameName(row), Name
+		found, by = p.sameName(&row), Name
+	}
+	if n := len(p.byStem[row.Keys.Stem]); len(found) == 0 && n >= MaxNamesakes && row.Keys.Source+row.Keys.Identity == "" {
+		return nil, "", fmt.Errorf("%d %s have the name %.60q already; give each an id", n, p.Object.Plural, row.Values.Text(Name))
 	}
 	for _, prefer := range []func(*Record) bool{
 		func(r *Record) bool { return row.Keys.Source != "" && r.Keys.System == row.Keys.System },
-		func(r *Record) bool { return sameText(r.Values, row.Values, Name) },
-		func(r *Record) bool { return !p.elsewhere(r, row) },
+		func(r *Record) bool { return r.traits.name == row.traits.name },
+		func(r *Record) bool { return !elsewhere(r, &row) },
 		func(r *Record) bool { return r.Keys.Identity == row.Keys.Identity },
 		func(r *Record) bool { return r.Keys.Source == row.Keys.Source },
-		func(r *Record) bool { return p.samePlace(r, row) },
+		func(r *Record) bool {
+			return r.traits.company == row.traits.company && slices.Equal(r.traits.place, row.traits.place)
+		},
 	} {
 		if len(found) < 2 {
 			break
@@ -129,8 +166,9 @@ func (p *Pool) Match(row Probe) (match *Record, by string, err error) {
 
 // Alike lists the records that may be the same as a row: those with its id, its domain or email, or nearly its name.
 func (p *Pool) Alike(row Probe) []*Record {
-	alike := p.sameSource(row)
-	namesakes := keep(p.byStem[row.Keys.Stem], func(r *Record) bool { return !differ(r.Values, row.Values, CompanyID) })
+	row.traits = p.Object.traits(row.Values)
+	alike := p.sameSource(&row)
+	namesakes := keep(p.byStem[row.Keys.Stem], func(r *Record) bool { return !differ(r.traits.company, row.traits.company) })
 	for _, r := range slices.Concat(p.byIdentity[row.Keys.Identity], namesakes) {
 		if !slices.Contains(alike, r) {
 			alike = append(alike, r)
@@ -152,7 +190,7 @@ func (p *Pool) Sharing(row Probe) *Record {
 // uniqueID is the length from which two systems are unlikely to have issued the same id.
 const uniqueID = 9
 
-func (p *Pool) sameSource(row Probe) []*Record {
+func (p *Pool) sameSource(row *Probe) []*Record {
 	k := row.Keys
 	return keep(p.bySource[k.Source], func(r *Record) bool {
 		agrees := k.Stem == r.Keys.Stem || k.Identity != "" && k.Identity == r.Keys.Identity || k.Stem+k.Identity == ""
@@ -160,69 +198,56 @@ func (p *Pool) sameSource(row Probe) []*Record {
 	})
 }
 
-func (p *Pool) sameIdentity(row Probe) []*Record {
+func (p *Pool) sameIdentity(row *Probe) []*Record {
 	k := row.Keys
 	all := keep(p.byIdentity[k.Identity], func(r *Record) bool { return r.Keys.Identity == k.Identity && !otherSource(r, row) })
 	namesakes := keep(all, func(r *Record) bool {
-		return r.Keys.Stem == k.Stem && (sameText(r.Values, row.Values, Name) || !row.SharedIdentity || !p.elsewhere(r, row))
+		return r.Keys.Stem == k.Stem && (r.traits.name == row.traits.name || !row.SharedIdentity || !elsewhere(r, row))
 	})
 	switch {
 	case len(namesakes) > 0:
 		return namesakes
 	case k.Stem == "" || row.Reference:
 		return all
-	case len(all) == 1 && !row.SharedIdentity && !otherPage(all[0], row):
+	case len(all) == 1 && !row.SharedIdentity && !differ(all[0].traits.page, row.traits.page):
 		return all // renamed
 	}
 	return keep(all, func(r *Record) bool { return r.Values[Name] == k.Identity }) // never named
 }
 
-func (p *Pool) sameName(row Probe) []*Record {
+func (p *Pool) sameName(row *Probe) []*Record {
 	k := row.Keys
 	return keep(p.byStem[k.Stem], func(r *Record) bool {
 		switch {
-		case r.Keys.Stem != k.Stem, otherSource(r, row), differ(r.Values, row.Values, CompanyID):
+		case r.Keys.Stem != k.Stem, otherSource(r, row), differ(r.traits.company, row.traits.company):
 			return false
-		case k.Identity != "" && r.Keys.Identity != "", otherPage(r, row), row.SharedName && p.elsewhere(r, row):
+		case k.Identity != "" && r.Keys.Identity != "", differ(r.traits.page, row.traits.page), row.SharedName && elsewhere(r, row):
 			return false
 		}
-		return row.Reference || sameText(r.Values, row.Values, Name)
+		return row.Reference || r.traits.name == row.traits.name
 	})
 }
 
 // otherSource tells whether one system gave the two different ids.
-func otherSource(r *Record, row Probe) bool {
-	a, b := r.Keys, row.Keys
+func otherSource(r *Record, row *Probe) bool {
+	a, b := &r.Keys, &row.Keys
 	return a.Source != "" && b.Source != "" && a.Source != b.Source && a.System == b.System
 }
 
-// otherPage tells whether the websites are two different pages, as on a site that hosts many companies.
-func otherPage(r *Record, row Probe) bool {
-	hostA, pageA := Host(r.Values.Text("website"))
-	hostB, pageB := Host(row.Values.Text("website"))
-	return pageA != "" && pageB != "" && (hostA != hostB || pageA != pageB)
-}
-
 // elsewhere tells whether a field such as the city or the phone number sets the two apart.
-func (p *Pool) elsewhere(r *Record, row Probe) bool {
-	return slices.ContainsFunc(p.Object.Fields, func(f Field) bool { return f.locates && differ(r.Values, row.Values, f.Key) })
+func elsewhere(r *Record, row *Probe) bool {
+	for i, place := range row.traits.place {
+		if differ(place, r.traits.place[i]) {
+			return true
+		}
+	}
+	return false
 }
 
-// samePlace tells whether those fields agree even in what they leave empty.
-func (p *Pool) samePlace(r *Record, row Probe) bool {
-	return !slices.ContainsFunc(p.Object.Fields, func(f Field) bool {
-		return (f.locates || f.Link != nil) && r.Values[f.Key] != row.Values[f.Key]
-	})
-}
-
-func differ(a, b Values, key string) bool {
-	x, y := a[key], b[key]
-	return x != nil && y != nil && x != y && (a.Text(key) == "" || !sameText(a, b, key))
-}
-
-func sameText(a, b Values, key string) bool {
-	x, y := a.Text(key), b.Text(key)
-	return strings.EqualFold(x, y) || value.Fold(x) == value.Fold(y)
+// differ is false if either value is unknown.
+func differ[T comparable](a, b T) bool {
+	var unknown T
+	return a != unknown && b != unknown && a != b
 }
 
 func keep(records []*Record, wanted func(*Record) bool) []*Record {
