@@ -98,10 +98,11 @@ func (s *Service) Ops() []*op.Op {
 		}, catalog),
 		op.Declare(op.Spec{
 			Name: "validate_function", Route: "POST /tools/validate", Scopes: op.FunctionsRun, ReadOnly: true, MaxBody: MaxBody,
+			Hint:        whereAFunctionGoes + ".",
 			Description: "Check a function, or a whole api_tools object, by the rules for saving an agent. Saves nothing.",
 		}, validate),
 		op.Declare(op.Spec{
-			Name: "test_function", Route: "POST /tools/test", Scopes: op.FunctionsRun, OpenWorld: true,
+			Name: "test_function", Route: "POST /tools/test", Scopes: op.FunctionsRun, OpenWorld: true, Hint: whereAFunctionGoes + ".",
 			Description: "Send a function's request once, for real, and show what was sent and what came back.",
 		}, s.test),
 		op.Declare(op.Spec{
@@ -140,17 +141,16 @@ func (s *Service) Ops() []*op.Op {
 			Name: "get_tool_definitions", Route: "GET /agents/{agent_id}/tools", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List an agent's tools as OpenAI, Anthropic or Gemini takes them.",
 		}, s.definitions),
-		// These three only carry calls. Each call then passes the gate itself, and is audited as its tool requires.
 		op.Declare(op.Spec{
-			Name: "call_tool", Route: "POST /agents/{agent_id}/tools/{name}", Scopes: op.FunctionsRun, ReadOnly: true, OpenWorld: true,
+			Name: "call_tool", Route: "POST /agents/{agent_id}/tools/{name}", Scopes: op.FunctionsRun, Carrier: true, OpenWorld: true,
 			Description: "Run one of an agent's tools. The status is 200 even when the function's own API fails; ok is then false.",
 		}, s.call),
 		op.Declare(op.Spec{
-			Name: "vapi_webhook", Route: "POST /agents/{agent_id}/webhooks/vapi", Scopes: op.FunctionsRun, ReadOnly: true, OpenWorld: true,
+			Name: "vapi_webhook", Route: "POST /agents/{agent_id}/webhooks/vapi", Scopes: op.FunctionsRun, Carrier: true, OpenWorld: true,
 			MaxBody: maxWebhookBody, Description: "Run the tool calls in a Vapi server message. A repeated message runs a write once.",
 		}, s.vapi),
 		op.Declare(op.Spec{
-			Name: "retell_webhook", Route: "POST /agents/{agent_id}/webhooks/retell", Public: true, ReadOnly: true, OpenWorld: true,
+			Name: "retell_webhook", Route: "POST /agents/{agent_id}/webhooks/retell", Public: true, Carrier: true, OpenWorld: true,
 			MaxBody: maxWebhookBody, Description: "Run a Retell custom function, given a key or Retell's signature. A retry runs a write once.",
 		}, s.retell),
 	}

@@ -46,7 +46,7 @@ func (s *Service) call(ctx context.Context, c *op.Caller, in Call) (result funct
 	if err != nil {
 		return result, err
 	}
-	r := set.carried(ctx, counted(c), t, in.Arguments, variables)
+	r := set.carried(ctx, c, t, in.Arguments, variables)
 	if t.compile == nil {
 		started := time.Now()
 		answer := s.Gate.CallTool(ctx, t.Op, r)
@@ -77,11 +77,4 @@ func (set *toolset) carried(ctx context.Context, c *op.Caller, t *tool, argument
 		r.Via = op.ViaMCP // a model is asking, so it gets what the tool takes rather than what the route does
 	}
 	return r
-}
-
-// counted is the caller for the one tool call that the gate has already counted against its rate, as the request that carries it.
-func counted(c *op.Caller) *op.Caller {
-	exempt := *c
-	exempt.RatePerMinute = 0
-	return &exempt
 }

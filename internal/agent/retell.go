@@ -42,8 +42,6 @@ func (s *Service) retell(ctx context.Context, c *op.Caller, in Webhook) (*op.Dow
 			return nil, err
 		}
 		op.Attribute(ctx, c)
-	} else {
-		c = counted(c)
 	}
 	if err := c.Need(op.FunctionsRun); err != nil {
 		return nil, err

@@ -59,11 +59,7 @@ func (s *Service) vapi(ctx context.Context, c *op.Caller, in Webhook) (VapiReply
 		if id != "" {
 			call.identity = []string{"vapi", facts.CallID, id}
 		}
-		caller := c
-		if i == 0 {
-			caller = counted(c)
-		}
-		run := func() { results[i] = vapiResult(id, call.name, s.answer(ctx, caller, set, call)) }
+		run := func() { results[i] = vapiResult(id, call.name, s.answer(ctx, c, set, call)) }
 		// Reads run side by side. A write keeps its place in the list: the text goes out before the call ends.
 		if t := set.Tool(call.name); t != nil && t.ReadOnly {
 			reads.Go(run)

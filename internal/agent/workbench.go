@@ -13,6 +13,8 @@ func catalog(context.Context, *op.Caller, op.None) (function.Catalog, error) {
 	return function.NewCatalog(), nil
 }
 
+const whereAFunctionGoes = "Send the function under 'function' (with its request under 'value')"
+
 // Draft is one unsaved function, in either form.
 type Draft struct {
 	Function   json.RawMessage `json:"function,omitempty" jsonschema:"A function in the editor form."`
@@ -29,7 +31,7 @@ func (d Draft) compile() (*function.Compiled, error) {
 	case d.Function != nil:
 		return compileEditorForm(d.Function, "function")
 	case d.empty():
-		return nil, op.Invalid("Send the function under 'function' (with its request under 'value')")
+		return nil, op.Invalid(whereAFunctionGoes)
 	}
 	f, err := function.ParsePair(d.Tool, d.ToolParams, "tool", "tool_params")
 	if err != nil {

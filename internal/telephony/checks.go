@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	_ "time/tzdata" // quiet hours must hold on a machine with no zone files
 
-	"github.com/nyaruka/phonenumbers"
 	"github.com/tidwall/gjson"
 
 	"errand/internal/op"
@@ -88,15 +86,16 @@ func checkQuiet(settings Settings, number, zone string, now time.Time) error {
 	}
 	zones := []string{zone}
 	if zone == "" {
-		var err error
-		if zones, err = phonenumbers.GetTimezonesForPrefix(number); err != nil {
-			return err
-		}
+		zones = zonesOf(number)
+	}
+	unknown := refuse(checkQuietHours, "the recipient's time zone is unknown; the runtime must give the call variable timezone, such as Europe/Berlin")
+	if zones == nil {
+		return unknown
 	}
 	for _, name := range zones {
 		location, err := time.LoadLocation(name)
 		if err != nil {
-			return refuse(checkQuietHours, "the recipient's time zone is unknown; the runtime must give the call variable timezone, such as Europe/Berlin")
+			return unknown
 		}
 		clock := now.In(location).Format(clockLayout)
 		afterStart, beforeEnd := clock >= settings.QuietFrom, clock < settings.QuietUntil
