@@ -74,8 +74,11 @@ func readLanding(doc *Document) landing {
 }
 
 // listLink returns the link to the list of entity, or "" when the page is best taken as it is.
-// A page that has rows is left only when they are a teaser ("all kettles") or categories ("Kettles").
-func (p landing) listLink(entity string, found extract.Result) string {
+// A page that has rows is left only when they are categories, or a few that tease the whole list.
+// An inner page that somebody named is never taken for a teaser: a wider list is not what they meant.
+func (p landing) listLink(entity string, found extract.Result, named bool) string {
+	const largestTeaser = 12
+	mayTease := len(found.Rows) <= largestTeaser && (!named || strings.Trim(p.url.Path, "/") == "")
 	wanted := Keywords(entity)
 	if len(wanted) == 0 {
 		return ""
@@ -87,7 +90,8 @@ func (p landing) listLink(entity string, found extract.Result) string {
 			isCategory := score >= namesEntity && slices.ContainsFunc(found.Rows, func(row extract.Row) bool { return row.URL == target })
 			isElsewhere := score >= namesEntity && !mentions(p.title+" "+p.url.Path, wanted) &&
 				!slices.ContainsFunc(found.Rows, func(row extract.Row) bool { return mentions(row.Title, wanted) })
-			if found.Next != "" || !isCategory && !isElsewhere && score != namesAllOfEntity {
+			isTeaser := mayTease && (isElsewhere || score == namesAllOfEntity)
+			if found.Next != "" || !isCategory && !isTeaser {
 				continue
 			}
 		}

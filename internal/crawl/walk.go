@@ -41,6 +41,7 @@ type Options struct {
 	MaxPages   int  // 0 for no limit
 	KnownPages int  // how many the list had when it was last read
 	FindList   bool // the first page may be a landing page that links to the list
+	Named      bool // the caller chose the first page, which a search did not merely suggest
 	Advisor    extract.Advisor
 	Prior      func(url string) *Document // an earlier copy of a page, or nil; optional
 	// Visited, if set, is shared by walks that take turns, so that none loads a page that another did.
@@ -53,6 +54,7 @@ type Walk struct {
 	crawler *Crawler
 	options Options
 	rows    rowSet
+	teaser  Step // the rows of a landing page, in case its link leads nowhere
 }
 
 // A Step is the outcome of loading one page.
@@ -60,6 +62,7 @@ type Step struct {
 	Document *Document     // the site's reply, if there was one
 	Loaded   bool          // Document is the page itself, not a refusal
 	Rows     []extract.Row // those that no earlier page had
+	Page     extract.Page  // the one that the rows are on
 	Learnt   bool          // the walk has a new recipe
 }
 
@@ -77,7 +80,18 @@ func (w *Walk) Remember(id string, fingerprint int64) { w.rows[id] = fingerprint
 
 // Next loads the page at the cursor and moves the cursor on.
 func (w *Walk) Next(ctx context.Context) Step {
+	step := w.step(ctx)
+	if w.Done() && w.Records == 0 && len(w.teaser.Rows) > 0 && ctx.Err() == nil {
+		step.Rows, step.Page = w.rows.add(w.teaser.Rows), w.teaser.Page
+		w.Pages, w.Records = 1, len(step.Rows)
+		w.Stop(Partial, w.Reason)
+	}
+	return step
+}
+
+func (w *Walk) step(ctx context.Context) Step {
 	if w.options.Visited[w.URL] && !w.Render {
+		w.teaser = Step{}
 		w.Stop(Empty, "it leads to a page that was already read")
 		return Step{}
 	}
@@ -89,7 +103,7 @@ func (w *Walk) Next(ctx context.Context) Step {
 	}
 	w.options.Visited[w.URL], w.options.Visited[doc.URL.String()] = true, true
 
-	step := Step{Document: doc, Loaded: true}
+	step := Step{Document: doc, Loaded: true, Page: doc.Page}
 	if len(doc.Body) > largePage {
 		w.crawler.parsing <- struct{}{}
 		defer func() { <-w.crawler.parsing }()
@@ -136,9 +150,12 @@ func (w *Walk) leaveLanding(doc *Document, result extract.Result) bool {
 	if !w.options.FindList || w.Hops == maxLandingHops {
 		return false
 	}
-	link := readLanding(doc).listLink(w.options.Entity, result)
+	link := readLanding(doc).listLink(w.options.Entity, result, w.options.Named)
 	if link == "" || w.options.Visited[link] && w.Hops > 0 {
 		return false
+	}
+	if len(result.Rows) > 0 {
+		w.teaser = Step{Rows: result.Rows, Page: doc.Page}
 	}
 	w.URL, w.Render = link, false
 	w.Hops++

@@ -107,6 +107,25 @@ func TestWalkFindsTheListBehindALandingPage(t *testing.T) {
 	}
 }
 
+func TestWalkKeepsAListThatMerelyLinksToAWiderOne(t *testing.T) {
+	site := sitetest.New(t)
+	site.Shop(kettles, 30)
+	site.Page("/few", sitetest.List(kettles[:4], "")+`<a href="/shop">All kettles</a>`)
+	site.Page("/many", sitetest.List(kettles[:20], "")+`<a href="/shop">All kettles</a>`)
+	site.Page("/broken", sitetest.List(kettles[:4], "")+`<a href="/gone">All kettles</a>`)
+	for _, c := range []struct {
+		path    string
+		named   bool
+		records int
+		status  crawl.Status
+	}{{"/few", true, 4, crawl.OK}, {"/few", false, 30, crawl.OK}, {"/many", false, 20, crawl.OK}, {"/broken", false, 4, crawl.Partial}} {
+		walk := crawler(crawl.Config{}).Walk(crawl.Cursor{URL: site.URL + c.path}, crawl.Options{Entity: "kettle", FindList: true, Named: c.named})
+		if rows := finish(t, walk); len(rows) != c.records || walk.Status != c.status {
+			t.Errorf("%+v: got %d rows, %s", c, len(rows), walk.Status)
+		}
+	}
+}
+
 // diary is a Schedule that never makes anyone wait, and notes what it was asked.
 type diary struct {
 	gaps   []time.Duration

@@ -104,7 +104,7 @@ func (w *worker) openReaders(ctx context.Context) ([]*reader, error) {
 		}
 		options := crawl.Options{
 			Entity: r.aim.Entity, Guidance: r.aim.Guidance, MaxPages: src.MaxPages, KnownPages: src.KnownPages,
-			FindList: r.aim.Question != nil, Visited: visited[src.site()],
+			FindList: r.aim.Question != nil, Named: len(r.aim.URLs) > 0, Visited: visited[src.site()],
 			Prior: func(address string) *crawl.Document { return w.priorPage(ctx, address) },
 		}
 		if w.model != nil {
@@ -216,7 +216,7 @@ func (w *worker) readPage(ctx context.Context, r *reader, rows *atomic.Int64) er
 func (w *worker) judgeRows(r *reader, step crawl.Step) (sightings []*sighting, fields census, err error) {
 	var verdicts []question.Verdict
 	if judge := w.judges[r.source.Aim]; judge != nil && len(step.Rows) > 0 {
-		verdicts = judge.Page(step.Document.Page, step.Rows)
+		verdicts = judge.Page(step.Page, step.Rows)
 	}
 	for i := range step.Rows {
 		verdict := question.Verdict{Truth: filter.Yes}
