@@ -51,9 +51,6 @@ func (r *reader) date() bool {
 	}
 	r.dropVerb()
 	r.flush()
-	if r.joiner == "or" && r.lastIs(Date) && r.kind == "" && !r.not {
-		r.not = r.previous.not != r.previous.negates
-	}
 	r.add(c, to)
 	return true
 }

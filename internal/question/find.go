@@ -103,13 +103,27 @@ func (t *test) findIn(f *fact, spelling string) (o outcome) {
 			next == "free" && !strings.HasPrefix(after, "free shipping") && !strings.HasPrefix(after, "free delivery"),
 			strings.HasPrefix(after, ": no "), strings.HasPrefix(after, "not included "), strings.HasPrefix(after, "sold separately "):
 			o = no(quote)
-		case t.Kind == Entity && (token{text: next}.is(accessories) || strings.Contains(before, " for ") && f.name == titleField):
+		case t.Kind == Entity && accessory(before, after, f.name == titleField):
 			o = unknowable("it may be an accessory: " + quote)
 		default:
 			return yes(quote)
 		}
 	}
 	return o
+}
+
+// accessory reports whether the words around a thing's name make it that of
+// something for it: "bike rack", "stand for any laptop", "clarinet, box of 10 reeds".
+func accessory(before, after string, title bool) bool {
+	rest := strings.Fields(after)
+	switch {
+	case len(rest) > 0 && token{text: rest[0]}.is(accessories):
+		return true
+	case !title:
+		return false
+	}
+	packed := slices.Contains(rest, "of") && !slices.Contains(rest, "with") && token{text: rest[len(rest)-1]}.is(accessories)
+	return packed || strings.Contains(before, " for ")
 }
 
 func endsWithAny(s, endings string) bool {

@@ -91,6 +91,9 @@ func (r *reader) sibling(phrase tokens) bool {
 // add ends the clause with a criterion whose last token is before to.
 func (r *reader) add(c Criterion, to int) {
 	c.Text, c.Not = r.textOf(r.from, to), c.Not != (r.not != r.negates)
+	if r.continuesDenial(c) {
+		c.Not = true
+	}
 	switch last := len(r.criteria) - 1; {
 	case last >= 0 && r.mixedOr && r.joiner == "":
 		// In "A or B C", nothing tells whether C is asked of A too.
@@ -106,6 +109,17 @@ func (r *reader) add(c Criterion, to int) {
 	}
 	r.i = to
 	r.previous, r.clause = r.clause, clause{from: to}
+}
+
+// continuesDenial reports whether the last criterion's "not" reaches c, as in
+// "neither red nor over $50" and "not in March or April", but not in "no more than $10 or over $50".
+func (r *reader) continuesDenial(c Criterion) bool {
+	if len(r.criteria) == 0 || r.joiner != "or" {
+		return false
+	}
+	last := r.criteria[len(r.criteria)-1]
+	bound := slices.ContainsFunc(r.tokens[r.previous.from:r.from], func(t token) bool { return t.text == "no" })
+	return last.Not && (r.tokens.at(r.from-1).text == "nor" || last.Kind == c.Kind && !c.Kind.wordy() && !bound)
 }
 
 func (r *reader) push(c Criterion) {
@@ -147,6 +161,9 @@ func (r *reader) either(last *Criterion, c Criterion, to int) {
 	first := last.Parts[0]
 	if first.Kind != c.Kind && (!first.Kind.wordy() || !c.Kind.wordy()) {
 		r.mixedOr = true
+	}
+	if first.Field != c.Field && (r.previous.joiner == "and" || first.Not) {
+		r.out.assume(`"or" was read as a choice between %q and %q alone`, first.Text, c.Text)
 	}
 	last.Parts = append(last.Parts, c)
 	if last.Text += " or " + c.Text; r.joiner != "or" && c.Field == makerField {
