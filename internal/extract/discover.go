@@ -61,7 +61,7 @@ func (d *document) complete(recipe *Recipe, w wish) ([]Row, error) {
 		return nil, nil
 	}
 	out, err := d.replay(records, recipe.Fields)
-	recipe.Mixed = out.mixed()
+	recipe.Mixed, recipe.Unread = out.mixed(), out.unread
 	return out.rows, err
 }
 

@@ -120,30 +120,47 @@ func TestLimits(t *testing.T) {
 	}
 }
 
-// Any page reads without a fault, gives titled rows with ids of their own or a reason, and replays to the same rows.
+// checkPage holds for any page: it reads without a fault, gives rows with ids of their own or a reason, and replays to the same rows.
+func checkPage(t *testing.T, body string) {
+	res, err := extract.Read(page(body), extract.Options{Entity: "product"})
+	if err != nil || len(res.Rows) == 0 {
+		if err == nil && res.Reason == "" {
+			t.Error("no rows and no reason")
+		}
+		return
+	}
+	ids := map[string]bool{}
+	for _, row := range res.Rows {
+		if ids[row.ID] {
+			t.Errorf("id of %+v is taken", row)
+		}
+		ids[row.ID] = true
+	}
+	if err := res.Recipe.Validate(); err != nil {
+		t.Fatalf("learnt %+v: %v", res.Recipe, err)
+	}
+	res.Recipe.Pinned = true
+	equal(t, "replayed rows", read(t, body, extract.Options{Recipe: res.Recipe}).Rows, res.Rows)
+}
+
+// Layouts are spliced together, and lose or repeat some of their tags.
+func TestDamagedPages(t *testing.T) {
+	all := slices.Concat(layouts, irregular)
+	for seed := range uint64(600) {
+		r := rand.New(rand.NewPCG(seed, 9))
+		parts := strings.SplitAfter(all[r.IntN(len(all))].html+all[r.IntN(len(all))].html, ">")
+		for range r.IntN(len(parts) / 4) {
+			parts[r.IntN(len(parts))] = pick(r, "", parts[r.IntN(len(parts))], "<br>", "Note: ", "<td rowspan=3>", "<o:p>")
+		}
+		if checkPage(t, strings.Join(parts, "")); t.Failed() {
+			t.Fatalf("seed %d", seed)
+		}
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	for _, layout := range slices.Concat(layouts, irregular) {
 		f.Add(layout.html)
 	}
-	f.Fuzz(func(t *testing.T, body string) {
-		res, err := extract.Read(page(body), extract.Options{Entity: "product"})
-		if err != nil || len(res.Rows) == 0 {
-			if err == nil && res.Reason == "" {
-				t.Error("no rows and no reason")
-			}
-			return
-		}
-		ids := map[string]bool{}
-		for _, row := range res.Rows {
-			if ids[row.ID] {
-				t.Errorf("id of %+v is taken", row)
-			}
-			ids[row.ID] = true
-		}
-		if err := res.Recipe.Validate(); err != nil {
-			t.Fatalf("learnt %+v: %v", res.Recipe, err)
-		}
-		res.Recipe.Pinned = true
-		equal(t, "replayed rows", read(t, body, extract.Options{Recipe: res.Recipe}).Rows, res.Rows)
-	})
+	f.Fuzz(checkPage)
 }

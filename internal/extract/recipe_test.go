@@ -26,6 +26,18 @@ func TestRedesignKeepsFieldNames(t *testing.T) {
 	equal(t, "the recipe given", old, before)
 }
 
+func TestNewValueGetsAField(t *testing.T) {
+	old := read(t, site(each(6, card)), extract.Options{}).Recipe
+	later := site(span(0, 1, strings.Replace(card, "<button>", `<i class="stock">Sold out</i><button>`, 1)) + span(1, 6, card))
+	res := read(t, later, extract.Options{Recipe: old})
+	equal(t, "fields", res.Rows[0].Fields, fields{"image": "https://example.test/img/1.jpg", "price": 1.5, "currency": "USD", "availability": "Sold out"})
+	equal(t, "learnt", res.Learnt, true)
+	equal(t, "learnt twice", read(t, later, extract.Options{Recipe: res.Recipe}).Learnt, false)
+
+	old.Pinned = true
+	equal(t, "pinned", read(t, later, extract.Options{Recipe: old}).Rows[0].Fields, firstCard)
+}
+
 func TestNewKindOfRecordIsNotLost(t *testing.T) {
 	old := read(t, site(each(6, card)), extract.Options{}).Recipe
 	wide := `<div class="card"><div><h2><a href="/p/{i}">{thing}</a></h2></div><span class="price">${i}.50</span></div>`

@@ -176,6 +176,7 @@ func (r *reader) underHeaders(rec record, readings []reading) bool {
 // A replay is the outcome of following a recipe on a page.
 type replay struct {
 	rows   []Row
+	unread int   // the most texts that a record had and no field read
 	strays int   // what the selector picked that was no record
 	filled []int // for each field, the rows that have it
 	moved  bool  // a table's columns are not where they were
@@ -204,6 +205,7 @@ func (d *document) replay(records []record, fields []Field) (replay, error) {
 				out.filled[i]++
 			}
 		}
+		out.unread = max(out.unread, unreadTexts(rec.root, fields, readings))
 		row := d.newRow(fields, readings)
 		row.completeTitle(rec.root)
 		if r.price >= 0 {

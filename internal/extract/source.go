@@ -40,21 +40,38 @@ func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
 		rows, err := s.complete(&completed, w)
 		return find{recipe: &completed, rows: rows}, err
 	default:
-		records, err := findRecords(s.root, recipe)
-		if err != nil {
+		var err error
+		if recipe, rows, err = s.replayFitting(recipe, w); len(rows) == 0 {
 			return find{}, err
 		}
-		out, err := s.replay(records, recipe.Fields)
-		if err != nil || !recipe.Pinned && !out.fits(recipe) {
-			return find{}, err
-		}
-		rows = out.rows
 	}
 	for _, m := range recipe.Merge {
 		list := structured.At(s.root, s.base, m.Format, m.Records)
 		s.merge(rows, m, list, pairUp(rows, list.Records))
 	}
 	return find{recipe: recipe, rows: rows}, nil
+}
+
+// replayFitting returns the rows of a page that fits a recipe, and the recipe, extended if the records hold something new.
+func (s htmlSource) replayFitting(recipe *Recipe, w wish) (*Recipe, []Row, error) {
+	records, err := findRecords(s.root, recipe)
+	if err != nil {
+		return nil, nil, err
+	}
+	out, err := s.replay(records, recipe.Fields)
+	if err != nil || !recipe.Pinned && !out.fits(recipe) {
+		return nil, nil, err
+	}
+	if recipe.Pinned || recipe.Unread == 0 || out.unread <= recipe.Unread {
+		return recipe, out.rows, nil
+	}
+	extended, err := extend(recipe, records, w)
+	if err != nil {
+		return nil, nil, err
+	}
+	out, err = s.replay(records, extended.Fields)
+	extended.Unread = max(recipe.Unread, out.unread)
+	return extended, out.rows, err
 }
 
 func (s htmlSource) discover(w wish, limit int) ([]find, string, error) {
