@@ -71,15 +71,32 @@ func findSighting(ctx context.Context, q store.Querier, id int64) (*sighting, er
 }
 
 func writeSightings(ctx context.Context, tx *store.Tx, run int64, added []*sighting, changed map[int64]*sighting) error {
-	const into = "sightings (run, " + sightingColumns + ")"
-	values := func(s *sighting) []any {
-		return []any{run, s.id, int64(s.source), s.identity, s.fingerprint, s.cluster, int64(s.standing), s.rank, s.data}
-	}
-	if err := store.Insert(ctx, tx, into, added, values, ""); err != nil {
+	if err := insertSightings(ctx, tx, run, added, ""); err != nil {
 		return err
 	}
-	return store.Insert(ctx, tx, into, slices.Collect(maps.Values(changed)), values,
+	return insertSightings(ctx, tx, run, slices.Collect(maps.Values(changed)),
 		"ON CONFLICT (id) DO UPDATE SET standing = excluded.standing, rank = excluded.rank, data = excluded.data")
+}
+
+func insertSightings(ctx context.Context, tx *store.Tx, run int64, all []*sighting, onConflict string) error {
+	const into = "sightings (run, " + sightingColumns + ")"
+	if !tx.Postgres || len(all) == 0 {
+		return store.Insert(ctx, tx, into, all, func(s *sighting) []any {
+			return []any{run, s.id, int64(s.source), s.identity, s.fingerprint, s.cluster, int64(s.standing), s.rank, s.data}
+		}, onConflict)
+	}
+	// As columns, a whole batch is one round trip.
+	var ids, sources, fingerprints, clusters, standings []int64
+	var identities, data []string
+	var ranks []float64
+	for _, s := range all {
+		ids, sources, identities, fingerprints = append(ids, s.id), append(sources, int64(s.source)), append(identities, s.identity), append(fingerprints, s.fingerprint)
+		clusters, standings, ranks, data = append(clusters, s.cluster), append(standings, int64(s.standing)), append(ranks, s.rank), append(data, s.data)
+	}
+	_, err := tx.Exec(ctx, `INSERT INTO `+into+` SELECT $1, * FROM
+		unnest($2::BIGINT[], $3::BIGINT[], $4::TEXT[], $5::BIGINT[], $6::BIGINT[], $7::BIGINT[], $8::FLOAT8[], $9::TEXT[]) `+onConflict,
+		run, ids, sources, identities, fingerprints, clusters, standings, ranks, data)
+	return err
 }
 
 func copySightings(ctx context.Context, tx *store.Tx, from, to int64) error {
