@@ -21,6 +21,9 @@ import (
 	"errand/internal/crawl"
 	"errand/internal/egress"
 	"errand/internal/extract"
+	"errand/internal/model"
+	"errand/internal/money"
+	"errand/internal/research"
 )
 
 type extractCommands struct {
@@ -45,6 +48,9 @@ type extractCmd struct {
 	AllowCrawlNet []netip.Prefix `group:"For a URL" placeholder:"CIDR" help:"Private range that redirects and the browser may reach. Repeatable."`
 
 	Rendering browser.Settings `embed:"" group:"For a URL"`
+
+	Advice      model.Settings `embed:"" group:"Model, for a URL"`
+	MaxSpendUSD money.USD      `name:"max-spend-usd" default:"0.10" group:"Model, for a URL" help:"Most that the model may cost."`
 }
 
 // extraction is what the command prints, apart from its rows.
@@ -66,7 +72,7 @@ func (c *extractCmd) Validate() error {
 	case c.isURL() && c.BaseURL+c.ContentType != "":
 		return errors.New("--base-url and --content-type describe a file, and this is a URL")
 	}
-	return nil
+	return c.Advice.Validate()
 }
 
 func (c *extractCmd) isURL() bool { return strings.Contains(c.Source, "://") }
@@ -77,12 +83,19 @@ func (c *extractCmd) Run(ctx context.Context) error {
 	if opts.Recipe, err = loadRecipe(c.Recipe); err != nil {
 		return err
 	}
-	out := newRowPrinter(os.Stdout, c.Format)
-	read := c.readFile
-	if c.isURL() {
-		read = c.readSite
+	network := egress.New(egress.Settings{AllowCrawlNet: c.AllowCrawlNet})
+	defer network.Close()
+	// A file makes no request, so a model that the environment names for the server is not asked.
+	if client := model.New(c.Advice, network.Client(0, egress.Trusted)); client != nil && c.isURL() {
+		opts.Advisor = &modelAdvisor{ctx, client, c.MaxSpendUSD}
 	}
-	result, err := read(ctx, opts, out)
+	out := newRowPrinter(os.Stdout, c.Format)
+	var result extraction
+	if c.isURL() {
+		result, err = c.readSite(ctx, network, opts, out)
+	} else {
+		result, err = c.readFile(opts, out)
+	}
 	if err != nil {
 		return err
 	}
@@ -117,13 +130,11 @@ func countOf(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-func (c *extractCmd) readSite(ctx context.Context, opts extract.Options, out *rowPrinter) (extraction, error) {
+func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts extract.Options, out *rowPrinter) (extraction, error) {
 	site, err := crawl.ParseURL(c.Source)
 	if err != nil {
 		return extraction{}, err
 	}
-	network := egress.New(egress.Settings{AllowCrawlNet: c.AllowCrawlNet})
-	defer network.Close()
 	config := crawl.Config{Client: network.CrawlTrusting(site), HostRate: c.HostRate, UserAgent: crawl.UserAgent("")}
 	chromium, err := browser.New(c.Rendering, config.Client, config.UserAgent)
 	if err != nil {
@@ -135,15 +146,16 @@ func (c *extractCmd) readSite(ctx context.Context, opts extract.Options, out *ro
 	walk := crawl.New(config).Walk(crawl.Cursor{URL: site.String(), Recipe: opts.Recipe},
 		crawl.Options{Entity: opts.Entity, Guidance: opts.Guidance, MaxPages: c.MaxPages, Advisor: opts.Advisor})
 	for !walk.Done() {
-		address := walk.URL
+		address, rendered := walk.URL, walk.Render
 		step := walk.Next(ctx)
 		if err := out.add(step.Rows); err != nil {
 			return extraction{}, err
 		}
 		if len(step.Rows) > 0 {
 			fmt.Fprintf(os.Stderr, "page %d: %s from %s\n", walk.Pages, countOf(len(step.Rows), "row"), printable(address))
-		} else if walk.Render && !walk.Done() {
-			fmt.Fprintln(os.Stderr, "the page is built by scripts: opening it in the browser")
+		}
+		if walk.Render && !rendered && !walk.Done() {
+			fmt.Fprintln(os.Stderr, "the list needs scripts: opening it in the browser")
 		}
 	}
 	result := extraction{Status: walk.Status, Reason: walk.Reason, Pages: walk.Pages, Recipe: walk.Recipe}
@@ -155,7 +167,7 @@ func (c *extractCmd) readSite(ctx context.Context, opts extract.Options, out *ro
 	return result, nil
 }
 
-func (c *extractCmd) readFile(_ context.Context, opts extract.Options, out *rowPrinter) (extraction, error) {
+func (c *extractCmd) readFile(opts extract.Options, out *rowPrinter) (extraction, error) {
 	page, err := c.savedPage()
 	if err != nil {
 		return extraction{}, err
@@ -175,6 +187,24 @@ func (c *extractCmd) readFile(_ context.Context, opts extract.Options, out *rowP
 		result.NextPage = &found.Next
 	}
 	return result, out.add(found.Rows)
+}
+
+// modelAdvisor asks the model while its budget lasts, and reports each call.
+type modelAdvisor struct {
+	ctx    context.Context
+	client *model.Client
+	left   money.USD
+}
+
+func (a *modelAdvisor) Advise(q extract.Question) (extract.Advice, error) {
+	advice, cost, err := research.Advise(a.ctx, a.client, q, a.left)
+	a.left -= cost
+	outcome := "chose the list and named its fields"
+	if err != nil {
+		outcome = "gave no advice (" + printable(err.Error()) + ")"
+	}
+	fmt.Fprintf(os.Stderr, "%s %s, for %s\n", a.client.Name(), outcome, cost)
+	return advice, err
 }
 
 // fileTypes are the kinds of file whose content does not announce them.

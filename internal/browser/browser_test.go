@@ -90,6 +90,9 @@ func TestEveryRowIsReached(t *testing.T) {
 		"virtual list in a box": {`<div id=box style="height:900px;overflow:auto"><div id=l style="height:10000px;box-sizing:border-box"></div></div><script>
 			const draw = () => { const at = Math.floor(box.scrollTop / 100); l.style.paddingTop = at * 100 + 'px'; l.innerHTML = rows(at, Math.min(10, 100 - at)) };
 			let timer; box.onscroll = () => { clearTimeout(timer); timer = setTimeout(draw, 80) }; draw();</script>`, 100},
+		"too short to scroll": {`<div id=l></div><script>
+			let n = 0;
+			onscroll = () => { if (n < 9) l.insertAdjacentHTML('beforeend', rows(n, 3)); n += 3 }; onscroll();</script>`, 9},
 		"pages turned by script": {`<div>` + strings.Repeat("<p>Filter <a href=/f>a</a></p><p>b</p>", 9) + `</div><div id=l></div><button id=b>Next</button><script>
 			let n = 0;
 			b.onclick = () => { l.innerHTML = rows(n, n < 10 ? 5 : 2); n += 5; b.disabled = n > 10 }; b.onclick();</script>`, 12},

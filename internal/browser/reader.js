@@ -6,9 +6,10 @@ var changedAt = performance.now();
 var changed = true;
 var turning = false; // a "next" button is replacing the rows
 
-new MutationObserver(() => {
+new MutationObserver((records) => {
   changed = true;
-  changedAt = performance.now();
+  // A clock rewrites its text for ever; a page that is still being built adds elements.
+  if (records.some((r) => [...r.addedNodes].some((n) => n instanceof Element))) changedAt = performance.now();
 }).observe(document, { childList: true, subtree: true, characterData: true });
 
 // frames waits for scroll handlers and observers to run and draw.
@@ -69,13 +70,14 @@ function remember() {
       present.add(key);
       if (!rows.has(key)) rows.set(key, { html: row.outerHTML });
       const top = Math.round(box.top - origin + view.scrollTop);
-      Object.assign(rows.get(key), { top, gone: false });
+      Object.assign(rows.get(key), { top, seenFrom: view.scrollTop, gone: false });
       taken.add(top);
     }
     for (const [key, row] of rows) {
       if (present.has(key) || row.gone) continue;
-      // A row that vanished in full view, or whose place another took, was a placeholder or has been rewritten.
-      if (turning || (row.top < view.scrollTop && !taken.has(row.top))) row.gone = true;
+      // Any row that did not scroll away was a placeholder, or has been rewritten.
+      const rewritten = row.seenFrom === view.scrollTop && taken.has(row.top);
+      if (turning || (row.top < view.scrollTop + view.clientHeight / 2 && view.scrollTop > 0 && !rewritten)) row.gone = true;
       else rows.delete(key);
     }
   }
@@ -115,6 +117,8 @@ async function scroll() {
   const from = view.scrollTop;
   view.scrollBy({ top: Math.min(view.clientHeight, innerHeight) * 0.9, behavior: "instant" });
   const moved = view.scrollTop > from;
+  // A list too short to scroll in this tall window still waits to hear of scrolling.
+  if (!moved) (view === document.scrollingElement ? document : view).dispatchEvent(new Event("scroll", { bubbles: true }));
   // Some lists draw only once the scrolling has paused.
   for (let wait = 0; moved && wait < 20 && !changed && awaitsRows(view); wait++) await frames();
   return report(moved);

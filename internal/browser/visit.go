@@ -124,7 +124,7 @@ func (v *visit) exhaust() (cut string, err error) {
 		case now.Acted && tries == 0 && v.relay.state().idle > stillAfterData:
 			continue
 		case now.Acted && tries == 0:
-			now, err = v.settle(stillAfterData)
+			_, err = v.settle(stillAfterData)
 			continue
 		case now.Acted || tries == 0:
 			now, err = v.awaitGrowth(items)

@@ -83,15 +83,15 @@ func findHeader(rows []Row) int {
 // supersedes reports whether row is a better header than the earlier one.
 func supersedes(row, earlier, previous Row, below []Row) bool {
 	names, earlierNames := len(row.filled()), len(earlier.filled())
-	if names < earlierNames || names < 2 {
+	afterGap := row.Line > previous.Line+1 && previous.Line-earlier.Line < 8
+	switch {
+	case names < earlierNames || names < 2:
 		return false
-	}
-	if earlierNames == 1 {
-		// A title, unless this is one column with a stray separator, or an unnamed index and one column.
-		return isLabels(row) && (len(below) == 0 || share(below, len(row.Cells)-1, isFilled) > 0.3) ||
-			len(earlier.Cells) == 1 && slices.ContainsFunc(below, func(r Row) bool { return len(r.Cells) > 1 })
-	}
-	if !isLabels(row) {
+	case earlierNames == 1:
+		// A title, unless this is one column with a note beside it, or an unnamed index and one column.
+		wide := slices.ContainsFunc(below, func(r Row) bool { return len(r.Cells) > 1 })
+		return isLabels(row) && (names > 2 || afterGap || wide || len(below) == 0) || wide && len(earlier.Cells) == 1
+	case !isLabels(row):
 		return false
 	}
 	unnamed, headsTyped := 0, false
@@ -99,18 +99,14 @@ func supersedes(row, earlier, previous Row, below []Row) bool {
 		if name != "" && earlier.cell(column) == "" && share(below, column, isFilled) > 0.3 {
 			unnamed++
 		}
-		headsTyped = headsTyped || name != "" && share(below, column, isTyped) > 0.6 && (!isTyped(previous.cell(column)) || row.Line > previous.Line+1)
+		headsTyped = headsTyped || name != "" && share(below, column, isTyped) > 0.6 && (afterGap || !isTyped(previous.cell(column)))
 	}
-	afterGap := row.Line > previous.Line+1 && previous.Line-earlier.Line < 8
-	isDetail := strings.HasSuffix(earlier.Cells[0], ":") && !strings.HasSuffix(row.Cells[0], ":")
-	switch {
-	case unnamed > 0:
-		return names >= 2*earlierNames || headsTyped || afterGap || isDetail || !isLabels(earlier) && earlierNames == 2
-	case earlierNames == 2:
-		// "Exported by, Ada" above a table that is no wider.
-		return afterGap && (isDetail || headsTyped) || names > 3 && len(below) > 0 && len(below[0].Cells) > 2
+	// A detail such as "Exported by:, Ada" or "Date, 2024-03-05".
+	isDetail := earlierNames == 2 && (strings.HasSuffix(earlier.Cells[0], ":") && !strings.HasSuffix(row.Cells[0], ":") || !isLabels(earlier))
+	if unnamed > 0 {
+		return names >= 2*earlierNames || headsTyped || afterGap || isDetail
 	}
-	return false
+	return afterGap && isDetail
 }
 
 // columnNames widens the header to take in unnamed columns that most rows fill.
@@ -154,7 +150,7 @@ func findFooter(rows []Row, columns int) int {
 		switch {
 		case isTotal(cells) || len(cells) == 1 && isNote(cells[0]):
 			start = i
-		case len(cells) == 1 && start == i+1 && rows[i].Line > rows[i-1].Line+1 && rows[start].Line == rows[i].Line+1:
+		case len(cells) == 1 && start == i+1 && start < len(rows) && rows[i].Line > rows[i-1].Line+1 && rows[start].Line == rows[i].Line+1:
 			start = i // a report's name, set apart from the data and directly above its notes
 		case len(cells) > 1:
 			return start

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -115,6 +116,37 @@ func TestAwkwardFiles(t *testing.T) {
 	}
 	if got := table([]byte("a,b\n1,K\xf6ln\n"), Options{Charset: "latin1"}); got != "a|b / 1|Köln" {
 		t.Errorf("with a charset: got %s", got)
+	}
+}
+
+// Finding titles and footers must never cost an ordinary table a row, however sparse it is.
+func TestOrdinaryTablesKeepEveryRow(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	samples := [][]string{{"Oslo", "New York", "Köln"}, {"12", "2019", "7.5", "n/a", "unknown"}, {"2024-03-05", "1/2/2024", "soon"}, {"$5", "EUR 7"}}
+	for range 2000 {
+		kinds, sparseness := make([]int, 2+random.IntN(6)), random.IntN(80)
+		lines := []string{"name"}
+		for i := range kinds {
+			kinds[i] = random.IntN(len(samples))
+			lines[0] += ",field " + string(rune('a'+i))
+		}
+		count := random.IntN(12)
+		for i := range count {
+			if random.IntN(6) == 0 {
+				lines = append(lines, "")
+			}
+			line := "Company " + string(rune('A'+i))
+			for _, kind := range kinds {
+				if line += ","; random.IntN(100) >= sparseness {
+					line += samples[kind][random.IntN(len(samples[kind]))]
+				}
+			}
+			lines = append(lines, line)
+		}
+		file := []string{"", "Accounts\n", "Accounts\nAs of 2024-01-02\n\n"}[random.IntN(3)] + strings.Join(lines, "\n")
+		if header, rows, err := readAll([]byte(file), Options{}); count > 1 && (err != nil || header[0] != "name" || len(rows) != count) {
+			t.Fatalf("read %q and %d rows, %v, from\n%s", header, len(rows), err, file)
+		}
 	}
 }
 
@@ -231,14 +263,15 @@ func FuzzWorksheet(f *testing.F) {
 func BenchmarkReadMillionRows(b *testing.B) {
 	for _, format := range []Format{CSV, XLSX} {
 		b.Run(string(format), func(b *testing.B) {
-			var file bytes.Buffer
-			w := must(NewWriter(&file, format, []string{"name", "domain", "city", "staff", "since"}))
+			file := must(os.Create(b.TempDir() + "/table"))
+			defer file.Close()
+			w := must(NewWriter(file, format, []string{"name", "domain", "city", "staff", "since"}))
 			for i := range 1_000_000 {
 				must(0, w.Write([]any{fmt.Sprint("Company ", i), fmt.Sprint("c", i, ".example"), "Köln, DE", int64(i % 900), "2024-03-05"}))
 			}
 			must(0, w.Close())
 			for b.Loop() {
-				r := must(Open(bytes.NewReader(file.Bytes()), int64(file.Len()), Options{}))
+				r := must(Open(file, must(file.Stat()).Size(), Options{}))
 				for _, err := r.Next(); err == nil; _, err = r.Next() {
 				}
 				must(0, r.Close())

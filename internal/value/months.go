@@ -8,6 +8,8 @@ import (
 
 // monthNames holds a language to a line, folded. Where an abbreviation fits two
 // languages, the earlier one has it.
+//
+//nolint:misspell // Not English.
 const monthNames = `january february march april may june july august september october november december
 januar februar marz april mai juni juli august september oktober november dezember
 janvier fevrier mars avril mai juin juillet aout septembre octobre novembre decembre

@@ -132,6 +132,8 @@ func (a address) relate(to address) (s signs) {
 	}
 	if !paged {
 		switch {
+		case a.countsOn(to) && len(to.slots) > len(a.slots):
+			return s | pagedURL | movesOn // an added 2 may also be part of a name
 		case a.countsOn(to):
 			return s | stepsOn
 		case s == 0 && isSlug(to.path[strings.LastIndexByte(to.path, '/')+1:]) && !strings.HasPrefix(to.shape, strings.TrimSuffix(a.shape, "?")+"-"):
@@ -155,8 +157,10 @@ func (a address) relate(to address) (s signs) {
 	switch step := next.value - from.value; {
 	case step <= 0 && wasPaged && sameList:
 		return s | stepsBack
+	case next.kind == itemOffset && step > 0 && sameList:
+		return s | movesOn
 	case next.kind == itemOffset || step <= 0:
-		return s // any step may be one page, and some sites count pages from 0
+		return s // some sites count pages from 0
 	case step == 1 && sameList:
 		return s | stepsOn
 	case step > 1 && step%5 != 0 && step%12 != 0: // a round step is an offset under a page's name

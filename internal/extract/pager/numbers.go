@@ -114,7 +114,7 @@ func currentPage(run []number, base *url.URL, here address) int {
 }
 
 func isMarkedCurrent(n *html.Node) bool {
-	for _, element := range [...]*html.Node{n, n.Parent} {
+	for element := range wrappers(n) {
 		for _, a := range element.Attr {
 			if a.Key == "selected" || a.Key == "aria-current" && a.Val != "false" {
 				return true

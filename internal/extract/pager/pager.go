@@ -22,12 +22,14 @@ const (
 	relNext      signs = 1 << iota // rel="next"
 	saysNext                       // "Next", "Older posts", "Load more"
 	hintsNext                      // an arrow, or a word such as "More" that also ends teasers
+	mentionsMore                   // a longer label with such a word in it
 	styledNext                     // a class, id or image named next
 	nextNumber                     // the number after the current one
 	inPager                        // inside an element named as pagination
 	inOtherNav                     // inside a carousel, a calendar or links between articles
 	stepsOn                        // the address is this one with its page number advanced
-	stepsBack                      // or moved back
+	movesOn                        // or with its offset advanced, perhaps by one page
+	stepsBack                      // or with either moved back
 	skipsAhead                     // or advanced by several pages
 	pagedURL                       // the address holds a page number or cursor
 	samePath                       // it differs only in its query
@@ -42,8 +44,8 @@ func (s signs) score() (total int) {
 		sign   signs
 		weight int
 	}{
-		{relNext, 8}, {saysNext, 8}, {nextNumber, 6}, {styledNext, 4}, {hintsNext, 3},
-		{stepsOn, 6}, {inPager, 3}, {pagedURL, 2}, {samePath, 1},
+		{relNext, 8}, {saysNext, 8}, {nextNumber, 6}, {styledNext, 4}, {hintsNext, 3}, {mentionsMore, 2},
+		{stepsOn, 6}, {movesOn, 3}, {inPager, 3}, {pagedURL, 2}, {samePath, 1},
 		{inOtherNav, -7}, {otherArticle, -5}, {skipsAhead, -4}, {stepsBack, -7},
 	} {
 		if s&w.sign != 0 {

@@ -1,6 +1,8 @@
 package pager
 
 import (
+	"iter"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -128,6 +130,9 @@ func (f *findings) visitControl(n *html.Node) {
 		return
 	}
 	s |= inner | labelSigns(string(text))
+	if s&hintsNext != 0 && slices.ContainsFunc(n.Attr, asksForAPage) {
+		s |= saysNext
+	}
 	if p := n.Parent; len(text) < 16 && (p.DataAtom == atom.Li || p.DataAtom == atom.Span || p.FirstChild == p.LastChild) {
 		s |= styleSigns(attr(p, "class"))
 	}
@@ -137,6 +142,11 @@ func (f *findings) visitControl(n *html.Node) {
 	if s != 0 && !leadsElsewhere(string(text), attr(n, "class")) || s == 0 && hasPageParameter(href) {
 		f.add(n, href, s)
 	}
+}
+
+// asksForAPage tells a "Show more" that fetches from one that unfolds a paragraph.
+func asksForAPage(a html.Attribute) bool {
+	return a.Key == "hx-get" || a.Key == "data-page" || a.Key == "data-offset" || a.Key == "data-next-page" || a.Key == "data-cursor"
 }
 
 // label appends a control's text, and gathers what its icons say. It gives up on a long text.
@@ -176,7 +186,7 @@ func label(n *html.Node, text []byte) (_ []byte, s signs, short bool) {
 
 // surroundings reads the names of a link and of its nearest ancestors.
 func surroundings(n *html.Node) (s signs) {
-	for depth := 0; n != nil && n.DataAtom != atom.Body && depth < 5; n, depth = n.Parent, depth+1 {
+	for depth := 0; n != nil && n.DataAtom != atom.Body && depth < 6; n, depth = n.Parent, depth+1 {
 		for _, a := range n.Attr {
 			if a.Key != "class" && a.Key != "id" && a.Key != "aria-label" {
 				continue
@@ -193,8 +203,17 @@ func surroundings(n *html.Node) (s signs) {
 	return 0
 }
 
+// wrappers yields n and the ancestors that hold nothing else, on any of which its state may be marked.
+func wrappers(n *html.Node) iter.Seq[*html.Node] {
+	return func(yield func(*html.Node) bool) {
+		for depth := 0; yield(n) && depth < 3 && n.Parent != nil && countElements(n.Parent) <= 1; depth++ {
+			n = n.Parent
+		}
+	}
+}
+
 func isDisabled(n *html.Node) bool {
-	for _, element := range [...]*html.Node{n, n.Parent} {
+	for element := range wrappers(n) {
 		for _, a := range element.Attr {
 			if a.Key == "disabled" || a.Key == "aria-disabled" && a.Val == "true" {
 				return true

@@ -10,6 +10,8 @@ import (
 )
 
 // nextPhrases mean the next page and little else.
+//
+//nolint:misspell // Not English.
 const nextPhrases = `next, next page, go to next page, go to the next page, next results, next items, next entries, next posts, next set of results,
 older, older posts, older entries, older articles, older news, older stories, previous entries, previous posts,
 load more, show more results, more results, load more results, load more posts, load more products, load more items, load more articles,
@@ -70,17 +72,29 @@ func labelSigns(text string) signs {
 		}
 		return 0
 	}
-	if utf8.RuneCount(key) != len(key) {
-		return phrases()[value.Fold(string(key))]
-	}
-	if s := phrases()[string(key)]; s != 0 {
+	if s := lookUp(key); s != 0 {
 		return s
 	}
 	// "Next page - results 21 to 40", "Go to next page, page 3", "Next Next page"
 	if word := string(key); containsAny(word, "nextpage", "loadmore") || word == "nextnext" {
 		return saysNext
 	}
+	// "Next 25 jobs" counts what it brings; "More jobs" and "Next story" may lead anywhere.
+	first, rest, _ := strings.Cut(text, " ")
+	switch s := lookUp(letters(buffer[:0], first)); {
+	case s == saysNext && rest != "" && '0' <= rest[0] && rest[0] <= '9' && !containsAny(rest, "day", "week", "month", "hour"):
+		return saysNext
+	case s != 0 || strings.HasPrefix(rest, "more") || strings.HasPrefix(rest, "More"):
+		return mentionsMore
+	}
 	return 0
+}
+
+func lookUp(letters []byte) signs {
+	if utf8.RuneCount(letters) != len(letters) {
+		return phrases()[value.Fold(string(letters))]
+	}
+	return phrases()[string(letters)]
 }
 
 // styleSigns reads a class or an id.

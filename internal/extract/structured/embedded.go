@@ -16,12 +16,16 @@ type embedded struct {
 	jsonLD, microdata, scripts []blob
 
 	only   string          // the one kind wanted, or ""
+	spent  int             // bytes of microdata read so far
 	stream strings.Builder // the chunks of a React Server Components payload
 }
 
 func gather(doc *html.Node, only string) *embedded {
 	e := &embedded{only: only}
 	e.visit(doc, false)
+	if e.spent > maxMicrodata {
+		e.microdata = nil
+	}
 	for line := range strings.Lines(e.stream.String()) {
 		if _, payload, ok := strings.Cut(line, ":"); ok && strings.Contains(payload, "[{") && json.Valid([]byte(payload)) {
 			e.scripts = append(e.scripts, blob{"__next_f", gjson.Parse(payload)})
@@ -43,7 +47,7 @@ func (e *embedded) visit(n *html.Node, inItem bool) {
 		switch {
 		case a.Key == "itemscope" && e.wants(Microdata) && (!inItem || attr(n, "itemprop") == ""):
 			inItem = true
-			e.microdata = append(e.microdata, blob{Result: gjson.ParseBytes(appendItem(nil, n, 0))})
+			e.microdata = append(e.microdata, blob{Result: gjson.ParseBytes(e.appendItem(nil, n, 0))})
 		case len(a.Val) > 200 && (a.Val[0] == '{' || a.Val[0] == '[') && e.wants(Script) && strings.Contains(a.Val, "[{") && json.Valid([]byte(a.Val)):
 			e.scripts = append(e.scripts, blob{a.Key, gjson.Parse(a.Val)}) // a component's properties
 		}
@@ -75,64 +79,6 @@ func (e *embedded) readScript(n *html.Node, source string) {
 	case kind == "" || kind == "module" || strings.HasSuffix(kind, "javascript"):
 		e.scripts = append(e.scripts, literalsIn(source)...)
 	}
-}
-
-// appendItem writes a microdata item as the JSON-LD that says the same.
-func appendItem(out []byte, item *html.Node, depth int) []byte {
-	kind, _, _ := strings.Cut(strings.TrimSpace(attr(item, "itemtype")), " ")
-	out = gjson.AppendJSONString(append(out, `{"@type":`...), kind)
-	var names []string
-	byName := map[string][]*html.Node{}
-	eachProperty(item, func(name string, n *html.Node) {
-		if byName[name] == nil {
-			names = append(names, name)
-		}
-		byName[name] = append(byName[name], n)
-	})
-	for _, name := range names {
-		out = append(gjson.AppendJSONString(append(out, ','), name), ":["...)
-		var texts []string
-		for _, n := range byName[name] {
-			if hasAttr(n, "itemscope") && depth < maxNesting*2 {
-				out = append(appendItem(out, n, depth+1), ',')
-			} else if len(texts) < 20 {
-				if text := propertyText(n, name); !slices.Contains(texts, text) && (name != "name" || texts == nil) {
-					texts, out = append(texts, text), append(gjson.AppendJSONString(out, text), ',')
-				}
-			}
-		}
-		out[len(out)-1] = ']'
-	}
-	return append(out, '}')
-}
-
-// eachProperty gives an element with several names only its first few, which bounds the work.
-func eachProperty(n *html.Node, yield func(name string, n *html.Node)) {
-	for c := n.FirstChild; c != nil; c = c.NextSibling {
-		isItem := hasAttr(c, "itemscope")
-		for i, name := range strings.Fields(attr(c, "itemprop")) {
-			if i == 0 || i < 3 && !isItem {
-				yield(name, c)
-			}
-		}
-		if !isItem {
-			eachProperty(c, yield)
-		}
-	}
-}
-
-func propertyText(n *html.Node, name string) string {
-	link := attr(n, "href")
-	if n.DataAtom == atom.A && (name == "name" || name == "headline" || name == "author") {
-		link = "" // the standard says the address, but authors mean the words
-	}
-	if link = cmp.Or(link, attr(n, "data-src"), attr(n, "src")); link != "" && !strings.Contains(link, ":") && link[0] != '/' {
-		link = "./" + link
-	}
-	if text := cmp.Or(attr(n, "content"), attr(n, "datetime"), link, attr(n, "value")); text != "" {
-		return text
-	}
-	return textOf(n)
 }
 
 // textOf returns the words under n, with a space where a block ends.

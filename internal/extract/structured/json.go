@@ -50,6 +50,9 @@ func readJSON(body []byte, charset string, base *url.URL, path string) ([]List, 
 	if err != nil {
 		return nil, err
 	}
+	if bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("[")) > maxContainers {
+		return nil, errTooMany()
+	}
 	if body = bytes.TrimPrefix(body, []byte(")]}'")); !json.Valid(body) {
 		if body, err = joinValues(body); err != nil {
 			return nil, err
@@ -106,8 +109,11 @@ type sites []site
 func explore(blobs []blob) sites {
 	var found sites
 	var byName groups
+	containers := 0
 	for _, b := range blobs {
-		byName.add(b.name, b.Result)
+		if containers += strings.Count(b.Raw, "{") + strings.Count(b.Raw, "["); containers <= maxContainers {
+			byName.add(b.name, b.Result)
+		}
 	}
 	for _, name := range byName.keys {
 		var path []string
@@ -219,6 +225,9 @@ func (s sites) lists(kind string, base *url.URL) (lists []List) {
 		}
 		// A page's scripts are full of settings; only an API's reply may be a list of one.
 		if kind == Script && (len(found.nodes) < 2 || found.score < 2*float64(len(found.nodes)) || isMenu(found.path)) || len(found.nodes) > MaxRecords {
+			continue
+		}
+		if slices.Contains(found.path, "errors") || slices.Contains(found.path, "error") {
 			continue
 		}
 		if list := jsonList(kind, strings.Join(found.path, "."), found.nodes, base); len(list.Records) > 0 && (kind != Script || hasTitles(list)) {

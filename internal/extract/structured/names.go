@@ -12,7 +12,7 @@ var (
 	titleNames = []string{"title", "headline", "name", "full_name", "display_name", "product_name", "product_title", "job_title",
 		"company_name", "event_name", "subject", "label", "titel", "titre", "titulo", "nom", "nombre", "nome", "naam"}
 	urlNames = []string{"html_url", "web_url", "permalink", "canonical_url", "absolute_url", "url", "link", "href", "uri", "path",
-		"main_entity_of_page", "item", "offer_url", "website", "id"}
+		"main_entity_of_page", "item", "offer_url", "website", "homepage", "web_pages", "id"}
 	idNames = []string{"uuid", "guid", "id", "sku", "product_id", "object_id", "identifier", "slug"}
 )
 
@@ -99,11 +99,13 @@ func firstNamed(columns []*column, names []string, test func(*column) bool) *col
 
 // titleColumn prefers a column named as a title, then the first whose words tell the records apart.
 func titleColumn(columns []*column) *column {
-	// In a list of people, "title" is the job: a column that repeats itself comes second.
-	named := cmp.Or(
-		firstNamed(columns, titleNames, func(c *column) bool { return c.isCommon() && c.variety() > 0.8 }),
-		firstNamed(columns, titleNames, (*column).isCommon))
-	if named != nil {
+	// In a list of people, "title" is the job.
+	if firstNamed(columns, []string{"email", "phone", "first_name", "department", "username"}, (*column).isCommon) != nil {
+		if name := firstNamed(columns, []string{"name", "full_name", "display_name", "last_name"}, (*column).isCommon); name != nil {
+			return name
+		}
+	}
+	if named := firstNamed(columns, titleNames, (*column).isCommon); named != nil {
 		return named
 	}
 	var best *column

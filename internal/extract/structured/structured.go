@@ -31,10 +31,11 @@ const (
 
 // Limits on one document.
 const (
-	MaxRecords = 200_000
-	maxValues  = 4_000_000
-	maxText    = 128 << 20
-	maxLists   = 5
+	MaxRecords    = 200_000
+	maxValues     = 4_000_000
+	maxContainers = 1_000_000 // objects and arrays in JSON
+	maxText       = 128 << 20
+	maxLists      = 5
 )
 
 // ErrTooLarge is wrapped by the error for a document past a limit.
@@ -158,5 +159,6 @@ func isDelimited(head []byte) bool {
 }
 
 func errTooMany() error {
-	return fmt.Errorf("%w: the limit is %d records, %d values or %d MB of text", ErrTooLarge, MaxRecords, maxValues, maxText>>20)
+	return fmt.Errorf("%w: the limit is %d records, %d JSON objects and arrays, %d cells or %d MB of text",
+		ErrTooLarge, MaxRecords, maxContainers, maxValues, maxText>>20)
 }

@@ -37,8 +37,11 @@ func TestDocuments(t *testing.T) {
 		{"", `{"aisles":[{"items":[{"name":"A","n":1},{"name":"B","n":2}]},{"items":[{"name":"C","n":3}]}]}`, `json aisles.*.items.* (3): A <> n=1`},
 		{"", `{"17":{"name":"A","n":1},"18":{"name":"B","n":2}}`, `json * (2): A <> n=1`},
 		{"", `{"columns":["Name","Zip"],"rows":[["A","02134"],["B","10115"]]}`, `json #rows (2): A <> zip="02134"`},
+		{"text/csv", "First Name,Last Name,Title\nAda,Byron,CTO\n", `sheet * (1): Ada Byron <> first_name="Ada" last_name="Byron" other_title="CTO"`},
+		{"", `[{"title":"Cook","company_name":"A"},{"title":"Cook","company_name":"B"}]`, `json * (2): Cook <> company_name="A"`},
+		{"", "[" + strings.Repeat("[],", maxContainers) + "[]]", errTooMany().Error()},
 		{"", "{\"name\":\"A\"}\n{\"name\":\"B\"}\n", `json * (2): A <>`},
-		{"application/json", `{"error":"none"}`, "none"},
+		{"application/json", `{"errors":[{"title":"Bad key","status":401}]}`, "none"},
 		{"application/json", "[{\"a\":1},\n{", "the JSON is invalid near line 2: unexpected EOF"},
 		{"", `<?xml version="1.0"?><rss version="2.0"><channel><title>News</title><item><title>A</title><link>/a</link><pubDate>Tue, 05 Mar 2024 10:00:00 GMT</pubDate>` +
 			`<description>&lt;p&gt;Hi &lt;b&gt;you&lt;/b&gt;&lt;/p&gt;</description></item></channel></rss>`,
@@ -53,7 +56,7 @@ func TestDocuments(t *testing.T) {
 			got = err.Error()
 		}
 		if got != tc.want || !isData {
-			t.Errorf("%s:\n got %s\nwant %s", tc.body, got, tc.want)
+			t.Errorf("%.200s:\n got %s\nwant %s", tc.body, got, tc.want)
 		}
 		for _, list := range lists {
 			if again, _, _ := BodyAt([]byte(tc.body), tc.contentType, base, list.Path); !reflect.DeepEqual(again, list) {
