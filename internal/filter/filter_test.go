@@ -2,6 +2,7 @@ package filter_test
 
 import (
 	"encoding/json"
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,10 @@ import (
 
 	"errand/internal/filter"
 )
+
+func init() {
+	_ = flag.Set("rapid.seed", "1") // the command line may choose another
+}
 
 var fields = filter.Fields{
 	{Name: "name", Kind: filter.Text},

@@ -26,7 +26,7 @@ type Answer struct {
 const MaxRows = 25
 
 const confusion = `That was not understood. Narrow the rows ("only those under $15"), ask about them ("which is the cheapest?", ` +
-	`"how many by brand?", "what is the average price?") or look further ("also search for teapots").`
+	`"how many by brand?", "what is the average price?") or look further ("also search for teapots"). To page through the rows, use get_rows.`
 
 // Answer works the follow-up out over the rows, holding few of them at a time.
 // It goes through them twice if the follow-up looks for words.
@@ -94,6 +94,7 @@ type ranked struct {
 	row      extract.Row
 	rank     float64
 	evidence string
+	amount   float64
 }
 
 func (f FollowUp) newTally() *tally {
@@ -151,7 +152,8 @@ func (t *tally) add(s *sheet) {
 		t.groups[k] = g
 	}
 	if g.rows++; t.measured != nil {
-		g.numbers = append(g.numbers, amount.key()/cmp.Or(g.unit.factor, 1))
+		entry.amount = amount.key() / cmp.Or(g.unit.factor, 1)
+		g.numbers = append(g.numbers, entry.amount)
 	}
 	g.offer(entry, t.shown)
 }
@@ -202,7 +204,7 @@ func (t *tally) answer() Answer {
 		return cmp.Or(b.rows-a.rows, a.first-b.first)
 	})
 	a := Answer{Matched: t.matched}
-	if t.Parsed.Limit > 0 && t.by == "" && t.measured == nil {
+	if t.Parsed.Limit > 0 && t.by == "" {
 		a.Matched = min(t.matched, t.Parsed.Limit*len(groups))
 	}
 	var parts []string
@@ -264,7 +266,15 @@ func (t *tally) describe(g *group) string {
 	var said string
 	switch order := t.Parsed.Order; {
 	case t.measured != nil:
-		said = fmt.Sprintf("the %s %s is %s", t.measure, t.of.name, g.measure(t.measure))
+		which := ""
+		if t.Parsed.Limit > 0 && t.by == "" { // "the average of the 3 cheapest"
+			g.numbers = g.numbers[:0]
+			for _, entry := range g.best {
+				g.numbers = append(g.numbers, entry.amount)
+			}
+			which = fmt.Sprintf(" of the first %d", len(g.best))
+		}
+		said = fmt.Sprintf("the %s %s%s is %s", t.measure, t.of.name, which, g.measure(t.measure))
 		if len(t.groups) > 1 {
 			said += " (" + plural(g.rows, "row") + ")"
 		}

@@ -48,7 +48,7 @@ var measures = []meaning[measure]{
 	{"median", median},
 	{"total|sum|sum of|sum up|add up|combined", total},
 	{"range|spread", spread},
-	{"how many|count|number of|total number of|are there|is there|do any|does any|are any|is any|any|anything", count},
+	{"how many|what percentage|what percent|what share|what fraction|count|number of|total number of|are there|is there|do any|does any|are any|is any|any|anything", count},
 }
 
 const (
@@ -161,7 +161,7 @@ func (c Criterion) replaces(old Criterion) bool {
 // read makes a narrow or an ask.
 func (f *FollowUp) read(r *reader) {
 	asks := r.tokens.at(r.i).is("what|whats|which|who|when|where|how|is|are|do|does")
-	if r.tokens.match(r.i, tasks+"|why|how do|how does|how can|how to|should") > 0 && r.tokens.match(r.i, "tell me|summarize|summarise|calculate|compute") == 0 {
+	if r.tokens.match(r.i, tasks+"|why|how do|how does|how can|how to|should|show more|show me more|next page|the rest|show the rest") > 0 && r.tokens.match(r.i, "tell me|summarize|summarise|calculate|compute") == 0 {
 		f.Intent = Confused
 		return
 	}
@@ -172,7 +172,8 @@ func (f *FollowUp) read(r *reader) {
 	head := tokenize(f.Parsed.Entity).last()
 	r.i = r.tokens.skip(r.i, strings.ReplaceAll(pointers, "|has|have|", "|"))
 	r.tokens = append(r.tokens[:r.i:r.i], slices.DeleteFunc(slices.Clone(r.tokens[r.i:]), func(t token) bool {
-		named := t.kind == word && !t.proper() && !t.hyphened && (singular(t.text) == head.text || t.is(ownRows))
+		generic := t.is(ownRows) || head.kind == end && t.plural() && broad(tokens{t}) && fieldOf(tokens{t}).sort == 0
+		named := t.kind == word && !t.proper() && !t.hyphened && (singular(t.text) == head.text || generic)
 		r.plural = r.plural || named && t.plural()
 		return named
 	})...)
@@ -244,6 +245,9 @@ func (f *FollowUp) cutGroup(r *reader) {
 	sorts := slices.ContainsFunc(ts, func(t token) bool { return t.is("sort|sorted|order|ordered|rank|ranked|top") })
 	for i := r.i; i < len(ts) && !sorts; i++ {
 		n := ts.match(i, "by|per|for each|in each|from each|of each|does each|by each|each|group by|grouped by|group them by|breakdown by|broken down by|break down by|break it down by|break them down by|split by")
+		if n > 0 {
+			n = ts.skip(i+n, "number of|the") - i
+		}
 		named, length := ts.fieldAt(i + n)
 		if n == 0 || ts.at(i+n).kind != word || ts[i+n].proper() || length == 0 && (ts[i].text == "by" && i+n+1 < len(ts) || f.measure == "" && n == 1 || ts[i+n].is("hour|day|night|week")) {
 			continue

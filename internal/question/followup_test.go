@@ -77,6 +77,10 @@ func TestAsk(t *testing.T) {
 		"what's the average price?":               "the average price is 18.00 USD",
 		"how much do they cost on average?":       "the average price is 18.00 USD",
 		"average rating of the Aro ones":          "the average rating is 4.65",
+		"which costs the least?":                  "Red Kettle (price: $10)",
+		"average price of the 2 cheapest":         "the average price of the first 2 is 11.00 USD",
+		"average price by number of reviews":      "10: the average price is 12.00 USD",
+		"what percentage are under $20?":          "2 of 4 rows",
 		"median price":                            "16.50 USD",
 		"what is the total cost?":                 "72.00 USD",
 		"what's the price range?":                 "10.00 USD to 29.00 USD",
@@ -124,7 +128,7 @@ func TestReaim(t *testing.T) {
 }
 
 func TestConfusion(t *testing.T) {
-	for _, text := range []string{"thanks", "why?", "write me a poem", "", "also"} {
+	for _, text := range []string{"thanks", "why?", "write me a poem", "", "also", "show me more"} {
 		f := followUp(t, text)
 		if a := f.Answer(slices.Values(kettles)); f.Intent != question.Confused || len(a.Rows) > 0 || !strings.Contains(a.Text, "not understood") {
 			t.Errorf("%q: got %s %+v", text, f.Intent, a)

@@ -121,6 +121,11 @@ func (r *reader) superlative() bool {
 			o, n = Order{Field: fieldOf(ts[at : at+1]).name, Desc: desc}, at+1-r.i
 		}
 	}
+	if f, length := ts.fieldAt(r.i); f.sort > textual && n == 0 && ts.at(r.i+length).text == "the" { // "pays the most"
+		if desc, more := lookup(ts, r.i+length+1, extremes); more > 0 && !r.content(r.i+length+1+more) {
+			o, n = Order{Field: f.name, Desc: desc}, length+1+more
+		}
+	}
 	// An opinion counts only in front of the entity: not in "tank tops", "Best Buy" or "good for beginners".
 	leading := len(r.phrase) == 0 && (r.inEntity() || r.kind == "" && !r.content(r.i+n) && !ts.at(r.i+n).is("for|at|with|to")) && !ts.at(r.i+n).hyphened && ts.at(r.i+n).text != "of"
 	if n == 0 || r.not || r.negates || o.Loose && (!leading || ts[r.i].proper() && r.i > 0 && ts.at(r.i+1).proper()) {

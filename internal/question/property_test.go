@@ -2,6 +2,7 @@ package question_test
 
 import (
 	"encoding/json"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,10 @@ import (
 	"errand/internal/filter"
 	"errand/internal/question"
 )
+
+func init() {
+	_ = flag.Set("rapid.seed", "1") // the command line may choose another
+}
 
 func verdict(tb interface{ Fatal(...any) }, text, row string) filter.Truth {
 	p, err := question.Parse(question.Input{Text: text, Now: now})
