@@ -32,6 +32,7 @@ func startBusy(t *testing.T, at storetest.Location, env ...string) *busy {
 	b.server = b.Serve()
 	b.admin = b.server.Client(b.AdminKey())
 	b.admin.Post("/companies", `{"fields":{"name":"Müller & Söhne","domain":"mueller.test"}}`).OK()
+	b.admin.Do(http.MethodDelete, "/segments/"+b.admin.Post("/segments", `{"name":"Gone"}`).OK().Has("id", "1").Get("id").Raw, nil).OK()
 	b.api.Handle("/token", func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, len(r.Header.Get("Authorization"))) })
 	b.agent = b.admin.Post("/agents", fmt.Sprintf(`{"name":"a","tools_config":{"api_tools":{"tools":[{"name":"f","description":"Counts."}],
 		"tools_params":{"f":{"method":"GET","url":%q,"api_token":"Bearer 0123456789"}}}}}`, b.api.URL+"/token")).OK().Get("id").Str
@@ -53,6 +54,7 @@ func (b *busy) requireWhole(t *testing.T, copied *proctest.Installation) {
 	requireWholeRun(t, admin, b.run)
 	admin.Post("/companies", `{"fields":{"name":"After"}}`).OK()
 	admin.Post("/keys", `{"name":"after"}`).OK()
+	admin.Post("/segments", `{"name":"After"}`).OK().Has("id", "2")
 }
 
 func TestBackupWhileServingRestoresOnEitherEngine(t *testing.T) {
@@ -79,6 +81,18 @@ func TestDefaultBackupCarriesItsKey(t *testing.T) {
 	b, file := startBusy(t, storetest.SQLite(t)), filepath.Join(t.TempDir(), "backup.db")
 	b.Run("backup", file)
 	restored := proctest.Install(t, storetest.SQLite(t))
+	if _, err := restored.Try("backup", file+".2"); err == nil || !strings.Contains(err.Error(), "no data here") {
+		t.Errorf("backing up nothing: %v", err)
+	}
+	for _, leftover := range []string{"errand.db-wal", "secret.key"} {
+		path := filepath.Join(restored.Dir, leftover)
+		if err := os.WriteFile(path, []byte("of an earlier installation"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := restored.Try("restore", file); err == nil || !strings.Contains(err.Error(), path) || os.Remove(path) != nil {
+			t.Errorf("restoring beside %s: %v", leftover, err)
+		}
+	}
 	restored.Run("restore", file)
 	b.requireWhole(t, restored)
 }

@@ -140,6 +140,12 @@ func (s *Service) keyStanding(ctx context.Context, where string, arg any) (stand
 	k, err := store.One(ctx, s.db, func(k *Key) []any { return append(k.columns(), &account, &memberRole) }, `
 		SELECT `+keyColumns+`, w.name, m.role
 		FROM keys k JOIN members m ON m.id = k.member JOIN workspaces w ON w.id = m.workspace WHERE `+where, arg)
+	var makers []op.Payer
+	if err == nil && k.Maker != nil {
+		makers, err = store.All(ctx, s.db, func(p *op.Payer) []any { return []any{&p.Key, &p.Caps.Run, &p.Caps.Day, &p.Caps.Month} }, `
+			WITH RECURSIVE makers AS (SELECT * FROM keys WHERE id = $1 UNION ALL SELECT k.* FROM keys k JOIN makers m ON k.id = m.maker)
+			SELECT id, cap_run, cap_day, cap_month FROM makers`, *k.Maker)
+	}
 	allowed := memberRole.Scopes()
 	if !allowed.Has(k.Role.Scopes()) {
 		k.Role = memberRole
@@ -147,6 +153,6 @@ func (s *Service) keyStanding(ctx context.Context, where string, arg any) (stand
 	return standing{expires: k.ExpiresAt, revoked: k.RevokedAt, caller: &op.Caller{
 		Identity: op.Identity{Space: k.space, Member: k.Member, Key: k.ID},
 		Kind:     k.Kind, Account: account, Name: k.Name, Role: k.Role, Caps: k.Caps, Agent: k.Agent, RatePerMinute: k.RatePerMinute,
-		Scopes: k.Scopes & allowed, DeskScopes: k.DeskScopes & allowed,
+		Scopes: k.Scopes & allowed, DeskScopes: k.DeskScopes & allowed, Makers: makers,
 	}}, err
 }

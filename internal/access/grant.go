@@ -35,6 +35,9 @@ func (s *Service) grant(ctx context.Context, c *op.Caller, in NewKey) (k Key, er
 		Name: in.Name, Mode: cmp.Or(in.Mode, c.Space.Mode()), Member: c.Member, Role: cmp.Or(in.Role, op.Member), Agent: in.Agent,
 		DeskScopes: in.DeskScopes, RatePerMinute: cmp.Or(in.RatePerMinute, c.RatePerMinute), CreatedAt: store.Now(), ExpiresAt: in.ExpiresAt,
 	}
+	if c.Key != 0 {
+		k.Maker = new(c.Key)
+	}
 	if k.space = c.InMode(k.Mode == "test").Space; k.space.Mode() != k.Mode {
 		return k, beyond("another mode")
 	}

@@ -18,6 +18,7 @@ type Key struct {
 	Hint          string     `json:"hint" jsonschema:"The key's prefix and last four characters."`
 	Mode          string     `json:"mode"`
 	Member        int64      `json:"member_id"`
+	Maker         *int64     `json:"made_by_key_id,omitempty"`
 	Role          op.Role    `json:"role"`
 	Scopes        op.Scopes  `json:"scopes"`
 	DeskScopes    op.Scopes  `json:"desk_scopes,omitempty"`
@@ -32,11 +33,11 @@ type Key struct {
 }
 
 const keyColumns = `k.id, k.space, k.member, k.kind, k.name, k.hint, k.role, k.scopes, k.desk_scopes, k.agent,
-	k.cap_run, k.cap_day, k.cap_month, k.rate_per_minute, k.created_at, k.expires_at, k.revoked_at`
+	k.cap_run, k.cap_day, k.cap_month, k.rate_per_minute, k.created_at, k.expires_at, k.revoked_at, k.maker`
 
 func (k *Key) columns() []any {
 	return []any{&k.ID, &k.space, &k.Member, &k.Kind, &k.Name, &k.Hint, &k.Role, &k.Scopes, &k.DeskScopes, &k.Agent,
-		&k.Caps.Run, &k.Caps.Day, &k.Caps.Month, &k.RatePerMinute, &k.CreatedAt, &k.ExpiresAt, &k.RevokedAt}
+		&k.Caps.Run, &k.Caps.Day, &k.Caps.Month, &k.RatePerMinute, &k.CreatedAt, &k.ExpiresAt, &k.RevokedAt, &k.Maker}
 }
 
 // State is active, revoked or expired.
@@ -117,10 +118,10 @@ func (s *Service) Connect(ctx context.Context, person *op.Caller, in NewKey, als
 func (k *Key) insert(ctx context.Context, tx *store.Tx, hash *string) (err error) {
 	k.ID, err = store.Value[int64](ctx, tx, `
 		INSERT INTO keys (space, member, kind, name, hash, hint, role, scopes, desk_scopes, agent,
-			cap_run, cap_day, cap_month, rate_per_minute, created_at, expires_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16) RETURNING id`,
+			cap_run, cap_day, cap_month, rate_per_minute, created_at, expires_at, maker)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) RETURNING id`,
 		k.space, k.Member, k.Kind, k.Name, hash, k.Hint, k.Role, k.Scopes.String(), k.DeskScopes.String(), k.Agent,
-		k.Caps.Run, k.Caps.Day, k.Caps.Month, k.RatePerMinute, k.CreatedAt, k.ExpiresAt)
+		k.Caps.Run, k.Caps.Day, k.Caps.Month, k.RatePerMinute, k.CreatedAt, k.ExpiresAt, k.Maker)
 	return err
 }
 

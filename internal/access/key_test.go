@@ -99,6 +99,7 @@ func TestSomeScopesAreNeverOrOnlyOnRequestAKeys(t *testing.T) {
 		s.Post("/keys", `{"name":"k","role":"admin","scopes":["changes.approve"]}`).Refused(400, "signed-in people")
 		s.Post("/keys", `{"name":"k","scopes":["records.write"]}`).Refused(400, "ask for a higher role")
 		s.Post("/keys", `{"name":"k","scopes":["everything"]}`).Refused(400, "the scopes are agent.use")
-		s.Post("/keys", `{"name":"k","desk_scopes":["companies.view"]}`).OK().Has("scopes", `["agent.use","desk.chat"]`)
+		external := s.Post("/keys", `{"name":"k","desk_scopes":["companies.view"]}`).OK().Has("scopes", `["agent.use","desk.chat"]`)
+		s.As(external.Get("key").Str).Get("/whoami").Refused(403, "only chats")
 	})
 }

@@ -42,6 +42,17 @@ func TestOnlyTheSetupLinkClaimsTheServerAndOnlyOnce(t *testing.T) {
 	})
 }
 
+func TestSetupLinkDiesOnceAnotherOwnerJoins(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		welcome, _ := s.Welcome(t.Context())
+		link := access.TokenRef{Token: tokenOf(welcome.SetupLink)}
+		s.SignIn(op.Admin)
+		s.As("").Post("/auth/invitation", link).OK()
+		s.SignIn(op.Owner)
+		s.As("").Post("/auth/invitation", link).Refused(404, "expired or has been used")
+	})
+}
+
 func TestSignInSignOutAndThrottle(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		before := s.SignIn(op.Member)

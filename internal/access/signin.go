@@ -120,6 +120,9 @@ func issueSignIn(ctx context.Context, q store.Querier, member int64) (out SignIn
 
 func (s *Service) signOut(ctx context.Context, _ *op.Caller, in TokenRef) (op.None, error) {
 	defer s.Forget()
+	if person, err := s.Authenticate(ctx, in.Token); err == nil {
+		op.Attribute(ctx, person)
+	}
 	_, err := s.db.Exec(ctx, `DELETE FROM tokens WHERE id = $1 AND purpose = $2`, secret.Hash(in.Token), signInToken)
 	return op.None{}, err
 }
@@ -187,8 +190,17 @@ func (s *Service) setPassword(ctx context.Context, member int64, password string
 		if err := errors.Join(dropTokens(ctx, tx, member, signInToken), dropTokens(ctx, tx, member, invitation)); err != nil {
 			return err
 		}
+		if _, err := tx.Exec(ctx, dropSetupLinks, member, op.Owner); err != nil {
+			return err
+		}
 		out, err = issueSignIn(ctx, tx, member)
 		return err
 	})
 	return out, err
 }
+
+// dropSetupLinks ends the links of the start-up log once any owner has a password.
+const dropSetupLinks = `
+	DELETE FROM tokens WHERE member IN (
+		SELECT unclaimed.id FROM members unclaimed JOIN members m ON m.workspace = unclaimed.workspace
+		WHERE unclaimed.email IS NULL AND m.id = $1 AND m.role = $2)`

@@ -48,7 +48,7 @@ type App struct {
 
 // Open opens the data, making it first if need be.
 func Open(ctx context.Context, config Config) (*App, error) {
-	db, err := config.OpenDB(ctx)
+	db, err := config.openDB(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +65,7 @@ func Open(ctx context.Context, config Config) (*App, error) {
 	return a, nil
 }
 
-// OpenDB opens the database alone.
-func (s Storage) OpenDB(ctx context.Context) (*store.DB, error) {
+func (s Storage) openDB(ctx context.Context) (*store.DB, error) {
 	if s.DatabaseURL != "" {
 		return store.OpenPostgres(ctx, s.DatabaseURL)
 	}

@@ -7,56 +7,64 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"errand/internal/store"
 )
 
-// openExisting is OpenDB for commands that would mislead if they made an empty installation.
-func (s Storage) openExisting(ctx context.Context) (*store.DB, error) {
-	db, err := s.OpenDB(ctx)
-	if err != nil {
-		return nil, err
+var errNoData = errors.New("there is no data here yet; check --data or --database-url")
+
+// existingDir is Dir for commands that would mislead if they made an empty installation.
+func (s Storage) existingDir() (string, error) {
+	dir, err := s.Dir()
+	if _, missing := os.Stat(filepath.Join(dir, store.SQLiteFile)); err == nil && missing != nil {
+		err = errNoData
 	}
-	used, err := store.Value[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM workspaces)`)
-	if err == nil && !used {
-		err = errors.New("there is no data here yet; check --data or --database-url")
-	}
-	if err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return db, nil
+	return dir, err
 }
 
 // Backup writes all the data to a new file. If the secret key is the data
 // directory's own, it is copied to keyFile: the backup is of no use without it.
 func (s Storage) Backup(ctx context.Context, file string) (keyFile string, err error) {
-	db, err := s.openExisting(ctx)
+	if s.DatabaseURL != "" {
+		return "", backupPostgres(ctx, s.DatabaseURL, file)
+	}
+	dir, err := s.existingDir()
 	if err != nil {
 		return "", err
 	}
-	defer db.Close()
-	if err := db.Backup(ctx, file); err != nil || db.Postgres || s.SecretKey != "" {
+	if err := store.BackupSQLite(ctx, dir, file); err != nil || s.SecretKey != "" {
 		return "", err
 	}
 	key, err := s.keyFromFile(false)
-	if err != nil {
-		return "", err
+	if err == nil {
+		err = writeKey(keyBeside(file), key)
 	}
-	return keyBeside(file), writeDurably(keyBeside(file), []byte(key+"\n"))
+	if err != nil {
+		return "", fmt.Errorf("%s was written, but not its key file: %w", file, err)
+	}
+	return keyBeside(file), nil
+}
+
+func backupPostgres(ctx context.Context, url, file string) error {
+	db, err := store.OpenPostgres(ctx, url)
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	if used, err := store.Value[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM workspaces)`); err != nil || !used {
+		return cmp.Or(err, errNoData)
+	}
+	return store.BackupPostgres(ctx, db, file)
 }
 
 func keyBeside(backup string) string { return backup + ".key" }
 
 // Restore fills an empty installation, of either engine, from a backup.
 func (s Storage) Restore(ctx context.Context, file string) error {
-	key := s.SecretKey
+	beside, err := readKey(keyBeside(file))
+	key := cmp.Or(s.SecretKey, beside)
 	if key == "" {
-		beside, err := os.ReadFile(keyBeside(file))
-		if err != nil {
-			return fmt.Errorf("a backup needs its secret key: pass --secret-key, or keep its key file beside it (%w)", err)
-		}
-		key = strings.TrimSpace(string(beside))
+		return cmp.Or(err, fmt.Errorf("a backup needs its secret key: pass --secret-key, or put back %s", keyBeside(file)))
 	}
 	if s.DatabaseURL != "" {
 		scratch, err := os.MkdirTemp("", "errand-restore-")
@@ -74,13 +82,17 @@ func (s Storage) Restore(ctx context.Context, file string) error {
 		if _, err := openBox(ctx, backup, key); err != nil || s.SecretKey != "" {
 			return err
 		}
-		return writeDurably(filepath.Join(dir, SecretKeyFile), []byte(key+"\n"))
+		return writeKey(filepath.Join(dir, SecretKeyFile), key)
 	})
 }
 
 // CopyTo copies a SQLite installation to an empty PostgreSQL database.
-func (s Storage) CopyTo(ctx context.Context, url string) (err error) {
-	db, err := s.openExisting(ctx)
+func (s Storage) CopyTo(ctx context.Context, url string) error {
+	dir, err := s.existingDir()
+	if err != nil {
+		return err
+	}
+	db, err := store.OpenSQLite(ctx, dir)
 	if err != nil {
 		return err
 	}

@@ -75,10 +75,11 @@ func userDataDir() (string, error) {
 const DefaultAddr = "127.0.0.1:8420"
 
 func parsePublicURL(text string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimRight(text, "/"))
+	u, err := url.Parse(strings.ToLower(strings.TrimRight(text, "/")))
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.String() != u.Scheme+"://"+u.Host {
 		return nil, fmt.Errorf("--public-url must be like https://errand.example.com, with no path; it is %q", text)
 	}
+	u.Host = strings.TrimSuffix(u.Host, map[string]string{"http": ":80", "https": ":443"}[u.Scheme]) // as clients write it
 	return u, nil
 }
 

@@ -79,22 +79,38 @@ func (s Storage) keyFromFile(create bool) (string, error) {
 		return "", err
 	}
 	path := filepath.Join(dir, SecretKeyFile)
+	key, err := readKey(path)
+	switch {
+	case err != nil || key != "":
+		return key, err
+	case create:
+		key = secret.Token("")
+		return key, writeKey(path, key)
+	}
+	return "", fmt.Errorf("this data needs its secret key: pass --secret-key, or put back %s", path)
+}
+
+// readKey is empty if the file is missing or empty.
+func readKey(path string) (string, error) {
 	key, err := os.ReadFile(path)
-	switch missing := errors.Is(err, fs.ErrNotExist) || err == nil && len(key) == 0; {
-	case missing && create:
-		key = []byte(secret.Token("") + "\n")
-		err = writeDurably(path, key)
-	case missing:
-		err = fmt.Errorf("this data needs its secret key: pass --secret-key, or put back %s", path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
 	}
 	return strings.TrimSpace(string(key)), err
 }
 
-func writeDurably(path string, data []byte) error {
+// writeKey never replaces another key, which may be the only way into some data.
+func writeKey(path, key string) error {
+	switch present, err := readKey(path); {
+	case err != nil || present == key:
+		return err
+	case present != "":
+		return fmt.Errorf("%s holds another secret key; move it away first", path)
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
+	_, err = fmt.Fprintln(file, key)
 	return errors.Join(err, file.Sync(), file.Close())
 }

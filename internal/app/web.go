@@ -13,7 +13,7 @@ import (
 // wireWeb adds what clients find by themselves: sign-in by OAuth, and the manual.
 func (a *App) wireWeb(context.Context) error {
 	authorization := &oauth.Server{
-		Settings: a.Config.OAuth, DB: a.DB, Access: a.Access, Issuer: a.publicURL,
+		Settings: a.Config.OAuth, DB: a.DB, Access: a.Access, Gate: a.Gate, Issuer: a.publicURL,
 		Fetcher: a.Egress.Client(op.NoSpace, egress.Function),
 	}
 	a.Gate.Add(authorization.Ops()...)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"errand/internal/op"
@@ -21,7 +22,7 @@ const (
 	flushEvery = 250 * time.Millisecond
 	// maxPending bounds memory while the database cannot be written.
 	maxPending   = 100_000
-	writeTimeout = 30 * time.Second
+	writeTimeout = 10 * time.Second
 )
 
 // Log is the audit log. It is an op.Recorder.
@@ -33,6 +34,8 @@ type Log struct {
 	pending []op.Event
 	dropped int
 	timer   *time.Timer
+	// round counts the times that pending was taken.
+	round atomic.Int64
 
 	// writing is held while a batch is stored; the calls that wait for it share the next commit.
 	writing sync.Mutex
@@ -48,15 +51,16 @@ func (l *Log) Record(_ context.Context, e op.Event) {
 		return
 	}
 	l.mu.Lock()
-	if len(l.pending) < maxPending || e.Durable {
+	if len(l.pending) < maxPending || e.Durable && len(l.pending) < 2*maxPending {
 		l.pending = append(l.pending, e)
 	} else {
 		l.dropped++
 	}
 	l.schedule()
+	round := l.round.Load()
 	l.mu.Unlock()
 	if e.Durable {
-		l.Flush()
+		l.flush(round)
 	}
 }
 
@@ -68,9 +72,15 @@ func (l *Log) schedule() {
 }
 
 // Flush stores what has been recorded so far. What it cannot store it keeps, to try again.
-func (l *Log) Flush() {
+func (l *Log) Flush() { l.flush(l.round.Load()) }
+
+// flush tries once to store a round's events; those who wait for the same round share that try.
+func (l *Log) flush(round int64) {
 	l.writing.Lock()
 	defer l.writing.Unlock()
+	if l.round.Load() != round {
+		return
+	}
 	batch := l.take()
 	if len(batch) == 0 {
 		l.spare = batch
@@ -102,8 +112,9 @@ func (l *Log) take() (batch []op.Event) {
 		l.timer.Stop()
 	}
 	if l.dropped > 0 {
-		slog.Error("audit entries of reads were dropped while the database was behind", "entries", l.dropped)
+		slog.Error("audit entries were dropped while the database was behind", "entries", l.dropped)
 	}
+	l.round.Add(1)
 	batch, l.pending, l.spare, l.timer, l.dropped = l.pending, l.spare, nil, nil, 0
 	return batch
 }

@@ -9,7 +9,7 @@ import (
 	"errand/internal/store"
 )
 
-// standing is a space's money, and one key's share of it, at one moment.
+// standing is a space's money, and the share of one key and the keys that it made, at one moment.
 type standing struct {
 	balance, reserved         money.USD
 	ownReserved, day, inMonth money.USD
@@ -17,16 +17,17 @@ type standing struct {
 
 func day(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
-func standingOf(ctx context.Context, q store.Querier, c *op.Caller) (standing, error) {
+func standingOf(ctx context.Context, q store.Querier, space op.Space, key int64) (standing, error) {
 	today := day(time.Now())
 	return store.One(ctx, q, func(s *standing) []any { return []any{&s.balance, &s.reserved, &s.ownReserved, &s.day, &s.inMonth} }, `
+		WITH RECURSIVE family (id) AS (SELECT CAST($2 AS BIGINT) UNION SELECT k.id FROM keys k JOIN family f ON k.maker = f.id)
 		SELECT
 			COALESCE((SELECT balance FROM accounts WHERE space = $1), 0),
 			COALESCE((SELECT SUM(remaining) FROM reserves WHERE space = $1), 0),
-			COALESCE((SELECT SUM(remaining) FROM reserves WHERE space = $1 AND key_id = $2), 0),
-			COALESCE((SELECT amount FROM daily_spend WHERE space = $1 AND key_id = $2 AND day = $3), 0),
-			COALESCE((SELECT SUM(amount) FROM daily_spend WHERE space = $1 AND key_id = $2 AND day >= $4), 0)`,
-		c.Space, c.Key, today, today[:len("2006-01-")]+"01")
+			COALESCE((SELECT SUM(remaining) FROM reserves WHERE space = $1 AND key_id IN (SELECT id FROM family)), 0),
+			COALESCE((SELECT SUM(amount) FROM daily_spend WHERE space = $1 AND key_id IN (SELECT id FROM family) AND day = $3), 0),
+			COALESCE((SELECT SUM(amount) FROM daily_spend WHERE space = $1 AND key_id IN (SELECT id FROM family) AND day >= $4), 0)`,
+		space, key, today, today[:len("2006-01-")]+"01")
 }
 
 func (s standing) afford(amount money.USD, caps op.Caps, topUpURL string) error {

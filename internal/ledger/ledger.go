@@ -67,12 +67,14 @@ func (l *Ledger) Reserve(ctx context.Context, tx *store.Tx, c *op.Caller, ref st
 	if err := lockAccount(ctx, tx, c.Space); err != nil {
 		return err
 	}
-	now, err := standingOf(ctx, tx, c)
-	if err != nil {
-		return err
-	}
-	if err := now.afford(amount, c.Caps, l.topUpURL(c.Space)); err != nil {
-		return err
+	for _, payer := range append([]op.Payer{{Key: c.Key, Caps: c.Caps}}, c.Makers...) {
+		now, err := standingOf(ctx, tx, c.Space, payer.Key)
+		if err == nil {
+			err = now.afford(amount, payer.Caps, l.topUpURL(c.Space))
+		}
+		if err != nil {
+			return err
+		}
 	}
 	added, err := write(ctx, tx, c.Space, Entry{Kind: Reserve, Amount: amount, Key: c.Key, Ref: ref, Note: note})
 	if err != nil {

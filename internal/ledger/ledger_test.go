@@ -24,7 +24,10 @@ type payer struct {
 }
 
 func newPayer(t *testing.T, s *apptest.Server, caps op.Caps) payer {
-	client := s.NewKey(access.NewKey{Caps: &caps})
+	return payerOf(t, s, s.NewKey(access.NewKey{Role: op.Admin, Caps: &caps}))
+}
+
+func payerOf(t *testing.T, s *apptest.Server, client *apptest.Client) payer {
 	caller, err := s.Access.Authenticate(t.Context(), client.Token)
 	if err != nil {
 		t.Fatal(err)
@@ -91,6 +94,27 @@ func TestCapsCountOpenReservesAndRankBelowCredit(t *testing.T) {
 			if err := p.reserve(fmt.Sprint("run", i), step.amount); op.CodeOf(err) != step.want || step.want == "" && err != nil {
 				t.Errorf("reserving %s: %v", step.amount, err)
 			}
+		}
+	})
+}
+
+func TestMoreKeysDoNotRaiseACap(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		madeBy := func(p payer) payer {
+			return payerOf(t, s, s.As(p.Post("/keys", `{"name":"made","role":"admin"}`).OK().Get("key").Str))
+		}
+		first := newPayer(t, s, op.Caps{Day: new(money.Dollar)})
+		child, grandchild := madeBy(first), madeBy(madeBy(first))
+		if err := errors.Join(child.reserve("a", 60*money.Cent), child.charge("a", "page", 30*money.Cent)); err != nil {
+			t.Fatal(err)
+		}
+		for _, p := range []payer{first, grandchild} {
+			if err := p.reserve("b", 41*money.Cent); op.CodeOf(err) != op.CodeCapExceeded {
+				t.Errorf("got %v", err)
+			}
+		}
+		if err := grandchild.reserve("b", 40*money.Cent); err != nil {
+			t.Error(err)
 		}
 	})
 }

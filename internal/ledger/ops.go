@@ -48,7 +48,10 @@ type Account struct {
 }
 
 func (l *Ledger) whoami(ctx context.Context, c *op.Caller, _ op.None) (Account, error) {
-	s, err := standingOf(ctx, l.db, c)
+	if c.External() {
+		return Account{}, op.Errorf(op.CodeInsufficientScope, "An external agent's key only chats with the Desk")
+	}
+	s, err := standingOf(ctx, l.db, c.Space, c.Key)
 	return Account{c.Account, c.Name, c.Space.Mode(), c.Role, c.Scopes, s.balance, s.reserved, c.Caps, s.day, s.inMonth}, err
 }
 

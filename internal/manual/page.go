@@ -27,11 +27,14 @@ type page struct {
 	markdown             []byte
 }
 
+var link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[(.+?)\]\(.+?\)`) })
+
 // readPage takes a page's title from its first line, and its summary from its first paragraph.
 func readPage(name string) (page, error) {
 	markdown, err := fs.ReadFile(docs.Files, name+".md")
 	title, body, _ := strings.Cut(string(markdown), "\n\n")
 	summary, _, _ := strings.Cut(body, "\n\n")
+	summary = link().ReplaceAllString(summary, "$1")
 	return page{name, strings.TrimPrefix(title, "# "), strings.Join(strings.Fields(summary), " "), markdown}, err
 }
 

@@ -68,17 +68,17 @@ func listTools(x *exchange) *mcp.ListToolsResult {
 }
 
 func (s *server) callTool(x *exchange, params *mcp.CallToolParamsRaw) (mcp.Result, error) {
-	request := x.Request // a batch makes several calls of one exchange
-	request.Input = params.Arguments
-	if variables, ok := params.Meta[contextKey]; ok && request.Variables == nil {
-		request.Variables, _ = op.Marshal(variables) // it was JSON a moment ago
+	variables := x.metaVariables
+	if inBatch, ok := params.Meta[contextKey]; ok && variables == nil {
+		variables, _ = op.Marshal(inBatch) // it was JSON a moment ago
 	}
+	request := x.call(params.Arguments, variables)
 	o := x.find(params.Name)
 	if o == nil {
-		failure := s.Gate.Refuse(x.ctx, params.Name, &request, op.NotFound("unknown tool %q", params.Name))
+		failure := s.Gate.Refuse(x.ctx, params.Name, request, op.NotFound("unknown tool %q", params.Name))
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: failure.Message}
 	}
-	result := s.Gate.CallTool(x.ctx, o, &request)
+	result := s.Gate.CallTool(x.ctx, o, request)
 	if forbidden := scopeError(result); forbidden != nil {
 		return nil, forbidden
 	}

@@ -8,6 +8,7 @@ package mcpserver
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -16,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"errand/internal/op"
 	"errand/internal/rest"
@@ -30,6 +32,9 @@ type Config struct {
 	PublicURL  *url.URL
 	Version    string
 }
+
+// maxBatch bounds the replies that one request of revision 2025-03-26 can make the server hold.
+const maxBatch = 20
 
 type server struct {
 	Config
@@ -56,6 +61,17 @@ type exchange struct {
 	tools op.Toolset
 	// ctx ends when the client goes away.
 	ctx context.Context
+	// metaVariables are a lone call's variables as they were sent: the SDK would round their numbers.
+	metaVariables json.RawMessage
+}
+
+// call is the request for one tool call. Variables in its _meta replace those of the header.
+func (x *exchange) call(arguments, variables json.RawMessage) *op.Request {
+	request := x.Request
+	if request.Input = arguments; variables != nil {
+		request.Variables = variables
+	}
+	return &request
 }
 
 // find returns the tool of that name, if it exists for this caller.
@@ -81,12 +97,9 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if c, ok := readCall(body); ok {
-		if c.variables != nil {
-			x.Variables = c.variables
-		}
+		x.metaVariables = c.variables
 		if o := x.find(c.name); o != nil && (c.plain(r) || o.Authorize(&x.Request) != nil) {
-			x.Input = c.arguments
-			s.answer(w, r, c, o, s.Gate.CallTool(x.ctx, o, &x.Request))
+			s.answer(w, r, c, o, s.Gate.CallTool(x.ctx, o, x.call(c.arguments, c.variables)))
 			return
 		}
 	}
@@ -117,6 +130,9 @@ func (s *server) open(w http.ResponseWriter, r *http.Request) (x *exchange, body
 		}
 	}
 	body, err = rest.ReadBody(w, r, op.DefaultMaxBody)
+	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && gjson.GetBytes(body, "#").Int() > maxBatch {
+		err = op.TooLarge("A batch can hold at most %d messages", maxBatch)
+	}
 	return x, body, err
 }
 

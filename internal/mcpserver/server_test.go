@@ -97,6 +97,7 @@ func TestOtherSitesAndStrangersAreKeptOut(t *testing.T) {
 	if !strings.HasSuffix(challenge, `resource_metadata="`+s.URL+`/.well-known/oauth-protected-resource/mcp"`) || strings.Contains(challenge, "error=") {
 		t.Errorf("challenge %s", challenge)
 	}
+	s.Post("/mcp", "["+strings.Repeat(`{"jsonrpc":"2.0","id":1,"method":"tools/list"},`, 20)+"{}]").Refused(413, "at most 20")
 	s.Post("/mcp", strings.Repeat(" ", op.DefaultMaxBody+1)).Refused(413, "limit")
 }
 

@@ -28,6 +28,7 @@ type Server struct {
 	Settings
 	DB     *store.DB
 	Access *access.Service
+	Gate   *op.Gate
 	// Fetcher gets clients' metadata documents, behind the address guard.
 	Fetcher *http.Client
 	Issuer  *url.URL

@@ -146,6 +146,7 @@ func TestRefreshRotatesWithAGraceWindow(t *testing.T) {
 		f.post("/oauth/revoke", "token", "unknown").OK()
 		f.post("/oauth/revoke", "token", again.Get("refresh_token").Str).OK()
 		f.holding(again).RPC("tools/list", nil).Refused(401, "revoked")
+		s.Get("/audit?actor=Editor&via=rest").Has("entries.#.operation", `["oauth_revoke","oauth_token","oauth_token_replayed","oauth_token","oauth_token","oauth_token"]`)
 	})
 }
 
@@ -162,6 +163,11 @@ func TestClientMetadataDocument(t *testing.T) {
 
 	guarded := newFlow(t, apptest.Start(t, storetest.SQLite(t), func(c *app.Config) { c.Egress.AllowNet = nil }))
 	guarded.person.Post("/oauth/consent/review", guarded.request("client_id", f.client)).Refused(400, "private or reserved")
+}
+
+func TestPublicURLIsWrittenAsClientsWriteIt(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t), func(c *app.Config) { c.PublicURL = "https://Errand.Example.com:443/" })
+	s.Get("/.well-known/oauth-protected-resource").Has("resource", `"https://errand.example.com/mcp"`)
 }
 
 func TestDiscovery(t *testing.T) {

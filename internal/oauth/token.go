@@ -96,19 +96,32 @@ func (s *Server) token(r *http.Request) (any, error) {
 	if agent, err := s.agentOf(form.Get("resource")); err != nil || form.Get("resource") != "" && agent != g.Agent {
 		return nil, cmp.Or[error](err, refuse("invalid_target", "resource is not the one that was consented to"))
 	}
-	caller, err := s.Access.Resolve(ctx, op.Identity{Member: g.Member, Key: g.Key})
-	if op.CodeOf(err) == op.CodeUnauthorized {
-		return nil, errDeadGrant
-	}
+	caller, err := s.connection(ctx, g)
 	if err != nil {
 		return nil, err
 	}
 	out := tokens{Type: "Bearer", ExpiresIn: int(accessLife.Seconds()), Scope: caller.Scopes.String()}
 	err = s.DB.Tx(ctx, func(tx *store.Tx) error { return g.redeem(ctx, tx, &out) })
 	if errors.Is(err, errReplayed) { // someone else has a copy, so nothing that came from it can be trusted
+		s.audit(ctx, "oauth_token_replayed", caller, op.CodeUnauthorized)
 		err = cmp.Or[error](s.Access.Revoke(ctx, g.Key), errDeadGrant)
+	} else if err == nil {
+		s.audit(ctx, "oauth_token", caller, "")
 	}
 	return out, err
+}
+
+func (s *Server) audit(ctx context.Context, what string, connection *op.Caller, code op.Code) {
+	s.Gate.Note(ctx, what, &op.Request{Caller: connection, Via: op.ViaREST}, code)
+}
+
+// connection fails as errDeadGrant once the connection has ended.
+func (s *Server) connection(ctx context.Context, g grant) (*op.Caller, error) {
+	caller, err := s.Access.Resolve(ctx, op.Identity{Member: g.Member, Key: g.Key})
+	if op.CodeOf(err) == op.CodeUnauthorized {
+		err = errDeadGrant
+	}
+	return caller, err
 }
 
 func (s *Server) presented(ctx context.Context, form url.Values) (grant, error) {
@@ -156,13 +169,22 @@ func (s *Server) revoke(r *http.Request) (any, error) {
 		return nil, err
 	}
 	for _, purpose := range []access.Purpose{access.OAuthRefresh, access.OAuthAccess} {
-		g, err := s.findGrant(r.Context(), purpose, form.Get("token"))
-		if err == nil {
-			err = s.Access.Revoke(r.Context(), g.Key)
-		}
-		if !errors.Is(err, errDeadGrant) {
+		if err := s.revokeBy(r.Context(), purpose, form.Get("token")); !errors.Is(err, errDeadGrant) {
 			return op.None{}, err
 		}
 	}
 	return op.None{}, nil
+}
+
+func (s *Server) revokeBy(ctx context.Context, purpose access.Purpose, text string) error {
+	g, err := s.findGrant(ctx, purpose, text)
+	if err != nil {
+		return err
+	}
+	caller, err := s.connection(ctx, g)
+	if err != nil {
+		return err
+	}
+	s.audit(ctx, "oauth_revoke", caller, "")
+	return s.Access.Revoke(ctx, g.Key)
 }

@@ -56,6 +56,12 @@ type Caps struct {
 	Month *money.USD `json:"month_usd" jsonschema:"The most to spend in a UTC month."`
 }
 
+// Payer is a key whose caps a spend must stay under.
+type Payer struct {
+	Key  int64
+	Caps Caps
+}
+
 // Caller is who is calling, and what they may do at this moment. It is shared
 // between requests: copy it to change it.
 type Caller struct {
@@ -68,6 +74,8 @@ type Caller struct {
 	Role   Role
 	Scopes Scopes
 	Caps   Caps
+	// Makers are the key that made this one, the key that made that, and so on. Their caps cover it too.
+	Makers []Payer
 	// Agent, if set, confines the caller to that agent's routes.
 	Agent string
 	// DeskScopes are what the Desk may use for an External caller.

@@ -53,8 +53,8 @@ func (g *Gate) Call(ctx context.Context, o *Op, r *Request) (any, *Error) {
 	var failure *Error
 	ran, err := false, o.Authorize(r)
 	if err == nil && !o.Carrier {
-		if err = g.limiter.enter(r.Caller); err == nil {
-			defer g.limiter.leave(r.Caller)
+		if err = g.limiter.enter(r.Caller, o); err == nil {
+			defer g.limiter.add(r.Caller, o, -1)
 		}
 	}
 	if err == nil {
@@ -75,6 +75,11 @@ func (g *Gate) Refuse(ctx context.Context, name string, r *Request, err error) *
 	failure := g.Public(ctx, r, err)
 	g.record(ctx, name, r, time.Now(), failure, false)
 	return failure
+}
+
+// Note audits a change that a protocol of its own has made, such as an OAuth token exchange. Code is empty on success.
+func (g *Gate) Note(ctx context.Context, name string, r *Request, code Code) {
+	g.record(ctx, name, r, time.Now(), &Error{Code: code}, true)
 }
 
 // Do calls an operation by name from Go, through the gate. The input is anything

@@ -65,6 +65,13 @@ func TestBadInputNamesItsField(t *testing.T) {
 	}
 }
 
+func TestWholeFloatIsAnInteger(t *testing.T) {
+	out, err := new(op.Gate).Call(t.Context(), echo, &op.Request{Caller: member, Input: []byte(`{"order_id":50.0}`)})
+	if err != nil || out.(order).ID != 50 {
+		t.Errorf("got %v, %v", out, err)
+	}
+}
+
 func TestParamsBecomeTypedArguments(t *testing.T) {
 	params, _ := url.ParseQuery(`order_id=9007199254740993&note=12&budget=0.5&full=true&tags=a,b&tags=c&lines={"unit":"kg"}&limit=`)
 	out, err := new(op.Gate).Call(t.Context(), echo, &op.Request{Caller: member, Via: op.ViaREST, Params: params})

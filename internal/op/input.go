@@ -124,6 +124,9 @@ func refuseUnknown(members map[string]json.RawMessage, fields []field) *Error {
 }
 
 func (f field) decode(raw json.RawMessage, into reflect.Value) error {
+	if whole, fraction, ok := bytes.Cut(raw, []byte(".")); ok && len(bytes.Trim(fraction, "0")) == 0 && jsonType(f.typ) == "integer" {
+		raw = whole // 5.0 is an integer to JSON Schema
+	}
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.DisallowUnknownFields()
 	decoder.UseNumber()

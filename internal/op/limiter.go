@@ -18,7 +18,13 @@ const (
 type limiter struct {
 	mu      sync.Mutex
 	total   int
-	callers map[Identity]*usage
+	callers map[share]*usage
+}
+
+// share is whose calls count together. Anonymous ones count by operation, so a flood of sign-ins spares the webhooks.
+type share struct {
+	Identity
+	public *Op
 }
 
 type usage struct {
@@ -27,17 +33,25 @@ type usage struct {
 	bucket    *rate.Limiter
 }
 
-func (l *limiter) enter(c *Caller) error {
+// usageOf needs l.mu.
+func (l *limiter) usageOf(c *Caller, o *Op) *usage {
+	key := share{Identity: c.Identity}
+	if c.Kind == Anonymous {
+		key.public = o
+	}
+	if l.callers[key] == nil {
+		if l.callers == nil {
+			l.callers = map[share]*usage{}
+		}
+		l.callers[key] = new(usage)
+	}
+	return l.callers[key]
+}
+
+func (l *limiter) enter(c *Caller, o *Op) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	u := l.callers[c.Identity]
-	if u == nil {
-		if l.callers == nil {
-			l.callers = map[Identity]*usage{}
-		}
-		u = new(usage)
-		l.callers[c.Identity] = u
-	}
+	u := l.usageOf(c, o)
 	switch {
 	case l.total >= MaxCalls:
 		return RateLimited(time.Second, "The server has %d calls in progress, which is its limit", MaxCalls)
@@ -69,9 +83,15 @@ func (u *usage) take(perMinute int) time.Duration {
 	return wait
 }
 
-func (l *limiter) leave(c *Caller) {
+func (l *limiter) add(c *Caller, o *Op, calls int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.total--
-	l.callers[c.Identity].running--
+	l.total += calls
+	l.usageOf(c, o).running += calls
+}
+
+// Hold counts a call as still in progress until release, while its Download streams.
+func (g *Gate) Hold(c *Caller, o *Op) (release func()) {
+	g.limiter.add(c, o, 1)
+	return func() { g.limiter.add(c, o, -1) }
 }

@@ -58,6 +58,11 @@ func (h *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	out, failure := h.gate.Call(ctx, h.op, request)
 	if failure != nil {
 		WriteError(w, failure)
+		return
+	}
+	if d, ok := out.(op.Downloader); ok && d.Download() != nil {
+		defer h.gate.Hold(request.Caller, h.op)()
+		WriteDownload(w, d.Download())
 	} else if err := writeResult(w, h.op, out); err != nil {
 		WriteError(w, h.gate.Public(ctx, request, err))
 	}

@@ -9,13 +9,18 @@ import (
 	"path/filepath"
 )
 
-// Backup writes one moment of the database, of either engine, as a new SQLite file. Writers carry on meanwhile.
-func (db *DB) Backup(ctx context.Context, path string) error {
-	return makeFile(path, func(dir string) error {
-		if live, ok := db.engine.(sqliteEngine); ok {
-			return vacuumInto(ctx, filepath.Join(live.dir, SQLiteFile), filepath.Join(dir, SQLiteFile))
-		}
-		backup, err := OpenSQLite(ctx, dir)
+// BackupSQLite writes one moment of a directory's database to a new file, and
+// changes nothing in it, not even its schema. Writers carry on meanwhile.
+func BackupSQLite(ctx context.Context, dir, path string) error {
+	return makeFile(path, func(scratch string) error {
+		return vacuumInto(ctx, filepath.Join(dir, SQLiteFile), filepath.Join(scratch, SQLiteFile))
+	})
+}
+
+// BackupPostgres writes one moment of a database as a new SQLite file.
+func BackupPostgres(ctx context.Context, db *DB, path string) error {
+	return makeFile(path, func(scratch string) error {
+		backup, err := OpenSQLite(ctx, scratch)
 		if err != nil {
 			return err
 		}
@@ -43,6 +48,11 @@ func Unpack(ctx context.Context, backup, dir string, check func(*DB) error) erro
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
+	for _, suffix := range []string{"", "-wal", "-shm"} { // SQLite would replay a leftover log onto the restored file
+		if err := requireAbsent(filepath.Join(dir, SQLiteFile+suffix)); err != nil {
+			return err
+		}
+	}
 	return makeFile(filepath.Join(dir, SQLiteFile), func(scratch string) error {
 		if err := copyFile(backup, filepath.Join(scratch, SQLiteFile)); err != nil {
 			return err
@@ -64,8 +74,8 @@ func Unpack(ctx context.Context, backup, dir string, check func(*DB) error) erro
 
 // makeFile has fill write SQLiteFile in a scratch directory, and moves it to path only once it is whole and on the disk.
 func makeFile(path string, fill func(dir string) error) error {
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s exists already; nothing was changed", path)
+	if err := requireAbsent(path); err != nil {
+		return err
 	}
 	dir, err := os.MkdirTemp(filepath.Dir(path), ".errand-")
 	if err != nil {
@@ -83,6 +93,13 @@ func makeFile(path string, fill func(dir string) error) error {
 		return err
 	}
 	return os.Rename(file.Name(), path)
+}
+
+func requireAbsent(path string) error {
+	if _, err := os.Lstat(path); err == nil {
+		return fmt.Errorf("%s exists already; nothing was changed", path)
+	}
+	return nil
 }
 
 func copyFile(from, to string) error {

@@ -45,6 +45,7 @@ func Copy(ctx context.Context, from, to *DB) error {
 
 type table struct {
 	name    string
+	serial  bool
 	columns []column
 }
 
@@ -53,8 +54,8 @@ type column struct{ name, declared string }
 // describeTables asks SQLite for our tables, in the order they were made, which puts parents first.
 // Search indexes are left out: each engine fills its own as the rows arrive.
 func describeTables(ctx context.Context, sqlite *DB) ([]table, error) {
-	tables, err := All(ctx, sqlite, func(t *table) []any { return []any{&t.name} }, `
-		SELECT s.name FROM sqlite_schema s JOIN pragma_table_list l ON l.name = s.name
+	tables, err := All(ctx, sqlite, func(t *table) []any { return []any{&t.name, &t.serial} }, `
+		SELECT s.name, s.sql LIKE '%AUTOINCREMENT%' FROM sqlite_schema s JOIN pragma_table_list l ON l.name = s.name
 		WHERE l.type = 'table' AND s.name NOT GLOB 'sqlite_*' AND s.name NOT GLOB 'river_*' AND s.name <> 'migrations' ORDER BY s.rowid`)
 	for i := 0; err == nil && i < len(tables); i++ {
 		tables[i].columns, err = All(ctx, sqlite, func(c *column) []any { return []any{&c.name, &c.declared} },
@@ -111,19 +112,26 @@ func (t table) copy(ctx context.Context, source, target *Tx) error {
 			return err
 		}
 	}
-	if err := write(); err != nil || !target.Postgres {
+	if err := write(); err != nil || !t.serial {
 		return err
 	}
-	return t.continueSerial(ctx, target)
+	return t.continueSerial(ctx, source, target)
 }
 
-// continueSerial moves PostgreSQL's counter past the ids that were copied; SQLite's moves by itself.
-func (t table) continueSerial(ctx context.Context, target *Tx) error {
-	first := t.columns[0]
-	if first.declared != "INTEGER" {
-		return nil
+// continueSerial hands on the counter of a table's ids, so that those of deleted rows stay unused.
+func (t table) continueSerial(ctx context.Context, source, target *Tx) error {
+	sequence := fmt.Sprintf(`pg_get_serial_sequence('%s', '%s')`, t.name, t.columns[0].name)
+	if source.Postgres {
+		last, err := Value[int64](ctx, source, `SELECT COALESCE(pg_sequence_last_value(`+sequence+`), 0)`)
+		if err == nil {
+			_, err = target.Exec(ctx, `DELETE FROM sqlite_sequence WHERE name = $1; INSERT INTO sqlite_sequence VALUES ($1, $2)`, t.name, last)
+		}
+		return err
 	}
-	_, err := target.Exec(ctx, fmt.Sprintf(`SELECT setval(pg_get_serial_sequence('%s', '%s'), MAX(%[2]s)) FROM %[1]s`, t.name, first.name))
+	last, err := Value[int64](ctx, source, `SELECT COALESCE((SELECT seq FROM sqlite_sequence WHERE name = $1), 0)`, t.name)
+	if err == nil && last > 0 {
+		_, err = target.Exec(ctx, `SELECT setval(`+sequence+`, $1)`, last)
+	}
 	return err
 }
 

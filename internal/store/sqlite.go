@@ -24,10 +24,6 @@ const serveLock = "serve"
 
 // OpenSQLite opens the database in a directory, making both if need be.
 func OpenSQLite(ctx context.Context, dir string) (*DB, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data directory: %w", err)
 	}
@@ -65,6 +61,10 @@ func createPrivate(path string) error {
 }
 
 func openSQLitePool(path string, size int, options string) (*pool, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
 	file := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "_pragma=busy_timeout(30000)&" + options}
 	conns, err := sql.Open("sqlite", file.String())
 	if err != nil {

@@ -25,6 +25,7 @@ CREATE TABLE keys (
     id              {{.Serial}},
     space           BIGINT NOT NULL,
     member          BIGINT NOT NULL REFERENCES members,
+    maker           BIGINT, -- the key that made this one
     kind            TEXT NOT NULL,
     name            TEXT NOT NULL,
     hash            TEXT UNIQUE,
@@ -42,6 +43,7 @@ CREATE TABLE keys (
     revoked_at      BIGINT
 );
 CREATE INDEX keys_by_space ON keys (space, id);
+CREATE INDEX keys_by_maker ON keys (maker);
 
 -- Short-lived credentials: sign-ins, invitations, OAuth codes and tokens. The id is the hash.
 CREATE TABLE tokens (

@@ -1,6 +1,6 @@
 -- One index only: every call writes here.
 CREATE TABLE audit (
-    id         {{if .Postgres}}{{.Serial}}{{else}}INTEGER PRIMARY KEY{{end}},
+    id         {{.Serial}},
     space      BIGINT NOT NULL,
     at         BIGINT NOT NULL,
     request_id TEXT NOT NULL,
