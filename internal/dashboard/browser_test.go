@@ -61,10 +61,13 @@ type tab struct {
 
 func newTab(t *testing.T, chromium context.Context, origin string) *tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext())
+	ctx, stopListening := context.WithCancel(chromium)
 	b := &tab{t: t, ctx: ctx, origin: origin}
 	t.Cleanup(func() {
-		closeTab()
+		// The next test gets the same tab, since a new window costs more than most tests do.
+		_, _ = run(b, chromedp.Evaluate[bool](`!document.querySelector("[data-edited]")?.removeAttribute("data-edited")`))
+		_, _ = run(b, chromedp.Navigate("about:blank"))
+		stopListening()
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		for _, complaint := range b.complaints {
@@ -204,9 +207,7 @@ func (b *tab) upload(name, content string) {
 func (b *tab) download(words string) string {
 	b.t.Helper()
 	dir := b.t.TempDir()
-	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{
-		Behavior: "allow", DownloadPath: dir, BrowserContextID: chromedp.FromContext(b.ctx).BrowserContextID,
-	})
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
 	b.check(err)
 	b.press(words)
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {

@@ -188,8 +188,9 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) {
     event.target.form?.querySelector("button:not([type=button], [hidden], [formaction])")?.click();
   } else if (event.key === "/" && !event.target.matches("input, textarea, select")) {
-    event.preventDefault();
-    document.querySelector("main [type=search], main [data-main-field]")?.focus();
+    const field = document.querySelector("main [type=search], main [data-main-field]");
+    if (field) event.preventDefault();
+    field?.focus();
   }
 });
 
