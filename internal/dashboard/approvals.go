@@ -33,7 +33,6 @@ func approvalCard(v *visit) error {
 }
 
 func approve(v *visit) error {
-	decision := v.params("approval_id", "note")
 	// A browser sends the boxes that are ticked, and the operation takes the others.
 	var skip []int
 	offered, _ := strconv.Atoi(v.Value("offered")) // absent for a single change
@@ -42,8 +41,7 @@ func approve(v *visit) error {
 			skip = append(skip, i)
 		}
 	}
-	decision.Set("skip", text(skip))
-	card, err := call[approval.Card](v, "approve", decision)
+	card, err := callWith[approval.Card](v, "approve", map[string][]int{"skip": skip}, "approval_id", "note")
 	if err != nil {
 		return err
 	}

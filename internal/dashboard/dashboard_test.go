@@ -176,9 +176,29 @@ func TestFormsTakeEffect(t *testing.T) {
 	owner := browsing(f.owner)
 	hook := "/settings/webhooks/" + f.owner.Get("/webhooks").Get("webhooks.0.id").Str
 	member := "/settings/members/" + f.owner.Get("/members").Get(`members.#(email=="bo@example.com").id`).Raw
+	f.owner.Post("/agents/"+f.agent+"/functions", `{"functions":[{"name":"held","description":"Look up an order",
+		"value":{"method":"GET","url":"https://api.hearth.example/orders?order_id=ORD-1001","needs_approval":true}}]}`).OK()
+	f.owner.Post("/agents/"+f.agent+"/tools/held", "{}").OK()
+	call := f.owner.Get("/approvals").Get("approvals.0.approval_id").Raw
+	for path, want := range map[string]string{
+		"/records/companies/export?format=csv&field=country&op=eq&value=Canada": "northwind.example",
+		"/records/companies/export?format=jsonl&segment_id=" + f.segment:        "eisental.example",
+	} {
+		if file := owner.Get("/app/test" + path).OK().Body; !strings.Contains(file, want) || strings.Contains(file, "Dunmore") {
+			t.Errorf("%s gave %s", path, file)
+		}
+	}
 	const quietHours = "quiet_from=20:00&quiet_until=09:30&texts_per_hour=2&texts_per_day=7"
 	for _, step := range []struct{ path, form, shown, gone string }{
-		{"/approvals/" + f.card + "/reject", "note=Wrong+year", "Wrong year", ">Approve<"},
+		{"/approvals/" + f.card + "/approve", "note=", "Decided by", ">Approve<"},
+		{"/approvals/" + f.batch + "/reject", "note=Wrong+year&offered=2", "Wrong year", ">Approve<"},
+		{"/approvals/" + call + "/approve", "", "shipped", ">Approve<"},
+		{"/keys", "name=Ops&scopes=keys.manage&scopes=records.write&days=7&rate_per_minute=60", "fn_test_", ""},
+		{"/keys", "name=Partner&scopes=companies.view&external=on", "fn_test_", ""},
+		{"/keys", "name=Voice&scopes=agent.use&scopes=functions.run&agent_id=" + f.agent, "/agents/" + f.agent + "/mcp", ""},
+		{"/settings/members", "email=bo@example.com", "/app/join?token=", ""},
+		{hook + "/test", "", "webhook.test", ""},
+		{"/settings/deliveries/" + f.owner.Get("/webhooks/deliveries").Get("deliveries.0.id").Raw + "/resend", "", "webhook.test", ""},
 		{"/agents", "name=Night+shift", "Night shift", ""},
 		{"/agents/" + f.agent, "name=Reception&builtin_tools=whoami", `value="whoami" checked`, `value="search_companies" checked`},
 		{"/agents/" + f.agent + "/remove-function", "name=end_call", "check_order_status", "end_call"},
