@@ -160,3 +160,20 @@ func TestOldPagesAndRunsArePurged(t *testing.T) {
 		}
 	})
 }
+
+func TestARunThatLostItsJobIsRevived(t *testing.T) {
+	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
+		s, site := apptest.Start(t, at), sitetest.New(t)
+		release := stall(t, site, "/shop", sitetest.List(kettles, ""))
+		id := s.Call("extract", object{"url": site.URL + "/shop", "entity": "product", "max_spend_usd": 1}).Get("extraction_id").Str
+		s.Stop()
+		release()
+		db := at.Open(t)
+		for _, loss := range []string{`DELETE FROM river_job`, `UPDATE runs SET touched_at = 1`} {
+			if _, err := db.Exec(t.Context(), loss); err != nil {
+				t.Fatal(err)
+			}
+		}
+		finished(t, apptest.Start(t, at).Client, id).Has("records", "60")
+	})
+}

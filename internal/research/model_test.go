@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"errand/internal/app"
+	"errand/internal/crawl/sitetest"
 	"errand/internal/model/modeltest"
 )
 
@@ -51,4 +52,21 @@ func TestAFailingModelCostsNoRows(t *testing.T) {
 	s := onSQLite(t, func(c *app.Config) { c.Model = llm.Settings })
 	_, digest := searched(t, s.Client, "kettles with temperature control from "+shopWithOwnPages(t).URL+"/shop", 0.5)
 	wantText(t, digest.Has("[status,qualified,sources.1.status]", `["answered",1,"failed"]`), "unchecked.reasons", "the model failed")
+}
+
+func TestTheModelRestatesWhatTheRulesCannotRead(t *testing.T) {
+	llm := modeltest.New(t, func(r modeltest.Request) modeltest.Reply {
+		if part := gjson.Get(r.Last().Content, "parts.0"); part.Exists() {
+			return modeltest.Say(`{"parts": [{"part": ` + part.Raw + `, "conditions": ["under $13"]}]}`)
+		}
+		return helpful(r)
+	})
+	s := onSQLite(t, func(c *app.Config) { c.Model = llm.Settings }, newProvider(t, sitetest.New(t).Shop(kettles, 60)).configure)
+	id, digest := searched(t, s.Client, "kettles that would not break the bank", 0.5)
+	wantText(t, digest.Has("qualified", "3"), "unchecked.reasons", "the model read")
+	calls := len(llm.Requests())
+	if _, digest = refreshed(t, s.Client, id); len(llm.Requests()) != calls {
+		t.Error("the refresh paid for the model again")
+	}
+	digest.Has("qualified", "3")
 }

@@ -102,11 +102,7 @@ func (s *Service) selected(ctx context.Context, r *run, sel selection) iter.Seq2
 		if err != nil {
 			yield(nil, err)
 		}
-		for _, id := range ids {
-			if found, err := findSighting(ctx, s.DB, id); !yield(found, err) {
-				return
-			}
-		}
+		inOrder(ctx, s.DB, ids)(yield)
 	}
 }
 
@@ -189,8 +185,11 @@ func (s *Service) page(ctx context.Context, r *run, sel selection, offset, limit
 	ids, err := s.selectedIDs(ctx, r, sel)
 	out.Total = len(ids)
 	ids = ids[min(offset, len(ids)):]
-	for _, id := range ids[:min(limit, len(ids))] {
-		row, err := findRow(ctx, s.DB, id)
+	for found, err := range inOrder(ctx, s.DB, ids[:min(limit, len(ids))]) {
+		if err != nil {
+			return Rows{}, err
+		}
+		row, err := found.row()
 		if err != nil {
 			return Rows{}, err
 		}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"errand/internal/crawl"
 	"errand/internal/op"
@@ -147,6 +148,30 @@ func rankedPage(ctx context.Context, q store.Querier, run int64, rows span, offs
 	return store.All(ctx, q, (*sighting).columns, `
 		SELECT `+sightingColumns+` FROM sightings WHERE run = $1 AND standing BETWEEN $2 AND $3
 		ORDER BY standing, rank, id LIMIT $4 OFFSET $5`, run, rows.best, rows.worst, limit, offset)
+}
+
+// inOrder gives the sightings with these ids, in their order.
+func inOrder(ctx context.Context, q store.Querier, ids []int64) iter.Seq2[*sighting, error] {
+	const perQuery = 50
+	return func(yield func(*sighting, error) bool) {
+		for wanted := range slices.Chunk(ids, perQuery) {
+			var args store.Args
+			places := make([]string, perQuery) // always as many, so that one prepared statement serves
+			for i := range places {
+				places[i] = args.Add(wanted[i%len(wanted)])
+			}
+			found, err := store.All(ctx, q, (*sighting).columns, `SELECT `+sightingColumns+` FROM sightings WHERE id IN (`+strings.Join(places, ",")+`)`, args...)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, id := range wanted {
+				if i := slices.IndexFunc(found, func(s sighting) bool { return s.id == id }); i >= 0 && !yield(&found[i], nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func scan(last sighting, next func(last sighting) ([]sighting, error)) iter.Seq2[*sighting, error] {
