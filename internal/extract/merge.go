@@ -112,7 +112,7 @@ func pairUp(rows []Row, records []structured.Record) []int {
 }
 
 // learnMerge takes from a second view of a find the fields that it lacks. A script's
-// data is mostly a site's inner workings and is slow to read, so it gives only essentials.
+// data is mostly a site's inner workings, and microdata was read with the records, so they give only essentials.
 func (d *document) learnMerge(f *find, list structured.List, partners []int) {
 	has := func(match func(Field) bool) bool { return slices.ContainsFunc(f.recipe.Fields, match) }
 	merge := Merge{Format: list.Kind, Records: list.Path}
@@ -123,7 +123,7 @@ func (d *document) learnMerge(f *find, list structured.List, partners []int) {
 	for _, field := range dataFields(list) {
 		essential := !priced && (field.Name == priceField || field.Name == currencyField)
 		switch {
-		case (list.Kind == structured.Script || !f.recipe.isHTML()) && !essential, field.Name == "position", priced && (field.Type == typePrice || field.Name == currencyField):
+		case (list.Kind != structured.JSONLD || !f.recipe.isHTML()) && !essential, field.Name == "position", priced && (field.Type == typePrice || field.Name == currencyField):
 		case has(func(own Field) bool { return own.Name == field.Name }), shownAlready(f.rows, list, partners, field.Name):
 		default:
 			merge.Fields = append(merge.Fields, field)

@@ -32,7 +32,7 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 			if c.Type != html.ElementNode || unread(c) {
 				continue
 			}
-			if m.Match(c) && (c.FirstChild != nil || recipe.Span > 0 || c.DataAtom == atom.Img) {
+			if (c.FirstChild != nil || recipe.Span > 0 || c.DataAtom == atom.Img) && m.Match(c) {
 				starts = append(starts, c)
 			}
 			walk(c)

@@ -2,10 +2,8 @@ package extract
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
@@ -51,28 +49,35 @@ func (s step) String() string {
 	return ":nth-child(" + strconv.Itoa(s.nth) + " of " + simple + ")"
 }
 
-var stepSyntax = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?::nth-(?:last-)?child\((\d+) of )?([a-z][\w-]*)(?:\.([\w-]+)|(:not\(\[class\]\))|:nth-of-type\((\d+)\))?\)?$`)
-})
-
 func parseSteps(selector string) ([]step, bool) {
 	parts := strings.Split(selector, " > ")
-	if parts[0] != scope {
-		return nil, false
-	}
 	steps := make([]step, len(parts)-1)
 	for i, part := range parts[1:] {
-		m := stepSyntax().FindStringSubmatch(part)
-		if m == nil {
+		s := parseStep(part)
+		// Whatever does not read back as it was written is other CSS.
+		if steps[i] = s; !identifier(s.tag) || s.class != "" && !identifier(s.class) || s.String() != part {
 			return nil, false
 		}
-		nth, _ := strconv.Atoi(m[1] + m[5]) // 0 when there is none
-		if strings.HasPrefix(part, ":nth-last") {
-			nth = -nth
-		}
-		steps[i] = step{tag: m[2], class: m[3], bare: m[4] != "", nth: nth}
 	}
-	return steps, true
+	return steps, parts[0] == scope
+}
+
+func parseStep(text string) (s step) {
+	number := ""
+	if count, simple, ok := strings.Cut(text, " of "); ok {
+		_, number, _ = strings.Cut(count, "(")
+		if text = strings.TrimSuffix(simple, ")"); strings.HasPrefix(count, ":nth-last") {
+			number = "-" + number
+		}
+	} else if simple, count, ok := strings.Cut(text, ":nth-of-type("); ok {
+		text, number = simple, strings.TrimSuffix(count, ")")
+	}
+	if number != "" {
+		s.nth, _ = strconv.Atoi(number)
+	}
+	text, s.bare = strings.CutSuffix(text, ":not([class])")
+	s.tag, s.class, _ = strings.Cut(text, ".")
+	return s
 }
 
 func follow(el *html.Node, steps []step) *html.Node {

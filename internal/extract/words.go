@@ -83,15 +83,16 @@ func passing(class string) bool {
 }
 
 func hasClass(list, class string) bool {
-	if len(list) <= len(class) {
-		return list == class
-	}
-	for c := range strings.FieldsSeq(list) {
-		if c == class {
+	for from := 0; ; from++ {
+		at := strings.Index(list[from:], class)
+		if at < 0 || class == "" {
+			return false
+		}
+		from += at
+		if end := from + len(class); (from == 0 || list[from-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
 			return true
 		}
 	}
-	return false
 }
 
 // mix and hash are FNV-1a, so that results are the same on every run.
