@@ -77,10 +77,6 @@ func TestWhatAModelReads(t *testing.T) {
 			`"response_filter": ".a"`, answer(200, "", "<p>"),
 			`{"code":"upstream_error","message":"The request succeeded, but response_filter failed: the reply is not JSON","status_code":200}`,
 		},
-		"an endless filter": {
-			`"response_filter": "repeat(1)"`, answer(200, "", "1"),
-			`{"code":"upstream_error","message":"The request succeeded, but response_filter failed: it gave more than 100000 results","status_code":200}`,
-		},
 		"a failure is not filtered": {
 			`"response_filter": ".a"`, answer(422, "", `{"why": "no"}`), `{"body":{"why":"no"},"code":"upstream_error","message":"HTTP 422","status_code":422}`,
 		},
@@ -90,7 +86,7 @@ func TestWhatAModelReads(t *testing.T) {
 			`{"code":"upstream_error","message":"Timed out after 0.05 s; the request may have arrived all the same"}`,
 		},
 		"a reply past the limit": {
-			`"param": {}`, answer(200, "", strings.Repeat("x", function.MaxReplyBytes+1)),
+			`"timeout_s": 120`, answer(200, "", strings.Repeat("x", function.MaxReplyBytes+1)),
 			`{"code":"upstream_error","message":"The API answered, but the reply is over the limit of 16777216 bytes","status_code":200}`,
 		},
 	} {
@@ -103,6 +99,13 @@ func TestWhatAModelReads(t *testing.T) {
 				t.Errorf("got  %s\nwant %s", text, c.want)
 			}
 		})
+	}
+}
+
+func TestAnEndlessFilterEnds(t *testing.T) {
+	reply := exchange(t, `"response_filter": "repeat(1)"`, answer(200, "", "1"))
+	if !strings.Contains(reply.Problem, "response_filter failed: it ") { // by whichever limit it reaches first
+		t.Errorf("got %q", reply.Problem)
 	}
 }
 
