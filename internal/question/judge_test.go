@@ -70,7 +70,7 @@ var judgements = []struct {
 	{"tenders due after 2026-03-01", "", []string{"y A | date=2026-01-01 | deadline=2026-04-01", "n A | date=2026-04-01 | closing_date=2026-02-01", "? A | date=2026-04-01"}},
 
 	{"blue mugs", "Kitchen", []string{"y Blue Mug", "n Red Mug", "n Plain Mug", "n Blue Plate", "y Mugs, set of 2 | color=Navy", "? Blue Mug Holder"}},
-	{"laptops", "Laptops", []string{"y Zen Air", "y Dell Laptop", "? Laptop Sleeve", "? Zen Charger", "y Zen with charger", "? Laptop, set of 2 cables", "? Stand for any laptop"}},
+	{"laptops", "Laptops", []string{"y Zen Air", "y Dell Laptop", "? Laptop Sleeve", "? Zen Charger", "y Zen with charger", "? Laptop, set of 2 cables | text=A laptop", "? Stand for any laptop"}},
 	{"kettles", "Kettles & Toasters", []string{"y Aro Kettle", "n Aro Toaster"}},
 	{"teapots", "Kettles", []string{"n Aro Kettle", "? Aro Classic"}},
 	{"guitars", "New", []string{"y Aro | text=Electric guitar", "? Bex Standard", "n Bex Ukulele"}},
