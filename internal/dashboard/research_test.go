@@ -1,0 +1,114 @@
+package dashboard_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"errand/internal/app/apptest"
+	"errand/internal/crawl/sitetest"
+	"errand/internal/op"
+)
+
+func searchToExport(t *testing.T, s *apptest.Server, b *tab) {
+	shop := sitetest.New(t).Shop(sitetest.Products("Kettle", 60), 20)
+	b.signInAs(s.SignIn(op.Member))
+	b.open("/app/research")
+	b.fill("query", "kettles under $30 from "+shop)
+	b.fill("max_spend_usd", "500")
+	b.press("Search")
+	b.see("Add credit")
+	b.fill("max_spend_usd", "0.1")
+	b.press("Search")
+	b.see("Answered", "60 rows", "Receipts")
+
+	b.press("Next")
+	b.arrive("cursor=")
+	b.press("Qualified")
+	b.see("20 rows")
+	b.press("Price")
+	b.arrive("sort=price")
+	b.press("Price")
+	b.arrive("sort=-price")
+	b.press("Filter")
+	b.choose("field", "Price")
+	b.choose("op", "is at least")
+	b.fill("value", "27")
+	b.press("Filter")
+	b.see("Price is at least 27", "3 rows")
+	b.press("Evidence")
+	b.see("Kettle K017", "under $30", "Read from")
+	b.press("Close")
+
+	b.press("Export")
+	lines := strings.Split(strings.TrimSpace(b.download("CSV")), "\n")
+	if len(lines) != 4 || !strings.Contains(lines[1], "Kettle K019") || !strings.Contains(lines[3], "Kettle K017") {
+		t.Errorf("exported %q", lines)
+	}
+}
+
+func watchAndCancel(t *testing.T, s *apptest.Server, b *tab) {
+	shop, proceed := sitetest.New(t), make(chan struct{})
+	shop.Handle("/shop", func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-proceed:
+			sitetest.Serve(sitetest.List(sitetest.Products("Kettle", 7), "/slow"))(w, r)
+		case <-r.Context().Done():
+		}
+	})
+	shop.Handle("/slow", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	defer s.Stop() // the shop cannot close while a request hangs
+	b.signInAs(s.SignIn(op.Member))
+	b.open("/app/research")
+	b.fill("query", "write me a poem")
+	b.press("Search")
+	b.see("Nothing was searched or spent")
+	b.fill("query", shop.URL+"/shop")
+	b.press("Search")
+	b.see("Running", "Rows read 0")
+	close(proceed)
+	b.see("Running", "Rows read 7")
+	b.photograph("running")
+	b.press("Cancel run")
+	b.see("Cancelled", "Kettle K006")
+	s.Get("/whoami").Has("open_reserves_usd", "0")
+
+	run := s.Get("/sessions").Get("sessions.0.session_id").Str
+	b.open(s.Get("/sessions/" + run).Get("result_url").Str)
+	b.press("Export")
+	if har := b.download("Save HAR"); !strings.Contains(har, shop.URL+"/shop") {
+		t.Errorf("the recording is %.300s", har)
+	}
+}
+
+func followUpAndMonitor(t *testing.T, s *apptest.Server, b *tab) {
+	b.signInAs(s.SignIn(op.Admin))
+	b.open("/app/test/research")
+	b.press("kettles under $30")
+	b.press("Search")
+	b.see("Answered", "Receipts")
+	b.fill("text", "which is the cheapest?")
+	b.press("Ask")
+	if answer := b.read("#reply"); !strings.Contains(answer, "Larch Basic Kettle") {
+		t.Errorf("the answer is %q", answer)
+	}
+
+	b.press("Refresh")
+	b.press("Refresh now")
+	b.see("What changed", "Ivy Ceramic Kettle")
+	refreshed := b.arrive("/research/")
+
+	b.fill("text", "also search for teapots")
+	b.press("Ask")
+	b.press("Accept and run")
+	b.see("Nettle Glass Teapot")
+
+	b.open(refreshed)
+	b.press("Monitor")
+	b.press("Hourly")
+	b.press("Create monitor")
+	b.see("Monitor saved")
+	b.press("Pause")
+	b.see("Resume")
+	s.TestMode().Get("/monitors").Has("monitors.0.schedule", `"@hourly"`).Has("monitors.0.paused", "true")
+}
