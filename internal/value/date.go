@@ -104,6 +104,9 @@ func dateAround(s string, i int, run digitRun) (dateSpelling, Span) {
 			return d, Span{i, end}
 		}
 		if d, end := numberThenMonth(s, run); d.match != No {
+			if from, ok := rangeStart(s, i); ok {
+				return dateSpelling{match: Ambiguous}, Span{from, end}
+			}
 			return d, Span{i, end}
 		}
 	}
@@ -114,6 +117,17 @@ func dateAround(s string, i int, run digitRun) (dateSpelling, Span) {
 		return d, Span{start, end}
 	}
 	return dateSpelling{}, Span{}
+}
+
+// rangeStart finds the 5 of "5-7 March 2024", given the place of the 7.
+func rangeStart(s string, i int) (start int, ok bool) {
+	dash := skipBack(s, i, "")
+	end := skipBack(s, dash, "-–.")
+	for start = end; start > 0 && isDigitAt(s, start-1); {
+		start--
+	}
+	isDay := start < end && end-start <= 2 && (start == 0 || s[start-1] != ':') && startsToken(s, start)
+	return start, isDay && strings.ContainsAny(s[end:dash], "-–")
 }
 
 // whole returns the spelling of a complete date, or none if there is no such day.
@@ -212,6 +226,9 @@ func numberThenMonth(s string, first digitRun) (dateSpelling, int) {
 	}
 	at = skip(s, end, ".,-/")
 	last := digitsAt(s, skip(s, skipWord(s, at, "de del"), "'’"))
+	if later, _ := afterMonth(s, name, last); later.match == Yes {
+		return dateSpelling{}, 0 // the 10 of "Room 10 March 15, 2024" is no part of the date
+	}
 	if first.count == 4 {
 		if last.count > 2 {
 			return dateSpelling{}, 0

@@ -19,6 +19,8 @@ const currencyCodes = "USD EUR GBP JPY CNY CHF CAD AUD NZD HKD SGD TWD KRW INR P
 	"SEK NOK DKK ISK PLN CZK HUF RON BGN RSD UAH RUB BYN KZT UZS AZN TRY ILS AED SAR QAR KWD BHD OMR JOD EGP TND DZD MAD " +
 	"ZAR NGN KES GHS TZS UGX ETB XOF XAF BRL MXN ARS CLP COP PEN UYU CRC DOP GTQ JMD IRR IQD"
 
+const wordlikeSigns = "Ft Fr PHP TRY PEN COP MAD CRC NIS"
+
 // currencySigns maps each spelling to its code.
 var currencySigns = sync.OnceValue(func() map[string]string {
 	signs := map[string]string{}
@@ -136,9 +138,17 @@ func priceAround(s string, n numeral, c Convention) (Price, Span, Match) {
 		left, negative = left-width, true
 	}
 	code, start, before := signBefore(s, skipBack(s, left, ""))
-	// "PHP 8" and "USD-3" are names; "$-3" is a price.
-	if before && (negative && wordEnd(s, start) == left || code == "PHP" && s[start] == 'P' && n.value < 10) {
+	plain := digitsAt(s, n.Start)
+	// A small whole number beside a sign that is also a word is no price: "PHP 8", "6 Ft".
+	doubtful := func(sign string) bool {
+		return plain.end == span.End && n.value < 200 && listed(wordlikeSigns, strings.TrimRight(sign, ". "))
+	}
+	if before && (negative && wordEnd(s, start) == left || doubtful(s[start:left])) { // "USD-3" is a name; "$-3" is a price
 		return Price{}, Span{}, No
+	}
+	if before && (code == "USD" || code == "GBP") && plain.end < n.End && s[plain.end] == ' ' && wordEnd(s, skip(s, n.End, "")) > skip(s, n.End, "") {
+		// These currencies do not group with spaces, so "$5 100 sold" is five dollars.
+		return Price{float64(plain.value), code}, Span{start, plain.end}, Yes
 	}
 	if before {
 		span.Start = start
@@ -157,7 +167,7 @@ func priceAround(s string, n numeral, c Convention) (Price, Span, Match) {
 	case before && after && isBareSign(s[span.Start:left]) && !isBareSign(s[at:end]) && !isDigitAt(s, skip(s, end, "")):
 		code, span.End = trailing, end
 	case before:
-	case !after || !startsToken(s, n.Start):
+	case !after || !startsToken(s, n.Start) || doubtful(s[at:end]):
 		return Price{}, Span{}, No
 	case isDigitAt(s, end):
 		cents := digitsAt(s, end)

@@ -112,6 +112,10 @@ func TestFindPrice(t *testing.T) {
 		$10-$20 => {10 USD}
 		ab 12,50 € 15,00 € => {12.5 EUR}
 		価格1,200円(税込) => {1200 JPY}
+		$5 100 sold => {5 USD}
+		6 Ft cable for $9 => {9 USD}
+		Fr. 12 März => no
+		4 990 Ft => {4990 HUF}
 		Cars 3 => no`, func(s string) string {
 		p, _, m := FindPrice(s, Convention{})
 		return show(p, m)
@@ -155,6 +159,10 @@ func TestFindDate(t *testing.T) {
 		Posted on March 5, 2024 by Ada => 2024-03-05
 		May 5, 2024 6:00 - 8:00 pm => 2024-05-05
 		2024-05-05 10:00-11:00 => 2024-05-05T10:00:00
+		Room 10 March 15, 2024 => 2024-03-15
+		Expo 2020 May 5, 2024 => 2024-05-05
+		5–7 March 2024 => ambiguous
+		10:30 - 7 March 2024 => 2024-03-07
 		v10.1.2.2024 => no`, func(s string) string {
 		d, _, m := FindDate(s, Convention{})
 		return show(d, m)

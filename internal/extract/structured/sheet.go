@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -61,7 +62,9 @@ func readSheet(body []byte, charset string, base *url.URL, path string) ([]List,
 	if table.Separator == ',' { // where the comma is decimal, spreadsheets separate with semicolons
 		how.convention.Decimal = value.Point
 	}
-	return []List{{Kind: Sheet, Path: cmp.Or(table.Sheet, onlyTable), Name: table.Sheet, Records: tabulate(entries, how), Note: leftOut(table)}}, nil
+	records := tabulate(entries, how)
+	note := strings.Join(append(layoutNotes(table), ambiguities(records)...), "; ")
+	return []List{{Kind: Sheet, Path: cmp.Or(table.Sheet, onlyTable), Name: table.Sheet, Records: records, Note: note}}, nil
 }
 
 // distinctKeys keeps two columns of one name apart, and a header's dots from reading as nesting.
@@ -76,8 +79,28 @@ func distinctKeys(header []string) []string {
 	return keys
 }
 
-func leftOut(table *sheet.Reader) string {
-	var notes, lines []string
+// ambiguities names the columns that would be numbers or dates if their spelling had one reading.
+func ambiguities(records []Record) (notes []string) {
+	noted := map[string]bool{}
+	for _, record := range records[:min(len(records), sampleSize)] {
+		for _, f := range record.Fields {
+			text, _ := f.Value.(string)
+			_, date := value.ParseDate(text, value.Convention{})
+			_, number := value.ParseNumber(text, value.Convention{})
+			if (date == value.Ambiguous || number == value.Ambiguous) && !noted[f.Name] && len(noted) < 5 {
+				noted[f.Name] = true
+				notes = append(notes, fmt.Sprintf("%s stays text because %q has no single reading", f.Name, text))
+			}
+		}
+	}
+	return notes
+}
+
+func layoutNotes(table *sheet.Reader) (notes []string) {
+	if slices.ContainsFunc(table.Header, func(name string) bool { return kindOfText(name) != typeText && len(name) != len("2024") }) {
+		notes = append(notes, fmt.Sprintf("line %d was read as the header, though it holds values: add a header if the file has none", table.HeaderLine))
+	}
+	var lines []string
 	for _, row := range table.Skipped {
 		lines = append(lines, strconv.Itoa(row.Line))
 	}
@@ -87,5 +110,5 @@ func leftOut(table *sheet.Reader) string {
 	if len(table.OtherSheets) > 0 {
 		notes = append(notes, fmt.Sprintf("read the sheet %q and not %q", table.Sheet, table.OtherSheets))
 	}
-	return strings.Join(notes, "; ")
+	return notes
 }

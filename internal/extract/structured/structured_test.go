@@ -69,6 +69,19 @@ func TestDocuments(t *testing.T) {
 	}
 }
 
+func TestASheetSaysWhatItCouldNotSettle(t *testing.T) {
+	for body, want := range map[string]string{
+		"name,2024\nA,1\n":                    "",
+		"Offers\nname,n\nA,1\nB,2\nTotal,3\n": "left out as titles, units or totals: line 1, 5",
+		"name;since\nA;01/02/2024\n":          `since stays text because "01/02/2024" has no single reading`,
+		"A,12.5\nB,7\n":                       "line 1 was read as the header, though it holds values: add a header if the file has none",
+	} {
+		if lists, _, err := FromBody([]byte(body), "text/csv", base); err != nil || lists[0].Note != want {
+			t.Errorf("%q: got %+v, %v", body, lists, err)
+		}
+	}
+}
+
 func TestDataInPages(t *testing.T) {
 	twice := func(text string) string {
 		return text + strings.ReplaceAll(strings.ReplaceAll(text, "Mug", "Cup"), "mug", "cup")
