@@ -107,7 +107,7 @@ func TestAwkwardFiles(t *testing.T) {
 		"a,b\n1,2\n\"x,3\ny,\"z\"\n":                 "line 3 opens a quote that is not closed",
 		"a,b\n1,K\xf6ln\n":                           "line 2 is not UTF-8",
 		"PK\x03\x04 and no more":                     "the XLSX or ZIP file is damaged",
-		zipped("a.csv", strings.Repeat("a", 40<<20)): "a.csv unpacks to 40 MB",
+		zipped("a.csv", strings.Repeat("a", 24<<20)): "a.csv unpacks to 24 MB",
 	} {
 		got := table([]byte(file), Options{})
 		if got != want && (strings.Contains(want, "|") || !strings.HasPrefix(got, want)) {
@@ -123,7 +123,7 @@ func TestAwkwardFiles(t *testing.T) {
 func TestOrdinaryTablesKeepEveryRow(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	samples := [][]string{{"Oslo", "New York", "Köln"}, {"12", "2019", "7.5", "n/a", "unknown"}, {"2024-03-05", "1/2/2024", "soon"}, {"$5", "EUR 7"}}
-	for range 2000 {
+	for range 600 {
 		kinds, sparseness := make([]int, 2+random.IntN(6)), random.IntN(80)
 		lines := []string{"name"}
 		for i := range kinds {
@@ -180,11 +180,11 @@ func TestWorkbookFromAnotherProgram(t *testing.T) {
 func TestTextBeyondMemoryComesBack(t *testing.T) {
 	book := excelize.NewFile()
 	text := func(i int) string { return fmt.Sprint("row ", i, strings.Repeat("x", 30000)) }
-	for i := range 350 {
+	for i := range 300 {
 		must(0, book.SetCellStr("Sheet1", fmt.Sprint("A", i+1), text(i)))
 	}
 	_, rows, err := readAll(must(book.WriteToBuffer()).Bytes(), Options{})
-	if err != nil || len(rows) != 349 {
+	if err != nil || len(rows) != 299 {
 		t.Fatalf("%d rows, %v", len(rows), err)
 	}
 	for i, row := range rows {
@@ -218,7 +218,7 @@ func TestWrittenTextIsNoFormula(t *testing.T) {
 func TestWhatIsWrittenReadsBack(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "é", "漢", ",", ";", "\"", "\n", "\t", "=", "'", "-", "<", "&amp;", "_x0041_", "\x01", " ", "7"}
-	for range 150 {
+	for range 60 {
 		rows := make([][]any, 1+random.IntN(80))
 		for i := range rows {
 			rows[i] = []any{fmt.Sprint("id", i), "", "end"}

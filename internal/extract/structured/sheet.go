@@ -97,7 +97,11 @@ func ambiguities(records []Record) (notes []string) {
 }
 
 func layoutNotes(table *sheet.Reader) (notes []string) {
-	if slices.ContainsFunc(table.Header, func(name string) bool { return kindOfText(name) != typeText && len(name) != len("2024") }) {
+	isValue := func(name string) bool {
+		year, _ := strconv.Atoi(name)
+		return kindOfText(name) != typeText && (year < 1900 || year > 2100)
+	}
+	if slices.ContainsFunc(table.Header, isValue) {
 		notes = append(notes, fmt.Sprintf("line %d was read as the header, though it holds values: add a header if the file has none", table.HeaderLine))
 	}
 	var lines []string
