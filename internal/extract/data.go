@@ -46,10 +46,19 @@ func (d *document) dataRows(list structured.List, recipe *Recipe) []Row {
 		}
 		rows[i] = row
 	}
-	if list.Kind == structured.Script { // a page's scripts keep places for adverts among the records
-		rows = slices.DeleteFunc(rows, func(r Row) bool { return r.Title == "" && r.URL == "" })
+	if list.Kind == structured.Script {
+		return dropPlaceholders(rows)
 	}
 	return rows
+}
+
+// dropPlaceholders drops the places that a page's script keeps for adverts among its records: no link, and next to no values.
+func dropPlaceholders(rows []Row) []Row {
+	values := 0
+	for _, row := range rows {
+		values += len(row.Fields)
+	}
+	return slices.DeleteFunc(rows, func(r Row) bool { return r.URL == "" && (r.Title == "" || 4*len(r.Fields)*len(rows) < values) })
 }
 
 func (d *document) put(row *Row, name string, f structured.Field) {

@@ -25,7 +25,8 @@ func TestViewsOfOneListMerge(t *testing.T) {
 }
 
 func TestDataHoldsTheWholeList(t *testing.T) {
-	state := `<script id="state" type="application/json">{"page":{"products":` + jsonArray(12, `{"name":"{thing}","url":"/p/{i}","price":{i}.5}`) + `}}</script>`
+	state := `<script id="state" type="application/json">{"page":{"products":` + `[{"slot":"banner"},` +
+		jsonArray(12, `{"name":"{thing}","url":"/p/{i}","price":{i}.5,"maker":"{firm}","town":"{town}","stock":{i},"size":{d},"sku":"K{i}"}`)[1:] + `}}</script>`
 	for name, body := range map[string]string{
 		"first few drawn": site(each(4, card) + jsonLD(12)),
 		"none drawn":      `<div id="root"></div>` + state + `<script src="/app.js"></script>`,
