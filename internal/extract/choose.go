@@ -112,7 +112,7 @@ func (c *chooser) size(g *group) float64 {
 	}
 	purity := sum / float64(len(sample)) / best
 	if g.profile.full() && best > tangent {
-		best = max(best, concealed) // no menu is this full, whatever its wrapper is called
+		best = max(best, beside) // no menu is this full, whatever its wrapper is called
 	}
 	return count(float64(len(g.members)), g.profile.richness) * best * purity * purity
 }

@@ -80,7 +80,7 @@ func newSheet(records []record, w wish) *sheet {
 				col.order += (float64(position) - col.order) / float64(n+1)
 			}
 			if c.attr == "" {
-				if fresh != nil && fresh.cells[0].link == c.link {
+				if fresh != nil && (fresh.cells[0].link == c.link || fresh.cells[0].link == nil) {
 					fresh.after = c.text
 				}
 				if fresh = nil; len(col.cells) == 1 {

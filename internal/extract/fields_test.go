@@ -19,24 +19,27 @@ func TestFieldValues(t *testing.T) {
 		fields fields
 		raw    map[string]string
 	}{
-		"price":           {`<p>From £1,2{d}.50</p>`, fields{"price": 1213.5, "currency": "GBP"}, map[string]string{"price": "From £1,213.50"}},
-		"small cents":     {`<p><span>$</span><span>{d}</span><sup>99</sup></p>`, fields{"price": 13.99, "currency": "USD"}, map[string]string{"price": "$13.99"}},
-		"no currency":     {`<p class="price">{d}.25</p>`, fields{"price": 13.25}, nil},
-		"former price":    {`<del>${d}</del> <ins>${i}</ins>`, fields{"price": 1.0, "original_price": 13.0, "currency": "USD"}, map[string]string{"price": "$1", "original_price": "$13"}},
-		"ambiguous date":  {`<p>0{i}/11/2024</p>`, fields{"date": "01/11/2024"}, nil},
-		"day first":       {`<p>{d}/11/2024</p>`, fields{"date": "2024-11-13"}, map[string]string{"date": "13/11/2024"}},
-		"machine date":    {`<time datetime="2024-03-{d}">{i} days ago</time>`, fields{"date": "2024-03-13"}, map[string]string{"date": "1 days ago"}},
-		"count":           {`<p>({d} reviews)</p>`, fields{"reviews": 13.0}, map[string]string{"reviews": "(13 reviews)"}},
-		"count and unit":  {`<p><span class="n">{d}</span><span class="u">Seats</span></p>`, fields{"seats": 13.0}, nil},
-		"stars":           {`<span role="img" aria-label="Rated 4.{i} out of 5"></span>`, fields{"rating": 4.1}, map[string]string{"rating": "Rated 4.1 out of 5"}},
-		"drawn stars":     {`<p>★★★★☆</p><p class="sku">A{d}</p>`, fields{"rating": 4.0, "sku": "A13"}, map[string]string{"rating": "★★★★☆"}},
-		"code":            {`<p class="sku">100{d}</p>`, fields{"sku": "10013"}, nil},
-		"lazy picture":    {`<img src="data:image/gif;base64,R0lG" data-src="i/{i}.jpg">`, fields{"image": "https://example.test/list/i/1.jpg"}, nil},
-		"background":      {`<div style="background-image:url('/i/{i}.jpg')"></div>`, fields{"image": "https://example.test/i/1.jpg"}, nil},
-		"labels":          {`<dl><dt>Made in</dt><dd>{town}</dd></dl><p><b>Maker:</b> {firm}</p>`, fields{"made_in": "Leeds", "maker": "Alder & Finch"}, nil},
-		"microdata":       {`<span itemprop="countryOfOrigin">{town}</span>`, fields{"country_of_origin": "Leeds"}, nil},
-		"template's talk": {`<span>by</span><a href="/u/{i}">{firm}</a><a href="/p/{i}#more">Read more</a><script>{i}</script>`, fields{"author": "Alder & Finch"}, nil},
-		"paragraphs":      {`<div><p>{text}</p><p>{text}</p></div>`, fields{"description": "Leeds report. " + passage + " Leeds report. " + passage}, nil},
+		"price":              {`<p>From £1,2{d}.50</p>`, fields{"price": 1213.5, "currency": "GBP"}, map[string]string{"price": "From £1,213.50"}},
+		"small cents":        {`<p><span>$</span><span>{d}</span><sup>99</sup></p>`, fields{"price": 13.99, "currency": "USD"}, map[string]string{"price": "$13.99"}},
+		"no currency":        {`<p class="price">{d}.25</p>`, fields{"price": 13.25}, nil},
+		"former price":       {`<del>${d}</del> <ins>${i}</ins>`, fields{"price": 1.0, "original_price": 13.0, "currency": "USD"}, map[string]string{"price": "$1", "original_price": "$13"}},
+		"instalment":         {`<p>From <b class="x">${i}</b><span class="y">/mo</span></p><p class="z">$1{d}</p>`, fields{"price": 113.0, "instalment": 1.0, "currency": "USD", "text": "/mo"}, map[string]string{"price": "$113", "instalment": "$1"}},
+		"the same state":     {`<p>In stock</p><button>Add to basket</button>`, fields{"text": "In stock"}, nil},
+		"year beside a date": {`<b class="date">2024</b><p>{d} March 2024</p>`, fields{"date": "2024-03-13", "date_2": 2024.0}, map[string]string{"date": "13 March 2024"}},
+		"ambiguous date":     {`<p>0{i}/11/2024</p>`, fields{"date": "01/11/2024"}, nil},
+		"day first":          {`<p>{d}/11/2024</p>`, fields{"date": "2024-11-13"}, map[string]string{"date": "13/11/2024"}},
+		"machine date":       {`<time datetime="2024-03-{d}">{i} days ago</time>`, fields{"date": "2024-03-13"}, map[string]string{"date": "1 days ago"}},
+		"count":              {`<p>({d} reviews)</p>`, fields{"reviews": 13.0}, map[string]string{"reviews": "(13 reviews)"}},
+		"count and unit":     {`<p><span class="n">{d}</span><span class="u">Seats</span></p>`, fields{"seats": 13.0}, nil},
+		"stars":              {`<span role="img" aria-label="Rated 4.{i} out of 5"></span>`, fields{"rating": 4.1}, map[string]string{"rating": "Rated 4.1 out of 5"}},
+		"drawn stars":        {`<p>★★★★☆</p><p class="sku">A{d}</p>`, fields{"rating": 4.0, "sku": "A13"}, map[string]string{"rating": "★★★★☆"}},
+		"code":               {`<p class="sku">100{d}</p>`, fields{"sku": "10013"}, nil},
+		"lazy picture":       {`<img src="data:image/gif;base64,R0lG" data-src="i/{i}.jpg">`, fields{"image": "https://example.test/list/i/1.jpg"}, nil},
+		"background":         {`<div style="background-image:url('/i/{i}.jpg')"></div>`, fields{"image": "https://example.test/i/1.jpg"}, nil},
+		"labels":             {`<dl><dt>Made in</dt><dd>{town}</dd></dl><p><b>Maker:</b> {firm}</p>`, fields{"made_in": "Leeds", "maker": "Alder & Finch"}, nil},
+		"microdata":          {`<span itemprop="countryOfOrigin">{town}</span>`, fields{"country_of_origin": "Leeds"}, nil},
+		"template's talk":    {`<span>by</span><a href="/u/{i}">{firm}</a><a href="/p/{i}#more">Read more</a><script>{i}</script>`, fields{"author": "Alder & Finch"}, nil},
+		"paragraphs":         {`<div><p>{text}</p><p>{text}</p></div>`, fields{"description": "Leeds report. " + passage + " Leeds report. " + passage}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			rows := read(t, site(each(5, item(test.html))), extract.Options{Entity: "product"}).Rows
@@ -65,6 +68,12 @@ func TestPriceToPayOnALaterPage(t *testing.T) {
 		res := read(t, span(0, 1, item(sale))+span(1, 5, plain), extract.Options{Recipe: recipe})
 		equal(t, sale, res.Rows[0].Fields, fields{"price": 20.0, "original_price": 30.0, "currency": "USD"})
 	}
+}
+
+func TestSaleMarkedOnlyByStyle(t *testing.T) {
+	sale := item(`<p><span class="k1">$20</span><span>$30</span></p><p class="k2">Save 33%</p>`)
+	rows := read(t, span(0, 2, sale)+span(2, 6, item(`<p><span>${d}</span></p>`)), extract.Options{}).Rows
+	equal(t, "prices", []any{rows[0].Fields["price"], rows[0].Fields["original_price"], rows[2].Fields["price"]}, []any{20.0, 30.0, 15.0})
 }
 
 func TestTitleCutShort(t *testing.T) {

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +40,9 @@ func (s *sheet) claim(col *column) int {
 	claim := int(s.coverage(col)*4 + 0.5)
 	if col.typ != typeText && !col.cells[0].unseen {
 		claim += 2
+	}
+	if col.typ == typeDate || col.typ == typePrice {
+		claim += 4 // over a bare day or year in the same markup
 	}
 	return claim
 }
@@ -102,6 +106,9 @@ func (s *sheet) nameOf(col *column) string {
 		if name := cmp.Or(otherAmount(col.cells[0].text), otherAmount(strings.Join(s.markup(col, 2), " "))); name != "" {
 			return name
 		}
+		if col.periodic() && slices.ContainsFunc(s.columns, func(other *column) bool { return other.typ == typePrice && !other.periodic() && !other.struck() }) {
+			return "instalment"
+		}
 		if strings.HasPrefix(col.cells[0].text, "-") {
 			return "saving"
 		}
@@ -134,6 +141,8 @@ func (s *sheet) nameOf(col *column) string {
 	}
 	return "text"
 }
+
+func (col *column) periodic() bool { return periodic(col.cells[0].text, col.after) }
 
 // suits reports whether a column's values could be what a name says.
 func (col *column) suits(name string) bool {
@@ -188,7 +197,7 @@ func (s *sheet) caption(col *column) string {
 		return len(col.cells) > 1 && !hasDigit(text) && strings.Count(text, " ") < 2 && strings.Contains(textOf(last), text)
 	}
 	switch {
-	case columnWord(col.before) && recurs(col.before):
+	case columnWord(col.before) && knownName(col.before) != "availability" && recurs(col.before):
 		return fieldName(col.before)
 	case col.typ == typeNumber && col.after != "" && !isFiller(col.after) && !isAction(col.after) && recurs(col.after):
 		return fieldName(col.after)
@@ -217,6 +226,10 @@ func (s *sheet) linkName(col *column) string {
 		if known := knownName(strings.Join(s.markup(col, 2), " ")); known != "" {
 			return known
 		}
+	}
+	if last := path.Base(href); col.typ == typeNumber && len(col.cells) > 1 && hasLetter(last) && identifier(last) &&
+		col.share(func(c cell) bool { return c.link != nil && path.Base(attr(c.link, "href")) == last }) == 1 {
+		return fieldName(last) // 12 links to /acme/forks
 	}
 	folders := href[:strings.LastIndex(strings.TrimRight(href, "/"), "/")+1]
 	for word := range words(folders) {

@@ -1,6 +1,8 @@
 package extract
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -11,40 +13,63 @@ import (
 
 // settlePrice sees to it that "price" is the one to pay. On a record that is on
 // sale, a template often puts the former price where the only price stands on the rest.
-func (d *document) settlePrice(row *Row, f Field, found reading, root *html.Node) {
-	if found.el != nil && !struck(found.el) {
+func (d *document) settlePrice(row *Row, f Field, found reading, rivalled bool, root *html.Node) {
+	if found.el != nil && !struck(found.el) && !rivalled {
 		return
 	}
-	var now, was reading
-	before := ""
-	for _, c := range appendCells(nil, cell{el: root}) {
-		label := before
-		if c.attr == "" {
-			before = c.text
-		}
-		switch {
-		case c.attr != "" || c.unseen || textType(c.text) != typePrice:
-		case struck(c.el) || formerWords(c.text) || len(label) <= maxAround && !hasDigit(label) && formerWords(label):
-			if was.el == nil {
-				was = reading{text: c.text, el: c.el}
-			}
-		case now.el == nil && calledPrice(c):
-			now = reading{text: c.text, el: c.el}
-		}
-	}
-	if now.el == nil {
-		// Alone, a "compare" or "original" price is simply the price.
-		if found.el == nil && was.el != nil && !crossedOut(was.el) {
-			d.set(row, f, was)
-		}
+	now, was, sale := shownPrices(root)
+	switch {
+	case found.el == nil && now.el == nil && was.el != nil && !crossedOut(was.el):
+		d.set(row, f, was) // alone, a "regular" price is simply the price
 		return
+	case now.el == nil || now.el == found.el:
+		return
+	case strings.HasPrefix(found.text, "- ") || strings.HasPrefix(found.text, "– "):
+		// The top of a range, whose price is its bottom.
+	case found.el != nil && found.el != was.el && !struck(found.el):
+		// Only style tells the two apart, so go by the word "sale" and the amounts.
+		if low, high := d.amount(f, now), d.amount(f, found); !sale || low >= high || 5*low < high {
+			return
+		}
+		was = found
 	}
 	delete(row.Raw, f.Name)
 	d.set(row, f, now)
-	if _, ok := row.Fields[formerField]; !ok && was.el != nil {
+	if _, ok := row.Fields[formerField]; !ok && d.amount(f, was) > d.amount(f, now) {
 		f.Name = formerField
 		d.set(row, f, was)
 	}
+}
+
+func (d *document) amount(f Field, r reading) float64 {
+	typed, _ := f.parse(r, f.Or(d.convention))
+	amount, _ := typed.(float64)
+	return amount
+}
+
+// shownPrices finds a record's first current price and first former one, and whether it speaks of a reduction.
+func shownPrices(root *html.Node) (now, was reading, sale bool) {
+	cells := slices.DeleteFunc(appendCells(nil, cell{el: root}), func(c cell) bool { return c.attr != "" || c.unseen })
+	for i, c := range cells {
+		sale = sale || len(c.text) <= maxAround && (otherAmount(c.text) == "saving" || hasWord(c.text, "sale") || c.text[0] == '-' && strings.HasSuffix(c.text, "%"))
+		if textType(c.text) != typePrice {
+			continue
+		}
+		label, after := "", ""
+		if i > 0 && len(cells[i-1].text) <= maxAround && !hasDigit(cells[i-1].text) {
+			label = cells[i-1].text
+		}
+		if i+1 < len(cells) {
+			after = cells[i+1].text
+		}
+		switch {
+		case struck(c.el) || formerWords(c.text) || formerWords(label) || hasWord(label, "regular", "list", "compared"):
+			was = cmp.Or(was, reading{text: c.text, el: c.el})
+		case calledPrice(c) && !periodic(c.text, after):
+			now = cmp.Or(now, reading{text: c.text, el: c.el})
+		}
+	}
+	return now, was, sale
 }
 
 // calledPrice tells the price of a record from the other amounts in it: savings, shipping, instalments.
@@ -55,7 +80,12 @@ func calledPrice(c cell) bool {
 		}
 	}
 	_, m := value.ParsePrice(c.text, value.Convention{})
-	return !strings.HasPrefix(c.text, "-") && (m != value.No || hasWord(c.text, "now", "sale", "from", "price", "only"))
+	return !strings.HasPrefix(c.text, "-") && (m != value.No || hasWord(c.text, "now", "sale", "from", "starting", "price", "only", "ab", "desde", "dès"))
+}
+
+// periodic reports whether an amount is paid by the month, going by its text and the text after it.
+func periodic(text, after string) bool {
+	return hasWord(text+" "+after[:min(len(after), 10)], "mo", "month", "monthly", "mtl", "mois", "mes")
 }
 
 // otherAmount is the name of an amount that is not the price, if text or markup says that it is one.

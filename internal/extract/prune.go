@@ -123,7 +123,7 @@ func (s *sheet) namesPicture(col *column) bool {
 func (s *sheet) captions(col *column) bool {
 	text := col.cells[0].text
 	return slices.ContainsFunc(s.columns, func(other *column) bool {
-		return other.before == text && columnWord(text) && other != s.title || other.after == text && other.typ == typeNumber && other.unit() == ""
+		return other.before == text && s.caption(other) != "" && !other.constant() && other != s.title || other.after == text && other.typ == typeNumber && other.unit() == ""
 	})
 }
 

@@ -27,6 +27,10 @@ func (c *chooser) relevance(g *group) float64 {
 		relevance *= 0.6 + 0.8*g.profile.priced
 	case typeDate:
 		relevance *= 0.8 + 0.4*g.profile.dated
+	default:
+		if len(c.wish.synonyms) == len(c.wish.entity) { // in no family, so likely a kind of goods
+			relevance *= 1 + 0.6*g.profile.priced
+		}
 	}
 	return relevance
 }

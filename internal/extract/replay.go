@@ -161,6 +161,16 @@ func (r *reader) belongs(rec record, readings []reading) bool {
 	return 2*held >= usual || held > 1
 }
 
+// rivalled reports whether a record has a second amount that the page may mean for its price.
+func (r *reader) rivalled(readings []reading) bool {
+	for i, f := range r.fields {
+		if i != r.price && f.Type == typePrice && readings[i].text != "" && f.Name != formerField && strings.Contains(f.Name, priceField) {
+			return true
+		}
+	}
+	return false
+}
+
 func inHeading(el *html.Node) bool { return isHeading(el) || el.Parent != nil && isHeading(el.Parent) }
 
 // underHeaders reports whether the readings stand under the table headers that they were learnt under.
@@ -209,7 +219,7 @@ func (d *document) replay(records []record, fields []Field) (replay, error) {
 		row := d.newRow(fields, readings)
 		row.completeTitle(rec.root)
 		if r.price >= 0 {
-			d.settlePrice(&row, fields[r.price], readings[r.price], rec.root)
+			d.settlePrice(&row, fields[r.price], readings[r.price], r.rivalled(readings), rec.root)
 		}
 		out.rows = append(out.rows, row)
 	}

@@ -84,8 +84,11 @@ func (s *sheet) nameLikeness(col *column) float64 {
 	return score * (0.55 + 0.45/(1+col.order/2))
 }
 
-// isTalk reports whether a column's values are addresses, file names, or an invitation around a name: "Read more about …".
+// isTalk reports whether a column's values are addresses, file names, labelled codes, or an invitation around a name: "Read more about …".
 func (col *column) isTalk() bool {
+	if label, _, ok := cutLabel(col.cells[0].text); ok && len(col.cells) > 2 && !col.cells[0].heading && columnWord(label) && !titleWord(label) {
+		return col.share(func(c cell) bool { return strings.HasPrefix(c.text, label) }) > 0.9
+	}
 	verb, _, _ := strings.Cut(col.cells[0].text, " ")
 	if len(col.cells) > 2 && (isAction(verb) || hasWord(verb, "directions", "download", "visit", "open", "go")) {
 		return col.share(func(c cell) bool { return strings.HasPrefix(c.text, verb+" ") }) > 0.9
