@@ -33,9 +33,10 @@ type RowQuery struct {
 
 // Rows is one page of a run's rows.
 type Rows struct {
-	Status Status `json:"status" jsonschema:"The run's. While it is running, rows still come and move."`
-	Total  int    `json:"total"`
-	Rows   []*Row `json:"rows"`
+	Status    Status `json:"status" jsonschema:"The run's. While it is running, rows still come and move."`
+	Total     int    `json:"total"`
+	Undecided int    `json:"undecided,omitempty" jsonschema:"Rows left out because they lack a field that the filter tests."`
+	Rows      []*Row `json:"rows"`
 	op.More
 
 	file *op.Download
@@ -47,9 +48,10 @@ func (r Rows) Download() *op.Download { return r.file }
 // A selection is a checked choice of rows.
 type selection struct {
 	span
-	terms  filter.Terms
-	sort   filter.Sort
-	fields []string // nil for all
+	terms     filter.Terms
+	sort      filter.Sort
+	fields    []string // nil for all
+	undecided *int     // if set, counts the rows that the terms cannot decide
 }
 
 // ownColumns are the parts of a row outside its fields, by their paths in its JSON.
@@ -109,7 +111,15 @@ func (s *Service) selected(ctx context.Context, r *run, sel selection) iter.Seq2
 func (s *Service) matching(ctx context.Context, r *run, sel selection) iter.Seq2[*sighting, error] {
 	return func(yield func(*sighting, error) bool) {
 		for found, err := range ranked(ctx, s.DB, r.number, sel.span) {
-			if (err != nil || sel.terms.Match(found.value) == filter.Yes) && !yield(found, err) {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			match := sel.terms.Match(found.value)
+			if match == filter.Unknown && sel.undecided != nil {
+				*sel.undecided++
+			}
+			if match == filter.Yes && !yield(found, nil) {
 				return
 			}
 		}
@@ -182,6 +192,7 @@ func (s *Service) page(ctx context.Context, r *run, sel selection, offset, limit
 		}
 		return out, err
 	}
+	sel.undecided = &out.Undecided
 	ids, err := s.selectedIDs(ctx, r, sel)
 	out.Total = len(ids)
 	ids = ids[min(offset, len(ids)):]

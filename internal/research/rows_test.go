@@ -64,3 +64,10 @@ func TestWideRowsStillFitADigest(t *testing.T) {
 		t.Errorf("%s rows, then cursor %s", shown, digest.Get("next_cursor"))
 	}
 }
+
+func TestAFilterCountsTheRowsThatItCannotDecide(t *testing.T) {
+	s, site := onSQLite(t), sitetest.New(t)
+	site.Page("/shop", strings.Replace(sitetest.List(kettles[:10], ""), `<span class="price">$11.00</span>`, "", 1))
+	id, _ := extracted(t, s.Client, site.URL+"/shop", 1)
+	s.Call("get_rows", object{"session_id": id, "filter": []object{{"field": "price", "op": "lt", "value": 13}}}).Has("[total,undecided]", "[2,1]")
+}
