@@ -63,7 +63,9 @@ func (s *Service) load(ctx context.Context, space op.Space, id string) (*toolset
 	fresh := &checked{at: time.Now()}
 	var err error
 	if fresh.toolset, err = s.latest(ctx, key, known); err != nil {
-		s.cache.forget(key)
+		if known == nil || op.CodeOf(err) == op.CodeNotFound { // one cancelled call must not cost the others their agent
+			s.cache.forget(key)
+		}
 		return nil, err
 	}
 	e.current.Store(fresh)

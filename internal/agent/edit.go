@@ -32,7 +32,7 @@ type ToolsEdit struct {
 type Update struct {
 	Ref
 	Edit
-	Version int64 `json:"version,omitempty" jsonschema:"The version that was read. If the agent has changed since, the answer is 409."`
+	Version int64 `json:"version,omitempty" jsonschema:"The version that was read. If the agent has changed since, the answer is 409. Default: the one that this key read in the last hour, if any."`
 	readOnly
 }
 
@@ -62,8 +62,14 @@ func (e Edit) prepare(c *op.Caller) (apply func(*saved) ([]string, error), err e
 			a.BuiltinTools = e.ToolsConfig.BuiltinTools
 		}
 		if given(e.ToolsConfig.APITools) {
-			if a.APITools, dropped, err = functions.Restore(a.APITools); err != nil {
+			before := a.APITools
+			if a.APITools, dropped, err = functions.Restore(before); err != nil {
 				return nil, err
+			}
+			for _, f := range before {
+				if a.indexOf(f.Name) < 0 {
+					dropped = append(dropped, f.Name+" was removed, because api_tools leaves it out")
+				}
 			}
 		}
 		return append(dropped, advice...), a.setRetellKey(c, e.RetellAPIKey)
@@ -111,7 +117,8 @@ func (s *Service) update(ctx context.Context, c *op.Caller, in Update) (Agent, e
 	if err != nil {
 		return Agent{}, err
 	}
-	return s.change(ctx, c, in.ID, in.Version, apply)
+	replaces := given(in.ToolsConfig.APITools) || in.ToolsConfig.BuiltinTools != nil
+	return s.change(ctx, c, in.ID, basis{in.Version, replaces}, apply)
 }
 
 // SaveFunctions adds to an agent's functions.
@@ -150,7 +157,7 @@ func (s *Service) saveFunctions(ctx context.Context, c *op.Caller, in SaveFuncti
 	if err != nil {
 		return Agent{}, err
 	}
-	return s.change(ctx, c, in.ID, in.Version, func(a *saved) ([]string, error) {
+	return s.change(ctx, c, in.ID, basis{version: in.Version}, func(a *saved) ([]string, error) {
 		if err := a.rename(in.Renames, functions[0].Name); err != nil {
 			return nil, err
 		}
@@ -198,7 +205,7 @@ type ToolRef struct {
 }
 
 func (s *Service) removeFunction(ctx context.Context, c *op.Caller, in ToolRef) (Agent, error) {
-	return s.change(ctx, c, in.ID, 0, func(a *saved) ([]string, error) {
+	return s.change(ctx, c, in.ID, basis{}, func(a *saved) ([]string, error) {
 		i := a.indexOf(in.Name)
 		if i < 0 {
 			return nil, errToolNotFound()
@@ -215,37 +222,4 @@ func (s *Service) delete(ctx context.Context, c *op.Caller, in Ref) (op.None, er
 	defer s.cache.forget(cacheKey{c.Space, in.ID})
 	_, err := s.DB.Exec(ctx, `DELETE FROM agents WHERE space = $1 AND id = $2`, c.Space, in.ID)
 	return op.None{}, err
-}
-
-// get reads the database rather than the cache, so that its version is the latest.
-func (s *Service) get(ctx context.Context, c *op.Caller, in Ref) (Agent, error) {
-	a, err := s.read(ctx, s.DB, c.Space, in.ID, "")
-	if err != nil {
-		return Agent{}, err
-	}
-	return s.show(a, nil), nil
-}
-
-// Query picks agents.
-type Query struct {
-	Name string `json:"name,omitempty" jsonschema:"Only the agent of exactly this name."`
-	op.Paging
-}
-
-// List is one page of agents.
-type List struct {
-	Agents []Summary `json:"agents"`
-	op.More
-}
-
-func (s *Service) list(ctx context.Context, c *op.Caller, in Query) (List, error) {
-	agents, more, err := op.Page(in.Paging, func(a Summary) int64 { return a.position }, func(below int64, limit int) ([]Summary, error) {
-		args := store.Args{c.Space, below, limit}
-		query := `SELECT ` + summaryColumns + ` FROM agents WHERE space = $1 AND position < $2` + args.AndEqual("name", in.Name)
-		return store.All(ctx, s.DB, (*Summary).columns, query+` ORDER BY position DESC LIMIT $3`, args...)
-	})
-	for i := range agents {
-		agents[i].MCPURL = s.mcpURL(agents[i].ID)
-	}
-	return List{agents, more}, err
 }

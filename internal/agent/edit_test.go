@@ -62,6 +62,51 @@ func TestNoEditIsLost(t *testing.T) {
 	})
 }
 
+func TestAPatchWithoutAVersionLosesNoEdit(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		path, script := newAgent(s.Client, lookup("find", "https://a.test")), s.NewKey(access.NewKey{})
+		add := func(name string) {
+			s.Post(path+"/functions", `{"functions": [`+lookup(name, "https://a.test")+`]}`).OK()
+		}
+		read := func() string { return `{"tools_config": ` + script.Get(path).Get("tools_config").Raw + `}` }
+
+		stale := read()
+		add("second")
+		script.Do(http.MethodPatch, path, `{"name": "renamed"}`).OK()
+		script.Do(http.MethodPatch, path, stale).Refused(409, "has changed since this key read")
+		script.Do(http.MethodPatch, path, stale).Refused(409, "has changed since this key read")
+
+		// Its own changes are no surprise to a key.
+		current := read()
+		script.Do(http.MethodPatch, path, `{"name": "again"}`).OK()
+		script.Do(http.MethodPatch, path, current).Has("tool_count", "2")
+		script.Do(http.MethodPatch, path, current).OK()
+
+		// A key that has read nothing states what the agent is to be, and is told what that removed.
+		add("third")
+		s.NewKey(access.NewKey{}).Do(http.MethodPatch, path, current).Has("warnings", `["third was removed, because api_tools leaves it out"]`)
+		s.Do(http.MethodDelete, path, nil).OK()
+	})
+}
+
+func TestAnExportedAgentAppliesWithItsCredentials(t *testing.T) {
+	s, api := apptest.Start(t, storetest.SQLite(t)), newAPI(t)
+	path := newAgent(s.Client, refund(api.URL, `, "api_token": "`+token+`", "query": {"upstream": "Bearer other"}`))
+	exported := s.Get(path + "/export")
+	file, err := agent.ParseFile([]byte(exported.Body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	edit, _, err := file.Edit(func(string) string { return "" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Do(http.MethodPatch, path, edit).OK()
+	s.Post(path+"/functions", `{"replace": true, "functions": `+exported.Get("functions").Raw+`}`).OK()
+	s.Post(path+"/tools/refund", `{"arguments": {"id": "1"}, "context": {"from_number": "+1"}}`).OK()
+	api.saw(t, `POST /refunds?upstream=Bearer%20other [`+token+`] {"id":"1","by":"+1"}`)
+}
+
 func TestEditsAndTheirRefusals(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		api := newAPI(t)

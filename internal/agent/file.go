@@ -14,10 +14,6 @@ import (
 	"errand/internal/op"
 )
 
-// VariablePrefix starts the name of every variable that a File can read. Without it, applying a stranger's file
-// could send any secret of the environment to their server.
-const VariablePrefix = "ERRAND_CREDENTIAL_"
-
 // numberSuffix marks a credential that its API wants as a JSON number.
 const numberSuffix = ":number"
 
@@ -64,7 +60,7 @@ func (s *Service) export(ctx context.Context, c *op.Caller, in Ref) (File, error
 	}
 	file := File{Name: a.Name, BuiltinTools: a.BuiltinTools, Functions: []function.Function{}}
 	if a.Retell.APIKey != "" {
-		file.RetellAPIKey = "${" + VariablePrefix + "RETELL_API_KEY}"
+		file.RetellAPIKey = "${" + function.VariablePrefix + "RETELL_API_KEY}"
 	}
 	// Functions that share a credential share its variable, named after the host and the place.
 	values := map[string][]string{}
@@ -90,7 +86,7 @@ func (s *Service) export(ctx context.Context, c *op.Caller, in Ref) (File, error
 
 func variableName(words string) string {
 	isBreak := func(r rune) bool { return (r < 'A' || r > 'Z') && (r < '0' || r > '9') }
-	return VariablePrefix + strings.Join(strings.FieldsFunc(strings.ToUpper(words), isBreak), "_")
+	return function.VariablePrefix + strings.Join(strings.FieldsFunc(strings.ToUpper(words), isBreak), "_")
 }
 
 // Edit turns the file into the change that makes an agent match it. A variable that getenv does not have keeps
@@ -103,8 +99,8 @@ func (file File) Edit(getenv func(string) string) (edit Edit, unset []string, er
 			return c
 		}
 		name, number := strings.CutSuffix(reference, numberSuffix)
-		if !strings.HasPrefix(name, VariablePrefix) {
-			err = fmt.Errorf("%s is %s, but only variables that start with %s are read", c.Place, c.Value, VariablePrefix)
+		if !strings.HasPrefix(name, function.VariablePrefix) {
+			err = fmt.Errorf("%s is %s, but only variables that start with %s are read", c.Place, c.Value, function.VariablePrefix)
 			return c
 		}
 		value := getenv(name)

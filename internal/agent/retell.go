@@ -50,7 +50,7 @@ func (s *Service) retell(ctx context.Context, c *op.Caller, in Webhook) (*op.Dow
 	if err != nil {
 		return nil, err
 	}
-	call, err := retellCall(ctx, gjson.ParseBytes(body))
+	call, err := retellCall(ctx, set, gjson.ParseBytes(body))
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +61,7 @@ func (s *Service) retell(ctx context.Context, c *op.Caller, in Webhook) (*op.Dow
 	}}, nil
 }
 
-func retellCall(ctx context.Context, body gjson.Result) (platformCall, error) {
+func retellCall(ctx context.Context, set *toolset, body gjson.Result) (platformCall, error) {
 	name, call := body.Get("name").Str, body.Get("call")
 	if name == "" || !call.Exists() && !body.Get("args").Exists() {
 		return platformCall{}, op.Invalid("The body must be Retell's {name, call, args}: turn off args_at_root for this function")
@@ -71,8 +71,8 @@ func retellCall(ctx context.Context, body gjson.Result) (platformCall, error) {
 		From: call.Get("from_number").Str, To: call.Get("to_number").Str, Direction: call.Get("direction").Str,
 	}
 	parsed := platformCall{
-		name: name, arguments: json.RawMessage(body.Get("args").Raw),
-		variables: facts.variables(ctx, withoutFacts(call.Get("collected_dynamic_variables")), call.Get("metadata"), call.Get("retell_llm_dynamic_variables")),
+		name: name, arguments: retellArguments(set.Tool(name), body.Get("args")),
+		variables: facts.variables(ctx, unvouched(call.Get("collected_dynamic_variables")), call.Get("metadata"), call.Get("retell_llm_dynamic_variables")),
 	}
 	// The request has no id. What tells a second wish from a retry is how far the conversation has come.
 	var invocation string
@@ -85,6 +85,15 @@ func retellCall(ctx context.Context, body gjson.Result) (platformCall, error) {
 		parsed.identity = []string{"retell", facts.CallID, cmp.Or(invocation, call.Get("transcript").Str)}
 	}
 	return parsed, nil
+}
+
+// retellArguments leaves out the line that Retell adds when it speaks during a call, unless the tool asks for it.
+func retellArguments(t *op.Op, args gjson.Result) json.RawMessage {
+	const spoken = "execution_message"
+	if t == nil || !args.Get(spoken).Exists() || gjson.GetBytes(t.InputSchema(), "properties."+spoken).Exists() {
+		return json.RawMessage(args.Raw)
+	}
+	return function.Members([]byte(args.Raw)).Without(spoken).JSON()
 }
 
 // retellResult is the reply's own JSON where it has any.

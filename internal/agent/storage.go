@@ -66,31 +66,6 @@ func (s *Service) write(ctx context.Context, tx *store.Tx, a *saved) error {
 	return err
 }
 
-// change edits the latest version of an agent under a lock, so that no edit overwrites another unseen.
-func (s *Service) change(ctx context.Context, c *op.Caller, id string, version int64, edit func(*saved) ([]string, error)) (Agent, error) {
-	var a *saved
-	var warnings []string
-	err := s.DB.Tx(ctx, func(tx *store.Tx) (err error) {
-		if a, err = s.read(ctx, tx, c.Space, id, tx.ForUpdate()); err != nil {
-			return err
-		}
-		if version != 0 && version != a.Version {
-			return op.Conflict("The agent has changed since version %d; read it again and repeat the change", version).With("version", a.Version)
-		}
-		if warnings, err = edit(a); err != nil {
-			return invalid(err)
-		}
-		if err := s.checkNames(a); err != nil {
-			return err
-		}
-		return s.write(ctx, tx, a)
-	})
-	if err != nil {
-		return Agent{}, err
-	}
-	return s.show(a, warnings), nil
-}
-
 // checkNames requires each of an agent's tools to exist and to have a name of its own.
 func (s *Service) checkNames(a *saved) error {
 	if len(a.APITools) > function.MaxFunctions {
@@ -113,28 +88,6 @@ func (s *Service) checkNames(a *saved) error {
 
 func (t ToolsConfig) indexOf(name string) int {
 	return slices.IndexFunc(t.APITools, func(f function.Function) bool { return f.Name == name })
-}
-
-func (s *Service) show(a *saved, warnings []string) Agent {
-	shown := Agent{Summary: a.Summary, Warnings: firstWarnings(warnings)}
-	shown.MCPURL, shown.ToolsConfig.BuiltinTools = s.mcpURL(a.ID), append([]string{}, a.BuiltinTools...)
-	for _, f := range a.APITools {
-		shown.ToolsConfig.APITools = append(shown.ToolsConfig.APITools, f.Masked())
-	}
-	if a.Retell.APIKey != "" {
-		shown.RetellAPIKey = function.Mask
-	}
-	return shown
-}
-
-func (s *Service) mcpURL(id string) string { return s.PublicURL + "/agents/" + id + "/mcp" }
-
-func firstWarnings(warnings []string) []string {
-	const shown = 50
-	if len(warnings) <= shown {
-		return warnings
-	}
-	return append(warnings[:shown], fmt.Sprintf("and %d more", len(warnings)-shown))
 }
 
 // Find refuses an id that is no agent of the space.

@@ -50,7 +50,11 @@ func (s *Service) vapi(ctx context.Context, c *op.Caller, in Webhook) (VapiReply
 		return VapiReply{}, op.TooLarge("A message may hold %d tool calls, not %d", maxVapiCalls, len(entries))
 	}
 	facts := vapiFacts(message)
-	variables := facts.variables(ctx, withoutFacts(message.Get("artifact.variableValues")), message.Get("call.assistantOverrides.variableValues"))
+	overrides := message.Get("call.assistantOverrides.variableValues")
+	if message.Get("call.type").Str == "webCall" {
+		overrides = unvouched(overrides)
+	}
+	variables := facts.variables(ctx, unvouched(message.Get("artifact.variableValues")), overrides)
 	results := make([]VapiResult, len(entries))
 	var reads sync.WaitGroup
 	for i, entry := range entries {

@@ -92,10 +92,9 @@ func (f callFacts) variables(ctx context.Context, platform ...gjson.Result) json
 	return mergeObjects(append(objects, facts)...)
 }
 
-// withoutFacts is for variables that a model took from the conversation: they must not say who is on the call.
-func withoutFacts(variables gjson.Result) gjson.Result {
-	members := slices.DeleteFunc(function.Members([]byte(variables.Raw)), func(m function.Member) bool {
-		return slices.Contains([]string{"call_id", "call_sid", "from_number", "to_number", "direction"}, m.Name)
-	})
-	return gjson.ParseBytes(members.JSON())
+// unvouched is for variables that a model took from the conversation, or that a visitor's browser set.
+// They must not say who is on the call, or answer the checks before a text.
+func unvouched(variables gjson.Result) gjson.Result {
+	members := function.Members([]byte(variables.Raw))
+	return gjson.ParseBytes(members.Without("call_id", "call_sid", "from_number", "to_number", "direction", "sms_consent", "timezone").JSON())
 }

@@ -130,3 +130,28 @@ func TestRetellResultsFitAndStateTheirCut(t *testing.T) {
 	}
 	s.Post(webhook, `{"name": "find", "args": {}}`).OK().Has("error.code", `"invalid_request"`)
 }
+
+func TestRetellsSpokenLineIsNoArgument(t *testing.T) {
+	s, api := apptest.Start(t, storetest.SQLite(t)), newAPI(t)
+	webhook := newAgent(s.Client, lookup("find", api.URL)) + "/webhooks/retell"
+	s.Post(webhook, `{"name": "find", "args": {"id": "1", "execution_message": "Let me look."}}`).Has("count", "1")
+}
+
+func TestOnlyTheRuntimeVouchesForAText(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	s.Telephony.Now = func() time.Time { return time.Date(2027, time.March, 4, 3, 0, 0, 0, time.UTC) } // night in New York
+	webhooks := newAgent(s.Client, `{"name": "text", "key": "send_sms", "parameters": {"properties": {"message": {"type": "string"}}}}`) + "/webhooks/"
+	retell := func(variables string) apptest.Reply {
+		return s.Post(webhooks+"retell", `{"name": "text", "args": {"message": "Hi"}, "call": {"from_number": "+12025550100", `+variables+`}}`)
+	}
+	retell(`"collected_dynamic_variables": {"sms_consent": "true"}`).Has("error.check", `"consent"`)
+	retell(`"metadata": {"sms_consent": true}, "collected_dynamic_variables": {"timezone": "Asia/Tokyo"}`).Has("error.check", `"quiet_hours"`)
+	retell(`"metadata": {"sms_consent": true, "timezone": "Asia/Tokyo"}`).Has("status", `"action_required"`)
+
+	// A web call's overrides come from the visitor's browser.
+	reply := s.Post(webhooks+"vapi", `{"message": {"toolCallList": [{"name": "text", "arguments": {"message": "Hi"}}], "call": {"type": "webCall",
+		"assistantOverrides": {"variableValues": {"from_number": "+12025550100", "sms_consent": true, "timezone": "Asia/Tokyo"}}}}}`)
+	if check := gjson.Get(reply.Get("results.0.error").Str, "check").Str; check != "recipient" {
+		t.Errorf("got %s", reply.Body)
+	}
+}

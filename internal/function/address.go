@@ -133,9 +133,10 @@ func (c *Compiled) appendPath(b []byte, vs *values) ([]byte, error) {
 
 // appendFields writes fields as &name=value, for a query or a form.
 func (c *Compiled) appendFields(b []byte, fields *node, vs *values) ([]byte, error) {
-	err := fields.eachField(vs, func(name string, v gjson.Result) {
-		c.Value.Styles[name].spread(name, v, escapeQuery, func(name, value string) {
+	err := fields.eachField(vs, func(name string, v gjson.Result) error {
+		return c.Value.Styles[name].spread(name, v, escapeQuery, func(name, value string) error {
 			b = append(append(append(append(b, '&'), escapeQuery(name)...), '='), value...)
+			return checkFormSize(len(b))
 		})
 	})
 	return b, err

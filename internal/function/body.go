@@ -182,9 +182,9 @@ func (c *Compiled) fillMultipart(out *Outgoing, vs *values) error {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	quote := strings.NewReplacer(`"`, "%22", "\r", "%0D", "\n", "%0A").Replace
-	err := c.body.eachField(vs, func(field string, v gjson.Result) {
+	err := c.body.eachField(vs, func(field string, v gjson.Result) error {
 		described := c.Value.Parts[field]
-		c.Value.Styles[field].spread(field, v, verbatim, func(name, value string) {
+		return c.Value.Styles[field].spread(field, v, verbatim, func(name, value string) error {
 			disposition := `form-data; name="` + quote(name) + `"`
 			if described.Filename != "" {
 				disposition += `; filename="` + quote(described.Filename) + `"`
@@ -195,6 +195,7 @@ func (c *Compiled) fillMultipart(out *Outgoing, vs *values) error {
 			}
 			_, _ = form.CreatePart(header) // writes to body, which takes every write
 			body.WriteString(value)
+			return checkFormSize(body.Len())
 		})
 	})
 	if err = errors.Join(err, form.Close()); err != nil {

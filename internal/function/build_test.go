@@ -201,3 +201,34 @@ func BenchmarkBuild(b *testing.B) {
 		}
 	}
 }
+
+func TestARequestCannotOutgrowItsLimits(t *testing.T) {
+	for _, value := range []string{
+		get(`"param": {"o": "%(object)s"}, "styles": {"o": "deep"}`),
+		post(`"param": "%(object)s", "body_type": "form"`),
+		post(`"param": {"o": "%(object)s"}, "styles": {"o": "explode"}, "body_type": "multipart"`),
+	} {
+		// Each item of the list repeats its name.
+		for nameLength, items := range map[int]int{2000: 1, 900: 20_000} {
+			arguments := fmt.Appendf(nil, `{"object": {%q: [%s1]}}`, strings.Repeat("n", nameLength), strings.Repeat("1,", items))
+			if _, err := compile(t, value).Build(arguments, nil); err == nil || !strings.Contains(err.Error(), "the limit is") {
+				t.Errorf("%s with %d items: got %v", value, items, err)
+			}
+		}
+	}
+}
+
+func TestAnIntegerKeepsEveryDigitOrIsRefused(t *testing.T) {
+	c := compile(t, post(`"param": ["%(any)i"]`))
+	for number, want := range map[string]string{
+		"1.234567890123456789e18": "[1234567890123456789]", "20.0": "[20]", "12345678901234567890.5": "", "1e-400": "",
+	} {
+		var got string
+		if out, err := c.Build([]byte(`{"any": `+number+`}`), nil); err == nil {
+			got = string(out.Body)
+		}
+		if got != want {
+			t.Errorf("%s: got %q, want %q", number, got, want)
+		}
+	}
+}

@@ -146,7 +146,7 @@ func (c *Compiled) compileSettings(where string) (err error) {
 		}
 	}
 	for name := range r.Secrets {
-		if c.parameters.Properties[name] != nil {
+		if c.Declares(name) {
 			return fmt.Errorf("%s.secrets.%s has the name of a parameter: rename one of them", where, name)
 		}
 	}

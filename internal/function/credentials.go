@@ -16,6 +16,15 @@ import (
 // Mask stands for a credential wherever one would be shown.
 const Mask = secret.Mask
 
+// VariablePrefix starts the name of every variable that stands for a credential in an agent's file, as ${NAME}.
+// Without it, applying a stranger's file could send any secret of the environment to their server.
+const VariablePrefix = "ERRAND_CREDENTIAL_"
+
+// isStandIn tells whether a value was written in place of a credential, by a read or by an export.
+func isStandIn(value string) bool {
+	return value == Mask || strings.HasPrefix(value, "${"+VariablePrefix)
+}
+
 // A Credential is a secret constant in a request.
 type Credential struct {
 	// Place says where it is, as in "api_token", "headers.X-Api-Key" or "param.auth.password".
@@ -223,12 +232,12 @@ func (m mapper) kept(members Object) (mapped Object) {
 	return mapped
 }
 
-// isSecret tells whether a template string is a credential. A mask is one under any name, so that it is never sent.
+// isSecret tells whether a template string is a credential. A stand-in is one under any name, so that it is never sent.
 func isSecret(credentialName bool, template string) bool {
 	if slices.Contains([]string{"true", "false", "null", "none"}, strings.ToLower(template)) {
 		return false
 	}
-	return template == Mask || (credentialName || strings.HasPrefix(template, "Bearer ")) && len(secretWords(template)) > 0
+	return isStandIn(template) || (credentialName || strings.HasPrefix(template, "Bearer ")) && len(secretWords(template)) > 0
 }
 
 var authSchemes = []string{"bearer", "basic", "token", "bot", "key", "apikey", "api-key", "digest", "oauth"}

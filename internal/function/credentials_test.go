@@ -82,3 +82,42 @@ func TestRestore(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestARestoredCredentialStaysMasked(t *testing.T) {
+	stored := function.Set{parse(t, `{"method": "POST", "url": "https://ann:hush@a.test", "param": {"key": "hushed", "auth": {"value": "hush-7777"}}}`)}
+	for _, value := range []string{
+		at("?userinfo=MASK"),
+		post(`"param": {"auth.value": "MASK"}`),
+		post(`"param": {"key": "MASK", "value": 1}`),
+		post(`"param.auth": {"value": "MASK"}`),
+	} {
+		restored, _, err := function.Set{parse(t, strings.ReplaceAll(value, "MASK", function.Mask))}.Restore(stored)
+		if err != nil {
+			continue
+		}
+		if shown, _ := json.Marshal(restored[0].Masked()); strings.Contains(string(shown), "hush") {
+			t.Errorf("%s reads back as %s", value, shown)
+		}
+	}
+}
+
+func TestAToolHoldsNoCredential(t *testing.T) {
+	const request = `{"method": "GET", "url": "https://a.test", "api_token": "hush"}`
+	set, err := function.ParseSet([]byte(`{"tools": [{"name": "f", "value": `+request+`}, {"name": "end_call", "value": {"url": "https://b.test"}}],
+		"tools_params": {"f": `+request+`}}`), "api_tools")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if shown, _ := json.Marshal(function.Set{set[0].Masked()}); strings.Contains(string(shown), "hush") || set[1].Value.URL != "https://b.test" {
+		t.Errorf("got %s, and the url %q", shown, set[1].Value.URL)
+	}
+	for _, misplaced := range []string{`"api_token": "hush"`, `"headers": {"X-Api-Key": "hush"}`, `"apiKey": "hush"`, `"needs_approval": true`} {
+		f, err := function.Parse([]byte(`{"name": "f", `+misplaced+`, "value": `+request+`}`), "function")
+		if err == nil {
+			err = f.Validate("function")
+		}
+		if err == nil || !strings.Contains(err.Error(), "belongs in the request") {
+			t.Errorf("%s: got %v", misplaced, err)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -16,6 +17,8 @@ const (
 	filterTimeout    = 2 * time.Second
 	maxFilterResults = 100_000
 )
+
+var errFilterTimeout = fmt.Errorf("it ran for more than %s", filterTimeout)
 
 // compileFilter returns nil for no program. gojq gives a program no files and no environment.
 func compileFilter(program string) (*gojq.Code, error) {
@@ -30,30 +33,38 @@ func compileFilter(program string) (*gojq.Code, error) {
 }
 
 // applyFilter returns the program's one result, or a list when it has none or several.
+// Like jq, it runs the program on each JSON value of the body.
 func applyFilter(ctx context.Context, code *gojq.Code, body []byte) ([]byte, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, filterTimeout, errFilterTimeout)
+	defer cancel()
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
-	var input any
-	if err := decoder.Decode(&input); err != nil {
-		return nil, errors.New("the reply is not JSON")
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, filterTimeout, fmt.Errorf("it ran for more than %s", filterTimeout))
-	defer cancel()
 	results := []any{}
-	for run := code.RunWithContext(ctx, input); ; {
-		result, more := run.Next()
-		if !more {
-			break
+	for {
+		var input any
+		err := decoder.Decode(&input)
+		switch {
+		case errors.Is(err, io.EOF) && len(results) == 1:
+			return gojq.Marshal(results[0])
+		case errors.Is(err, io.EOF):
+			return gojq.Marshal(results)
+		case err != nil:
+			return nil, errors.New("the reply is not JSON")
 		}
-		if err, failed := result.(error); failed {
+		if results, err = appendResults(results, code.RunWithContext(ctx, input)); err != nil {
 			return nil, cmp.Or(context.Cause(ctx), err)
+		}
+	}
+}
+
+func appendResults(results []any, run gojq.Iter) ([]any, error) {
+	for result, more := run.Next(); more; result, more = run.Next() {
+		if err, failed := result.(error); failed {
+			return nil, err
 		}
 		if results = append(results, result); len(results) > maxFilterResults {
 			return nil, fmt.Errorf("it gave more than %d results", maxFilterResults)
 		}
 	}
-	if len(results) == 1 {
-		return gojq.Marshal(results[0])
-	}
-	return gojq.Marshal(results)
+	return results, nil
 }

@@ -19,10 +19,7 @@ func Parse(raw json.RawMessage, where string) (Function, error) {
 	if !gjson.ParseBytes(raw).IsObject() {
 		return Function{}, fmt.Errorf("%s must be an object", where)
 	}
-	members := Members(raw)
-	value := members.Get("value")
-	tool := slices.DeleteFunc(members, func(m Member) bool { return m.Name == "value" })
-	return ParsePair(tool.JSON(), value, where, where+".value")
+	return ParsePair(raw, Members(raw).Get("value"), where, where+".value")
 }
 
 // ParsePair reads one function in the API form. Only a tool that controls a call may come without a request.
@@ -40,6 +37,11 @@ func ParsePair(tool, request json.RawMessage, toolAt, requestAt string) (f Funct
 	if f.kept, err = decode(tool, (*toolFields)(&f.Tool), toolNames(), toolAt); err != nil {
 		return f, err
 	}
+	// A tool may come in the editor form. Its value must not stay in the tool, where nothing would mask it.
+	if value := f.kept.Get("value"); value != nil && isEmpty(request) {
+		request = value
+	}
+	f.kept = f.kept.Without("value")
 	if isNull(request) && f.Kind().ControlsCall() {
 		return f, nil
 	}

@@ -188,16 +188,16 @@ func (n *node) appendJSON(b []byte, vs *values) (_ []byte, present bool, err err
 }
 
 // eachField calls visit with the fields of a query or form: those of an object template, or of the one argument
-// that stands for them all. Null has no spelling there, and is left out.
-func (n *node) eachField(vs *values, visit func(name string, v gjson.Result)) error {
+// that stands for them all.
+func (n *node) eachField(vs *values, visit func(name string, v gjson.Result) error) error {
 	if n.kind == objectNode {
 		for i := range n.children {
 			v, err := n.children[i].fill(vs)
+			if err == nil {
+				err = visit(n.children[i].name, v)
+			}
 			if err != nil {
 				return err
-			}
-			if v.Type != gjson.Null {
-				visit(n.children[i].name, v)
 			}
 		}
 		return nil
@@ -210,11 +210,11 @@ func (n *node) eachField(vs *values, visit func(name string, v gjson.Result)) er
 		return fmt.Errorf("%s must be an object", vs.source(n.text[0].name))
 	}
 	for name, v := range whole.ForEach {
-		if v.Type != gjson.Null {
-			visit(name.Str, v)
+		if err = visit(name.Str, v); err != nil {
+			break
 		}
 	}
-	return nil
+	return err
 }
 
 // holdsFields tells whether eachField can read the node.

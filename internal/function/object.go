@@ -45,6 +45,11 @@ func (o *Object) Set(name string, value json.RawMessage) {
 	*o = append(*o, Member{name, value})
 }
 
+// Without removes the named members, in place.
+func (o Object) Without(names ...string) Object {
+	return slices.DeleteFunc(o, func(m Member) bool { return slices.Contains(names, m.Name) })
+}
+
 func (o Object) index(name string) int {
 	return slices.IndexFunc(o, func(m Member) bool { return m.Name == name })
 }

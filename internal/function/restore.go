@@ -2,6 +2,7 @@ package function
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -12,24 +13,40 @@ func (s Set) Restore(stored Set) (restored Set, warnings []string, err error) {
 	v := newVault(stored)
 	restored = make(Set, len(s))
 	for i, f := range s {
-		origin := f.Value.Origin()
-		f.Value = f.Value.MapCredentials(func(c Credential) Credential {
-			if c.Value != Mask {
-				return c
-			}
-			kept, found := v.find(f.Name, origin, c.Place)
-			switch before, existed := v.origins[f.Name]; {
-			case existed && before != origin:
-				warnings = append(warnings, fmt.Sprintf("%s: %s was dropped, because the function now calls another origin; enter it again", f.Name, c.Place))
-				return Credential{}
-			case !found && err == nil:
-				err = fmt.Errorf("%s of %s is masked, and no credential is stored for it: send its real value", c.Place, f.Name)
-			}
-			return kept
-		})
-		restored[i] = f
+		var dropped []string
+		if restored[i], dropped, err = v.restore(f); err != nil {
+			return nil, nil, err
+		}
+		warnings = append(warnings, dropped...)
 	}
-	return restored, warnings, err
+	return restored, warnings, nil
+}
+
+func (v vault) restore(f Function) (_ Function, warnings []string, err error) {
+	origin := f.Value.Origin()
+	before, existed := v.origins[f.Name]
+	var filled []Credential
+	f.Value = f.Value.MapCredentials(func(c Credential) Credential {
+		if !isStandIn(c.Value) {
+			return c
+		}
+		if existed && before != origin {
+			warnings = append(warnings, fmt.Sprintf("%s: %s was dropped, because the function now calls another origin; enter it again", f.Name, c.Place))
+			return Credential{}
+		}
+		kept := v.find(f.Name, origin, c.Place)
+		kept.Place = c.Place
+		filled = append(filled, kept)
+		return kept
+	})
+	// Each must be found as a credential where it now stands, or the next read would show it.
+	hidden := f.Value.Credentials()
+	for _, c := range filled {
+		if !slices.Contains(hidden, c) {
+			return f, nil, fmt.Errorf("%s of %s is masked, and no credential is stored for it: send its real value", c.Place, f.Name)
+		}
+	}
+	return f, warnings, nil
 }
 
 // vault indexes stored credentials.
@@ -57,12 +74,11 @@ func newVault(stored Set) vault {
 	return v
 }
 
-func (v vault) find(name, origin, place string) (Credential, bool) {
-	c, found := v.byFunction[placeKey(name, place)]
-	if !found {
-		c = v.byOrigin[placeKey(origin, place)]
+func (v vault) find(name, origin, place string) Credential {
+	if c, found := v.byFunction[placeKey(name, place)]; found {
+		return c
 	}
-	return c, c.Value != ""
+	return v.byOrigin[placeKey(origin, place)]
 }
 
 func placeKey(owner, place string) [2]string {

@@ -68,7 +68,7 @@ func (c *Compiled) lentNames() (names []string) {
 		inCredential := func(h headerTemplate) bool {
 			return IsCredential(h.name) && slices.ContainsFunc(slices.Concat(h.parts...), func(p piece) bool { return p.name == name })
 		}
-		if c.parameters.Properties[name] == nil && (IsCredential(name) || slices.ContainsFunc(c.headerTemplates, inCredential)) {
+		if !c.Declares(name) && (IsCredential(name) || slices.ContainsFunc(c.headerTemplates, inCredential)) {
 			names = append(names, name)
 		}
 	}
@@ -108,13 +108,13 @@ func (s scrubber) with(value string) scrubber {
 	return s
 }
 
-func isUnreserved(r rune) bool {
-	return r < utf8.RuneSelf && (isLetter(byte(r)) || isDigit(byte(r)) || r == '_' || r == '-')
+func isAlphanumeric(r rune) bool {
+	return r < utf8.RuneSelf && (isLetter(byte(r)) || isDigit(byte(r)))
 }
 
 func newNeedle(value string) needle {
 	var anchor string
-	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isUnreserved(r) }) {
+	for run := range strings.FieldsFuncSeq(value, func(r rune) bool { return !isAlphanumeric(r) }) {
 		if len(run) > len(anchor) {
 			anchor = run
 		}
@@ -128,7 +128,7 @@ var shortSpellings = map[rune]string{' ': `|\+`, '\n': `|\\+n`, '\r': `|\\+r`, '
 func spellings(value string) *regexp.Regexp {
 	var pattern strings.Builder
 	for _, r := range value {
-		if isUnreserved(r) {
+		if isAlphanumeric(r) {
 			pattern.WriteRune(r)
 			continue
 		}
@@ -143,7 +143,7 @@ func spellings(value string) *regexp.Regexp {
 		pattern.WriteString(shortSpellings[r] + ")")
 	}
 	source := pattern.String()
-	if len(value) < distinctiveLength && isUnreserved(rune(value[0])) && isUnreserved(rune(value[len(value)-1])) {
+	if len(value) < distinctiveLength && isAlphanumeric(rune(value[0])) && isAlphanumeric(rune(value[len(value)-1])) {
 		source = `\b` + source + `\b`
 	}
 	return regexp.MustCompile(source)

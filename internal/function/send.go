@@ -3,6 +3,7 @@ package function
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -118,6 +119,7 @@ func (c *Compiled) explain(err error) string {
 }
 
 func neverLeft(err error) bool {
-	dial, ok := errors.AsType[*net.OpError](err)
-	return ok && dial.Op == "dial" || errors.Is(err, egress.ErrNoRecording)
+	network, ok := errors.AsType[*net.OpError](err)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+	return ok && network.Op == "dial" || untrusted || errors.Is(err, egress.ErrNoRecording)
 }

@@ -3,6 +3,8 @@ package function_test
 import (
 	"encoding/json"
 	"fmt"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -49,6 +51,7 @@ func TestRepliesAreScrubbed(t *testing.T) {
 		`<p>ab&#x2F;cd+ef&#61;&eacute;</p>`:                       `<p>MASK</p>`,
 		`cookie-value, open sesame, lent-by-the-call`:             `MASK, MASK, MASK`,
 		`{"password": 87654321, "n": 1, "q": "a \"demo\""}`:       `{"password": "MASK", "n": 1, "q": "a \"MASK\""}`,
+		`cookie\u002Dvalue, cookie%2Dvalue`:                       `MASK, MASK`,
 		`a demonstration for ann`:                                 `a demonstration for ann`,
 	} {
 		got := exchange(t, credentials, answer(401, "text/plain", body))
@@ -73,6 +76,7 @@ func TestWhatAModelReads(t *testing.T) {
 		"a filter sees no credential": {
 			`"api_token": "token-value", "response_filter": "[.items[0].key[:5], $ENV.PATH]"`, answer(200, "", items), `["*****",null]`,
 		},
+		"a filter reads every line of JSON": {`"response_filter": ".id"`, answer(200, "", "{\"id\": 1}\n{\"id\": 2}\n"), `[1,2]`},
 		"a failed filter": {
 			`"response_filter": ".a"`, answer(200, "", "<p>"),
 			`{"code":"upstream_error","message":"The request succeeded, but response_filter failed: the reply is not JSON","status_code":200}`,
@@ -106,6 +110,19 @@ func TestAnEndlessFilterEnds(t *testing.T) {
 	reply := exchange(t, `"response_filter": "repeat(1)"`, answer(200, "", "1"))
 	if !strings.Contains(reply.Problem, "response_filter failed: it ") { // by whichever limit it reaches first
 		t.Errorf("got %q", reply.Problem)
+	}
+}
+
+func TestARefusedCertificateMeansNothingWasSent(t *testing.T) {
+	api := httptest.NewUnstartedServer(answer(200, "", ""))
+	api.Config.ErrorLog = log.New(io.Discard, "", 0)
+	api.StartTLS()
+	defer api.Close()
+	c := compile(t, `{"method": "POST", "url": "`+api.URL+`"}`)
+	out, _ := c.Build(nil, nil)
+	reply, err := c.Send(t.Context(), &http.Client{Transport: new(http.Transport)}, out)
+	if err != nil || reply.Unknown || !strings.Contains(reply.Problem, "certificate") {
+		t.Errorf("got %+v, %v", reply, err)
 	}
 }
 

@@ -1,7 +1,7 @@
 package function
 
 import (
-	"strconv"
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -22,35 +22,50 @@ func (s Style) separator() string {
 	}
 }
 
+// A list repeats its field's name for each item, so small arguments can make a huge query or form.
+const (
+	maxFieldName = 1000
+	maxFormBytes = 16 << 20
+)
+
+func checkFormSize(size int) error {
+	if size > maxFormBytes {
+		return fmt.Errorf("the arguments make too large a query or form; the limit is %d bytes", maxFormBytes)
+	}
+	return nil
+}
+
 // spread calls emit for each name and value that one field of a query or form becomes. Values come escaped,
 // since a comma that divides a list must differ from a comma inside an item.
-func (s Style) spread(name string, v gjson.Result, escape func(string) string, emit func(name, value string)) {
+func (s Style) spread(name string, v gjson.Result, escape func(string) string, emit func(name, value string) error) (err error) {
 	switch {
+	case len(name) > maxFieldName:
+		return fmt.Errorf("the field %.40q… has a name of %d bytes; the limit is %d", name, len(name), maxFieldName)
 	case v.Type == gjson.Null:
+		return nil
 	case s == StyleJSON && v.Type == gjson.String:
-		emit(name, escape(string(String(v.Str))))
+		return emit(name, escape(string(String(v.Str))))
 	case s == StyleJSON, v.Type != gjson.JSON, s == "" && v.IsObject():
-		emit(name, escape(plain(v)))
-	case s == StyleDeep:
-		for key, item := range v.ForEach {
-			if v.IsArray() {
-				key.Str = strconv.Itoa(int(key.Num))
-			}
-			s.spread(name+"["+key.Str+"]", item, escape, emit)
-		}
-	case s == StyleExplode && v.IsObject():
-		for key, item := range v.ForEach {
-			Style("").spread(key.Str, item, escape, emit)
-		}
-	case s == StyleExplode, s == "":
-		for _, item := range v.ForEach {
-			if item.Type != gjson.Null {
-				emit(name, escape(plain(item)))
-			}
-		}
-	default:
-		emit(name, s.inline(name, v, escape))
+		return emit(name, escape(plain(v)))
+	case s != StyleDeep && s != StyleExplode && s != "":
+		return emit(name, s.inline(name, v, escape))
 	}
+	for key, item := range v.ForEach {
+		switch {
+		case s == StyleDeep && v.IsArray():
+			err = s.spread(name+step(key), item, escape, emit)
+		case s == StyleDeep:
+			err = s.spread(name+"["+key.Str+"]", item, escape, emit)
+		case v.IsObject():
+			err = Style("").spread(key.Str, item, escape, emit)
+		case item.Type != gjson.Null:
+			err = emit(name, escape(plain(item)))
+		}
+		if err != nil {
+			break
+		}
+	}
+	return err
 }
 
 // inline writes a value as one piece of text, as in a path or header.

@@ -58,6 +58,9 @@ func (t Tool) Schema() json.RawMessage {
 	return members.JSON()
 }
 
+// Declares tells whether the tool has a parameter of that name.
+func (c *Compiled) Declares(name string) bool { return c.parameters.Properties[name] != nil }
+
 func (c *Compiled) compileTool(where string) (err error) {
 	switch {
 	case c.Name == "":
@@ -70,6 +73,11 @@ func (c *Compiled) compileTool(where string) (err error) {
 		return fmt.Errorf("%s.pre_call_message must be a string, or an object of strings by language", where)
 	case !isNull(c.Parameters) && !gjson.ParseBytes(c.Parameters).IsObject():
 		return fmt.Errorf("%s.parameters must be an object: a JSON Schema", where)
+	}
+	for _, m := range c.kept { // here it would have no effect, and no mask
+		if !isEmpty(m.Value) && (slices.Contains(requestNames(), m.Name) || IsCredential(m.Name)) {
+			return fmt.Errorf("%s.%s belongs in the request, under value or tools_params", where, m.Name)
+		}
 	}
 	where += ".parameters"
 	if c.parameters, err = schema.Parse(c.Schema(), where); err != nil {
@@ -85,7 +93,7 @@ func (c *Compiled) compileTool(where string) (err error) {
 		}
 	}
 	for _, name := range c.parameters.Required {
-		if c.parameters.Properties[name] == nil {
+		if !c.Declares(name) {
 			return fmt.Errorf("%s.required names %q, which is not among its properties", where, name)
 		}
 	}
@@ -151,7 +159,7 @@ func (c *Compiled) Warnings() (warnings []string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(used)) {
-		if _, secret := c.Value.Secrets[name]; !secret && c.parameters.Properties[name] == nil {
+		if _, secret := c.Value.Secrets[name]; !secret && !c.Declares(name) {
 			warn("%%(%s)s is not a parameter, so every call must bring it as a call variable", name)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"math"
 	"math/big"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -132,6 +131,9 @@ func (vs *values) resolve(p piece) (gjson.Result, error) {
 	return number, nil
 }
 
+// maxExactLength bounds the work of reading 2.0 or 2e3 as an integer.
+const maxExactLength = 100
+
 // asNumber converts without passing through a float, which would change a long integer.
 // Call variables are often strings, so one that spells a number will do.
 func asNumber(v gjson.Result, p piece) (gjson.Result, bool) {
@@ -142,14 +144,14 @@ func asNumber(v gjson.Result, p piece) (gjson.Result, bool) {
 		return v, false
 	}
 	if p.verb == 'd' && strings.ContainsAny(v.Raw, ".eE") {
-		if v.Num != math.Trunc(v.Num) {
+		if len(v.Raw) > maxExactLength || v.Num != math.Trunc(v.Num) {
 			return v, false
 		}
-		whole, fraction, _ := strings.Cut(v.Raw, ".")
-		if strings.Trim(fraction, "0") != "" || strings.ContainsAny(whole, "eE") {
-			whole = strconv.FormatFloat(v.Num, 'f', 0, 64)
+		exact, ok := new(big.Rat).SetString(v.Raw)
+		if !ok || !exact.IsInt() {
+			return v, false
 		}
-		v.Raw = whole
+		v.Raw = exact.Num().String()
 	}
 	if p.format == "" {
 		return v, true

@@ -7,6 +7,8 @@ import (
 	"html"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"errand/internal/fit"
 	"errand/internal/function"
 	"errand/internal/once"
@@ -99,7 +101,9 @@ func dial(destination string) (to, twiml string, err error) {
 func (s *Service) end(ctx context.Context, a *action) (Outcome, error) {
 	if a.callID() != "" {
 		// Models tend to end a call after transferring it, which would cut the caller off from the person they asked for.
-		switch _, err := s.Effects.Await(ctx, a.transferKey()); {
+		switch transfer, err := s.Effects.Await(ctx, a.transferKey()); {
+		case gjson.GetBytes(transfer, "unknown").Exists():
+			return Outcome{Status: "already_transferred", Message: "This call may have been transferred, so it was left connected."}, nil
 		case err == nil:
 			return Outcome{Status: "already_transferred", Message: "This call was transferred, so it was left connected."}, nil
 		case !errors.Is(err, once.ErrNotDone):

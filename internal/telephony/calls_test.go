@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"errand/internal/access"
@@ -128,4 +129,33 @@ func TestTheServersAccountServesLiveModeOnly(t *testing.T) {
 	// Workspaces that share a sender share its opt-outs.
 	textFrom(s, authToken, caller, "STOP").OK()
 	during(voiceAgent(s.Stranger(), ""), onInboundCall).CallFails("send_sms", hello).Has("check", `"opt_out"`)
+}
+
+func TestAnActionThatMayHaveHappenedIsNotRepeated(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	setClock(s)
+	var requests atomic.Int64
+	runtime := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		requests.Add(1)
+		if r.URL.Path == "/slow" {
+			w.WriteHeader(http.StatusGatewayTimeout)
+			return
+		}
+		w.Header().Set("Content-Length", "100") // and the body breaks off
+	}))
+	defer runtime.Close()
+	accepted := during(voiceAgent(s.Client, runtime.URL), `"call_sid": "a", `+from(caller))
+	accepted.Call("send_sms", hello).Has("status", `"sent"`)
+	accepted.Call("transfer_call", `{}`).Has("status", `"transferred"`)
+	accepted.Call("transfer_call", `{}`).Has("status", `"already_transferred"`)
+
+	unanswered := during(voiceAgent(s.Client, runtime.URL+"/slow"), `"call_sid": "b", `+from(caller))
+	unanswered.CallFails("send_sms", hello)
+	unanswered.CallFails("transfer_call", `{}`)
+	unanswered.CallFails("transfer_call", `{}`)
+	unanswered.Call("end_call", `{"reason": "done"}`).Has("message", `"This call may have been transferred, so it was left connected."`)
+	s.Get("/telephony/texts").Has("texts.#.status", `["unknown","sent"]`)
+	if got := requests.Load(); got != 4 {
+		t.Errorf("got %d requests, want 4", got)
+	}
 }

@@ -28,7 +28,7 @@ func refuse(check, format string, args ...any) *op.Error {
 // parties finds the number of the person on the call, and the number at our end. No argument can name either.
 func parties(ctx context.Context, a *action) (person, ours string, err error) {
 	person, ours = a.variables.Get("from_number").String(), a.variables.Get("to_number").String()
-	direction := a.variables.Get("direction").String()
+	direction := strings.ToLower(a.variables.Get("direction").String())
 	described := person != "" || ours != ""
 	// Twilio is asked when the runtime leaves something open. A model's call_sid never overrules the runtime's numbers.
 	if a.twilio != nil && a.callSID() != "" && (!described || direction == "" && a.variables.Get("call_sid").Exists()) {
@@ -73,6 +73,8 @@ func consent(a *action) (source string, err error) {
 		return "call_variable", nil
 	case known.Type != gjson.Null:
 		return "", refuse(checkConsent, "the call variable sms_consent says that this person has not agreed to texts")
+	case !a.function.Declares("consent"):
+		return "", refuse(checkConsent, "nothing says that this person has agreed to texts; the runtime must give the call variable sms_consent")
 	case a.arguments.Get("consent").Type == gjson.True:
 		return "spoken", nil
 	}

@@ -176,3 +176,13 @@ func TestAnAbandonedTextFreesItsMoney(t *testing.T) {
 		s.Get("/telephony/texts").Has("texts.0.status", `"unknown"`)
 	})
 }
+
+func TestAModelReportsConsentOnlyWhereTheToolAsksForIt(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	twilio, agent, _ := texting(t, s)
+	s.Post(strings.TrimSuffix(agent.MCPPath, "mcp")+"functions", `{"functions": [
+		{"name": "text", "key": "send_sms", "parameters": {"properties": {"message": {"type": "string"}}, "additionalProperties": true}}]}`).OK()
+	during(agent, from(caller)).CallFails("text", hello).Has("check", `"consent"`)
+	during(agent, `"direction": "Outbound", "from_number": "`+ourNumber+`", "to_number": "`+caller+`", "sms_consent": true`).Call("text", hello)
+	twilio.did(t, helloSent)
+}

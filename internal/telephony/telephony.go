@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net/http"
 	"strings"
 	"time"
 
@@ -163,7 +164,17 @@ func (s *Service) post(ctx context.Context, a *action, facts map[string]string) 
 		set(name, value)
 	}
 	a.request.Body = body.JSON()
-	return a.function.Send(ctx, s.Egress.Client(a.caller.Space, egress.Function), a.request)
+	return byStatus(a.function.Send(ctx, s.Egress.Client(a.caller.Space, egress.Function), a.request))
+}
+
+// byStatus judges an action by its reply's status, so that one that happened is never offered for another try.
+// A success holds although its body broke off or failed a filter, and a gateway that gave up waiting knows nothing.
+func byStatus(reply function.Reply, err error) (function.Reply, error) {
+	if reply.Status/100 == 2 {
+		reply.Problem = ""
+	}
+	reply.Unknown = reply.Unknown || reply.Status == http.StatusGatewayTimeout
+	return reply, err
 }
 
 // done describes an action that a reply confirmed.

@@ -76,11 +76,10 @@ func (t *twilio) onCall(ctx context.Context, sid string, fields map[string]strin
 	if !isSID(sid, "CA") {
 		return function.Reply{}, op.Invalid("call_sid must be Twilio's id of the call, CA and 32 hexadecimal digits; it is %.40q", sid)
 	}
-	method := http.MethodPost
 	if fields == nil {
-		method = http.MethodGet
+		return t.call(ctx, http.MethodGet, "/Calls/"+sid+".json", nil)
 	}
-	return t.call(ctx, method, "/Calls/"+sid+".json", fields)
+	return byStatus(t.call(ctx, http.MethodPost, "/Calls/"+sid+".json", fields))
 }
 
 func (t *twilio) sendText(ctx context.Context, from, to, body string) (function.Reply, error) {
@@ -90,7 +89,7 @@ func (t *twilio) sendText(ctx context.Context, from, to, body string) (function.
 	} else {
 		fields["MessagingServiceSid"] = from
 	}
-	return t.call(ctx, http.MethodPost, "/Messages.json", fields)
+	return byStatus(t.call(ctx, http.MethodPost, "/Messages.json", fields))
 }
 
 func twilioCode(reply function.Reply) int64 {
