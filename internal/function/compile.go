@@ -59,6 +59,9 @@ func CompileAt(f Function, toolAt, requestAt string) (*Compiled, error) {
 	if err := c.compileTool(toolAt); err != nil {
 		return nil, err
 	}
+	if err := f.checkKept(toolAt, requestAt); err != nil {
+		return nil, err
+	}
 	steps := []func(where string) error{
 		c.compileTarget, c.compileHeaders, c.compileBody, c.markInQuery, c.compileQuery, c.compileSettings, c.checkCallControl,
 	}

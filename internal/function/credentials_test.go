@@ -88,6 +88,7 @@ func TestARestoredCredentialStaysMasked(t *testing.T) {
 	for _, value := range []string{
 		at("?userinfo=MASK"),
 		post(`"param": {"auth.value": "MASK"}`),
+		post(`"param": {"auth": {"value": "MASK"}, "auth.value": "MASK"}`),
 		post(`"param": {"key": "MASK", "value": 1}`),
 		post(`"param.auth": {"value": "MASK"}`),
 	} {

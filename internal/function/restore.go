@@ -42,9 +42,11 @@ func (v vault) restore(f Function) (_ Function, warnings []string, err error) {
 	// Each must be found as a credential where it now stands, or the next read would show it.
 	hidden := f.Value.Credentials()
 	for _, c := range filled {
-		if !slices.Contains(hidden, c) {
+		i := slices.Index(hidden, c)
+		if i < 0 {
 			return f, nil, fmt.Errorf("%s of %s is masked, and no credential is stored for it: send its real value", c.Place, f.Name)
 		}
+		hidden = slices.Delete(hidden, i, i+1)
 	}
 	return f, warnings, nil
 }

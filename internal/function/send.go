@@ -34,6 +34,8 @@ type Reply struct {
 	// Unknown is set when the request may have arrived although no reply did.
 	Unknown bool
 	Took    time.Duration
+
+	location string // of a redirect
 }
 
 // Send makes the request once, and follows no redirect. It fails only when the address guard refuses:
@@ -52,6 +54,9 @@ func (c *Compiled) Send(ctx context.Context, client *http.Client, out *Outgoing)
 	// Scrubbing comes first, since a filter could disguise a credential.
 	reply.Body = c.scrub(out, reply.Body)
 	switch {
+	case reply.location != "":
+		target := cutURL(string(c.scrub(out, []byte(reply.location))))
+		reply.Problem = fmt.Sprintf("HTTP %d: a redirect to %.200q, which a function does not follow", reply.Status, target.scheme+target.host+target.path)
 	case reply.Status/100 != 2:
 		reply.Problem = "HTTP " + strconv.Itoa(reply.Status)
 	case c.filter != nil && len(reply.Body) > 0:
@@ -82,7 +87,9 @@ func (c *Compiled) exchange(ctx context.Context, client *http.Client, out *Outgo
 	if err != nil {
 		return reply, err
 	}
-	reply.Status = response.StatusCode
+	if reply.Status = response.StatusCode; reply.Status/100 == 3 {
+		reply.location = response.Header.Get("Location")
+	}
 	if reply.Body, err = egress.ReadBody(response, MaxReplyBytes); err != nil {
 		return reply, err
 	}

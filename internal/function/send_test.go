@@ -36,7 +36,7 @@ func exchange(t *testing.T, members string, handler http.HandlerFunc) function.R
 func answer(status int, contentType, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", contentType)
-		w.Header().Set("Location", "/elsewhere")
+		w.Header().Set("Location", "/elsewhere/token-value?sig=1")
 		w.WriteHeader(status)
 		fmt.Fprint(w, body)
 	}
@@ -84,7 +84,10 @@ func TestWhatAModelReads(t *testing.T) {
 		"a failure is not filtered": {
 			`"response_filter": ".a"`, answer(422, "", `{"why": "no"}`), `{"body":{"why":"no"},"code":"upstream_error","message":"HTTP 422","status_code":422}`,
 		},
-		"a redirect": {`"param": {}`, answer(307, "", ""), `{"code":"upstream_error","message":"HTTP 307","status_code":307}`},
+		"a redirect": {
+			`"api_token": "token-value"`, answer(307, "", ""),
+			`{"code":"upstream_error","message":"HTTP 307: a redirect to \"/elsewhere/**********\", which a function does not follow","status_code":307}`,
+		},
 		"a timeout": {
 			`"timeout_s": 0.05, "body_type": "none"`, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() },
 			`{"code":"upstream_error","message":"Timed out after 0.05 s; the request may have arrived all the same"}`,

@@ -74,11 +74,6 @@ func (c *Compiled) compileTool(where string) (err error) {
 	case !isNull(c.Parameters) && !gjson.ParseBytes(c.Parameters).IsObject():
 		return fmt.Errorf("%s.parameters must be an object: a JSON Schema", where)
 	}
-	for _, m := range c.kept { // here it would have no effect, and no mask
-		if !isEmpty(m.Value) && (slices.Contains(requestNames(), m.Name) || IsCredential(m.Name)) {
-			return fmt.Errorf("%s.%s belongs in the request, under value or tools_params", where, m.Name)
-		}
-	}
 	where += ".parameters"
 	if c.parameters, err = schema.Parse(c.Schema(), where); err != nil {
 		return err

@@ -159,3 +159,15 @@ func TestIsCredential(t *testing.T) {
 		}
 	}
 }
+
+func TestAMisspeltFieldIsRefused(t *testing.T) {
+	for written, meant := range map[string]string{
+		"needs_aproval": "needs_approval", "needsApproval": "needs_approval", "header": "headers", "params": "param", "timeout_ms": "timeout_s", "URI": "url",
+		"scope": "", "nodes": "", "pre_call_message": "", "pre_call_webhook_url": "", "id": "",
+	} {
+		err := parse(t, post(`"`+written+`": "1"`)).Validate("function")
+		if (err == nil) != (meant == "") || err != nil && !strings.HasSuffix(err.Error(), "spelt "+meant) {
+			t.Errorf("%s: got %v", written, err)
+		}
+	}
+}
