@@ -162,7 +162,7 @@ func TestIsCredential(t *testing.T) {
 
 func TestAMisspeltFieldIsRefused(t *testing.T) {
 	for written, meant := range map[string]string{
-		"needs_aproval": "needs_approval", "needsApproval": "needs_approval", "header": "headers", "params": "param", "timeout_ms": "timeout_s", "URI": "url",
+		"need_approval": "needs_approval", "needsApproval": "needs_approval", "header": "headers", "params": "param", "timeout_ms": "timeout_s", "URI": "url",
 		"scope": "", "nodes": "", "pre_call_message": "", "pre_call_webhook_url": "", "id": "",
 	} {
 		err := parse(t, post(`"`+written+`": "1"`)).Validate("function")
