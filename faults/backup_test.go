@@ -102,6 +102,9 @@ func TestCopyToPostgres(t *testing.T) {
 	b, copied := startBusy(t, storetest.SQLite(t)), proctest.Install(t, storetest.Postgres(t))
 	b.server.Kill()
 	b.Run("copy", "--to", copied.URL)
+	if _, err := b.Try("keys", "revoke", "1"); err == nil || !strings.Contains(err.Error(), "copied to PostgreSQL") {
+		t.Errorf("a command on the old data: %v", err)
+	}
 	key, err := os.ReadFile(filepath.Join(b.Dir, "secret.key"))
 	if err != nil {
 		t.Fatal(err)

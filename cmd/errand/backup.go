@@ -30,7 +30,13 @@ type restoreCmd struct {
 	File        string `arg:"" type:"existingfile" help:"A file that errand backup made, from either kind of database."`
 }
 
-func (c *restoreCmd) Run(ctx context.Context) error { return c.Restore(ctx, c.File) }
+func (c *restoreCmd) Run(ctx context.Context) error {
+	err := c.Restore(ctx, c.File)
+	if err == nil {
+		fmt.Fprintln(os.Stderr, "Restored.")
+	}
+	return err
+}
 
 type copyCmd struct {
 	Data      string `placeholder:"DIR" type:"path" help:"The SQLite installation. Default: errand in your user data directory."`

@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"reflect"
+	"strconv"
+	"strings"
 	"syscall"
+	"time"
 
 	"github.com/alecthomas/kong"
 
@@ -20,7 +24,7 @@ type commands struct {
 	extractCommands
 	searchCommands
 	Keys       keysCmd       `cmd:"" help:"Make, list and revoke API keys."`
-	Members    membersCmd    `cmd:"" help:"Invite and list people."`
+	Members    membersCmd    `cmd:"" help:"Invite people, and change their roles."`
 	Credits    creditsCmd    `cmd:"" help:"Raise a workspace's balance."`
 	Workspaces workspacesCmd `cmd:"" help:"Make and list workspaces."`
 	MCP        mcpCmd        `cmd:"" name:"mcp" help:"Bridge an MCP client on stdio to a running server."`
@@ -37,8 +41,13 @@ func run(args []string) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	if len(args) == 0 {
+	switch {
+	case len(args) == 0:
 		args = []string{"--help"}
+	case args[0] == "help":
+		args = append(args[1:], "--help")
+	case args[0] == "--version":
+		args[0] = "version"
 	}
 	command, err := newParser(ctx).Parse(args)
 	if err != nil {
@@ -59,8 +68,26 @@ func newParser(ctx context.Context) *kong.Kong {
 		kong.DefaultEnvars("ERRAND"),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Vars{"addr": app.DefaultAddr},
+		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
+}
+
+// decodeDuration also reads whole days, as 30d.
+func decodeDuration(c *kong.DecodeContext, target reflect.Value) error {
+	var text string
+	if err := c.Scan.PopValueInto("duration", &text); err != nil {
+		return err
+	}
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		text = fmt.Sprint(24*days, "h")
+	}
+	duration, err := time.ParseDuration(text)
+	if err != nil {
+		return fmt.Errorf("%q is not a duration such as 30d, 12h or 90s", text)
+	}
+	target.SetInt(int64(duration))
+	return nil
 }
 
 type versionCmd struct{}

@@ -88,6 +88,16 @@ func TestMistakesGetOneClearLine(t *testing.T) {
 	}
 }
 
+func TestKeyOfEitherModeIsListedAndRevokedByItsText(t *testing.T) {
+	installation := proctest.Install(t, storetest.SQLite(t))
+	key := installation.Run("keys", "create", "--name", "leaked", "--test", "--expires-in", "30d", "--agent", "Hearth support")
+	installation.Run("keys", "revoke", key)
+	want := `leaked +test +\S+ +revoked +\$20.00 +\d{4}-`
+	if list := installation.Run("keys", "list"); !regexp.MustCompile(want).MatchString(list) {
+		t.Errorf("no %s in\n%s", want, list)
+	}
+}
+
 func TestCommandsRaceOnAnEmptyInstallation(t *testing.T) {
 	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
 		installation, failures := proctest.Install(t, at), make(chan error)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"os"
 	"strings"
 
@@ -16,6 +17,9 @@ type mcpCmd struct {
 }
 
 func (c *mcpCmd) Run(ctx context.Context) error {
+	if !strings.HasPrefix(c.URL, "http://") && !strings.HasPrefix(c.URL, "https://") {
+		return errors.New("--url must start with http:// or https://")
+	}
 	bridge := &mcpserver.Bridge{
 		Client: egress.New(egress.Settings{}).Client(op.NoSpace, egress.Trusted),
 		URL:    strings.TrimSuffix(strings.TrimRight(c.URL, "/"), "/mcp") + "/mcp",

@@ -12,6 +12,8 @@ import (
 type membersCmd struct {
 	Invite membersInviteCmd `cmd:"" help:"Print a one-time link with which a person sets, or resets, their password."`
 	List   membersListCmd   `cmd:"" help:"List the members."`
+	Role   membersRoleCmd   `cmd:"" help:"Change a member's role."`
+	Remove membersRemoveCmd `cmd:"" help:"Remove a member, and with them their keys."`
 }
 
 type membersInviteCmd struct {
@@ -38,4 +40,25 @@ func (c *membersListCmd) Run(ctx context.Context) error {
 	return printTable("ID EMAIL ROLE JOINED", list.Members, func(m access.Member) []string {
 		return []string{strconv.FormatInt(m.ID, 10), m.Email, string(m.Role), strconv.FormatBool(m.Joined)}
 	})
+}
+
+type membersRoleCmd struct {
+	stored
+	ID   int64   `arg:"" help:"The member's id, from errand members list."`
+	Role op.Role `arg:"" help:"viewer, member, admin or owner."`
+}
+
+func (c *membersRoleCmd) Run(ctx context.Context) error {
+	_, err := doOnce[access.Member](ctx, c.stored, "set_member_role", access.RoleChange{ID: c.ID, Role: c.Role})
+	return err
+}
+
+type membersRemoveCmd struct {
+	stored
+	ID int64 `arg:"" help:"The member's id, from errand members list."`
+}
+
+func (c *membersRemoveCmd) Run(ctx context.Context) error {
+	_, err := doOnce[access.Member](ctx, c.stored, "remove_member", access.MemberRef{ID: c.ID})
+	return err
 }

@@ -41,6 +41,9 @@ func (s stored) open(ctx context.Context, adjust ...func(*app.Config)) (console,
 		a.Close()
 		return console{}, err
 	}
+	if s.Test {
+		fmt.Fprintln(os.Stderr, "In test mode.")
+	}
 	return console{a, operator.InMode(s.Test)}, nil
 }
 

@@ -118,18 +118,19 @@ func (s *Service) invite(ctx context.Context, c *op.Caller, in Invite) (out Invi
 		case in.Role != "" && in.Role != member.Role:
 			return op.Conflict("%s is a member already, with the role %s; change the role, or leave it out to reset their password", email, member.Role)
 		}
-		if err := dropTokens(ctx, tx, member.ID, invitation); err != nil {
-			return err
-		}
 		out, err = s.issueInvitation(ctx, tx, member)
 		return err
 	})
 	return out, err
 }
 
-func (s *Service) issueInvitation(ctx context.Context, q store.Querier, member Member) (Invitation, error) {
+// issueInvitation ends the member's earlier links.
+func (s *Service) issueInvitation(ctx context.Context, tx *store.Tx, member Member) (Invitation, error) {
+	if err := dropTokens(ctx, tx, member.ID, invitation); err != nil {
+		return Invitation{}, err
+	}
 	expires := store.In(invitationLife)
-	token, err := IssueToken(ctx, q, Token{Purpose: invitation, Member: member.ID, ExpiresAt: expires})
+	token, err := IssueToken(ctx, tx, Token{Purpose: invitation, Member: member.ID, ExpiresAt: expires})
 	return Invitation{member, s.publicURL + "/app/join?token=" + token, expires}, err
 }
 
@@ -140,7 +141,11 @@ func (s *Service) SetupLink(ctx context.Context, operator *op.Caller) (string, e
 	if err != nil || claimed {
 		return "", err
 	}
-	link, err := s.issueInvitation(ctx, s.db, Member{ID: operator.Member})
+	var link Invitation
+	err = s.db.Tx(ctx, func(tx *store.Tx) (err error) {
+		link, err = s.issueInvitation(ctx, tx, Member{ID: operator.Member})
+		return err
+	})
 	return link.URL, err
 }
 

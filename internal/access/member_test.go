@@ -31,11 +31,10 @@ func TestOnlyTheSetupLinkClaimsTheServerAndOnlyOnce(t *testing.T) {
 		claim := access.Acceptance{Token: "fn_invite_guess", Email: "Ada@Example.com", Password: apptest.Password}
 		visitor.Post("/auth/accept", claim).Refused(404, "expired or has been used")
 		claim.Token = tokenOf(first.SetupLink)
+		visitor.Post("/auth/accept", claim).Refused(404, "expired or has been used")
+		claim.Token = tokenOf(second.SetupLink)
 		s.As(visitor.Post("/auth/accept", claim).OK().Get("token").Str).Get("/members").OK().Has("members.0.email", `"ada@example.com"`)
-		for _, link := range []string{first.SetupLink, second.SetupLink} {
-			claim.Token = tokenOf(link)
-			visitor.Post("/auth/accept", claim).Refused(404, "expired or has been used")
-		}
+		visitor.Post("/auth/accept", claim).Refused(404, "expired or has been used")
 		if third, _ := s.Welcome(t.Context()); third.SetupLink != "" {
 			t.Error("a claimed server still offers set-up")
 		}

@@ -70,7 +70,7 @@ func (s Storage) openDB(ctx context.Context) (*store.DB, error) {
 		return store.OpenPostgres(ctx, s.DatabaseURL)
 	}
 	dir, err := s.Dir()
-	if err != nil {
+	if err := cmp.Or(err, refuseMoved(dir)); err != nil {
 		return nil, err
 	}
 	return store.OpenSQLite(ctx, dir)

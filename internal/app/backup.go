@@ -29,7 +29,7 @@ func (s Storage) Backup(ctx context.Context, file string) (keyFile string, err e
 		return "", backupPostgres(ctx, s.DatabaseURL, file)
 	}
 	dir, err := s.existingDir()
-	if err != nil {
+	if err := cmp.Or(err, refuseMoved(dir)); err != nil {
 		return "", err
 	}
 	if err := store.BackupSQLite(ctx, dir, file); err != nil || s.SecretKey != "" {
@@ -63,8 +63,15 @@ func keyBeside(backup string) string { return backup + ".key" }
 func (s Storage) Restore(ctx context.Context, file string) error {
 	beside, err := readKey(keyBeside(file))
 	key := cmp.Or(s.SecretKey, beside)
-	if key == "" {
-		return cmp.Or(err, fmt.Errorf("a backup needs its secret key: pass --secret-key, or put back %s", keyBeside(file)))
+	if err != nil && key == "" {
+		return err
+	}
+	unlock := func(backup *store.DB) error {
+		if key == "" {
+			return fmt.Errorf("a backup needs its secret key: pass --secret-key, or put back %s", keyBeside(file))
+		}
+		_, err := openBox(ctx, backup, key)
+		return err
 	}
 	if s.DatabaseURL != "" {
 		scratch, err := os.MkdirTemp("", "errand-restore-")
@@ -72,14 +79,19 @@ func (s Storage) Restore(ctx context.Context, file string) error {
 			return err
 		}
 		defer os.RemoveAll(scratch)
-		return store.Unpack(ctx, file, scratch, func(backup *store.DB) error { return copyToPostgres(ctx, backup, key, s.DatabaseURL) })
+		return store.Unpack(ctx, file, scratch, func(backup *store.DB) error {
+			if err := unlock(backup); err != nil {
+				return err
+			}
+			return copyToPostgres(ctx, backup, s.DatabaseURL)
+		})
 	}
 	dir, err := s.Dir()
 	if err != nil {
 		return err
 	}
 	return store.Unpack(ctx, file, dir, func(backup *store.DB) error {
-		if _, err := openBox(ctx, backup, key); err != nil || s.SecretKey != "" {
+		if err := unlock(backup); err != nil || s.SecretKey != "" {
 			return err
 		}
 		return writeKey(filepath.Join(dir, SecretKeyFile), key)
@@ -105,13 +117,27 @@ func (s Storage) CopyTo(ctx context.Context, url string) error {
 	if served, err := db.Served(ctx); err != nil || served {
 		return cmp.Or(err, errors.New("stop the server first, or what it writes from now on would be left behind"))
 	}
-	return copyToPostgres(ctx, db, s.SecretKey, url)
-}
-
-func copyToPostgres(ctx context.Context, from *store.DB, key, url string) error {
-	if _, err := openBox(ctx, from, key); err != nil {
+	if _, err := openBox(ctx, db, s.SecretKey); err != nil {
 		return err
 	}
+	if err := copyToPostgres(ctx, db, url); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, movedFile), nil, 0o600)
+}
+
+// movedFile marks a directory whose data now lives in PostgreSQL, where a forgotten flag would otherwise act on the old copy.
+const movedFile = "moved-to-postgresql"
+
+func refuseMoved(dir string) error {
+	marker := filepath.Join(dir, movedFile)
+	if _, err := os.Stat(marker); err == nil {
+		return fmt.Errorf("this installation was copied to PostgreSQL: pass --database-url, or delete %s to use the old data", marker)
+	}
+	return nil
+}
+
+func copyToPostgres(ctx context.Context, from *store.DB, url string) error {
 	to, err := store.OpenPostgres(ctx, url)
 	if err != nil {
 		return err

@@ -93,6 +93,6 @@ func (callLog) Record(ctx context.Context, e op.Event) {
 	}
 	if slog.Default().Enabled(ctx, level) {
 		slog.Log(ctx, level, "call", "operation", e.Name, "outcome", e.Outcome(), "via", e.Via, "actor", e.Actor,
-			"took", e.Took.Round(time.Microsecond), "request_id", e.RequestID)
+			"duration_ms", float64(e.Took.Microseconds())/1000, "request_id", e.RequestID)
 	}
 }

@@ -40,7 +40,7 @@ func (a *App) unlock(ctx context.Context) error {
 		if a.Config.NoCredentials {
 			return nil
 		}
-		return errors.New("PostgreSQL needs --secret-key (or ERRAND_SECRET_KEY), the same on every server; make one with `openssl rand -hex 32`")
+		return errors.New("PostgreSQL needs --secret-key (or ERRAND_SECRET_KEY), the same on every server: for copied data the text of its secret.key, for new data one from `openssl rand -hex 32`")
 	}
 	return a.DB.Exclusive(ctx, "secret", func() error {
 		check, err := setting(ctx, a.DB, keyCheckSetting)

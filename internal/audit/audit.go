@@ -15,7 +15,7 @@ import (
 
 // Settings say how long entries are kept.
 type Settings struct {
-	AuditDays int `default:"90" help:"Days to keep audit entries. 0 keeps them for ever."`
+	AuditDays uint `default:"90" help:"Days to keep audit entries. 0 keeps them for ever."`
 }
 
 const (
@@ -40,6 +40,7 @@ type Log struct {
 	// writing is held while a batch is stored; the calls that wait for it share the next commit.
 	writing sync.Mutex
 	spare   []op.Event
+	behind  bool
 }
 
 // New makes the log. Flush it before closing the database.
@@ -86,8 +87,14 @@ func (l *Log) flush(round int64) {
 		l.spare = batch
 		return
 	}
-	if err := l.store(batch); err != nil {
-		slog.Error("audit entries are waiting for the database", "entries", len(batch), "error", err)
+	err := l.store(batch)
+	switch {
+	case err != nil && !l.behind:
+		slog.Error("audit entries are waiting for the database", "error", err)
+	case err == nil && l.behind:
+		slog.Info("audit entries are stored again", "entries", len(batch))
+	}
+	if l.behind = err != nil; l.behind {
 		l.mu.Lock()
 		l.pending, batch = append(batch, l.pending...), nil
 		l.schedule()
@@ -135,13 +142,13 @@ func (l *Log) store(batch []op.Event) error {
 
 // Purge deletes the entries that are past their retention.
 func (l *Log) Purge(ctx context.Context) error {
-	if l.settings.AuditDays <= 0 {
+	if l.settings.AuditDays == 0 {
 		return nil
 	}
 	// Ids follow time closely enough, and have an index.
 	oldestKept, err := store.Value[int64](ctx, l.db, `
 		SELECT COALESCE((SELECT id FROM audit WHERE at >= $1 ORDER BY id LIMIT 1), (SELECT MAX(id) + 1 FROM audit), 0)`,
-		store.At(time.Now().AddDate(0, 0, -l.settings.AuditDays)))
+		store.At(time.Now().AddDate(0, 0, -int(l.settings.AuditDays))))
 	if err != nil {
 		return err
 	}

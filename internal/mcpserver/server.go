@@ -84,7 +84,7 @@ func (x *exchange) find(name string) *op.Op {
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if !s.addressedToUs(r) {
-		rest.WriteError(w, op.Errorf(op.CodeInsufficientScope, "The Host or Origin is not this server's; behind a proxy, set --public-url"))
+		rest.WriteErrorAs(w, http.StatusForbidden, op.Invalid("The Host or Origin is not this server's; behind a proxy, set --public-url"))
 		return
 	}
 	x, body, err := s.open(w, r)

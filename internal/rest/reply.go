@@ -25,7 +25,7 @@ func WriteJSON(w http.ResponseWriter, status int, body []byte) {
 }
 
 // WriteError sends the error envelope.
-func WriteError(w http.ResponseWriter, e *op.Error) { writeError(w, e.Code.Status(), e) }
+func WriteError(w http.ResponseWriter, e *op.Error) { WriteErrorAs(w, e.Code.Status(), e) }
 
 // SetRetryAfter says when to come back, if e does. It may be nil.
 func SetRetryAfter(w http.ResponseWriter, e *op.Error) {
@@ -34,7 +34,8 @@ func SetRetryAfter(w http.ResponseWriter, e *op.Error) {
 	}
 }
 
-func writeError(w http.ResponseWriter, status int, e *op.Error) {
+// WriteErrorAs is WriteError where HTTP has a more exact status than the code's.
+func WriteErrorAs(w http.ResponseWriter, status int, e *op.Error) {
 	SetRetryAfter(w, e)
 	if e.Code == op.CodeUnauthorized && w.Header().Get("WWW-Authenticate") == "" {
 		w.Header().Set("WWW-Authenticate", "Bearer")

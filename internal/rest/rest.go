@@ -98,5 +98,5 @@ func unknownRoute(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Allow", strings.Join(allowed, ", "))
-	writeError(w, http.StatusMethodNotAllowed, op.Invalid("This route takes %s", strings.Join(allowed, " or ")))
+	WriteErrorAs(w, http.StatusMethodNotAllowed, op.Invalid("This route takes %s", strings.Join(allowed, " or ")))
 }

@@ -5,10 +5,11 @@ CREATE TABLE settings (
 
 CREATE TABLE workspaces (
     id         {{.Serial}},
-    name       TEXT NOT NULL UNIQUE,
+    name       TEXT NOT NULL,
     prepared   BOOLEAN NOT NULL DEFAULT FALSE, -- it has its allowance and its sample set
     created_at BIGINT NOT NULL
 );
+CREATE UNIQUE INDEX workspaces_by_name ON workspaces (lower(name));
 
 -- A removed member keeps a row, with no role and no email, for the sake of history.
 CREATE TABLE members (
