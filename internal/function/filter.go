@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/metrics"
 	"time"
 
 	"github.com/itchyny/gojq"
@@ -16,6 +17,8 @@ import (
 const (
 	filterTimeout    = 2 * time.Second
 	maxFilterResults = 100_000
+	maxFilterHeap    = 256 << 20
+	heapCheckEvery   = 5 * time.Millisecond
 )
 
 var errFilterTimeout = fmt.Errorf("it ran for more than %s", filterTimeout)
@@ -37,6 +40,10 @@ func compileFilter(program string) (*gojq.Code, error) {
 func applyFilter(ctx context.Context, code *gojq.Code, body []byte) ([]byte, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, filterTimeout, errFilterTimeout)
 	defer cancel()
+	ctx, stop := context.WithCancelCause(ctx)
+	watch := time.AfterFunc(heapCheckEvery, func() { watchHeap(ctx, stop) }) // most filters end before it starts
+	defer watch.Stop()
+	defer stop(nil)
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
 	results := []any{}
@@ -53,6 +60,17 @@ func applyFilter(ctx context.Context, code *gojq.Code, body []byte) ([]byte, err
 		}
 		if results, err = appendResults(results, code.RunWithContext(ctx, input)); err != nil {
 			return nil, cmp.Or(context.Cause(ctx), err)
+		}
+	}
+}
+
+// watchHeap stops a program under which the heap keeps growing. gojq has no limit of its own, and Go counts only the whole heap.
+func watchHeap(ctx context.Context, stop context.CancelCauseFunc) {
+	heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(heap)
+	for most := heap[0].Value.Uint64() + maxFilterHeap; ctx.Err() == nil; time.Sleep(heapCheckEvery) {
+		if metrics.Read(heap); heap[0].Value.Uint64() > most {
+			stop(fmt.Errorf("it needs more than %d MB", maxFilterHeap>>20))
 		}
 	}
 }
