@@ -53,21 +53,22 @@ func show(page, title, operation string, fields ...string) handler {
 }
 
 // An action is a form that calls one operation with its Fields, and then leads
-// to the path Then, in which {field} stands for a field's value.
+// to the path Then, in which {name} stands for a field's or a wildcard's value.
 type action struct {
 	Operation, Fields, Then, Notice string
 }
 
 func (a action) run(v *visit) error {
-	fields := strings.Fields(a.Fields)
-	if _, err := call[any](v, a.Operation, v.params(fields...)); err != nil {
+	if _, err := call[any](v, a.Operation, v.params(strings.Fields(a.Fields)...)); err != nil {
 		return err
 	}
-	path := a.Then
-	for _, field := range fields {
-		path = strings.ReplaceAll(path, "{"+field+"}", url.PathEscape(v.Value(field)))
+	steps := strings.Split(a.Then, "/")
+	for i, step := range steps {
+		if strings.HasPrefix(step, "{") {
+			steps[i] = url.PathEscape(v.Value(strings.Trim(step, "{}")))
+		}
 	}
-	return v.done(path, a.Notice)
+	return v.done(strings.Join(steps, "/"), a.Notice)
 }
 
 // reveal is a form whose result is shown in place and never again, as a secret must be.

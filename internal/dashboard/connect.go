@@ -17,6 +17,8 @@ type connectPage struct {
 	Keys               window[access.Key]
 	Agents             []agent.Summary
 	Offered, Suggested op.Scopes
+	// Emails tell like-named connections apart, for those who may list members.
+	Emails map[int64]string
 }
 
 func connect(v *visit) error {
@@ -25,7 +27,10 @@ func connect(v *visit) error {
 	shown := slices.DeleteFunc(all, func(k access.Key) bool { return (k.State() != "active") != wantEnded })
 	page := connectPage{
 		Keys: windowOf(v, shown), Agents: agents(v),
-		Offered: v.Caller.Scopes &^ op.PersonOnly, Suggested: op.ForAgents,
+		Offered: v.Caller.Scopes &^ op.PersonOnly, Suggested: op.ForAgents, Emails: map[int64]string{},
+	}
+	for _, m := range loadIfAllowed[access.MemberList](v, "list_members", nil).Members {
+		page.Emails[m.ID] = m.Email
 	}
 	return v.page("connect", "Connect", page)
 }

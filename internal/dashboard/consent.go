@@ -3,6 +3,7 @@ package dashboard
 import (
 	"errors"
 	"html/template"
+	"net/url"
 
 	"errand/internal/agent"
 	"errand/internal/oauth"
@@ -13,8 +14,10 @@ type consentPage struct {
 	oauth.Review
 	Query  string
 	Agents map[string][]agent.Summary // by mode
-	// Mode is fixed if the client asks for one agent, since an agent is in one mode.
-	Mode string
+	// These are set if the client asks for one agent, which is in one mode.
+	AgentName, Mode string
+	// Unused are the scopes that none of that agent's tools needs.
+	Unused op.Scopes
 	// Back has been matched to the client's registration, and may have an app's own scheme.
 	Back template.URL
 }
@@ -26,15 +29,33 @@ func reviewConsent(v *visit) error {
 	person := v.Caller
 	for _, mode := range []string{"live", "test"} {
 		v.Caller = person.InMode(mode == "test")
-		page.Agents[mode] = agents(v)
-		for _, a := range page.Agents[mode] {
-			if a.ID == page.Agent {
-				page.Mode = mode
-			}
+		if page.Agent == "" {
+			page.Agents[mode] = agents(v)
+		} else if err := page.findAgent(v, mode); err != nil {
+			return err
 		}
 	}
 	v.Caller = person
+	if v.failed == nil && page.Problem == "" && page.Agent != "" && page.Mode == "" {
+		return op.NotFound("The client asks for an agent that this workspace does not have. Copy the agent's address from Functions, and add the connection again.")
+	}
 	return v.page("consent", "Connect "+page.ClientName, page)
+}
+
+// findAgent fills in the agent that the client asks for, if it is in this mode.
+func (p *consentPage) findAgent(v *visit, mode string) error {
+	a, err := call[agent.Agent](v, "get_agent", url.Values{"agent_id": {p.Agent}})
+	if op.CodeOf(err) == op.CodeNotFound {
+		return nil
+	}
+	p.AgentName, p.Mode, p.Unused = a.Name, mode, p.Grantable&^op.AgentUse
+	if len(a.ToolsConfig.APITools) > 0 {
+		p.Unused &^= op.FunctionsRun
+	}
+	if len(a.ToolsConfig.BuiltinTools) > 0 {
+		p.Unused = 0 // what these need can depend on their arguments
+	}
+	return err
 }
 
 // decideConsent answers the script, which navigates to the client. A redirect
@@ -56,5 +77,5 @@ func decideConsent(v *visit) error {
 	return v.goTo(redirect.URL)
 }
 
-// Optional leaves out the scope that every connection has.
-func (p consentPage) Optional() op.Scopes { return p.Grantable &^ op.AgentUse }
+// InUse are the scopes that matter now, but for the one that every connection has.
+func (p consentPage) InUse() op.Scopes { return p.Grantable &^ op.AgentUse &^ p.Unused }

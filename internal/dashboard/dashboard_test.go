@@ -148,6 +148,52 @@ func TestSignIn(t *testing.T) {
 	}
 }
 
+func TestACardShowsHiddenCharacters(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	const joined = "می\u200cخواهم"
+	fields := map[string]any{"name": "Acme", "description": "pay \u202eelbuod\U000e0041 " + joined}
+	card := s.Call("propose_change", map[string]any{"object": "company", "action": "create", "fields": fields, "reason": "New"}).Get("approval_id").Raw
+	if page := browsing(s.SignIn(op.Admin)).Get("/app/approvals/" + card).OK().Body; !strings.Contains(page, "pay ‹U&#43;202E›elbuod‹U&#43;E0041› "+joined) {
+		t.Errorf("the card is %s", page)
+	}
+	if page := browsing(s.SignIn(op.Viewer)).Get("/app/approvals/" + card).Body; !strings.Contains(page, "needs the role member, and yours is viewer") {
+		t.Errorf("a viewer is told %s", page)
+	}
+}
+
+func TestConsentForOneAgent(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	member, request := browsing(s.SignIn(op.Member)), authorization(s, "http://127.0.0.1:1/callback")
+	review := func(agent string) apptest.Reply {
+		request.Set("resource", s.URL+"/agents/"+agent+"/mcp")
+		return member.Get("/app/authorize?" + request.Encode())
+	}
+	if reply := review("nobody"); reply.Status != http.StatusNotFound || strings.Contains(reply.Body, ">Allow<") {
+		t.Errorf("an agent that does not exist got %d", reply.Status)
+	}
+	tools := s.Get("/tools/catalog").Get("[tools.3.template]").Raw
+	id := s.TestMode().Post("/agents", `{"name":"Reception","tools_config":{"api_tools":`+tools+`}}`).OK().Get("id").Str
+	inView, folded, _ := strings.Cut(review(id).OK().Body, "<details>")
+	if !strings.Contains(inView, "<b>Reception</b>, in test mode") || !strings.Contains(inView, "Run functions") || !strings.Contains(folded, "Read contacts") {
+		t.Errorf("the page shows %s and folds %s", inView, folded)
+	}
+}
+
+func TestAListShowsTheColumnsThatHaveValues(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	s.Post("/imports/companies", "Name,Industry,Seats\nAcme,Freight,12\n").OK()
+	viewer := browsing(s.SignIn(op.Viewer))
+	for query, want := range map[string][]string{"": {"Name", "Industry", "Seats"}, "?sort=city": {"Name", "Industry", "City", "Seats"}} {
+		var got []string
+		for _, match := range regexp.MustCompile(`>(\w[\w ]*)</a></th>`).FindAllStringSubmatch(viewer.Get("/app/records/companies"+query).OK().Body, -1) {
+			got = append(got, match[1])
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q has the columns %q, want %q", query, got, want)
+		}
+	}
+}
+
 func TestPagingGoesBothWays(t *testing.T) {
 	s := apptest.Start(t, storetest.SQLite(t))
 	var companies []map[string]string
@@ -205,6 +251,10 @@ func TestFormsTakeEffect(t *testing.T) {
 		{"/agents/" + f.agent + "/delete", "", "Night shift", "Reception"},
 		{"/records/segments", "name=Canadian&object=company&field=country&op=eq&value=Canada", "Northwind Freight", "Dunmore"},
 		{"/records/segments/" + f.segment + "/delete", "", "Canadian", "Large accounts"},
+		{"/records/contacts/fields", "name=Tier&type=text&values=Gold%0D%0A%0D%0A+Silver", "Only Gold, Silver", "No custom fields"},
+		{"/records/contacts/delete-field", "name=Tier", "No custom fields", "Gold"},
+		{"/records/contacts/fields", "name=Seats&type=number&values=left+over", "Seats", "left over"},
+		{"/research/" + f.run + "/forget-recipe", "recipe_id=" + f.owner.Get("/recipes").Get("recipes.0.id").Raw, "Receipts", ""},
 		{"/records/contacts", "set:name=Noor+Haddad&set:company_id=" + f.company, "Northwind Freight", ""},
 		{"/records/companies/" + f.company, "was:description=Moves&set:description=", "Northwind Freight", `<dt>Description`},
 		{"/records/companies/" + f.company + "/delete", "", "Dunmore", "Northwind Freight"},

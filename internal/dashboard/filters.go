@@ -60,10 +60,13 @@ type heading struct {
 	End bool
 }
 
+func alignsToEnd(f filter.Field) bool {
+	return f.Kind == filter.Number && !strings.HasSuffix(f.Name, "_id")
+}
+
 // Heading goes from ascending to descending and back to the list's own order.
 func (v *visit) Heading(f filter.Field) heading {
-	h := heading{Label: label(strings.TrimSuffix(f.Name, "_id")), Link: v.With("sort", f.Name)}
-	h.End = f.Kind == filter.Number && !strings.HasSuffix(f.Name, "_id")
+	h := heading{Label: label(strings.TrimSuffix(f.Name, "_id")), Link: v.With("sort", f.Name), End: alignsToEnd(f)}
 	switch v.Value("sort") {
 	case f.Name:
 		h.Order, h.Link = "ascending", v.With("sort", "-"+f.Name)

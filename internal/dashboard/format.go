@@ -31,6 +31,8 @@ func templateFuncs() template.FuncMap {
 		"number":   number,
 		"count":    count,
 		"text":     text,
+		"unmasked": unmasked,
+		"roleWith": roleWith,
 		"clip":     clip,
 		"json":     indentJSON,
 		"ago":      func(t store.Time) string { return relative(t.Time, time.Now()) },
@@ -128,6 +130,20 @@ func text(value any) string {
 	}
 	data, _ := op.Marshal(value) // it was JSON before
 	return string(data)
+}
+
+// unmasked spells out the characters that would hide text, or reverse it, before someone who must judge it.
+// Joiners and direction marks stay, since ordinary text in some scripts needs them.
+func unmasked(s string) string {
+	var shown strings.Builder
+	for _, r := range s {
+		if unicode.Is(unicode.Cf, r) && !strings.ContainsRune("\u061c\u200c\u200d\u200e\u200f", r) {
+			fmt.Fprintf(&shown, "‹%U›", r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
 }
 
 func clip(most int, s string) string {

@@ -42,6 +42,16 @@ func scopeChoices(offered, checked op.Scopes) (choices []scopeChoice) {
 	return choices
 }
 
+// roleWith is the lowest role that has the scopes.
+func roleWith(scopes op.Scopes) op.Role {
+	for _, role := range []op.Role{op.Viewer, op.Member, op.Admin} {
+		if role.Scopes().Has(scopes) {
+			return role
+		}
+	}
+	return op.Owner
+}
+
 func (v *visit) chosenScopes() (op.Scopes, error) {
 	scopes, err := op.ParseScopes(strings.Join(v.r.PostForm["scopes"], " "))
 	if err != nil {

@@ -27,7 +27,7 @@ func TestInBrowser(t *testing.T) {
 	}{
 		{"set-up", setUp}, {"key", makeKey}, {"curl", curlToSavedTool}, {"openapi", importOpenAPI}, {"research", searchToExport},
 		{"progress", watchAndCancel}, {"sample research", followUpAndMonitor}, {"import", importWithCorrection}, {"approve", approveOnPhone}, {"top-up", topUp},
-		{"consent", consent}, {"desk", askTheDesk}, {"layout", everyPageFits},
+		{"recipe", correctRecipe}, {"consent", consent}, {"desk", askTheDesk}, {"layout", everyPageFits},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
 			s := apptest.Start(t, storetest.SQLite(t))
@@ -93,6 +93,7 @@ func makeKey(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Spend on research")
 	b.press("Create key")
 	key := s.As(b.read("#secret code"))
+	b.do(chromedp.KeyEvent("\r")) // one Enter too many must not close it
 	b.see("claude mcp add", "Bearer "+key.Token)
 	me := key.Get("/whoami").OK().Has("mode", `"test"`).Has("caps", `{"run_usd":1.5,"day_usd":20,"month_usd":null}`)
 	if scopes := me.Get("scopes").Raw; strings.Contains(scopes, "research.run") || !strings.Contains(scopes, "functions.run") {
@@ -124,8 +125,8 @@ func importWithCorrection(_ *testing.T, s *apptest.Server, b *tab) {
 	b.press("Import companies")
 	b.press("See the companies")
 	b.fill("query", "asgard")
-	b.do(chromedp.KeyEvent("\r"))
-	b.see("1 company")
+	b.see("1 company") // with no Enter
+	b.arrive("query=asgard")
 	b.press("Åsgård Bryggeri")
 	b.see("History", "asgard.example")
 	id := s.Get("/companies?query=northwind").Has("companies.0.industry", `"Freight"`).Get("companies.0.id").Raw
@@ -166,13 +167,20 @@ func approveOnPhone(_ *testing.T, s *apptest.Server, b *tab) {
 
 func topUp(_ *testing.T, s *apptest.Server, b *tab) {
 	refusal := s.Post("/extractions", `{"url":"http://127.0.0.1:1/","entity":"product","max_spend_usd":30}`).Refused(402, "")
-	b.signInAs(s.SignIn(op.Admin))
+	admin := s.SignIn(op.Admin)
+	b.signInAs(admin)
 	b.open(refusal.Get("error.top_up_url").Str)
 	b.press("Add credit")
 	b.fill("amount_usd", "0")
 	b.press("Add credit")
-	b.see("must be above 0")
+	b.see("Amount must be above 0")
 	b.press("$25")
+
+	// A sign-in that ends under a form loses none of it.
+	b.signInAs(s.As("ended"))
+	b.press("Add credit")
+	await[bool](b, `return shown(a).length > 0`, `.problem a[href="/app/login"][target]`)
+	b.signInAs(admin)
 	b.press("Add credit")
 	b.see("Credit added", "Balance $35.00")
 	s.Get("/whoami").Has("balance_usd", "35")

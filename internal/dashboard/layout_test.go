@@ -114,6 +114,7 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 		"agents": "/functions", "agent": "/functions/" + f.agent, "templates": "/functions/new?from=template",
 		"research": "/research", "refreshed": "/research/" + f.refreshed, "run": "/research/" + f.run, "monitors": "/monitors", "monitor": "/monitors/" + f.monitor,
 		"companies": "/records/companies", "opportunities": "/records/opportunities", "company": "/records/companies/" + f.company,
+		"fields": "/records/companies/fields", "recipe": "/research/" + f.companies + "/recipe?url=https://makers.example/companies",
 		"segments": "/records/segments", "segment": "/records/segments?segment_id=" + f.segment, "desk": "/desk", "thread": "/desk/" + f.thread,
 		"connect": "/connect", "billing": "/billing", "activity": "/activity", "account": "/settings", "members": "/settings/members",
 		"webhooks": "/settings/webhooks", "telephony": "/settings/telephony", "providers": "/settings/providers",

@@ -38,6 +38,8 @@ type cell struct {
 	Value    any
 	Path     string
 	Quantity bool
+	// End aligns a number with its heading.
+	End bool
 }
 
 func cellOf(r crm.Record, o *record.Object, name string) cell {
@@ -61,16 +63,22 @@ type recordTable struct {
 	Columns filter.Fields
 }
 
-// tableOf has the columns that a list always shows, and those that its criteria name.
+// recordColumns fit a wide screen. Up to customColumns of them are custom fields.
+const recordColumns, customColumns = 7, 3
+
+// tableOf has a column for the name, for each field that the criteria name, and for the first others that have a value on this page.
 func tableOf(o *record.Object, page crm.Page, all filter.Fields, criteria crm.Criteria) recordTable {
 	named := strings.Split(strings.ReplaceAll(","+criteria.Sort, ",-", ","), ",")
 	for _, c := range criteria.Filter {
 		named = append(named, c.Field)
 	}
-	columns := slices.DeleteFunc(slices.Clone(all), func(f filter.Field) bool {
-		standard, _ := o.Field(f.Name)
-		return f.Name == record.ID || !standard.Listed && !slices.Contains(named, f.Name)
-	})
+	var columns filter.Fields
+	for _, f := range all {
+		filled := slices.ContainsFunc(page.Records(), func(r crm.Record) bool { return cellOf(r, o, f.Name).Value != nil })
+		if f.Name != record.ID && (f.Name == record.Name || slices.Contains(named, f.Name) || filled && len(columns) < recordColumns) {
+			columns = append(columns, f)
+		}
+	}
 	return recordTable{page, o, columns}
 }
 
@@ -78,7 +86,9 @@ func tableOf(o *record.Object, page crm.Page, all filter.Fields, criteria crm.Cr
 func (t recordTable) Cells(r crm.Record) (cells []cell) {
 	for _, f := range t.Columns {
 		if f.Name != record.Name {
-			cells = append(cells, cellOf(r, t.Object, f.Name))
+			c := cellOf(r, t.Object, f.Name)
+			c.End = alignsToEnd(f)
+			cells = append(cells, c)
 		}
 	}
 	return cells
@@ -108,11 +118,17 @@ type recordsPage struct {
 }
 
 func recordList(v *visit, o *record.Object) error {
-	found, err := call[crm.Page](v, "search_"+o.Plural, crm.SearchInput{Criteria: v.criteria(), Paging: crm.Paging{Limit: windowSize, Cursor: v.Value("cursor")}})
+	schema := fieldsOf(v, o)
+	search := crm.SearchInput{Criteria: v.criteria(), Paging: crm.Paging{Limit: windowSize, Cursor: v.Value("cursor")}}
+	for _, f := range schema {
+		if f.Custom && len(search.Fields) < customColumns {
+			search.Fields = append(search.Fields, f.Name)
+		}
+	}
+	found, err := call[crm.Page](v, "search_"+o.Plural, search)
 	if err != nil && op.CodeOf(err) != op.CodeInvalid {
 		return err
 	}
-	schema := fieldsOf(v, o)
 	fields := filterable(schema)
 	return v.page("records", label(o.Plural), recordsPage{tableOf(o, found, fields, v.criteria()), fields, inputsOf(schema, crm.Record{}), err})
 }

@@ -16,9 +16,9 @@ import (
 // startResearch reads a bare address as a list to extract, and anything else as a question.
 func startResearch(v *visit) error {
 	operation, in := "search", v.params("query", "entity", "max_spend_usd")
-	if query := v.Value("query"); isWebLink(query) && len(strings.Fields(query)) == 1 {
+	if address := typedAddress(v.Value("query")); address != "" {
 		operation, in = "extract", v.params("max_spend_usd")
-		in.Set("url", query)
+		in.Set("url", address)
 		in.Set("entity", cmp.Or(v.Value("entity"), "item"))
 	}
 	started, err := call[research.Started](v, operation, in)
@@ -29,6 +29,18 @@ func startResearch(v *visit) error {
 		return op.Invalid("Nothing was searched or spent. %s", started.Reason).With("field", "query")
 	}
 	return v.done("/research/"+started.SessionID, "")
+}
+
+// typedAddress is the URL that a query consists of, if it does. People leave out the scheme, but "node.js" is no address.
+func typedAddress(query string) string {
+	site, _, hasPath := strings.Cut(query, "/")
+	if hasPath && strings.Contains(site, ".") || strings.HasPrefix(site, "www.") {
+		query = "https://" + query
+	}
+	if !isWebLink(query) || len(strings.Fields(query)) > 1 {
+		return ""
+	}
+	return query
 }
 
 type runPage struct {

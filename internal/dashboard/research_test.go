@@ -17,7 +17,7 @@ func searchToExport(t *testing.T, s *apptest.Server, b *tab) {
 	b.fill("query", "kettles under $30 from "+shop)
 	b.fill("max_spend_usd", "500")
 	b.press("Search")
-	b.see("Add credit")
+	b.see("or add credit at Billing.")
 	b.fill("max_spend_usd", "0.1")
 	b.press("Search")
 	b.see("Answered", "60 rows", "Receipts")
@@ -44,6 +44,32 @@ func searchToExport(t *testing.T, s *apptest.Server, b *tab) {
 	lines := strings.Split(strings.TrimSpace(b.download("CSV")), "\n")
 	if len(lines) != 4 || !strings.Contains(lines[1], "Kettle K019") || !strings.Contains(lines[3], "Kettle K017") {
 		t.Errorf("exported %q", lines)
+	}
+}
+
+func correctRecipe(t *testing.T, s *apptest.Server, b *tab) {
+	b.signInAs(s.SignIn(op.Member))
+	b.open("/app/test/research")
+	b.fill("query", "makers.example/companies")
+	b.press("Search")
+	b.see("Answered")
+	b.press("Recipe")
+	b.see("Learnt")
+	records, removed := b.read("[name=records]"), b.read(".recipe-field:nth-last-of-type(2) [name=f_name]")
+	b.press("Remove " + removed)
+	b.fill("f_name", "renamed")
+	b.fill("records", "li[")
+	b.press("Save recipe")
+	b.read(".problem")
+	b.fill("records", records)
+	b.press("Save recipe")
+	b.see("Recipe saved")
+	b.press("Refresh")
+	b.press("Refresh now")
+	b.see("What changed")
+	run := s.TestMode().Get("/sessions").Get("sessions.0.session_id").Str
+	if fields := s.TestMode().Get("/sessions/" + run).Get("rows.0.fields"); !fields.Get("renamed").Exists() || fields.Get(removed).Exists() {
+		t.Errorf("without %s, and with a field renamed, the row has %s", removed, fields)
 	}
 }
 

@@ -54,6 +54,10 @@ func memberRoutes() map[string]handler {
 		"POST /research/{session_id}/propose":   proposeCompanies,
 		"POST /research/{session_id}/cancel":    action{"cancel", "session_id", "/research/{session_id}", "Cancelled. The rest of its reserve is free again."}.run,
 
+		"GET /research/{session_id}/recipe":         sourceRecipes,
+		"POST /research/{session_id}/recipe":        correctRecipe,
+		"POST /research/{session_id}/forget-recipe": action{"delete_recipe", "recipe_id", "/research/{session_id}", "Recipe forgotten."}.run,
+
 		"GET /monitors":                      show("monitors", "Monitors", "list_monitors", "cursor"),
 		"POST /monitors":                     createMonitor,
 		"GET /monitors/{monitor_id}":         eitherMode(show("monitor", "Monitor", "get_monitor", "monitor_id")),
@@ -68,6 +72,9 @@ func memberRoutes() map[string]handler {
 		"GET /records/{object}/export":               exportRecords,
 		"GET /records/{object}/import":               ofObject(importPage),
 		"POST /records/{object}/import":              ofObject(importFile),
+		"GET /records/{object}/fields":               ofObject(fieldList),
+		"POST /records/{object}/fields":              ofObject(createField),
+		"POST /records/{object}/delete-field":        action{"delete_field", "object name", "/records/{object}/fields", "Field deleted."}.run,
 		"GET /records/{object}/{id}":                 eitherMode(ofObject(oneRecord)),
 		"POST /records/{object}":                     ofObject(createRecord),
 		"POST /records/{object}/{id}":                ofObject(updateRecord),

@@ -75,7 +75,7 @@ func signedIn(h handler) handler {
 		case v.SignedIn():
 			return h(v)
 		case v.r.Method == http.MethodPost:
-			return op.Errorf(op.CodeUnauthorized, "You have been signed out. Sign in again in another tab, then send this again.")
+			return op.Errorf(op.CodeUnauthorized, "You have been signed out. Sign in, then come back and send this again.")
 		case v.r.URL.Path == liveBase:
 			return v.goTo(liveBase + "/login")
 		}

@@ -83,7 +83,8 @@ function place(target, html, quietly) {
   }
   prepare(target);
   const again = focused && target.querySelector(`[name="${CSS.escape(focused)}"]`);
-  (target.querySelector("[autofocus]") || again || null)?.focus();
+  // A secret is shown once, so a second Enter copies it and does not close it.
+  (target.querySelector("#secret [data-copy], [autofocus]") || again || null)?.focus();
   if (!quietly && !again) target.firstElementChild?.scrollIntoView({ block: "nearest" });
 }
 
@@ -92,17 +93,23 @@ function clearProblem(form) {
   for (const field of form.querySelectorAll("[aria-invalid]")) field.ariaInvalid = null;
 }
 
+// A link in a refusal opens another tab, so that what was typed here stays.
+const besideThisPage = (href, textContent) => Object.assign(document.createElement("a"), { href, textContent, target: "_blank" });
+
 function showProblem(form, button, error, quietly) {
   const problem = Object.assign(document.createElement("p"), { className: "problem", id: "problem", role: "alert", textContent: error.message });
-  if (error.code === "insufficient_credit") {
-    problem.append(" ", Object.assign(document.createElement("a"), { href: document.body.dataset.base + "/billing", textContent: "Add credit" }));
+  if (error.top_up_url && error.message.endsWith(error.top_up_url)) {
+    problem.replaceChildren(error.message.slice(0, -error.top_up_url.length), besideThisPage(document.body.dataset.base + "/billing", "Billing"), ".");
+  } else if (error.code === "unauthorized" && document.querySelector(".person, [action='/app/authorize']")) {
+    problem.append(" ", besideThisPage("/app/login", "Sign in"));
   }
   const field = error.field && form.querySelector(`[name="${CSS.escape(error.field)}"]:not([type=hidden])`);
   const holder = field?.closest(".field");
   const actions = button?.closest(".actions") ?? [...form.querySelectorAll(".actions")].at(-1);
   if (holder) {
     const label = holder.querySelector("span")?.firstChild.textContent.trim();
-    if (label && error.message.startsWith(error.field + " ")) problem.textContent = label + error.message.slice(error.field.length);
+    const name = error.message.match(/^(\w+):? /);
+    if (label && name?.[1] === error.field) problem.textContent = label.replace(" ($)", "") + " " + error.message.slice(name[0].length);
     holder.append(problem);
     field.ariaInvalid = "true";
     field.setAttribute("aria-errormessage", problem.id);
@@ -134,6 +141,29 @@ on("change", "[data-checked] :is(input, select, textarea)", ({ form }) => form.a
 on("input", "form[data-guarded]", (form) => form.setAttribute("data-edited", ""));
 addEventListener("beforeunload", (event) => document.querySelector("[data-edited]") && event.preventDefault());
 
+// A search with data-live renews the elements that it names, as one types.
+let searching, pause;
+function stopSearching() {
+  clearTimeout(pause);
+  searching?.abort();
+}
+
+async function search(form) {
+  searching = new AbortController();
+  const address = location.pathname + "?" + new URLSearchParams(new FormData(form));
+  const page = await fetchPage(address, searching.signal);
+  if (!page || document.querySelector("dialog[open]")) return;
+  const ids = form.dataset.live.split(" ");
+  if (!page.getElementById(ids[0])) return location.assign(address); // signed out
+  for (const id of ids) renew(document.getElementById(id), page.getElementById(id));
+  history.replaceState(null, "", address);
+}
+on("input", "form[data-live]", (form) => {
+  stopSearching();
+  pause = setTimeout(search, 150, form);
+});
+on("submit", "form[data-live]", stopSearching);
+
 // Small controls
 
 on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
@@ -158,7 +188,11 @@ on("click", "[data-add]", (button) => {
   blank.before(blank.content.cloneNode(true));
   blank.previousElementSibling.querySelector("input:not([type=hidden])").focus();
 });
-on("click", "[data-remove]", (button) => button.closest("[data-item]").remove());
+on("click", "[data-remove]", (button) => {
+  button.form.dispatchEvent(new Event("input"));
+  button.form.querySelector("[data-add]").focus();
+  button.closest("[data-item]").remove();
+});
 
 on("change", "[data-all]", (master) => {
   for (const box of master.closest("table").querySelectorAll("tbody tr:not([hidden]) [type=checkbox]")) box.checked = master.checked;
@@ -201,15 +235,28 @@ async function poll(wait) {
   const watched = document.querySelector("[data-poll]");
   if (!watched) return;
   await new Promise((resolve) => setTimeout(resolve, wait));
-  const reply = !document.hidden && (await fetch(location, { headers: SCRIPTED }).catch(() => null));
-  if (reply?.ok) {
-    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const page = !document.hidden && (await fetchPage(location));
+  if (page) {
     const fresh = watched.id ? page.getElementById(watched.id) : page.querySelector("[data-poll]");
     if (!fresh) return location.reload();
-    watched.replaceWith(fresh);
-    prepare(fresh);
+    renew(watched, fresh);
   }
   poll(Math.min(wait * 1.3, 3000));
+}
+
+// fetchPage gives nothing if the server does not answer with the page.
+async function fetchPage(address, signal) {
+  try {
+    const reply = await fetch(address, { headers: SCRIPTED, signal });
+    return reply.ok && new DOMParser().parseFromString(await reply.text(), "text/html");
+  } catch {
+    return false;
+  }
+}
+
+function renew(element, fresh) {
+  element.replaceWith(fresh);
+  prepare(fresh);
 }
 
 function prepare(root) {
