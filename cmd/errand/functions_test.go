@@ -60,6 +60,13 @@ func TestAnAgentGoesFromCurlToAFileToAnotherInstallation(t *testing.T) {
 	fails(first, "already has a function named stock", "functions", "add", "shop", document, "--base-url", api.URL)
 	fails(first, "HTTP 401", "functions", "test", "shop", "stock", "--allow-net", "127.0.0.1/32")
 
+	fails(first, "are for an OpenAPI document", "functions", "add", "shop", "curl "+api.URL, "--base-url", api.URL)
+	fails(first, "are for a cURL command", "functions", "add", "shop", document, "--var", "A=b")
+	drafted := first.Run("functions", "add", "shop", "curl "+api.URL+"/specs -d '\nopenapi: 3.0.0\n'", "--dry-run")
+	if names := first.Run("functions", "add", "shop", write(drafted)); strings.TrimSpace(names) != "post_specs" {
+		t.Fatalf("added %q from %s", names, drafted)
+	}
+
 	exported := first.Run("agents", "export", "shop")
 	if strings.Contains(exported, "hush") || strings.Contains(exported, "87654321") {
 		t.Fatalf("a credential is in %s", exported)

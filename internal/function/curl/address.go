@@ -53,14 +53,14 @@ func (in *invocation) settleAddress() error {
 		return fmt.Errorf("The URL is longer than %d KB", maxURL>>10)
 	}
 	if joined := wrapped().ReplaceAllString(written, "$1"); joined != written {
-		in.warn("A URL that was broken over several lines was joined.")
+		in.warnings.Addf("A URL that was broken over several lines was joined.")
 		written = joined
 	}
 	if !strings.Contains(written, "?") && strings.Contains(written, `\`) || strings.Contains(written, `\?`) { // zsh escapes what is pasted.
 		written = strings.NewReplacer(`\?`, "?", `\=`, "=", `\&`, "&").Replace(written)
 	}
 	if n := strings.Count(written, "&amp;"); n > 0 && n == strings.Count(written, "&") {
-		in.warn("&amp; in the URL was read as &.")
+		in.warnings.Addf("&amp; in the URL was read as &.")
 		written = strings.ReplaceAll(written, "&amp;", "&")
 	}
 	m := urlPieces().FindStringSubmatch(written)
@@ -88,7 +88,7 @@ func (in *invocation) settleAddress() error {
 		a.user = new(percentDecode(user) + ":" + percentDecode(password))
 	}
 	if strings.Contains(a.path+a.query, " ") {
-		in.warn("Spaces in the URL were encoded.")
+		in.warnings.Addf("Spaces in the URL were encoded.")
 	}
 	if !in.keepDotted {
 		a.path = withoutDots(a.path)
@@ -111,7 +111,7 @@ func (in *invocation) onlyURL() (string, error) {
 			urls = append(urls, word)
 		case word == "":
 		case slices.Contains(function.Methods, word) && (in.method == "" || in.method == word):
-			in.warn("%s was read as -X %[1]s.", word)
+			in.warnings.Addf("%s was read as -X %[1]s.", word)
 			in.method = word
 		case !strings.Contains(word, "://") && urlPieces().MatchString(in.scheme+"://"):
 			urls = append(urls, in.scheme+"://"+word)

@@ -86,8 +86,9 @@ func (b *builder) function() (function.Function, error) {
 	b.value.Secrets = b.parameters.Secrets
 
 	var names draft.Names
+	verb := strings.ToLower(b.method) + " "
 	return function.Function{Value: b.value, Tool: function.Tool{
-		Name:           names.Take(strings.ToLower(b.method)+" "+draft.Words(subject), "call", draft.MaxToolName),
+		Name:           names.Take(verb+strings.TrimPrefix(draft.Words(subject), verb), "call", draft.MaxToolName),
 		Key:            function.CustomTask,
 		Description:    fmt.Sprintf("Use this function to call %s %.200s on %s. Describe when to call it.", b.method, shown, b.address.host),
 		PreCallMessage: draft.PreCallMessage,
@@ -130,7 +131,7 @@ func (b *builder) warnOfPlaceholders(args []string) {
 	for _, arg := range args {
 		for _, found := range standIn().FindAllString(arg, 3) {
 			if !strings.Contains(b.address.path, found) && !strings.Contains(arg, "</"+found[1:]) {
-				b.warn("%.60s looks like a placeholder, and is kept as written: replace it before use.", found)
+				b.warnings.Addf("%.60s looks like a placeholder, and is kept as written: replace it before use.", found)
 			}
 		}
 	}

@@ -49,7 +49,7 @@ func (in *invocation) addHeaders(arg argument) error {
 	}
 	for _, line := range lines {
 		if strings.Contains(line, "\u00a0") {
-			in.warn("Non-breaking spaces in a header were read as ordinary ones.")
+			in.warnings.Addf("Non-breaking spaces in a header were read as ordinary ones.")
 			line = strings.ReplaceAll(line, "\u00a0", " ")
 		}
 		name, value, hasColon := strings.Cut(line, ":")
@@ -61,7 +61,7 @@ func (in *invocation) addHeaders(arg argument) error {
 		case hasColon || strings.HasSuffix(name, ";"):
 			in.headers = append(in.headers, field{strings.TrimSuffix(name, ";"), value})
 		default:
-			in.warn("A header with no colon was left out, as curl leaves it out.")
+			in.warnings.Addf("A header with no colon was left out, as curl leaves it out.")
 		}
 	}
 	return nil
@@ -70,7 +70,7 @@ func (in *invocation) addHeaders(arg argument) error {
 func (in *invocation) settleHeaders() error {
 	if user := cmp.Or(in.user, in.address.user); user != nil && in.implied.index("Authorization") < 0 {
 		if !strings.Contains(*user, ":") {
-			in.warn("curl would ask for the password of -u; an empty one is sent.")
+			in.warnings.Addf("curl would ask for the password of -u; an empty one is sent.")
 			*user += ":"
 		}
 		in.imply("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(*user)))

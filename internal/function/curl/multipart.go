@@ -59,7 +59,7 @@ func (in *invocation) addPart(arg argument) error {
 		}
 	}
 	if strings.Trim(settings, "; ") != "" && p.contentType == "" {
-		in.warn("curl ends the value of %s at its closing quote or semicolon, and so does the function's sample. --form-string keeps all of it.", name)
+		in.warnings.Addf("curl ends the value of %s at its closing quote or semicolon, and so does the function's sample. --form-string keeps all of it.", name)
 	}
 	in.parts = append(in.parts, p)
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"errand/internal/function"
 	"errand/internal/function/curl/shell"
+	"errand/internal/function/draft"
 )
 
 // request is what curl would send.
@@ -18,7 +19,7 @@ type request struct {
 	headers  fields
 	body     *string // nil for none
 	parts    []part  // a multipart body
-	warnings []string
+	warnings draft.Warnings
 }
 
 type field struct{ name, value string }
@@ -61,7 +62,7 @@ func interpret(command shell.Command) (request, error) {
 			return request{}, fmt.Errorf("%s %s", arg.written, arg.refusal)
 		}
 		if arg.caveat != "" {
-			in.warn("%s was left out: %s.", arg.written, arg.caveat)
+			in.warnings.Addf("%s was left out: %s.", arg.written, arg.caveat)
 		}
 		if err := in.apply(arg); err != nil {
 			return request{}, err
@@ -161,13 +162,7 @@ func (in *invocation) settleMethod() error {
 		return fmt.Errorf("Unsupported method %.40s", in.method)
 	}
 	if in.method != written {
-		in.warn("The method %s was read as %s.", written, in.method)
+		in.warnings.Addf("The method %s was read as %s.", written, in.method)
 	}
 	return nil
-}
-
-func (r *request) warn(format string, args ...any) {
-	if message := fmt.Sprintf(format, args...); len(r.warnings) < 40 && !slices.Contains(r.warnings, message) {
-		r.warnings = append(r.warnings, message)
-	}
 }

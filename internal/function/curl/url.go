@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tidwall/gjson"
+
 	"errand/internal/function"
 	"errand/internal/function/draft"
 )
@@ -51,7 +53,7 @@ func (b *builder) pathParameter(written string) string {
 	name := strings.Trim(written, "${}:<> ")
 	switch {
 	case function.IsCredential(name) && (written[0] == '<' || strings.Contains(draft.Words(name), "api")):
-		b.warn("%s in the path is a credential, which a model must not supply: set it in value.secrets.", written)
+		b.warnings.Addf("%s in the path is a credential, which a model must not supply: set it in value.secrets.", written)
 		return b.parameters.AddSecret(name, written)
 	case written[0] == '<': // curl sends this one as it stands.
 		return b.parameter(name, function.String(written))
@@ -96,11 +98,15 @@ func (b *builder) textFields(fs fields) function.Object {
 	}
 	var object function.Object
 	for _, name := range names {
+		if name == "" {
+			object = append(object, function.Member{Value: draft.Strings(values[name])})
+			continue
+		}
 		sample := function.String(values[name][0])
 		if len(values[name]) > 1 || strings.HasSuffix(name, "[]") {
 			sample = draft.Strings(values[name])
 		}
-		object = append(object, function.Member{Name: function.Escape(name), Value: b.jsonTemplate(name, name, parseJSON(sample), 0)})
+		object = append(object, function.Member{Name: function.Escape(name), Value: b.jsonTemplate(name, name, gjson.ParseBytes(sample), 0)})
 	}
 	return object
 }

@@ -52,9 +52,14 @@ func (p *Parameters) AddSecret(wire, secret string) string {
 	if p.Secrets == nil {
 		p.Secrets = map[string]string{}
 	}
-	name := p.names.Take(wire, "secret", function.MaxNameLength)
+	name := p.Reserve(wire)
 	p.Secrets[name] = secret
 	return Placeholder(name, "string")
+}
+
+// Reserve returns a name that no argument will have, for the secret or call variable that fills the field called wire.
+func (p *Parameters) Reserve(wire string) string {
+	return p.names.Take(wire, "secret", function.MaxNameLength)
 }
 
 // Schema returns the JSON Schema of the arguments.

@@ -77,6 +77,7 @@ type OpenAPIIn struct {
 	BaseURL     string            `json:"base_url,omitempty" jsonschema:"Replaces the document's server."`
 	Operations  []string          `json:"operations,omitempty" jsonschema:"Which to import, by operationId, tag, or method and path (GET /pets). All if empty."`
 	Credentials map[string]string `json:"credentials,omitempty" jsonschema:"Values by security scheme or parameter name. Authorization sets that header on every function."`
+	Arguments   []string          `json:"arguments,omitempty" jsonschema:"Fields that are named like credentials, such as token, but are data for a model to supply."`
 }
 
 // OpenAPIOut accounts for every chosen operation.
@@ -91,7 +92,7 @@ func fromOpenAPI(in OpenAPIIn) (OpenAPIOut, error) {
 	if json.Unmarshal(in.Document, &text) != nil {
 		text = string(in.Document)
 	}
-	result, err := openapi.Import(text, openapi.Options{BaseURL: in.BaseURL, Operations: in.Operations, Credentials: in.Credentials})
+	result, err := openapi.Import(text, openapi.Options{BaseURL: in.BaseURL, Operations: in.Operations, Credentials: in.Credentials, Arguments: in.Arguments})
 	if err != nil {
 		return OpenAPIOut{}, op.Invalid("%v", err)
 	}

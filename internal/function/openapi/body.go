@@ -124,7 +124,7 @@ func (b *builder) addContent(mediaType string, body, schema, encodings *node) er
 			b.warnOfFile()
 		}
 	case b.hasFixedFields(s):
-		return b.addFields(s, encodings)
+		return b.addFields(whole, encodings)
 	case bodyType != function.BodyJSON && !s.is("object") && s.variants() == nil:
 		whole.shape = plainShape("object")
 	case s.isEmptyObject():
@@ -151,18 +151,29 @@ func (b *builder) hasFixedFields(s shape) bool {
 	})
 }
 
-func (b *builder) addFields(s shape, encodings *node) error {
-	b.schemas.within = slices.Clone(s.sources)
-	b.noteAlternatives(s)
-	for _, name := range s.names {
-		property, err := b.importer.shapeOf(s.properties[name]...)
+// fieldsOf returns the fields of an object that a request may set.
+func (b *builder) fieldsOf(object input) (fields []input, err error) {
+	for _, name := range object.shape.names {
+		property, err := b.importer.shapeOf(object.shape.properties[name]...)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if property.get("readOnly").isTrue() {
-			continue
+		if !property.get("readOnly").isTrue() {
+			fields = append(fields, input{name: name, in: "body", required: object.required && object.shape.required[name], shape: property})
 		}
-		if err := b.addField(input{name: name, in: "body", required: s.required[name], shape: property}, encodings.get(name)); err != nil {
+	}
+	return fields, nil
+}
+
+func (b *builder) addFields(body input, encodings *node) error {
+	b.schemas.within = slices.Clone(body.shape.sources)
+	b.noteAlternatives(body.shape)
+	fields, err := b.fieldsOf(body)
+	if err != nil {
+		return err
+	}
+	for _, field := range fields {
+		if err := b.addField(field, encodings.get(field.name)); err != nil {
 			return err
 		}
 	}
@@ -197,9 +208,14 @@ func (b *builder) noteAlternatives(s shape) {
 }
 
 func (b *builder) addField(in input, encoding *node) error {
-	if b.isCredential(in) {
+	if b.importer.isCredential(in) {
 		b.addCredential(in)
 		return nil
+	}
+	if b.value.BodyType == function.BodyJSON {
+		template, err := b.opened(in, maxOpened)
+		b.body = append(b.body, function.Member{Name: function.Escape(in.name), Value: template})
+		return err
 	}
 	if b.value.BodyType == function.BodyMultipart {
 		b.describePart(&in, encoding)
@@ -212,7 +228,7 @@ func (b *builder) addField(in input, encoding *node) error {
 	// An object in a form is JSON text unless its encoding gives a style, which before 3.1 means nothing for a part.
 	styled := cmp.Or(encoding.get("style"), encoding.get("explode")) != nil &&
 		(b.value.BodyType == function.BodyForm || !strings.HasPrefix(b.importer.get("openapi").text(), "3.0"))
-	if b.value.BodyType == function.BodyJSON || !styled && !b.importer.swagger {
+	if !styled && !b.importer.swagger {
 		return nil
 	}
 	return b.setStyle(in.name, b.styleOf(encoding, in))
@@ -241,5 +257,5 @@ func (b *builder) describePart(in *input, encoding *node) {
 }
 
 func (b *builder) warnOfFile() {
-	b.importer.warn("%s uploads a file, and its function can send only a file of text.", b.operation)
+	b.importer.Warnings.Addf("%s uploads a file, and its function can send only a file of text.", b.operation)
 }

@@ -32,13 +32,15 @@ type Options struct {
 	// Credentials holds values by security scheme, or by the name of a parameter that is a credential.
 	// "Authorization" is that header's whole value, for every operation.
 	Credentials map[string]string
+	// Arguments names the fields that a model supplies although they are named like credentials.
+	Arguments []string
 }
 
 // Result is an imported document.
 type Result struct {
 	Functions []function.Function
 	Skipped   []Skipped
-	Warnings  []string
+	Warnings  draft.Warnings
 }
 
 // Skipped is an operation that did not become a function.
@@ -62,7 +64,7 @@ type importer struct {
 	document
 	Options
 	Result
-	patterns       map[string]bool
+	patterns       map[string]bool // whether each compiles
 	credentialUsed map[string]bool
 }
 
@@ -81,7 +83,7 @@ func Import(text string, options Options) (Result, error) {
 	}
 	im := importer{document: d, Options: options, patterns: map[string]bool{}, credentialUsed: map[string]bool{}}
 	if d.get("webhooks").list() != nil {
-		im.warn("The document's webhooks are requests that the API sends, so they have no functions.")
+		im.Warnings.Addf("The document's webhooks are requests that the API sends, so they have no functions.")
 	} else if operations == nil {
 		return Result{}, errors.New("The document describes no operations")
 	}
@@ -155,67 +157,8 @@ func choose(all []operation, wanted []string) ([]operation, error) {
 	for _, choice := range wanted {
 		if !matched[strings.ToLower(choice)] {
 			return nil, fmt.Errorf("The document has no operation %.100q: choose by operationId, tag, or method and path, such as %q",
-				choice, all[0].String())
+				choice, all[max(0, slices.IndexFunc(all, func(o operation) bool { return o.fault == nil }))].String())
 		}
 	}
 	return chosen, nil
-}
-
-var errNoServer = errors.New("it has no http(s) server: give base_url")
-
-// server returns the URL that an operation's path is appended to.
-func (im *importer) server(o operation) (string, error) {
-	var written string
-	if im.swagger {
-		written = "/" + strings.TrimPrefix(im.get("basePath").text(), "/")
-		if host := im.get("host").text(); host != "" {
-			written = "https://" + host + written
-			if schemes := cmp.Or(o.get("schemes"), im.get("schemes")).texts(); slices.Contains(schemes, "http") && !slices.Contains(schemes, "https") {
-				written = "http" + written[len("https"):]
-			}
-		}
-	}
-	for _, owner := range []*node{o.node, o.item, im.node} {
-		if servers := owner.get("servers").list(); servers != nil {
-			urls := make([]string, len(servers))
-			for i, server := range servers {
-				urls[i] = serverURL(server)
-			}
-			written = urls[max(0, slices.IndexFunc(urls, isHTTP))]
-			break
-		}
-	}
-	base := strings.TrimRight(im.BaseURL, "/")
-	switch {
-	case base == "" && isHTTP(written) && !strings.Contains(written, "{"):
-		return strings.TrimRight(written, "/"), nil
-	case base == "":
-		return "", errNoServer
-	case strings.HasPrefix(written, "/") && strings.Count(base, "/") == len("//"):
-		return base + strings.TrimRight(written, "/"), nil
-	}
-	return base, nil
-}
-
-func serverURL(server *node) string {
-	address := strings.TrimSpace(server.get("url").text())
-	for _, variable := range server.get("variables").list() {
-		if value := variable.get("default"); value != nil && len(address) < 2048 {
-			address = strings.ReplaceAll(address, "{"+variable.name+"}", value.text())
-		}
-	}
-	if strings.HasPrefix(address, "//") {
-		return "https:" + address
-	}
-	return address
-}
-
-func isHTTP(address string) bool {
-	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
-}
-
-func (im *importer) warn(format string, args ...any) {
-	if message := fmt.Sprintf(format, args...); len(im.Warnings) < 50 && !slices.Contains(im.Warnings, message) {
-		im.Warnings = append(im.Warnings, message)
-	}
 }

@@ -111,7 +111,8 @@ func TestRequests(t *testing.T) {
 		},
 		{
 			document: "3.1.yaml", name: "putReader", arguments: `{"name":"a/b","kind":"reader","age":null,"password":"new"}`,
-			want: "PUT https://new.example.test/readers/;name=a%2Fb\napplication/vnd.api+json " + `{"kind":"reader","age":null,"password":"new"}`,
+			options: openapi.Options{Arguments: []string{"password"}},
+			want:    "PUT https://new.example.test/readers/;name=a%2Fb\napplication/vnd.api+json " + `{"kind":"reader","age":null,"password":"new"}`,
 		},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -27,12 +27,10 @@ func (im *importer) convert(o operation) (f function.Function, err error) {
 	}
 	attempts := []struct{ depth, budget int }{{10, schemaBudget}, {5, schemaBudget}, {3, schemaBudget}, {2, schemaBudget}, {1, maxSchema}, {0, maxSchema}}
 	for i, attempt := range attempts {
-		b := builder{importer: im, operation: o, schemas: schemaWriter{
-			document: im.document, depth: attempt.depth, budget: attempt.budget, patterns: im.patterns,
-		}}
+		b := builder{importer: im, operation: o, schemas: schemaWriter{importer: im, depth: attempt.depth, budget: attempt.budget}}
 		if f, err = b.function(); err == nil {
 			if i > 0 {
-				im.warn("%s has large parameters: they are described only %d levels deep.", o, attempt.depth+1)
+				im.Warnings.Addf("%s has large parameters: they are described only %d levels deep.", o, attempt.depth+1)
 			}
 			return f, f.Validate("function")
 		}

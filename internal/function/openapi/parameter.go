@@ -70,7 +70,7 @@ func (b *builder) addParameter(p *node) error {
 		return nil
 	case in.in == "path" && !strings.Contains(b.operation.path, "{"+in.name+"}"):
 		return nil
-	case b.isCredential(in):
+	case b.importer.isCredential(in):
 		b.addCredential(in)
 		return nil
 	case in.in == "header" && in.fixedValue() != "":

@@ -18,11 +18,10 @@ import (
 // schemaWriter writes a document's schemas as self-contained JSON Schema. References are written out, since not every
 // model follows them; a schema deeper than the limit is given as its type and description alone.
 type schemaWriter struct {
-	document
-	depth    int // the deepest level to write out
-	budget   int // bytes left
-	within   []*node
-	patterns map[string]bool // whether each compiles
+	*importer
+	depth  int // the deepest level to write out
+	budget int // bytes left
+	within []*node
 }
 
 var errTooLarge = errors.New("its parameters are too large for a model, even with nested objects left undescribed")
@@ -129,7 +128,7 @@ func (w *schemaWriter) properties(out *function.Object, s shape, level int) erro
 		if err != nil {
 			return err
 		}
-		if property.get("readOnly").isTrue() {
+		if property.get("readOnly").isTrue() || w.withholds(name, property) {
 			continue
 		}
 		written, err := w.write(property, level+1, "")

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"errand/internal/function"
-	"errand/internal/function/draft"
 )
 
 const authorization = "Authorization"
@@ -34,7 +32,7 @@ func (b *builder) addSecurity() error {
 		case err != nil:
 			return err
 		case scheme == nil:
-			im.warn("The security scheme %.60s is not defined: give the whole header as credentials.Authorization.", requirement.name)
+			im.Warnings.Addf("The security scheme %.60s is not defined: give the whole header as credentials.Authorization.", requirement.name)
 		case !isSupported(scheme):
 			return fmt.Errorf("it signs in by %.40s, and a function sends only a fixed credential", cmp.Or(scheme.get("scheme").text(), scheme.get("type").text()))
 		case scheme.get("type").text() == "apiKey":
@@ -55,7 +53,7 @@ func (im *importer) preference(alternative *node) int {
 		if scheme, _ := im.resolve(im.securitySchemes().get(requirement.name)); !isSupported(scheme) {
 			return 0
 		}
-		if _, given := im.Credentials[requirement.name]; !given {
+		if !im.isGiven(requirement.name) {
 			preference = 1
 		}
 	}
@@ -86,55 +84,6 @@ func authorizationHeader(scheme *node, credential string) string {
 	return word + strings.TrimPrefix(credential, word)
 }
 
-// credential returns the value given for a name or, with a warning, a stand-in for it.
-func (im *importer) credential(name string) string {
-	im.credentialUsed[name] = true
-	if value, given := im.Credentials[name]; given {
-		return value
-	}
-	standIn := "YOUR_" + strings.ToUpper(strings.ReplaceAll(draft.Words(name), " ", "_"))
-	im.warn("No value was given for credentials.%.60s, so functions hold %.80s in its place.", name, standIn)
-	return standIn
-}
-
-func (b *builder) placeCredential(in, name, source string) {
-	switch {
-	case in == "header" && strings.EqualFold(name, authorization):
-		if b.value.APIToken == "" {
-			b.value.APIToken = b.importer.credential(source)
-		}
-	case in == "cookie" || in != "path" && function.IsCredential(name):
-		b.place(in, name, function.Escape(b.importer.credential(source)))
-	default:
-		b.place(in, name, b.parameters.AddSecret(name, b.importer.credential(source)))
-	}
-}
-
-// addCredential fills an input that no model may supply. An optional one is left out unless a value was given.
-func (b *builder) addCredential(in input) {
-	if _, given := b.importer.Credentials[in.name]; given || in.required {
-		b.placeCredential(in.in, in.name, in.name)
-	}
-}
-
-// isCredential tells the caller's credentials from an API's data. The key of a cache entry and a new user's password
-// are data, so outside headers and cookies a name must be unmistakable, or be one that the importer was told of.
-func (b *builder) isCredential(in input) bool {
-	if _, given := b.importer.Credentials[in.name]; given {
-		return true
-	}
-	switch joined := strings.ReplaceAll(draft.Words(in.name), " ", ""); in.in {
-	case "path":
-		return false
-	case "header", "cookie":
-		return function.IsCredential(in.name)
-	case "query":
-		return function.IsCredential(in.name) && in.shape.is("string") && joined != "key" && joined != "appid"
-	default:
-		return joined == "apikey" || joined == "apisecret" || joined == "clientsecret"
-	}
-}
-
 // carries tells whether a security scheme has already filled a parameter.
 func (b *builder) carries(in, name string) bool {
 	named := func(m function.Member) bool {
@@ -147,18 +96,4 @@ func (b *builder) carries(in, name string) bool {
 		return slices.ContainsFunc(b.headers, named)
 	}
 	return in == "cookie" && slices.ContainsFunc(b.cookies, func(cookie string) bool { return strings.HasPrefix(cookie, name+"=") })
-}
-
-// checkCredentials refuses a credential that fits nothing, which is a slip of the pen.
-func (im *importer) checkCredentials() error {
-	valid := []string{authorization}
-	for _, scheme := range im.securitySchemes().list() {
-		valid = append(valid, scheme.name)
-	}
-	for _, name := range slices.Sorted(maps.Keys(im.Credentials)) {
-		if !im.credentialUsed[name] && !slices.Contains(valid, name) {
-			return fmt.Errorf("credentials.%.60s is no security scheme or parameter of these operations: use %s", name, strings.Join(valid, ", "))
-		}
-	}
-	return nil
 }

@@ -88,10 +88,20 @@ func build(f function.Function, arguments json.RawMessage) (*function.Outgoing, 
 	if err != nil {
 		return nil, err
 	}
-	return compiled.Build(arguments, nil)
+	// Whatever is no argument is a credential, which a runtime would supply.
+	var variables function.Object
+	for _, m := range placeholder.FindAllSubmatch(f.Value.Param, -1) {
+		if name := string(m[1]); !gjson.GetBytes(f.Parameters, "properties."+name).Exists() {
+			variables.Set(name, function.String("Made-up-secret-1"))
+		}
+	}
+	return compiled.Build(arguments, variables.JSON())
 }
 
-var pathTemplate = regexp.MustCompile(`\\\{([^}]*)\\\}`)
+var (
+	placeholder  = regexp.MustCompile(`%\((\w+)\)s`)
+	pathTemplate = regexp.MustCompile(`\\\{([^}]*)\\\}`)
+)
 
 func judge(ctx context.Context, document *openapi3.T, f function.Function, arguments json.RawMessage) error {
 	out, err := build(f, arguments)

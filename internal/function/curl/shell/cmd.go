@@ -21,7 +21,7 @@ var (
 // cmdWord reads a word through both of the layers that Windows has: cmd.exe's carets, then the C runtime's quotes.
 func (s *scanner) cmdWord() error {
 	if s.take("'") { // Not a quote to cmd.exe, but nobody who writes one there means anything else.
-		s.warn("Single quotes were read as quotes, though cmd.exe would have sent them.")
+		s.warnings.Addf("Single quotes were read as quotes, though cmd.exe would have sent them.")
 		return s.singleQuotedToSpace()
 	}
 	if m := s.match(tripledQuotes()); m != nil { // An older runtime's way to write a quote.

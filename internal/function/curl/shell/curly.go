@@ -23,7 +23,7 @@ func (s *scanner) opensCurlyQuote() bool {
 
 // curlyQuoted reads a stretch in an editor's typographic quotes. Quotes inside it stay: they may be data.
 func (s *scanner) curlyQuoted() error {
-	s.warn("Typographic quotes were read as plain ones.")
+	s.warnings.Addf("Typographic quotes were read as plain ones.")
 	opener, size := utf8.DecodeRuneInString(s.rest)
 	s.rest = s.rest[size:]
 	closers, double := curlySingle+"'", strings.ContainsRune(curlyDouble+`"`, opener)

@@ -100,7 +100,7 @@ func (s *scanner) dollar() error {
 		expansion, _, _ := strings.Cut(s.rest, "}")
 		return fmt.Errorf("Could not parse the cURL command: write the value in place of %.40s}", expansion)
 	case startsWithAny(s.rest[1:], "0123456789$@*#?!"):
-		s.warn(fmt.Sprintf("%s was kept as text, though a shell would have replaced it.", s.rest[:2]))
+		s.warnings.Addf("%s was kept as text, though a shell would have replaced it.", s.rest[:2])
 		s.copyRune()
 	}
 	s.copyRune()

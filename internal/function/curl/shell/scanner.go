@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"errand/internal/function"
+	"errand/internal/function/draft"
 )
 
 // scanner consumes text. What the shells share is here; each one's quoting is in a file of its own.
@@ -22,7 +22,8 @@ type scanner struct {
 
 	variables, used map[string]string
 	expanded        int // bytes that variables have added
-	unset, warnings []string
+	unset           []string
+	warnings        draft.Warnings
 }
 
 // statement is a simple command, up to the newline, pipe or separator that ends it.
@@ -59,7 +60,7 @@ func (s *scanner) statement() (statement, error) {
 			return st, s.readHeredoc(pending, &st)
 		case s.take("\n"):
 			if pending == nil && s.continues(st) {
-				s.warn("Lines were joined where a line continuation was missing.")
+				s.warnings.Addf("Lines were joined where a line continuation was missing.")
 				continue
 			}
 			if pending != nil {
@@ -67,7 +68,7 @@ func (s *scanner) statement() (statement, error) {
 			}
 			return st, s.readHeredoc(pending, &st)
 		case s.atComment(len(st.words) == 0):
-			s.warn(removedComment)
+			s.warnings.Addf(removedComment)
 			s.line()
 		case s.take("<<<"):
 			s.skipSpace(false)
@@ -104,6 +105,9 @@ var assignments = map[dialect]func() *regexp.Regexp{
 	powerShell: pattern(`^\$(?i:env:)?(\w+) *= *`),
 }
 
+// capturedCurl starts the value in reply=$(curl …), a script's way to keep the reply.
+var capturedCurl = pattern(`^"?\$?\(\s*curl(?:\.exe)?[ \t]`)
+
 func (s *scanner) addWord(st *statement) error {
 	if s.words++; s.words > maxWords {
 		return fmt.Errorf("The command has more than %d words", maxWords)
@@ -114,6 +118,11 @@ func (s *scanner) addWord(st *statement) error {
 	}
 	if len(assigned) == 3 {
 		s.variables[assigned[1]] = assigned[2]
+		return nil
+	}
+	if assigned != nil && s.depth == 0 && s.match(capturedCurl()) != nil {
+		s.depth++
+		st.words = append(st.words, "curl")
 		return nil
 	}
 	start := s.rest
@@ -133,7 +142,7 @@ func (s *scanner) addWord(st *statement) error {
 		}
 	case len(s.rest) == len(start):
 		return fmt.Errorf("Could not parse the cURL command: unexpected %.1q", s.rest)
-	case len(st.words) == 0 && slices.Contains([]string{"sudo", "time", "env"}, word):
+	case len(st.words) == 0 && slices.Contains([]string{"sudo", "time", "env", "if", "until", "while", "!"}, word):
 	case len(st.words) == 0:
 		st.words = append(st.words, strings.TrimPrefix(word, "!"))
 	case word != "" || strings.ContainsAny(start[:len(start)-len(s.rest)], `"'‘“`): // An empty variable is no word.
@@ -167,6 +176,8 @@ var (
 	// A continuation between words may be another shell's, or be followed by spaces, a comment or empty lines.
 	continuation = pattern("^(?:\\\\\\\\?|[`^])(?:([ \t\u00a0]*(?:\n|$))|[ \t\u00a0]+(?:#|//)[^\n]*\n?|[ \t\u00a0]+)")
 	skippedLines = pattern("^(?:[ \t]*(?:#[^\n]*)?\n)+")
+	// leadingContinuation has slipped to the start of the next line.
+	leadingContinuation = pattern("^[\\\\^`][ \t]+")
 	// inlineComment is the `# idiom` for commenting a continued line.
 	inlineComment = pattern("^`#[^`\n]*`")
 )
@@ -179,19 +190,19 @@ func (s *scanner) skipSpace(midCommand bool) {
 		case r == ' ' || r == '\t' || r == '\r':
 			s.rest = s.rest[size:]
 		case r != '\n' && unicode.IsSpace(r) || strings.ContainsRune(invisible, r):
-			s.warn("Non-breaking or invisible spaces were read as ordinary ones.")
+			s.warnings.Addf("Non-breaking or invisible spaces were read as ordinary ones.")
 			s.rest = s.rest[size:]
 		case !midCommand || !strings.ContainsRune("\\`^", r):
 			return
 		case s.match(inlineComment()) != nil:
-			s.warn(removedComment)
+			s.warnings.Addf(removedComment)
 		default:
 			m := s.match(continuation())
 			if m == nil {
 				return
 			}
 			if m[1] != "\n" || s.match(skippedLines()) != nil {
-				s.warn("A broken line continuation was repaired.")
+				s.warnings.Addf("A broken line continuation was repaired.")
 			}
 		}
 	}
@@ -203,6 +214,7 @@ func (s *scanner) continues(st statement) bool {
 		return false
 	}
 	next := strings.TrimLeftFunc(s.rest[len(skippedLines().FindString(s.rest)):], unicode.IsSpace)
+	next = next[len(leadingContinuation().FindString(next)):]
 	wantsMore := nextValue().MatchString(next) &&
 		(nextOption().MatchString(st.words[len(st.words)-1]) || !slices.ContainsFunc(st.words, isURL))
 	if !wantsMore && !nextOption().MatchString(next) {
@@ -226,7 +238,7 @@ func (s *scanner) endsWord() bool {
 		if !queryField().MatchString(s.rest) || !strings.ContainsAny(word[max(0, len(word)-4096):], "?=") {
 			return true
 		}
-		s.warn("An unquoted & was read as part of the URL or data.")
+		s.warnings.Addf("An unquoted & was read as part of the URL or data.")
 		return false
 	case ';':
 		next, _ := utf8.DecodeRuneInString(s.rest[1:])
@@ -246,12 +258,12 @@ func (s *scanner) unquoted() error {
 	case r == '<':
 		s.word.WriteString(s.match(angled())[0])
 	case strings.ContainsRune(invisible, r):
-		s.warn("Invisible characters were removed.")
+		s.warnings.Addf("Invisible characters were removed.")
 		s.rest = s.rest[size:]
 	case strings.ContainsRune(curlySingle+curlyDouble, r) && s.opensCurlyQuote():
 		return s.curlyQuoted()
 	case strings.ContainsRune("–—−‐‑", r) && strings.Trim(s.word.String(), "-") == "":
-		s.warn("Typographic dashes were read as hyphens.")
+		s.warnings.Addf("Typographic dashes were read as hyphens.")
 		s.rest = s.rest[size:]
 		s.word.WriteByte('-')
 		if s.word.Len() == 1 && longOption().MatchString(s.rest) {
@@ -265,40 +277,6 @@ func (s *scanner) unquoted() error {
 
 // longOption tells what an editor shortened from two hyphens (–data) from a bundle of letters (–sSL).
 var longOption = pattern(`^(?:[a-z][a-z0-9.-]{3,}|url|get)(?:\s|$)`)
-
-// expand writes a variable's value. Without one, a variable in a URL's path becomes a path template.
-func (s *scanner) expand(name, written string) {
-	word := s.word.String()
-	switch value, ok := s.lookup(name); {
-	case ok:
-		s.word.WriteString(value)
-	case strings.HasPrefix(s.rest, "=") && (strings.HasSuffix(word, "?") || strings.HasSuffix(word, "&") || word == ""):
-		s.warn(fmt.Sprintf("%s was read as the name of a field, not as a variable.", written))
-		s.word.WriteString(written)
-	case len(word) < 2048 && urlPath().MatchString(word) && !function.IsCredential(name):
-		s.word.WriteString("{" + name + "}")
-	case len(s.unset) < 20 && !slices.Contains(s.unset, name):
-		s.unset = append(s.unset, name)
-	}
-}
-
-var urlPath = pattern(`^https?://[^/]+/[^?#]*$`)
-
-func (s *scanner) lookup(name string) (string, bool) {
-	value, ok := s.variables[name]
-	if !ok && s.dialect != posix { // Windows ignores the case of names.
-		for other, v := range s.variables {
-			if strings.EqualFold(other, name) {
-				value, ok = v, true
-			}
-		}
-	}
-	if s.expanded += len(value); !ok || s.expanded > maxExpanded {
-		return "", false
-	}
-	s.used[name] = value
-	return value, true
-}
 
 func isURL(word string) bool {
 	return hasPrefixFold(word, "http://") || hasPrefixFold(word, "https://")
@@ -330,12 +308,6 @@ func (s *scanner) copyRune() {
 	_, size := utf8.DecodeRuneInString(s.rest)
 	s.word.WriteString(s.rest[:size])
 	s.rest = s.rest[size:]
-}
-
-func (s *scanner) warn(message string) {
-	if len(s.warnings) < 20 && !slices.Contains(s.warnings, message) {
-		s.warnings = append(s.warnings, message)
-	}
 }
 
 func startsWithAny(text, chars string) bool {

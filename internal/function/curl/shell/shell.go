@@ -31,6 +31,9 @@ var (
 	errSeveral  = errors.New("The text holds more than one curl command: paste one at a time")
 )
 
+// MaxUnset is the most names that an UnsetError lists.
+const MaxUnset = 20
+
 // UnsetError names the variables that a command uses and nobody gave a value.
 type UnsetError struct{ Names []string }
 
@@ -63,9 +66,11 @@ func Read(text string, variables map[string]string) (Command, error) {
 			return Command{}, substitutionError(s.rest)
 		case st.piped:
 			piped = st.output()
+		case st.readsWhole():
+			s.variables[st.words[len(st.words)-1]] = strings.TrimSpace(*st.stdin)
 		case len(st.words) > 0:
 			piped = nil
-			s.warn(ignoredText)
+			s.warnings.Addf(ignoredText)
 		}
 	}
 	return Command{}, ErrNotCurl
@@ -75,13 +80,19 @@ const ignoredText = "Text around the curl command was ignored."
 
 var anotherCurl = pattern(`(?im)(?:^|[;&|]|\$\()[ \t]*(?:[$%>#] )?curl(?:\.exe)?[ \t]+(?:[-'"^$\\]|https?:)`)
 
+// strandedOption is a line that shapes a request. To ignore one after the command's end would change what is sent.
+var strandedOption = pattern(`(?m)^[ \t>]*(-[HdFuX]|--(?:header|data[a-z-]*|form|json|request|user))[ \t]`)
+
 func (s *scanner) finish(st statement) (Command, error) {
 	uncommented := comments().ReplaceAllString(s.rest, "")
 	if anotherCurl().MatchString(uncommented) {
 		return Command{}, errSeveral
 	}
+	if m := strandedOption().FindStringSubmatch(uncommented); m != nil && !st.piped {
+		return Command{}, fmt.Errorf("Could not parse the cURL command: it ends before its option %s; check the line above that", m[1])
+	}
 	if strings.TrimSpace(uncommented) != "" {
-		s.warn(ignoredText)
+		s.warnings.Addf(ignoredText)
 	}
 	args := st.words[1:]
 	for i := range args {
@@ -97,23 +108,6 @@ func (s *scanner) finish(st statement) (Command, error) {
 		return Command{}, &UnsetError{s.unset}
 	}
 	return Command{Args: args, Stdin: st.stdin, Variables: s.used, Warnings: s.warnings}, nil
-}
-
-var foreignVariable = pattern(`\{\{ *(?:_\.)?\$?([\w.-]+) *\}\}|%([A-Za-z_]\w{2,})%`)
-
-// fillForeign fills what no shell has: the {{name}} of Postman, Insomnia and Bruno, and a %NAME% outside cmd.exe.
-// One with no value stays, for it may be data.
-func (s *scanner) fillForeign(word string) string {
-	return foreignVariable().ReplaceAllStringFunc(word, func(written string) string {
-		m := foreignVariable().FindStringSubmatch(written)
-		if m[2] != "" && (s.dialect == cmd || m[2] != strings.ToUpper(m[2])) {
-			return written
-		}
-		if value, ok := s.lookup(m[1] + m[2]); ok {
-			return value
-		}
-		return written
-	})
 }
 
 func isCurl(word string) bool {
@@ -138,6 +132,12 @@ func (st statement) output() *string {
 		return new(words[0] + "\n")
 	}
 	return nil
+}
+
+// readsWhole tells whether a statement puts a here-document into a variable, by read with an empty delimiter.
+func (st statement) readsWhole() bool {
+	n := len(st.words)
+	return st.stdin != nil && n > 3 && st.words[0] == "read" && st.words[n-2] == ""
 }
 
 func substitutionError(written string) error {

@@ -1,15 +1,9 @@
 package shell
 
 import (
+	"html"
+	"strconv"
 	"strings"
-)
-
-type dialect int
-
-const (
-	posix dialect = iota
-	cmd
-	powerShell
 )
 
 var (
@@ -19,9 +13,10 @@ var (
 	opening = pattern(`(?im)^[ \t\x{a0}]*` +
 		`(?P<prompt>(?P<ps>PS(?: [^>\n]*)?>)|(?P<cmd>[a-z]:\\[^>\n]*>)|` +
 		`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$#%\n]*|[\w.-]+-\d\.\d|~\S* ?)?[$%>❯λ»]|➜(?: +\S+(?: git:\S+)?(?: ✗)? )??|\[?\w+@[\w.-]+[^#\n]*#)?[ \t\x{a0}]*` +
-		`(?P<command>(?:(?:sudo|time|env|&) +|!)?(?:['"][^'"\n]*[/\\]|[^\s'"]*[/\\])?curl(?:\.exe)?['"]?(?:[\s\x{a0}\\]|$)|` +
-		`(?:export +|set +"?)?[a-z_]\w*=|\$(?:env:)?\w+ *=|(?:echo|printf|cat) |[^#\s].*\| *curl|@['"]\n)`)
-	rootPrompt = pattern(`(?m)^[ \t]*# *(curl[ \t])`)
+		`(?P<command>(?:(?:sudo|time|env|&|(?:if|until|while)(?: +!)?) +|!)?(?:['"][^'"\n]*[/\\]|[^\s'"]*[/\\])?curl(?:\.exe)?['"]?(?:[\s\x{a0}\\]|$)|` +
+		`(?:export +|set +"?)?[a-z_]\w*=|\$(?:env:)?\w+ *=|(?:echo|printf|cat) |read +-|[^#\s].*\| *curl|@['"]\n)`)
+	// leadIn is a root prompt, a label or a Dockerfile's RUN, and the command after it.
+	leadIn = pattern(`(?m)^[ \t]*(?:#|[\w -]{1,40}:|RUN ) *(curl[ \t])`)
 )
 
 // tidy removes what surrounds a command on a page or in a terminal, leaves the rest to be scanned, and tells its dialect.
@@ -31,24 +26,24 @@ func (s *scanner) tidy(text string) dialect {
 	if !strings.Contains(text, "\n") {
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
-	text = s.unfence(text)
+	text = s.unnumber(s.unfence(s.unescapeHTML(text)))
 	at := opening().FindStringSubmatchIndex(text)
 	if at == nil {
-		if text = afterRootPrompt(text); !opening().MatchString(text) {
+		if text = afterLeadIn(text); !opening().MatchString(text) {
 			return posix
 		}
 		at = opening().FindStringSubmatchIndex(text)
-		s.warn(removedPrompt)
+		s.warnings.Addf("A prompt or other words before curl were removed.")
 	}
 	start := func(group string) int { return at[2*opening().SubexpIndex(group)] }
 	if strings.TrimSpace(comments().ReplaceAllString(text[:at[0]], "")) != "" {
-		s.warn(ignoredText)
+		s.warnings.Addf(ignoredText)
 	} else if strings.TrimSpace(text[:at[0]]) != "" {
-		s.warn(removedComment)
+		s.warnings.Addf(removedComment)
 	}
 	s.rest = text[start("command"):]
 	if start("prompt") >= 0 {
-		s.warn(removedPrompt)
+		s.warnings.Addf(removedPrompt)
 		s.rest = withoutPrompts(s.rest, text[start("prompt"):start("command")])
 	}
 	switch {
@@ -60,9 +55,9 @@ func (s *scanner) tidy(text string) dialect {
 	return detect(s.rest, posix, s.variables)
 }
 
-// afterRootPrompt reads "# curl" as a root prompt. It is tried last, since it is more often a comment.
-func afterRootPrompt(text string) string {
-	if at := rootPrompt().FindStringSubmatchIndex(text); at != nil {
+// afterLeadIn finds a command that does not start its line. It is tried last, since "# curl" is more often a comment.
+func afterLeadIn(text string) string {
+	if at := leadIn().FindStringSubmatchIndex(text); at != nil {
 		return text[at[2]:]
 	}
 	return text
@@ -77,7 +72,7 @@ const (
 // unfence removes Markdown's fences. One that comes after the start of an unfenced command is that command's data.
 func (s *scanner) unfence(text string) string {
 	if strings.HasPrefix(text, "`") && strings.HasSuffix(text, "`") && fence().FindStringIndex(text) == nil {
-		s.warn(removedFence)
+		s.warnings.Addf(removedFence)
 		return strings.Trim(text, "`")
 	}
 	fences := fence().FindAllStringIndex(text, -1)
@@ -87,22 +82,54 @@ func (s *scanner) unfence(text string) string {
 	if command := opening().FindStringIndex(text); command != nil && command[0] < fences[0][0] {
 		return text
 	}
-	s.warn(removedFence)
+	s.warnings.Addf(removedFence)
 	if last := fences[len(fences)-1]; len(fences) > 1 {
 		return text[fences[0][1]:last[0]]
 	}
 	return strings.TrimRight(text[fences[0][1]:], "`")
 }
 
-var continuationPrompt = pattern(`^(?:>>?|More\?|(?:d?quote|heredoc)>)(?: |$)`)
+var escapedQuote = pattern(` &(?:quot|apos|#0?3[49]|#x2[27]);`)
+
+// unescapeHTML decodes a command that was copied from a page's source, where none of its quotes stands as itself.
+func (s *scanner) unescapeHTML(text string) string {
+	if strings.ContainsAny(text, `"'`) || !escapedQuote().MatchString(text) {
+		return text
+	}
+	s.warnings.Addf("HTML's escapes were decoded.")
+	return entity().ReplaceAllStringFunc(text, html.UnescapeString)
+}
+
+// entity needs its semicolon: &copy=1 is a field of a query.
+var entity = pattern(`&#?\w+;`)
+
+var afterNumber = pattern(`^[.:]?(?:[ \t]*[|│])?[ \t]?`)
+
+// unnumber removes a listing's line numbers, if every line starts with its own.
+func (s *scanner) unnumber(text string) string {
+	var plain strings.Builder
+	number := 0
+	for line := range strings.Lines(strings.TrimSpace(text)) {
+		number++
+		rest, numbered := strings.CutPrefix(strings.TrimLeft(line, " \t"), strconv.Itoa(number))
+		if !numbered {
+			return text
+		}
+		plain.WriteString(rest[len(afterNumber().FindString(rest)):])
+	}
+	s.warnings.Addf("Line numbers were removed.")
+	return plain.String()
+}
+
+var continuationPrompt = pattern(`^(?:>>?|More\?|(?:d?quote|heredoc)>)(?:[ \t]|$|([]}]))`)
 
 // withoutPrompts removes the prompt from later commands, and the terminal's continuation prompts.
 func withoutPrompts(text, prompt string) string {
 	lines := strings.Split(text, "\n")
 	continued := true // A line without a prompt shows that a later ">" is data.
 	for i := 1; i < len(lines); i++ {
-		if mark := continuationPrompt().FindString(lines[i]); mark != "" && continued {
-			lines[i] = lines[i][len(mark):]
+		if m := continuationPrompt().FindStringSubmatch(lines[i]); m != nil && continued {
+			lines[i] = m[1] + lines[i][len(m[0]):]
 			continue
 		}
 		if rest, ok := strings.CutPrefix(lines[i], prompt); ok && opening().MatchString(rest) {
@@ -112,83 +139,4 @@ func withoutPrompts(text, prompt string) string {
 		continued = false
 	}
 	return strings.Join(lines, "\n")
-}
-
-var (
-	lineEnd         = pattern(`^[ \t\x{a0}]*\n`)
-	cmdStart        = pattern(`^(?i:set +"?\w+=)`)
-	powerShellStart = pattern(`^(?:\$(?i:env:)?\w+ *=|& |@['"]\n)`)
-	exportedCaret   = pattern(`^\^(?:\\\^"|&[\w.-]+=|%\^)`)
-	doubledQuotes   = pattern(`^[{[] *""[^"\s,\]]`)
-)
-
-// detect names the dialect by the first sign that only one shell would write. What stands in single quotes is data.
-func detect(text string, prompted dialect, variables map[string]string) dialect {
-	switch {
-	case cmdStart().MatchString(text):
-		return cmd
-	case powerShellStart().MatchString(text):
-		return powerShell
-	}
-	onlyDoubleQuotes := !strings.Contains(text, " '") && !strings.Contains(text, "$")
-	var quote byte
-	for i := 0; i < len(text); i++ {
-		c, rest := text[i], text[i:]
-		switch {
-		case quote == '\'' || quote == '$':
-			if c == '\'' {
-				quote = 0
-			} else if c == '\\' && quote == '$' {
-				i++
-			}
-		case quote == 0 && c == '\\' && lineEnd().MatchString(rest[1:]), quote == 0 && strings.HasPrefix(rest, "<<"):
-			return posix
-		case c == '\\':
-			i++
-		case c == '`' && (quote == 0 && lineEnd().MatchString(rest[1:]) || quote == '"' && isBacktickEscape(text, i)),
-			hasPrefixFold(rest, "$env:"), hasPrefixFold(rest, "${env:"), quote == 0 && strings.HasPrefix(rest, "--% "):
-			return powerShell
-		case c == '^' && (quote == 0 && (lineEnd().MatchString(rest[1:]) || startsWithAny(rest[1:], `"&`)) || exportedCaret().MatchString(rest)):
-			return cmd
-		case prompted == posix && quote == '"' && (c == '{' || c == '[') && doubledQuotes().MatchString(rest),
-			prompted == posix && quote == '"' && strings.HasPrefix(rest, `""`) && onlyDoubleQuotes,
-			prompted == posix && c == '%' && isCmdVariable(rest, variables):
-			prompted = cmd
-			if c == '"' {
-				i++
-			}
-		case c == '"':
-			quote ^= '"'
-		case c == '\'' && quote == 0:
-			if quote = '\''; i > 0 && text[i-1] == '$' {
-				quote = '$'
-			}
-		}
-	}
-	if program, _, _ := strings.Cut(text, " "); prompted == posix && strings.HasSuffix(strings.ToLower(strings.Trim(program, `"`)), ".exe") {
-		if onlyDoubleQuotes {
-			return cmd
-		}
-		return powerShell
-	}
-	return prompted
-}
-
-// isBacktickEscape tells PowerShell's `" from the end of a POSIX `command`".
-func isBacktickEscape(text string, i int) bool {
-	return startsWithAny(text[i+1:], `"$`) && !strings.Contains(text[max(0, i-200):i], "`")
-}
-
-// isCmdVariable reports whether text starts with a %NAME% that is known, or that no percent-encoding would spell.
-func isCmdVariable(text string, variables map[string]string) bool {
-	m := cmdVariable().FindStringSubmatch(text)
-	if m == nil {
-		return false
-	}
-	_, known := variables[m[1]]
-	return known || plainlyVariable().MatchString(m[1])
-}
-
-func hasPrefixFold(text, prefix string) bool {
-	return len(text) >= len(prefix) && strings.EqualFold(text[:len(prefix)], prefix)
 }

@@ -1,0 +1,189 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/agent"
+	"errand/internal/function"
+	"errand/internal/function/importer"
+	"errand/internal/op"
+)
+
+type functionsAddCmd struct {
+	oneAgent
+	File    string `arg:"" default:"-" help:"A file with a cURL command, an OpenAPI document or functions as JSON; or the command itself. Default: standard input."`
+	Replace bool   `env:"-" help:"Replace functions of the same names."`
+	DryRun  bool   `env:"-" help:"Print the functions, with credentials masked, and save nothing."`
+
+	Name        string            `env:"-" group:"cURL" help:"The function's name. Default: from its method and path."`
+	Description string            `env:"-" group:"cURL" help:"When a model should call it."`
+	Var         map[string]string `env:"-" group:"cURL" mapsep:"none" placeholder:"NAME=VALUE" help:"A variable of the command. Repeatable."`
+	Env         []string          `env:"-" group:"cURL" placeholder:"NAME" help:"Take this variable of the command from the environment. Repeatable."`
+
+	BaseURL    string            `env:"-" group:"OpenAPI" placeholder:"URL" help:"Call this server instead of the document's."`
+	Operation  []string          `env:"-" group:"OpenAPI" sep:"none" placeholder:"ID" help:"Only this operationId, tag, or method and path. Repeatable."`
+	Credential map[string]string `env:"-" group:"OpenAPI" mapsep:"none" placeholder:"SCHEME=VALUE" help:"The credential for a security scheme. Repeatable."`
+	Argument   []string          `env:"-" group:"OpenAPI" sep:"none" placeholder:"NAME" help:"A field that is named like a credential, but is data for a model to supply. Repeatable."`
+}
+
+func (c *functionsAddCmd) Run(ctx context.Context) error {
+	text, err := c.text(ctx)
+	if err != nil {
+		return err
+	}
+	console, err := c.open(ctx)
+	if err != nil {
+		return err
+	}
+	defer console.Close()
+	functions, err := c.read(ctx, console, text)
+	if err != nil {
+		return err
+	}
+	if c.DryRun {
+		for i, f := range functions {
+			functions[i] = f.Masked()
+		}
+		return printIndented(functions)
+	}
+	saved, err := c.save(ctx, console, functions)
+	if op.CodeOf(err) == op.CodeConflict && !c.Replace {
+		return fmt.Errorf("%w with --replace", err)
+	}
+	if err != nil {
+		return err
+	}
+	warn(saved.Warnings)
+	for _, f := range functions {
+		fmt.Println(f.Name)
+	}
+	fmt.Fprintf(os.Stderr, "The agent %q has its tools at %s\n", saved.Name, saved.MCPURL)
+	return nil
+}
+
+func (c *functionsAddCmd) text(ctx context.Context) (string, error) {
+	if strings.HasPrefix(c.File, "curl ") {
+		return c.File, nil
+	}
+	text, err := readInput(ctx, c.File)
+	return string(text), err
+}
+
+// read makes functions of whichever kind of text it is given, and refuses the flags of another kind.
+func (c *functionsAddCmd) read(ctx context.Context, console console, text string) ([]function.Function, error) {
+	forCurl := c.Name != "" || c.Description != "" || len(c.Var)+len(c.Env) > 0
+	forOpenAPI := c.BaseURL != "" || len(c.Operation)+len(c.Credential)+len(c.Argument) > 0
+	written := writtenFunctions(text)
+	document := written == nil && isOpenAPI(text)
+	switch {
+	case forCurl && (document || written != nil):
+		return nil, errors.New("--name, --description, --var and --env are for a cURL command, and this is none")
+	case forOpenAPI && !document:
+		return nil, errors.New("--base-url, --operation, --credential and --argument are for an OpenAPI document, and this is none")
+	case document:
+		return c.fromOpenAPI(ctx, console, text)
+	case written == nil:
+		return c.fromCurl(ctx, console, text)
+	}
+	functions := make([]function.Function, len(written))
+	for i, one := range written {
+		var err error
+		if functions[i], err = function.Parse(json.RawMessage(one.Raw), fmt.Sprintf("functions[%d]", i)); err != nil {
+			return nil, err
+		}
+	}
+	return functions, nil
+}
+
+// writtenFunctions finds functions in the editor form: one, a list, or those of an import's reply or an agent's file.
+func writtenFunctions(text string) []gjson.Result {
+	if !gjson.Valid(text) {
+		return nil
+	}
+	for _, path := range []string{"@this", "function", "functions"} {
+		if found := gjson.Get(text, path).Array(); len(found) > 0 && found[0].Get("value").Exists() {
+			return found
+		}
+	}
+	return nil
+}
+
+// isOpenAPI tells a document from a command by which of them starts first at the left margin: each may hold the other.
+func isOpenAPI(text string) bool {
+	for line := range strings.Lines(text) {
+		key, _, _ := strings.Cut(line, ":")
+		switch key = strings.TrimRight(strings.TrimLeft(key, `"'`), `"' `); {
+		case key == "openapi" || key == "swagger":
+			return true
+		case strings.HasPrefix(strings.TrimPrefix(key, "$ "), "curl"):
+			return false
+		}
+	}
+	return strings.HasPrefix(strings.TrimSpace(text), "{")
+}
+
+func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text string) ([]function.Function, error) {
+	variables := map[string]string{}
+	for _, name := range c.Env {
+		if value, set := os.LookupEnv(name); set {
+			variables[name] = value
+		}
+	}
+	maps.Copy(variables, c.Var)
+	out, err := do[importer.CurlOut](ctx, console, "from_curl", importer.CurlIn{Curl: text, Variables: variables})
+	if failure, ok := errors.AsType[*op.Error](err); ok && failure.Details["variables"] != nil {
+		return nil, fmt.Errorf("the command's variables %v have no value: give each with --var NAME=VALUE or --env NAME", failure.Details["variables"])
+	}
+	if err != nil {
+		return nil, err
+	}
+	warn(out.Warnings)
+	f := out.Function
+	f.Name, f.Description = cmp.Or(c.Name, f.Name), cmp.Or(c.Description, f.Description)
+	fmt.Fprintf(os.Stderr, "Sample arguments: %s\n", printable(string(out.SampleArguments)))
+	return []function.Function{f}, nil
+}
+
+func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text string) ([]function.Function, error) {
+	out, err := do[importer.OpenAPIOut](ctx, console, "from_openapi",
+		importer.OpenAPIIn{Document: function.String(text), BaseURL: c.BaseURL, Operations: c.Operation, Credentials: c.Credential, Arguments: c.Argument})
+	if err != nil {
+		return nil, err
+	}
+	warn(out.Warnings)
+	for _, skipped := range out.Skipped {
+		fmt.Fprintln(os.Stderr, "skipped", printable(skipped.Operation+": "+skipped.Reason))
+	}
+	if len(out.Functions) == 0 {
+		return nil, errors.New("no operation could become a function")
+	}
+	return out.Functions, nil
+}
+
+func (c *functionsAddCmd) save(ctx context.Context, console console, functions []function.Function) (agent.Agent, error) {
+	ref, err := findAgent(ctx, console, c.Agent)
+	if op.CodeOf(err) == op.CodeNotFound {
+		apiTools, err := op.Marshal(function.Set(functions))
+		if err != nil {
+			return agent.Agent{}, err
+		}
+		return do[agent.Agent](ctx, console, "create_agent", agent.Edit{Name: c.Agent, ToolsConfig: agent.ToolsEdit{APITools: apiTools}})
+	}
+	save := agent.SaveFunctions{Ref: ref, Replace: c.Replace, Functions: make([]json.RawMessage, len(functions))}
+	for i := 0; i < len(functions) && err == nil; i++ {
+		save.Functions[i], err = op.Marshal(functions[i])
+	}
+	if err != nil {
+		return agent.Agent{}, err
+	}
+	return do[agent.Agent](ctx, console, "save_functions", save)
+}
