@@ -65,7 +65,7 @@ func (b *builder) bodyFields() (function.Object, error) {
 		b.value.BodyType, b.value.Param = function.BodyXML, function.String(b.xmlTemplate(body))
 	case b.secretSpans(body) != nil:
 		b.warnings.Addf("The body holds a credential and has no fields, so it is sent as written and has no parameters.")
-		b.value.Param = function.String(b.constantText(body))
+		b.value.Param = function.String(b.secretBody(body))
 	default:
 		b.value.Param = function.String(b.parameter("body", function.String(body)))
 	}

@@ -34,6 +34,8 @@ var (
 		`://[^\s/:@]+:[^\s/@]+@|-----BEGIN [A-Z ]*PRIVATE KEY`)
 	// assignment is name=value or "name": "value" inside text.
 	assignment = pattern(`([A-Za-z][\w.-]{0,60})(?:=|["']\s*:\s*|:\s*["'])["']?([^\s"'&,;<>{}]+)`)
+	// bareMember is a member of a JSON object that has lost its quotes.
+	bareMember = pattern(`[{,]\s*([A-Za-z][\w.-]{0,60})\s*:\s*([^\s"'$,[{}][^\s,}]*)`)
 	// standsFor is a value in a document that names what should be put in its place, as YOUR_API_KEY does.
 	standsFor = pattern(`^(?:[A-Z]+(?:[_-][A-Z]+)+|[<[{]+[\w -]+[]>}]+|[A-Za-z]+(?:[_-][A-Za-z]+)+[_-]?\d+)$`)
 	// grantField is a field of a request for an OAuth token that a model could not know.
@@ -66,7 +68,11 @@ func (b *builder) secretSpans(text string) [][]int {
 		return nil
 	}
 	spans := issuedToken().FindAllStringIndex(text, -1)
-	for _, at := range assignment().FindAllStringSubmatchIndex(text, -1) {
+	named := assignment().FindAllStringSubmatchIndex(text, -1)
+	if jsonStart().MatchString(text) {
+		named = append(named, bareMember().FindAllStringSubmatchIndex(text, -1)...)
+	}
+	for _, at := range named {
 		if function.IsCredential(text[at[2]:at[3]]) {
 			spans = append(spans, at[4:6])
 		}
@@ -92,6 +98,13 @@ func (b *builder) constantText(text string) string {
 		}
 	}
 	return template.String() + function.Escape(text[end:])
+}
+
+// secretBody returns the template for a body that has credentials and no fields. All of it is one secret, since a
+// placeholder within it would be escaped anew. The credentials are stored too, so that replies are scrubbed of each.
+func (b *builder) secretBody(body string) string {
+	b.constantText(body)
+	return b.parameters.AddSecret("body", body)
 }
 
 // secretIn splits a path's segment where a credential starts, as in a bot's or a webhook's address.

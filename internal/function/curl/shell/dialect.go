@@ -15,6 +15,7 @@ var (
 	cmdStart        = pattern(`^(?i:set +"?\w+=)`)
 	powerShellStart = pattern(`^(?:\$(?i:env:)?\w+ *=|& |@['"]\n)`)
 	exportedCaret   = pattern(`^\^(?:\\\^"|&[\w.-]+=|%\^)`)
+	backtickedField = pattern("^`&[\\w.-]+=")
 	doubledQuotes   = pattern(`^[{[] *""[^"\s,\]]`)
 )
 
@@ -43,7 +44,7 @@ func detect(text string, prompted dialect, variables map[string]string) dialect 
 			return powerShell
 		case c == '\\':
 			i++
-		case c == '`' && (quote == 0 && lineEnd().MatchString(rest[1:]) || quote == '"' && isBacktickEscape(text, i)),
+		case c == '`' && (quote == 0 && (lineEnd().MatchString(rest[1:]) || backtickedField().MatchString(rest)) || quote == '"' && isBacktickEscape(text, i)),
 			hasPrefixFold(rest, "$env:"), hasPrefixFold(rest, "${env:"), quote == 0 && strings.HasPrefix(rest, "--% "):
 			return powerShell
 		case c == '^' && (quote == 0 && (lineEnd().MatchString(rest[1:]) || startsWithAny(rest[1:], `"&`)) || exportedCaret().MatchString(rest)):
