@@ -171,8 +171,8 @@ func TestConsentForOneAgent(t *testing.T) {
 	if reply := review("nobody"); reply.Status != http.StatusNotFound || strings.Contains(reply.Body, ">Allow<") {
 		t.Errorf("an agent that does not exist got %d", reply.Status)
 	}
-	tools := s.Get("/tools/catalog").Get("[tools.3.template]").Raw
-	id := s.TestMode().Post("/agents", `{"name":"Reception","tools_config":{"api_tools":`+tools+`}}`).OK().Get("id").Str
+	id := s.TestMode().Post("/agents", `{"name":"Reception"}`).OK().Get("id").Str
+	s.TestMode().Post("/agents/"+id+"/functions", `{"functions":`+s.Get("/tools/catalog").Get("[tools.3.template]").Raw+`}`).OK()
 	inView, folded, _ := strings.Cut(review(id).OK().Body, "<details>")
 	if !strings.Contains(inView, "<b>Reception</b>, in test mode") || !strings.Contains(inView, "Run functions") || !strings.Contains(folded, "Read contacts") {
 		t.Errorf("the page shows %s and folds %s", inView, folded)
