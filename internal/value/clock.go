@@ -74,6 +74,9 @@ func meridiemAt(s string, i int) (afternoon bool, end int) {
 		return false, 0
 	}
 	m := skipRune(s, end, ".")
+	if m > end {
+		m = skip(s, m, "") // Spanish writes "p. m."
+	}
 	if end = skipWord(s, m, "m"); end == m {
 		return false, 0
 	}
@@ -108,7 +111,8 @@ func zoneAt(s string, i int, afterSeconds bool) (offset, end int) {
 		minutes = digitsAt(s, colon)
 		after = minutes.end
 	}
-	if hours.count == 0 || hours.count > 4 || hours.value > 14 || minutes.count > 2 || minutes.value > 59 || offset != 0 {
+	// Without a name, "+2" is as likely "+2 more".
+	if hours.count == 0 || hours.count == 1 && end == 0 && minutes.count == 0 || hours.count > 4 || hours.value > 14 || minutes.count > 2 || minutes.value > 59 || offset != 0 {
 		return offset, end
 	}
 	if offset = hours.value*3600 + minutes.value*60; s[at] == '-' {

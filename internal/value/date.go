@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -26,21 +27,21 @@ func (d Date) String() string {
 type dateSpelling struct {
 	match            Match
 	year, month, day int
-	swappable        bool  // month and day may be the other way round
-	usual            Order // the order that a swappable spelling has by custom
-	shows            Order // the order that the spelling proves
+	swappable        bool   // month and day may be the other way round
+	usual            Order  // the order that a swappable spelling has by custom
+	shows            Order  // the order that the spelling proves
+	short            [3]int // the numbers of 24/03/05, whose year may stand at either end
 	clock            clock
 }
 
-func (d dateSpelling) read(order Order) (Date, Match) {
+func (d dateSpelling) read(c Convention) (Date, Match) {
 	if d.match != Yes {
 		return Date{}, d.match
 	}
-	if d.swappable {
-		if order == "" {
-			order = d.usual
-		}
-		switch order {
+	if other := whole(d.short[0], d.short[1], d.short[2]); other.match == Yes && c.yearLeads() {
+		d.year, d.month, d.day = other.year, other.month, other.day
+	} else if d.swappable {
+		switch cmp.Or(c.order(), d.usual) {
 		case "":
 			return Date{}, Ambiguous
 		case DayFirst:
@@ -70,13 +71,13 @@ func ParseDate(text string, c Convention) (Date, Match) {
 	if span.Start > 0 && !isWeekday(s[:skipBack(s, span.Start, ".,")]) {
 		return Date{}, No
 	}
-	return d.read(c.Order)
+	return d.read(c)
 }
 
 // FindDate returns the first date in text.
 func FindDate(text string, c Convention) (Date, Span, Match) {
 	d, span := findDate(text)
-	date, match := d.read(c.Order)
+	date, match := d.read(c)
 	return date, span, match
 }
 
@@ -184,7 +185,7 @@ func digitDate(s string, first digitRun) (dateSpelling, int) {
 		return dateSpelling{}, 0
 	}
 	if first.count == 4 {
-		if third.count > 2 {
+		if third.count > 2 || first.value < 1500 { // 1403/01/05 is of the Persian or the Islamic calendar
 			return dateSpelling{}, 0
 		}
 		return whole(first.value, second.value, third.value), third.end
@@ -193,21 +194,29 @@ func digitDate(s string, first digitRun) (dateSpelling, int) {
 	if third.count == 2 && sep == '.' && (first.count < 2 || second.count < 2) {
 		return dateSpelling{}, 0
 	}
-	year := fullYear(third)
-	monthFirst, dayFirst := whole(year, first.value, second.value), whole(year, second.value, first.value)
+	d := eitherOrder(first.value, second.value, fullYear(third))
+	if sep == '.' {
+		d.usual = DayFirst
+	}
+	if third.count == 2 {
+		d.short = [3]int{fullYear(first), second.value, third.value}
+	}
+	return d, third.end
+}
+
+// eitherOrder returns the spelling of a date whose day is one of its first two numbers.
+func eitherOrder(first, second, year int) dateSpelling {
+	monthFirst, dayFirst := whole(year, first, second), whole(year, second, first)
 	switch {
 	case monthFirst.match == No:
 		dayFirst.shows = DayFirst
-		return dayFirst, third.end
+		return dayFirst
 	case dayFirst.match == No:
 		monthFirst.shows = MonthFirst
-	case first.value != second.value:
-		monthFirst.swappable = true
-		if sep == '.' {
-			monthFirst.usual = DayFirst
-		}
+	default:
+		monthFirst.swappable = first != second
 	}
-	return monthFirst, third.end
+	return monthFirst
 }
 
 // afterDay skips the ending of "5th", "1er" or "1º".
@@ -224,6 +233,8 @@ func numberThenMonth(s string, first digitRun) (dateSpelling, int) {
 	if name.month == 0 {
 		return dateSpelling{}, 0
 	}
+	// Croatian, which puts a point after the day, gives these names to other months than Polish and Czech do.
+	clashes := s[first.end] == '.' && listed("lip srp lis listopad listopada", strings.ToLower(s[at:end]))
 	at = skip(s, end, ".,-/")
 	last := digitsAt(s, skip(s, skipWord(s, at, "de del"), "'’"))
 	if later, _ := afterMonth(s, name, last); later.match == Yes {
@@ -238,6 +249,9 @@ func numberThenMonth(s string, first digitRun) (dateSpelling, int) {
 	// In "5 Mar 10:30" and "5 Mar, 10 am" the number after the month is no year.
 	_, isClock := clockAt(s, skip(s, at, "'’"))
 	if year := fullYear(last); year != 0 && (last.count == 4 || isClock == 0 && endsPhrase(s, last.end)) {
+		if clashes {
+			return dateSpelling{match: Ambiguous}, last.end
+		}
 		return whole(year, int(name.month), first.value), afterYear(s, last.end)
 	}
 	return partial(name, first.value), end

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -54,11 +55,12 @@ var months = sync.OnceValue(func() map[string]monthName {
 		table[odd.name] = monthName{month: odd.month}
 	}
 	for language, line := range strings.Split(monthNames, "\n") {
-		for i, name := range strings.Fields(line) {
+		names := strings.Fields(line)
+		for i, name := range names {
 			month, letters := time.Month(i+1), []rune(name)
 			table[name] = monthName{month: month}
 			for n := 3; n <= 5 && n < len(letters); n++ {
-				if short := string(letters[:n]); table[short].month == 0 {
+				if short := string(letters[:n]); table[short].month == 0 && !startsAnother(names, name, short) {
 					table[short] = monthName{month, language > 0 || n > 3}
 				}
 			}
@@ -66,6 +68,11 @@ var months = sync.OnceValue(func() map[string]monthName {
 	}
 	return table
 })
+
+// startsAnother spots the "jui" of both juin and juillet.
+func startsAnother(names []string, name, short string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return other != name && strings.HasPrefix(other, short) })
+}
 
 // monthOf returns the month that word names; it is 0 if there is none.
 func monthOf(word string) monthName {

@@ -35,6 +35,13 @@ func (n numeral) read(decimal Mark) (float64, Match) {
 	return n.value, Yes
 }
 
+func (n numeral) readIn(c Convention) (float64, Match) {
+	if n.open == "" {
+		return n.read("")
+	}
+	return n.read(c.decimal())
+}
+
 func otherMark(m Mark) Mark {
 	if m == Point {
 		return Comma
@@ -127,7 +134,7 @@ func findNumeral(s string, i int) (numeral, bool) {
 	for i = nextDigit(s, i); i >= 0; i = nextDigit(s, i) {
 		n := scanNumeral(s, i)
 		if n.valid {
-			return n.withBarePoint(s), true
+			return n.withBarePoint(s).withMyriads(s), true
 		}
 		i = n.End
 	}
@@ -174,7 +181,7 @@ func ParseNumber(text string, c Convention) (float64, Match) {
 		return 0, No
 	}
 	if n.End == len(s) {
-		f, match := n.read(c.Decimal)
+		f, match := n.readIn(c)
 		return sign * f, match
 	}
 	// Without its sign an exponent is more likely part of a code, such as 5E3.
@@ -193,7 +200,7 @@ func FindNumber(text string, c Convention) (float64, Span, Match) {
 		if n.padded || !startsToken(text, n.Start) {
 			continue
 		}
-		f, match := n.read(c.Decimal)
+		f, match := n.readIn(c)
 		span := n.Span
 		// A lone m or b after a bare number is as often metres or a part number.
 		if scale, end := scaleAt(text, n.End); scale > 1 && text[n.End:end] != "m" && text[n.End:end] != "b" {
@@ -207,40 +214,7 @@ func FindNumber(text string, c Convention) (float64, Span, Match) {
 	return 0, Span{}, No
 }
 
-// scaleAt reads the "k" of "30k" or the "million" of "2 million". It returns 1 if there is none.
-func scaleAt(s string, i int) (scale float64, end int) {
-	at := skip(s, i, "")
-	switch r, width := runeAt(s, at); r {
-	case '万', '萬', '만':
-		return 1e4, at + width
-	case '億', '亿', '억':
-		return 1e8, at + width
-	}
-	if wordEnd(s, at) == at {
-		return 1, i
-	}
-	for _, known := range [...]struct {
-		scale         float64
-		letter, words string
-	}{
-		{1e3, "k", "thousand tsd тыс"},
-		{1e5, "", "lakh lakhs"},
-		{1e6, "m", "million millions millionen millones mio mln mn млн"},
-		{1e7, "", "crore crores"},
-		{1e9, "b", "billion bn mrd milliard milliards milliarden млрд"},
-	} {
-		if end := skipWord(s, i, known.letter); end > i {
-			return known.scale, end
-		}
-		if end := skipWord(s, at, known.words); end > at {
-			return known.scale, end
-		}
-	}
-	return 1, i
-}
-
-// scaled multiplies without the noise that makes 1.1 × 1000 into 1100.0000000000002.
-func scaled(f, scale float64) float64 {
-	f, _ = strconv.ParseFloat(strconv.FormatFloat(f*scale, 'g', maxDigits, 64), 64)
-	return f
+// NamesCode reports whether digits under a name with this lower-case word in it identify rather than count.
+func NamesCode(word string) bool {
+	return listed("id sku mpn isbn ean gtin gtin13 upc zip postcode postal plz code docket version phone fax", word)
 }

@@ -2,109 +2,57 @@ package value
 
 import (
 	"strings"
-	"sync"
 	"unicode"
 )
 
 // Price is an amount of money.
 type Price struct {
 	Amount float64
-	// Currency is an ISO 4217 code. A bare "$" is USD and a bare "¥" is JPY.
-	// It is empty for a sign that no country dominates, such as "kr".
+	// Currency is an ISO 4217 code. Unless the page's language says otherwise,
+	// a bare "$" is USD, a bare "¥" is JPY, and "kr" gives none.
 	Currency string
 }
 
-// currencyCodes leaves out the codes that are also words in capitals, such as ALL, TOP and CUP.
-const currencyCodes = "USD EUR GBP JPY CNY CHF CAD AUD NZD HKD SGD TWD KRW INR PKR BDT LKR NPR IDR MYR THB VND PHP " +
-	"SEK NOK DKK ISK PLN CZK HUF RON BGN RSD UAH RUB BYN KZT UZS AZN TRY ILS AED SAR QAR KWD BHD OMR JOD EGP TND DZD MAD " +
-	"ZAR NGN KES GHS TZS UGX ETB XOF XAF BRL MXN ARS CLP COP PEN UYU CRC DOP GTQ JMD IRR IQD"
-
-const wordlikeSigns = "Ft Fr PHP TRY PEN COP MAD CRC NIS"
-
-// currencySigns maps each spelling to its code.
-var currencySigns = sync.OnceValue(func() map[string]string {
-	signs := map[string]string{}
-	for code := range strings.SplitSeq(currencyCodes, " ") {
-		signs[code] = code
-	}
-	for code, spellings := range map[string]string{
-		"USD": "$ ＄ US$ U$S $US usd dollar dollars Dollars 美元", "EUR": "€ eur Eur euro euros Euro Euros EURO евро",
-		"GBP": "£ ￡ gbp", "JPY": "¥ ￥ 円 JP¥ yen", "CNY": "元 CN¥ RMB yuan", "CHF": "Fr SFr chf",
-		"CAD": "C$ CA$ CAD$ CDN$ $CA", "AUD": "A$ AU$ AUD$", "NZD": "NZ$", "HKD": "HK$", "SGD": "S$ SG$", "TWD": "NT$",
-		"BRL": "R$", "MXN": "MX$ Mex$", "KRW": "₩ ￦ 원", "INR": "₹ Rs rupees", "BDT": "৳ Tk", "IDR": "Rp", "MYR": "RM",
-		"THB": "฿ บาท baht", "VND": "₫ đ VNĐ", "PHP": "₱", "PLN": "zł Zł zl", "CZK": "Kč", "HUF": "Ft", "RON": "lei Lei",
-		"BGN": "лв", "UAH": "₴ грн", "RUB": "₽ руб Руб рублей рубля р", "KZT": "₸ тг", "TRY": "₺ TL", "ILS": "₪ NIS",
-		"NGN": "₦", "KES": "KSh Ksh", "GHS": "₵ GH₵", "GEL": "₾", "AZN": "₼", "CRC": "₡", "PEN": "S/",
-		"AED": "د.إ Dhs", "SAR": "ر.س", "EGP": "ج.م E£", "": "kr Kr",
-	} {
-		for sign := range strings.SplitSeq(spellings, " ") {
-			signs[sign] = code
-		}
-	}
-	return signs
-})
-
-// maxSign is the longest spelling of a currency, in bytes.
-const maxSign = 12
-
-// Currency returns the ISO 4217 code for a code in any case, or for a sign such as "€".
-func Currency(text string) (code string, ok bool) {
-	text = trim(text)
-	if code, ok = currencySigns()[text]; !ok {
-		code = currencySigns()[strings.ToUpper(text)]
-	}
-	return code, code != ""
-}
-
-func isSignRune(r rune) bool {
-	return unicode.IsLetter(r) || unicode.In(r, unicode.Sc, unicode.Mn) || r == '.' || r == '/'
-}
-
-// signAfter reads the longest currency sign that starts at s[i] and does not end inside a word.
-func signAfter(s string, i int) (code string, end int, ok bool) {
-	for j := i; j-i < maxSign; {
-		r, width := runeAt(s, j)
-		if !isSignRune(r) {
-			break
-		}
-		j += width
-		if next, _ := runeAt(s, j); isWordRune(r) && isWordRune(next) {
-			continue
-		}
-		if c, known := currencySigns()[s[i:j]]; known {
-			code, end, ok = c, j, true
-		}
-	}
-	return code, end, ok
-}
-
-// signBefore is signAfter, leftwards.
-func signBefore(s string, i int) (code string, start int, ok bool) {
-	for j := i; i-j < maxSign; {
-		r, width := runeBefore(s, j)
-		if !isSignRune(r) {
-			break
-		}
-		j -= width
-		if isWordRune(r) && !startsToken(s, j) {
-			continue
-		}
-		if c, known := currencySigns()[strings.TrimSuffix(s[j:i], ".")]; known {
-			code, start, ok = c, j, true
-		}
-	}
-	return code, start, ok
-}
-
-// FindPrice returns the first amount in text that has a currency beside it.
-// To find the next, call it again on text[span.End:]. An Ambiguous price still has its Currency.
+// FindPrice returns the first amount in text that has a currency beside it. Of a range it
+// returns the bottom, with the sign or scale that the two ends share: "50-60k €" is 50000.
+// An Ambiguous price still has its Currency.
 func FindPrice(text string, c Convention) (Price, Span, Match) {
+	var previous numeral
 	for n, ok := findNumeral(text, 0); ok; n, ok = findNumeral(text, n.End) {
-		if price, span, match := priceAround(text, n, c); match != No {
-			return price, span, match
+		price, span, match := priceAround(text, n, c)
+		switch {
+		case match == No:
+			previous = n
+			continue
+		case match != Yes:
+		case span.Start < n.Start && span.End == n.End:
+			price.Amount = scaled(price.Amount, scaleOfTop(text, n))
+		case previous.valid && previous.End < span.Start && skipRune(text, previous.End, "-–") == span.Start && previous.value < n.value && startsToken(text, previous.Start):
+			scale, _ := scaleAt(text, n.End)
+			price.Amount, match = previous.read(decimalInPrice(previous.open, price.Currency, false, scale, c))
+			price.Amount, span.Start = scaled(price.Amount, scale), previous.Start
 		}
+		return price, span, match
 	}
 	return Price{}, Span{}, No
+}
+
+// scaleOfTop returns the 1000 of "$120-150k", given its 120, and otherwise 1.
+func scaleOfTop(s string, bottom numeral) float64 {
+	at := skip(s, bottom.End, "")
+	link := skipRune(s, skipWord(s, at, "to"), "-–—")
+	if link == at {
+		return 1
+	}
+	at = skip(s, link, "")
+	if _, end, ok := signAfter(s, at); ok {
+		at = end
+	}
+	if top := scanNumeral(s, at); top.value > bottom.value {
+		scale, _ := scaleAt(s, top.End)
+		return scale
+	}
+	return 1
 }
 
 // ParsePrice reads a text that is one amount with its currency, such as
@@ -146,7 +94,10 @@ func priceAround(s string, n numeral, c Convention) (Price, Span, Match) {
 	if before && (negative && wordEnd(s, start) == left || doubtful(s[start:left])) { // "USD-3" is a name; "$-3" is a price
 		return Price{}, Span{}, No
 	}
-	if before && (code == "USD" || code == "GBP") && plain.end < n.End && s[plain.end] == ' ' && wordEnd(s, skip(s, n.End, "")) > skip(s, n.End, "") {
+	if before {
+		code = c.currencyOf(s[start:left], code)
+	}
+	if before && listed("USD GBP CAD AUD NZD", code) && plain.end < n.End && s[plain.end] == ' ' && wordEnd(s, skip(s, n.End, "")) > skip(s, n.End, "") {
 		// These currencies do not group with spaces, so "$5 100 sold" is five dollars.
 		return Price{float64(plain.value), code}, Span{start, plain.end}, Yes
 	}
@@ -158,7 +109,7 @@ func priceAround(s string, n numeral, c Convention) (Price, Span, Match) {
 				code, span.Start = outer, start
 			}
 		} else if us := skipBack(s, span.Start, ""); strings.HasSuffix(s[:us], "US") && startsToken(s, us-2) {
-			span.Start = us - 2
+			code, span.Start = "USD", us-2
 		}
 	}
 	at := skip(s, span.End, "")
@@ -177,22 +128,18 @@ func priceAround(s string, n numeral, c Convention) (Price, Span, Match) {
 		// French shops write 12€99.
 		return Price{withFraction(n.value, s[end:cents.end]), trailing}, Span{span.Start, cents.end}, Yes
 	default:
-		code, span.End = trailing, end
+		code, span.End = c.currencyOf(s[at:end], trailing), end
+	}
+	if before && scale == 1 && span.End == n.End && mayScale(s, n.End) {
+		return Price{Currency: code}, span, Ambiguous
 	}
 
-	amount, match := n.read(c.Or(Convention{Decimal: likelyDecimal(n.open, code, before, scale)}).Decimal)
-	if scale > 1 {
-		amount = scaled(amount, scale)
-	}
+	amount, match := n.read(decimalInPrice(n.open, code, before, scale, c))
+	amount = scaled(amount, scale)
 	if before && negative {
 		amount = -amount
 	}
 	return Price{amount, code}, span, match
-}
-
-// isBareSign reports whether sign is one that several countries use.
-func isBareSign(sign string) bool {
-	return listed("$ ¥ ￥ kr", trim(sign))
 }
 
 func followsAmount(s string, i int) bool {
@@ -200,16 +147,18 @@ func followsAmount(s string, i int) bool {
 	return unicode.IsDigit(r)
 }
 
-// likelyDecimal settles a lone mark before three digits. Money has two decimals, so
-// the mark groups, unless it is the currency's own decimal mark: $3.499 is a US fuel
-// price or a Chilean shirt.
-func likelyDecimal(open Mark, code string, signFirst bool, scale float64) Mark {
+// decimalInPrice settles a lone mark before three digits. Money has two decimals, so the
+// mark groups, unless it is the currency's or the language's own decimal mark: $3.499 is
+// a US fuel price or a Chilean shirt. Where those two disagree, nothing is settled.
+func decimalInPrice(open Mark, code string, signFirst bool, scale float64, c Convention) Mark {
 	switch {
-	case open == "":
-		return ""
+	case open == "" || c.Decimal != "":
+		return c.Decimal
 	case scale > 1, listed("KWD BHD OMR JOD TND", code),
 		open == Point && listed("USD GBP CAD AUD NZD", code),
 		open == Comma && code == "EUR" && !signFirst:
+		return c.decimal()
+	case c.decimal() == open && !listed(wholeCurrencies, code):
 		return ""
 	}
 	return otherMark(open)

@@ -38,7 +38,7 @@ func TestDatesAreNeverMisread(t *testing.T) {
 }
 
 func FuzzFind(f *testing.F) {
-	for _, seed := range []string{"AUD $1,299.00 CAD", "Tue, 5 März 2024 10:00 pm +01:00", "4.5 out of 5 ★", "+44 (0)20 7946 0958 a@b.co"} {
+	for _, seed := range []string{"AUD $1,299.00 CAD", "Tue, 5 März 2024 10:00 pm +01:00", "4.5 out of 5 ★", "1億2,500万円 50-60k € $1 to 2m", "+44 (0)20 7946 0958 a@b.co"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

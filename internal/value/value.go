@@ -9,7 +9,10 @@
 // scanners that turn other text away without allocating.
 package value
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // Match says how well a text fits a kind of value.
 type Match uint8
@@ -50,43 +53,13 @@ const (
 type Convention struct {
 	Decimal Mark  `json:"decimal,omitempty"`
 	Order   Order `json:"order,omitempty"`
+	// Language is the tag that a page declares. It counts for less than the rest; see Locale.
+	Language string `json:"-"`
 }
 
 // Or returns c with what it leaves open taken from fallback.
 func (c Convention) Or(fallback Convention) Convention {
-	if c.Decimal == "" {
-		c.Decimal = fallback.Decimal
-	}
-	if c.Order == "" {
-		c.Order = fallback.Order
-	}
-	return c
-}
-
-// Locale returns what a language tag such as "de" or "en-GB" says for certain.
-// Site templates declare "en-US" all over the world, so it gives no date order.
-func Locale(tag string) Convention {
-	language, region, _ := strings.Cut(strings.ToLower(strings.ReplaceAll(tag, "_", "-")), "-")
-	switch language {
-	case "en":
-		if listed("gb au nz ie in sg", region) {
-			return Convention{Point, DayFirst}
-		}
-		return Convention{Decimal: Point}
-	case "ja", "ko", "zh":
-		return Convention{Decimal: Point}
-	case "he", "hi", "ms", "th":
-		return Convention{Point, DayFirst}
-	case "es":
-		if region == "es" {
-			return Convention{Comma, DayFirst}
-		}
-		return Convention{Order: DayFirst}
-	}
-	if listed("bg ca cs da de el et fi fr hr id it lv nb nl no pl pt ro ru sk sl sr sv tr uk vi", language) {
-		return Convention{Comma, DayFirst}
-	}
-	return Convention{}
+	return Convention{cmp.Or(c.Decimal, fallback.Decimal), cmp.Or(c.Order, fallback.Order), cmp.Or(c.Language, fallback.Language)}
 }
 
 // Survey learns a column's Convention from those of its values that have only

@@ -116,6 +116,23 @@ func TestFindPrice(t *testing.T) {
 		6 Ft cable for $9 => {9 USD}
 		Fr. 12 März => no
 		4 990 Ft => {4990 HUF}
+		$120-150k a year => {120000 USD}
+		€1 – 2 million => {1e+06 EUR}
+		$500-2k => {500 USD}
+		£40 to £60k => {40000 GBP}
+		50–60k € => {50000 EUR}
+		10-20 € => {10 EUR}
+		Size 42-19 € => {19 EUR}
+		1万2000円 => {12000 JPY}
+		1億2,500万円 => {1.25e+08 JPY}
+		1만 2천원 => {12000 KRW}
+		₹1.2 Cr => ambiguous
+		₹45 Lac => {4.5e+06 INR}
+		Rp 1,5 juta => {1.5e+06 IDR}
+		1,2 Mio. € => {1.2e+06 EUR}
+		$2 trillion => {2e+12 USD}
+		$1.2 M => ambiguous
+		R$ 15 mil => ambiguous
 		Cars 3 => no`, func(s string) string {
 		p, _, m := FindPrice(s, Convention{})
 		return show(p, m)
@@ -162,6 +179,13 @@ func TestFindDate(t *testing.T) {
 		Room 10 March 15, 2024 => 2024-03-15
 		Expo 2020 May 5, 2024 => 2024-05-05
 		5–7 March 2024 => ambiguous
+		25/3/2024 3:00 p. m. => 2024-03-25T15:00:00
+		March 5, 2024 10:00 +2 more => 2024-03-05T10:00:00
+		5 listopada 2024 => 2024-11-05
+		5. listopada 2024. => ambiguous
+		5 jui 2024 => no
+		5 juil. 2024 => 2024-07-05
+		1403/01/05 => no
 		10:30 - 7 March 2024 => 2024-03-07
 		v10.1.2.2024 => no`, func(s string) string {
 		d, _, m := FindDate(s, Convention{})
@@ -238,5 +262,42 @@ func TestSurveySettlesAColumn(t *testing.T) {
 	}
 	if got := show(ParseNumber("1.234", Locale("de-AT"))) + show(ParseDate("01/02/2024", Locale("en-GB"))); got != "12342024-02-01" {
 		t.Errorf("with a locale: got %s", got)
+	}
+}
+
+func TestALanguageIsOnlyAHint(t *testing.T) {
+	check(t, `
+		en Rp 15.000 => {15000 IDR}
+		en 150.000 ₫ => {150000 VND}
+		en €1.299 => ambiguous
+		en 1,299 € => {1299 EUR}
+		en $3.499 => {3.499 USD}
+		de $1,299 => ambiguous
+		de 1,799 € => {1.799 EUR}
+		de 1.799 € => {1799 EUR}
+		de-CH CHF 1.250 => {1250 CHF}
+		zh-Hans-CN ¥59 => {59 CNY}
+		zh-TW 59元 => {59 TWD}
+		zh JP¥59 => {59 JPY}
+		ja ¥59 => {59 JPY}
+		sv 199 kr => {199 SEK}
+		en-CA $5 => {5 CAD}
+		en-CA US $5 => {5 USD}
+		en-CA $5 USD => {5 USD}
+		es-CL $19.990 => {19990 CLP}
+		en-PK Rs. 500 => {500 PKR}`, func(s string) string {
+		tag, text, _ := strings.Cut(s, " ")
+		return show(ParsePrice(text, Locale(tag)))
+	})
+	check(t, `
+		ja 24/03/05 => 2024-03-05
+		ko 24.03.05 => 2024-03-05
+		zh 03/25/24 => 2024-03-25
+		en-GB 24/03/05 => 2005-03-24`, func(s string) string {
+		tag, text, _ := strings.Cut(s, " ")
+		return show(ParseDate(text, Locale(tag)))
+	})
+	if got := show(ParsePrice("€1.799", Convention{Decimal: Point}.Or(Locale("de")))); got != "{1.799 EUR}" {
+		t.Errorf("a column's own convention: got %s", got)
 	}
 }

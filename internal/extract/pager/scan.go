@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // Bounds on the work that one page can ask for.
@@ -57,11 +59,11 @@ func (f *findings) visit(n *html.Node) bool {
 	case atom.Script, atom.Style, atom.Svg, atom.Template:
 		return false
 	case atom.Link:
-		if hasToken(attr(n, "rel"), "next") {
-			f.add(n, attr(n, "href"), relNext)
+		if hasToken(dom.Attr(n, "rel"), "next") {
+			f.add(n, dom.Attr(n, "href"), relNext)
 		}
 	case atom.Option:
-		if target := attr(n, "value"); strings.ContainsAny(target, "?/") && n.FirstChild != nil {
+		if target := dom.Attr(n, "value"); strings.ContainsAny(target, "?/") && n.FirstChild != nil {
 			f.noteText(n, n.FirstChild.Data, target, true)
 		}
 		return false
@@ -73,7 +75,7 @@ func (f *findings) visit(n *html.Node) bool {
 			// Endless lists keep their next address on a sentinel or on the list itself.
 			if len(a.Key) > 8 && a.Key[0] == 'd' && strings.Contains(a.Key, "next") && looksLikeAddress(a.Val) {
 				f.add(n, a.Val, styledNext)
-			} else if a.Key == "hx-get" && strings.Contains(attr(n, "hx-trigger"), "revealed") {
+			} else if a.Key == "hx-get" && strings.Contains(dom.Attr(n, "hx-trigger"), "revealed") {
 				f.add(n, a.Val, styledNext)
 			}
 		}
@@ -107,7 +109,7 @@ func (f *findings) visitControl(n *html.Node) {
 		case "title", "aria-label":
 			s |= labelSigns(a.Val)
 		case "value":
-			if kind := attr(n, "type"); kind == "submit" || kind == "button" {
+			if kind := dom.Attr(n, "type"); kind == "submit" || kind == "button" {
 				s |= labelSigns(a.Val)
 			}
 		case "data-href", "data-url", "data-link", "data-next", "data-next-url", "data-next-page", "hx-get", "formaction":
@@ -134,12 +136,12 @@ func (f *findings) visitControl(n *html.Node) {
 		s |= saysNext
 	}
 	if p := n.Parent; len(text) < 16 && (p.DataAtom == atom.Li || p.DataAtom == atom.Span || p.FirstChild == p.LastChild) {
-		s |= styleSigns(attr(p, "class"))
+		s |= styleSigns(dom.Attr(p, "class"))
 	}
 	if len(text) > 0 {
 		f.noteText(n, string(text), href, true)
 	}
-	if s != 0 && !leadsElsewhere(string(text), attr(n, "class")) || s == 0 && hasPageParameter(href) {
+	if s != 0 && !leadsElsewhere(string(text), dom.Attr(n, "class")) || s == 0 && hasPageParameter(href) {
 		f.add(n, href, s)
 	}
 }
@@ -247,15 +249,6 @@ func assignedLocation(script string) string {
 
 func looksLikeAddress(text string) bool {
 	return strings.ContainsAny(text, "/?") && !strings.ContainsAny(text, " {<")
-}
-
-func attr(n *html.Node, key string) string {
-	for _, a := range n.Attr {
-		if a.Key == key {
-			return a.Val
-		}
-	}
-	return ""
 }
 
 func hasToken(list, token string) bool {

@@ -3,12 +3,13 @@ package structured
 import (
 	"cmp"
 	"encoding/json"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // embedded is the data inside a page, all as JSON.
@@ -45,7 +46,7 @@ func (e *embedded) visit(n *html.Node, inItem bool) {
 	}
 	for _, a := range n.Attr {
 		switch {
-		case a.Key == "itemscope" && e.wants(Microdata) && (!inItem || attr(n, "itemprop") == ""):
+		case a.Key == "itemscope" && e.wants(Microdata) && (!inItem || dom.Attr(n, "itemprop") == ""):
 			inItem = true
 			e.microdata = append(e.microdata, blob{Result: gjson.ParseBytes(e.appendItem(nil, n, 0))})
 		case len(a.Val) > 200 && (a.Val[0] == '{' || a.Val[0] == '[') && e.wants(Script) && strings.Contains(a.Val, "[{") && json.Valid([]byte(a.Val)):
@@ -60,7 +61,7 @@ func (e *embedded) visit(n *html.Node, inItem bool) {
 }
 
 func (e *embedded) readScript(n *html.Node, source string) {
-	switch kind := strings.ToLower(attr(n, "type")); {
+	switch kind := strings.ToLower(dom.Attr(n, "type")); {
 	case strings.Contains(kind, "ld+json"):
 		source = strings.Replace(source, "<![CDATA[", "", 1)
 		if start := strings.IndexAny(source, "{["); start >= 0 && e.wants(JSONLD) {
@@ -72,7 +73,7 @@ func (e *embedded) readScript(n *html.Node, source string) {
 	case !e.wants(Script):
 	case strings.HasSuffix(kind, "json"):
 		if source = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(source), "<!--"), "-->"); json.Valid([]byte(source)) {
-			e.scripts = append(e.scripts, blob{cmp.Or(attr(n, "id"), "json"), gjson.Parse(source)})
+			e.scripts = append(e.scripts, blob{cmp.Or(dom.Attr(n, "id"), "json"), gjson.Parse(source)})
 		}
 	case strings.HasPrefix(source, "self.__next_f.push("):
 		e.stream.WriteString(gjson.Get(source[len("self.__next_f.push("):], "1").Str)
@@ -94,17 +95,4 @@ func textOf(n *html.Node) string {
 		}
 	}
 	return strings.Join(strings.Fields(b.String()), " ")
-}
-
-func attr(n *html.Node, key string) string {
-	for _, a := range n.Attr {
-		if a.Key == key {
-			return a.Val
-		}
-	}
-	return ""
-}
-
-func hasAttr(n *html.Node, key string) bool {
-	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key })
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/mmcdole/gofeed"
 	"golang.org/x/net/html"
+
+	"errand/internal/extract/dom"
 )
 
 // isFeed goes by the first element.
@@ -90,8 +92,8 @@ func nextFeed(body []byte) string {
 		if tag.Data == "item" || tag.Data == "entry" {
 			break
 		}
-		if n := (&html.Node{Attr: tag.Attr}); strings.HasSuffix(tag.Data, "link") && attr(n, "rel") == "next" {
-			return attr(n, "href")
+		if n := (&html.Node{Attr: tag.Attr}); strings.HasSuffix(tag.Data, "link") && dom.Attr(n, "rel") == "next" {
+			return dom.Attr(n, "href")
 		}
 	}
 	return ""

@@ -9,6 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // maxMicrodata bounds the text read from a page's properties, which repeat each other's when they nest.
@@ -16,7 +18,7 @@ const maxMicrodata = 16 << 20
 
 // appendItem writes a microdata item as the JSON-LD that says the same.
 func (e *embedded) appendItem(out []byte, item *html.Node, depth int) []byte {
-	kind, _, _ := strings.Cut(strings.TrimSpace(attr(item, "itemtype")), " ")
+	kind, _, _ := strings.Cut(strings.TrimSpace(dom.Attr(item, "itemtype")), " ")
 	out = gjson.AppendJSONString(append(out, `{"@type":`...), kind)
 	var names []string
 	byName := map[string][]*html.Node{}
@@ -30,7 +32,7 @@ func (e *embedded) appendItem(out []byte, item *html.Node, depth int) []byte {
 		out = append(gjson.AppendJSONString(append(out, ','), name), ":["...)
 		var texts []string
 		for _, n := range byName[name] {
-			if hasAttr(n, "itemscope") && depth < maxNesting*2 {
+			if dom.HasAttr(n, "itemscope") && depth < maxNesting*2 {
 				out = append(e.appendItem(out, n, depth+1), ',')
 			} else if len(texts) < 20 && e.spent <= maxMicrodata {
 				text := propertyText(n, name)
@@ -47,8 +49,8 @@ func (e *embedded) appendItem(out []byte, item *html.Node, depth int) []byte {
 // eachProperty yields an item's own properties. One element may have up to three names.
 func eachProperty(n *html.Node, yield func(name string, n *html.Node)) {
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
-		isItem := hasAttr(c, "itemscope")
-		for i, name := range strings.Fields(attr(c, "itemprop")) {
+		isItem := dom.HasAttr(c, "itemscope")
+		for i, name := range strings.Fields(dom.Attr(c, "itemprop")) {
 			if i == 0 || i < 3 && !isItem {
 				yield(name, c)
 			}
@@ -60,14 +62,14 @@ func eachProperty(n *html.Node, yield func(name string, n *html.Node)) {
 }
 
 func propertyText(n *html.Node, name string) string {
-	link := attr(n, "href")
+	link := dom.Attr(n, "href")
 	if n.DataAtom == atom.A && (name == "name" || name == "headline" || name == "author") {
 		link = "" // the standard says the address, but authors mean the words
 	}
-	if link = cmp.Or(link, attr(n, "data-src"), attr(n, "src")); link != "" && !strings.Contains(link, ":") && link[0] != '/' {
+	if link = cmp.Or(link, dom.Attr(n, "data-src"), dom.Attr(n, "src")); link != "" && !strings.Contains(link, ":") && link[0] != '/' {
 		link = "./" + link
 	}
-	if text := cmp.Or(attr(n, "content"), attr(n, "datetime"), link, attr(n, "value")); text != "" {
+	if text := cmp.Or(dom.Attr(n, "content"), dom.Attr(n, "datetime"), link, dom.Attr(n, "value")); text != "" {
 		return text
 	}
 	return textOf(n)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"errand/internal/value"
 )
 
 // Names of the columns that have a part to play, in order of preference.
@@ -75,7 +77,12 @@ func hasWord(name string, words ...string) bool {
 
 // isCode reports whether a column's digits are labels and not quantities.
 func isCode(name string) bool {
-	return hasWord(name, "id", "sku", "zip", "postcode", "postal", "plz", "code", "isbn", "ean", "gtin", "gtin13", "upc", "mpn", "version", "phone", "fax")
+	for word := range strings.SplitSeq(name, "_") {
+		if value.NamesCode(word) {
+			return true
+		}
+	}
+	return false
 }
 
 func isImageName(name string) bool {
