@@ -104,7 +104,7 @@ func (s htmlSource) finish(res *Result, list *find) {
 type dataSource struct{ *document }
 
 func (s dataSource) follow(recipe *Recipe, _ wish) (find, error) {
-	list, _, err := structured.BodyAt(s.page.Body, s.page.Header.Get("Content-Type"), s.base, recipe.Records)
+	list, err := structured.BodyAt(s.page.Body, s.page.Header.Get("Content-Type"), s.base, recipe.Records)
 	if err != nil || list.Kind != recipe.Format {
 		return find{}, dataError(err)
 	}
@@ -112,7 +112,7 @@ func (s dataSource) follow(recipe *Recipe, _ wish) (find, error) {
 }
 
 func (s dataSource) discover(w wish, limit int) ([]find, string, error) {
-	lists, _, err := structured.FromBody(s.page.Body, s.page.Header.Get("Content-Type"), s.base)
+	lists, err := structured.FromBody(s.page.Body, s.page.Header.Get("Content-Type"), s.base)
 	return s.discoverData(lists, w, limit), reasonNoData, dataError(err)
 }
 

@@ -18,10 +18,9 @@ import (
 
 // Limits of a file.
 const (
-	MaxColumns  = 16384
-	MaxRowBytes = 16 << 20
-	// MaxUnpacked bounds one part of an XLSX or ZIP file once it is unpacked.
-	MaxUnpacked = 4 << 30
+	MaxColumns      = 16384
+	MaxRowBytes     = 16 << 20
+	defaultUnpacked = 4 << 30
 )
 
 // ErrEmpty is returned for a file with no cells.
@@ -33,6 +32,8 @@ type Options struct {
 	Charset string
 	// Sheet names a workbook's sheet. The default is the first visible one that holds a table.
 	Sheet string
+	// MaxUnpacked bounds an XLSX or ZIP file once it is unpacked. The default is 4 GB.
+	MaxUnpacked uint64
 }
 
 // Row is a row of cells, trimmed of spaces.
@@ -44,6 +45,8 @@ type Row struct {
 	// Extra holds any cells beyond the last column. It usually means that a
 	// separator was left unquoted, so that Cells are in the wrong columns.
 	Extra []string
+	// Links holds the web addresses behind a workbook's cells, by column.
+	Links map[int]string
 }
 
 // A source yields a file's rows as they stand, then io.EOF.

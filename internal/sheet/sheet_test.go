@@ -54,10 +54,13 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func zipped(name, content string) string {
+// zipped packs names and contents, given in turn.
+func zipped(parts ...string) string {
 	var b bytes.Buffer
 	z := zip.NewWriter(&b)
-	must(io.WriteString(must(z.Create(name)), content))
+	for part := range slices.Chunk(parts, 2) {
+		must(io.WriteString(must(z.Create(part[0])), part[1]))
+	}
 	must(0, z.Close())
 	return b.String()
 }
@@ -107,7 +110,7 @@ func TestAwkwardFiles(t *testing.T) {
 		"a,b\n1,2\n\"x,3\ny,\"z\"\n":                 "line 3 opens a quote that is not closed",
 		"a,b\n1,K\xf6ln\n":                           "line 2 is not UTF-8",
 		"PK\x03\x04 and no more":                     "the XLSX or ZIP file is damaged",
-		zipped("a.csv", strings.Repeat("a", 24<<20)): "a.csv unpacks to 24 MB",
+		zipped("a.csv", strings.Repeat("a", 24<<20)): "the file unpacks to more than 20 MB, which is too large",
 	} {
 		got := table([]byte(file), Options{})
 		if got != want && (strings.Contains(want, "|") || !strings.HasPrefix(got, want)) {
@@ -152,7 +155,7 @@ func TestOrdinaryTablesKeepEveryRow(t *testing.T) {
 
 func TestLineNumbersCountWrappedCells(t *testing.T) {
 	_, rows, err := readAll([]byte("sep=,\r\na,b\r\n\"x\r\ny\",1\r\n\r\nz,2"), Options{})
-	if got := fmt.Sprint(rows, err); got != "[{3 [x\ny 1] []} {6 [z 2] []}] <nil>" {
+	if got := fmt.Sprint(rows, err); got != "[{3 [x\ny 1] [] map[]} {6 [z 2] [] map[]}] <nil>" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -174,6 +177,40 @@ func TestWorkbookFromAnotherProgram(t *testing.T) {
 	}
 	if got := table(data, Options{Sheet: "Deals"}); got != `the workbook has no sheet "Deals"; it has ["Sheet1" "Data"]` {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestMergedCellsAndLinks(t *testing.T) {
+	book := excelize.NewFile()
+	must(0, book.SetSheetCol("Sheet1", "A1", &[]string{"name", "Acme", "Bolt", "", "Cog"}))
+	must(0, book.SetSheetCol("Sheet1", "B1", &[]string{"city", "Oslo", "", "", ""}))
+	must(0, book.MergeCell("Sheet1", "B2", "B4"))
+	must(0, book.SetCellHyperLink("Sheet1", "A3", "https://bolt.example/?A=1&b=2", "External"))
+	must(0, book.SetCellHyperLink("Sheet1", "A2", "Sheet1!A5", "Location"))
+	for row := range 3000 { // so that the merges stand far from the start
+		must(0, book.SetCellInt("Sheet1", fmt.Sprint("B", row+6), 1))
+	}
+	_, rows, err := readAll(must(book.WriteToBuffer()).Bytes(), Options{})
+	const want = "[{2 [Acme Oslo] [] map[]} {3 [Bolt Oslo] [] map[0:https://bolt.example/?A=1&b=2]} {5 [Cog ] [] map[]}]"
+	if got := fmt.Sprint(rows[:min(len(rows), 3)]); got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestASmallFileCannotAskForMuchWork(t *testing.T) {
+	workbook := func(sheets int, rows string) []byte {
+		return []byte(zipped("xl/workbook.xml", "<workbook><sheets>"+strings.Repeat(`<sheet name="a" id="r1"/>`, sheets)+"</sheets></workbook>",
+			"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="r1" Target="a.xml"/></Relationships>`,
+			"xl/a.xml", "<sheetData>"+rows+"</sheetData>"))
+	}
+	for want, got := range map[string]string{
+		"the file is empty": table(workbook(1, strings.Repeat(`<row><c r="XFD1"><v> </v></c></row>`, 100_000)), Options{}),
+		"the workbook is damaged: two sheets share one part":     table(workbook(500, ""), Options{}),
+		"the file unpacks to more than 1 MB, which is too large": table(workbook(1, strings.Repeat("<row/>", 200_000)), Options{MaxUnpacked: 1 << 20}),
+	} {
+		if got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
 	}
 }
 
@@ -251,7 +288,7 @@ func FuzzOpen(f *testing.F) {
 func FuzzWorksheet(f *testing.F) {
 	f.Add(`<sheetData><row r="2"><c r="B2" s="1"><v>45000.5</v></c><c t="s"><v>0</v></c><c t="inlineStr"><is><t>_x000D_</t></is></c></row></sheetData>`)
 	f.Fuzz(func(t *testing.T, part string) {
-		s := &xlsxSource{tags: newTagReader(strings.NewReader(part)), shared: &sharedStrings{}, formats: []format{parseFormat(part), {date: true}}}
+		s := &xlsxSource{tags: newTagReader(strings.NewReader(part)), shared: &sharedStrings{}, overlay: &overlay{}, formats: []format{parseFormat(part), {date: true}}}
 		for row, err := s.next(); err == nil; row, err = s.next() {
 			if len(row.Cells) > MaxColumns {
 				t.Fatalf("%d cells", len(row.Cells))

@@ -90,6 +90,7 @@ type xlsxSource struct {
 	shared   *sharedStrings
 	formats  []format
 	date1904 bool
+	overlay  *overlay
 	line     int
 	width    int // of the last row, to size the next
 }
@@ -116,7 +117,7 @@ func (s *xlsxSource) next() (Row, error) {
 		case "row":
 			if kind == html.EndTagToken {
 				s.width = len(cells)
-				return Row{Line: s.line, Cells: cells}, nil
+				return s.overlay.apply(Row{Line: s.line, Cells: cells}), nil
 			}
 			number, _ := strconv.Atoi(string(s.attributes().reference))
 			s.line = max(number, s.line+1)
@@ -135,7 +136,9 @@ func (s *xlsxSource) next() (Row, error) {
 			if size += len(text); size > MaxRowBytes {
 				return Row{}, fmt.Errorf("row %d holds more than %d MB", s.line, MaxRowBytes>>20)
 			}
-			cells = append(append(cells, make([]string, column-1-len(cells))...), text)
+			if strings.TrimSpace(text) != "" { // a blank cell far to the right must not widen the row
+				cells = append(append(cells, make([]string, column-1-len(cells))...), text)
+			}
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"errand/internal/value"
 )
 
 // An address is a URL taken apart, to see how two pages of one list differ.
@@ -15,6 +17,8 @@ type address struct {
 	slots  []slot // its numbers
 	cursor bool
 }
+
+const maxSlotName = 32
 
 // A slot is a number in an address, with the word before it.
 type slot struct {
@@ -88,26 +92,27 @@ func (a *address) readPath() string {
 	if dot := strings.LastIndexByte(path, '.'); dot > strings.LastIndexByte(path, '/') {
 		path = path[:dot]
 	}
-	shape := path
+	var position value.Span
 	for i := 0; i < len(path); i++ {
+		if path[i] < '0' || path[i] > '9' {
+			continue
+		}
 		end := i
 		for end < len(path) && '0' <= path[end] && path[end] <= '9' {
 			end++
 		}
-		n, err := strconv.Atoi(path[i:max(end, i)])
-		if end == i || err != nil {
-			i = end
-			continue
-		}
-		before := strings.TrimRight(path[:i], "/-_=:,")
-		word := strings.LastIndexAny(before, "/-_,.") + 1
-		s := slot{before[word:], n, kindOf(before[word:])}
-		if a.slots = append(a.slots, s); s.kind != plainNumber {
-			shape = strings.TrimRight(before[:word], "/-_,.") + path[end:]
+		if n, err := strconv.Atoi(path[i:end]); err == nil {
+			before := strings.TrimRight(path[:i], "/-_=:,")
+			from := max(len(before)-maxSlotName, 0)
+			word := from + strings.LastIndexAny(before[from:], "/-_,.") + 1
+			s := slot{before[word:], n, kindOf(before[word:])}
+			if a.slots = append(a.slots, s); s.kind != plainNumber {
+				position = value.Span{Start: len(strings.TrimRight(before[:word], "/-_,.")), End: end}
+			}
 		}
 		i = end
 	}
-	return strings.TrimSuffix(shape, "/index")
+	return strings.TrimSuffix(path[:position.Start]+path[position.End:], "/index")
 }
 
 // page returns the slot that says where in its list the address is.

@@ -1,6 +1,7 @@
 package pager
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -118,8 +119,9 @@ func followCursor(m member, page *url.URL) string {
 		name = "after"
 	case plain == "token":
 		name = m.key
-	case plain == "" && m.Type == gjson.Number:
-		name = "page"
+	case (plain == "" || plain == "page") && m.Type == gjson.Number:
+		counts := func(used string) bool { return kindOf(used) == pageIndex || plain == "" && kindOf(used) == itemOffset }
+		name = cmp.Or(parameterLike(page, counts), "page")
 	case plain == "":
 		name = "cursor"
 	default:
@@ -154,10 +156,11 @@ func (e envelope) countOn(page *url.URL, more bool, root gjson.Result) string {
 		if err != nil {
 			at, offsetName = offset.Int(), offset.key
 		}
-		if hasTotal && at+step >= total.Int() || offsetName == "" {
+		at += min(step, count) // a server may give fewer than the limit that it echoes
+		if hasTotal && at >= total.Int() || offsetName == "" {
 			return ""
 		}
-		return withParameter(page, offsetName, strconv.FormatInt(at+min(step, count), 10))
+		return withParameter(page, offsetName, strconv.FormatInt(at, 10))
 	}
 	at, err := strconv.ParseInt(page.Query().Get(pageName), 10, 64)
 	if err != nil {

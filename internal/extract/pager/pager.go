@@ -55,15 +55,9 @@ func (s signs) score() (total int) {
 	return total
 }
 
-// Next returns the absolute address of the page after doc, or "". Links
-// resolve against base; page is where doc was served.
-func Next(doc *html.Node, base, page *url.URL) string {
-	next, _ := Find(doc, base, page)
-	return next
-}
-
-// Find is Next, and also reports whether a page with no next address has a
-// control that fetches more by script, so that its list may be incomplete.
+// Find returns the absolute address of the page after doc. Links resolve against
+// base; page is where doc was served. With no such address, scripted reports
+// whether a control fetches more by script, so that the list may be incomplete.
 func Find(doc *html.Node, base, page *url.URL) (next string, scripted bool) {
 	found := scan(doc)
 	here := parseAddress(page)

@@ -101,11 +101,28 @@ func TestNextInJSON(t *testing.T) {
 		{"/a?page=2", `{"items":[1,2],"page":2,"total_pages":2}`, ""},
 		{"/a", `{"items":[1,2],"skip":0,"limit":2,"total":3}`, "/a?skip=2"},
 		{"/a?skip=2", `{"items":[1],"skip":2,"limit":2,"total":3}`, ""},
+		{"/a", `{"items":[1,2],"offset":0,"limit":5,"total":4}`, "/a?offset=2"},
+		{"/a?offset=0", `{"items":[1,2],"next":2}`, "/a?offset=2"},
+		{"/a?p=1", `{"items":[1,2],"next_page":2}`, "/a?p=2"},
 		{"/a?page=1", `[1,2]`, "/a?page=2"},
 		{"/a", `[1,2]`, ""},
 	} {
 		if got := strings.TrimPrefix(FromJSON([]byte(tc.body), onShop(tc.path)), site); got != tc.want {
 			t.Errorf("%s %s: got %q, want %q", tc.path, tc.body, got, tc.want)
+		}
+	}
+}
+
+func TestNextAmongOtherClasses(t *testing.T) {
+	if got := nextOf("/a", `<div class=pager><a class="px-3 next" href="/a?x=b"><i></i></a></div>`); got != "/a?x=b" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAHugeAddressIsReadInOnePass(t *testing.T) {
+	for _, path := range []string{strings.Repeat("/p1", 300_000), "/" + strings.Repeat("a1", 300_000)} {
+		if got := nextOf("/", `<a rel=next href="`+path+`">Next</a>`); got != path {
+			t.Errorf("got %.40q", got)
 		}
 	}
 }
@@ -126,7 +143,8 @@ func FuzzNext(f *testing.F) {
 		if page == nil || err != nil {
 			return
 		}
-		for _, next := range []string{Next(doc, page, page), FromJSON([]byte(body), page), FromHeader(http.Header{"Link": {body}}, page)} {
+		linked, _ := Find(doc, page, page)
+		for _, next := range []string{linked, FromJSON([]byte(body), page), FromHeader(http.Header{"Link": {body}}, page)} {
 			if u, err := url.Parse(next); next != "" && (err != nil || !sameSite(u, page)) {
 				t.Fatalf("%q leaves the site", next)
 			}

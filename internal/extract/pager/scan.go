@@ -193,7 +193,7 @@ func surroundings(n *html.Node) (s signs) {
 			if a.Key != "class" && a.Key != "id" && a.Key != "aria-label" {
 				continue
 			}
-			name := strings.ToLower(a.Val)
+			name := strings.ToLower(dom.Clip(a.Val))
 			if containsAny(name, "carousel", "slide", "swiper", "slick", "owl-", "lightbox", "datepicker", "month", "wp-calendar", "post-navigation", "next-post", "comment") {
 				return inOtherNav
 			}

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"errand/internal/extract/dom"
 	"errand/internal/value"
 )
 
@@ -99,15 +100,8 @@ func lookUp(letters []byte) signs {
 
 // styleSigns reads a class or an id.
 func styleSigns(name string) signs {
-	for i := strings.IndexAny(name, "xX"); i >= 2 && i < len(name)-1; {
-		if strings.EqualFold(name[i-2:i+2], "next") && !containsAny(name, "prev", "nextgen", "nextui") {
-			return styledNext
-		}
-		step := strings.IndexAny(name[i+1:], "xX")
-		if step < 0 {
-			break
-		}
-		i += step + 1
+	if name = dom.Clip(name); containsAny(name, "next", "Next", "NEXT") && !containsAny(name, "prev", "nextgen", "nextui") {
+		return styledNext
 	}
 	if strings.Contains(name, "ore") && containsAny(name, "load-more", "loadmore", "load_more", "loadMore", "LoadMore", "morelink") || strings.Contains(name, "older") && !containsAny(name, "holder", "folder", "bolder") {
 		return styledNext

@@ -28,6 +28,9 @@ const (
 // sampleSize is how many of a column's values decide its kind.
 const sampleSize = 200
 
+// pointByCustom reads 1.299 as a fraction, but doubts that "1.299 €" is one.
+var pointByCustom = value.Locale("en")
+
 // reading is what a format knows about how its values are spelt.
 type reading struct {
 	base       *url.URL

@@ -11,6 +11,7 @@ import (
 const (
 	maxCells   = 200
 	maxNesting = 4
+	maxKey     = 120 // bytes; every row repeats its keys
 )
 
 // An entry is a record before its values are named and typed.
@@ -26,6 +27,13 @@ func (e *entry) add(key, text string) {
 	if text = strings.TrimSpace(text); text != "" {
 		*e = append(*e, cell{key, text, gjson.String})
 	}
+}
+
+func clipKey(key string) string {
+	if len(key) <= maxKey {
+		return key
+	}
+	return strings.ToValidUTF8(key[:maxKey], "")
 }
 
 // wrappers are keys that only box a record's real fields.
@@ -49,7 +57,7 @@ func flatten(object gjson.Result) entry {
 
 func (e *entry) addObject(prefix string, object gjson.Result, depth int) {
 	object.ForEach(func(key, v gjson.Result) bool {
-		switch name := key.Str; {
+		switch name := clipKey(key.Str); {
 		case name == "@context" || name == "__typename" || prefix != "" && (name == "@type" || name == "@id"):
 		case prefix == "" && v.IsObject() && depth < maxNesting && slices.Contains(wrappers, name):
 			e.addObject("", v, depth+1)

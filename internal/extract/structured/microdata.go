@@ -13,7 +13,7 @@ import (
 	"errand/internal/extract/dom"
 )
 
-// maxMicrodata bounds the text read from a page's properties, which repeat each other's when they nest.
+// maxMicrodata bounds the text and the nodes read from a page's properties, which repeat each other's when they nest.
 const maxMicrodata = 16 << 20
 
 // appendItem writes a microdata item as the JSON-LD that says the same.
@@ -35,8 +35,8 @@ func (e *embedded) appendItem(out []byte, item *html.Node, depth int) []byte {
 			if dom.HasAttr(n, "itemscope") && depth < maxNesting*2 {
 				out = append(e.appendItem(out, n, depth+1), ',')
 			} else if len(texts) < 20 && e.spent <= maxMicrodata {
-				text := propertyText(n, name)
-				if e.spent += len(text); !slices.Contains(texts, text) && (name != "name" || texts == nil) {
+				text, nodes := propertyText(n, name)
+				if e.spent += len(text) + nodes; !slices.Contains(texts, text) && (name != "name" || texts == nil) {
 					texts, out = append(texts, text), append(gjson.AppendJSONString(out, text), ',')
 				}
 			}
@@ -61,7 +61,8 @@ func eachProperty(n *html.Node, yield func(name string, n *html.Node)) {
 	}
 }
 
-func propertyText(n *html.Node, name string) string {
+// propertyText returns a property's value, and how many nodes it took to read.
+func propertyText(n *html.Node, name string) (text string, nodes int) {
 	link := dom.Attr(n, "href")
 	if n.DataAtom == atom.A && (name == "name" || name == "headline" || name == "author") {
 		link = "" // the standard says the address, but authors mean the words
@@ -70,7 +71,10 @@ func propertyText(n *html.Node, name string) string {
 		link = "./" + link
 	}
 	if text := cmp.Or(dom.Attr(n, "content"), dom.Attr(n, "datetime"), link, dom.Attr(n, "value")); text != "" {
-		return text
+		return text, 1
 	}
-	return textOf(n)
+	for range n.Descendants() {
+		nodes++
+	}
+	return textOf(n), nodes
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"errand/internal/value"
 )
 
 // furniture lists the schema.org types that describe a page and not its records.
@@ -92,7 +90,7 @@ func (t *things) list(kind, path string, base *url.URL) List {
 	for i, e := range entries {
 		entries[i] = slices.DeleteFunc(e, func(c cell) bool { return c.key == "@type" })
 	}
-	list.Records = tabulate(entries, reading{base: base, markup: true, convention: value.Convention{Decimal: value.Point}})
+	list.Records = tabulate(entries, reading{base: base, markup: true, convention: pointByCustom})
 	return list
 }
 

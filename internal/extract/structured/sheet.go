@@ -22,7 +22,7 @@ func readSheet(body []byte, charset string, base *url.URL, path string) ([]List,
 	if path == onlyTable {
 		path = ""
 	}
-	table, err := sheet.Open(bytes.NewReader(body), int64(len(body)), sheet.Options{Charset: charset, Sheet: path})
+	table, err := sheet.Open(bytes.NewReader(body), int64(len(body)), sheet.Options{Charset: charset, Sheet: path, MaxUnpacked: maxUnpacked})
 	if errors.Is(err, sheet.ErrEmpty) {
 		return nil, nil
 	} else if err != nil {
@@ -49,7 +49,10 @@ func readSheet(body []byte, charset string, base *url.URL, path string) ([]List,
 				keys = append(keys, "column "+strconv.Itoa(i+1))
 			}
 			e.add(keys[i], text)
-			size += len(text)
+			if link := row.Links[i]; link != "" && !isLink(text) {
+				e.add(keys[i]+" url", link)
+			}
+			size += len(text) + len(row.Links[i])
 		}
 		if entries = append(entries, e); len(entries) > MaxRecords || len(entries)*len(keys) > maxValues || size > maxText {
 			return nil, errTooMany()
@@ -60,7 +63,7 @@ func readSheet(body []byte, charset string, base *url.URL, path string) ([]List,
 	}
 	how := reading{base: base, serials: true}
 	if table.Separator == ',' { // where the comma is decimal, spreadsheets separate with semicolons
-		how.convention.Decimal = value.Point
+		how.convention = pointByCustom
 	}
 	records := tabulate(entries, how)
 	note := strings.Join(append(layoutNotes(table), ambiguities(records)...), "; ")
@@ -71,7 +74,7 @@ func readSheet(body []byte, charset string, base *url.URL, path string) ([]List,
 func distinctKeys(header []string) []string {
 	keys, seen := make([]string, len(header)), map[string]int{}
 	for i, name := range header {
-		keys[i] = strings.ReplaceAll(name, ".", " ")
+		keys[i] = strings.ReplaceAll(clipKey(name), ".", " ")
 		if seen[keys[i]]++; seen[keys[i]] > 1 {
 			keys[i] += " " + strconv.Itoa(seen[keys[i]])
 		}

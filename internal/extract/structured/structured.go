@@ -35,6 +35,7 @@ const (
 	maxValues     = 4_000_000
 	maxContainers = 1_000_000 // objects and arrays in JSON
 	maxText       = 128 << 20
+	maxUnpacked   = 256 << 20 // a workbook spends about 60 bytes on a cell
 	maxLists      = 5
 )
 
@@ -88,8 +89,8 @@ func At(doc *html.Node, base *url.URL, kind, path string) List {
 }
 
 // FromBody returns the lists in a document that is data, the likeliest first.
-// For anything else, such as HTML, isData is false.
-func FromBody(body []byte, contentType string, base *url.URL) (lists []List, isData bool, err error) {
+// Anything else, such as HTML, has none.
+func FromBody(body []byte, contentType string, base *url.URL) ([]List, error) {
 	return fromBody(body, contentType, base, "")
 }
 
@@ -100,27 +101,25 @@ func IsData(body []byte, contentType string, base *url.URL) bool {
 }
 
 // BodyAt is FromBody for the one list at path. The list has no records if the document lacks it.
-func BodyAt(body []byte, contentType string, base *url.URL, path string) (list List, isData bool, err error) {
-	lists, isData, err := fromBody(body, contentType, base, path)
+func BodyAt(body []byte, contentType string, base *url.URL, path string) (list List, err error) {
+	lists, err := fromBody(body, contentType, base, path)
 	if len(lists) > 0 {
 		list = lists[0]
 	}
-	return list, isData, err
+	return list, err
 }
 
-func fromBody(body []byte, contentType string, base *url.URL, path string) (lists []List, isData bool, err error) {
+func fromBody(body []byte, contentType string, base *url.URL, path string) ([]List, error) {
 	media, parameters, _ := mime.ParseMediaType(contentType)
 	switch kindOf(body, media, base) {
 	case JSON:
-		lists, err = readJSON(body, parameters["charset"], base, path)
+		return readJSON(body, parameters["charset"], base, path)
 	case Feed:
-		lists, err = readFeed(body, base)
+		return readFeed(body, base)
 	case Sheet:
-		lists, err = readSheet(body, parameters["charset"], base, path)
-	default:
-		return nil, false, nil
+		return readSheet(body, parameters["charset"], base, path)
 	}
-	return lists, true, err
+	return nil, nil
 }
 
 // kindOf goes by content first, because servers label data carelessly.

@@ -2,6 +2,7 @@ package structured
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/net/html"
 )
 
@@ -48,24 +50,37 @@ func TestDocuments(t *testing.T) {
 			`feed item (1): A </a> date="2024-03-05T10:00:00Z" description="Hi you"`},
 		{"text/csv", "Offers\n\nProduct;Unit Price;Since\nMug;1.234 €;01/02/2024\nCup;12,50 €;03/04/2024\n",
 			`sheet * (2): Mug <> unit_price=1234 since="01/02/2024" currency="EUR"`},
+		{"text/csv", "name,price,rate\nMug,1.299 €,1.299\n", `sheet * (1): Mug <> price="1.299 €" rate=1.299`},
+		{"text/csv", "name,price,abroad\nMug,9 €,$10\n", `sheet * (1): Mug <> price=9 abroad=10 abroad_currency="USD" currency="EUR"`},
+		{"", `[{"name":"A","` + strings.Repeat("k", 9999) + `":1}]`, "json * (1): A <> " + strings.Repeat("k", maxKey) + "=1"},
 		{"text/csv", "name,city\nAcme,Oslo\nBolt, Inc,Bern\nCog,Rome\n", `line 3 has 3 cells and the header has 2: put quotes around a value that holds ","`},
 	} {
-		lists, isData, err := FromBody([]byte(tc.body), tc.contentType, base)
+		lists, err := FromBody([]byte(tc.body), tc.contentType, base)
 		got := show(lists)
 		if err != nil {
 			got = err.Error()
 		}
-		if got != tc.want || !isData {
+		if got != tc.want {
 			t.Errorf("%.200s:\n got %s\nwant %s", tc.body, got, tc.want)
 		}
 		for _, list := range lists {
-			if again, _, _ := BodyAt([]byte(tc.body), tc.contentType, base, list.Path); !reflect.DeepEqual(again, list) {
+			if again, _ := BodyAt([]byte(tc.body), tc.contentType, base, list.Path); !reflect.DeepEqual(again, list) {
 				t.Errorf("replaying %s gave %v", list.Path, again)
 			}
 		}
 	}
-	if _, isData, _ := FromBody([]byte("<p>a,b\n<p>c,d\n"), "text/csv", base); isData {
+	if IsData([]byte("<p>a,b\n<p>c,d\n"), "text/csv", base) {
 		t.Error("HTML was taken for data")
+	}
+}
+
+func TestALinkBehindACellIsTheRowsAddress(t *testing.T) {
+	book := excelize.NewFile()
+	err := errors.Join(book.SetSheetCol("Sheet1", "A1", &[]string{"Name", "Mug"}), book.SetCellHyperLink("Sheet1", "A2", "https://shop.example/mug", "External"))
+	file, written := book.WriteToBuffer()
+	lists, read := FromBody(file.Bytes(), "", base)
+	if err = errors.Join(err, written, read); err != nil || show(lists) != "sheet Sheet1 (1): Mug </mug>" {
+		t.Errorf("got %s, %v", show(lists), err)
 	}
 }
 
@@ -76,7 +91,7 @@ func TestASheetSaysWhatItCouldNotSettle(t *testing.T) {
 		"name;since\nA;01/02/2024\n":          `since stays text because "01/02/2024" has no single reading`,
 		"A,12.5\nB,7\n":                       "line 1 was read as the header, though it holds values: add a header if the file has none",
 	} {
-		if lists, _, err := FromBody([]byte(body), "text/csv", base); err != nil || lists[0].Note != want {
+		if lists, err := FromBody([]byte(body), "text/csv", base); err != nil || lists[0].Note != want {
 			t.Errorf("%q: got %+v, %v", body, lists, err)
 		}
 	}
@@ -132,11 +147,11 @@ func TestAListIsFoundInAnyEnvelope(t *testing.T) {
 			doc = map[string]any{keys[random.IntN(len(keys))]: doc, "ok": true}
 		}
 		body, _ := json.Marshal(doc)
-		lists, _, err := FromBody(body, "", base)
+		lists, err := FromBody(body, "", base)
 		if err != nil || len(lists) == 0 {
 			t.Fatalf("%s: %v", body, err)
 		}
-		if again, _, _ := BodyAt(body, "", base, lists[0].Path); len(again.Records) != len(items) {
+		if again, _ := BodyAt(body, "", base, lists[0].Path); len(again.Records) != len(items) {
 			t.Fatalf("%s: %d records at %s", body, len(again.Records), lists[0].Path)
 		}
 	}
@@ -147,8 +162,8 @@ func FuzzLists(f *testing.F) {
 	f.Add(`<script>a = [{b: 'c\u00e9', d: JSON.parse('[1]')}]</script><p itemscope><a itemprop="name url" href=x>`, "a.*")
 	f.Add("a,b\n1,2\n3,4", "*")
 	f.Fuzz(func(t *testing.T, body, path string) {
-		lists, _, _ := FromBody([]byte(body), "", base)
-		list, _, _ := BodyAt([]byte(body), "", base, path)
+		lists, _ := FromBody([]byte(body), "", base)
+		list, _ := BodyAt([]byte(body), "", base, path)
 		if doc, err := html.Parse(strings.NewReader(body)); err == nil {
 			lists = append(append(lists, FromHTML(doc, base)...), At(doc, base, Script, path))
 		}

@@ -34,6 +34,9 @@ func tabulate(entries []entry, r reading) []Record {
 			default:
 				f, currency := c.field(v.cell, r)
 				record.Fields, currencies[v.record] = append(record.Fields, f), cmp.Or(currencies[v.record], currency)
+				if currency != "" && currency != currencies[v.record] {
+					record.Fields = append(record.Fields, Field{Name: c.name + "_currency", Type: typeText, Value: currency})
+				}
 			}
 		}
 	}
