@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"runtime/debug"
 	"syscall"
 
 	"errand/internal/app"
@@ -45,6 +46,7 @@ func (c *serveCmd) Run(ctx context.Context) error {
 		return err
 	}
 	printWelcome(a.Config.PublicURL, welcome)
+	debug.FreeOSMemory() // what starting up needed
 	return a.Serve(ctx, listener)
 }
 

@@ -3,11 +3,11 @@ package metrics
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"sync"
 
-	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
-	"github.com/prometheus/common/expfmt"
+	"github.com/VictoriaMetrics/metrics" // Prometheus's own client would add 4 MB to an idle server
 
 	"errand/internal/access"
 	"errand/internal/op"
@@ -15,35 +15,48 @@ import (
 
 // Metrics is an op.Recorder.
 type Metrics struct {
-	gate     *op.Gate
-	registry *prometheus.Registry
-	calls    *prometheus.CounterVec
-	seconds  *prometheus.HistogramVec
+	gate   *op.Gate
+	set    *metrics.Set
+	series sync.Map // labels to series
 }
 
-// New measures the calls through a gate, and the process.
+type labels struct {
+	operation, outcome string
+	via                op.Via
+}
+
+type series struct {
+	calls   *metrics.Counter
+	seconds *metrics.PrometheusHistogram
+}
+
+// New measures the calls through a gate.
 func New(gate *op.Gate) *Metrics {
-	m := &Metrics{
-		gate: gate, registry: prometheus.NewRegistry(),
-		calls: prometheus.NewCounterVec(prometheus.CounterOpts{
-			Name: "errand_calls_total", Help: "Calls, by their outcome: ok or an error's code.",
-		}, []string{"operation", "via", "outcome"}),
-		seconds: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-			Name: "errand_call_duration_seconds", Help: "How long calls take.", Buckets: prometheus.ExponentialBuckets(0.0005, 4, 9),
-		}, []string{"operation"}),
-	}
-	m.registry.MustRegister(m.calls, m.seconds, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	return m
+	metrics.ExposeMetadata(true)
+	return &Metrics{gate: gate, set: metrics.NewSet()}
 }
 
 // Record counts a call.
 func (m *Metrics) Record(_ context.Context, e op.Event) {
-	name := e.Name
-	if m.gate.Find(name) == nil { // users choose these names, and each would be a series
-		name = "other"
+	l := labels{e.Name, e.Outcome(), e.Via}
+	if m.gate.Find(e.Name) == nil { // users choose these names, and each would be a series
+		l.operation = "other"
 	}
-	m.calls.WithLabelValues(name, string(e.Via), e.Outcome()).Inc()
-	m.seconds.WithLabelValues(name).Observe(e.Took.Seconds())
+	s := m.seriesOf(l)
+	s.calls.Inc()
+	s.seconds.Update(e.Took.Seconds())
+}
+
+func (m *Metrics) seriesOf(l labels) series {
+	if known, ok := m.series.Load(l); ok {
+		return known.(series)
+	}
+	s := series{
+		m.set.GetOrCreateCounter(fmt.Sprintf("errand_calls_total{operation=%q,outcome=%q,via=%q}", l.operation, l.outcome, l.via)),
+		m.set.GetOrCreatePrometheusHistogramExt(fmt.Sprintf("errand_call_duration_seconds{operation=%q}", l.operation), metrics.ExponentialBuckets(0.0005, 4, 9)),
+	}
+	m.series.Store(l, s)
+	return s
 }
 
 // Ops declares the route that Prometheus scrapes.
@@ -58,13 +71,9 @@ func (m *Metrics) scrape(_ context.Context, c *op.Caller, _ op.None) (*op.Downlo
 	if c.Account != access.DefaultWorkspace || c.Space.Test() {
 		return nil, op.NotFound("Metrics are for a live key of the workspace %q", access.DefaultWorkspace)
 	}
-	families, err := m.registry.Gather()
-	return &op.Download{ContentType: string(expfmt.NewFormat(expfmt.TypeTextPlain)), Write: func(w io.Writer) error {
-		for _, family := range families {
-			if _, err := expfmt.MetricFamilyToText(w, family); err != nil {
-				return err
-			}
-		}
+	return &op.Download{ContentType: "text/plain; version=0.0.4; charset=utf-8", Write: func(w io.Writer) error {
+		m.set.WritePrometheus(w)
+		metrics.WriteProcessMetrics(w)
 		return nil
-	}}, err
+	}}, nil
 }
