@@ -64,8 +64,11 @@ var (
 func Recordings(dir string) (*replay.Library, error) {
 	library := replay.NewLibrary()
 	if dir != "" {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			return nil, fmt.Errorf("--recordings: there is no directory %s", dir)
+		}
 		if err := library.Load(os.DirFS(dir)); err != nil {
-			return nil, fmt.Errorf("cannot load the recordings in %s: %w", dir, err)
+			return nil, fmt.Errorf("--recordings: in %s, %w", dir, err)
 		}
 	}
 	har, err := recordSites()
