@@ -1,21 +1,12 @@
 package main
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
-	"net/http"
 	"net/netip"
-	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
-	"time"
 
 	"errand/internal/browser"
 	"errand/internal/crawl"
@@ -167,28 +158,6 @@ func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts 
 	return result, nil
 }
 
-func (c *extractCmd) readFile(opts extract.Options, out *rowPrinter) (extraction, error) {
-	page, err := c.savedPage()
-	if err != nil {
-		return extraction{}, err
-	}
-	found, err := extract.Read(page, opts)
-	if err != nil {
-		return extraction{}, fmt.Errorf("%s: %w", c.Source, err)
-	}
-	result := extraction{Status: crawl.OK, Reason: found.Reason, Pages: 1, Recipe: found.Recipe, failed: found.Blocked}
-	switch {
-	case found.Blocked:
-		result.Status = crawl.Blocked
-	case len(found.Rows) == 0:
-		result.Status = crawl.Empty
-	}
-	if found.Next != "" {
-		result.NextPage = &found.Next
-	}
-	return result, out.add(found.Rows)
-}
-
 // modelAdvisor asks the model while its budget lasts, and reports each call.
 type modelAdvisor struct {
 	ctx    context.Context
@@ -205,77 +174,4 @@ func (a *modelAdvisor) Advise(q extract.Question) (extract.Advice, error) {
 	}
 	fmt.Fprintf(os.Stderr, "%s %s, for %s\n", a.client.Name(), outcome, cost)
 	return advice, err
-}
-
-// fileTypes are the kinds of file whose content does not announce them.
-var fileTypes = map[string]string{".csv": "text/csv", ".tsv": "text/tab-separated-values", ".jsonl": "application/jsonl", ".json": "application/json"}
-
-// savedPage presents the file as if it had just been fetched.
-func (c *extractCmd) savedPage() (extract.Page, error) {
-	file, address := os.Stdin, &url.URL{Scheme: "file", Path: "/dev/stdin"}
-	var err error
-	if c.Source != "-" {
-		if file, err = os.Open(c.Source); errors.Is(err, fs.ErrNotExist) {
-			return extract.Page{}, fmt.Errorf("there is no file %s; a web address starts with https://", c.Source)
-		} else if err != nil {
-			return extract.Page{}, err
-		}
-		defer file.Close()
-		absolute, _ := filepath.Abs(c.Source)
-		address.Path = filepath.ToSlash(absolute)
-	}
-	if c.BaseURL != "" {
-		if address, err = crawl.ParseURL(c.BaseURL); err != nil {
-			return extract.Page{}, fmt.Errorf("--base-url: %w", err)
-		}
-	}
-	page := extract.Page{URL: address, Header: http.Header{}}
-	if kind := cmp.Or(c.ContentType, fileTypes[strings.ToLower(filepath.Ext(c.Source))]); kind != "" {
-		page.Header.Set("Content-Type", kind)
-	}
-	if info, err := file.Stat(); err == nil {
-		page.FetchedAt = info.ModTime().UTC().Truncate(time.Second)
-	}
-	page.Body, err = io.ReadAll(io.LimitReader(file, extract.MaxBytes+1))
-	return page, err
-}
-
-// loadRecipe pins the recipe: whoever passes one wants it used, not replaced in silence.
-func loadRecipe(path string) (*extract.Recipe, error) {
-	if path == "" {
-		return nil, nil
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("--recipe: %w", err)
-	}
-	recipe := &extract.Recipe{Pinned: true}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\ufeff"))))
-	decoder.DisallowUnknownFields()
-	if err = decoder.Decode(recipe); err == nil {
-		err = recipe.Validate()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("the recipe in %s: %w", path, err)
-	}
-	return recipe, nil
-}
-
-func (c *extractCmd) keepRecipe(recipe *extract.Recipe) error {
-	if recipe == nil || !c.ShowRecipe && c.SaveRecipe == "" {
-		return nil
-	}
-	var text bytes.Buffer
-	encoder := newPlainEncoder(&text)
-	encoder.SetIndent("", "  ")
-	if err := encoder.Encode(recipe); err != nil {
-		return err
-	}
-	if c.ShowRecipe {
-		fmt.Fprint(os.Stderr, text.String())
-	}
-	if c.SaveRecipe == "" {
-		return nil
-	}
-	return os.WriteFile(c.SaveRecipe, text.Bytes(), 0o666)
 }

@@ -87,6 +87,16 @@ func TestExtractFromAFileMakesNoRequest(t *testing.T) {
 	}
 }
 
+func TestExtractSaysThatASavedListGoesOn(t *testing.T) {
+	file := savedFile(t, "shop.html", sitetest.List(sitetest.Products("Kettle", 10), "")+"<button>Load more</button>")
+	if stdout, err := extractText(t, file); err != nil || !strings.Contains(stdout, `"status":"partial"`) {
+		t.Errorf("got %s, %v", stdout, err)
+	}
+	if _, err := extractText(t, file, "--browser-tabs", "0"); err == nil || !strings.Contains(err.Error(), "must be above 0") {
+		t.Errorf("no tabs: got %v", err)
+	}
+}
+
 func TestExtractFormats(t *testing.T) {
 	file := savedFile(t, "mugs.csv", "Name;Price\n=Mug\x1b[2J;1.234,50 €\n湯のみ;9 €\n")
 	for format, want := range map[string]string{

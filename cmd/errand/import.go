@@ -8,9 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"errand/internal/crm"
 	"errand/internal/crm/intake"
@@ -123,5 +121,5 @@ func printRemarks(remarks crm.Remarks, most int, lead, plural string) {
 
 // printLine drops control characters, so a file's text cannot drive the terminal.
 func printLine(format string, args ...any) {
-	fmt.Println(strings.Join(strings.FieldsFunc(fmt.Sprintf(format, args...), unicode.IsControl), " "))
+	fmt.Println(printable(fmt.Sprintf(format, args...)))
 }

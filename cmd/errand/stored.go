@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 
 	"errand/internal/app"
 	"errand/internal/op"
@@ -72,7 +71,7 @@ func printTable[T any](header string, items []T, cells func(T) []string) error {
 	for _, item := range items {
 		row := cells(item)
 		for i, cell := range row {
-			row[i] = strings.Join(strings.FieldsFunc(cell, unicode.IsControl), " ")
+			row[i] = printable(cell)
 		}
 		fmt.Fprintln(table, strings.Join(row, "\t"))
 	}

@@ -41,7 +41,7 @@ func (a *App) Model(space op.Space) *model.Client {
 
 func (a *App) wireResearch(context.Context) error {
 	config := a.Config.researchConfig
-	if err := errors.Join(config.Research.Validate(), config.Search.Validate(), config.Model.Validate()); err != nil {
+	if err := errors.Join(config.Research.Validate(), config.Search.Validate(), config.Model.Validate(), config.Browser.Validate()); err != nil {
 		return err
 	}
 	recordings, err := sample.Recordings(config.Recordings)

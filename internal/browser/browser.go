@@ -32,6 +32,14 @@ type Settings struct {
 	BrowserTimeout time.Duration `default:"45s" help:"Longest time spent loading and scrolling one page."`
 }
 
+// Validate refuses flags that leave no room for a page.
+func (s Settings) Validate() error {
+	if s.BrowserTabs < 1 || s.BrowserTimeout <= 0 {
+		return errors.New("--browser-tabs and --browser-timeout must be above 0; --browser off turns rendering off")
+	}
+	return nil
+}
+
 // Browser renders pages. It is safe for concurrent use.
 type Browser struct {
 	path      string
@@ -45,11 +53,8 @@ var programs = []string{"chromium", "chromium-browser", "google-chrome-stable", 
 	"/Applications/Chromium.app/Contents/MacOS/Chromium", "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"}
 
 // New returns a Browser whose requests go through client, or nil when there is
-// none to be found. It starts nothing.
+// none to be found. It starts nothing. A limit that s leaves unset has its default.
 func New(s Settings, client *http.Client, userAgent string) (*Browser, error) {
-	if s.BrowserTabs < 0 || s.BrowserTimeout < 0 {
-		return nil, errors.New("--browser-tabs and --browser-timeout cannot be negative")
-	}
 	path, err := find(s.Browser)
 	if path == "" {
 		return nil, err

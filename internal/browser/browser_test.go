@@ -133,9 +133,9 @@ func TestACutIsStated(t *testing.T) {
 	if err != nil || !strings.Contains(page.Cut, "time") {
 		t.Errorf("an endless list: cut %q, error %v", page.Cut, err)
 	}
-	page, err = render(t, pages{"/": list + `onscroll = () => fetch('/down')</script>`}, "/", 2*time.Minute)
+	page, err = render(t, pages{"/": list + `onscroll = () => fetch('/down').then(() => fetch('/log'))</script>`, "/log": ""}, "/", 2*time.Minute)
 	if err != nil || !strings.Contains(page.Cut, "HTTP 503") {
-		t.Errorf("a failing list: cut %q, error %v", page.Cut, err)
+		t.Errorf("a failing list, then another call that works: cut %q, error %v", page.Cut, err)
 	}
 }
 

@@ -2,12 +2,13 @@ package browser
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -17,10 +18,10 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-	"golang.org/x/net/publicsuffix"
 
 	"errand/internal/egress"
 	"errand/internal/extract"
+	"errand/internal/extract/pager"
 )
 
 // Limits on what one page may fetch.
@@ -48,13 +49,18 @@ type relay struct {
 	pending     int
 	awaited     map[network.RequestID]bool
 	lastActive  time.Time
-	site        string
+	page        *url.URL
 	pageErr     error // why the page's own document did not load
-	dataErr     error // why the last of its calls for data failed
+	overdrawn   bool  // it passed a limit
+	// failures holds, for each endpoint whose last call for data failed, why. Those
+	// in broken failed from the start, and so are not where the rows come from.
+	failures map[string]error
+	broken   map[string]bool
 }
 
 func newRelay(client *http.Client, frame cdp.FrameID) *relay {
-	return &relay{client: client, frame: frame, slots: make(chan struct{}, maxInFlight), awaited: map[network.RequestID]bool{}}
+	return &relay{client: client, frame: frame, page: &url.URL{}, slots: make(chan struct{}, maxInFlight), awaited: map[network.RequestID]bool{},
+		failures: map[string]error{}, broken: map[string]bool{}}
 }
 
 // start intercepts at the browser and not at the tab, which takes in frames and workers.
@@ -144,7 +150,7 @@ func (r *relay) admit() bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.requests++; r.requests > maxRequests {
-		r.dataErr = errTooMuch
+		r.overdrawn = true
 		return false
 	}
 	r.pending++
@@ -166,22 +172,21 @@ func (r *relay) record(event *fetch.EventRequestPaused, reply fetch.FulfillReque
 	if status >= http.StatusBadRequest {
 		err = fmt.Errorf("HTTP %d", status)
 	}
-	switch {
-	case event.FrameID != r.frame:
+	address, unreadable := url.Parse(event.Request.URL)
+	if unreadable != nil || event.FrameID != r.frame {
+		return
+	}
+	switch endpoint := address.Host + strings.TrimRight(address.Path, "/0123456789"); {
 	case event.ResourceType == network.ResourceTypeDocument:
-		r.pageErr, r.site = err, siteOf(event.Request.URL)
-	case errors.Is(err, errTooMuch), isData(event.ResourceType) && siteOf(event.Request.URL) == r.site && status != http.StatusNotFound: // a 404 is how some lists end
-		r.dataErr = err
+		r.pageErr, r.page = err, address
+	case errors.Is(err, errTooMuch):
+		r.overdrawn = true
+	case !isData(event.ResourceType) || r.broken[endpoint] || !pager.SameSite(address, r.page):
+	case err == nil || status == http.StatusNotFound: // a 404 is how some lists end
+		delete(r.failures, endpoint)
+	default:
+		r.failures[endpoint] = err
 	}
-}
-
-func siteOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	site, _ := publicsuffix.EffectiveTLDPlusOne(u.Hostname())
-	return cmp.Or(site, u.Hostname())
 }
 
 func (r *relay) fetch(ctx context.Context, asked *network.Request) (reply fetch.FulfillRequestParams, err error) {
@@ -233,7 +238,12 @@ type traffic struct {
 func (r *relay) state() traffic {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	t := traffic{transferred: r.transferred, pageErr: r.pageErr, dataErr: r.dataErr}
+	t := traffic{transferred: r.transferred, pageErr: r.pageErr}
+	if r.overdrawn {
+		t.dataErr = errTooMuch
+	} else if len(r.failures) > 0 {
+		t.dataErr = r.failures[slices.Min(slices.Collect(maps.Keys(r.failures)))]
+	}
 	if r.pending == 0 && len(r.awaited) == 0 {
 		t.idle = time.Since(r.lastActive)
 	}
@@ -245,7 +255,8 @@ func (r *relay) state() traffic {
 func (r *relay) forgetFailures() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !errors.Is(r.dataErr, errTooMuch) {
-		r.dataErr = nil
+	for endpoint := range r.failures {
+		r.broken[endpoint] = true
 	}
+	clear(r.failures)
 }

@@ -109,10 +109,7 @@ func (v *visit) exhaust() (cut string, err error) {
 		v.relay.forgetFailures()
 	}
 	// Scrolling to the end, then pressing a button, each get one try at growing the list.
-	for tries, items := 0, now.Items; err == nil && tries < 2; {
-		if time.Now().After(v.deadline) {
-			return "the time for one page in the browser ran out before its list ended", nil
-		}
+	for tries, items := 0, now.Items; err == nil && tries < 2 && time.Now().Before(v.deadline); {
 		move := "scroll()"
 		if tries == 1 {
 			move = "press()"
@@ -133,7 +130,10 @@ func (v *visit) exhaust() (cut string, err error) {
 			tries, items = 0, now.Items
 		}
 	}
-	if failure := v.relay.state().dataErr; failure != nil {
+	// The deadline also ends a wait early, so the last try proves nothing once it has passed.
+	if !time.Now().Before(v.deadline) {
+		cut = "the time for one page in the browser ran out before its list ended"
+	} else if failure := v.relay.state().dataErr; failure != nil {
 		cut = "the page's own request for more failed: " + failure.Error()
 	}
 	return cut, err

@@ -113,13 +113,14 @@ func onSite(href string, base, page *url.URL) *url.URL {
 	u.RawQuery = strings.ReplaceAll(u.RawQuery, " ", "%20")
 	web := u.Scheme == "http" || u.Scheme == "https"
 	// A saved file does not know its site.
-	if page.Scheme == "file" && web || web && sameSite(u, page) {
+	if page.Scheme == "file" && web || web && SameSite(u, page) {
 		return u
 	}
 	return nil
 }
 
-func sameSite(a, b *url.URL) bool {
+// SameSite reports whether two addresses share a host or a registered domain.
+func SameSite(a, b *url.URL) bool {
 	if strings.EqualFold(a.Host, b.Host) {
 		return true
 	}

@@ -145,7 +145,7 @@ func FuzzNext(f *testing.F) {
 		}
 		linked, _ := Find(doc, page, page)
 		for _, next := range []string{linked, FromJSON([]byte(body), page), FromHeader(http.Header{"Link": {body}}, page)} {
-			if u, err := url.Parse(next); next != "" && (err != nil || !sameSite(u, page)) {
+			if u, err := url.Parse(next); next != "" && (err != nil || !SameSite(u, page)) {
 				t.Fatalf("%q leaves the site", next)
 			}
 		}

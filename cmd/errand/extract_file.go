@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"errand/internal/crawl"
+	"errand/internal/extract"
+)
+
+func (c *extractCmd) readFile(opts extract.Options, out *rowPrinter) (extraction, error) {
+	page, err := c.savedPage()
+	if err != nil {
+		return extraction{}, err
+	}
+	found, err := extract.Read(page, opts)
+	if err != nil {
+		return extraction{}, fmt.Errorf("%s: %w", c.Source, err)
+	}
+	result := extraction{Status: crawl.OK, Reason: found.Reason, Pages: 1, Recipe: found.Recipe, failed: found.Blocked}
+	switch {
+	case found.Blocked:
+		result.Status = crawl.Blocked
+	case len(found.Rows) == 0:
+		result.Status = crawl.Empty
+	case found.MoreByScript:
+		result.Status = crawl.Partial
+	}
+	if found.Next != "" {
+		result.NextPage = &found.Next
+	}
+	return result, out.add(found.Rows)
+}
+
+// fileTypes are the kinds of file whose content does not announce them.
+var fileTypes = map[string]string{".csv": "text/csv", ".tsv": "text/tab-separated-values", ".jsonl": "application/jsonl", ".json": "application/json"}
+
+// savedPage presents the file as if it had just been fetched.
+func (c *extractCmd) savedPage() (extract.Page, error) {
+	file, address := os.Stdin, &url.URL{Scheme: "file", Path: "/dev/stdin"}
+	var err error
+	if c.Source != "-" {
+		if file, err = os.Open(c.Source); errors.Is(err, fs.ErrNotExist) {
+			return extract.Page{}, fmt.Errorf("there is no file %s; a web address starts with https://", c.Source)
+		} else if err != nil {
+			return extract.Page{}, err
+		}
+		defer file.Close()
+		absolute, _ := filepath.Abs(c.Source)
+		address.Path = filepath.ToSlash(absolute)
+	}
+	if c.BaseURL != "" {
+		if address, err = crawl.ParseURL(c.BaseURL); err != nil {
+			return extract.Page{}, fmt.Errorf("--base-url: %w", err)
+		}
+	}
+	page := extract.Page{URL: address, Header: http.Header{}}
+	if kind := cmp.Or(c.ContentType, fileTypes[strings.ToLower(filepath.Ext(c.Source))]); kind != "" {
+		page.Header.Set("Content-Type", kind)
+	}
+	if info, err := file.Stat(); err == nil {
+		page.FetchedAt = info.ModTime().UTC().Truncate(time.Second)
+	}
+	page.Body, err = io.ReadAll(io.LimitReader(file, extract.MaxBytes+1))
+	return page, err
+}
