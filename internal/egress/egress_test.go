@@ -34,7 +34,7 @@ func TestGuardRanges(t *testing.T) {
 }
 
 func get(client *http.Client, url string, limit int64) (int, error) {
-	resp, err := client.Get(url) //nolint:bodyclose // ReadBody closes it
+	resp, err := client.Get(url)
 	if err != nil {
 		return 0, err
 	}
