@@ -14,7 +14,7 @@ import (
 // applyCard carries out an approved card in the approver's transaction.
 func applyCard(ctx context.Context, tx *store.Tx, card *approval.Card) (json.RawMessage, error) {
 	err := apply(ctx, tx, card)
-	if op.CodeOf(err) != "" {
+	if code := op.CodeOf(err); code != "" && code != op.CodeUnavailable {
 		// The card was valid when it was made, so whatever is wrong with it has changed since.
 		return nil, op.Conflict("%v", err)
 	}
@@ -60,46 +60,32 @@ func apply(ctx context.Context, tx *store.Tx, card *approval.Card) error {
 	return e.flush(ctx)
 }
 
-// ensureFields adds those of the custom fields that do not exist yet, and returns the schema with them.
-func (e *editor) ensureFields(ctx context.Context, o *record.Object, wanted []FieldDefinition) (record.Schema, error) {
-	schema, err := e.schema(ctx, o)
-	if err != nil {
-		return schema, err
-	}
-	for _, d := range wanted {
-		if _, exists := schema.Lookup(d.Name); !exists {
-			if _, err := e.addField(ctx, o, d); err != nil {
-				return schema, err
-			}
-		}
-	}
-	return e.schema(ctx, o)
-}
-
-// refuseNewDuplicates stops a card from creating a record whose domain or email
-// was taken after the card was made, as when an agent proposed the same twice.
+// refuseNewDuplicates stops a card from creating a record that has come to
+// exist since the card was made, as when an agent proposed the same twice.
 func (e *editor) refuseNewDuplicates(ctx context.Context, o *record.Object, items []approval.Item, patches []record.Values, known []int64) error {
 	var probes []record.Probe
 	for i, item := range items {
 		if item.Action == string(Create) && !item.Skipped {
-			probes = append(probes, record.Probe{Record: record.Record{Keys: record.Keys{Identity: o.Keys(patches[i]).Identity}}})
+			probes = append(probes, o.NewProbe(patches[i]))
 		}
-	}
-	if len(probes) == 0 {
-		return nil
 	}
 	pool, err := e.pool(ctx, o, probes)
 	if err != nil {
 		return err
 	}
 	for _, probe := range probes {
+		twin, by, _ := pool.Match(probe)
 		for _, other := range pool.Alike(probe) {
-			if !slices.Contains(known, other.ID) {
+			switch _, warned := slices.BinarySearch(known, other.ID); {
+			case warned:
+			case probe.Keys.Identity != "" && other.Keys.Identity == probe.Keys.Identity:
 				return op.Conflict("the %s has had the %s %s since it was proposed", e.rows[other.ID], o.Identity, probe.Keys.Identity)
+			case other == twin:
+				return op.Conflict("the %s has had the same %s since it was proposed", e.rows[other.ID], by)
 			}
 		}
 	}
-	return nil
+	return e.refuseStagedTwins(ctx, o, probes)
 }
 
 func (e *editor) applyItem(ctx context.Context, o *record.Object, item *approval.Item, patch record.Values) error {

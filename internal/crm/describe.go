@@ -1,9 +1,12 @@
 package crm
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"errand/internal/crm/record"
 	"errand/internal/filter"
@@ -99,4 +102,27 @@ func describe(o *record.Object, f record.Field, sample []*row) FieldInfo {
 		info.Examples = values[:min(len(values), mostExamples)]
 	}
 	return info
+}
+
+// commonValues lists the texts in a field, the most frequent first.
+func commonValues(rows []*row, key string) []string {
+	counts := map[string]int{}
+	for _, r := range rows {
+		if text := r.Values.Text(key); text != "" {
+			counts[text]++
+		}
+	}
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
+}
+
+// readable lists the objects that the caller may view: the one named, or all.
+func readable(c *op.Caller, name string) ([]*record.Object, error) {
+	if name != "" {
+		o, err := record.Find(name)
+		if err != nil {
+			return nil, err
+		}
+		return []*record.Object{o}, c.Need(o.View)
+	}
+	return slices.DeleteFunc(slices.Clone(record.Objects), func(o *record.Object) bool { return !c.Scopes.Has(o.View) }), nil
 }

@@ -33,6 +33,7 @@ type editor struct {
 	dirty            map[int64]*row // by slot
 	retired, removed []int64        // slots
 	history          [][]any
+	added            map[*record.Object]int // created, less deleted
 }
 
 // edit begins to change the current generation. It waits for the space's other editors.
@@ -44,7 +45,8 @@ func edit(ctx context.Context, tx *store.Tx, space op.Space, cause Cause) (*edit
 		INSERT INTO record_spaces (space) VALUES ($1) ON CONFLICT (space) DO UPDATE SET space = excluded.space
 		RETURNING generation, importer`, space)
 	e.tx, e.space, e.now, e.cause = tx, space, store.Now(), cause
-	e.schemas, e.rows, e.dirty = map[*record.Object]record.Schema{}, map[int64]*row{}, map[int64]*row{}
+	e.schemas, e.added = map[*record.Object]record.Schema{}, map[*record.Object]int{}
+	e.rows, e.dirty = map[int64]*row{}, map[int64]*row{}
 	return &e, err
 }
 
@@ -120,6 +122,7 @@ func (e *editor) create(ctx context.Context, o *record.Object, values record.Val
 	e.lastID++
 	r = &row{Record: record.Record{ID: e.lastID}, object: o, slot: 2 * e.lastID, born: e.generation, until: forever, created: e.now}
 	e.rows[r.ID] = r
+	e.added[o]++
 	e.set(r, values)
 	if e.staging {
 		values = nil // the record and its later history say as much, at half the size
@@ -178,6 +181,7 @@ func (e *editor) remove(ctx context.Context, r *row) error {
 		}
 	}
 	e.rows[r.ID] = nil
+	e.added[r.object]--
 	e.removed = append(e.removed, r.slot, r.slot^1)
 	return e.log(ctx, r, Delete, r.Values, nil)
 }
@@ -188,8 +192,9 @@ func (e *editor) unlink(ctx context.Context, o *record.Object, link string, id i
 	if err != nil {
 		return err
 	}
-	for _, r := range linked {
-		if _, err := e.update(ctx, r, r.Values.With(cleared)); err != nil {
+	for _, r := range linked { // not by update: an import may have linked the successor elsewhere
+		e.set(r, r.Values.With(cleared))
+		if err := e.log(ctx, r, Update, record.Values{link: float64(id)}, cleared); err != nil {
 			return err
 		}
 	}
@@ -221,21 +226,20 @@ func (e *editor) flush(ctx context.Context) error {
 	if err := execOn(ctx, e.tx, `DELETE FROM records WHERE slot`, e.removed); err != nil {
 		return err
 	}
+	for o, added := range e.added {
+		_, err := e.tx.Exec(ctx, `
+			INSERT INTO record_counts (space, object, born, added) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (space, object, born) DO UPDATE SET added = record_counts.added + excluded.added`, e.space, o.Code, e.generation, added)
+		if err != nil {
+			return err
+		}
+	}
+	clear(e.added)
 	clear(e.dirty)
 	e.history, e.retired, e.removed = nil, nil, nil
 	if e.lastID == 0 {
 		return nil
 	}
 	_, err := e.tx.Exec(ctx, `UPDATE record_ids SET last = $1`, e.lastID)
-	return err
-}
-
-// execOn runs a statement that ends in a column, on the rows where that is one of keys.
-func execOn(ctx context.Context, tx *store.Tx, statement string, keys []int64, args ...any) error {
-	if len(keys) == 0 {
-		return nil
-	}
-	statement += oneOf(tx.Postgres, (*store.Args)(&args), keys)
-	_, err := tx.Exec(ctx, statement, args...)
 	return err
 }

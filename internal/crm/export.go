@@ -41,7 +41,7 @@ func (s *Service) export(ctx context.Context, c *op.Caller, in ExportInput) (*op
 		if x.schema, err = readSchema(ctx, tx, c.Space, o); err != nil {
 			return err
 		}
-		wanted, err := check(x.schema, in.Criteria)
+		wanted, err := resolve(ctx, tx, c.Space, x.schema, in.Criteria, in.Segment != 0)
 		if err != nil {
 			return err
 		}

@@ -1,10 +1,8 @@
 package crm
 
 import (
-	"cmp"
 	"context"
-	"maps"
-	"slices"
+	"fmt"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -43,7 +41,14 @@ func (e *editor) addField(ctx context.Context, o *record.Object, d FieldDefiniti
 	if err != nil {
 		return record.Field{}, err
 	}
+	visible, err := e.schema(ctx, o)
+	if err != nil {
+		return record.Field{}, err
+	}
+	_, published := visible.Lookup(name)
 	switch other, exists := taken.Lookup(name); {
+	case exists && !published:
+		return record.Field{}, errStaged(fmt.Sprintf("the field %q", name))
 	case exists:
 		return record.Field{}, op.Conflict("A %s already has the field %q", o.Name, other.Name)
 	case record.Slug(name) == "" || utf8.RuneCountInString(name) > record.MaxFieldName || strings.ContainsRune(name, 0):
@@ -59,6 +64,22 @@ func (e *editor) addField(ctx context.Context, o *record.Object, d FieldDefiniti
 		RETURNING 'c' || number`, e.space, o.Code, e.generation, name, d.Type, store.JSON(&d.Values))
 	delete(e.schemas, o)
 	return record.Field{Name: name, Key: key, Kind: d.Type, Choices: d.Values, Custom: true}, err
+}
+
+// ensureFields adds those of the custom fields that do not exist yet, and returns the schema with them.
+func (e *editor) ensureFields(ctx context.Context, o *record.Object, wanted []FieldDefinition) (record.Schema, error) {
+	schema, err := e.schema(ctx, o)
+	if err != nil {
+		return schema, err
+	}
+	for _, d := range wanted {
+		if _, exists := schema.Lookup(d.Name); !exists {
+			if _, err := e.addField(ctx, o, d); err != nil {
+				return schema, err
+			}
+		}
+	}
+	return e.schema(ctx, o)
 }
 
 // CreateFieldInput adds a custom field to an object.
@@ -103,52 +124,4 @@ func (s *Service) deleteField(ctx context.Context, c *op.Caller, in FieldKey) (o
 		_, err = e.tx.Exec(ctx, `UPDATE record_fields SET deleted = TRUE WHERE space = $1 AND object = $2 AND 'c' || number = $3`, c.Space, o.Code, f.Key)
 		return err
 	})
-}
-
-// mostStages is the number of distinct values beyond which a field is not a list of stages.
-const mostStages = 200
-
-// withStages limits each stage field that a filter names to the values in use.
-// A misspelt stage is then an error that lists them, not an empty result.
-func withStages(ctx context.Context, tx *store.Tx, space op.Space, schema record.Schema, conditions filter.Filter) (record.Schema, error) {
-	for _, condition := range conditions {
-		i := slices.IndexFunc(schema.Fields, func(f record.Field) bool { return f.Stage && f.Name == record.Slug(condition.Field) })
-		if i < 0 || schema.Fields[i].Choices != nil {
-			continue
-		}
-		stage := `comparable ->> '` + schema.Fields[i].Key + `'`
-		rows, err := readRows(ctx, tx, schema.Object, `slot IN (
-			SELECT min(slot) FROM records WHERE space = $1 AND object = $2 AND `+current+` AND `+stage+` IS NOT NULL
-			GROUP BY `+stage+` LIMIT $3)`, space, schema.Object.Code, mostStages+1)
-		if err != nil {
-			return schema, err
-		}
-		if len(rows) <= mostStages {
-			schema.Fields[i].Choices = commonValues(rows, schema.Fields[i].Key)
-		}
-	}
-	return schema, nil
-}
-
-// commonValues lists the texts in a field, the most frequent first.
-func commonValues(rows []*row, key string) []string {
-	counts := map[string]int{}
-	for _, r := range rows {
-		if text := r.Values.Text(key); text != "" {
-			counts[text]++
-		}
-	}
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) })
-}
-
-// readable lists the objects that the caller may view: the one named, or all.
-func readable(c *op.Caller, name string) ([]*record.Object, error) {
-	if name != "" {
-		o, err := record.Find(name)
-		if err != nil {
-			return nil, err
-		}
-		return []*record.Object{o}, c.Need(o.View)
-	}
-	return slices.DeleteFunc(slices.Clone(record.Objects), func(o *record.Object) bool { return !c.Scopes.Has(o.View) }), nil
 }

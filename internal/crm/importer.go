@@ -1,6 +1,7 @@
 package crm
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -226,7 +227,8 @@ func (im *importer) merge(ctx context.Context, e *editor, pool *record.Pool, r *
 	}
 	pool.Add(&r.Record)
 	im.report.Merged++
-	note := fmt.Sprintf("%.60q is merged with line %d, having the same %s", r.Values.Text(record.Name), first, by)
+	name := cmp.Or(entry.Probe.Values.Text(record.Name), keys.Identity, keys.Source) // the row's own: the caller may not view the record
+	note := fmt.Sprintf("%.60q is merged with line %d, having the same %s", name, first, by)
 	if differing > 0 {
 		note += fmt.Sprintf("; that line's values are kept where they differ (%d)", differing)
 	}

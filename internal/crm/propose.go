@@ -39,7 +39,7 @@ type ProposeInput struct {
 type plan struct {
 	Object    string            `json:"object"`
 	NewFields []FieldDefinition `json:"new_fields,omitempty"`
-	// Known are the likely duplicates that the card warns of.
+	// Known are the likely duplicates that the card warns of, in order.
 	Known []int64 `json:"known,omitempty"`
 }
 
@@ -173,6 +173,7 @@ func (d *draft) warnOfDuplicates(ctx context.Context) error {
 		return err
 	}
 	const mostWarnings = 3
+	known := map[int64]bool{}
 	for i, probe := range d.probes {
 		item := &d.items[i]
 		seen := map[int64]bool{item.ID: true} // a record read by two of its keys is in the pool twice
@@ -181,9 +182,7 @@ func (d *draft) warnOfDuplicates(ctx context.Context) error {
 				continue
 			}
 			seen[other.ID] = true
-			if other.ID != 0 && other.Keys.Identity == probe.Keys.Identity {
-				d.plan.Known = append(d.plan.Known, other.ID)
-			}
+			known[other.ID] = true
 			if len(item.Warnings) < mostWarnings {
 				item.Warnings = append(item.Warnings, duplicateWarning(o, item.Title, other))
 			}
@@ -192,6 +191,7 @@ func (d *draft) warnOfDuplicates(ctx context.Context) error {
 			pool.Add(&d.probes[i].Record)
 		}
 	}
+	d.plan.Known = slices.Sorted(maps.Keys(known))
 	return nil
 }
 

@@ -5,21 +5,12 @@ import (
 	"context"
 	"math"
 	"slices"
-	"strings"
 
 	"errand/internal/crm/record"
-	"errand/internal/filter"
 	"errand/internal/fit"
 	"errand/internal/op"
 	"errand/internal/store"
 )
-
-// Criteria choose records and order them. Empty ones choose every record.
-type Criteria struct {
-	Query  string        `json:"query,omitempty" max:"500"`
-	Filter filter.Filter `json:"filter,omitempty" jsonschema:"All must hold. Fields: get_fields_schema."`
-	Sort   string        `json:"sort,omitempty" jsonschema:"Fields; - for descending: -created_at,name"`
-}
 
 // SearchInput asks for a page of records.
 type SearchInput struct {
@@ -28,7 +19,7 @@ type SearchInput struct {
 	Paging
 	Full bool `json:"full,omitempty" rest:"only" jsonschema:"Return every field of each record, uncut."`
 
-	// saved criteria may name a stage that has emptied since.
+	// saved criteria come from a segment.
 	saved bool
 }
 
@@ -88,12 +79,7 @@ func (s *Service) search(ctx context.Context, c *op.Caller, o *record.Object, in
 				return err
 			}
 		}
-		if !in.saved {
-			if schema, err = withStages(ctx, tx, c.Space, schema, in.Filter); err != nil {
-				return err
-			}
-		}
-		wanted, err := check(schema, in.Criteria)
+		wanted, err := resolve(ctx, tx, c.Space, schema, in.Criteria, in.saved || in.Cursor != "")
 		if err != nil {
 			return err
 		}
@@ -121,27 +107,6 @@ func (s *Service) search(ctx context.Context, c *op.Caller, o *record.Object, in
 	})
 	return page, err
 }
-
-// check types criteria against a schema.
-func check(schema record.Schema, in Criteria) (c criteria, err error) {
-	fields := schema.Filterable()
-	c.schema = schema
-	if c.terms, err = fields.Check(in.Filter); err != nil {
-		return criteria{}, invalid(err)
-	}
-	if c.sort, err = fields.Sort(in.Sort); err != nil {
-		return criteria{}, invalid(err)
-	}
-	for _, t := range c.terms {
-		if slices.ContainsFunc(t.Values, func(v filter.Value) bool { return strings.ContainsRune(v.Folded, 0) }) {
-			return criteria{}, op.Invalid("A filter must not contain a NUL character")
-		}
-	}
-	return c, nil
-}
-
-// invalid makes the caller's mistake of an error from a pure package.
-func invalid(err error) error { return op.Invalid("%v", err) }
 
 // matches are one page of a search. There is one position more than rows if more follow.
 type matches struct {
@@ -206,10 +171,13 @@ func (s *selection) read(ctx context.Context, tx *store.Tx, after []any, limit i
 }
 
 func (s *selection) amounts(ctx context.Context, tx *store.Tx) ([]Amount, error) {
-	amount, _ := s.schema.Lookup("amount")
+	number := `DOUBLE PRECISION` // which SQLite adds without losing the small ones
+	if s.postgres {
+		number = `NUMERIC`
+	}
 	sums, err := store.All(ctx, tx, func(a *Amount) []any { return []any{&a.Currency, &a.Amount} }, `
-		SELECT upper(coalesce(comparable ->> 'currency', '')), sum(`+s.comparable(amount)+`) FROM `+s.source+`
-		AND `+s.comparable(amount)+` IS NOT NULL GROUP BY 1 ORDER BY 1`, s.args...)
+		SELECT upper(coalesce(comparable ->> 'currency', '')), sum(CAST(comparable ->> 'amount' AS `+number+`)) FROM `+s.source+`
+		AND comparable ->> 'amount' IS NOT NULL GROUP BY 1 ORDER BY 1`, s.args...)
 	for i := range sums {
 		sums[i].Amount = math.Round(sums[i].Amount*1000) / 1000 // the engines add in different ways
 	}

@@ -85,6 +85,38 @@ func TestPagingSurvivesChanges(t *testing.T) {
 		s.Do("DELETE", path("companies", first.Get("companies.0.id").Int()), nil).OK()
 		s.Call("search_companies", object{"sort": "name", "limit": 2, "cursor": first.Get("next_cursor").String()}).
 			Has("companies.#.name", `["C","D"]`).Has("total", "3").Has("truncated", "false")
+
+		for i, in := range []object{{"limit": 1}, {"limit": 1, "sort": "name"}, {"limit": 1, "sort": "-name"}} {
+			in["cursor"] = s.Call("search_companies", in).Get("next_cursor").String()
+			load(s.Client, "companies", fmt.Sprintf("name,city\nB,%d\nC,%[1]d\nD,%[1]d\n", i))
+			s.Call("search_companies", in).Has("companies.#.name", `["C"]`)
+		}
+	})
+}
+
+func TestStagesMeanTheSameEverywhere(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		load(s.Client, "opportunities", "Deal Name,Deal Stage\nA,Demo\nB,Closed Won\n")
+		s.Call("search_opportunities", object{"filter": []object{{"field": "stage", "value": "closed_won"}}}).Has("total", "1")
+		segment := s.Post("/segments", object{
+			"name": "Late", "object": "opportunity", "filter": []object{{"field": "stage", "op": "in", "value": []string{"closed_won", "Signing"}}},
+		}).OK().Get("id").Int()
+		s.Get(path("segments", segment)).Has("opportunities.#.name", `["B"]`)
+		s.Get(fmt.Sprint("/exports/opportunities?format=json&segment_id=", segment)).Has("#.name", `["B"]`)
+		s.Get("/exports/opportunities?filter="+url.QueryEscape(`{"field":"stage","value":"Dmeo"}`)).Refused(400, "valid values: Closed Won, Demo")
+	})
+}
+
+func TestSmallAmountsCountBesideLargeOnes(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		deals := []object{{"name": "Large", "amount": 1e13}}
+		for n := range 100 {
+			deals = append(deals, object{"name": fmt.Sprint("Small ", n), "amount": 0.01})
+		}
+		s.Post("/opportunities/bulk", object{"records": deals}).OK()
+		s.Get("/opportunities").Has("amount_totals.0.amount", "10000000000001")
 	})
 }
 

@@ -20,8 +20,8 @@ type selection struct {
 	source string
 	// order ends in the slot, so no two records tie.
 	order []sortKey
-	// costly is set if finding the matches costs more than keeping them.
-	costly bool
+	// everything is set if there is no query and no filter.
+	everything bool
 }
 
 type sortKey struct {
@@ -36,11 +36,17 @@ func (k sortKey) direction() string {
 	return ``
 }
 
-// criteria are what a search asks for, checked against the schema.
-type criteria struct {
-	schema record.Schema
-	terms  filter.Terms
-	sort   filter.Sort
+// last is a value that sorts after any stored one, and so stands in for none.
+func (k sortKey) last() string {
+	switch {
+	case k.text && k.desc:
+		return `''`
+	case k.text:
+		return "'\U0010FFFF'"
+	case k.desc:
+		return fmt.Sprint(-record.NumberLimit)
+	}
+	return fmt.Sprint(record.NumberLimit)
 }
 
 func (c criteria) compile(postgres bool, space op.Space, reading record.Reading) *selection {
@@ -60,7 +66,7 @@ func (c criteria) compile(postgres bool, space op.Space, reading record.Reading)
 		where[0] = ownedBy + ` AND ` + indexed
 	}
 	s.source = from + ` WHERE ` + strings.Join(where, ` AND `)
-	s.costly = len(reading)+len(c.terms) > 0
+	s.everything = len(reading)+len(c.terms) == 0
 	return s
 }
 
@@ -174,12 +180,11 @@ const sortedText = 100
 func (s *selection) orderBy(sort filter.Sort, reading record.Reading) {
 	prefix := func(expr string) string { return fmt.Sprintf(`substr(%s, 1, %d)`, expr, sortedText) }
 	for _, key := range sort {
-		expr := s.comparable(s.field(key.Field))
-		by := sortKey{expr: `coalesce(` + expr + `, 0)`, desc: key.Desc}
-		if by.text = key.Field.Kind == filter.Text; by.text {
-			by.expr = prefix(`coalesce(` + expr + `, '')`)
+		by := sortKey{text: key.Field.Kind == filter.Text, desc: key.Desc}
+		if by.expr = `coalesce(` + s.comparable(s.field(key.Field)) + `, ` + by.last() + `)`; by.text {
+			by.expr = prefix(by.expr)
 		}
-		s.order = append(s.order, sortKey{expr: `CASE WHEN ` + expr + ` IS NULL THEN 1 ELSE 0 END`}, by)
+		s.order = append(s.order, by)
 	}
 	if len(sort) == 0 && len(reading) > 0 {
 		start := record.Edge + strings.Trim(reading[0], record.Edge)
@@ -198,15 +203,16 @@ func (s *selection) page(after []any, limit int) string {
 		keys = append(keys, key.expr+` AS `+name)
 		order = append(order, name+key.direction())
 	}
-	kept := `NOT MATERIALIZED`
-	if s.costly {
-		kept = `MATERIALIZED`
+	kept, total := `MATERIALIZED`, `count(*) FROM matches`
+	if s.everything {
+		kept = `NOT MATERIALIZED`
+		total = `CAST(coalesce(sum(added), 0) AS BIGINT) FROM record_counts WHERE space = $1 AND object = $2 AND born <= ` + generation
 	}
 	return fmt.Sprintf(`
 		WITH matches AS %s (SELECT %s FROM %s)
-		SELECT * FROM (SELECT count(*) FROM matches) total
-		LEFT JOIN (SELECT * FROM matches WHERE %s ORDER BY %[5]s LIMIT %d) page ON TRUE ORDER BY %[5]s`,
-		kept, strings.Join(keys, ", "), s.source, s.beyond(after, 0), strings.Join(order, ", "), limit)
+		SELECT * FROM (SELECT %s) total
+		LEFT JOIN (SELECT * FROM matches WHERE %s ORDER BY %[6]s LIMIT %d) page ON TRUE ORDER BY %[6]s`,
+		kept, strings.Join(keys, ", "), s.source, total, s.beyond(after, 0), strings.Join(order, ", "), limit)
 }
 
 // ids selects every match, in order.
@@ -226,8 +232,8 @@ func (s *selection) beyond(position []any, i int) string {
 	var at string
 	switch v := position[i].(type) {
 	case float64:
-		if i == len(position)-1 {
-			return fmt.Sprintf(`k%d > %s`, i, s.args.Add(int64(v)))
+		if i == len(position)-1 { // past both slots: an import may have moved the record to its other one
+			return fmt.Sprintf(`k%d > %s`, i, s.args.Add(int64(v)|1))
 		}
 		at = s.number(v)
 	default:

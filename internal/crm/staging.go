@@ -1,12 +1,14 @@
 package crm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"time"
 
+	"errand/internal/crm/record"
 	"errand/internal/op"
 	"errand/internal/store"
 )
@@ -164,8 +166,40 @@ func (st *stage) sweep(ctx context.Context) error {
 			after = keys[len(keys)-1]
 		}
 	}
-	_, err := st.db.Exec(ctx, `DELETE FROM record_fields WHERE space = $1 AND born > `+generation, st.space)
+	return st.tx(ctx, func(e *editor) error {
+		for _, table := range []string{"record_fields", "record_counts"} {
+			if _, err := e.tx.Exec(ctx, `DELETE FROM `+table+` WHERE space = $1 AND born > $2`, st.space, e.generation); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// errStaged answers a write that would add what an import has added and not yet
+// published. It is no conflict so far, since the import may still fail.
+func errStaged(what string) error {
+	err := op.Errorf(op.CodeUnavailable, "A running import is adding %s too; try again when it has ended", what)
+	err.RetryAfter = 10 * time.Second
 	return err
+}
+
+// refuseStagedTwins stops new records from becoming duplicates when an import is published.
+func (e *editor) refuseStagedTwins(ctx context.Context, o *record.Object, probes []record.Probe) error {
+	if e.importer == "" {
+		return nil
+	}
+	next := &editor{tx: e.tx, space: e.space, generation: e.generation + 1, rows: map[int64]*row{}}
+	pool, err := next.pool(ctx, o, probes)
+	if err != nil {
+		return err
+	}
+	for _, probe := range probes {
+		if twin, _, _ := next.match(pool, probe); twin != nil && twin.born == next.generation {
+			return errStaged(fmt.Sprintf("the %s %.60q", o.Name, cmp.Or(probe.Values.Text(record.Name), probe.Keys.Identity)))
+		}
+	}
+	return nil
 }
 
 // settle readies PostgreSQL for searches after a large import, which autovacuum would do only later.

@@ -117,3 +117,73 @@ func TestInterruptedImportLeavesNothing(t *testing.T) {
 		wantStored(t, s, 2)
 	})
 }
+
+func TestWritesDoNotDuplicateWhatAnImportIsAdding(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		person, acme := s.SignIn(op.Admin), object{"name": "Acme", "domain": "acme.test"}
+		card := propose(s.Client, object{"action": "create", "fields": acme})
+		_, err := importFile(t.Context(), s.Gate, s.Operator("default"), "companies", twoBatches(t, "name,domain,Score\nAcme,acme.test,5\n"), midway(func() {
+			s.Post("/companies", object{"fields": acme}).Refused(503, "import")
+			s.Post("/companies/bulk", object{"records": []object{acme}}).Refused(503, "import")
+			s.Post("/fields", object{"object": "company", "name": "Score", "type": "text"}).Refused(503, "import")
+			person.Post(card+"/approve", nil).Refused(503, "import")
+			s.Get(card).Has("status", `"pending"`) // the import may yet fail
+			create(s.Client, "companies", object{"name": "Beta"})
+			s.Get("/companies").Has("total", "1")
+		}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		person.Post(card+"/approve", nil).Refused(409, "stale")
+		only(s.Client, "companies", "acme")
+		s.Get("/companies").Has("total", "1002")
+	})
+}
+
+func TestDeletingACompanyKeepsTheLinksThatAnImportMoved(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		old := create(s.Client, "companies", object{"name": "Old"})
+		ann := create(s.Client, "contacts", object{"name": "Ann", "email": "ann@mail.test", "company_id": old})
+		file := twoBatches(t, "name,email,company\nAnn,ann@mail.test,New\n")
+		_, err := importFile(t.Context(), s.Gate, s.Operator("default"), "contacts", file, midway(func() {
+			s.Do("DELETE", path("companies", old), nil).OK()
+			s.Get(path("contacts", ann)).Has("company_id", "null")
+		}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Get(path("contacts", ann)).Has("company_name", `"New"`)
+		s.Get("/companies").Has("total", "1")
+	})
+}
+
+func TestAnImportThatLostItsPlaceLeavesTheNextAlone(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		c := s.Operator("default")
+		file := twoBatches(t, "name\n")
+		_, err := importFile(t.Context(), s.Gate, c, "companies", file, func(done, _ int) {
+			if done == 0 {
+				return
+			}
+			// What another server's import has done once it has swept this one away and added its fields.
+			for _, statement := range []string{
+				`UPDATE record_spaces SET importer = 'another' WHERE space = $1`,
+				`DELETE FROM records WHERE space = $1`, `DELETE FROM record_history WHERE space = $1`,
+				`INSERT INTO record_fields (space, object, number, born, name, kind, choices) VALUES ($1, 1, 1, 1, 'Score', 'number', 'null')`,
+			} {
+				if _, err := s.DB.Exec(t.Context(), statement, c.Space); err != nil {
+					t.Fatal(err)
+				}
+			}
+		})
+		if err == nil {
+			t.Fatal("the import was published")
+		}
+		if n, err := store.Value[int](t.Context(), s.DB, `SELECT count(*) FROM record_fields WHERE space = $1`, c.Space); n != 1 {
+			t.Errorf("the other import has %d fields (%v), want 1", n, err)
+		}
+	})
+}

@@ -127,7 +127,10 @@ func (s *Service) create(ctx context.Context, c *op.Caller, o *record.Object, in
 		if twin != nil {
 			return nil, op.Conflict("The %s %d has the same %s; update it, or set allow_duplicate", o.Name, twin.ID, by).With("id", twin.ID)
 		}
-		return nil, err
+		if err != nil {
+			return nil, err
+		}
+		return nil, e.refuseStagedTwins(ctx, o, []record.Probe{probe})
 	})
 }
 
@@ -226,6 +229,7 @@ func (s *Service) upsert(ctx context.Context, c *op.Caller, o *record.Object, in
 			return err
 		}
 		out = Upserted{Results: make([]UpsertResult, n)}
+		var created []record.Probe
 		for i, r := range named {
 			result := UpsertResult{MatchedBy: record.ID}
 			if r == nil {
@@ -240,9 +244,11 @@ func (s *Service) upsert(ctx context.Context, c *op.Caller, o *record.Object, in
 			pool.Add(&r.Record)
 			result.ID = r.ID
 			out.Results[i] = result
-			out.add(result.Outcome)
+			if out.add(result.Outcome); result.Outcome == Created {
+				created = append(created, probes[i])
+			}
 		}
-		return nil
+		return e.refuseStagedTwins(ctx, o, created)
 	})
 	return out, err
 }

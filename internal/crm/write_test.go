@@ -3,6 +3,7 @@ package crm_test
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -34,6 +35,9 @@ func TestDirectWritesKeepHistory(t *testing.T) {
 		s.Do("PATCH", acme, `{"fields":{"name":"Zenith","city":null}}`).OK().Has("city", "null")
 		s.Call("search_companies", object{"query": "zenith"}).Has("total", "1")
 		keyWith(s, op.RecordsWrite).Do("PATCH", acme, `{"fields":{"city":null}}`).OK().Has("@keys", `["id"]`)
+		if report := load(keyWith(s, op.RecordsWrite), "companies", "domain,phone\nacme.test,1\nacme.test,2\n", "dry_run=true").Has("merged", "1"); strings.Contains(report.Body, "Zenith") {
+			t.Errorf("a key without companies.view read a company's name: %s", report.Body)
+		}
 		s.Do("DELETE", acme, nil).OK()
 		s.Get(acme).Refused(404, "No company")
 		s.Call("search_companies", object{"query": "zenith"}).Has("total", "0")
@@ -110,6 +114,12 @@ func TestStaleCardsChangeNothing(t *testing.T) {
 		made := person.Post(first+"/approve", nil).OK().Get("changes.0.id").Int()
 		s.Get(path("companies", made)).Has("domain", `"new.test"`)
 		person.Post(second+"/approve", nil).Refused(409, "new.test")
+
+		named := object{"action": "create", "fields": object{"name": "Only A Name"}}
+		first, second = propose(s.Client, named), propose(s.Client, named)
+		person.Post(first+"/approve", nil).OK()
+		person.Post(second+"/approve", nil).Refused(409, "Only A Name")
+		person.Post(propose(s.Client, named)+"/approve", nil).OK() // this card warned of it
 
 		update := propose(s.Client, object{"action": "update", "id": made, "fields": object{"city": "Rome"}})
 		person.Post(propose(s.Client, object{"action": "delete", "id": made})+"/approve", nil).OK()

@@ -24,6 +24,8 @@ const (
 	MaxRecordBytes  = 1_000_000
 	MaxCustomFields = 1000
 	MaxFieldName    = 150
+	// NumberLimit is the size from which a float64 skips whole numbers. Stored ones are smaller.
+	NumberLimit int64 = 1 << 53
 )
 
 // A Field is a standard or custom field of an object.
@@ -63,7 +65,7 @@ func (f Field) Read(v any) (any, error) {
 		if err != nil || math.IsNaN(n) || f.Link != nil && (n < 1 || n != math.Trunc(n)) {
 			return nil, f.Refuse(text)
 		}
-		if math.Abs(n) >= 1<<53 {
+		if math.Abs(n) >= float64(NumberLimit) {
 			return nil, fmt.Errorf("%s cannot hold %.60s exactly; a number has at most 15 digits", f.Name, text)
 		}
 		return n, nil

@@ -63,6 +63,16 @@ CREATE TRIGGER record_renamed AFTER UPDATE OF search ON records WHEN new.search 
 END;
 {{end}}
 
+-- How many records each generation added, less those deleted in it. Their sum
+-- is the total of a list with no query or filter.
+CREATE TABLE record_counts (
+    space  BIGINT NOT NULL,
+    object BIGINT NOT NULL,
+    born   BIGINT NOT NULL,
+    added  BIGINT NOT NULL,
+    PRIMARY KEY (space, object, born)
+);
+
 -- A deleted field keeps its row, so that its number is never given to another.
 CREATE TABLE record_fields (
     space   BIGINT NOT NULL,
