@@ -9,6 +9,7 @@ import (
 // templates declare "en" and "en-US" all over the world, so those give no date
 // order, and no language outweighs what a price's own currency suggests.
 func Locale(tag string) Convention {
+	tag = tag[:min(len(tag), 35)] // as long as RFC 5646 asks; it is read again for every price
 	return Convention{Language: strings.ToLower(strings.ReplaceAll(strings.TrimSpace(tag), "_", "-"))}
 }
 

@@ -11,7 +11,6 @@ func scaleAt(s string, i int) (scale float64, end int) {
 	if wordEnd(s, at) == at {
 		return 1, i
 	}
-	//nolint:misspell // Not English.
 	for _, known := range [...]struct {
 		scale                  float64
 		letters, words, shorts string

@@ -38,6 +38,7 @@ func TestDocuments(t *testing.T) {
 			`json data.jobs.edges.* (2): R&D <> posted_at="2024-03-25"`},
 		{"", `{"aisles":[{"items":[{"name":"A","n":1},{"name":"B","n":2}]},{"items":[{"name":"C","n":3}]}]}`, `json aisles.*.items.* (3): A <> n=1`},
 		{"", `{"17":{"name":"A","n":1},"18":{"name":"B","n":2}}`, `json * (2): A <> n=1`},
+		{"", `{"oslo":{"name":"A","n":1},"bern":{"name":"B","n":2},"rome":{"name":"C","n":3}}`, `json * (3): A <> n=1`},
 		{"", `{"columns":["Name","Zip"],"rows":[["A","02134"],["B","10115"]]}`, `json #rows (2): A <> zip="02134"`},
 		{"text/csv", "First Name,Last Name,Title\nAda,Byron,CTO\n", `sheet * (1): Ada Byron <> first_name="Ada" last_name="Byron" other_title="CTO"`},
 		{"", `[{"title":"Cook","company_name":"A"},{"title":"Cook","company_name":"B"}]`, `json * (2): Cook <> company_name="A"`},
