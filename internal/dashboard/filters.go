@@ -9,9 +9,9 @@ import (
 
 // An address holds a filter as parallel lists: field=price&op=lt&value=30&field=….
 
-// comparisons are the operators that the filter dialog offers, with their words.
+// comparisons are the operators that the filter dialog offers, with their words. The first that suits a field is its default.
 var comparisons = [][2]string{
-	{"eq", "is"}, {"ne", "is not"}, {"contains", "contains"}, {"not_contains", "does not contain"}, {"starts_with", "starts with"},
+	{"contains", "contains"}, {"eq", "is"}, {"ne", "is not"}, {"not_contains", "does not contain"}, {"starts_with", "starts with"},
 	{"lt", "is under"}, {"lte", "is at most"}, {"gt", "is over"}, {"gte", "is at least"}, {"exists", "is set"}, {"missing", "is empty"},
 }
 

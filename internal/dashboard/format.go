@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"errand/internal/filter"
 	"errand/internal/fit"
 	"errand/internal/op"
 	"errand/internal/store"
@@ -21,32 +22,33 @@ import (
 
 func templateFuncs() template.FuncMap {
 	return template.FuncMap{
-		"asset":    assetURL,
-		"list":     func(items ...any) []any { return items },
-		"join":     strings.Join,
-		"words":    strings.Fields,
-		"has":      slices.Contains[[]string],
-		"label":    label,
-		"tone":     tone,
-		"number":   number,
-		"count":    count,
-		"text":     text,
-		"unmasked": unmasked,
-		"roleWith": roleWith,
-		"clip":     clip,
-		"json":     indentJSON,
-		"ago":      func(t store.Time) string { return relative(t.Time, time.Now()) },
-		"webLink":  isWebLink,
-		"shortURL": shortURL,
-		"body":     func(raw json.RawMessage) string { return fieldText(gjson.ParseBytes(raw)) },
-		"host":     host,
-		"scopes":   scopeChoices,
-		"snippets": snippets,
-		"changes":  fieldChanges,
-		"describe": describe,
-		"worded":   worded,
-		"amount":   amount,
-		"recordAt": recordPath,
+		"asset":     assetURL,
+		"list":      func(items ...any) []any { return items },
+		"join":      strings.Join,
+		"words":     strings.Fields,
+		"has":       slices.Contains[[]string],
+		"label":     label,
+		"tone":      tone,
+		"number":    number,
+		"count":     count,
+		"text":      text,
+		"unmasked":  unmasked,
+		"roleWith":  roleWith,
+		"clip":      clip,
+		"json":      indentJSON,
+		"ago":       func(t store.Time) string { return relative(t.Time, time.Now()) },
+		"webLink":   isWebLink,
+		"shortURL":  shortURL,
+		"body":      func(raw json.RawMessage) string { return fieldText(gjson.ParseBytes(raw)) },
+		"host":      host,
+		"scopes":    scopeChoices,
+		"snippets":  snippets,
+		"changes":   fieldChanges,
+		"operators": filter.Operators,
+		"describe":  describe,
+		"worded":    worded,
+		"amount":    amount,
+		"recordAt":  recordPath,
 	}
 }
 

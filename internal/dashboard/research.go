@@ -75,7 +75,7 @@ func researchRun(v *visit) error {
 		}
 	}
 	own := slices.DeleteFunc(slices.Clone(digest.Fields), func(f filter.Field) bool { return slices.Contains([]string{"title", "url", "source_url"}, f.Name) })
-	page.Filterable = slices.Concat(filter.Fields{page.Title}, own, filter.Fields{{Name: "url"}, {Name: "source_url"}})
+	page.Filterable = slices.Concat(filter.Fields{page.Title}, own, filter.Fields{{Name: "url", Kind: filter.Text}, {Name: "source_url", Kind: filter.Text}})
 	page.Columns = columnsOf(own, page.Found.Rows, v.rowChoice())
 	return v.page("run", digest.Query, page)
 }
@@ -110,6 +110,9 @@ func columnsOf(fields filter.Fields, rows []*research.Row, choice research.RowCh
 	}
 	return columns
 }
+
+// Changes counts the rows that differ from the refreshed run, of which the digest has a sample.
+func (p runPage) Changes() int { return p.Diff.Added + p.Diff.Changed + p.Diff.Removed }
 
 // Finished counts the sources that are no longer being read.
 func (p runPage) Finished() (n int) {

@@ -32,6 +32,9 @@ func searchToExport(t *testing.T, s *apptest.Server, b *tab) {
 	b.arrive("sort=-price")
 	b.press("Filter")
 	b.choose("field", "Price")
+	if test := b.read("[name=op]"); test != "eq" {
+		t.Errorf("a number is first tested with %s", test)
+	}
 	b.choose("op", "is at least")
 	b.fill("value", "27")
 	b.press("Filter")

@@ -194,6 +194,14 @@ on("click", "[data-remove]", (button) => {
   button.closest("[data-item]").remove();
 });
 
+// A filter offers only the tests that suit its field.
+on("change", "#filter [name=field]", (field) => {
+  const suited = field.selectedOptions[0].dataset.operators.split(" ");
+  const tests = [...field.form.elements.op.options];
+  for (const test of tests) test.hidden = test.disabled = !suited.includes(test.value);
+  if (field.form.elements.op.selectedOptions[0].hidden) tests.find((test) => !test.hidden).selected = true;
+});
+
 on("change", "[data-all]", (master) => {
   for (const box of master.closest("table").querySelectorAll("tbody tr:not([hidden]) [type=checkbox]")) box.checked = master.checked;
 });
