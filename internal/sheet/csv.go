@@ -62,7 +62,8 @@ func findSeparator(head []byte) byte {
 	best, bestRows, bestWidth := noSeparator, 0, 0
 	for _, separator := range []byte("\t;,|") {
 		s := newCSVSource(bytes.NewReader(head), nil, separator)
-		var rows, cut int
+		var rows, cut, run, lastWidth int
+		isTable := false
 		widths := map[int]int{}
 		for rows < headerSample && s.scanner.Scan() {
 			if len(s.ends) > 1 {
@@ -72,11 +73,17 @@ func findSeparator(head []byte) byte {
 					cut = headerSample
 				}
 			}
+			if len(s.ends) != lastWidth {
+				run, lastWidth = 0, len(s.ends)
+			}
+			// Wide rows one under another are a table, however many titles and notes surround them.
+			run++
+			isTable = isTable || run > 1 && lastWidth > 2 && run*lastWidth >= 9
 			if len(bytes.TrimSpace(s.text)) > 0 {
 				rows++
 			}
 		}
-		if 2*cut < rows || cut < 2 {
+		if 2*cut < rows && !isTable || cut < 2 {
 			continue // a list of names, a few of which hold a comma
 		}
 		for width, n := range widths {

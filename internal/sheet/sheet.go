@@ -66,12 +66,13 @@ type Reader struct {
 	Sheet       string
 	OtherSheets []string
 	// Skipped holds the rows that are not data: titles and units at first, and
-	// totals and notes too once Next has returned io.EOF.
+	// subtotals, totals and notes too once Next has returned io.EOF.
 	Skipped []Row
 
-	source source
-	ahead  []Row // read early, to find the header and the footer
-	err    error // what follows ahead
+	source     source
+	ahead      []Row // read early, to find the header and the footer
+	err        error // what follows ahead
+	inSubtotal bool  // the last row was part of one
 }
 
 // Open finds the table in a CSV, TSV or XLSX file, or in a ZIP file with one
@@ -131,6 +132,10 @@ func (r *Reader) Next() (Row, error) {
 		r.ahead = r.ahead[1:]
 		// Files joined end to end repeat their header.
 		if len(r.Header) > 1 && slices.Equal(row.Cells, r.Header) {
+			continue
+		}
+		if r.inSubtotal = len(r.Header) > 1 && (isSubtotal(row) || r.inSubtotal && continuesTotal(row)); r.inSubtotal {
+			r.Skipped = append(r.Skipped, row)
 			continue
 		}
 		if width := len(r.Header); len(row.Cells) > width {

@@ -107,12 +107,17 @@ func layoutNotes(table *sheet.Reader) (notes []string) {
 	if slices.ContainsFunc(table.Header, isValue) {
 		notes = append(notes, fmt.Sprintf("line %d was read as the header, though it holds values: add a header if the file has none", table.HeaderLine))
 	}
-	var lines []string
+	var lines []int
 	for _, row := range table.Skipped {
-		lines = append(lines, strconv.Itoa(row.Line))
+		lines = append(lines, row.Line)
 	}
-	if len(lines) > 0 {
-		notes = append(notes, "left out as titles, units or totals: line "+strings.Join(lines, ", "))
+	if slices.Sort(lines); len(lines) > 0 {
+		const shown = 40
+		note := strings.ReplaceAll(strings.Trim(fmt.Sprint(lines[:min(len(lines), shown)]), "[]"), " ", ", ")
+		if len(lines) > shown {
+			note += fmt.Sprintf(" and %d more", len(lines)-shown)
+		}
+		notes = append(notes, "left out as titles, units or totals: line "+note)
 	}
 	if len(table.OtherSheets) > 0 {
 		notes = append(notes, fmt.Sprintf("read the sheet %q and not %q", table.Sheet, table.OtherSheets))

@@ -54,6 +54,7 @@ func TestDocuments(t *testing.T) {
 		{"text/csv", "name,price,rate\nMug,1.299 €,1.299\n", `sheet * (1): Mug <> price="1.299 €" rate=1.299`},
 		{"text/csv", "name,price,abroad\nMug,9 €,$10\n", `sheet * (1): Mug <> price=9 abroad=10 abroad_currency="USD" currency="EUR"`},
 		{"", `[{"name":"A","` + strings.Repeat("k", 9999) + `":1}]`, "json * (1): A <> " + strings.Repeat("k", maxKey) + "=1"},
+		{"text/csv", "name,fee,fee currency\nMug,$9,CAD\n", `sheet * (1): Mug <> fee=9 fee_currency="CAD"`},
 		{"text/csv", "name,city\nAcme,Oslo\nBolt, Inc,Bern\nCog,Rome\n", `line 3 has 3 cells and the header has 2: put quotes around a value that holds ","`},
 	} {
 		lists, err := FromBody([]byte(tc.body), tc.contentType, base)

@@ -10,7 +10,10 @@ import (
 func tabulate(entries []entry, r reading) []Record {
 	columns := columnsOf(entries)
 	title, link, id := titleColumn(columns), urlColumn(columns), idColumn(columns)
-	hasCurrency := firstNamed(columns, []string{"currency"}, func(*column) bool { return true }) != nil
+	named := make(map[string]bool, len(columns))
+	for _, c := range columns {
+		named[c.name] = true
+	}
 	records := make([]Record, len(entries))
 	currencies := make([]string, len(entries))
 	for i, e := range entries {
@@ -22,6 +25,7 @@ func tabulate(entries []entry, r reading) []Record {
 		if c.name == "title" || c.name == "url" {
 			c.name = "other_" + c.name
 		}
+		stated := named[c.name+"_currency"] // that column knows which dollar a "$" is
 		for _, v := range c.cells {
 			record := &records[v.record]
 			if c == id {
@@ -33,6 +37,9 @@ func tabulate(entries []entry, r reading) []Record {
 			case c == link && record.setURL(r.absolute(v.text)):
 			default:
 				f, currency := c.field(v.cell, r)
+				if stated {
+					currency = ""
+				}
 				record.Fields, currencies[v.record] = append(record.Fields, f), cmp.Or(currencies[v.record], currency)
 				if currency != "" && currency != currencies[v.record] {
 					record.Fields = append(record.Fields, Field{Name: c.name + "_currency", Type: typeText, Value: currency})
@@ -42,7 +49,7 @@ func tabulate(entries []entry, r reading) []Record {
 	}
 	kept := records[:0]
 	for i, record := range records {
-		if currencies[i] != "" && !hasCurrency {
+		if currencies[i] != "" && !named["currency"] {
 			record.Fields = append(record.Fields, Field{Name: "currency", Type: typeText, Value: currencies[i]})
 		}
 		if len(entries[i]) > 0 {
