@@ -3,7 +3,10 @@ package main
 import (
 	"bufio"
 	"context"
+	"encoding/json"
+	"fmt"
 	"os"
+	"strings"
 
 	"errand/internal/crm"
 	"errand/internal/op"
@@ -13,16 +16,28 @@ type exportCmd struct {
 	stored
 	Object  string `arg:"" enum:"companies,contacts,opportunities" help:"companies, contacts or opportunities."`
 	Format  string `enum:"csv,xlsx,json,jsonl" default:"csv" help:"csv, xlsx, json or jsonl."`
+	Query   string `help:"Only the records that a search for this finds."`
+	Filter  string `placeholder:"JSON" help:"Only the records that pass this filter."`
+	Sort    string `placeholder:"FIELDS" help:"The order, such as --sort=-amount,name."`
 	Segment int64  `placeholder:"ID" help:"Only the records in this segment."`
 }
 
 func (cmd exportCmd) Run(ctx context.Context) error {
+	in := crm.ExportInput{Object: cmd.Object, Format: cmd.Format, Segment: cmd.Segment, Criteria: crm.Criteria{Query: cmd.Query, Sort: cmd.Sort}}
+	if cmd.Filter != "" {
+		decoder := json.NewDecoder(strings.NewReader(cmd.Filter))
+		decoder.UseNumber()
+		decoder.DisallowUnknownFields()
+		if err := decoder.Decode(&in.Filter); err != nil {
+			return fmt.Errorf(`--filter takes a list such as [{"field": "country", "value": "DE"}]: %w`, err)
+		}
+	}
 	c, err := cmd.open(ctx, noCredentials)
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	file, err := do[*op.Download](ctx, c, "export_records", crm.ExportInput{Object: cmd.Object, Format: cmd.Format, Segment: cmd.Segment})
+	file, err := do[*op.Download](ctx, c, "export_records", in)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"errand/internal/crm"
@@ -92,11 +93,7 @@ func printImport(report crm.ImportReport) error {
 		}
 		fmt.Println()
 	} else {
-		for _, c := range report.Mapping {
-			if c.Note != "" && c.Custom {
-				printLine("column %s: %s", c.Header, c.Note)
-			}
-		}
+		printColumns(report.Mapping)
 	}
 	printRemarks(report.Notes, 20, "", "notes")
 	printRemarks(report.Problems, 100, "skipped: ", "skipped rows")
@@ -107,6 +104,22 @@ func printImport(report crm.ImportReport) error {
 		fmt.Printf("New %s that the rows link to: %d.\n", plural, report.Linked[plural])
 	}
 	return nil
+}
+
+// printColumns says what an import that nobody previewed has decided about the file's columns.
+func printColumns(columns []*intake.Column) {
+	var added []string
+	for _, c := range columns {
+		if c.Note != "" && c.Type != "" {
+			printLine("column %s: %s", c.Header, c.Note)
+		}
+		if c.New {
+			added = append(added, c.Target)
+		}
+	}
+	if len(added) > 0 {
+		printLine("New custom fields (%d): %.500s", len(added), strings.Join(added, ", "))
+	}
 }
 
 func printRemarks(remarks crm.Remarks, most int, lead, plural string) {

@@ -8,10 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"errand/internal/crm/record"
-	"errand/internal/filter"
 	"errand/internal/value"
 )
 
@@ -56,7 +53,7 @@ func (p *Plan) entry(r row, columns []*Column) Entry {
 		var err error
 		switch {
 		case c.link.Link != nil:
-			err = e.addLink(c, text, p.System)
+			err = p.addLink(&e, c, text)
 		case c.Target == o.Identity:
 			identities, err = e.addIdentities(o, identities, text)
 		default:
@@ -94,6 +91,10 @@ func joinName(patch record.Values) {
 }
 
 func (e *Entry) addCell(c *Column, text string, flags map[string]bool) error {
+	if c.Target == "status" && strings.EqualFold(text, "deleted") { // Pipedrive's fourth status
+		flags[isDeleted] = true
+		return nil
+	}
 	v, err := c.read(text)
 	if err != nil && c.field.ReadOnly {
 		return nil // the row is matched like any other
@@ -108,11 +109,20 @@ func (e *Entry) addCell(c *Column, text string, flags map[string]bool) error {
 		e.Patch[c.field.Key] = v
 	}
 	if c.Target == "amount" && e.Patch["currency"] == nil { // a currency column, before or after, decides
-		if _, unit, _ := readNumber(text, c.convention); len(unit) > 1 {
-			e.Patch["currency"] = unit
+		if code := c.currencyOf(text); code != "" && v != nil {
+			e.Patch["currency"] = code
 		}
 	}
 	return err
+}
+
+// currencyOf gives an amount's currency, or else its header's, which also says whose dollar a bare $ is.
+func (c *Column) currencyOf(amount string) string {
+	_, unit, _ := readNumber(amount, c.convention)
+	if len(unit) < 2 || strings.HasPrefix(amount, "$") && c.currency != "" && c.currency[2] == 'D' {
+		return c.currency
+	}
+	return unit
 }
 
 func (e *Entry) applyFlags(flags map[string]bool) {
@@ -167,10 +177,14 @@ func identitiesIn(o *record.Object, text string) []string {
 }
 
 // addLink notes one key of a linked record. Of several in a cell it takes the first.
-func (e *Entry) addLink(c *Column, text, system string) error {
+func (p *Plan) addLink(e *Entry, c *Column, text string) error {
 	to, keys := c.link.Link, record.Values{}
-	if c.field.Name == record.SourceID || to == record.Contact {
-		text, _, _ = strings.Cut(text, ";")
+	if i := strings.IndexAny(text, c.separators); i >= 0 {
+		byID := slices.ContainsFunc(p.byRank, func(other *Column) bool { return other.Target == "company.source_id" })
+		if c.Target == "company.name" && byID {
+			return nil // the id is the primary company's, which need not be named first
+		}
+		text = text[:i]
 	}
 	if c.field.Name == to.Identity || to == record.Contact && c.field.Name == record.Name {
 		if found := identitiesIn(to, text); len(found) > 0 { // HubSpot writes a contact as "Name (email)"
@@ -186,68 +200,11 @@ func (e *Entry) addLink(c *Column, text, system string) error {
 		keys = keys.With(record.Values{c.field.Key: v})
 	}
 	if len(keys) > 0 {
-		withSystem(keys, system)
+		withSystem(keys, p.System)
 		if e.Links == nil {
 			e.Links = map[string]record.Values{}
 		}
 		e.Links[c.link.Key] = e.Links[c.link.Key].With(keys)
 	}
 	return nil
-}
-
-// read types a cell. It gives nil for one that stands for no value.
-func (c *Column) read(text string) (any, error) {
-	f := c.field
-	if placeholder(text) && (f.Kind != filter.Text || f.Key == "currency" || f.Key == "status" || f.Key == record.SourceID) {
-		return nil, nil
-	}
-	switch f.Kind {
-	case filter.Number:
-		if n, _, match := readNumber(text, c.convention); match == value.Yes {
-			return f.Read(n)
-		}
-	case filter.Date:
-		if date, match := value.ParseDate(text, c.convention); match == value.Yes {
-			return f.Read(date.String())
-		}
-		if day, ok := dayNumber(text); ok {
-			return day, nil
-		}
-	case filter.Bool:
-		if b, ok := readBool(text); ok {
-			return b, nil
-		}
-	default:
-		return readText(f, text)
-	}
-	return nil, f.Refuse(text)
-}
-
-func readText(f record.Field, text string) (any, error) {
-	switch f.Key {
-	case record.SourceID:
-		if mantissa, exponent, ok := strings.Cut(text, "E+"); ok && strings.Trim(mantissa+exponent, "0123456789.,") == "" {
-			return nil, fmt.Errorf("the id %.40q was rounded by a spreadsheet; export the file again", text)
-		}
-		if text == "000000000000000AAA" { // Salesforce's empty reference
-			return nil, nil
-		}
-		if whole, ok := strings.CutSuffix(text, ".0"); ok && strings.Trim(whole, "0123456789") == "" {
-			text = whole
-		}
-	case "currency":
-		text = strings.TrimSuffix(norm.NFKC.String(text), ".")
-		if code, ok := value.Currency(text); ok {
-			text = code
-		} else if code, _, ok := strings.Cut(text, " - "); ok { // "USD - U.S. Dollar"
-			text = code
-		}
-	case "status":
-		if status := record.StatusOf(text); status == record.Won || status == record.Lost {
-			text = status
-		} else if slices.Contains(strings.Fields("aberto abierto offen ouvert aperto"), value.Fold(text)) {
-			text = record.Open
-		}
-	}
-	return f.Read(text)
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"errand/internal/crm/record"
+	"errand/internal/value"
 )
 
 // Targets that are no field. The first two give an opportunity its status.
@@ -42,7 +43,7 @@ func dialectOf(o *record.Object) dialect {
 		return dialect{
 			"company organization organisation org account business employer firm firma unternehmen unternehmens empresa delaempresa daempresa organizacao organizacion entreprise delentreprise societe azienda", //nolint:misspell // Spanish
 			map[string]string{
-				record.Name: names + " record legalname displayname institution security issuer", record.SourceID: ids,
+				record.Name: names + " record legalname displayname institution security issuer customername clientname", record.SourceID: ids,
 				"domain":   "domain domains domainname domainnames primarydomain emaildomain dominio nombrededominio nomdedomaine domaine",
 				"website":  "website websiteurl web webpage webpages homepage url site webaddress webseite sitioweb siteweb",
 				"industry": "industry sector gicssector branche setor secteur industria categories category", "country": countries,
@@ -51,14 +52,14 @@ func dialectOf(o *record.Object) dialect {
 				"address":        "address streetaddress billingstreet street adresse endereco direccion",
 				"postal_code":    "postalcode zip zipcode postcode billingpostalcode billingzippostalcode zippostalcodeofaddress plz",
 				"employees":      "employees numberofemployees employeecount headcount mitarbeiter",
-				"annual_revenue": "annualrevenue",
+				"annual_revenue": "annualrevenue revenue jahresumsatz umsatz",
 			},
 		}
 	case record.Contact:
 		return dialect{
 			"contact contacts person people contactperson pessoa pessoadecontato persona personne kontakt contacto",
 			map[string]string{
-				record.Name: "fullname " + names + " record", record.SourceID: ids,
+				record.Name: "fullname " + names + " record customername clientname", record.SourceID: ids,
 				"first_name": "firstname givenname namefirst first vorname primeironome prenom", "last_name": "lastname surname familyname namelast last nachname sobrenome apellido apellidos nomdefamille",
 				"email": "email emailaddress emailaddresses emails primaryemail workemail emailwork emailtrabalho emailtrabajo emailarbeit mail correo correoelectronico " +
 					"emailadresse adresseemail emailhome emailother",
@@ -71,12 +72,12 @@ func dialectOf(o *record.Object) dialect {
 	return dialect{
 		"deal opportunity negocio delnegocio donegocio affaire transaction",
 		map[string]string{
-			record.Name: names + " title record titulo titel titre", record.SourceID: ids,
-			"stage": "stage stagename etapa phase etape", "status": "status estado statut",
-			"amount":     "amount value valor betrag wert montant importe valeur",
+			record.Name: names + " title record titulo titel titre topic projectname project", record.SourceID: ids,
+			"stage": "stage stagename salesstage pipelinestage etapa phase etape", "status": "status estado statut",
+			"amount":     "amount value valor betrag wert montant importe valeur dealsize contractvalue estimatedvalue estvalue",
 			"currency":   "currency currencyisocode currencycode currencyofvalue amountcurrency moeda moedadevalor moneda wahrung devise",
-			"close_date": "closedate expectedclosedate closingdate datadefechamentoesperada fechadecierre abschlussdatum",
-			"pipeline":   "pipeline funil", "probability": "probability", "description": about, "owner": owners,
+			"close_date": "closedate expectedclosedate closingdate datadefechamentoesperada fechadecierre abschlussdatum expectedclose estimatedclosedate estclosedate",
+			"pipeline":   "pipeline funil", "probability": "probability hsdealstageprobability", "description": about, "owner": owners,
 			isWon: "iswon isclosedwon hsisclosedwon won", isClosed: "isclosed isdealclosed hsisclosed closed", isDeleted: deleted,
 		},
 	}
@@ -115,6 +116,9 @@ func (d dialect) field(header string) (guess, bool) {
 	return guess{}, false
 }
 
+// lastResort ranks a guess below all others.
+const lastResort = 10_000
+
 // recognise finds the target of a header: a field of the object, with or
 // without its noun ("Deal - Value"), or a key of one that it links to.
 func recognise(o *record.Object, header string) (guess, bool) {
@@ -148,6 +152,9 @@ func recognise(o *record.Object, header string) (guess, bool) {
 			}
 		}
 	}
+	if o == record.Opportunity && among("customername clientname customer client kunde", header) {
+		return guess{"company.name", lastResort}, true
+	}
 	return guess{}, false
 }
 
@@ -173,31 +180,34 @@ func recogniseLink(to *record.Object, header string) (guess, bool) {
 	return guess{}, false
 }
 
-// ownExport is the system of a file that errand wrote.
-const ownExport = "errand"
+// isKey tells whether a target says which record a row is, or which it links to.
+func isKey(o *record.Object, target string) bool {
+	return target != "" && slices.Contains(o.LinkKeys(), target) || strings.HasPrefix(target, "company.") || strings.HasPrefix(target, "contact.")
+}
 
-// systemOf names the CRM that headers come from, or is "". Ids of different systems are different ids.
-func systemOf(headers []string) string {
-	has := func(spellings string) bool {
-		return slices.ContainsFunc(headers, func(h string) bool { return slices.Contains(strings.Fields(spellings), spelling(h)) })
+func among(words, word string) bool { return slices.Contains(strings.Fields(words), word) }
+
+// cutCurrency takes a currency off the end of a header, as in "Value (EUR)" and "Amount in £".
+func cutCurrency(header string) (rest, code string) {
+	words := strings.FieldsFunc(header, func(r rune) bool { return strings.ContainsRune(" _()[],", r) })
+	if last := len(words) - 1; last > 0 {
+		if code, ok := value.Currency(words[last]); ok {
+			return strings.TrimSuffix(strings.Join(words[:last], " "), " in"), code
+		}
 	}
-	prefixed := func(h string) bool {
-		noun, _, ok := strings.Cut(h, " - ")
-		return ok && slices.ContainsFunc(record.Objects, func(o *record.Object) bool {
-			return slices.Contains(strings.Fields(dialectOf(o).nouns), spelling(noun))
-		})
+	return header, ""
+}
+
+// namesDate tells whether a header promises dates, as "RenewalDate" and "Signed on" do and "Sales to date" does not.
+func namesDate(header string) bool {
+	words := record.Words(strings.ReplaceAll(header, "Date", " date"))
+	for i, word := range words {
+		switch {
+		case among("date datum fecha", word) && (i == 0 || words[i-1] != "to"):
+			return i == 0 || i == len(words)-1
+		case among("on at", word) && i > 0 && i == len(words)-1:
+			return strings.HasSuffix(words[i-1], "ed")
+		}
 	}
-	switch {
-	case has("id") && has("sourcesystem") && has("sourceid") && has("createdat"):
-		return ownExport
-	case has("recordid idrecordid") && has("record entryid domains emailaddresses idworkspaceid"):
-		return "attio"
-	case has("recordid hsobjectid idderegistro iddoregistro idrecord datensatzid"):
-		return "hubspot"
-	case slices.ContainsFunc(headers, prefixed):
-		return "pipedrive"
-	case has("accountid isdeleted ownerid stagename billingcountry billingcity accountowner opportunityid opportunityowner mailingcity"):
-		return "salesforce"
-	}
-	return ""
+	return false
 }

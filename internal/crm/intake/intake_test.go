@@ -81,9 +81,40 @@ func TestColumnsDecideTheirCells(t *testing.T) {
 		"name,Seats\nA,5\nB,n/a":                   `2 {"name":"A", "Seats":5}; 3 {"name":"B"}`,
 		"name,currency,amount\nA,cad,$5":           `2 {"amount":5, "currency":"CAD", "name":"A"}`,
 		"id,name\n9.0072E+15,A":                    `2 the id "9.0072E+15" was rounded by a spreadsheet; export the file again`,
-		"name,stage\nA,Demo\nB, Inc,Demo":          `2 {"name":"A", "stage":"Demo"}; 3 the row has 3 cells, but the header has 2; is a separator left unquoted?`,
+		"name,amount\nA,1.5E7":                     `2 {"amount":1.5e+07, "name":"A"}`,
+		"name,Part\nA,5E3":                         `2 {"name":"A", "Part":"5E3"}`,
+		"name,Value (EUR)\nA,5\nB,£6":              `2 {"amount":5, "currency":"EUR", "name":"A"}; 3 {"amount":6, "currency":"GBP", "name":"B"}`,
+		"name,Amount in CAD\nA,$5":                 `2 {"amount":5, "currency":"CAD", "name":"A"}`,
+		"name,Amount (USD),Currency\nA,5,EUR":      `2 {"currency":"EUR", "name":"A", "Amount (USD)":5}`,
+		"name,probability\nA,0.07\nB,1\nC,50%":     `2 {"name":"A", "probability":7}; 3 {"name":"B", "probability":100}; 4 {"name":"C", "probability":50}`,
+		"name,probability\nA,0.5\nB,20":            `2 {"name":"A", "probability":0.5}; 3 {"name":"B", "probability":20}`,
+		"name,probability\nA,1":                    `2 {"name":"A", "probability":1}`,
+		"Deal Name,Record ID,Deal probability\nA,,0.90000000000000002220446049250313080847263336181640625": `2 {"name":"A", "probability":90}`,
+		"name,RenewalDate,Signed on\nA,46115,46115.5\nB,2026-12-14,":                                       `2 {"name":"A", "RenewalDate":"2026-04-03", "Signed on":"2026-04-03T12:00:00Z"}; 3 {"name":"B", "RenewalDate":"2026-12-14"}`,
+		"name,Sales to date,Add on\nA,46115,46115":                                                         `2 {"name":"A", "Add on":46115, "Sales to date":46115}`,
+		"name,owner,stage,Next\nA,-,TBD,-\nNan,n/a,,":                                                      `2 {"name":"A", "Next":"-", "stage":"TBD"}; 3 {"name":"Nan"}`,
+		"name,status\nA,Won\nB,Lost\nC,Deleted":                                                            `2 {"name":"A", "status":"won"}; 3 {"name":"B", "status":"lost"}; 4 the row is marked as deleted`,
+		"Client,Deal size\nAcme,5":                                                                         `2 {"amount":5, "name":"Acme"}`,
+		"Company,City\nAcme,Oslo":                                                                          `no column holds the opportunity's name; map one to name. The columns are: Company, City`,
+		`{"name":"A","amount":1.234,"Fee":"2,5"}`:                                                          `1 {"amount":1.234, "name":"A", "Fee":2.5}`,
+		"name,stage\nA,Demo\nB, Inc,Demo":                                                                  `2 {"name":"A", "stage":"Demo"}; 3 the row has 3 cells, but the header has 2; is a separator left unquoted?`,
 	} {
 		if got := read(t.Context(), record.Opportunity, file); got != want {
+			t.Errorf("%q\n got %s\nwant %s", file, got, want)
+		}
+	}
+}
+
+func TestCompanyFiles(t *testing.T) {
+	for file, want := range map[string]string{
+		"name,revenue\nA,1.39E8":                                    `2 {"annual_revenue":1.39e+08, "name":"A"}`,
+		"name,revenue\nA,$5\nB,€5":                                  `2 {"name":"A", "revenue":"$5"}; 3 {"name":"B", "revenue":"€5"}`,
+		"name,phone,website\nA,4.15555E+09,N/A":                     `2 {"name":"A"}`,
+		"Company,First Name,Email\nA,Ann,a@a.test":                  `2 {"name":"A", "Email":"a@a.test", "First Name":"Ann"}`,
+		"Record ID,First Name,Email,Company Name\n1,Ann,a@a.test,A": `the columns are those of contacts, not of companies; import it as that, or map "Record ID" to skip or source_id`,
+		"Id,Name,StageName\n1,A,Won":                                `the columns are those of opportunities, not of companies; import it as that, or map "Id" to skip or source_id`,
+	} {
+		if got := read(t.Context(), record.Company, file); got != want {
 			t.Errorf("%q\n got %s\nwant %s", file, got, want)
 		}
 	}

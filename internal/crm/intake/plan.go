@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -50,6 +49,13 @@ type Column struct {
 	corrected   bool
 	// field is what the cells are read as; link is the field that it is a key for, if any.
 	field, link record.Field
+	// separators stand between several linked records in one cell.
+	separators string
+	// dated and currency are what the header says of the cells.
+	dated    bool
+	currency string
+	// fractions is set for probabilities from 0 to 1.
+	fractions bool
 	tally
 }
 
@@ -61,6 +67,8 @@ type Plan struct {
 	// Rows counts the rows below the header.
 	Rows int
 
+	// origin is the system that the headers show, whatever the options call it.
+	origin  string
 	schema  record.Schema
 	table   *table
 	byRank  []*Column // those that are read
@@ -73,7 +81,8 @@ func Survey(ctx context.Context, file *io.SectionReader, schema record.Schema, o
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{schema: schema, table: t, System: cmp.Or(options.System, systemOf(t.headers)), repeats: record.NewRepeats()}
+	p := &Plan{schema: schema, table: t, origin: systemOf(t.headers), repeats: record.NewRepeats()}
+	p.System = cmp.Or(options.System, p.origin)
 	if err := p.mapColumns(options.Mapping); err != nil {
 		return nil, err
 	}
@@ -104,113 +113,7 @@ func Survey(ctx context.Context, file *io.SectionReader, schema record.Schema, o
 }
 
 func (c *Column) identifies(o *record.Object) bool {
-	return c.link.Link == nil && slices.Contains([]string{record.Name, record.SourceID, o.Identity, "website", "first_name", "last_name"}, c.Target)
-}
-
-func (p *Plan) mapColumns(mapping map[string]string) error {
-	for i, header := range p.table.headers {
-		header = strings.Join(strings.Fields(header), " ")
-		p.Columns = append(p.Columns, &Column{Header: cmp.Or(header, fmt.Sprint("Column ", i+1)), index: i})
-	}
-	for _, header := range slices.Sorted(maps.Keys(mapping)) {
-		i := slices.IndexFunc(p.Columns, func(c *Column) bool { return !c.corrected && record.Slug(c.Header) == record.Slug(header) })
-		if i < 0 {
-			return fmt.Errorf("the file has no column %.80q; its columns are: %.500s", header, strings.Join(p.table.headers, ", "))
-		}
-		if err := p.correct(p.Columns[i], mapping[header]); err != nil {
-			return fmt.Errorf("the mapping of %.80q: %w", header, err)
-		}
-	}
-	for _, c := range p.Columns {
-		if !c.corrected {
-			p.guess(c)
-		}
-	}
-	p.byRank = slices.SortedStableFunc(slices.Values(p.Columns), func(a, b *Column) int { return cmp.Compare(a.rank, b.rank) })
-	taken := map[string]*Column{}
-	for _, c := range p.byRank {
-		// Several columns may hold domains or emails. Any other field has one column.
-		switch first := taken[c.Target]; {
-		case first == nil || c.Target == "" || c.Target == Skip || c.Target == p.schema.Object.Identity:
-			taken[c.Target] = c
-		case c.corrected:
-			return fmt.Errorf("the columns %.80q and %.80q are both mapped to %s", first.Header, c.Header, c.Target)
-		default:
-			c.Target, c.field, c.link = "", record.Field{}, record.Field{}
-		}
-	}
-	return nil
-}
-
-// guess leaves the target empty for a column that becomes a new custom field.
-func (p *Plan) guess(c *Column) {
-	f, known := p.schema.Lookup(c.Header)
-	switch {
-	case known && f.Custom:
-		c.Target, c.field = f.Name, f
-	case known && p.System == ownExport && (f.Name == record.ID || f.Name == record.CreatedAt):
-		c.Target, c.field, c.Note = f.Name, f, "finds the record again; not imported"
-	case known && p.System == ownExport && (f.ReadOnly || f.Link != nil):
-		c.Target, c.Note = Skip, "errand sets this itself"
-	default:
-		if g, ok := recognise(p.schema.Object, c.Header); ok && p.aim(c, g.target) {
-			c.rank = g.rank
-		}
-	}
-}
-
-// aim gives a column a target that exists already.
-func (p *Plan) aim(c *Column, target string) bool {
-	if target == isWon || target == isClosed || target == isDeleted {
-		c.Target, c.field = target, record.Field{Name: c.Header, Kind: filter.Bool}
-		return true
-	}
-	if f, ok := p.schema.Lookup(target); ok && !f.ReadOnly {
-		c.Target, c.field = f.Name, f
-		return true
-	}
-	object, key, _ := strings.Cut(target, ".")
-	for _, link := range p.schema.Object.Fields {
-		if link.Link != nil && link.Link.Name == object && slices.Contains(link.Link.LinkKeys(), key) {
-			c.Target, c.link = target, link
-			c.field, _ = link.Link.Field(key)
-			return true
-		}
-	}
-	return false
-}
-
-func (p *Plan) correct(c *Column, target string) error {
-	c.corrected, c.rank = true, -2
-	if target == Skip || target == "" {
-		c.Target = Skip
-		return nil
-	}
-	if parts := strings.SplitN(target+"::", ":", 4); parts[0] == "custom" {
-		c.field = record.Field{Name: strings.TrimSpace(parts[1]), Kind: filter.Kind(parts[2])}
-		if !slices.Contains([]filter.Kind{"", filter.Text, filter.Number, filter.Bool, filter.Date}, c.field.Kind) {
-			return fmt.Errorf("unknown type %.40q; the types are text, number, boolean, date", c.field.Kind)
-		}
-		if f, ok := p.schema.Lookup(cmp.Or(c.field.Name, c.Header)); ok && f.Custom {
-			c.Target, c.field = f.Name, f
-		}
-		return nil
-	}
-	if p.aim(c, target) {
-		return nil
-	}
-	var valid []string
-	for _, f := range p.schema.Fields {
-		if !f.ReadOnly {
-			valid = append(valid, f.Name)
-		}
-		if f.Link != nil {
-			for _, key := range f.Link.LinkKeys() {
-				valid = append(valid, f.Link.Name+"."+key)
-			}
-		}
-	}
-	return fmt.Errorf("unknown field %.80q; valid: skip, custom, custom:NAME, custom:NAME:TYPE, %.2000s", target, strings.Join(valid, ", "))
+	return c.Target != "" && slices.Contains([]string{record.Name, record.SourceID, o.Identity, "website", "first_name", "last_name"}, c.Target)
 }
 
 // settleTypes decides, now that every cell has been seen, what the columns without a field become.
@@ -219,7 +122,7 @@ func (p *Plan) settleTypes(given value.Convention) error {
 	for _, c := range p.Columns {
 		c.share(&file)
 	}
-	fallback := file.Convention().Or(p.table.convention)
+	fallback := p.table.standard.Or(file.Convention()).Or(p.table.convention)
 	for _, c := range slices.Clone(p.Columns) {
 		c.convention = given.Or(c.survey.Convention()).Or(fallback)
 		c.Example, _ = fit.Text(c.example, 60)
@@ -238,10 +141,14 @@ func (p *Plan) settleTypes(given value.Convention) error {
 				name += " (text)"
 			}
 			p.addCustom(c, name, filter.Text)
-		case c.link.Link != nil && c.lists:
-			whole := &Column{Header: c.Header, index: c.index, Note: "all of its values; the first is linked"}
-			p.addCustom(whole, c.Header, filter.Text)
-			p.Columns, p.byRank = append(p.Columns, whole), append(p.byRank, whole)
+		case c.lists:
+			p.addCustom(p.addColumn(c, "all of its values; the first is linked"), c.Header, filter.Text)
+		case !c.corrected && p.origin != ownExport && isKey(p.schema.Object, c.Target) && p.hasIdleField(c.Header):
+			p.addCustom(p.addColumn(c, ""), c.Header, filter.Text)
+		case c.Target == "probability" && p.origin != ownExport && c.largest <= 1 && (c.fractional || c.largest == 1 && p.origin == hubSpot):
+			c.fractions, c.Note = true, "shares of 1, kept as percentages"
+		case c.rounded.line != 0:
+			c.Note = fmt.Sprintf("numbers that a spreadsheet has rounded are left out, such as %.40q on line %d", c.rounded.text, c.rounded.line)
 		}
 		if err := c.undecided(c.field.Kind); err != nil {
 			return fmt.Errorf("the column %.80q: %w", c.Header, err)
@@ -250,6 +157,12 @@ func (p *Plan) settleTypes(given value.Convention) error {
 	}
 	p.byRank = slices.DeleteFunc(p.byRank, func(c *Column) bool { return c.Target == Skip })
 	return nil
+}
+
+// hasIdleField tells whether a custom field of that name takes any text, and has no column.
+func (p *Plan) hasIdleField(name string) bool {
+	f, _ := p.schema.Lookup(name)
+	return f.Custom && f.Kind == filter.Text && f.Choices == nil && !slices.ContainsFunc(p.Columns, func(c *Column) bool { return c.Target == f.Name })
 }
 
 // addCustom sends a column to a custom field of a name that is free. One of
@@ -267,7 +180,7 @@ func (p *Plan) addCustom(c *Column, name string, kind filter.Kind) {
 		used := slices.ContainsFunc(p.Columns, func(other *Column) bool {
 			return other != c && other.field.Custom && record.Slug(other.Target) == record.Slug(name)
 		})
-		if used || exists && (!f.Custom || f.Kind != kind && f.Kind != filter.Text || f.Choices != nil) {
+		if _, exported := exportedLink(p.schema.Object, name); used || exported && !exists || exists && (!f.Custom || f.Kind != kind && f.Kind != filter.Text || f.Choices != nil) {
 			continue
 		}
 		if !exists {

@@ -23,7 +23,8 @@ type table struct {
 	headers []string
 	each    func(visit func(row) error) error
 	// convention is what the format suggests, where no cell shows otherwise.
-	convention value.Convention
+	// Its standard yields only to the cells of the same column.
+	convention, standard value.Convention
 
 	// What is not read: a workbook's other sheets and, known after each, the titles and totals around the rows.
 	sheet       string
@@ -96,7 +97,7 @@ func openSheet(file *io.SectionReader, options sheet.Options) (*table, error) {
 
 // openJSON reads the whole file, since any record may have a field that the others lack.
 func openJSON(file *io.SectionReader, o *record.Object) (*table, error) {
-	t := &table{convention: value.Convention{Decimal: value.Point}}
+	t := &table{standard: value.Convention{Decimal: value.Point}}
 	index := map[string]int{}
 	t.each = func(visit func(row) error) error {
 		var cells []string

@@ -2,14 +2,12 @@ package intake
 
 import (
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"errand/internal/crm/record"
 	"errand/internal/filter"
-	"errand/internal/sheet"
 	"errand/internal/value"
 )
 
@@ -20,7 +18,14 @@ type tally struct {
 	// ruledOut are the kinds that a new custom field cannot have.
 	ruledOut []filter.Kind
 	typed    int // cells that are more than a placeholder
-	unit     string
+	// unit is that of the numbers that have one, and mixedUnits is set if another follows.
+	unit       string
+	mixedUnits bool
+	// largest and fractional describe the numbers with no unit.
+	largest    float64
+	fractional bool
+	// rounded is a phone number that has lost its digits.
+	rounded sample
 	// misfits counts the cells that are not of the column's field's kind.
 	misfits int
 	misfit  sample
@@ -42,11 +47,6 @@ type sample struct {
 // inferred are the kinds that a new field may get, besides text.
 var inferred = []filter.Kind{filter.Number, filter.Date, filter.Bool}
 
-// placeholder tells whether a cell only says that there is no value.
-func placeholder(text string) bool {
-	return sheet.IsPlaceholder(text) || slices.ContainsFunc([]string{"na", "none", "unknown", "(no value)"}, func(word string) bool { return strings.EqualFold(text, word) })
-}
-
 func (c *Column) count(line int, text string) {
 	if text == "" || c.Target == Skip {
 		return
@@ -54,7 +54,7 @@ func (c *Column) count(line int, text string) {
 	if c.filled++; c.example == "" {
 		c.example = strings.Clone(text)
 	}
-	c.lists = c.lists || c.link.Link != nil && strings.Contains(text, ";") && (c.field.Name == record.SourceID || c.link.Link == record.Contact)
+	c.lists = c.lists || c.link.Link != nil && strings.ContainsAny(text, c.separators)
 	if placeholder(text) {
 		return
 	}
@@ -66,6 +66,8 @@ func (c *Column) count(line int, text string) {
 				c.ruledOut = append(c.ruledOut, kind)
 			}
 		}
+	case c.isPhone() && rounded(text):
+		c.rounded = sample{line, strings.Clone(text)}
 	case c.field.Kind == filter.Text && c.field.Choices == nil, c.fits(c.field.Kind, line, text):
 	default:
 		if _, ok := dayNumber(text); ok && c.field.Kind == filter.Date {
@@ -86,12 +88,10 @@ func (c *Column) suggests(kind filter.Kind, line int, text string) bool {
 			return false
 		}
 	case filter.Number:
-		_, unit, _ := readNumber(text, value.Convention{})
-		if text[0] == '+' || unit != "" && c.unit != "" && unit != c.unit {
-			return false
-		}
-		if unit != "" {
-			c.unit = unit
+		return text[0] != '+' && c.fits(kind, line, text) && !c.mixedUnits
+	case filter.Date:
+		if _, ok := dayNumber(text); ok && c.dated {
+			return true
 		}
 	default:
 	}
@@ -103,7 +103,7 @@ func (c *Column) fits(kind filter.Kind, line int, text string) bool {
 	var match value.Match
 	switch kind {
 	case filter.Number:
-		_, _, match = readNumber(text, value.Convention{})
+		match = c.countNumber(line, text)
 	case filter.Date:
 		if _, match = value.ParseDate(text, value.Convention{}); match == value.Ambiguous {
 			if _, ordered := value.ParseDate(text, value.Convention{Order: value.DayFirst}); ordered != value.Yes {
@@ -129,6 +129,20 @@ func (c *Column) fits(kind filter.Kind, line int, text string) bool {
 		}
 	}
 	return match != value.No
+}
+
+func (c *Column) countNumber(line int, text string) value.Match {
+	n, unit, match := readNumber(text, value.Convention{})
+	switch {
+	case match == value.No:
+	case unit == "":
+		c.largest, c.fractional = max(c.largest, n), c.fractional || n != math.Trunc(n)
+	case c.unit == "":
+		c.unit = unit
+	case c.unit != unit && !c.mixedUnits:
+		c.mixedUnits, c.misfit = true, sample{line, strings.Clone(text)}
+	}
+	return match
 }
 
 // share tells the whole file's survey what this column's numbers or dates show.
@@ -158,8 +172,9 @@ func (c *Column) likelyKind() filter.Kind {
 	code := slices.ContainsFunc(words, func(word string) bool {
 		return slices.Contains(strings.Fields("id ids zip zipcode postcode postal phone fax mobile code vat sku"), word)
 	}) || strings.HasSuffix(c.Header, "Id") || strings.HasSuffix(c.Header, "IDs")
+	dates := c.dated && !slices.Contains(c.ruledOut, filter.Date)
 	for _, kind := range inferred {
-		if c.typed == 0 || slices.Contains(c.ruledOut, kind) || kind == filter.Number && code {
+		if c.typed == 0 || slices.Contains(c.ruledOut, kind) || kind == filter.Number && (code || dates) {
 			continue
 		}
 		if err := c.undecided(kind); err != nil {
@@ -169,8 +184,8 @@ func (c *Column) likelyKind() filter.Kind {
 		if kind == filter.Number && c.unit != "" {
 			c.Note = "in " + c.unit
 		}
-		if _, ok := dayNumber(c.example); ok && slices.ContainsFunc(words, func(word string) bool { return word == "date" || word == "on" || word == "at" }) {
-			c.Note = "read as numbers; if they are a spreadsheet's dates, map the column to custom::date"
+		if _, ok := dayNumber(c.example); ok && kind == filter.Date {
+			c.Note = "read as a spreadsheet's day numbers"
 		}
 		return kind
 	}
@@ -184,36 +199,10 @@ func (c *Column) mostlyMisfits() bool {
 	switch {
 	case c.Target == "amount", c.Target == "close_date":
 		return false
+	case c.mixedUnits: // only an amount keeps its currency
+		return true
 	case c.field.Custom, c.Target == "status":
 		return c.misfits*2 > c.typed
 	}
 	return c.misfits*10 > c.typed
-}
-
-// readNumber also reads a price or a percentage, and returns its unit.
-func readNumber(text string, c value.Convention) (n float64, unit string, match value.Match) {
-	if bare, percent := strings.CutSuffix(text, "%"); percent {
-		text, unit = bare, "%"
-	}
-	if n, match = value.ParseNumber(text, c); match != value.No {
-		return n, unit, match
-	}
-	price, match := value.ParsePrice(text, c)
-	return price.Amount, price.Currency, match
-}
-
-// dayNumber reads a date that a spreadsheet has shown as its count of days, from 1954 to 2064.
-func dayNumber(text string) (string, bool) {
-	days, err := strconv.Atoi(text)
-	if err != nil || days < 20_000 || days > 60_000 {
-		return "", false
-	}
-	return sheet.SerialDate(float64(days)).Format(time.DateOnly), true
-}
-
-func readBool(text string) (b, ok bool) {
-	if text == "0" || text == "1" {
-		return text == "1", true
-	}
-	return value.ParseBool(text)
 }

@@ -1,0 +1,140 @@
+package intake
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/text/unicode/norm"
+
+	"errand/internal/crm/record"
+	"errand/internal/filter"
+	"errand/internal/sheet"
+	"errand/internal/value"
+)
+
+// placeholder tells whether a cell only says that there is no value.
+func placeholder(text string) bool {
+	return sheet.IsPlaceholder(text) || slices.ContainsFunc([]string{"na", "none", "unknown", "(no value)"}, func(word string) bool { return strings.EqualFold(text, word) })
+}
+
+// read types a cell. It gives nil for one that stands for no value.
+func (c *Column) read(text string) (any, error) {
+	f := c.field
+	if placeholder(text) && (f.Kind != filter.Text || f.Key == "currency" || f.Key == "status" || f.Key == record.SourceID) {
+		return nil, nil
+	}
+	if c.blank(text) || c.isPhone() && rounded(text) {
+		return nil, nil
+	}
+	switch f.Kind {
+	case filter.Number:
+		if n, unit, match := readNumber(text, c.convention); match == value.Yes {
+			if c.fractions && unit == "" {
+				n = math.Round(n*1e6) / 1e4
+			}
+			return f.Read(n)
+		}
+	case filter.Date:
+		if date, match := value.ParseDate(text, c.convention); match == value.Yes {
+			return f.Read(date.String())
+		}
+		if day, ok := dayNumber(text); ok {
+			return day, nil
+		}
+	case filter.Bool:
+		if b, ok := readBool(text); ok {
+			return b, nil
+		}
+	default:
+		return readText(f, text)
+	}
+	return nil, f.Refuse(text)
+}
+
+// blank tells whether a standard field's text is a report's "-" or a typist's "n/a", which must
+// not replace a value. Nan and Null are names, and TBD may be a stage.
+func (c *Column) blank(text string) bool {
+	return !c.field.Custom && !c.field.Stage && text != "Nan" && text != "Null" && sheet.IsPlaceholder(text)
+}
+
+func (c *Column) isPhone() bool { return c.field.Key == "phone" || c.field.Key == "mobile_phone" }
+
+// rounded tells whether a spreadsheet has made 4.15555E+09 of a string of digits.
+func rounded(text string) bool {
+	mantissa, exponent, ok := strings.Cut(text, "E+")
+	return ok && strings.Trim(mantissa+exponent, "0123456789.,") == ""
+}
+
+func readText(f record.Field, text string) (any, error) {
+	switch f.Key {
+	case record.SourceID:
+		if rounded(text) {
+			return nil, fmt.Errorf("the id %.40q was rounded by a spreadsheet; export the file again", text)
+		}
+		if text == "000000000000000AAA" { // Salesforce's empty reference
+			return nil, nil
+		}
+		if whole, ok := strings.CutSuffix(text, ".0"); ok && strings.Trim(whole, "0123456789") == "" {
+			text = whole
+		}
+	case "currency":
+		text = strings.TrimSuffix(norm.NFKC.String(text), ".")
+		if code, ok := value.Currency(text); ok {
+			text = code
+		} else if code, _, ok := strings.Cut(text, " - "); ok { // "USD - U.S. Dollar"
+			text = code
+		}
+	case "status":
+		if status := record.StatusOf(text); status == record.Won || status == record.Lost {
+			text = status
+		} else if slices.Contains(strings.Fields("aberto abierto offen ouvert aperto"), value.Fold(text)) {
+			text = record.Open
+		}
+	}
+	return f.Read(text)
+}
+
+// printedFloat is how CRMs write what people do not: Salesforce's 1.5E7, and HubSpot's 0.9 with all of its fifty digits.
+var printedFloat = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(\d\.\d+[eE]\d\d?|(0|[1-9]\d{0,14})\.\d{4,})$`) })
+
+// readNumber also reads a price or a percentage, and returns its unit.
+func readNumber(text string, c value.Convention) (n float64, unit string, match value.Match) {
+	if bare, percent := strings.CutSuffix(text, "%"); percent {
+		text, unit = bare, "%"
+	}
+	if n, match = value.ParseNumber(text, c); match != value.No {
+		return n, unit, match
+	}
+	if printedFloat().MatchString(text) {
+		n, _ = strconv.ParseFloat(text, 64)
+		return n, unit, value.Yes
+	}
+	price, match := value.ParsePrice(text, c)
+	return price.Amount, price.Currency, match
+}
+
+// dayNumber reads a date that a spreadsheet has shown as its count of days, from 1954 to 2064.
+func dayNumber(text string) (string, bool) {
+	days, err := strconv.ParseFloat(text, 64)
+	if inRange := 20_000 <= days && days <= 60_000; err != nil || !inRange {
+		return "", false
+	}
+	layout := time.DateOnly
+	if days != math.Trunc(days) {
+		layout = time.RFC3339
+	}
+	return sheet.SerialDate(days).Format(layout), true
+}
+
+func readBool(text string) (b, ok bool) {
+	if text == "0" || text == "1" {
+		return text == "1", true
+	}
+	return value.ParseBool(text)
+}
