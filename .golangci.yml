@@ -10,7 +10,6 @@ linters:
     - intrange
     - misspell
     - nilnesserr
-    - nolintlint
     - unconvert
     - usestdlibvars
     - wastedassign

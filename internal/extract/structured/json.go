@@ -101,7 +101,7 @@ func (s sites) lists(kind string, base *url.URL) (lists []List) {
 			break
 		}
 		// A page's scripts are full of settings; only an API's reply may be a list of one.
-		if kind == Script && (len(found.nodes) < 2 || found.score < 2*float64(len(found.nodes)) || isMenu(found.path)) || len(found.nodes) > MaxRecords {
+		if kind == Script && (len(found.nodes) < 2 || found.score < 2*float64(len(found.nodes)) || isMenu(found.path)) {
 			continue
 		}
 		if slices.Contains(found.path, "errors") || slices.Contains(found.path, "error") {
@@ -132,12 +132,20 @@ func hasTitles(list List) bool {
 }
 
 func jsonListAt(kind string, blobs []blob, path string, base *url.URL) List {
-	nodes := selectPath(blobs, path)
-	return jsonList(kind, path, nodes[:min(len(nodes), MaxRecords)], base)
+	return jsonList(kind, path, selectPath(blobs, path), base)
+}
+
+// bounded cuts a list that is embedded in a page, which is not worth refusing the page for, and says so.
+func bounded(nodes []gjson.Result) (kept []gjson.Result, note string) {
+	if len(nodes) > MaxRecords {
+		return nodes[:MaxRecords], fmt.Sprintf("only the first %d of the page's %d records were read", MaxRecords, len(nodes))
+	}
+	return nodes, ""
 }
 
 func jsonList(kind, path string, nodes []gjson.Result, base *url.URL) List {
-	list := List{Kind: kind, Path: path, Records: tabulate(flattenAll(nodes), reading{base: base, markup: true})}
+	nodes, note := bounded(nodes)
+	list := List{Kind: kind, Path: path, Note: note, Records: tabulate(flattenAll(nodes), reading{base: base, markup: true})}
 	for _, step := range splitPath(path) {
 		if step = strings.TrimSuffix(strings.TrimSuffix(step, "*"), ":"); step != "" && step != gridStep && step != "edges" && step != "nodes" {
 			list.Name = step

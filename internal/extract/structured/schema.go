@@ -81,7 +81,8 @@ func (t *things) list(kind, path string, base *url.URL) List {
 	}
 	// Pages repeat their data, once for each plugin or layout.
 	seen := map[string]bool{}
-	nodes = slices.DeleteFunc(slices.Clone(nodes[:min(len(nodes), MaxRecords)]), func(node gjson.Result) bool {
+	nodes, list.Note = bounded(nodes)
+	nodes = slices.DeleteFunc(slices.Clone(nodes), func(node gjson.Result) bool {
 		again := seen[node.Raw]
 		seen[node.Raw] = true
 		return again

@@ -53,7 +53,7 @@ type List struct {
 	Records []Record
 	// Next is the next page that a feed names, as written.
 	Next string
-	// Note says what in a sheet was left out or left as text.
+	// Note says what was left out or left as text.
 	Note string
 }
 
