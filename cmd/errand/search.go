@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 
 	"errand/internal/app"
@@ -115,12 +116,12 @@ func (c *searchCmd) printRows(ctx context.Context, con console, digest research.
 		return err
 	case page.Download() != nil:
 		return page.Download().Write(os.Stdout)
-	case table.format == "json":
-		return newPlainEncoder(os.Stdout).Encode(page)
 	}
 	for _, row := range page.Rows {
-		if c.All && row.Fields != nil {
-			row.Fields["verdict"] = row.Verdict
+		if c.All {
+			fields := map[string]any{"verdict": row.Verdict}
+			maps.Copy(fields, row.Fields)
+			row.Fields = fields
 		}
 		table.rows = append(table.rows, row.Row)
 	}

@@ -8,10 +8,13 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/http/cookiejar"
 	"net/url"
 	"strings"
 	"syscall"
 	"time"
+
+	"golang.org/x/net/publicsuffix"
 
 	"errand/internal/egress"
 	"errand/internal/extract"
@@ -43,6 +46,8 @@ type request struct {
 	url    string
 	prior  *Document // makes the request conditional
 	robots bool      // the request is for robots.txt itself
+	// Some sites set a cookie and redirect until it comes back. None outlasts the redirects.
+	cookies http.CookieJar
 }
 
 // ParseURL accepts an absolute http or https URL without credentials, and drops its fragment.
@@ -70,7 +75,11 @@ func (c *Crawler) Fetch(ctx context.Context, url string, prior *Document) (*Docu
 	case http.StatusOK, http.StatusNonAuthoritativeInfo, http.StatusAccepted, http.StatusNoContent:
 		return doc, nil
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons:
-		return nil, &Failure{Blocked, fmt.Sprintf("the site refused the request with HTTP %d", doc.Status), doc}
+		reason := fmt.Sprintf("the site refused the request with HTTP %d", doc.Status)
+		if pause := retryAfter(doc); pause > 0 {
+			reason += fmt.Sprintf(", and asks for a pause of %s", pause.Round(time.Second))
+		}
+		return nil, &Failure{Blocked, reason, doc}
 	}
 	if doc.Status == http.StatusServiceUnavailable { // as some bot walls answer
 		if found, _ := extract.Read(doc.Page, extract.Options{}); found.Blocked {
@@ -129,6 +138,7 @@ func asFailure(err error) *Failure {
 
 // follow sends r and follows its redirects. A robots.txt behind too many counts as missing.
 func (c *Crawler) follow(ctx context.Context, r request) (*Document, error) {
+	r.cookies, _ = cookiejar.New(&cookiejar.Options{PublicSuffixList: publicsuffix.List}) // it has no way to fail
 	for hops, target := 0, r.url; ; hops++ {
 		u, err := ParseURL(target)
 		if err != nil {
@@ -166,7 +176,7 @@ func (c *Crawler) insist(ctx context.Context, u *url.URL, r request) (doc *Docum
 			return doc, err
 		}
 		pause := max(c.Backoff<<(attempt-1), retryAfter(doc))
-		if _, err := c.Schedule.Book(ctx, u.Host, time.Now().Add(pause), 0); err != nil {
+		if err := c.pause(ctx, u.Host, time.Now().Add(pause)); err != nil {
 			return nil, err
 		}
 		if attempt == maxAttempts || pause > maxWait {
@@ -180,12 +190,7 @@ func transient(doc *Document, err error) bool {
 		netErr, ok := errors.AsType[net.Error](err)
 		return ok && netErr.Timeout() || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
 	}
-	switch doc.Status {
-	case http.StatusRequestTimeout, http.StatusTooManyRequests, http.StatusInternalServerError,
-		http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return true
-	}
-	return false
+	return doc.Status >= 500 || doc.Status == http.StatusRequestTimeout || doc.Status == http.StatusTooManyRequests
 }
 
 func retryAfter(doc *Document) time.Duration {
@@ -213,7 +218,9 @@ func (c *Crawler) send(ctx context.Context, u *url.URL, r request) (*Document, e
 			req.Header.Set("If-Modified-Since", date)
 		}
 	}
-	resp, err := c.Client.Do(req)
+	client := *c.Client
+	client.Jar = r.cookies
+	resp, err := client.Do(req)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	"errand/internal/extract"
+	"errand/internal/extract/pager"
 )
 
 // landing is what a page says about itself and where it leads.
@@ -19,6 +20,7 @@ type landing struct {
 	url   *url.URL
 	title string // with its main headings
 	links []link
+	moved *url.URL // where a meta refresh sends its reader
 }
 
 type link struct {
@@ -60,11 +62,15 @@ func readLanding(doc *Document) landing {
 				titles = append(titles, textOf(node))
 			}
 		case atom.Base:
-			if target := href(node, doc.URL); target != nil {
+			if target := resolve(attribute(node, "href"), doc.URL); target != nil {
 				base = target
 			}
+		case atom.Meta:
+			if refresh := promptRefresh().FindStringSubmatch(attribute(node, "content")); refresh != nil && strings.EqualFold(attribute(node, "http-equiv"), "refresh") {
+				page.moved = resolve(refresh[1], base)
+			}
 		case atom.A:
-			if target := href(node, base); target != nil && sameSite(target, doc.URL) && target.String() != doc.URL.String() {
+			if target := resolve(attribute(node, "href"), base); target != nil && pager.SameSite(target, doc.URL) && target.String() != doc.URL.String() {
 				page.links = append(page.links, link{target, textOf(node)})
 			}
 		}
@@ -143,22 +149,23 @@ func Keywords(text string) []string {
 	return words
 }
 
-func sameSite(a, b *url.URL) bool {
-	x, y := strings.TrimPrefix(a.Host, "www."), strings.TrimPrefix(b.Host, "www.")
-	return x == y || strings.HasSuffix(x, "."+y)
-}
-
-func href(node *html.Node, base *url.URL) *url.URL {
+func attribute(node *html.Node, name string) string {
 	for _, attr := range node.Attr {
-		if attr.Key != "href" {
-			continue
-		}
-		if target, err := base.Parse(strings.TrimSpace(attr.Val)); err == nil {
-			target, _ = ParseURL(target.String())
-			return target
+		if attr.Key == name {
+			return strings.TrimSpace(attr.Val)
 		}
 	}
-	return nil
+	return ""
+}
+
+// resolve returns nil unless reference leads to a page that can be crawled.
+func resolve(reference string, base *url.URL) *url.URL {
+	target, err := base.Parse(reference)
+	if err != nil || reference == "" {
+		return nil
+	}
+	target, _ = ParseURL(target.String())
+	return target
 }
 
 func textOf(node *html.Node) string {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"sync"
 	"time"
 )
 
@@ -17,7 +16,7 @@ const (
 
 // sitePolicy is a site's robots.txt, loaded by whoever needs it first while the others wait.
 type sitePolicy struct {
-	mu      sync.Mutex
+	lock    chan struct{} // not a mutex, so that a cancelled run need not wait for another's slow site
 	robots  robots
 	file    *Document
 	expires time.Time
@@ -27,8 +26,12 @@ type sitePolicy struct {
 func (c *Crawler) permit(ctx context.Context, u *url.URL) (time.Duration, error) {
 	origin := u.Scheme + "://" + u.Host
 	site := c.policy(origin)
-	site.mu.Lock()
-	defer site.mu.Unlock()
+	select {
+	case site.lock <- struct{}{}:
+		defer func() { <-site.lock }()
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
 	if time.Now().After(site.expires) {
 		if err := c.loadRobots(ctx, origin, site); err != nil {
 			return 0, err
@@ -47,7 +50,7 @@ func (c *Crawler) policy(origin string) *sitePolicy {
 		if len(c.sites) >= maxRobotsSites {
 			clear(c.sites)
 		}
-		c.sites[origin] = new(sitePolicy)
+		c.sites[origin] = &sitePolicy{lock: make(chan struct{}, 1)}
 	}
 	return c.sites[origin]
 }

@@ -5,7 +5,10 @@ import (
 	"encoding/hex"
 	"fmt"
 	"hash/fnv"
+	"regexp"
 	"strconv"
+	"strings"
+	"sync"
 
 	"errand/internal/extract"
 )
@@ -38,7 +41,7 @@ func DeriveID(id, distinction string) string {
 	return "row_" + hex.EncodeToString(sum[:8])
 }
 
-// Fingerprint sums up what a row says, leaving out where in its list it stands.
+// Fingerprint sums up what a row says, leaving out where in its list it stands and how long ago it came.
 // It is stored, so its value for a given row must not change.
 func Fingerprint(row extract.Row) int64 {
 	var scratch [256]byte
@@ -50,6 +53,9 @@ func Fingerprint(row extract.Row) int64 {
 		text := append(append(scratch[:0], name...), 0)
 		switch value := value.(type) {
 		case string:
+			if row.URL != "" { // without a link, its age may be all that tells a row from another
+				value = ageless(value)
+			}
 			text = append(text, value...)
 		case float64:
 			text = strconv.AppendFloat(text, value, 'g', -1, 64)
@@ -59,6 +65,20 @@ func Fingerprint(row extract.Row) int64 {
 		sum += hashOf(text)
 	}
 	return int64(sum >> 1)
+}
+
+var age = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(((about|over|almost|less than) )?(\d+\+? ?[a-z]+ |(an?|one|a few) [a-z]+ |moments )+ago|just now|today|yesterday)\b`)
+})
+
+// ageless drops such words as "3 hours ago", which change while the row does not.
+func ageless(text string) string {
+	for _, sign := range [...]string{"ago", "Ago", "AGO", "now", "Now", "oday", "ODAY", "terday", "TERDAY"} {
+		if strings.Contains(text, sign) { // far cheaper than the pattern, which few values need
+			return age().ReplaceAllString(text, "")
+		}
+	}
+	return text
 }
 
 // Positional tells whether a field only numbers the rows of its list.

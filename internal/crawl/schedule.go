@@ -44,21 +44,45 @@ func (c *Crawler) awaitTurn(ctx context.Context, host string, delay time.Duratio
 	if c.HostRate > 0 {
 		gap = max(delay, time.Duration(float64(time.Second)/c.HostRate))
 	}
-	turn, err := c.Schedule.Book(ctx, host, time.Now(), gap)
-	if err != nil {
+	for {
+		turn, err := c.Schedule.Book(ctx, host, time.Now(), gap)
+		if err != nil {
+			return err
+		}
+		wait := time.Until(turn)
+		if wait > maxWait {
+			return &Failure{Status: Failed, Reason: "the site takes no more requests until " + turn.UTC().Format(time.RFC3339)}
+		}
+		if wait <= 0 {
+			return ctx.Err()
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+		if !c.paused(host) {
+			return nil
+		}
+	}
+}
+
+// pause keeps every request from host until a time.
+func (c *Crawler) pause(ctx context.Context, host string, until time.Time) error {
+	if _, err := c.Schedule.Book(ctx, host, until, 0); err != nil {
 		return err
 	}
-	wait := time.Until(turn)
-	if wait > maxWait {
-		return &Failure{Status: Failed, Reason: "the site takes no more requests until " + turn.UTC().Format(time.RFC3339)}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.pauses, func(_ string, end time.Time) bool { return end.Before(time.Now()) })
+	if until.After(c.pauses[host]) {
+		c.pauses[host] = until
 	}
-	if wait <= 0 {
-		return ctx.Err()
-	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(wait):
-		return nil
-	}
+	return nil
+}
+
+func (c *Crawler) paused(host string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pauses[host].After(time.Now())
 }

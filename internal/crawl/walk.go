@@ -15,6 +15,7 @@ const maxLandingHops = 2
 type Cursor struct {
 	URL     string          `json:"url,omitempty"`    // the next page to load; "" at the end of the list
 	Render  bool            `json:"render,omitempty"` // the next page needs the browser
+	Hit     string          `json:"hit,omitempty"`    // the later page that a search suggested, while the list's first is tried
 	Recipe  *extract.Recipe `json:"recipe,omitempty"`
 	Hops    int             `json:"hops,omitempty"`  // links followed from a landing page
 	Pages   int             `json:"pages,omitempty"` // pages that gave rows
@@ -72,6 +73,11 @@ func (c *Crawler) Walk(cursor Cursor, options Options) *Walk {
 	if options.Visited == nil {
 		options.Visited = map[string]bool{}
 	}
+	if untried := cursor.Pages == 0 && cursor.Hops == 0 && cursor.Hit == ""; untried && options.FindList && !options.Named {
+		if first := firstPage(cursor.URL); first != cursor.URL {
+			cursor.URL, cursor.Hit = first, cursor.URL
+		}
+	}
 	return &Walk{Cursor: cursor, crawler: c, options: options, rows: rowSet{}}
 }
 
@@ -81,7 +87,11 @@ func (w *Walk) Remember(id string, fingerprint int64) { w.rows[id] = fingerprint
 // Next loads the page at the cursor and moves the cursor on.
 func (w *Walk) Next(ctx context.Context) Step {
 	step := w.step(ctx)
-	if w.Done() && w.Records == 0 && len(w.teaser.Rows) > 0 && ctx.Err() == nil {
+	switch {
+	case !w.Done() || w.Records > 0 || ctx.Err() != nil:
+	case w.Hit != "" && !w.options.Visited[w.Hit]:
+		w.Cursor = Cursor{URL: w.Hit, Recipe: w.Recipe, Hops: maxLandingHops, Status: Pending}
+	case len(w.teaser.Rows) > 0:
 		step.Rows, step.Page = w.rows.add(w.teaser.Rows), w.teaser.Page
 		w.Pages, w.Records = 1, len(step.Rows)
 		w.Stop(Partial, w.Reason)
@@ -95,7 +105,11 @@ func (w *Walk) step(ctx context.Context) Step {
 		w.Stop(Empty, "it leads to a page that was already read")
 		return Step{}
 	}
-	doc, err := w.load(ctx)
+	var prior *Document
+	if w.options.Prior != nil && !w.Render {
+		prior = w.options.Prior(w.URL)
+	}
+	doc, err := w.load(ctx, prior)
 	if err != nil {
 		failure := asFailure(err)
 		w.Stop(failure.Status, failure.Reason)
@@ -109,6 +123,14 @@ func (w *Walk) step(ctx context.Context) Step {
 		defer func() { <-w.crawler.parsing }()
 	}
 	result, err := extract.Read(doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
+	if sentHome(doc) && !result.Blocked {
+		// Sites answer so for a list that is gone, and what their home page shows is not that list.
+		if w.Pages > 0 || w.options.KnownPages > 0 && (prior == nil || !sentHome(prior)) {
+			result = extract.Result{Reason: sentHomeReason}
+		} else if len(result.Rows) > 0 {
+			result.Reason = cmp.Or(result.Reason, sentHomeReason+", whose rows these are")
+		}
+	}
 	switch {
 	case err != nil:
 		w.Stop(Failed, err.Error())
@@ -134,23 +156,25 @@ func (w *Walk) step(ctx context.Context) Step {
 	return step
 }
 
-func (w *Walk) load(ctx context.Context) (*Document, error) {
+func (w *Walk) load(ctx context.Context, prior *Document) (*Document, error) {
 	if w.Render {
 		return w.crawler.render(ctx, w.URL)
-	}
-	var prior *Document
-	if w.options.Prior != nil {
-		prior = w.options.Prior(w.URL)
 	}
 	return w.crawler.Fetch(ctx, w.URL, prior)
 }
 
-// leaveLanding moves the cursor to the list that doc links to, if doc is not that list itself.
+// leaveLanding moves the cursor to the list that doc links or refreshes to, if doc is not that list itself.
 func (w *Walk) leaveLanding(doc *Document, result extract.Result) bool {
-	if !w.options.FindList || w.Hops == maxLandingHops {
+	if !w.options.FindList && len(result.Rows) > 0 || w.Hops == maxLandingHops {
 		return false
 	}
-	link := readLanding(doc).listLink(w.options.Entity, result, w.options.Named)
+	var link string
+	switch page := readLanding(doc); {
+	case len(result.Rows) == 0 && page.moved != nil && page.moved.String() != doc.URL.String():
+		link = page.moved.String()
+	case w.options.FindList:
+		link = page.listLink(w.options.Entity, result, w.options.Named)
+	}
 	if link == "" || w.options.Visited[link] && w.Hops > 0 {
 		return false
 	}

@@ -61,7 +61,7 @@ func (s *Service) tick(ctx context.Context, due Monitor, now time.Time) error {
 			if err != nil {
 				return err
 			}
-			if m.NextAt, err = nextAfter(m.Schedule, now); err != nil {
+			if m.NextAt, err = following(m.Schedule, m.NextAt.Time, now); err != nil {
 				m.Reason = err.Error()
 			}
 			if err := then(tx, &m); err != nil {

@@ -6,10 +6,7 @@ package monitor
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
-
-	"github.com/robfig/cron/v3"
 
 	"errand/internal/access"
 	"errand/internal/money"
@@ -102,26 +99,4 @@ func (m *Monitor) spentIn(ctx context.Context, q store.Querier, now time.Time) (
 	year, month, _ := now.UTC().Date()
 	return store.Value[money.USD](ctx, q, `SELECT CAST(COALESCE(SUM(spent), 0) AS BIGINT) FROM monitor_checks WHERE monitor = $1 AND at >= $2`,
 		m.number, store.At(time.Date(year, month, 1, 0, 0, 0, 0, time.UTC)))
-}
-
-// nextAfter gives the first time after now that a schedule names.
-func nextAfter(schedule string, now time.Time) (store.Time, error) {
-	refuse := func(why string) (store.Time, error) {
-		return store.Time{}, op.Invalid(`schedule %s; use @hourly, @daily, "@every 6h" or a cron line such as "0 8 * * 1-5"`, why).With("field", "schedule")
-	}
-	if strings.Contains(schedule, "TZ=") && !strings.Contains(schedule, " ") {
-		return refuse("names only a time zone")
-	}
-	parsed, err := cron.ParseStandard(schedule)
-	if err != nil {
-		return refuse("cannot be read: " + err.Error())
-	}
-	if every, ok := parsed.(cron.ConstantDelaySchedule); ok && every.Delay < time.Minute {
-		return refuse("is more often than once a minute")
-	}
-	next := parsed.Next(now.UTC())
-	if next.IsZero() {
-		return refuse("never comes")
-	}
-	return store.At(next), nil
 }

@@ -15,6 +15,9 @@ import (
 type (
 	harFile struct {
 		Log struct {
+			Creator struct {
+				Name string `json:"name"`
+			} `json:"creator"`
 			Pages   []harPage  `json:"pages"`
 			Entries []harEntry `json:"entries"`
 		} `json:"log"`
@@ -107,7 +110,7 @@ func NewWriter(out io.Writer, listings []Listing) (*Writer, error) {
 	w, pages := &Writer{out: out}, []harPage{}
 	for i, listing := range listings {
 		if u, err := url.Parse(listing.URL); err == nil {
-			pages = append(pages, harPage{Started: time.Now().UTC(), ID: fmt.Sprint("source_", i+1), Title: listing.Title, URL: w.learn(u)})
+			pages = append(pages, harPage{Started: time.Now().UTC(), ID: fmt.Sprint("source_", i+1), URL: w.learn(u), Title: w.scrub(listing.Title)})
 		}
 	}
 	encoded, err := json.Marshal(pages)

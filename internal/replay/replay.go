@@ -29,7 +29,8 @@ type Listing struct {
 // A Library is a set of recordings. Load it first; after that it is safe for concurrent use.
 //
 // A request matches on its method and URL, whatever the order of the query and the values of
-// secret parameters, and on its body if the recording has one. Several recordings of one request
+// secret parameters (though one with the same values comes first), and on its body if the
+// recording has one. Several recordings of one request
 // are versions of the page: a conditional request for one version gets the next. So a replay can
 // show a change while keeping no state, and every test sees the same thing.
 type Library struct {
@@ -38,6 +39,7 @@ type Library struct {
 }
 
 type reply struct {
+	exactKey    string // tells the values of secret parameters apart
 	requestBody string // empty matches any
 	status      int
 	header      http.Header
@@ -74,22 +76,24 @@ func (l *Library) Add(har []byte) error {
 		return errors.New("not a HAR file: it has no log.entries")
 	}
 	for i, entry := range file.Log.Entries {
-		if err := l.addEntry(entry); err != nil {
+		if err := l.addEntry(entry, file.Log.Creator.Name == "errand"); err != nil {
 			return fmt.Errorf("entry %d: %w", i+1, err)
 		}
 	}
 	for _, page := range file.Log.Pages {
 		if page.URL != "" {
-			l.listings = append(l.listings, Listing{page.Title, page.URL})
+			l.List(Listing{page.Title, page.URL})
 		}
 	}
 	return nil
 }
 
-func (l *Library) addEntry(entry harEntry) error {
+// addEntry takes a text for the site's own bytes only if verbatim: browsers save theirs as UTF-8.
+func (l *Library) addEntry(entry harEntry, verbatim bool) error {
 	recorded := entry.Response
-	// Browsers record aborted requests as status 0, and a 304 holds no page.
-	if recorded.Status < http.StatusOK || recorded.Status == http.StatusNotModified {
+	// Browsers record aborted requests as status 0, a 304 holds no page, and a body may not have been kept.
+	lost := recorded.Status == http.StatusOK && recorded.Content.Size > 0 && recorded.Content.Text == ""
+	if recorded.Status < http.StatusOK || recorded.Status == http.StatusNotModified || lost {
 		return nil
 	}
 	u, err := url.Parse(entry.Request.URL)
@@ -111,15 +115,34 @@ func (l *Library) addEntry(entry harEntry) error {
 	if r.header.Get("Content-Type") == "" {
 		r.header.Set("Content-Type", recorded.Content.MimeType)
 	}
+	if kind, _, _ := strings.Cut(r.header.Get("Content-Type"), ";"); !verbatim && recorded.Content.Encoding == "" && strings.HasPrefix(kind, "text/") {
+		r.header.Set("Content-Type", kind+"; charset=utf-8")
+	}
+	if r.header.Get("Location") == "" && recorded.RedirectURL != "" {
+		r.header.Set("Location", recorded.RedirectURL)
+	}
 	if entry.Request.PostData != nil {
 		r.requestBody = canonicalBody([]byte(entry.Request.PostData.Text))
 	}
-	key := requestKey(entry.Request.Method, u)
+	l.add(entry.Request.Method, u, r)
+	return nil
+}
+
+// Record adds one exchange.
+func (l *Library) Record(x Exchange) {
+	l.add(http.MethodGet, x.URL, reply{status: x.Status, header: x.Header.Clone(), body: x.Body})
+}
+
+func (l *Library) add(method string, u *url.URL, r reply) {
+	key := requestKey(method, u, anySecret)
+	r.exactKey = requestKey(method, u, standIn)
 	// Every version gets a tag of its own, since the tag is how a request names the one that it has.
 	r.header.Set("Etag", fmt.Sprintf(`"recording-%d"`, len(l.replies[key])+1))
 	l.replies[key] = append(l.replies[key], r)
-	return nil
 }
+
+// List lets a search find a list.
+func (l *Library) List(listing Listing) { l.listings = append(l.listings, listing) }
 
 // Listings returns the lists that the recordings name.
 func (l *Library) Listings() []Listing { return l.listings }
@@ -135,9 +158,13 @@ func (l *Library) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 	}
 	sent := canonicalBody(body)
-	versions := slices.DeleteFunc(slices.Clone(l.replies[requestKey(req.Method, req.URL)]), func(r reply) bool {
+	versions := slices.DeleteFunc(slices.Clone(l.replies[requestKey(req.Method, req.URL, anySecret)]), func(r reply) bool {
 		return r.requestBody != "" && r.requestBody != sent
 	})
+	exact := requestKey(req.Method, req.URL, standIn)
+	if slices.ContainsFunc(versions, func(r reply) bool { return r.exactKey == exact }) {
+		versions = slices.DeleteFunc(versions, func(r reply) bool { return r.exactKey != exact })
+	}
 	next := 1 + slices.IndexFunc(versions, func(r reply) bool { return r.header.Get("Etag") == req.Header.Get("If-None-Match") })
 	switch {
 	case next < len(versions):
@@ -159,12 +186,14 @@ func (r reply) response(req *http.Request) *http.Response {
 	}
 }
 
-func requestKey(method string, u *url.URL) string {
-	query := withoutSecrets(u).RawQuery
+func anySecret(_, _ string) string { return redacted }
+
+func requestKey(method string, u *url.URL, secret func(name, value string) string) string {
+	query := replaceSecrets("?"+u.RawQuery, secret)[1:]
 	if values, err := url.ParseQuery(query); err == nil {
 		query = values.Encode()
 	}
-	return strings.ToLower(cmp.Or(method, http.MethodGet)+" "+u.Scheme+"://"+u.Host) + cmp.Or(u.Path, "/") + "?" + query
+	return strings.ToLower(cmp.Or(method, http.MethodGet)+" "+u.Scheme+"://"+u.Host) + replaceSecrets(cmp.Or(u.Path, "/"), secret) + "?" + query
 }
 
 // canonicalBody makes JSON bodies comparable whatever their spacing and order of keys.

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -112,4 +113,48 @@ func FuzzAdd(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+func TestLinksLoseTheirCredentialsBeforeTheyAreFollowed(t *testing.T) {
+	har, _ := record(t, "https://shop.test/mugs;jsessionid=a-secret?app_key=b-secret&page_access_token=c-secret",
+		`<a href="/2?x=1&amp;access_token=d-secret">next</a> {"next": "/3?$skiptoken=kept\u0026consumer_key=e-secret"} <i data-app="b-secret">`)
+	if strings.Contains(har, "-secret") || !strings.Contains(har, "skiptoken=kept") {
+		t.Errorf("got %s", har)
+	}
+}
+
+func TestIdsThatLookLikeCredentialsStayApart(t *testing.T) {
+	const first, second = "https://games.test/app?appid=10", "https://games.test/app?appid=20"
+	har, library := record(t, second, "second")
+	other, _ := record(t, first, "first")
+	links, _ := record(t, "https://games.test/", second)
+	if err := library.Add([]byte(other)); err != nil {
+		t.Fatal(err)
+	}
+	link := regexp.MustCompile(`https://games.test/app[^"]+`).FindString(links)
+	for address, want := range map[string]string{first: "first", second: "second", link: "second"} {
+		if got, err := ask(t, library, "GET", address, "", ""); got.body != want {
+			t.Errorf("%s: got %v, %v from %s", address, got, err, har)
+		}
+	}
+}
+
+func TestABrowsersFileReplays(t *testing.T) {
+	library := replay.NewLibrary()
+	err := library.Add([]byte(`{"log": {"creator": {"name": "WebInspector"}, "entries": [
+		{"request": {"url": "https://a.test/old"}, "response": {"status": 301, "redirectURL": "/new"}},
+		{"request": {"url": "https://a.test/new"}, "response": {"status": 200, "content": {"size": 90}}},
+		{"request": {"url": "https://a.test/new"}, "response": {"status": 200, "content": {"mimeType": "text/html; charset=windows-1251", "text": "Чайник"}}}]}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	req, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, "https://a.test/old", http.NoBody)
+	resp, err := (&http.Client{Transport: library}).Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer resp.Body.Close()
+	if body, _ := io.ReadAll(resp.Body); string(body) != "Чайник" || resp.Header.Get("Content-Type") != "text/html; charset=utf-8" {
+		t.Errorf("got %q, %v", body, resp.Header)
+	}
 }

@@ -1,62 +1,69 @@
 package replay
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+	"sync"
+
+	"errand/internal/function"
 )
 
 const redacted = "REDACTED"
 
-// secretParameter tells whether a query parameter's name suggests a credential. Tokens that
-// turn pages are not: without them the pages of a list could not be told apart.
-func secretParameter(name string) bool {
-	name = strings.ToLower(strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) {
-			return r
+// parameter matches name=value in an address, also as HTML and JSON spell one.
+var parameter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([?&;]|\\u0026)([\w.$-]{1,64})=([^?&;#"'<>\\\s]+)`)
+})
+
+// replaceSecrets rewrites the value of each parameter in text whose name suggests a credential.
+// Tokens that turn pages do not: without them the pages of a list could not be told apart.
+func replaceSecrets(text string, with func(name, value string) string) string {
+	return parameter().ReplaceAllStringFunc(text, func(pair string) string {
+		part := parameter().FindStringSubmatch(pair)
+		name, lower := part[2], strings.ToLower(part[2])
+		if lower != "sid" && !function.IsCredential(name) || strings.HasSuffix(lower, "skiptoken") {
+			return pair
 		}
-		return -1
-	}, name))
-	within := func(word string) bool { return strings.Contains(name, word) }
-	if slices.ContainsFunc([]string{"page", "pagin", "next", "cursor", "continu", "skip", "sort"}, within) {
-		return false
-	}
-	return slices.Contains([]string{"key", "auth", "authorization", "sig", "jwt", "pwd", "sid", "appid"}, name) ||
-		slices.ContainsFunc([]string{"token", "secret", "passw", "signature", "credential", "apikey", "accesskey", "authkey", "subscriptionkey", "sessid", "sessionid"}, within)
+		return part[1] + name + "=" + with(lower, part[3])
+	})
 }
 
-// withoutSecrets returns u without its user, its fragment and the values of secret parameters.
-func withoutSecrets(u *url.URL) *url.URL {
-	clean := *u
-	clean.User, clean.Fragment = nil, ""
-	pairs := strings.Split(u.RawQuery, "&")
-	for i, pair := range pairs {
-		if name, _, _ := strings.Cut(pair, "="); secretParameter(name) {
-			pairs[i] = name + "=" + redacted
-		}
+// standIn replaces a secret. A value that may be an id instead gets a stand-in of its own, so that
+// links which differ still do. A short secret gets none, since it could be guessed from it.
+func standIn(name, value string) string {
+	const unguessable = 20
+	switch {
+	case strings.HasPrefix(value, redacted):
+		return value
+	case len(value) < unguessable && !slices.Contains([]string{"key", "sid", "appid"}, name):
+		return redacted
 	}
-	clean.RawQuery = strings.Join(pairs, "&")
-	return &clean
+	sum := sha256.Sum256([]byte(value))
+	return fmt.Sprintf("%s-%x", redacted, sum[:4])
 }
 
-// A scrubber blanks the secrets of the URLs that it has met, since pages repeat them in their links.
+// A scrubber also blanks the secrets of the URLs that it has met wherever else a page repeats them.
 type scrubber struct{ secrets []string }
 
-// learn notes the secrets of u, and returns u without them. Short values are not noted: they would match ordinary text.
+// learn notes the secrets of u, and returns u without them, its user or its fragment.
 func (s *scrubber) learn(u *url.URL) string {
-	const shortest, most = 8, 100
-	for name, values := range u.Query() {
-		for _, value := range values {
-			if secretParameter(name) && len(value) >= shortest && !slices.Contains(s.secrets, value) {
-				s.secrets = append(s.secrets[max(0, len(s.secrets)-most):], value, url.QueryEscape(value))
-			}
+	const shortest, most = 8, 100 // a shorter value would match ordinary text
+	bare := *u
+	bare.User, bare.Fragment = nil, ""
+	return replaceSecrets(bare.String(), func(name, value string) string {
+		if plain, err := url.QueryUnescape(value); err == nil && len(plain) >= shortest && !slices.Contains(s.secrets, plain) {
+			s.secrets = append(s.secrets[max(0, len(s.secrets)-most):], plain, value)
 		}
-	}
-	return withoutSecrets(u).String()
+		return standIn(name, value)
+	})
 }
 
 func (s *scrubber) scrub(text string) string {
+	text = replaceSecrets(text, standIn)
 	for _, secret := range s.secrets {
 		text = strings.ReplaceAll(text, secret, redacted)
 	}

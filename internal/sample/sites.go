@@ -3,8 +3,6 @@
 package sample
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -12,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/internal/crawl"
 	"errand/internal/replay"
 )
 
@@ -71,26 +70,35 @@ func Recordings(dir string) (*replay.Library, error) {
 			return nil, fmt.Errorf("--recordings: in %s, %w", dir, err)
 		}
 	}
-	har, err := recordSites()
-	if err != nil {
-		return nil, err
-	}
-	return library, library.Add(har)
+	r := recorder{library}
+	r.listSites()
+	r.recordSites()
+	return library, nil
 }
 
-func recordSites() ([]byte, error) {
-	var har bytes.Buffer
-	writer, err := replay.NewWriter(&har, []replay.Listing{
+type recorder struct{ *replay.Library }
+
+// listSites lets searches find the sample lists, except those of things that the user's own
+// recordings list: made-up rows must not turn up among theirs.
+func (r recorder) listSites() {
+	var taken []string
+	for _, own := range r.Listings() {
+		taken = append(taken, crawl.Keywords(own.Title)...)
+	}
+	for _, listing := range []replay.Listing{
 		{Title: "kettles products", URL: shop + "/kettles"},
 		{Title: "kettles", URL: rival + "/"},
 		{Title: "kettles", URL: closed + "/kettles"},
 		{Title: "teapots", URL: shop + "/teapots"},
 		{Title: "companies makers manufacturers suppliers", URL: directory + "/companies"},
-	})
-	if err != nil {
-		return nil, err
+	} {
+		if !slices.ContainsFunc(crawl.Keywords(listing.Title), func(word string) bool { return slices.Contains(taken, word) }) {
+			r.List(listing)
+		}
 	}
-	r := &recorder{writer: writer}
+}
+
+func (r recorder) recordSites() {
 	for _, version := range [][]product{kettles, laterKettles} {
 		r.page(shop+"/kettles", "Kettles", cards(version[:4])+`<nav class="pager"><a rel="next" href="/kettles?page=2">Next</a></nav>`)
 		r.page(shop+"/kettles?page=2", "Kettles", cards(version[4:]))
@@ -108,32 +116,19 @@ func recordSites() ([]byte, error) {
 	r.reply(orderAPI+"?order_id=ORD-1001", http.StatusOK, "application/json", `{"order_id":"ORD-1001","status":"shipped","item":"Alder Steel Kettle","arrives_in_days":2}`)
 	r.reply(orderAPI+"?order_id=ORD-1002", http.StatusOK, "application/json", `{"order_id":"ORD-1002","status":"delivered","item":"Oak Iron Teapot"}`)
 	r.reply(orderAPI+"?order_id=ORD-9999", http.StatusNotFound, "application/json", `{"error":"no such order"}`)
-	if err := errors.Join(r.err, writer.Close()); err != nil {
-		return nil, err
-	}
-	return har.Bytes(), nil
 }
 
-// recorder keeps its first error, so that the sites above read as a plain list.
-type recorder struct {
-	writer *replay.Writer
-	err    error
+func (r recorder) reply(address string, status int, contentType, body string) {
+	u, _ := url.Parse(address) // each is a constant of this file
+	r.Record(replay.Exchange{URL: u, Status: status, Header: http.Header{"Content-Type": {contentType}}, Body: []byte(body)})
 }
 
-func (r *recorder) reply(address string, status int, contentType, body string) {
-	u, err := url.Parse(address)
-	if err == nil {
-		err = r.writer.Write(replay.Exchange{URL: u, Status: status, Header: http.Header{"Content-Type": {contentType}}, Body: []byte(body)})
-	}
-	r.err = errors.Join(r.err, err)
-}
-
-func (r *recorder) page(address, title, content string) {
+func (r recorder) page(address, title, content string) {
 	r.reply(address, http.StatusOK, "text/html; charset=utf-8",
 		fmt.Sprintf(`<!doctype html><html lang="en"><title>%[1]s</title><main><h1>%[1]s</h1>%s</main></html>`, title, content))
 }
 
-func (r *recorder) productPages(site string, products []product) {
+func (r recorder) productPages(site string, products []product) {
 	for _, p := range products {
 		r.page(site+p.path(), p.name, "<p>"+p.about+"</p>")
 	}
