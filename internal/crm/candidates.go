@@ -72,7 +72,7 @@ func (l lookup) pool(o *record.Object, probes []record.Probe) (*record.Pool, err
 	gather("identity", identities, ``, slices.Clone(l.args))
 	gather("identity", shared, ` LIMIT 2000`, slices.Clone(l.args)) // these rows match by name too; a sample tells of the others
 	for has, lists := range byShape {
-		narrow, args := l.possibleNamesakes(has, lists)
+		narrow, args := l.possibleNamesakes(o, has, lists)
 		gather("stem", lists.stems, narrow, args)
 	}
 	return pool, err
@@ -81,14 +81,14 @@ func (l lookup) pool(o *record.Object, probes []record.Probe) (*record.Pool, err
 // possibleNamesakes leaves out the records that rows of a shape would reject for
 // having another id, domain or company. Without it, each batch of a file with
 // many deals named "Renewal" would read all the earlier ones.
-func (l lookup) possibleNamesakes(has shape, lists keyLists) (where string, args store.Args) {
+func (l lookup) possibleNamesakes(o *record.Object, has shape, lists keyLists) (where string, args store.Args) {
 	args = slices.Clone(l.args)
 	if has.source {
 		where = ` AND (source IS NULL OR coalesce(system, '') <> ` + args.Add(has.system) + `)`
 	}
 	switch {
 	case has.identity:
-		where += ` AND (identity IS NULL OR identity || ''` + oneOf(l.postgres, &args, lists.identities) + `)`
+		where += ` AND (identity IS NULL OR comparable ->> '` + o.Aliases + `' IS NOT NULL OR identity || ''` + oneOf(l.postgres, &args, lists.identities) + `)`
 	case has.company:
 		where += ` AND (company_id IS NULL OR +company_id` + oneOf(l.postgres, &args, lists.companies) + `)`
 	}

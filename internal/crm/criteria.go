@@ -2,6 +2,7 @@ package crm
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -9,6 +10,7 @@ import (
 	"errand/internal/filter"
 	"errand/internal/op"
 	"errand/internal/store"
+	"errand/internal/value"
 )
 
 // Criteria choose records and order them. Empty ones choose every record.
@@ -38,6 +40,13 @@ func check(schema record.Schema, in Criteria) (c criteria, err error) {
 	for _, t := range c.terms {
 		if slices.ContainsFunc(t.Values, func(v filter.Value) bool { return strings.ContainsRune(v.Folded, 0) }) {
 			return criteria{}, op.Invalid("A filter must not contain a NUL character")
+		}
+		if f, _ := schema.Lookup(t.Field.Name); f.Key == schema.Object.Identity && t.Op == filter.Eq {
+			for i, v := range t.Values { // as a write would store it: a URL is its domain
+				if stored, err := f.Read(v.Text); err == nil && stored != nil {
+					t.Values[i].Folded = value.Fold(fmt.Sprint(stored))
+				}
+			}
 		}
 	}
 	return c, nil

@@ -39,8 +39,8 @@ func (s *Service) Ops() []*op.Op {
 		s.objectOps(record.Company, "Find companies by any fragment of their name or domain, or by a URL or an email address. "+
 			"An exact match comes first. With no query or filter, lists all."),
 		s.objectOps(record.Contact, "Find people by any fragment of their name or email. Filter on company_id for those at a company."),
-		s.objectOps(record.Opportunity, "Find deals by any fragment of their name, and sum their amounts. "+
-			"Includes closed ones unless you filter on status (open, won, lost). Filter on company_id for a company's."),
+		s.objectOps(record.Opportunity, "Find deals by any fragment of their own name, and sum their amounts. "+
+			"Includes closed ones unless you filter on status (open, won, lost). For a company's, find it first, then filter on company_id."),
 	)
 	fields := readTool("get_fields_schema", "GET /fields", 0,
 		"List the fields, custom ones too, that records can be filtered on, sorted by and given: types, operators and usual values.")

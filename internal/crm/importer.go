@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"strings"
 	"time"
 
 	"errand/internal/crm/intake"
@@ -172,11 +173,24 @@ func (im *importer) row(ctx context.Context, e *editor, pool *record.Pool, entry
 		im.report.Notes.add(entry.Line, "%.60q has the same %s as %s, but seems to be another %s; both are kept",
 			probe.Values.Text(record.Name), o.Identity, im.mention(e, neighbour), o.Name)
 	}
-	renamed := before.ID != 0 && probe.Keys.Stem != "" && probe.Keys.Stem != before.Keys.Stem
-	if renamed {
-		im.report.Notes.add(entry.Line, "renames %s to %.60q, having the same %s", im.mention(e, &before), probe.Values.Text(record.Name), by)
+	if outcome == Updated {
+		im.noteDoubts(e, &before, by, entry)
 	}
 	return nil
+}
+
+// noteDoubts reports an update that may have been meant for another record.
+func (im *importer) noteDoubts(e *editor, before *record.Record, by string, entry intake.Entry) {
+	o, probe := im.object, entry.Probe
+	if probe.Keys.Stem != "" && probe.Keys.Stem != before.Keys.Stem {
+		im.report.Notes.add(entry.Line, "renames %s to %.60q, having the same %s", im.mention(e, before), probe.Values.Text(record.Name), by)
+	}
+	if by != record.Name || o.Identity == "" {
+		return
+	}
+	if moves := o.Moves(before, probe); len(moves) > 0 {
+		im.report.Notes.add(entry.Line, "changes the %s of %s, having only the same name", strings.Join(moves, ", "), im.mention(e, before))
+	}
 }
 
 func (im *importer) match(e *editor, pool *record.Pool, entry intake.Entry) (*row, string, error) {

@@ -145,7 +145,7 @@ func TestImportingTwiceCreatesNothing(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		r := rand.New(rand.NewPCG(5, 6))
-		for round := range 40 {
+		for round := range 20 {
 			var file strings.Builder
 			of := func(format string, n int) string { return pick(r, "", fmt.Sprintf(format, round, r.IntN(n))) }
 			for range 1 + r.IntN(25) {

@@ -49,6 +49,8 @@ Another,another.test
 				s.In(t).Call("search_companies", object{"query": query}).Has("companies.#.name", want)
 			})
 		}
+		s.Call("search_companies", object{"filter": []object{{"field": "domain", "value": "https://www.Other.test/"}}}).Has("companies.#.name", `["Other"]`)
+		s.Call("search_companies", object{"sort": "-created_at", "limit": 2}).Has("companies.#.domain", `["q.test","ромашка.рф"]`)
 		s.Call("search_companies", object{}).Has("total", "10").Has("truncated", "false")
 		s.Stranger().Call("search_companies", object{"query": "bloom"}).Has("total", "0")
 	})
@@ -86,7 +88,7 @@ func TestPagingSurvivesChanges(t *testing.T) {
 		s.Call("search_companies", object{"sort": "name", "limit": 2, "cursor": first.Get("next_cursor").String()}).
 			Has("companies.#.name", `["C","D"]`).Has("total", "3").Has("truncated", "false")
 
-		for i, in := range []object{{"limit": 1}, {"limit": 1, "sort": "name"}, {"limit": 1, "sort": "-name"}} {
+		for i, in := range []object{{"limit": 1}, {"limit": 1, "sort": "name"}, {"limit": 1, "sort": "-name"}, {"limit": 1, "sort": "-created_at"}} {
 			in["cursor"] = s.Call("search_companies", in).Get("next_cursor").String()
 			load(s.Client, "companies", fmt.Sprintf("name,city\nB,%d\nC,%[1]d\nD,%[1]d\n", i))
 			s.Call("search_companies", in).Has("companies.#.name", `["C"]`)

@@ -179,7 +179,12 @@ const sortedText = 100
 // domain first, then those that start with the query. With neither, oldest first.
 func (s *selection) orderBy(sort filter.Sort, reading record.Reading) {
 	prefix := func(expr string) string { return fmt.Sprintf(`substr(%s, 1, %d)`, expr, sortedText) }
-	for _, key := range sort {
+	for i, key := range sort {
+		// Ids follow the order of creation, and an index holds that order.
+		if name := key.Field.Name; name == record.ID || name == record.CreatedAt && i == len(sort)-1 {
+			s.order = append(s.order, sortKey{expr: `slot`, desc: key.Desc})
+			return
+		}
 		by := sortKey{text: key.Field.Kind == filter.Text, desc: key.Desc}
 		if by.expr = `coalesce(` + s.comparable(s.field(key.Field)) + `, ` + by.last() + `)`; by.text {
 			by.expr = prefix(by.expr)
@@ -233,6 +238,9 @@ func (s *selection) beyond(position []any, i int) string {
 	switch v := position[i].(type) {
 	case float64:
 		if i == len(position)-1 { // past both slots: an import may have moved the record to its other one
+			if s.order[i].desc {
+				return fmt.Sprintf(`k%d < %s`, i, s.args.Add(int64(v)&^1))
+			}
 			return fmt.Sprintf(`k%d > %s`, i, s.args.Add(int64(v)|1))
 		}
 		at = s.number(v)

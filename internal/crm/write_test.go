@@ -23,7 +23,7 @@ func TestDirectWritesKeepHistory(t *testing.T) {
 		s.Post("/companies", object{"fields": object{"name": "Acme"}, "allow_duplicate": true}).OK()
 
 		for fields, want := range map[string]string{
-			`{"employees":"lots"}`: "employees takes a number", `{"id":5}`: "id cannot be set", `{"colour":"red"}`: "valid fields: id, name",
+			`{"employees":"lots"}`: "employees takes a number", `{"id":5}`: "id cannot be set", `{"colour":"red"}`: "valid fields: name, domain",
 			`{"domain":"facebook.com/acme"}`: "many share", `{"city":["a"]}`: "single value", `{"name":null,"domain":null}`: "has no name",
 		} {
 			s.Do("PATCH", acme, `{"fields":`+fields+`}`).Refused(400, want)

@@ -238,8 +238,10 @@ func (s Schema) Patch(fields map[string]any) (Values, error) {
 	}
 	patch := make(Values, len(fields))
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		f, err := s.Find(name)
-		if err != nil {
+		f, ok := s.Lookup(name)
+		if !ok {
+			writable := Schema{Fields: slices.DeleteFunc(slices.Clone(s.Fields), func(f Field) bool { return f.ReadOnly })}
+			_, err := writable.Find(name)
 			return nil, err
 		}
 		if f.ReadOnly {
@@ -248,9 +250,11 @@ func (s Schema) Patch(fields map[string]any) (Values, error) {
 		if _, twice := patch[f.Key]; twice {
 			return nil, fmt.Errorf("%s is given twice", f.Name)
 		}
-		if patch[f.Key], err = f.Read(fields[name]); err != nil {
+		v, err := f.Read(fields[name])
+		if err != nil {
 			return nil, err
 		}
+		patch[f.Key] = v
 	}
 	return patch, nil
 }

@@ -138,14 +138,19 @@ func (p *Pool) Match(row Probe) (match *Record, by string, err error) {
 	if n := len(p.byStem[row.Keys.Stem]); len(found) == 0 && n >= MaxNamesakes && row.Keys.Source+row.Keys.Identity == "" {
 		return nil, "", fmt.Errorf("%d %s have the name %.60q already; give each an id", n, p.Object.Plural, row.Values.Text(Name))
 	}
+	// What a row leaves empty tells records apart too, unless the row only mentions one.
+	whole := !row.Reference
 	for _, prefer := range []func(*Record) bool{
 		func(r *Record) bool { return row.Keys.Source != "" && r.Keys.System == row.Keys.System },
 		func(r *Record) bool { return r.traits.name == row.traits.name },
 		func(r *Record) bool { return !elsewhere(r, &row) },
-		func(r *Record) bool { return r.Keys.Identity == row.Keys.Identity },
-		func(r *Record) bool { return r.Keys.Source == row.Keys.Source },
+		func(r *Record) bool { return whole && r.Keys.Identity == row.Keys.Identity },
+		func(r *Record) bool { return (whole || row.Keys.Source != "") && r.Keys.Source == row.Keys.Source },
 		func(r *Record) bool {
-			return r.traits.company == row.traits.company && slices.Equal(r.traits.place, row.traits.place)
+			return !whole && row.traits.company != 0 && r.traits.company == row.traits.company
+		},
+		func(r *Record) bool {
+			return whole && r.traits.company == row.traits.company && slices.Equal(r.traits.place, row.traits.place)
 		},
 	} {
 		if len(found) < 2 {
@@ -221,11 +226,23 @@ func (p *Pool) sameName(row *Probe) []*Record {
 		switch {
 		case r.Keys.Stem != k.Stem, otherSource(r, row), differ(r.traits.company, row.traits.company):
 			return false
+		case k.Identity != "" && slices.Contains(Split(r.Values.Text(p.Object.Aliases)), k.Identity):
+			return true
 		case k.Identity != "" && r.Keys.Identity != "", differ(r.traits.page, row.traits.page), row.SharedName && elsewhere(r, row):
 			return false
 		}
 		return row.Reference || r.traits.name == row.traits.name
 	})
+}
+
+// Moves lists the fields that locate a record, and that a row gives other values.
+func (o *Object) Moves(r *Record, row Probe) (names []string) {
+	for _, f := range o.Fields {
+		if f.locates && differ(value.Fold(r.Values.Text(f.Key)), value.Fold(row.Values.Text(f.Key))) {
+			names = append(names, f.Name)
+		}
+	}
+	return names
 }
 
 // otherSource tells whether one system gave the two different ids.

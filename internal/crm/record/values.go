@@ -3,6 +3,7 @@ package record
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"errand/internal/filter"
@@ -69,6 +70,12 @@ func Diff(before, after Values) (was, now Values) {
 func (o *Object) Merge(before, patch Values) Values {
 	after := before.With(patch)
 	o.derive(before, patch, after)
+	// When one of the further identities becomes the first, the old first takes its place.
+	aliases, old := Split(before.Text(o.Aliases)), before.Text(o.Identity)
+	if i := slices.Index(aliases, after.Text(o.Identity)); i >= 0 && old != "" && !patch.has(o.Aliases) {
+		aliases[i] = old
+		after[o.Aliases] = strings.Join(aliases, ", ")
+	}
 	return after
 }
 
