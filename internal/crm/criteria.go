@@ -25,6 +25,8 @@ type criteria struct {
 	schema record.Schema
 	terms  filter.Terms
 	sort   filter.Sort
+	// wholeTable is set if reading every stored record is quicker than finding these through an index.
+	wholeTable bool
 }
 
 // check types criteria against a schema.
@@ -70,7 +72,10 @@ func resolve(ctx context.Context, tx *store.Tx, space op.Space, schema record.Sc
 			}
 		}
 	}
-	return c, nil
+	if !tx.Postgres && in.Query == "" && len(c.terms)+len(c.sort) > 0 {
+		c.wholeTable, err = store.Value[bool](ctx, tx, `SELECT 2 * (`+countAll+`) > last FROM record_ids`, space, schema.Object.Code)
+	}
+	return c, err
 }
 
 // mostStages is the number of distinct values beyond which a field is not a list of stages.

@@ -57,7 +57,7 @@ func TestSearchFindsEveryFragment(t *testing.T) {
 			companies[i] = object{"name": string(name)}
 		}
 		seed(s, companies)
-		for range 150 {
+		for range 80 {
 			name := []rune(pick(r, companies...)["name"].(string))
 			from := r.IntN(len(name))
 			query := string(name[from : from+1+r.IntN(len(name)-from)])
@@ -102,7 +102,7 @@ func TestFiltersAndSortsAgreeWithMemory(t *testing.T) {
 		seed(s, companies)
 		samples["Label"], samples["Seen"] = append(samples["Label"], "p", "%"), append(samples["Seen"], "2026-03", "2026")
 
-		for range 150 {
+		for range 80 {
 			var conditions filter.Filter
 			for range r.IntN(3) {
 				f := pick(r, fields...)

@@ -64,6 +64,8 @@ func (c criteria) compile(postgres bool, space op.Space, reading record.Reading)
 	}
 	if indexed != "" {
 		where[0] = ownedBy + ` AND ` + indexed
+	} else if c.wholeTable {
+		where[0] = ownedBy
 	}
 	s.source = from + ` WHERE ` + strings.Join(where, ` AND `)
 	s.everything = len(reading)+len(c.terms) == 0
@@ -208,14 +210,13 @@ func (s *selection) page(after []any, limit int) string {
 		keys = append(keys, key.expr+` AS `+name)
 		order = append(order, name+key.direction())
 	}
-	kept, total := `MATERIALIZED`, `count(*) FROM matches`
+	kept, total := `MATERIALIZED`, `SELECT count(*) FROM matches`
 	if s.everything {
-		kept = `NOT MATERIALIZED`
-		total = `CAST(coalesce(sum(added), 0) AS BIGINT) FROM record_counts WHERE space = $1 AND object = $2 AND born <= ` + generation
+		kept, total = `NOT MATERIALIZED`, countAll
 	}
 	return fmt.Sprintf(`
 		WITH matches AS %s (SELECT %s FROM %s)
-		SELECT * FROM (SELECT %s) total
+		SELECT * FROM (%s) total
 		LEFT JOIN (SELECT * FROM matches WHERE %s ORDER BY %[6]s LIMIT %d) page ON TRUE ORDER BY %[6]s`,
 		kept, strings.Join(keys, ", "), s.source, total, s.beyond(after, 0), strings.Join(order, ", "), limit)
 }
