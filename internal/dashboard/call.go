@@ -91,7 +91,7 @@ func (v *visit) download(operation string, in any) error {
 	return nil
 }
 
-// eitherMode lets a link that names no mode open something of test mode.
+// eitherMode leads a link that names no mode to test mode, if that holds what it is about.
 func eitherMode(h handler) handler {
 	return func(v *visit) error {
 		err := h(v)
@@ -99,7 +99,10 @@ func eitherMode(h handler) handler {
 			return err
 		}
 		test := *v
-		test.Caller, test.Base, test.failed = v.Caller.InMode(true), testBase, nil
-		return h(&test)
+		test.Caller, test.Base, test.failed, test.probing = v.Caller.InMode(true), testBase, nil, true
+		if h(&test) != nil {
+			return err
+		}
+		return v.goTo(test.here(v.r.URL.Query()))
 	}
 }

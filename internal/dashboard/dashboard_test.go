@@ -151,9 +151,9 @@ func TestSignIn(t *testing.T) {
 func TestACardShowsHiddenCharacters(t *testing.T) {
 	s := apptest.Start(t, storetest.SQLite(t))
 	const joined = "می\u200cخواهم"
-	fields := map[string]any{"name": "Acme", "description": "pay \u202eelbuod\U000e0041 " + joined}
+	fields := map[string]any{"name": "Acme", "description": "pay \u202eelbuod\U000e0100 " + joined}
 	card := s.Call("propose_change", map[string]any{"object": "company", "action": "create", "fields": fields, "reason": "New"}).Get("approval_id").Raw
-	if page := browsing(s.SignIn(op.Admin)).Get("/app/approvals/" + card).OK().Body; !strings.Contains(page, "pay ‹U&#43;202E›elbuod‹U&#43;E0041› "+joined) {
+	if page := browsing(s.SignIn(op.Admin)).Get("/app/approvals/" + card).OK().Body; !strings.Contains(page, "pay ‹U&#43;202E›elbuod‹U&#43;E0100› "+joined) {
 		t.Errorf("the card is %s", page)
 	}
 	if page := browsing(s.SignIn(op.Viewer)).Get("/app/approvals/" + card).Body; !strings.Contains(page, "needs the role member, and yours is viewer") {
@@ -256,7 +256,7 @@ func TestFormsTakeEffect(t *testing.T) {
 		{"/records/contacts/fields", "name=Seats&type=number&values=left+over", "Seats", "left over"},
 		{"/research/" + f.run + "/forget-recipe", "recipe_id=" + f.owner.Get("/recipes").Get("recipes.0.id").Raw, "Receipts", ""},
 		{"/records/contacts", "set:name=Noor+Haddad&set:company_id=" + f.company, "Northwind Freight", ""},
-		{"/records/companies/" + f.company, "was:description=Moves&set:description=", "Northwind Freight", `<dt>Description`},
+		{"/records/companies/" + f.company, "was:description=Moves+chilled+goods+between+the+Great+Lakes+ports.&set:description=", "Northwind Freight", `<dt>Description`},
 		{"/records/companies/" + f.company + "/delete", "", "Dunmore", "Northwind Freight"},
 		{"/research/" + f.companies + "/propose", "reason=Fair", "Isarwerk Elektro", ""},
 		{"/monitors/" + f.monitor, "name=Prices&schedule=@hourly&max_spend_usd=0.2&max_month_usd=3", "at most $0.20", ""},

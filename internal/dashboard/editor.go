@@ -36,6 +36,13 @@ func (v *visit) draft() (json.RawMessage, error) {
 	if !v.r.PostForm.Has("original") {
 		return v.jsonField("function")
 	}
+	named := map[string]bool{}
+	for _, p := range parametersIn(v.r.PostForm) {
+		if named[p.Name] {
+			return nil, op.Invalid("Two parameters are named %s", p.Name).With("field", "parameters")
+		}
+		named[p.Name] = true
+	}
 	original, err := v.jsonField("original")
 	return json.RawMessage(draft(original).edited(v.r.PostForm)), err
 }

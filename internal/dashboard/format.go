@@ -135,17 +135,23 @@ func text(value any) string {
 }
 
 // unmasked spells out the characters that would hide text, or reverse it, before someone who must judge it.
-// Joiners and direction marks stay, since ordinary text in some scripts needs them.
+// One joiner, direction mark or emoji selector after a visible character stays, since ordinary text needs those.
 func unmasked(s string) string {
 	var shown strings.Builder
+	var previous rune
 	for _, r := range s {
-		if unicode.Is(unicode.Cf, r) && !strings.ContainsRune("\u061c\u200c\u200d\u200e\u200f", r) {
+		ordinary := strings.ContainsRune("\u061c\u200c\u200d\u200e\u200f\ufe0f", r) && !invisible(previous) || previous == '\ufe0f' && r == '\u200d'
+		if previous = r; invisible(r) && !ordinary {
 			fmt.Fprintf(&shown, "‹%U›", r)
 		} else {
 			shown.WriteRune(r)
 		}
 	}
 	return shown.String()
+}
+
+func invisible(r rune) bool {
+	return !unicode.IsSpace(r) && unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)
 }
 
 func clip(most int, s string) string {
@@ -195,7 +201,8 @@ func relative(t, now time.Time) string {
 // isWebLink tells whether text from a page or a file may become a link.
 func isWebLink(address string) bool {
 	u, err := url.Parse(address)
-	return err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https")
+	plain := !strings.ContainsFunc(address, func(r rune) bool { return unicode.IsSpace(r) || invisible(r) })
+	return err == nil && plain && u.Host != "" && u.User == nil && (u.Scheme == "http" || u.Scheme == "https")
 }
 
 func shortURL(address string) string {

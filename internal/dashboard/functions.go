@@ -19,7 +19,7 @@ import (
 // The ways to start a function, and to save it.
 
 func newFunction(v *visit) error {
-	if err := v.Caller.Need(v.Gate.Find("validate_function").Scopes); err != nil {
+	if err := v.need("validate_function"); err != nil {
 		return err
 	}
 	catalog := load[function.Catalog](v, "get_tool_catalog", nil)

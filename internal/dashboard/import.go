@@ -10,7 +10,7 @@ import (
 )
 
 func importPage(v *visit, o *record.Object) error {
-	if err := v.Caller.Need(v.Gate.Find("import_records").Scopes); err != nil {
+	if err := v.need("import_records"); err != nil {
 		return err
 	}
 	return v.page("import", "Import "+o.Plural, o)

@@ -16,6 +16,7 @@ type recipesPage struct {
 
 // sourceRecipes shows how one source of a run is read: a recipe for each thing that was asked of it.
 func sourceRecipes(v *visit) error {
+	load[research.Digest](v, "get_session", v.params("session_id"))
 	page := recipesPage{Recipes: load[research.Recipes](v, "list_recipes", v.params("url", "cursor"))}
 	if len(page.Recipes.Recipes) == 0 {
 		page.Recipes.Recipes = []research.StoredRecipe{{URL: v.Value("url"), Recipe: new(extract.Recipe)}}

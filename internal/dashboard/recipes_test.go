@@ -26,6 +26,7 @@ func TestTypedAddress(t *testing.T) {
 	for query, want := range map[string]string{
 		"http://shop.example/a?b=c": "http://shop.example/a?b=c", "shop.example/mugs": "https://shop.example/mugs", "www.shop.example": "https://www.shop.example",
 		"node.js": "", "hats/caps": "", "shop.example/mugs under $5": "", "ftp://shop.example/": "",
+		"https://bank.example@other.example/": "", "https://shop.example/\u202egnp": "",
 	} {
 		if got := typedAddress(query); got != want {
 			t.Errorf("%q gave %q, want %q", query, got, want)

@@ -41,7 +41,7 @@ type view struct {
 
 // page shows templates/NAME.html in the layout, unless a load has failed.
 func (v *visit) page(name, title string, data any) error {
-	if v.failed != nil {
+	if v.failed != nil || v.probing {
 		return v.failed
 	}
 	return v.render(http.StatusOK, name, "layout", title, data)

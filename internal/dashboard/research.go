@@ -37,7 +37,7 @@ func typedAddress(query string) string {
 	if hasPath && strings.Contains(site, ".") || strings.HasPrefix(site, "www.") {
 		query = "https://" + query
 	}
-	if !isWebLink(query) || len(strings.Fields(query)) > 1 {
+	if !isWebLink(query) {
 		return ""
 	}
 	return query

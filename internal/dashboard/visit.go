@@ -26,15 +26,23 @@ type visit struct {
 	r *http.Request
 	// failed is the first error of a load.
 	failed error
+	// probing finds out whether a page exists, without sending it.
+	probing bool
 }
 
 // maxForm is room for a pasted OpenAPI document. Files are streamed, and have their operations' limits.
 const maxForm = 32 << 20
 
+// pathLetters are all that ids and names need. Pages build their forms' actions from the path, where an escape could aim one elsewhere.
+const pathLetters = "/-_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
 func (d *Dashboard) serve(base string, h handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v := &visit{Dashboard: d, Base: base, Path: strings.TrimPrefix(r.URL.Path, base), w: w, r: r}
 		err := v.identify()
+		if err == nil && (r.URL.RawPath != "" || strings.Trim(r.URL.Path, pathLetters) != "") {
+			err = errNoPage()
+		}
 		if err == nil {
 			err = v.readForm()
 		}
@@ -59,6 +67,9 @@ func (v *visit) readForm() error {
 	beside, err := url.ParseQuery(v.r.Header.Get("Errand-Fields"))
 	if err := cmp.Or(err, v.r.ParseForm()); err != nil {
 		return op.Invalid("The form or address cannot be read: %v", err)
+	}
+	if v.r.Method == http.MethodPost {
+		v.r.Form = maps.Clone(v.r.PostForm) // what a form does is never decided by a query, which a link can supply
 	}
 	maps.Copy(v.r.Form, beside)
 	return nil
@@ -116,12 +127,22 @@ func (v *visit) May(operation string) bool {
 	return o != nil && v.Caller.Scopes.Has(o.Scopes)
 }
 
+// need refuses a page that serves only to call an operation which the person may not.
+func (v *visit) need(operation string) error { return v.Caller.Need(v.Gate.Find(operation).Scopes) }
+
 // Kept is this page's query, back on the first page and without the named values.
 func (v *visit) Kept(without ...string) url.Values {
 	query := v.r.URL.Query()
 	for _, name := range append(without, "cursor", "trail") {
 		query.Del(name)
 	}
+	return query
+}
+
+// Only is the named part of this page's query. A form that changes something carries no more, since anyone can write a link.
+func (v *visit) Only(names ...string) url.Values {
+	query := v.r.URL.Query()
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return !slices.Contains(names, name) })
 	return query
 }
 

@@ -58,6 +58,7 @@ async function send(form, button, quietly = false) {
     const reply = await fetch(option(form, button, "action"), request(form, button));
     const text = await reply.text();
     if (quietly && turn !== lastSent) return false;
+    if (overtaken.delete(form) && button?.name !== "commit") return send(form, button);
     clearProblem(form);
     if (!reply.ok) return showProblem(form, button, JSON.parse(text).error, quietly);
     if (reply.headers.has("Location")) {
@@ -102,6 +103,9 @@ function showProblem(form, button, error, quietly) {
     problem.replaceChildren(error.message.slice(0, -error.top_up_url.length), besideThisPage(document.body.dataset.base + "/billing", "Billing"), ".");
   } else if (error.code === "unauthorized" && document.querySelector(".person, [action='/app/authorize']")) {
     problem.append(" ", besideThisPage("/app/login", "Sign in"));
+  } else if (error.code === "conflict" && error.version && form.elements.version) {
+    form.elements.version.value = error.version;
+    problem.textContent = "Someone has changed this agent since you opened this page. Save again to keep what you see here.";
   }
   const field = error.field && form.querySelector(`[name="${CSS.escape(error.field)}"]:not([type=hidden])`);
   const holder = field?.closest(".field");
@@ -134,7 +138,9 @@ function confirmed(question, verb) {
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
 }
 
-on("change", "[data-submit]", (field) => field.form.requestSubmit());
+// A preview that is overtaken by a change is asked for again, so that it always shows what would be done.
+const overtaken = new WeakSet();
+on("change", "[data-submit]", ({ form }) => (form.ariaBusy ? overtaken.add(form) : form.checkValidity() && form.requestSubmit()));
 
 // An editor is checked whenever a field is left, and warns before its changes are lost.
 on("change", "[data-checked] :is(input, select, textarea)", ({ form }) => form.ariaBusy || send(form, form.querySelector("[data-check]"), true));
