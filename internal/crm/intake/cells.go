@@ -34,7 +34,7 @@ func (c *Column) read(text string) (any, error) {
 	}
 	switch f.Kind {
 	case filter.Number:
-		if n, unit, match := readNumber(text, c.convention); match == value.Yes {
+		if n, unit, match := c.number(text, c.convention); match == value.Yes {
 			if c.fractions && unit == "" {
 				n = math.Round(n*1e6) / 1e4
 			}
@@ -61,6 +61,11 @@ func (c *Column) read(text string) (any, error) {
 // not replace a value. Nan and Null are names, and TBD may be a stage.
 func (c *Column) blank(text string) bool {
 	return !c.field.Custom && !c.field.Stage && text != "Nan" && text != "Null" && sheet.IsPlaceholder(text)
+}
+
+// saysDeleted spots Pipedrive's fourth status.
+func (c *Column) saysDeleted(text string) bool {
+	return c.Target == "status" && strings.EqualFold(text, "deleted")
 }
 
 func (c *Column) isPhone() bool { return c.field.Key == "phone" || c.field.Key == "mobile_phone" }
@@ -93,7 +98,7 @@ func readText(f record.Field, text string) (any, error) {
 	case "status":
 		if status := record.StatusOf(text); status == record.Won || status == record.Lost {
 			text = status
-		} else if slices.Contains(strings.Fields("aberto abierto offen ouvert aperto"), value.Fold(text)) {
+		} else if among("inprogress aberto abierto offen ouvert aperto", spelling(text)) {
 			text = record.Open
 		}
 	}
@@ -102,6 +107,17 @@ func readText(f record.Field, text string) (any, error) {
 
 // printedFloat is how CRMs write what people do not: Salesforce's 1.5E7, and HubSpot's 0.9 with all of its fifty digits.
 var printedFloat = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^-?(\d\.\d+[eE]\d\d?|(0|[1-9]\d{0,14})\.\d{4,})$`) })
+
+// number also takes "1.2k" in a field that is known to hold numbers. Elsewhere "4K" may be a name.
+func (c *Column) number(text string, convention value.Convention) (n float64, unit string, match value.Match) {
+	if n, unit, match = readNumber(text, convention); match != value.No || c.field.Kind != filter.Number {
+		return n, unit, match
+	}
+	if n, span, match := value.FindNumber(text, convention); span.Start == 0 && span.End == len(text) {
+		return n, "", match
+	}
+	return 0, "", value.No
+}
 
 // readNumber also reads a price or a percentage, and returns its unit.
 func readNumber(text string, c value.Convention) (n float64, unit string, match value.Match) {

@@ -91,7 +91,7 @@ func joinName(patch record.Values) {
 }
 
 func (e *Entry) addCell(c *Column, text string, flags map[string]bool) error {
-	if c.Target == "status" && strings.EqualFold(text, "deleted") { // Pipedrive's fourth status
+	if c.saysDeleted(text) {
 		flags[isDeleted] = true
 		return nil
 	}
@@ -108,21 +108,26 @@ func (e *Entry) addCell(c *Column, text string, flags map[string]bool) error {
 	default:
 		e.Patch[c.field.Key] = v
 	}
-	if c.Target == "amount" && e.Patch["currency"] == nil { // a currency column, before or after, decides
-		if code := c.currencyOf(text); code != "" && v != nil {
-			e.Patch["currency"] = code
-		}
+	if c.Target == "amount" && v != nil {
+		e.addCurrency(c, text)
 	}
 	return err
 }
 
-// currencyOf gives an amount's currency, or else its header's, which also says whose dollar a bare $ is.
-func (c *Column) currencyOf(amount string) string {
-	_, unit, _ := readNumber(amount, c.convention)
-	if len(unit) < 2 || strings.HasPrefix(amount, "$") && c.currency != "" && c.currency[2] == 'D' {
-		return c.currency
+// addCurrency takes the currency that an amount spells out. A currency column or the header
+// comes before a mere sign, since many currencies share $, ¥ and kr.
+func (e *Entry) addCurrency(c *Column, amount string) {
+	_, unit, _ := c.number(amount, c.convention)
+	if len(unit) < len("USD") {
+		unit = ""
 	}
-	return unit
+	said := cmp.Or(e.Patch.Text("currency"), c.currency)
+	if unit != "" && (said == "" || strings.Contains(amount, unit) || strings.ContainsAny(amount, "€£")) {
+		said = unit
+	}
+	if said != "" {
+		e.Patch["currency"] = said
+	}
 }
 
 func (e *Entry) applyFlags(flags map[string]bool) {
@@ -180,8 +185,7 @@ func identitiesIn(o *record.Object, text string) []string {
 func (p *Plan) addLink(e *Entry, c *Column, text string) error {
 	to, keys := c.link.Link, record.Values{}
 	if i := strings.IndexAny(text, c.separators); i >= 0 {
-		byID := slices.ContainsFunc(p.byRank, func(other *Column) bool { return other.Target == "company.source_id" })
-		if c.Target == "company.name" && byID {
+		if c.Target == "company.name" && p.reads("company.source_id") {
 			return nil // the id is the primary company's, which need not be named first
 		}
 		text = text[:i]

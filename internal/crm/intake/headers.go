@@ -28,8 +28,8 @@ const (
 	ids       = "sourceid recordid id idrecordid hsobjectid externalid crmid uuid iddoregistro idderegistro idrecord datensatzid iddelenregistrement iddefichedinformations"
 	names     = "name nome nombre nom naam"
 	owners    = "owner ownername ownerfullname proprietario propietario proprietaire"
-	phones    = "phone phonenumber phonenumbers phonework workphone telephone tel telefon telefone telefono telefonnummer telefonetrabalho numerodetelefono numerodetelephone"
-	cities    = "city billingcity mailingcity primarylocationcity citytownvillagelocalityofaddress addresscity addresslocality town stadt ort cidade ciudad ville"
+	phones    = "phone phonenumber phonenumbers phonework workphone businessphone mainphone telephone tel telefon telefone telefono telefonnummer telefonetrabalho numerodetelefono numerodetelephone"
+	cities    = "city billingcity mailingcity primarylocationcity citytownvillagelocalityofaddress addresscity addresslocality businesscity town stadt ort cidade ciudad ville"
 	states    = "state stateregion stateprovince billingstate billingstateprovince mailingstate mailingstateprovince primarylocationstate statecountyofaddress addressstate province"
 	countries = "country countryregion billingcountry mailingcountry primarylocationcountry countryofaddress addresscountry hqcountry countryname countrycode land landregion pais paisregion pays paysregion paese"
 	linkedin  = "linkedinurl linkedin linkedincompanypage linkedinprofile"
@@ -150,6 +150,12 @@ func recognise(o *record.Object, header string) (guess, bool) {
 				}
 				return g, true
 			}
+		}
+	}
+	// Address books number them: "Phone 1", "E-mail 2 Address", "E-mail 1 - Value".
+	if i := strings.IndexAny(header, "123"); i > 0 {
+		if g, _ := own.field(header[:i] + strings.TrimSuffix(header[i+1:], "value")); g.target == "email" || g.target == "phone" {
+			return guess{g.target, lastResort + int(header[i]-'0')}, true
 		}
 	}
 	if o == record.Opportunity && among("customername clientname customer client kunde", header) {

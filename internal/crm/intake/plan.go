@@ -134,6 +134,8 @@ func (p *Plan) settleTypes(given value.Convention) error {
 			continue
 		case c.Target == "":
 			p.addCustom(c, cmp.Or(c.field.Name, c.Header), cmp.Or(c.field.Kind, c.likelyKind()))
+		case c.Target == "status" && c.misfits > 0 && !c.corrected && !p.reads("stage") && p.aim(c, "stage"):
+			c.Note = fmt.Sprintf("read as the stage: line %d has %.40q", c.misfit.line, c.misfit.text)
 		case c.mostlyMisfits() && !c.corrected:
 			c.Note = fmt.Sprintf("not read as %s: line %d has %.40q", c.Target, c.misfit.line, c.misfit.text)
 			name := c.Header
@@ -156,13 +158,21 @@ func (p *Plan) settleTypes(given value.Convention) error {
 		c.Type, c.Custom = c.field.Kind, c.field.Custom
 	}
 	p.byRank = slices.DeleteFunc(p.byRank, func(c *Column) bool { return c.Target == Skip })
+	if i := slices.IndexFunc(p.byRank, func(c *Column) bool { return c.Target == "amount" }); i >= 0 {
+		amount := p.byRank[i] // is read last, since its cell may overrule the currency column
+		p.byRank = append(slices.Delete(p.byRank, i, i+1), amount)
+	}
 	return nil
 }
 
 // hasIdleField tells whether a custom field of that name takes any text, and has no column.
 func (p *Plan) hasIdleField(name string) bool {
 	f, _ := p.schema.Lookup(name)
-	return f.Custom && f.Kind == filter.Text && f.Choices == nil && !slices.ContainsFunc(p.Columns, func(c *Column) bool { return c.Target == f.Name })
+	return f.Custom && f.Kind == filter.Text && f.Choices == nil && !p.reads(f.Name)
+}
+
+func (p *Plan) reads(target string) bool {
+	return slices.ContainsFunc(p.Columns, func(c *Column) bool { return c.Target == target })
 }
 
 // addCustom sends a column to a custom field of a name that is free. One of

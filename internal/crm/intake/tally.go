@@ -55,7 +55,7 @@ func (c *Column) count(line int, text string) {
 		c.example = strings.Clone(text)
 	}
 	c.lists = c.lists || c.link.Link != nil && strings.ContainsAny(text, c.separators)
-	if placeholder(text) {
+	if placeholder(text) || c.saysDeleted(text) {
 		return
 	}
 	c.typed++
@@ -132,7 +132,7 @@ func (c *Column) fits(kind filter.Kind, line int, text string) bool {
 }
 
 func (c *Column) countNumber(line int, text string) value.Match {
-	n, unit, match := readNumber(text, value.Convention{})
+	n, unit, match := c.number(text, value.Convention{})
 	switch {
 	case match == value.No:
 	case unit == "":
