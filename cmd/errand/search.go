@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"sync"
+	"time"
 
 	"errand/internal/app"
 	"errand/internal/egress"
@@ -68,19 +70,33 @@ func (c *searchCmd) Run(ctx context.Context) error {
 	return nil
 }
 
-// follow reports a run's progress until it ends. A server on the same data works the run; with none, this process does.
-func follow(ctx context.Context, con console, session research.SessionRef) (digest research.Digest, err error) {
-	served, err := con.DB.Served(ctx)
-	if err != nil {
-		return digest, err
+// work leaves a run to the server on the same data for as long as there is one, and otherwise does it here.
+func work(ctx context.Context, con console, id string) error {
+	announce := sync.OnceFunc(func() { fmt.Fprintln(os.Stderr, "the running server does the work, with its own settings") })
+	for {
+		served, err := con.DB.Served(ctx)
+		if err != nil {
+			return err
+		}
+		if !served {
+			return con.Research.Work(ctx, con.operator.Space, id)
+		}
+		announce()
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(2 * time.Second):
+		}
 	}
+}
+
+// follow sees a run worked, and reports its progress until it ends.
+func follow(ctx context.Context, con console, session research.SessionRef) (digest research.Digest, err error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	worked := make(chan struct{})
 	go func() {
 		defer close(worked)
-		if served {
-			fmt.Fprintln(os.Stderr, "the running server does the work, with its own settings")
-		} else if err := con.Research.Work(ctx, con.operator.Space, session.SessionID); err != nil {
+		if err := work(ctx, con, session.SessionID); err != nil {
 			stop(err)
 		}
 	}()

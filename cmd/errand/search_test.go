@@ -1,7 +1,9 @@
 package main
 
 import (
+	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"errand/internal/app/proctest"
@@ -25,6 +27,20 @@ func TestSearchWorksWithAndWithoutAServer(t *testing.T) {
 		server.Client(installation.AdminKey()).Get("/whoami").Has("[balance_usd,open_reserves_usd]", "[9.9996,0]")
 		if _, err := installation.Try("search", "write me a poem", "--max-spend", "0.50"); err == nil || !strings.Contains(err.Error(), "abstained") {
 			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestSearchCarriesOnWhenTheServerDies(t *testing.T) {
+	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
+		installation, site, kettles := proctest.Install(t, at), sitetest.New(t), sitetest.Products("Kettle", 30)
+		shop, kill := site.Shop(kettles, 20), sync.OnceFunc(installation.Serve().Kill)
+		site.Handle("/shop?page=2", func(w http.ResponseWriter, r *http.Request) {
+			kill()
+			sitetest.Serve(sitetest.List(kettles[20:], ""))(w, r)
+		})
+		if rows := installation.Run("search", "kettles", "--source", shop, "--max-spend", "0.50", "--format", "jsonl"); strings.Count(rows, `"verdict"`) != 30 {
+			t.Errorf("got %s", rows)
 		}
 	})
 }

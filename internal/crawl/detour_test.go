@@ -153,3 +153,18 @@ func TestGrowingOlderIsNoChange(t *testing.T) {
 		t.Error("a real difference was missed")
 	}
 }
+
+func TestAListSentHomeStaysGone(t *testing.T) {
+	site := sitetest.New(t)
+	site.Page("/", sitetest.List(sitetest.Products("Toaster", 4), ""))
+	start := site.Shop(kettles, 30)
+	var prior *crawl.Document
+	for _, want := range []int{30, 0, 0} {
+		options := crawl.Options{KnownPages: 1, Prior: func(string) *crawl.Document { return prior }}
+		step := crawler(crawl.Config{}).Walk(crawl.Cursor{URL: start}, options).Next(t.Context())
+		if prior = step.Document; len(step.Rows) != want {
+			t.Errorf("got %d rows, want %d", len(step.Rows), want)
+		}
+		site.Handle("/shop", redirect("/"))
+	}
+}

@@ -60,8 +60,8 @@ type Walk struct {
 
 // A Step is the outcome of loading one page.
 type Step struct {
-	Document *Document     // the site's reply, if there was one
-	Loaded   bool          // Document is the page itself, not a refusal
+	Document *Document     // the site's reply, if there is one to keep
+	Loaded   bool          // the site gave a page, not a refusal
 	Rows     []extract.Row // those that no earlier page had
 	Page     extract.Page  // the one that the rows are on
 	Learnt   bool          // the walk has a new recipe
@@ -127,6 +127,7 @@ func (w *Walk) step(ctx context.Context) Step {
 		// Sites answer so for a list that is gone, and what their home page shows is not that list.
 		if w.Pages > 0 || w.options.KnownPages > 0 && (prior == nil || !sentHome(prior)) {
 			result = extract.Result{Reason: sentHomeReason}
+			step.Document = nil // as a prior copy, it would say that the list had always been there
 		} else if len(result.Rows) > 0 {
 			result.Reason = cmp.Or(result.Reason, sentHomeReason+", whose rows these are")
 		}
