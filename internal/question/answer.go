@@ -83,6 +83,7 @@ type groupKey struct{ name, unit string }
 type group struct {
 	name    string
 	unit    unit
+	per     string
 	first   int // when its first row came
 	rows    int
 	numbers []float64
@@ -148,7 +149,7 @@ func (t *tally) add(s *sheet) {
 	k := groupKey{strings.ToLower(name), amount.unit.dimension + amount.per}
 	g := t.groups[k]
 	if g == nil {
-		g = &group{name: name, unit: amount.unit, first: t.matched}
+		g = &group{name: name, unit: amount.unit, per: amount.per, first: t.matched}
 		t.groups[k] = g
 	}
 	if g.rows++; t.measured != nil {
@@ -198,10 +199,14 @@ func (g *group) offer(entry ranked, most int) {
 
 func (t *tally) answer() Answer {
 	groups := slices.SortedFunc(maps.Values(t.groups), func(a, b *group) int {
-		if t.fewest {
-			return cmp.Or(a.rows-b.rows, a.first-b.first)
+		order := a.rows - b.rows
+		if t.ranked && t.measured != nil {
+			order = cmp.Compare(a.figure(t.measure), b.figure(t.measure))
 		}
-		return cmp.Or(b.rows-a.rows, a.first-b.first)
+		if !t.fewest {
+			order = -order
+		}
+		return cmp.Or(order, a.first-b.first)
 	})
 	a := Answer{Matched: t.matched}
 	if t.Parsed.Limit > 0 && t.by == "" {
@@ -230,7 +235,7 @@ func (t *tally) answer() Answer {
 	default:
 		a.Text = fmt.Sprintf("Of %s%s: %s.", plural(t.matched, "row"), fits, said)
 	}
-	if t.by == "" && len(groups) > 1 {
+	if slices.ContainsFunc(groups, func(g *group) bool { return g.unit.dimension+g.per != groups[0].unit.dimension+groups[0].per }) {
 		a.Text += " Amounts in different currencies or units are not compared."
 	}
 	if t.by == "" && len(a.Rows) < a.Matched {
@@ -278,7 +283,7 @@ func (t *tally) describe(g *group) string {
 		if len(t.groups) > 1 {
 			said += " (" + plural(g.rows, "row") + ")"
 		}
-	case t.measure == values || order != nil && (t.Intent == Ask || t.Parsed.Limit > 0):
+	case t.measure == values || t.Parsed.Limit > 0 || order != nil && t.Intent == Ask:
 		const named = 10
 		var rows []string
 		for _, entry := range g.best[:min(len(g.best), named)] {
@@ -302,28 +307,41 @@ func (t *tally) describe(g *group) string {
 	return said
 }
 
-func (g *group) measure(m measure) string {
+// figure works a measure out. That of a range is its width.
+func (g *group) figure(m measure) float64 {
 	slices.Sort(g.numbers)
 	sum, n := 0.0, len(g.numbers)
 	for _, number := range g.numbers {
 		sum += number
 	}
-	say := func(number float64) string {
-		if g.unit.money() {
-			return fmt.Sprintf("%.2f %s", number, g.unit.symbol)
-		}
-		return strings.TrimSpace(formatNumber(math.Round(number*100)/100) + " " + g.unit.symbol)
-	}
 	switch m {
 	case average:
-		return say(sum / float64(n))
+		return sum / float64(n)
 	case median:
-		return say((g.numbers[(n-1)/2] + g.numbers[n/2]) / 2)
+		return (g.numbers[(n-1)/2] + g.numbers[n/2]) / 2
 	case spread:
-		return say(g.numbers[0]) + " to " + say(g.numbers[n-1])
+		return g.numbers[n-1] - g.numbers[0]
 	default:
-		return say(sum)
+		return sum
 	}
+}
+
+func (g *group) measure(m measure) string {
+	if m == spread {
+		return g.say(slices.Min(g.numbers)) + " to " + g.say(slices.Max(g.numbers))
+	}
+	return g.say(g.figure(m))
+}
+
+func (g *group) say(number float64) string {
+	said := formatNumber(math.Round(number*100) / 100)
+	if g.unit.money() {
+		said = fmt.Sprintf("%.2f", number)
+	}
+	if said = strings.TrimSpace(said + " " + g.unit.symbol); g.per != "" {
+		said += " per " + g.per
+	}
+	return said
 }
 
 func plural(n int, noun string) string {

@@ -17,7 +17,7 @@ type period struct {
 var dateLinks = []meaning[string]{
 	{"in|on|during|from|for|of|within|over|at|=|==|is", "in"},
 	{"after|later than|newer than|more recent than|post|>", "after"},
-	{"since|on or after|in or after|starting|starting from|starting in|as of|>=|≥|no earlier than|not earlier than|no older than|not older than", "since"},
+	{"since|on or after|in or after|starting|starting from|as of|>=|≥|no earlier than|not earlier than|no older than|not older than", "since"},
 	{"before|earlier than|older than|prior to|pre|<", "before"},
 	{"until|till|through|by|up to|up until|on or before|in or before|<=|≤|no later than|not later than", "until"},
 	{"between", "between"},

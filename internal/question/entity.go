@@ -50,7 +50,8 @@ func terms(group tokens) (parts []tokens) {
 			quality := t.is(qualityEndings) && before.kind == word && !last                            // dishwasher safe
 			model := t.kind == digits && !next.glued                                                   // iPhone 15
 			slash := t.text == "/" && next.kind == digits                                              // f/2.8
-			if isJoiner(t) && !slash || !t.glued && !name && !quality && !model {
+			counted := before.kind == digits && t.is(countedParts) && !last                            // 2 person
+			if isJoiner(t) && !slash || !t.glued && !name && !quality && !model && !counted {
 				break
 			}
 		}
@@ -86,12 +87,19 @@ func (r *reader) nounGroup(group tokens) (entity string, criteria []Criterion) {
 			first--
 			entity = parts[first].String() + " " + entity
 		}
+		if (token{text: singular(noun[0].text)}).is(trustedNouns) {
+			r.out.assume("each row of a source is taken to be what was asked for (%q), which its words seldom say", noun.String())
+		}
 	} else {
 		criteria = []Criterion{{Text: noun.String(), Kind: Entity, Words: noun.String()}}
 	}
 	job := broad(noun) && noun.last().is("jobs|positions|roles|vacancies")
 	before := slices.DeleteFunc(slices.Clone(parts[:first]), func(part tokens) bool { return job && part.last().is("open|available") })
-	return entity, slices.Concat(criteria, modifiers(before, Name), modifiers(parts[head+1:], Feature))
+	kind := Name
+	if (token{text: singular(noun.last().text)}).is(writings) {
+		kind = Topic
+	}
+	return entity, slices.Concat(criteria, modifiers(before, kind), modifiers(parts[head+1:], Feature))
 }
 
 func singularAsWritten(text string, last token) string {
@@ -164,7 +172,7 @@ func modifier(part tokens, kind Kind) Criterion {
 		return Criterion{Text: c.Text, Kind: Unclear}
 	case regionOf(c.Words) != nil:
 		c.Kind, c.Field = Name, anyOrigin
-	case part.last().proper():
+	case part.last().proper() && kind != Topic:
 		c.Kind = Name
 	case quality(c.Words) && !status(c.Words):
 		c.Kind = Feature

@@ -10,7 +10,10 @@ import (
 	"errand/internal/value"
 )
 
-const otherCurrency = "the amount is in another currency"
+const (
+	otherCurrency = "the amount is in another currency"
+	otherPeriod   = "the amounts may be for different periods: "
+)
 
 // A figure is a number that a row gives, or a range of them.
 type figure struct {
@@ -23,8 +26,35 @@ type figure struct {
 
 var perYear = map[string]float64{"week": 52, "month": 12, "year": 1}
 
+// longer turns an amount for a period into that for the next one in common use.
+var longer = map[string]float64{"week": 52.0 / 12, "month": 12}
+
+// mayMeanLonger reports whether a bound that names no period looks more like one for a longer period than the figure's.
+func (f figure) mayMeanLonger(bound float64) bool {
+	const leastYearly = 10_000
+	return longer[f.per] > 0 && bound > f.high*math.Sqrt(longer[f.per]) && (f.per == "week" || bound >= leastYearly)
+}
+
 // key orders figures of one dimension.
 func (f figure) key() float64 { return f.low * cmp.Or(f.unit.factor, 1) }
+
+// place orders figures that have the same scale, currency apart. An hourly wage and a salary do not, nor a distance and a time.
+func (f figure) place() (place float64, scale string) {
+	place = f.key()
+	if f.outOf > 0 {
+		place *= 5 / f.outOf
+	}
+	if f.per == "week" { // a rent that names no period is a month's
+		place *= perYear["week"] / perYear["month"]
+	}
+	if !f.unit.money() {
+		scale = f.unit.dimension
+	}
+	if perYear[f.per] == 0 {
+		scale += f.per
+	}
+	return place, scale
+}
 
 func (t *test) number(s *sheet) outcome {
 	figures := t.figures(s)
@@ -72,7 +102,9 @@ func (t *test) compare(f figure, s *sheet) outcome {
 	case perYear[t.Per] > 0 && perYear[f.per] > 0:
 		factor *= perYear[f.per] / perYear[t.Per]
 	case t.Per != "" && f.per != "", unlike && bound > 0: // an hourly wage against a salary
-		return unknowable("the amounts are for different periods: " + f.evidence)
+		return unknowable(otherPeriod + f.evidence)
+	case t.Per == "" && f.mayMeanLonger(bound) && t.hold(f.low*factor, f.high*factor) != t.hold(f.low*factor*longer[f.per], f.high*factor*longer[f.per]):
+		return unknowable(otherPeriod + f.evidence)
 	}
 	if t.OutOf > 0 && f.outOf > 0 {
 		factor = t.OutOf / f.outOf
@@ -208,7 +240,7 @@ func (t *test) figures(s *sheet) []figure {
 			case m.tokens.match(m.end+1, "today|yesterday|this week|this month") > 0: // "948 stars today" is no total
 			case t.Field != "" && suits(m.figure) && (name == t.field.name || m.precedes(labelOf(t.Field).stems)):
 				labelled = append(labelled, m.figure)
-			case t.measures(m.unit) && !other && (t.Field == "" || name == ""):
+			case t.measures(m.unit) && !other && (t.Field == "" || name == "") && !m.hedged():
 				plain = append(plain, m.figure)
 			}
 		}

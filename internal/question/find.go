@@ -1,6 +1,7 @@
 package question
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,7 +27,7 @@ func (t *test) find(s *sheet) outcome {
 				return unknowable("the page says both: " + weak.evidence)
 			case o.truth == filter.Yes && f.name != titleField && f.field.name != w.concept.class && w.concept.class != "stock" && w.rival(scope[:1], false) == &s.facts[0]:
 				return unknowable("the title says otherwise: " + s.facts[0].quote()) // a blue one "also comes in white"
-			case o.truth == filter.Yes, o.truth == filter.Unknown && f.name == titleField:
+			case o.truth == filter.Yes, o.truth == filter.Unknown && f.name == titleField && t.Kind == Entity:
 				return o
 			case weak.truth == "":
 				weak = o
@@ -41,6 +42,12 @@ func (t *test) find(s *sheet) outcome {
 	missing := slices.Clone(w.stems)
 	for _, f := range scope {
 		left := slices.DeleteFunc(slices.Clone(missing), func(stem string) bool { return t.findIn(f, stem).truth == filter.Yes })
+		if len(left) < len(missing) && f.prose() && t.Kind != Topic { // "outdoor seats and an indoor pool"
+			if len(left) == 0 {
+				weak = unknown("the words stand apart: " + f.quote())
+			}
+			continue
+		}
 		if len(left) == 0 && (!s.ownPage || len(f.text) < evidenceLength) {
 			return yes(strings.Join(append(evidence, f.quote()), "; "))
 		}
@@ -48,7 +55,7 @@ func (t *test) find(s *sheet) outcome {
 			missing, evidence = left, append(evidence, f.quote())
 		}
 	}
-	return outcome{}
+	return weak
 }
 
 // labelled reads a fact whose name is the words: "Waterproof: no", or a phone for "with a phone".
@@ -93,44 +100,11 @@ func (t *test) findIn(f *fact, spelling string) (o outcome) {
 		if start == 0 || line[start-1] != ' ' || line[from] != ' ' {
 			continue
 		}
-		before, after := line[:start], line[from+1:]
-		next, _, _ := strings.Cut(after, " ")
-		quote := f.quoteNear(start * len(f.text) / len(line))
-		switch {
-		case t.Kind == Mention:
-			return yes(quote)
-		case endsWithAny(before, " no | not | non | without | isnt | never | lack | not a | not an | without a | without an | no longer | not currently "),
-			next == "free" && !strings.HasPrefix(after, "free shipping") && !strings.HasPrefix(after, "free delivery"),
-			strings.HasPrefix(after, ": no "), strings.HasPrefix(after, "not included "), strings.HasPrefix(after, "sold separately "):
-			o = no(quote)
-		case t.Kind == Entity && accessory(before, after, f.name == titleField):
-			o = unknowable("it may be an accessory: " + quote)
-		default:
-			return yes(quote)
+		found := t.weigh(f, line[:start], line[from+1:], f.quoteNear(f.offsetOf(line[:start])))
+		if found.truth == filter.Yes {
+			return found
 		}
+		o = cmp.Or(o, found)
 	}
 	return o
-}
-
-// accessory reports whether the words around a thing's name make it that of
-// something for it: "bike rack", "stand for any laptop", "clarinet, box of 10 reeds".
-func accessory(before, after string, title bool) bool {
-	rest := strings.Fields(after)
-	switch {
-	case len(rest) > 0 && token{text: rest[0]}.is(accessories):
-		return true
-	case !title:
-		return false
-	}
-	packed := slices.Contains(rest, "of") && !slices.Contains(rest, "with") && token{text: rest[len(rest)-1]}.is(accessories)
-	return packed || strings.Contains(before, " for ")
-}
-
-func endsWithAny(s, endings string) bool {
-	for ending := range strings.SplitSeq(endings, "|") {
-		if strings.HasSuffix(s, ending) {
-			return true
-		}
-	}
-	return false
 }

@@ -28,27 +28,8 @@ type FollowUp struct {
 	measure measure
 	of      field  // what is measured or looked up
 	by      string // the field to group by
+	ranked  bool   // groups come in the order of their measure, not of their size
 	fewest  bool   // groups come smallest first
-}
-
-// A measure is what an ask works out.
-type measure string
-
-const (
-	count   measure = "count"
-	average measure = "average"
-	median  measure = "median"
-	total   measure = "total"
-	spread  measure = "range"
-	values  measure = "values"
-)
-
-var measures = []meaning[measure]{
-	{"average|mean|avg|on average|typical", average},
-	{"median", median},
-	{"total|sum|sum of|sum up|add up|combined", total},
-	{"range|spread", spread},
-	{"how many|what percentage|what percent|what share|what fraction|count|number of|total number of|are there|is there|do any|does any|are any|is any|any|anything", count},
 }
 
 const (
@@ -58,12 +39,14 @@ const (
 	reaimEndings = "too|as well|instead|also|?|.|!"
 	moreOfIt     = "more|find more|get more|more results|more sources|more rows|find more sources|search more|search again|keep going|keep searching|keep looking|continue|dig deeper|go deeper|other sites|other sources|more sites"
 
+	assent = "yes|yeah|yep|no|sure|go ahead|do it|confirm|proceed|sounds good"
+
 	ownRows = "ones|items|results|rows|products|options|listings|entries"
 
 	// pointers refer to the rows at hand, and ask nothing of them.
 	pointers = "only|just|keep|filter|filter to|filter by|filter for|narrow to|narrow down to|narrow it to|narrow it down to|limit to|restrict to|" +
-		"show|show me|list|give me|find|get|tell me|i want|i need|i only want|what|whats|which|who|is|are|was|were|do|does|has|have|there|we|you|did you find|" +
-		"the|a|an|all|of|those|these|them|they|that|one|ones|it|row|rows|result|results|item|items|among|out of|and|now|then|,"
+		"show|show me|list|give me|find|get|tell me|tell me about|tell me more about|more about|i want|i need|i only want|what|whats|which|who|is|are|was|were|do|does|there|we|you|did you find|" +
+		"the|a|an|all|everything|of|those|these|them|they|that|one|ones|it|row|rows|result|results|item|items|among|out of|and|now|then|,"
 )
 
 // ParseFollowUp reads what was said after the search that asked a question.
@@ -86,6 +69,8 @@ func ParseFollowUp(text string, asked Parsed, now time.Time) FollowUp {
 	lead := ts.match(r.i, reaims)
 	narrows := ts.match(r.i+lead, "only|just|exclude|remove|drop|hide|without|no|not|sort|filter|those|the ones|how many|which") > 0
 	switch {
+	case ts.skip(0, assent+"|"+courtesies) == len(ts) && len(urls) == 0: // a proposal is confirmed by an argument
+		return FollowUp{Intent: Confused}
 	case ts.match(r.i, moreOfIt) == last-r.i && last > r.i:
 		return FollowUp{Intent: Reaim, Parsed: asked}
 	case len(urls) > 0 || (lead > 0 || ending || r.findsAnother(asked)) && !narrows && ts.match(r.i, "exclude|remove|drop|hide") == 0:
@@ -122,20 +107,22 @@ func reaim(text string, urls []string, asked Parsed, now time.Time) FollowUp {
 	if len(p.Criteria)+len(urls) == 0 && p.Order == nil && sameThing {
 		return FollowUp{Intent: Confused}
 	}
-	search := []string{text}
+	search, thing := []string{text}, asked.Entity
 	for _, old := range asked.Criteria {
 		replaced := slices.ContainsFunc(p.Criteria, func(c Criterion) bool { return c.replaces(old) })
 		describes := old.Kind != Number && old.Kind != Date && old.Field != locationField // "blue" was said of the kettles
 		if !replaced && (sameThing || !describes) {
 			p.require(old)
-			if old.Kind != Entity {
+			if old.Kind == Entity {
+				thing = old.Text
+			} else {
 				p.assume("%q carries over from the first question", old.Text)
 				search = append(search, old.Text)
 			}
 		}
 	}
 	if sameThing {
-		p.Entity, search = asked.Entity, append([]string{asked.Entity}, search...)
+		p.Entity, search = asked.Entity, append([]string{thing}, search...)
 	}
 	p.Order, p.Search = cmp.Or(p.Order, asked.Order), strings.Join(strings.Fields(strings.Join(search, " ")), " ")
 	return FollowUp{Intent: Reaim, Parsed: p}
@@ -170,7 +157,9 @@ func (f *FollowUp) read(r *reader) {
 	f.cutLookup(r, asks)
 	// "Kettles" and "ones" are the rows at hand, so "blue kettles" and "blue ones" ask only for "blue".
 	head := tokenize(f.Parsed.Entity).last()
-	r.i = r.tokens.skip(r.i, strings.ReplaceAll(pointers, "|has|have|", "|"))
+	if r.tokens.match(r.i, "get rid of") == 0 {
+		r.i = r.tokens.skip(r.i, pointers)
+	}
 	r.tokens = append(r.tokens[:r.i:r.i], slices.DeleteFunc(slices.Clone(r.tokens[r.i:]), func(t token) bool {
 		generic := t.is(ownRows) || head.kind == end && t.plural() && broad(tokens{t}) && fieldOf(tokens{t}).sort == 0
 		named := t.kind == word && !t.proper() && !t.hyphened && (singular(t.text) == head.text || generic)
@@ -193,118 +182,4 @@ func (f *FollowUp) read(r *reader) {
 // cut removes tokens that have been understood.
 func (r *reader) cut(from, to int) {
 	r.tokens = slices.Concat(r.tokens[:from], r.tokens[min(to, len(r.tokens)):])
-}
-
-// cutMeasure reads "how many" and "the average price".
-func (f *FollowUp) cutMeasure(r *reader) {
-	if n := r.tokens.match(r.i, "summarize|summarise|summary|overview|give me a summary|give me an overview"); n > 0 {
-		f.measure, f.of = spread, fieldOf(tokenize(priceField))
-		r.cut(r.i, r.i+n)
-		return
-	}
-	for i := r.i; i < len(r.tokens); i++ {
-		m, n := lookup(r.tokens, i, measures)
-		if ts := r.tokens; n == 0 || ts.at(i+n).hyphened || m == count && i > ts.skip(r.i, "what|whats|is|the|and|tell me|give me|show me") || m == spread && ts.at(i-2).is("in|$") {
-			continue
-		}
-		from, to := i, i+n
-		if m != count {
-			at := r.tokens.skip(to, "of|the|their|number of")
-			named, length := r.tokens.fieldAt(at)
-			before, back := r.tokens[r.i:i].trailingField()
-			switch {
-			case length > 0:
-				f.of, to = named, at+length
-			case back > 0:
-				f.of, from = before, i-back
-			case r.content(at):
-				f.of, to = fieldOf(r.tokens[at:at+1]), at+1
-			default:
-				f.of = fieldOf(tokenize(priceField))
-			}
-			to = r.tokens.skip(to, "of|for")
-		}
-		f.measure = m
-		r.cut(from, to)
-		r.i = r.tokens.skip(r.i, "calculate|compute|how much")
-		return
-	}
-	// "The lowest price" is an order, which the reader knows; "min price" is made one.
-	for i, t := range r.tokens {
-		if named, n := r.tokens.fieldAt(i + 1); t.is("min|minimum|max|maximum") && n > 0 && !slices.ContainsFunc(r.tokens[i:], func(t token) bool { return t.kind == digits }) {
-			f.Parsed.Order, f.Parsed.Limit = &Order{Text: r.textOf(i, i+1+n), Field: named.name, Desc: t.is("max|maximum")}, 1
-			r.cut(i, i+1+n)
-			return
-		}
-	}
-}
-
-// cutGroup reads "by brand", "for each city" and "which brands are there".
-func (f *FollowUp) cutGroup(r *reader) {
-	ts := r.tokens
-	sorts := slices.ContainsFunc(ts, func(t token) bool { return t.is("sort|sorted|order|ordered|rank|ranked|top") })
-	for i := r.i; i < len(ts) && !sorts; i++ {
-		n := ts.match(i, "by|per|for each|in each|from each|of each|does each|by each|each|group by|grouped by|group them by|breakdown by|broken down by|break down by|break it down by|break them down by|split by")
-		if n > 0 {
-			n = ts.skip(i+n, "number of|the") - i
-		}
-		named, length := ts.fieldAt(i + n)
-		if n == 0 || ts.at(i+n).kind != word || ts[i+n].proper() || length == 0 && (ts[i].text == "by" && i+n+1 < len(ts) || f.measure == "" && n == 1 || ts[i+n].is("hour|day|night|week")) {
-			continue
-		}
-		if f.by, f.measure = ts[i+n:i+n+max(length, 1)].String(), cmp.Or(f.measure, count); named.sort == monetary && f.measure == count && n == 1 {
-			f.by, f.measure = "", ""
-			continue
-		}
-		r.cut(i, ts.skip(i+n+max(length, 1), "have|has|are there"))
-		return
-	}
-	at := ts.skip(r.i, "what|which|whats|who|list|show|show me|are|is|the|all|different|distinct|unique")
-	named, length := ts.fieldAt(at)
-	if named.sort != textual || named.name == titleField || key(ts[at:at+length].String()) == key(f.Parsed.Entity) {
-		return
-	}
-	to := ts.skip(at+length, "are|is|there|represented|listed|available|included|appear|appears|do we have|did you find|has|have|the")
-	desc, extreme := lookup(ts, to, extremes)
-	compared, _ := ts.fieldAt(to + extreme)
-	_, ranks := lookup(ts, to, superlatives)
-	switch next := ts.at(to + extreme); {
-	case f.measure != "" && f.measure != count: // "which brand is the cheapest on average": all are listed
-		f.by, to = named.name, to+max(ranks, extreme)
-	case extreme > 0 && ranks <= extreme && compared.sort == 0 && (next.plural() || next.kind == end || next.is("common|frequent")):
-		f.by, f.measure, f.fewest, to = named.name, count, !desc, min(to+extreme+1, len(ts))
-	case ranks+extreme > 0:
-		f.measure, f.of, r.plural = values, named, ts[at].plural()
-	case ts[at].plural():
-		f.by, f.measure = named.name, count
-	default:
-		return
-	}
-	r.cut(r.i, to)
-}
-
-// cutLookup reads "what is the price of" and "how much is".
-func (f *FollowUp) cutLookup(r *reader, asks bool) {
-	ts := r.tokens
-	if f.measure != "" {
-		return
-	}
-	name, n := lookup(ts, r.i, []meaning[string]{
-		{"how much is|how much are|how much does|how much do|how much for", priceField}, {"when is|when are|when was", dateField}, {"where is|where are", locationField},
-	})
-	if n > 0 {
-		f.measure, f.of = values, fieldOf(tokenize(name))
-		if r.cut(r.i, r.i+n); r.tokens.last().is("cost|costs|located") {
-			r.cut(len(r.tokens)-1, len(r.tokens))
-		}
-		r.single = false
-		return
-	}
-	at := ts.skip(r.i, "what|whats|which|is|are|the|their|list|show|show me|give me|tell me")
-	if named, length := ts.fieldAt(at); length > 0 && (asks || at > r.i) && (at+length == len(ts) || ts[at+length].is("of|for|is")) {
-		if _, compared := r.quantityAt(ts.skip(at+length, "of|for|is")); !compared {
-			f.measure, f.of = values, named
-			r.cut(r.i, ts.skip(at+length, "of|for|is"))
-		}
-	}
 }

@@ -94,6 +94,9 @@ func (r *reader) add(c Criterion, to int) {
 	if r.continuesDenial(c) {
 		c.Not = true
 	}
+	if c.Not && r.joiner != "" && len(r.criteria) > 0 && r.criteria[len(r.criteria)-1].Not && !r.tokens[r.from:to].deny() {
+		c.Text = "not " + c.Text // a person or a model may read it alone
+	}
 	switch last := len(r.criteria) - 1; {
 	case last >= 0 && r.mixedOr && r.joiner == "":
 		// In "A or B C", nothing tells whether C is asked of A too.
@@ -109,6 +112,16 @@ func (r *reader) add(c Criterion, to int) {
 	}
 	r.i = to
 	r.previous, r.clause = r.clause, clause{from: to}
+}
+
+// deny reports whether the tokens hold a word of denial.
+func (ts tokens) deny() bool {
+	for i, t := range ts {
+		if l, _ := lookup(ts, i, links); l.negates || t.is(negations+"|non") {
+			return true
+		}
+	}
+	return false
 }
 
 // continuesDenial reports whether the last criterion's "not" reaches c, as in

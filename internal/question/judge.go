@@ -71,6 +71,7 @@ type test struct {
 	field  field
 	wanted *wanted
 	term   filter.Term
+	entity []string // the stems of what the question asks for
 }
 
 func compile(c Criterion) *test {
@@ -101,7 +102,7 @@ func (t *test) each(visit func(*test)) {
 func (t *test) run(s *sheet) outcome {
 	var o outcome
 	switch t.Kind {
-	case Entity, Name, Feature, Mention:
+	case Entity, Name, Topic, Feature, Mention:
 		o = t.words(s)
 	case Number:
 		o = t.number(s)
@@ -155,7 +156,7 @@ func (t *test) exact(s *sheet) outcome {
 //
 // It remembers which of the question's words each site's rows have used, since
 // a row's silence means "no" only where other rows speak up. It also orders
-// amounts in one currency: the question's, or else the first that it meets.
+// amounts of one scale only: the question's currency, or else the first that it meets.
 type Judge struct {
 	tests []*test
 	order *Order
@@ -164,6 +165,7 @@ type Judge struct {
 	mu       sync.Mutex
 	spoken   map[spoken]bool
 	currency string
+	scale    *string
 }
 
 type spoken struct {
@@ -174,8 +176,11 @@ type spoken struct {
 // NewJudge prepares to judge rows against a question.
 func NewJudge(p Parsed) *Judge {
 	j := &Judge{order: p.Order, spoken: map[spoken]bool{}}
+	entity := tokenize(p.Entity).stems()
 	for _, c := range p.Criteria {
-		j.tests = append(j.tests, compile(c))
+		root := compile(c)
+		root.each(func(t *test) { t.entity = entity })
+		j.tests = append(j.tests, root)
 		if unitOf(c.Unit).money() {
 			j.currency = c.Unit
 		}
@@ -218,6 +223,9 @@ func (j *Judge) listen(s *sheet) {
 			}
 			if t.Kind == Entity && strings.Contains(s.facts[0].stemLine(), t.wanted.spellings[0]) {
 				s.list.titled[t]++
+				if t.namesLast(s) {
+					s.list.headed[t]++
+				}
 			}
 		})
 	}
@@ -259,26 +267,31 @@ func (o outcome) check(criterion string) Check {
 
 const lastRank = math.MaxFloat32
 
-// rank places a row in the order. A row that is out anyway does not choose the currency.
+// rank places a row in the order. A row that is out anyway does not choose the scale.
 func (j *Judge) rank(s *sheet, contends bool) (float64, outcome) {
 	f, ok := j.by.figure(s)
 	if !ok {
 		return lastRank, unknown("the row gives no " + j.order.Field)
 	}
-	if f.unit.money() {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		if j.currency == "" && contends {
-			j.currency = f.unit.symbol
-		}
-		if j.currency != "" && j.currency != f.unit.symbol {
-			return lastRank, unknowable(otherCurrency + ": " + f.evidence)
-		}
+	place, scale := f.place()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.currency == "" && f.unit.money() && contends {
+		j.currency = f.unit.symbol
+	}
+	if f.unit.money() && j.currency != "" && j.currency != f.unit.symbol {
+		return lastRank, unknowable(otherCurrency + ": " + f.evidence)
+	}
+	if j.scale == nil && contends {
+		j.scale = &scale
+	}
+	if j.scale != nil && *j.scale != scale {
+		return lastRank, unknowable("the amount is in another unit than the other rows': " + f.evidence)
 	}
 	if j.order.Desc {
-		return -f.key(), yes(f.evidence)
+		place = -place
 	}
-	return f.key(), yes(f.evidence)
+	return place, yes(f.evidence)
 }
 
 // Look tries a row's own page on the criteria that its list left unknown.

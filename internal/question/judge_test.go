@@ -101,6 +101,30 @@ var judgements = []struct {
 	{"items that my aunt would like, under $10", "", []string{"? A | price=$5", "n A | price=$15"}},
 	{"the longest trail", "", []string{"y A | km=12.4 | mi=7.7", "? A | text=2 km | text_2=300 m"}},
 	{"cheapest items", "", []string{"y A | price=$5", "? A | price=€1", "? A"}},
+	{"lowest paying jobs", "", []string{"y A | salary=$50,000 a year", "y A | salary=$60,000", "? A | salary=$90 an hour"}},
+	{"homes under $2,000", "", []string{"y A | price=$1,500/month", "? A | price=$600 per week", "y A | price=$300 per week", "n A | price=$2,500/month"}},
+	{"jobs paying over $60k", "", []string{"? A | salary=$8,000 a month"}},
+	{"events shorter than 1 hour", "", []string{"y A | text=45 minutes", "? A | text=5 minutes from the station"}},
+
+	{"hotels with a pool", "", []string{
+		"y A | description=Rooftop pool and spa. No pets.", "? A | description=5 minutes from a public pool.", "? A | description=The pool is closed this year.",
+		"n A | description=Pool: none", "n A | description=Pool not included", "? A | description=There is no gym, sauna or pool.", "? A | description=Pool on request",
+	}},
+	{"hotels with an outdoor pool", "", []string{"y A | description=A heated outdoor pool.", "? A | description=Outdoor seats and an indoor pool."}},
+	{"remote jobs", "", []string{"y A | location=Remote or hybrid", "? A | description=Hybrid, with remote Fridays.", "? A | description=You will lead a small and remote sales team."}},
+	{"manual cars", "Cars", []string{"y A | description=One owner. Manual, with a roof.", "y A | description=A rare manual car.", "? A | description=Owner's manual and keys.", "? A | description=Manual seats."}},
+	{"2 person tents", "", []string{"y A 2-Person Tent", "n A 1 Person Tent, 2 doors"}},
+	{"opinions with Aro in the case name", "", []string{"? Aro v. Bex"}},
+	{"monitors", "", []string{"y A Monitor", "y B Monitor (Open Box)", "y C Monitor Black", "? Dual Monitor Arm"}},
+	{"hotels with a pool", "", []string{"? A | location=Pool, Cornwall"}},
+	{"kettles", "Kettles", []string{"y A Kettle", "y B Kettle", "? C Warmer"}},
+	{"items in stock", "", []string{"? A | availability=Back in stock soon"}},
+	{"Sony lenses", "", []string{"y Sony 50mm Lens", "? Aro 50mm Lens for Sony E"}},
+	{"lenses for Sony", "", []string{"y Aro 50mm Lens for Sony E"}},
+	{"leather items", "", []string{"y Leather A", "? Faux Leather A", "? A, leather look"}},
+	{"robot articles", "", []string{"y A | description=A new way to teach robots what they should not touch.", "n B"}},
+	{"laptops", "", []string{"y Aro Laptop", "? Zen Air", "n Zen Charger", "? Zen Tote | description=It keeps a laptop dry on the wettest of days."}},
+	{"hotels in the Algarve", "", []string{"? A | location=Faro"}},
 }
 
 func TestJudge(t *testing.T) {
@@ -134,6 +158,13 @@ func TestRank(t *testing.T) {
 		if got := titles(sorted); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
+	}
+}
+
+func TestEvidenceFromALongTextHasTheWords(t *testing.T) {
+	text := strings.Repeat("Well-made, top-notch; ", 40) + "it has a timer. " + strings.Repeat("So on ", 40)
+	if v := question.NewJudge(parse(t, "items with a timer")).Page(extract.Page{}, rows("A | description="+text))[0]; !strings.Contains(v.Checks[0].Evidence, "has a timer") {
+		t.Errorf("got %+v", v)
 	}
 }
 

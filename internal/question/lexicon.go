@@ -243,16 +243,19 @@ func (ts tokens) conceptAt(i int) (concept, int) {
 
 const (
 	// broadNouns name things whose titles do not say what they are, so no row is asked to.
-	broadNouns = "item|thing|one|product|listing|result|entry|record|row|option|offer|deal|everything|anything|something|stuff|model|" +
-		"job|role|position|opening|vacancy|career|opportunity|posting|" +
-		"event|meeting|conference|exhibition|session|concert|show|" +
-		"article|post|story|news|headline|announcement|release|paper|publication|report|document|notice|page|link|" +
-		"opinion|decision|ruling|judgment|tender|grant|scholarship|program|programme|course|class|" +
-		"company|business|firm|startup|organization|organisation|vendor|supplier|maker|manufacturer|brand|store|shop|school|" +
-		"person|member|speaker|author|contact|" +
-		"book|novel|title|movie|film|video|song|track|album|game|painting|artwork|sound|recipe|quote|" +
-		"home|house|property|investment|place|trail|restaurant|hotel|city|country|" +
-		"repository|repo|project|package|library|tool|app|thread|topic|discussion|forum|review|comment|question"
+	broadNouns = "item|thing|one|product|listing|result|entry|record|row|option|everything|anything|something|somewhere|stuff|model|" +
+		"job|role|position|opening|vacancy|career|opportunity|posting|event|page|link|document|opinion|decision|ruling|judgment|course|" +
+		"company|business|firm|organization|organisation|person|contact|book|title|movie|film|home|property|place|trail|city|country|" +
+		"repository|repo|project|thread|topic|discussion|forum|review|comment|question|" + writings + "|" + trustedNouns
+
+	// writings are about something, which the words before them name: "AI articles".
+	writings = "article|post|story|news|headline|paper|publication"
+
+	// trustedNouns are broad nouns whose lists often hold other things too, so the answer says that it took them on trust.
+	trustedNouns = "offer|deal|meeting|conference|exhibition|session|concert|show|announcement|release|report|notice|" +
+		"tender|grant|scholarship|program|programme|class|startup|vendor|supplier|maker|manufacturer|brand|store|shop|school|" +
+		"member|speaker|author|novel|video|song|track|album|game|painting|artwork|sound|recipe|quote|" +
+		"house|investment|restaurant|hotel|package|library|tool|app"
 
 	// broadPrefixes add nothing to a broad noun: "blog posts", "court opinions".
 	broadPrefixes = "blog|court|legal|news|job|product|search|research|forum|press|github|open|current|available|individual|different"
@@ -271,8 +274,11 @@ const (
 	// qualityEndings make one quality of two words: "dishwasher safe".
 	qualityEndings = "proof|free|safe|friendly|resistant|compatible|ready"
 
+	// countedParts are what a number before a thing counts, where it is no number of rows: "2 person tents".
+	countedParts = "person|man|player|piece|slice|port|pack|string|key|speed|burner|drawer|shelf|tier|wheel|cup|channel|way|season"
+
 	// opinions cannot be read off a page.
-	opinions = "good|great|nice|decent|suitable|ideal|perfect|reliable|durable|comfortable|easy|worth|better|worse|interesting|fun|beautiful|" +
+	opinions = "good|great|nice|ok|okay|decent|suitable|ideal|perfect|reliable|durable|comfortable|easy|worth|better|worse|interesting|fun|beautiful|" +
 		"stylish|quality|similar|like|enough|would|should|could|might|too|very|really|than|if|unless|because|least|most|more|fewer|my|our|your|after|before|when|how|why|what"
 )
 

@@ -33,6 +33,13 @@ func (m mention) label() string {
 	return ""
 }
 
+// hedged reports whether a figure that has no label seems to be of something else: "fits 15 inch", "5 minutes from".
+func (m mention) hedged() bool {
+	return m.tokens.at(m.start-1).is("fits|for|holds|supports|carries|within") && m.unit.dimension != "volume" ||
+		m.tokens.at(m.start-1).is("to") && m.tokens.at(m.start-3).is("fits|for|holds|supports|carries") ||
+		m.tokens.at(m.end).is("from|away|ago|walk|drive|cable|cord|warranty|load|left")
+}
+
 func (m mention) precedes(stems []string) bool {
 	at := m.tokens.skip(m.end, "of|+")
 	return len(stems) > 0 && slices.Equal(m.tokens[at:min(at+len(stems), len(m.tokens))].stems(), stems)

@@ -50,6 +50,7 @@ func Refine(ctx context.Context, c *model.Client, p Parsed, now time.Time, budge
 		p.NotUnderstood = slices.DeleteFunc(p.NotUnderstood, func(s string) bool { return s == part.Part })
 		p.Criteria = slices.DeleteFunc(p.Criteria, func(c Criterion) bool { return c.Kind == Unclear && c.Text == part.Part })
 		p.require(read.Criteria...)
+		p.Assumed = distinct(append(p.Assumed, read.Assumed...))
 		p.assume("the model read %.200q as %.200q", part.Part, strings.Join(part.Conditions, "; "))
 	}
 	return p, cost, nil
@@ -83,10 +84,8 @@ type rulings struct {
 	} `json:"rulings"`
 }
 
-const (
-	exhibitLength = 2000 // characters for each row: five fit the 4,096 tokens that Ollama allows by default
-	shortestQuote = 3
-)
+// exhibitLength is in characters for each row: five fit the 4,096 tokens that Ollama allows by default.
+const exhibitLength = 2000
 
 // Consult asks a model about the criteria that are still unknown, and updates
 // the verdicts. A ruling counts only if its quotation is in that row's text.
@@ -113,7 +112,7 @@ func (j *Judge) Consult(ctx context.Context, c *model.Client, cases []Case, budg
 	for _, r := range reply.Rulings {
 		truth, quote := filter.Truth(strings.ToLower(r.Answer)), strings.Join(strings.Fields(r.Quote), " ")
 		if r.Row < 0 || r.Row >= len(cases) || exhibits[r.Row].Criteria[r.Criterion] == "" || truth != filter.Yes && truth != filter.No ||
-			len(quote) < shortestQuote || !strings.Contains(value.Fold(exhibits[r.Row].Text), value.Fold(quote)) {
+			!quoted(exhibits[r.Row].Text, quote) {
 			continue
 		}
 		v := cases[r.Row].Verdict
@@ -121,6 +120,29 @@ func (j *Judge) Consult(ctx context.Context, c *model.Client, cases []Case, budg
 		v.settle()
 	}
 	return cost, err
+}
+
+// quoted reports whether a quotation is whole words from one line of an exhibit, and says something. The names of
+// fields are errand's and not the page's, so a quotation that ends within one is none.
+func quoted(text, quote string) bool {
+	words := tokenize(quote)
+	if !slices.ContainsFunc(words, func(t token) bool { return t.kind != sign && !t.is(fillers+"|a|an|the|and|or|of|in|to|for|with") }) {
+		return false
+	}
+	spelt := func(a, b token) bool { return a.text == b.text }
+	for line := range strings.Lines(text) {
+		ts := tokenize(line)
+		name := slices.IndexFunc(ts, func(t token) bool { return t.text == ":" })
+		for end := max(len(words), name+2); end <= len(ts); end++ {
+			if slices.EqualFunc(ts[end-len(words):end], words, spelt) {
+				return true
+			}
+		}
+		if _, said, _ := strings.Cut(line, ":"); unspaced(quote) && strings.Contains(said, quote) {
+			return true
+		}
+	}
+	return false
 }
 
 // foreign reports whether a text names a currency other than the row's.
@@ -150,7 +172,7 @@ func (c Case) text(tests []*test) string {
 	var b strings.Builder
 	for _, f := range facts {
 		if f.text != "" && b.Len() < 4*exhibitLength {
-			b.WriteString(strings.TrimPrefix(f.name+": "+f.text, ": ") + "\n")
+			b.WriteString(cmp.Or(f.name, "text") + ": " + strings.Join(strings.Fields(f.text), " ") + "\n")
 		}
 	}
 	return fmt.Sprintf("%.*s", exhibitLength, b.String())

@@ -14,6 +14,12 @@ var urlPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(lead + `[<("']?((?i:https?)://[^\s<>"]+|\b(?:[a-z0-9-]+\.)+[a-z]{2,}\b(?:/[^\s<>"]*)?)[>"]?`)
 })
 
+// URLs returns the addresses that a search or a follow-up would read from a text.
+func URLs(text string) []string {
+	_, urls := cutURLs(text)
+	return urls
+}
+
 // cutURLs takes the addresses out of a question, with the word that introduces each.
 func cutURLs(text string) (rest string, urls []string) {
 	var kept strings.Builder

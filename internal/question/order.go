@@ -11,7 +11,7 @@ var superlatives = []meaning[Order]{
 	{"newest|latest|most recent|most recently", Order{Field: dateField, Desc: true}},
 	{"oldest|earliest|soonest", Order{Field: dateField}},
 	{"longest", Order{Field: "length", Desc: true}},
-	{"shortest", Order{Field: "length"}},
+	{"shortest|quickest", Order{Field: "length"}},
 	{"heaviest", Order{Field: "weight", Desc: true}},
 	{"lightest", Order{Field: "weight"}},
 	{"largest|biggest", Order{Field: sizeField, Desc: true}},
@@ -57,7 +57,7 @@ func (r *reader) limit() bool {
 	_, month := monthOf(ts.at(a.end))
 	counted := f.sort == counted && (r.content(a.end+counts) || !r.inEntity() || !ts[a.end].plural()) // "3 bedroom homes"
 	leads := len(r.phrase) == 0 && r.kind == "" && (r.inEntity() && (r.content(a.end) || ts.at(a.end).text == "of") || ranks+extreme > 0 || r.out.Order != nil && r.from == r.i)
-	if counted || month || (at == r.i || ts[r.i].text == "up") && !leads || ts.at(a.end).is("+|-|or|to") {
+	if counted || month || ts.at(a.end).is(countedParts) || (at == r.i || ts[r.i].text == "up") && !leads || ts.at(a.end).is("+|-|or|to") {
 		return false
 	}
 	if ts.at(at-1).is("top|first") && !r.inEntity() {
@@ -127,7 +127,7 @@ func (r *reader) superlative() bool {
 		}
 	}
 	// An opinion counts only in front of the entity: not in "tank tops", "Best Buy" or "good for beginners".
-	leading := len(r.phrase) == 0 && (r.inEntity() || r.kind == "" && !r.content(r.i+n) && !ts.at(r.i+n).is("for|at|with|to")) && !ts.at(r.i+n).hyphened && ts.at(r.i+n).text != "of"
+	leading := len(r.phrase) == 0 && (r.inEntity() || r.kind == "" && !r.content(r.i+n) && !ts.at(r.i+n).is("for|at|with|to|is|:|=")) && !ts.at(r.i+n).hyphened && ts.at(r.i+n).text != "of"
 	if n == 0 || r.not || r.negates || o.Loose && (!leading || ts[r.i].proper() && r.i > 0 && ts.at(r.i+1).proper()) {
 		return false
 	}

@@ -40,6 +40,8 @@ func (r *reader) flush() {
 func (r *reader) words(phrase tokens) Criterion {
 	if r.sibling(phrase) {
 		r.link, r.not = r.previous.link, r.previous.not
+	} else if r.adrift(phrase) {
+		r.lost = true
 	}
 	c := Criterion{Kind: r.kind, Field: r.field}
 	if f, n := phrase.trailingField(); f.sort == textual && n < len(phrase) && !r.explicit && !phrase.last().proper() {
@@ -65,10 +67,26 @@ func (r *reader) words(phrase tokens) Criterion {
 	case c.Kind == "":
 		c.Kind = Name
 	}
-	if r.negates != r.not && c.Kind != Mention && c.Field == "" && len(common) > 0 && !status(c.Words) {
+	if r.negates != r.not && c.Kind != Mention && (c.Field == "" || c.Field == locationField) && regionOf(c.Words) == nil && !status(c.Words) {
 		r.out.assume("only the rows that say %q are left out for it", c.Words)
 	}
 	return free(c)
+}
+
+// adrift reports whether a phrase with no link of its own may be more than one further condition:
+// "any brand but Sony", "except mugs and Sony", "mugs under $10 and plates".
+func (r *reader) adrift(phrase tokens) bool {
+	if r.kind != "" || r.not {
+		return false
+	}
+	if r.joiner == "" { // "that do not concern the State": the denial was spent on the verb
+		return r.previous.not && r.previous.kind == "" && r.tokens.at(r.from).is("the|a|an")
+	}
+	last := phrase.last()
+	concept, _ := phrase.conceptAt(0)
+	return r.out.Entity != "" && r.joiner != "," && r.previous.kind != Feature && last.plural() && !last.proper() && !quality(last.text) ||
+		r.tokens.at(r.from-1).text == "but" && (phrase[0].proper() || concept.class == "color") ||
+		r.joiner == "and" && r.previous.negates && r.previous.kind == Name
 }
 
 // hasAmount reports whether a price or an operator was left among words, where nothing can test it.

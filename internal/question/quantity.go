@@ -82,6 +82,8 @@ func (r *reader) quantity() bool {
 	switch {
 	case q.op == roughly:
 		r.out.assume("%q was read as within %.0f%%", r.textOf(r.i, q.end), tolerance*100)
+	case q.op == "" && q.high.unit.money() && (named.name != "" || len(r.phrase) == 0 || prefix || r.phrase.last().plural()):
+		r.out.assume("%q was read as exactly that amount", r.textOf(r.i, q.end))
 	case bare && q.high.unit.money() && named.name == "" && len(r.phrase) > 0 && !prefix && !r.phrase.last().plural():
 		r.take(q.end - r.i) // the word before it was probably a comparison: "undr $30"
 		return true

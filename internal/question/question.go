@@ -58,6 +58,7 @@ type Kind string
 const (
 	Entity  Kind = "entity"  // the thing asked for, which the page may say for all of its rows
 	Name    Kind = "name"    // a brand, place or variety: absent is no, where other rows have it
+	Topic   Kind = "topic"   // what it is about: as a name, but a passing mention counts
 	Feature Kind = "feature" // a quality: absent is unknown, since lists leave much out
 	Mention Kind = "mention" // the very words: absent is no
 	Number  Kind = "number"
@@ -107,7 +108,9 @@ type Order struct {
 	Loose bool `json:"loose,omitempty"`
 }
 
-func (k Kind) wordy() bool { return k == Entity || k == Name || k == Feature || k == Mention }
+func (k Kind) wordy() bool {
+	return k == Entity || k == Name || k == Topic || k == Feature || k == Mention
+}
 
 // Parse reads a question. An error means that the input is invalid; a
 // question that asks for no list is no error, and sets Abstain.

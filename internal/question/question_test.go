@@ -67,6 +67,13 @@ func TestCaveats(t *testing.T) {
 		"best kettles":                    `"best" is a matter of opinion`,
 		"kettles around $30":              "within 10%",
 		"events after May 5":              "2026 was assumed",
+		"Sony headphones or earbuds":      `"Sony" only in other words`,
+		"headphones by Sony":              "",
+		"racing shoes in London":          `"racing" or "London" only in other words`,
+		"kettles for $30":                 "exactly that amount",
+		"companies except American ones":  `only the rows that say "American"`,
+		"concerts":                        `taken to be what was asked for ("concerts")`,
+		"kettles under 30":                "read as a price",
 		"top 3 kettles":                   "says no order",
 		"cheapest lightest kettles":       `not understood: "lightest"`,
 	} {

@@ -24,6 +24,9 @@ type reader struct {
 	criteria []Criterion
 	starts   []int // the first token of each of criteria
 	mixedOr  bool  // the last criterion is an "or" of unlike things
+
+	inherited int  // how many criteria were there before this reading
+	lost      bool // the question is not of a shape that "and" can join
 }
 
 // A clause is what has been read since the last criterion.
@@ -57,12 +60,14 @@ var links = []meaning[link]{
 	{"near|nearby|around|close to", link{kind: Name, field: locationField, near: true}},
 	{"by", link{kind: Name, field: makerField}},
 	{"from|at", link{kind: Name, field: anyOrigin}},
-	{"for|of|on|to|as|against|versus|about|regarding|concerning|involving|related to|relating to|covering|starring|tagged|labeled|labelled", link{kind: Name}},
+	{"for|of|on|to|as|against|versus|starring|tagged|labeled|labelled", link{kind: Name}},
+	{"about|regarding|concerning|involving|involve|involves|related to|relating to|covering", link{kind: Topic}},
 	{"mentioning|mention|mentions|containing|contain|contains|matching|match|matches|saying|say|says|with the word|with the words|with the phrase|" +
 		"the word|the words|the phrase|the term|the keyword", link{kind: Mention}},
 	{"called|named|titled|entitled", link{kind: Mention, field: titleField}},
 	{"excluding|exclude|except|except for|other than|apart from|aside from|besides|but not|minus|skip|ignore|ignoring|avoid|omit|" +
-		"remove|drop|hide|leave out|filter out|get rid of|rather than|instead of|anything but|not including", link{kind: Name, negates: true}},
+		"remove|drop|hide|leave out|filter out|get rid of|rather than|instead of|not including|" +
+		"anything but|anyone but|anywhere but|everything but|all but|anyone except|anywhere except", link{kind: Name, negates: true}},
 	{"whose|where", link{names: true}},
 }
 
@@ -91,11 +96,12 @@ const (
 )
 
 func newReader(text string, now time.Time, out *Parsed) *reader {
-	return &reader{text: text, tokens: tokenize(text), now: now.UTC(), out: out}
+	return &reader{text: text, tokens: tokenize(text), now: now.UTC(), out: out, inherited: len(out.Criteria)}
 }
 
 func (r *reader) read() {
-	for r.from = r.i; r.i < len(r.tokens); {
+	start := r.i
+	for r.from = start; r.i < len(r.tokens); {
 		if r.entityEnded() {
 			r.flush()
 		}
@@ -112,9 +118,9 @@ func (r *reader) read() {
 		r.out.Limit = 1
 	}
 	if r.out.Limit > 0 && r.out.Order == nil {
-		r.out.assume("the question says no order, so the first %d rows are in the order of their pages", r.out.Limit)
+		r.out.assume("the question says no order, so rows are taken as they come")
 	}
-	r.out.require(r.criteria...)
+	r.audit(start)
 }
 
 // recognise reads whatever starts here, unless it is just another word of the phrase.

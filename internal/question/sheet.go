@@ -30,11 +30,12 @@ type list struct {
 
 	speaks map[*test]bool   // some row has the test's words
 	titled map[*test]int    // so many titles have them
+	headed map[*test]int    // so many name the entity as what they are: see namesLast
 	said   map[*test]string // the heading that has them, or ""
 }
 
 func newList() *list {
-	return &list{speaks: map[*test]bool{}, titled: map[*test]int{}, said: map[*test]string{}}
+	return &list{speaks: map[*test]bool{}, titled: map[*test]int{}, headed: map[*test]int{}, said: map[*test]string{}}
 }
 
 // sharedText returns the nameless text that every row repeats, such as a site's
@@ -160,7 +161,7 @@ func (f *fact) stemLine() string {
 		line.Grow(len(f.text) + 2)
 		ts := f.tokens()
 		for i, t := range ts {
-			if t.kind != sign || strings.Contains(",;:|(!?", t.text) || t.text == "." && !ts.at(i+1).glued || t.text == "-" && !t.glued {
+			if ts.inLine(i) {
 				line.WriteByte(' ')
 				line.WriteString(stem(t.text))
 			}
@@ -171,6 +172,24 @@ func (f *fact) stemLine() string {
 		f.line = line.String() + compounds.String() + " "
 	}
 	return f.line
+}
+
+func (ts tokens) inLine(i int) bool {
+	t := ts[i]
+	return t.kind != sign || strings.Contains(",;:|(!?", t.text) || t.text == "." && !ts.at(i+1).glued || t.text == "-" && !t.glued
+}
+
+// offsetOf returns where in the text a beginning of its stem line ends.
+func (f *fact) offsetOf(beginning string) int {
+	ts, left := f.tokens(), strings.Count(beginning, " ")
+	for i := range ts {
+		if ts.inLine(i) {
+			if left--; left == 0 {
+				return ts[i].start
+			}
+		}
+	}
+	return 0
 }
 
 const evidenceLength = 140

@@ -13,20 +13,19 @@ import (
 type wanted struct {
 	spellings []string // keys; the first is the question's own
 	stems     []string // to be found apart, where that is allowed
+	asked     []string // the stems of the whole criterion, its linking word included
 	concept   concept
 	region    *region
 	proper    bool
-	unspaced  bool // in a script that has no spaces
+	unspaced  bool
 	absent    string
 }
 
 func want(c Criterion) *wanted {
 	ts := tokenize(c.Words)
 	w := &wanted{
-		spellings: []string{key(c.Words)}, proper: ts.at(0).proper(), absent: "the row does not say " + strconv.Quote(c.Words),
-		unspaced: strings.ContainsFunc(c.Words, func(r rune) bool {
-			return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
-		}),
+		spellings: []string{key(c.Words)}, asked: tokenize(c.Text).stems(), proper: ts.at(0).proper(), absent: "the row does not say " + strconv.Quote(c.Words),
+		unspaced: unspaced(c.Words),
 	}
 	if c.Kind == Mention {
 		return w
@@ -42,18 +41,49 @@ func want(c Criterion) *wanted {
 	if len(ts) == 2 && ts[1].kind == word { // "water proof"
 		w.spellings = append(w.spellings, stem(ts[0].text+ts[1].text))
 	}
-	if len(ts) > 1 && len(w.concept.spellings) == 0 && w.region == nil && !slices.ContainsFunc(ts, func(t token) bool { return t.glued && t.kind == word || t.is(qualityEndings) }) {
+	if len(ts) > 1 && ts[0].kind != digits && len(w.concept.spellings) == 0 && w.region == nil && !slices.ContainsFunc(ts, func(t token) bool { return t.glued && t.kind == word || t.is(qualityEndings) }) {
 		w.stems = slices.DeleteFunc(ts.stems(), func(s string) bool { return s == "of" || s == "the" })
 	}
 	return w
 }
 
-// words judges a criterion that looks for words. Finding them is easy; the care goes into what their absence means.
+// unspaced reports whether a text is in a script that has no spaces.
+func unspaced(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool {
+		return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	})
+}
+
+// words judges a criterion that looks for words.
 func (t *test) words(s *sheet) outcome {
 	found := t.find(s)
-	if found.truth != "" {
+	if t.Kind == Entity && found.truth == filter.Yes && 2*s.list.headed[t] > s.list.titled[t] && !t.namesLast(s) {
+		return unknowable("it may be an accessory: " + found.evidence)
+	}
+	if found.truth != "" && (found.truth != filter.Unknown || found.final) {
 		return found
 	}
+	// A passing mention takes nothing from what the heading says, but it forbids a no.
+	if o := t.unsaid(s); found.truth == "" || o.truth == filter.Yes {
+		return o
+	}
+	return found
+}
+
+// namesLast is false for a title that goes on from the entity to another noun. Where
+// most titles end in the entity, "Monitor Arm" is an arm; elsewhere "Kettle Aro" is a kettle.
+func (t *test) namesLast(s *sheet) bool {
+	_, rest, _ := strings.Cut(s.facts[0].stemLine(), " "+t.wanted.spellings[0]+" ")
+	const sequels = ",|(|-|:|;|with|w|for|by|in|and|of|set|pack|kit|bundle|pro|plus|max|mini|small|medium|large|men|women"
+	more := leading(strings.Fields(rest), func(w string) bool { return w == "|" || token{text: w}.is(sequels) })
+	return len(more) == 0 || slices.ContainsFunc(more, func(w string) bool {
+		_, quality := concepts()[w]
+		return quality || len(w) < 3 || strings.ContainsFunc(w, isDigit) // a variant or a model
+	})
+}
+
+// unsaid judges a row that lacks the words.
+func (t *test) unsaid(s *sheet) outcome {
 	w, others := t.wanted, s.list.speaks[t]
 	scope, bound := t.scope(s)
 	if rival := w.rival(scope, s.ownPage); rival != nil && t.Kind != Mention {
@@ -74,14 +104,15 @@ func (t *test) words(s *sheet) outcome {
 			return yes(heading)
 		}
 		return unknown(w.absent)
+	case !others && heading == "" && (t.Field == locationField || !w.proper && !t.Not):
+		// Words that no row uses may be misread ones, or be true of all: "in the Algarve".
+		return unknown(w.absent)
 	case placed && (others || heading == ""), bound && others && heading == "":
 		return no(t.stated(scope).quote())
 	case heading != "" && !t.Not && !others:
 		return yes(heading)
 	case heading != "": // "Running shoes" heads a list in which some rows say "running" and others "racing"
 		return unknown(w.absent + ", though the page's heading does")
-	case t.Field == locationField && !bound && !others && !s.ownPage:
-		return unknown(w.absent)
 	case t.Field == locationField && !bound && s.list.locates:
 		return unknown("the row gives no location")
 	case others, t.Not, s.ownPage && t.Kind == Name && w.proper && len(s.facts) > 1:
@@ -91,7 +122,7 @@ func (t *test) words(s *sheet) outcome {
 }
 
 // unnamedThing judges a row that does not say that it is the entity. A guitar's
-// title seldom says "guitar", so silence counts only where titles do say it.
+// title need not say "guitar", so it is out only if it names something else.
 func (t *test) unnamedThing(s *sheet) outcome {
 	w, title := t.wanted, &s.facts[0]
 	names := func(nouns string) bool {
@@ -101,12 +132,15 @@ func (t *test) unnamedThing(s *sheet) outcome {
 	other := token{text: w.spellings[0]}.is(things) && names(things)
 	switch heading := t.heading(s); {
 	case heading != "" && !other && !names(accessories):
+		if 2*s.list.headed[t] >= s.list.rows && s.list.headed[t] > 1 {
+			return unknown(w.absent + ", though most titles and the page's heading do")
+		}
 		return yes(heading)
 	case heading != "":
 		return unknowable("it may be something else: " + title.quote())
 	case other:
 		return no(title.quote())
-	case s.list.titled[t] > 0 && (w.proper || 3*s.list.titled[t] >= s.list.rows):
+	case s.list.titled[t] > 0 && (w.proper || names(accessories)):
 		return no(w.absent)
 	}
 	return unknown(w.absent)
@@ -120,6 +154,9 @@ func (t *test) scope(s *sheet) (facts []*fact, bound bool) {
 	const places, makers = "location|country", "brand|author|company|seller|publisher"
 	switch t.Field {
 	case "":
+		if t.Kind == Feature && t.wanted.concept.class == "" { // a hotel in Pool has none for that
+			return s.where(func(f *fact) bool { return !is(places)(f) }), false
+		}
 	case locationField: // "in Berlin", but also "in blue": anything except who made it, and prose
 		if len(s.where(is(places))) > 0 {
 			return s.where(func(f *fact) bool { return !is(makers+"|description")(f) && f.name != "" }), true
@@ -172,7 +209,7 @@ func (t *test) elsewhere(s *sheet, scope []*fact) outcome {
 	wanted := t.wanted.region
 	var other *fact
 	for _, f := range scope {
-		if len(f.text) > evidenceLength {
+		if len(f.text) > evidenceLength || f.prose() {
 			continue
 		}
 		for _, r := range regionsIn(f.tokens()) {
