@@ -7,11 +7,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"net"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,16 +21,23 @@ import (
 var ErrBudget = errors.New("the budget does not cover a call to the model")
 
 const (
-	defaultMaxTokens = 2000
-	maxReplyBytes    = 4 << 20
-	templateTokens   = 400 // what a chat template may add around messages and tools
+	maxTokens      = 2000 // of a reply, reasoning included
+	templateTokens = 400  // what a chat template may add around messages and tools
 )
 
 // WorstCase returns the most that a request can cost. No tokenizer makes more
 // than one token of a byte, so the bound holds for every model and script.
 func (c *Client) WorstCase(req Request) money.USD {
 	body, _ := c.encode(req) // Chat reports a request that cannot be encoded
-	return c.price(len(body)+templateTokens, cmp.Or(req.MaxTokens, defaultMaxTokens))
+	return c.price(len(body)+templateTokens, maxTokens)
+}
+
+type noticeKey struct{}
+
+// WithNotice has Chat announce a request's worst case before it is sent, so that a crash
+// cannot hide a call that may be billed. An error from notice stops the call.
+func WithNotice(ctx context.Context, notice func(worst money.USD) error) context.Context {
+	return context.WithValue(ctx, noticeKey{}, notice)
 }
 
 // Chat sends one request, unless its worst case exceeds the budget. Refusals
@@ -44,15 +48,19 @@ func (c *Client) Chat(ctx context.Context, req Request, budget money.USD) (Reply
 	if worst > budget {
 		return Reply{}, fmt.Errorf("%w: it could cost %v and %v is left", ErrBudget, worst, budget)
 	}
+	if notice, ok := ctx.Value(noticeKey{}).(func(money.USD) error); ok {
+		if err := notice(worst); err != nil {
+			return Reply{}, err
+		}
+	}
 	for attempt := 1; ctx.Err() == nil; attempt++ {
 		sent, err := c.encode(req)
 		if err != nil {
 			return Reply{}, fmt.Errorf("encoding a request to the model: %w", err)
 		}
-		status, header, body, err := c.post(ctx, sent)
-		var dial *net.OpError
-		switch {
-		case errors.As(err, &dial) && dial.Op == "dial":
+		got, err := c.post(ctx, sent)
+		switch status, body := got.Status, got.Body; {
+		case err != nil && !got.Sent:
 			if !retry.Pause(ctx, attempt, nil) {
 				return Reply{}, fmt.Errorf("the model at %s cannot be reached (check --model-url): %w", c.endpoint.Host, err)
 			}
@@ -62,9 +70,9 @@ func (c *Client) Chat(ctx context.Context, req Request, budget money.USD) (Reply
 			reply, err := c.decode(body, worst)
 			reply.Cost = min(reply.Cost, budget)
 			return reply, err
-		case status == http.StatusBadRequest && attempt == 1 && bytes.Contains(body, []byte("max_completion_tokens")):
+		case status == http.StatusBadRequest && !bytes.Contains(sent, []byte(`"max_completion_tokens":`)) && bytes.Contains(body, []byte("max_completion_tokens")):
 			c.refusesMaxTokens.Store(true)
-		case !transient(status, body) || !retry.Pause(ctx, attempt, header):
+		case !transient(status, body) || !retry.Pause(ctx, attempt, got.Header):
 			return Reply{}, fmt.Errorf("the model answered HTTP %d%s: %s", status, hints[status], c.complaint(body))
 		}
 	}
@@ -84,43 +92,28 @@ func transient(status int, body []byte) bool {
 }
 
 func (c *Client) encode(req Request) ([]byte, error) {
-	out := chatRequest{Model: c.name, Messages: req.Messages, MaxTokens: cmp.Or(req.MaxTokens, defaultMaxTokens)}
+	out := chatRequest{Model: c.name, Messages: req.Messages, MaxTokens: maxTokens}
 	if c.refusesMaxTokens.Load() {
 		out.MaxTokens, out.MaxCompletionTokens = 0, out.MaxTokens
 	}
 	for _, tool := range req.Tools {
 		out.Tools = append(out.Tools, chatTool{Type: "function", Function: tool})
 	}
-	if req.MustAnswer && len(req.Tools) > 0 {
-		out.ToolChoice = "none"
-	}
 	if req.schema != nil {
 		out.ResponseFormat = &responseFormat{Type: "json_schema", Schema: namedSchema{Name: "reply", Strict: true, Schema: req.schema}}
 	}
-	if c.endpoint.Host == "openrouter.ai" { // or it may route to an upstream that ignores the cap and the schema
-		out.Provider = json.RawMessage(`{"require_parameters":true}`)
+	if c.endpoint.Host == "openrouter.ai" { // or it may route to an upstream that ignores the cap and the schema, or costs more than the worst case
+		out.Provider = fmt.Appendf(nil, `{"require_parameters":true,"max_price":{"prompt":%g,"completion":%g}}`, c.inputPrice, c.outputPrice)
 	}
 	return json.Marshal(out)
 }
 
-func (c *Client) post(ctx context.Context, sent []byte) (status int, header http.Header, body []byte, err error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(sent))
-	if err != nil {
-		return 0, nil, nil, err
-	}
-	req.Header.Set("Content-Type", "application/json")
+func (c *Client) post(ctx context.Context, body []byte) (retry.Reply, error) {
+	header := http.Header{}
 	if c.key != "" {
-		req.Header.Set("Authorization", "Bearer "+c.key)
+		header.Set("Authorization", "Bearer "+c.key)
 	}
-	resp, err := c.http.Do(req)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return 0, nil, nil, failed.Err // without the URL, which may hold a credential
-	}
-	defer resp.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
-	return resp.StatusCode, resp.Header, body, err
+	return retry.Send(ctx, c.http, retry.Request{URL: c.endpoint.String(), Header: header, Body: body, Timeout: c.timeout})
 }
 
 func (c *Client) decode(body []byte, worst money.USD) (Reply, error) {

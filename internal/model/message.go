@@ -10,10 +10,6 @@ import (
 type Request struct {
 	Messages []Message
 	Tools    []Tool
-	// MustAnswer keeps the tools in view but forbids calling them.
-	MustAnswer bool
-	// MaxTokens bounds the reply, reasoning included. Zero means 2,000.
-	MaxTokens int
 
 	schema json.RawMessage // set by JSON
 }
@@ -66,7 +62,7 @@ type Function struct {
 type Reply struct {
 	// Message holds text, tool calls or both. Append it to the conversation as it is.
 	Message Message
-	// Cut says that the reply stopped at MaxTokens.
+	// Cut says that the reply stopped at its limit of tokens.
 	Cut bool
 	// Cost is owed even when the call returns an error. It never exceeds the budget.
 	Cost money.USD
@@ -76,7 +72,6 @@ type chatRequest struct {
 	Model               string          `json:"model"`
 	Messages            []Message       `json:"messages"`
 	Tools               []chatTool      `json:"tools,omitempty"`
-	ToolChoice          string          `json:"tool_choice,omitempty"`
 	MaxTokens           int             `json:"max_tokens,omitempty"`
 	MaxCompletionTokens int             `json:"max_completion_tokens,omitempty"`
 	ResponseFormat      *responseFormat `json:"response_format,omitempty"`

@@ -3,6 +3,7 @@ package model_test
 import (
 	"errors"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -39,6 +40,18 @@ func TestNoCallPastTheBudget(t *testing.T) {
 	}
 }
 
+func TestANoticeCanStopACall(t *testing.T) {
+	server := modeltest.New(t, modeltest.Script(modeltest.Say("hi")))
+	var told money.USD
+	ctx := model.WithNotice(t.Context(), func(worst money.USD) error {
+		told = worst
+		return io.ErrClosedPipe
+	})
+	if _, err := server.Client().Chat(ctx, hello, dollar); !errors.Is(err, io.ErrClosedPipe) || told != server.Client().WorstCase(hello) || len(server.Requests()) > 0 {
+		t.Errorf("got %v after a notice of %v", err, told)
+	}
+}
+
 func TestRetries(t *testing.T) {
 	for status, attempts := range map[int]int{429: 3, 503: 3, 400: 1, 402: 1} {
 		server := modeltest.New(t, modeltest.Script(modeltest.Reply{Status: status, Text: "no, " + modeltest.Key}))
@@ -54,11 +67,11 @@ func TestAReasoningModelGetsItsOwnCap(t *testing.T) {
 		if r.MaxTokens > 0 {
 			return modeltest.Reply{Status: 400, Text: "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}
 		}
-		return modeltest.Say("a reply of more than two tokens")
+		return modeltest.Say(strings.Repeat("word ", 5000))
 	})
 	c := server.Client()
 	for range 2 {
-		if reply, err := c.Chat(t.Context(), model.Request{Messages: hello.Messages, MaxTokens: 2}, dollar); err != nil || !reply.Cut {
+		if reply, err := c.Chat(t.Context(), hello, dollar); err != nil || !reply.Cut {
 			t.Fatalf("got %+v, %v", reply, err)
 		}
 	}
@@ -100,6 +113,18 @@ func TestOtherServersReplies(t *testing.T) {
 	}
 }
 
+func TestARequestThatNeverLeftCostsNothing(t *testing.T) {
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	distrusting := &http.Client{Transport: &http.Transport{}}
+	reply, err := model.New(model.Settings{Model: "m", ModelURL: server.URL, ModelKey: "secret"}, distrusting).Chat(t.Context(), hello, dollar)
+	if err == nil || !strings.Contains(err.Error(), "cannot be reached") || reply.Cost != 0 {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}
+
 func TestJSON(t *testing.T) {
 	type answer struct {
 		N int `json:"n"`
@@ -120,7 +145,9 @@ func TestSettings(t *testing.T) {
 	if model.New(model.Settings{}, nil) != nil || !model.New(model.Settings{Model: "m"}, nil).Free() {
 		t.Error("want no client without a model, and a free one without a key")
 	}
-	for _, bad := range []model.Settings{{Model: "m", ModelURL: "localhost:11434"}, {Model: "m", ModelURL: "http://a.test", ModelInputPrice: new(-1.0)}} {
+	for _, bad := range []model.Settings{
+		{Model: "m", ModelURL: "localhost:11434"}, {Model: "m", ModelURL: "https://api.openai.com/v1"}, {Model: "m", ModelURL: "http://a.test", ModelInputPrice: new(-1.0)},
+	} {
 		if bad.Validate() == nil {
 			t.Errorf("%+v is taken", bad)
 		}

@@ -44,6 +44,9 @@ func (s Settings) Validate() error {
 	if u, err := url.Parse(s.ModelURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return fmt.Errorf("--model-url must be an http(s) URL such as http://127.0.0.1:11434/v1, not %q", s.ModelURL)
 	}
+	if strings.HasPrefix(s.ModelURL, "https://api.openai.com/") && s.ModelKey == "" {
+		return errors.New("--model needs --model-key for OpenAI, or --model-url for another server, such as http://127.0.0.1:11434/v1")
+	}
 	for _, price := range []*float64{s.ModelInputPrice, s.ModelOutputPrice} {
 		if price != nil && !(*price >= 0 && *price <= 1e6) {
 			return errors.New("--model-input-price and --model-output-price must be between 0 and 1000000")

@@ -68,11 +68,7 @@ func (w *worker) askProvider(ctx context.Context, q *question.Parsed) []string {
 	case err != nil:
 		account.Status, account.Trouble = crawl.Failed, err.Error()
 	}
-	var addresses []string
-	for _, hit := range result.Hits {
-		addresses = append(addresses, hit.URL)
-	}
-	return addresses
+	return result.URLs
 }
 
 // recordedSources stands in for the provider in test mode. It gives the lists that were recorded

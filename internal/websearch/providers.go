@@ -14,12 +14,11 @@ type provider struct {
 	name, base, path string
 	price            money.USD // the list price of one search with a key
 	needsKey         bool
-	forbidsStoring   bool
 	ask              func(query, key string) call
 
-	results, snippet string   // JSON paths of the hits, and of a hit's text
-	marks            []string // paths of which a real reply has one, even with no hits
-	hints            map[int]string
+	results string   // the JSON path of the hits
+	marks   []string // paths of which a real reply has one, even with no hits
+	hints   map[int]string
 }
 
 // A call is a GET with a query, or a POST with a JSON body.
@@ -34,7 +33,7 @@ const checkKey = "check --search-key"
 var providers = map[string]provider{
 	"tavily": {
 		name: "Tavily", base: "https://api.tavily.com", path: "/search", price: 8000,
-		results: "results", snippet: "content", marks: []string{"results"},
+		results: "results", marks: []string{"results"},
 		hints: map[int]string{http.StatusUnauthorized: checkKey},
 		ask: func(query, key string) call {
 			// Left to itself, Tavily may choose the depth that costs double.
@@ -47,8 +46,8 @@ var providers = map[string]provider{
 	},
 	"brave": {
 		name: "Brave", base: "https://api.search.brave.com", path: "/res/v1/web/search", price: 5000,
-		needsKey: true, forbidsStoring: true,
-		results: "web.results", snippet: "description", marks: []string{"web", "query", "type"},
+		needsKey: true,
+		results:  "web.results", marks: []string{"web", "query", "type"},
 		hints: map[int]string{http.StatusUnprocessableEntity: checkKey},
 		ask: func(query, key string) call {
 			q := url.Values{"q": {query}, "count": {strconv.Itoa(MaxHits)}, "result_filter": {"web"}, "text_decorations": {"false"}}
@@ -57,7 +56,7 @@ var providers = map[string]provider{
 	},
 	"exa": {
 		name: "Exa", base: "https://api.exa.ai", path: "/search", price: 7000, needsKey: true,
-		results: "results", snippet: "text", marks: []string{"results"},
+		results: "results", marks: []string{"results"},
 		hints: map[int]string{http.StatusUnauthorized: checkKey},
 		ask: func(query, key string) call {
 			return call{body: map[string]any{"query": query, "type": "auto", "numResults": MaxHits}, header: "X-Api-Key", value: key}
@@ -65,7 +64,7 @@ var providers = map[string]provider{
 	},
 	"searxng": {
 		name: "SearXNG", path: "/search",
-		results: "results", snippet: "content", marks: []string{"results"},
+		results: "results", marks: []string{"results"},
 		hints: map[int]string{
 			http.StatusForbidden:       "add json to search.formats in its settings.yml",
 			http.StatusTooManyRequests: "turn its limiter off, or put this server on its pass list",

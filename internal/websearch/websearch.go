@@ -5,13 +5,11 @@
 package websearch
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
 	"net/url"
@@ -92,25 +90,11 @@ func (c *Client) Name() string { return c.name }
 // Price returns the most that one search costs.
 func (c *Client) Price() money.USD { return c.price }
 
-// Storable reports whether the provider's terms let its results be stored or
-// recorded. Where they do not, use the hits only to decide which pages to fetch.
-func (c *Client) Storable() bool { return !c.forbidsStoring }
-
-// A Hit is one page that a provider suggests. Its text is the provider's: data, never instructions.
-type Hit struct {
-	URL     string `json:"url"`
-	Title   string `json:"title,omitempty"`
-	Snippet string `json:"snippet,omitempty"`
-}
-
-// A Result is the answer to one search.
+// A Result is the answer to one search. It keeps nothing of the provider's but the addresses, since Brave forbids storing its results.
 type Result struct {
-	Hits []Hit // at most MaxHits, best first, with distinct http(s) URLs
+	URLs []string // at most MaxHits, best first, distinct and http(s)
 	Cost money.USD
 }
-
-// ErrCapped is wrapped by the error for a provider's rate limit or exhausted quota.
-var ErrCapped = errors.New("its limit is reached")
 
 const (
 	// MaxHits is how many hits a search asks for. Exa charges extra for more.
@@ -118,7 +102,6 @@ const (
 
 	maxQueryWords = 50 // Brave's limits; Tavily's is also 400 characters
 	maxQueryRunes = 400
-	maxReplyBytes = 4 << 20
 	timeout       = 30 * time.Second
 )
 
@@ -127,7 +110,8 @@ func (c *Client) Search(ctx context.Context, query string) (Result, error) {
 	words := strings.Fields(query)
 	query = fmt.Sprintf("%.*s", maxQueryRunes, strings.Join(words[:min(len(words), maxQueryWords)], " "))
 	for attempt := 1; ; attempt++ {
-		status, header, body, err := c.send(ctx, c.ask(query, c.key))
+		got, err := c.send(ctx, c.ask(query, c.key))
+		status, body := got.Status, got.Body
 		if err != nil {
 			return Result{}, fmt.Errorf("the search provider %s did not answer: %w", c.name, err)
 		}
@@ -136,42 +120,24 @@ func (c *Client) Search(ctx context.Context, query string) (Result, error) {
 		}
 		// The cap of Tavily's keyless mode names its wait in the body, and lasts too long to sit out.
 		busy := status == http.StatusTooManyRequests && !gjson.GetBytes(body, "error.retry_after_seconds").Exists()
-		if !busy && status < http.StatusInternalServerError || !retry.Pause(ctx, attempt, header) {
+		if !busy && status < http.StatusInternalServerError || !retry.Pause(ctx, attempt, got.Header) {
 			return Result{}, c.refusal(status, body)
 		}
 	}
 }
 
-func (c *Client) send(ctx context.Context, call call) (status int, header http.Header, body []byte, err error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	method, target, sent := http.MethodGet, c.endpoint, []byte(nil)
+func (c *Client) send(ctx context.Context, call call) (retry.Reply, error) {
+	target, request := c.endpoint, retry.Request{Header: http.Header{}, Timeout: timeout}
+	if call.header != "" {
+		request.Header.Set(call.header, call.value)
+	}
 	if call.query != nil {
 		target.RawQuery = strings.TrimPrefix(target.RawQuery+"&"+call.query.Encode(), "&")
 	} else {
-		method = http.MethodPost
-		if sent, err = json.Marshal(call.body); err != nil {
-			return 0, nil, nil, err
-		}
+		request.Body, _ = json.Marshal(call.body) // strings and numbers
 	}
-	req, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(sent))
-	if err != nil {
-		return 0, nil, nil, err
-	}
-	req.Header.Set("Accept", "application/json")
-	if sent != nil {
-		req.Header.Set("Content-Type", "application/json")
-	}
-	if call.header != "" {
-		req.Header.Set(call.header, call.value)
-	}
-	resp, err := c.http.Do(req)
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return 0, nil, nil, failed.Err // without the URL, which may hold a credential
-	}
-	defer resp.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
-	return resp.StatusCode, resp.Header, body, err
+	request.URL = target.String()
+	return retry.Send(ctx, c.http, request)
 }
 
 func (c *Client) read(body []byte) (Result, error) {
@@ -184,13 +150,16 @@ func (c *Client) read(body []byte) (Result, error) {
 		result.Cost = min(c.price, dollars(min(cost.Num, 1000)))
 	}
 	for _, item := range reply.Get(c.results).Array() {
-		hit := Hit{URL: item.Get("url").Str, Title: item.Get("title").Str, Snippet: item.Get(c.snippet).Str}
-		if len(result.Hits) < MaxHits && isWebURL(hit.URL) && !slices.ContainsFunc(result.Hits, func(h Hit) bool { return h.URL == hit.URL }) {
-			result.Hits = append(result.Hits, hit)
+		if hit := item.Get("url").Str; len(result.URLs) < MaxHits && isWebURL(hit) && !slices.Contains(result.URLs, hit) {
+			result.URLs = append(result.URLs, hit)
 		}
 	}
-	if failed := reply.Get("unresponsive_engines"); len(result.Hits) == 0 && len(failed.Array()) > 0 { // SearXNG
-		return Result{}, fmt.Errorf("the search provider %s got no answer from its engines: %.300s", c.name, failed.Raw)
+	if failed := reply.Get("unresponsive_engines"); len(result.URLs) == 0 && len(failed.Array()) > 0 { // SearXNG
+		var engines []string
+		for _, engine := range failed.Array() {
+			engines = append(engines, fmt.Sprintf("%s (%s)", engine.Get("0"), engine.Get("1")))
+		}
+		return Result{}, fmt.Errorf("the search provider %s got no answer from its engines: %.300s", c.name, strings.Join(engines, ", "))
 	}
 	return result, nil
 }
@@ -214,7 +183,7 @@ func (c *Client) refusal(status int, body []byte) error {
 		said += "; " + hint
 	}
 	if wait.Exists() || slices.Contains(capStatuses, status) {
-		return fmt.Errorf("the search provider %s says that %w (%s)", c.name, ErrCapped, said)
+		return fmt.Errorf("the search provider %s says that its limit is reached (%s)", c.name, said)
 	}
 	return fmt.Errorf("the search provider %s failed (%s)", c.name, said)
 }

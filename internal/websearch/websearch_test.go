@@ -1,7 +1,6 @@
 package websearch_test
 
 import (
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -36,9 +35,6 @@ func search(t *testing.T, provider, key, query string, status int, reply string)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if c.Storable() == (provider == "brave") {
-		t.Errorf("%s: Storable is %t", provider, c.Storable())
-	}
 	result, err := c.Search(t.Context(), query)
 	server.Close()
 	return result, seen, err
@@ -67,7 +63,7 @@ func TestProviders(t *testing.T) {
 		},
 	} {
 		got, seen, err := search(t, tc.provider, tc.key, " !!g\ntea", 200, tc.reply)
-		want := websearch.Result{Hits: []websearch.Hit{{URL: "https://a.test/", Title: "A", Snippet: "B"}}, Cost: tc.cost}
+		want := websearch.Result{URLs: []string{"https://a.test/"}, Cost: tc.cost}
 		if diff := cmp.Diff(want, got) + cmp.Diff([]string{tc.sent}, seen); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", tc.provider, err, diff)
 		}
@@ -78,7 +74,7 @@ func TestNothingFound(t *testing.T) {
 	for provider, reply := range map[string]string{
 		"brave": `{"type":"search","query":{"original":"tea"}}`, "searxng": `{"results":[],"unresponsive_engines":[]}`, "tavily": `{"results":[]}`,
 	} {
-		if got, _, err := search(t, provider, "k", "tea", 200, reply); err != nil || len(got.Hits) > 0 {
+		if got, _, err := search(t, provider, "k", "tea", 200, reply); err != nil || len(got.URLs) > 0 {
 			t.Errorf("%s: got %+v, %v", provider, got, err)
 		}
 	}
@@ -102,10 +98,10 @@ func TestFailuresAreNeverNothingFound(t *testing.T) {
 		{"searxng", 403, `<h1>Forbidden</h1>`, "search.formats", false, 1},
 		{"searxng", 302, ``, "HTTP 302", false, 1},
 		{"searxng", 200, `<html>`, "check --search-url", false, 1},
-		{"searxng", 200, `{"results":[],"unresponsive_engines":[["bing","CAPTCHA"]]}`, "CAPTCHA", false, 1},
+		{"searxng", 200, `{"results":[],"unresponsive_engines":[["bing","CAPTCHA"]]}`, "bing (CAPTCHA)", false, 1},
 	} {
 		got, seen, err := search(t, tc.provider, "tvly-1", "tea", tc.status, tc.reply)
-		if err == nil || !strings.Contains(err.Error(), tc.want) || errors.Is(err, websearch.ErrCapped) != tc.capped || got.Cost != 0 || len(seen) != tc.attempts {
+		if err == nil || !strings.Contains(err.Error(), tc.want) || strings.Contains(err.Error(), "limit is reached") != tc.capped || got.Cost != 0 || len(seen) != tc.attempts {
 			t.Errorf("%s %d: got %+v, %v after %d requests", tc.provider, tc.status, got, err, len(seen))
 		}
 	}

@@ -27,7 +27,6 @@ type Request struct {
 		Type     string     `json:"type"`
 		Function model.Tool `json:"function"`
 	} `json:"tools"`
-	ToolChoice          string          `json:"tool_choice"`
 	MaxTokens           int             `json:"max_tokens"`
 	MaxCompletionTokens int             `json:"max_completion_tokens"`
 	ResponseFormat      json.RawMessage `json:"response_format"`
