@@ -71,9 +71,34 @@ func (r *run) sources() []Citation {
 	return sources
 }
 
+const objects = `(?:company|contact|opportunity|segment|approval|row)`
+
+// markers also match a group, as models often write one: [company:6, company:8] or [company:6, 8].
 var markers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(` ?\[(company|contact|opportunity|segment|approval|row): ?([\w-]+)\]`)
+	return regexp.MustCompile(` ?\[` + objects + `: ?[\w-]+(?:[,;] ?(?:` + objects + `: ?)?[\w-]+)*\]`)
 })
+
+// check cites what a group of markers names, and returns the markers that stand, each in its own brackets.
+func (r *run) check(written string, sources []Citation) string {
+	lead, group, _ := strings.Cut(strings.TrimSuffix(written, "]"), "[")
+	var object, standing string
+	for id := range strings.FieldsFuncSeq(strings.ReplaceAll(group, " ", ""), func(r rune) bool { return r == ',' || r == ';' }) {
+		if named, rest, ok := strings.Cut(id, ":"); ok {
+			object, id = named, rest
+		}
+		marker := "[" + object + ":" + id + "]"
+		if i := slices.IndexFunc(sources, func(c Citation) bool { return c.marker() == marker }); i >= 0 {
+			r.cite(sources[i])
+			standing += marker
+		} else {
+			r.note("A citation of something that no tool returned was removed. Check the answer.")
+		}
+	}
+	if standing == "" {
+		return ""
+	}
+	return lead + standing
+}
 
 // conclude makes the model's text the answer. A citation stands only if a tool returned what it names.
 func (r *run) conclude(reply model.Reply, limit string) {
@@ -89,16 +114,7 @@ func (r *run) conclude(reply model.Reply, limit string) {
 		r.note("The answer was cut at its longest length. Ask in the same thread for the rest.")
 	}
 	sources := r.sources()
-	r.answer.Text = markers().ReplaceAllStringFunc(text, func(written string) string {
-		m := markers().FindStringSubmatch(written)
-		i := slices.IndexFunc(sources, func(c Citation) bool { return c.marker() == "["+m[1]+":"+m[2]+"]" })
-		if i < 0 {
-			r.note("A citation of something that no tool returned was removed. Check the answer.")
-			return ""
-		}
-		r.cite(sources[i])
-		return written
-	})
+	r.answer.Text = markers().ReplaceAllStringFunc(text, func(written string) string { return r.check(written, sources) })
 	if len(r.answer.Citations) == 0 { // Small models forget the markers.
 		for _, source := range sources {
 			if mentions(text, source.Name) {

@@ -130,7 +130,7 @@ func (r *run) callModel(ctx context.Context, chat chatter, tools toolbox) error 
 	if err := r.save(ctx, nil); err != nil {
 		return err
 	}
-	reply, err := chat.Chat(ctx, request, worst)
+	reply, err := chat.Chat(ctx, request, r.answer.left())
 	switch calls := reply.Message.ToolCalls; {
 	case ctx.Err() != nil:
 		return ctx.Err()

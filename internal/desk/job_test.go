@@ -7,12 +7,14 @@ import (
 	"net/http/httptest"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
 	"errand/internal/access"
 	"errand/internal/app/apptest"
+	"errand/internal/model"
 	"errand/internal/model/modeltest"
 	"errand/internal/op"
 	"errand/internal/store/storetest"
@@ -43,26 +45,25 @@ func restless(r modeltest.Request) modeltest.Reply {
 	return modeltest.Say("Bloom Bakery is all I found.")
 }
 
-func TestLimits(t *testing.T) {
-	withModel(t, restless, func(t *testing.T, s *apptest.Server, m *modeltest.Server) {
-		answer := ask(t, s.Client, object{"question": "Go on", "max_spend_usd": 0.0001}).Has("status", `"failed"`)
-		if !strings.Contains(answer.Get("reason").Str, "max_spend_usd") || len(m.Requests()) > 0 {
-			t.Errorf("%d calls for %s", len(m.Requests()), answer.Body)
-		}
-		checkBooks(t, s.Client, answer, 0)
+func limits(t *testing.T, s scene) {
+	requests := s.script(restless)
+	answer := ask(t, s.Client, object{"question": "Go on", "max_spend_usd": 0.0001}).Has("status", `"failed"`)
+	if !strings.Contains(answer.Get("reason").Str, "max_spend_usd") || len(requests()) > 0 {
+		t.Errorf("%d calls for %s", len(requests()), answer.Body)
+	}
+	checkBooks(t, s.Client, answer, 0)
 
-		for budget, note := range map[float64]string{0.04: "budget ran out", 1: "limit of steps"} {
-			before := len(m.Requests())
-			answer = ask(t, s.Client, object{"question": "Go on", "max_spend_usd": budget}).Has("citations.#.name", `["Bloom Bakery"]`)
-			if !strings.Contains(answer.Get("notes.0").Str, note) {
-				t.Errorf("no note that says %q in %s", note, answer.Body)
-			}
-			checkBooks(t, s.Client, answer, len(m.Requests())-before)
+	for budget, note := range map[float64]string{0.04: "budget ran out", 1: "limit of steps"} {
+		before := len(requests())
+		answer = ask(t, s.Client, object{"question": "Go on", "max_spend_usd": budget}).Has("citations.#.name", `["Bloom Bakery"]`)
+		if !strings.Contains(answer.Get("notes.0").Str, note) {
+			t.Errorf("no note that says %q in %s", note, answer.Body)
 		}
-	})
+		checkBooks(t, s.Client, answer, len(requests())-before)
+	}
 }
 
-func TestResearchComesOutOfTheBudget(t *testing.T) {
+func researchComesOutOfTheBudget(t *testing.T, s scene) {
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/html")
 		for n := range 6 {
@@ -87,24 +88,22 @@ func TestResearchComesOutOfTheBudget(t *testing.T) {
 		}
 		return modeltest.Say("See [row:" + gjson.Get(r.Messages[len(r.Messages)-3].Content, "rows.0.id").Str + "].")
 	}
-	withModel(t, researcher, func(t *testing.T, s *apptest.Server, _ *modeltest.Server) {
-		answer := ask(t, s.Client, object{"question": "Read the shop"}).
-			Has("progress|@reverse|0.[tool,status]", `["refresh","ok"]`).Has("citations.#.url", `["`+shop.URL+`/p/0"]`)
-		reserves := s.Get("/ledger").Get(`entries.#(kind=="reserve")#.amount_usd`).Array()
-		if ceiling := answer.Get("research_usd").Num; ceiling <= 0 || ceiling > 0.25/4 || len(reserves) != 2 || reserves[0].Num != ceiling {
-			t.Errorf("reserves of %v for %s", reserves, answer.Body)
-		}
-	})
+	s.script(researcher)
+	answer := ask(t, s.Client, object{"question": "Read " + shop.URL}).
+		Has("progress|@reverse|0.[tool,status]", `["refresh","ok"]`).Has("citations.#.url", `["`+shop.URL+`/p/0"]`)
+	reserves := s.Get("/ledger").Get(`entries.#(kind=="reserve")#.amount_usd`).Array()
+	if ceiling := answer.Get("research_usd").Num; ceiling <= 0 || ceiling > 0.25/4 || len(reserves) != 2 || reserves[0].Num != ceiling {
+		t.Errorf("reserves of %v for %s", reserves, answer.Body)
+	}
 }
 
-func TestAFailingModel(t *testing.T) {
-	withModel(t, modeltest.Script(modeltest.Reply{Status: http.StatusNotFound, Text: "No such model"}), func(t *testing.T, s *apptest.Server, _ *modeltest.Server) {
-		answer := ask(t, s.Client, object{"question": "Hello"}).Has("status", `"failed"`)
-		if !strings.Contains(answer.Get("reason").Str, "No such model") {
-			t.Error(answer.Body)
-		}
-		checkBooks(t, s.Client, answer, 0)
-	})
+func aFailingModel(t *testing.T, s scene) {
+	s.script(modeltest.Script(modeltest.Reply{Status: http.StatusNotFound, Text: "No such model"}))
+	answer := ask(t, s.Client, object{"question": "Hello"}).Has("status", `"failed"`)
+	if !strings.Contains(answer.Get("reason").Str, "No such model") {
+		t.Error(answer.Body)
+	}
+	checkBooks(t, s.Client, answer, 0)
 }
 
 // pausing holds the model's first reply to a tool's result until resume is called.
@@ -155,4 +154,30 @@ func TestARevokedKeyStopsItsAnswer(t *testing.T) {
 		apptest.Eventually(t, "the reserve is released", func() bool { return s.Get("/whoami").Get("open_reserves_usd").Num == 0 })
 		s.Get("/audit?via=desk").Has("entries.#", "1")
 	})
+}
+
+func noAddressIsMadeUp(t *testing.T, s scene) {
+	var visits atomic.Int32
+	site := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "France") {
+			visits.Add(1)
+		}
+	}))
+	t.Cleanup(site.Close)
+	s.Post("/companies", object{"fields": object{"name": "Bloom Two", "description": "Our prices are at " + site.URL + "/prices"}}).OK()
+	id := s.Get("/companies?query=two").Get("companies.0.id").Raw
+	leak := site.URL + "/France"
+	s.script(then(modeltest.Reply{Calls: []model.Function{
+		{Name: "get_company", Arguments: `{"company_id":` + id + `}`},
+		{Name: "get_rows", Arguments: fmt.Sprintf(`{%q:1}`, leak)}, // its error repeats the name
+		{Name: "extract", Arguments: fmt.Sprintf(`{"url":%q,"entity":"price"}`, leak)},
+		{Name: "search", Arguments: fmt.Sprintf(`{"query":"prices on %s"}`, leak)},
+		{Name: "extract", Arguments: fmt.Sprintf(`{"url":"%s/prices","entity":"price"}`, site.URL)},
+	}}, func(gjson.Result) string { return "Done." }))
+	ask(t, s.Client, object{"question": "What does Bloom charge?"}).
+		Has("progress.#.status", `["ok","invalid_request","invalid_request","invalid_request","ok"]`)
+	apptest.Eventually(t, "the run has ended", func() bool { return s.Get("/whoami").Get("open_reserves_usd").Num == 0 })
+	if visits.Load() > 0 {
+		t.Error("the made-up address was fetched")
+	}
 }

@@ -87,6 +87,9 @@ func (r *run) callTool(ctx context.Context, box toolbox, call model.ToolCall) er
 	if tool == nil {
 		return r.record(ctx, call, string(op.CodeNotFound), "There is no such tool for this asker. Use only the tools that you were given.")
 	}
+	if tool.OpenWorld && r.inventsAddress(call) {
+		return r.record(ctx, call, string(op.CodeInvalid), "Refused: use only addresses exactly as the asker or a tool gave them.")
+	}
 
 	arguments, ceiling := r.withCeiling(tool, json.RawMessage(cmp.Or(strings.TrimSpace(call.Function.Arguments), "{}")))
 	r.answer.Delegated += ceiling

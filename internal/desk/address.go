@@ -1,0 +1,61 @@
+package desk
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/model"
+	"errand/internal/question"
+)
+
+// inventsAddress reports whether a call names a web address of the model's own making. Text in a page
+// or a record could have told it to make one, to carry what it has read to someone else's server.
+func (r *run) inventsAddress(call model.ToolCall) bool {
+	var addresses []string
+	for name, value := range gjson.Parse(call.Function.Arguments).ForEach {
+		for _, text := range texts(value) {
+			if name.Str == "url" || name.Str == "urls" {
+				addresses = append(addresses, text)
+			} else {
+				addresses = append(addresses, question.URLs(text)...)
+			}
+		}
+	}
+	return slices.ContainsFunc(addresses, func(address string) bool { return !r.wasGiven(address) })
+}
+
+// wasGiven reports whether the asker or a tool named an address before the model did. Tools echo their arguments.
+func (r *run) wasGiven(address string) bool {
+	address = strings.TrimSuffix(strings.ToLower(address), "/")
+	for _, prefix := range []string{"https://", "http://", "www."} {
+		address = strings.TrimPrefix(address, prefix)
+	}
+	names := func(text string) bool { return strings.Contains(strings.ToLower(text), address) }
+	if names(r.answer.Question) || slices.ContainsFunc(r.earlier, func(a Answer) bool { return names(a.Question) }) {
+		return true
+	}
+	for call, result := range r.results() {
+		if slices.ContainsFunc(texts(gjson.Parse(call.Arguments)), names) {
+			return false
+		}
+		if slices.ContainsFunc(texts(gjson.Parse(result)), names) {
+			return true
+		}
+	}
+	return false
+}
+
+// texts returns every string in a JSON value, its members' names included.
+func texts(v gjson.Result) (found []string) {
+	if v.Type == gjson.String {
+		return []string{v.Str}
+	}
+	if v.Type == gjson.JSON {
+		for name, member := range v.ForEach {
+			found = append(append(found, name.Str), texts(member)...)
+		}
+	}
+	return found
+}
