@@ -26,10 +26,7 @@ func placeholder(text string) bool {
 // read types a cell. It gives nil for one that stands for no value.
 func (c *Column) read(text string) (any, error) {
 	f := c.field
-	if placeholder(text) && (f.Kind != filter.Text || f.Key == "currency" || f.Key == "status" || f.Key == record.SourceID) {
-		return nil, nil
-	}
-	if c.blank(text) || c.isPhone() && rounded(text) {
+	if placeholder(text) && c.blank(text) || c.isPhone() && rounded(text) {
 		return nil, nil
 	}
 	switch f.Kind {
@@ -57,10 +54,14 @@ func (c *Column) read(text string) (any, error) {
 	return nil, f.Refuse(text)
 }
 
-// blank tells whether a standard field's text is a report's "-" or a typist's "n/a", which must
-// not replace a value. Nan and Null are names, and TBD may be a stage.
+// blank tells whether a placeholder leaves the field as it is. A report's "-" must not replace
+// a city, but NA is a country, Nan and Null are names, and TBD may be a stage.
 func (c *Column) blank(text string) bool {
-	return !c.field.Custom && !c.field.Stage && text != "Nan" && text != "Null" && sheet.IsPlaceholder(text)
+	f := c.field
+	if f.Kind != filter.Text || f.Key == "currency" || f.Key == "status" || f.Key == record.SourceID {
+		return true
+	}
+	return !f.Custom && !f.Stage && text != "Nan" && text != "Null" && sheet.IsPlaceholder(text)
 }
 
 // saysDeleted spots Pipedrive's fourth status.
