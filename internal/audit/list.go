@@ -37,7 +37,7 @@ type Query struct {
 	RequestID    string     `json:"request_id,omitempty"`
 	Since        store.Time `json:"since,omitzero"`
 	Until        store.Time `json:"until,omitzero"`
-	HideBrowsing bool       `json:"hide_browsing,omitempty" jsonschema:"Leave out the successful reads that the dashboard makes to show its pages."`
+	HideBrowsing bool       `json:"hide_browsing,omitempty" jsonschema:"Leave out the reads that the dashboard makes to show its pages, unless they were forbidden or broke."`
 	op.Paging
 }
 
@@ -50,7 +50,7 @@ func (q Query) conditions(args *store.Args) string {
 		where += args.AndEqual("outcome", q.Outcome)
 	}
 	if q.HideBrowsing {
-		where += " AND (writes OR outcome <> 'ok' OR via <> " + args.Add(op.ViaDashboard) + ")"
+		where += " AND (writes OR outcome NOT IN ('ok', 'invalid_request', 'conflict', 'not_found') OR via <> " + args.Add(op.ViaDashboard) + ")"
 	}
 	if q.Key != 0 {
 		where += " AND key_id = " + args.Add(q.Key)

@@ -53,7 +53,11 @@ func (s *Site) Mount(mux *http.ServeMux) {
 func (s *Site) serve(contentType string, content func(*http.Request) ([]byte, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, err := content(r)
-		if errors.Is(err, fs.ErrNotExist) {
+		status := http.StatusOK
+		if errors.Is(err, fs.ErrNotExist) && strings.HasPrefix(contentType, "text/html") {
+			status = http.StatusNotFound
+			body, err = missingPage.render()
+		} else if errors.Is(err, fs.ErrNotExist) {
 			err = op.NotFound("There is no such page; /docs lists them")
 		}
 		if err != nil {
@@ -63,6 +67,7 @@ func (s *Site) serve(contentType string, content func(*http.Request) ([]byte, er
 		w.Header().Set("Content-Type", contentType)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src 'self'")
+		w.WriteHeader(status)
 		_, _ = w.Write(body) // the client has gone
 	})
 }
@@ -74,6 +79,12 @@ func renderPage(r *http.Request) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	return p.render()
+}
+
+var missingPage = page{Name: indexPage, Title: "No such page", markdown: []byte("# No such page\n\nThe [contents](README.md) list them all.")}
+
+func (p page) render() ([]byte, error) {
 	body, err := p.html()
 	if err != nil {
 		return nil, err

@@ -26,7 +26,9 @@ func TestPagesAreServedAsHTMLAndMarkdown(t *testing.T) {
 		}
 	}
 	for _, path := range []string{"/docs/nothing", "/docs/nothing.md", "/docs/docs.go", "/docs/..%2Fgo.mod"} {
-		site.Get(path).Refused(404, "no such page")
+		if reply := site.Get(path); reply.Status != 404 || !strings.Contains(reply.Body, "such page") {
+			t.Errorf("%s: %d %.100s", path, reply.Status, reply.Body)
+		}
 	}
 }
 

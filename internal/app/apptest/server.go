@@ -46,6 +46,7 @@ func Start(tb testing.TB, at storetest.Location, adjust ...func(*app.Config)) *S
 	for _, change := range adjust {
 		change(&config)
 	}
+	at.SkipMigrations(tb)
 	a, err := app.Open(tb.Context(), config)
 	if err != nil {
 		tb.Fatal(err)

@@ -2,6 +2,10 @@
 package storetest
 
 import (
+	"context"
+	"os"
+	"path/filepath"
+	"sync"
 	"testing"
 
 	"errand/internal/store"
@@ -38,6 +42,34 @@ func Each(t *testing.T, test func(*testing.T, *store.DB)) {
 
 // SQLite gives a new data directory.
 func SQLite(tb testing.TB) Location { return Location{Dir: tb.TempDir()} }
+
+// SkipMigrations gives a new SQLite location its schema as a ready file: under the race detector, migrating takes half a second.
+func (at Location) SkipMigrations(tb testing.TB) {
+	tb.Helper()
+	path := filepath.Join(at.Dir, store.SQLiteFile)
+	if _, err := os.Stat(path); err == nil || at.URL != "" {
+		return
+	}
+	file, err := migratedFile()
+	require(tb, err)
+	require(tb, os.WriteFile(path, file, 0o600))
+}
+
+var migratedFile = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "errand-schema")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	db, err := store.OpenSQLite(context.Background(), dir)
+	if err == nil {
+		err = db.Close()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return os.ReadFile(filepath.Join(dir, store.SQLiteFile))
+})
 
 // Open opens the database until the test ends. Each call is like another process.
 func (at Location) Open(tb testing.TB) *store.DB {
