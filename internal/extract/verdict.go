@@ -11,6 +11,7 @@ const (
 	reasonFurniture = "the page's only lists are menus, filters or side boxes"
 	reasonProse     = "the page is running text, such as an article or a manual, not a list"
 	reasonEmpty     = "the page says that it has no results"
+	reasonSaysNone  = "the page holds no list, and says that it has no results"
 	reasonNoData    = "the data holds no list of records"
 	reasonScripted  = "the page loads more of its list by script"
 	reasonPinned    = "the pinned recipe finds no records on this page"
@@ -150,3 +151,6 @@ func (c *chooser) proseAround(g *group) (own, prose int) {
 }
 
 func (p piece) isProse() bool { return !p.image && len(p.text) >= proseLen && p.owner.link == "" }
+
+// SaysEmpty tells whether a Result's reason is that the page itself says its list is empty.
+func SaysEmpty(reason string) bool { return reason == reasonEmpty || reason == reasonSaysNone }

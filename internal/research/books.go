@@ -39,6 +39,7 @@ type batch struct {
 	changed map[int64]*sighting
 	pages   []page
 	recipes []StoredRecipe
+	awaited []chan struct{} // closed once it is stored
 }
 
 type charge struct {
@@ -109,6 +110,22 @@ func (w *worker) post(rows int, apply func(context.Context) error) {
 	w.entries <- e
 }
 
+// postAndWait returns once what apply does has been committed.
+func (w *worker) postAndWait(ctx context.Context, apply func()) error {
+	stored := make(chan struct{})
+	w.post(0, func(context.Context) error {
+		apply()
+		w.batch.awaited = append(w.batch.awaited, stored)
+		return nil
+	})
+	select {
+	case <-stored:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 func (w *worker) book(ctx context.Context, due []entry) error {
 	for _, e := range due {
 		if err := e.apply(ctx); err != nil {
@@ -137,7 +154,7 @@ func (w *worker) charge(receipt *money.USD, step string, amount money.USD, note 
 // commit stores the batch and the progress that it makes, or neither.
 func (w *worker) commit(ctx context.Context) error {
 	b := w.batch
-	w.batch = batch{}
+	w.batch, w.run.Advanced = batch{}, w.run.worker
 	// Runs share recipes, and would deadlock if each locked them in its own order.
 	slices.SortStableFunc(b.recipes, func(x, y StoredRecipe) int {
 		return cmp.Or(cmp.Compare(x.URL, y.URL), cmp.Compare(topicOf(x.Entity), topicOf(y.Entity)))
@@ -146,6 +163,11 @@ func (w *worker) commit(ctx context.Context) error {
 		if err := w.run.save(ctx, tx); err != nil {
 			return err
 		}
+		tx.AfterCommit(func() {
+			for _, stored := range b.awaited {
+				close(stored)
+			}
+		})
 		if err := writeSightings(ctx, tx, w.run.number, b.added, b.changed); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"errand/internal/crawl"
@@ -19,51 +20,60 @@ const (
 	halfOfWhatIsLeft = 2
 )
 
-// consult lets call spend one of so many parts of the purse on the model, whose client refuses
-// a request whose worst case is more. It returns what to book, from an entry or between tasks.
-func (w *worker) consult(purpose string, parts money.USD, call func(budget money.USD) (money.USD, error)) (book func()) {
-	var budget money.USD
+// consult lets a task's call spend one of so many parts of the purse on the model, whose client
+// refuses a request whose worst case is more. The worst case is on record before a request is sent.
+func (w *worker) consult(ctx context.Context, purpose string, parts money.USD, call func(context.Context, money.USD) (money.USD, error)) {
+	account := &w.run.Model
+	var budget, cost money.USD
 	if !w.model.Free() {
 		// One at a time, or the second would find the purse empty.
 		w.consulting.Lock()
 		defer w.consulting.Unlock()
 		budget = w.purse.takeShare(parts)
+		ctx = model.WithNotice(ctx, func(worst money.USD) error {
+			return w.postAndWait(ctx, func() { account.Pending = worst })
+		})
 	}
-	var cost money.USD
 	defer func() { w.purse.settle(budget, cost) }()
-	cost, err := call(budget)
-	return func() {
-		account := &w.run.Model
+	cost, err := call(ctx, budget)
+	failed := err != nil && ctx.Err() == nil
+	w.post(0, func(context.Context) error {
+		account.Pending = 0
 		account.Calls++
 		w.charge(&account.Spent, fmt.Sprint("model ", account.Calls), cost, "Model, to "+purpose)
 		switch {
 		case errors.Is(err, model.ErrBudget):
 			account.Status, account.Trouble = crawl.SkippedBudget, fmt.Sprintf("the model was not asked to %s: the ceiling of %s does not cover it", purpose, w.run.Ceiling)
-		case err != nil && !errors.Is(err, context.Canceled):
+		case failed:
 			account.Status, account.Trouble = crawl.Failed, storable(fmt.Sprintf("the model failed to %s: %v", purpose, err), 300)
 		}
-	}
+		return nil
+	})
 }
 
 // understand has the model read the questions that the rules found hard.
 func (w *worker) understand(ctx context.Context) error {
-	for _, a := range w.run.Aims {
-		if w.model == nil || a.Question == nil || a.Refined || a.Found || !a.Question.Hard() {
-			continue
+	hard := slices.DeleteFunc(slices.Clone(w.run.Aims), func(a *aim) bool {
+		return w.model == nil || a.Question == nil || a.Refined || a.Found || !a.Question.Hard()
+	})
+	return w.together(ctx, len(hard), func(ctx context.Context, i int) error {
+		a, parsed := hard[i], *hard[i].Question
+		var err error
+		w.consult(ctx, "read the question", halfOfWhatIsLeft, func(ctx context.Context, budget money.USD) (cost money.USD, _ error) {
+			parsed, cost, err = question.Refine(ctx, w.model, parsed, time.Now(), budget)
+			return cost, err
+		})
+		if err != nil && ctx.Err() != nil {
+			return ctx.Err()
 		}
-		w.consult("read the question", halfOfWhatIsLeft, func(budget money.USD) (money.USD, error) {
-			parsed, cost, err := question.Refine(ctx, w.model, *a.Question, time.Now(), budget)
-			if err == nil && parsed.Abstain == "" {
+		w.post(0, func(context.Context) error {
+			if a.Refined = true; err == nil && parsed.Abstain == "" {
 				a.Question, a.Entity, a.Asked = &parsed, parsed.Entity, nil
 			}
-			return cost, err
-		})()
-		a.Refined = ctx.Err() == nil
-		if err := w.commit(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
-	}
-	return nil
+			return nil
+		})
+		return nil
+	})
 }
 
 const adviceInstructions = `You see samples of the lists on one web page. Pick the candidate whose records are the entity,
@@ -94,10 +104,9 @@ type advisor struct {
 }
 
 func (a *advisor) Advise(q extract.Question) (advice extract.Advice, err error) {
-	book := a.worker.consult("pick a list", halfOfWhatIsLeft, func(budget money.USD) (cost money.USD, _ error) {
-		advice, cost, err = Advise(a.ctx, a.worker.model, q, budget)
+	a.worker.consult(a.ctx, "pick a list", halfOfWhatIsLeft, func(ctx context.Context, budget money.USD) (cost money.USD, _ error) {
+		advice, cost, err = Advise(ctx, a.worker.model, q, budget)
 		return cost, err
 	})
-	a.worker.post(0, func(context.Context) error { book(); return nil })
 	return advice, err
 }

@@ -4,10 +4,7 @@ import (
 	"context"
 	"hash/maphash"
 	"maps"
-	"reflect"
 	"slices"
-
-	"errand/internal/crawl"
 )
 
 // sampleSize is how many changes of each kind a diff shows.
@@ -19,6 +16,7 @@ type Diff struct {
 	Removed   int      `json:"removed"`
 	Changed   int      `json:"changed"`
 	Qualified int      `json:"qualified" jsonschema:"How many of these concern a row that qualifies, or did."`
+	FirstRead int      `json:"first_read,omitempty" jsonschema:"Rows on pages that the earlier run never reached. They do not count as added."`
 	Sample    []Change `json:"sample"`
 }
 
@@ -38,6 +36,7 @@ type mark struct {
 	id, cluster       int64
 	identity, content uint64
 	standing          standing
+	source            int
 }
 
 // marks are a run's sightings, in order of arrival.
@@ -52,10 +51,18 @@ func (m *marks) says(content uint64) bool {
 	return found
 }
 
+// sites gives a hash of each source's site.
+func (r *run) sites() (sites []uint64) {
+	for _, src := range r.Sources {
+		sites = append(sites, maphash.Comparable(keySeed, src.site()))
+	}
+	return sites
+}
+
 // markOf serves for the refreshed run too, whose sources have the same numbers.
 func markOf(s *sighting, sites []uint64) mark {
 	site := sites[s.source]
-	return mark{s.id, s.cluster, site ^ maphash.String(keySeed, s.identity), site ^ uint64(s.fingerprint), s.standing}
+	return mark{s.id, s.cluster, site ^ maphash.String(keySeed, s.identity), site ^ uint64(s.fingerprint), s.standing, s.source}
 }
 
 func (w *worker) loadMarks(ctx context.Context, run int64, sites []uint64) (*marks, error) {
@@ -76,19 +83,16 @@ func (w *worker) compare(ctx context.Context) error {
 	if !w.run.Refresh {
 		return nil
 	}
-	var sites []uint64
-	for _, src := range w.run.Sources {
-		sites = append(sites, maphash.Comparable(keySeed, src.site()))
-	}
+	sites := w.run.sites()
 	after, err := w.loadMarks(ctx, w.run.number, sites)
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(w.run.Sources, func(src *source) bool { return src.Cursor.Status != crawl.OK }) {
+	if slices.ContainsFunc(w.run.Sources, func(src *source) bool { return !src.settled() }) {
 		err = w.inherit(ctx, func(s *sighting) bool {
 			old := markOf(s, sites)
 			_, seen := after.byIdentity[old.identity]
-			return !seen && !after.says(old.content) && w.run.Sources[s.source].Cursor.Status != crawl.OK
+			return !seen && !after.says(old.content) && !w.run.Sources[s.source].settled()
 		})
 	}
 	if err == nil && w.run.sightings() > len(after.all) {
@@ -141,7 +145,13 @@ func differences(mine, theirs *marks) (missing, changed []record) {
 func (w *worker) diff(ctx context.Context, before, after *marks) (*Diff, error) {
 	added, changed := differences(after, before)
 	removed, _ := differences(before, after)
-	d := &Diff{Added: len(added), Removed: len(removed), Changed: len(changed), Sample: []Change{}}
+	added, changed, removed, err := w.sift(ctx, added, changed, removed)
+	if err != nil {
+		return nil, err
+	}
+	unknown := len(added)
+	added = w.withoutFirstRead(after, added)
+	d := &Diff{Added: len(added), Removed: len(removed), Changed: len(changed), FirstRead: unknown - len(added), Sample: []Change{}}
 	for _, part := range []struct {
 		kind    string
 		records []record
@@ -182,7 +192,7 @@ func (w *worker) describe(ctx context.Context, kind string, r record) (Change, e
 	change.Before, change.After = map[string]any{}, map[string]any{}
 	const maxFieldsShown = 6
 	for _, name := range slices.Concat([]string{"title", "url"}, slices.Sorted(maps.Keys(old.Fields)), slices.Sorted(maps.Keys(row.Fields))) {
-		if was, is := old.value(name), row.value(name); !reflect.DeepEqual(was, is) && !crawl.Positional(name) && len(change.After) < maxFieldsShown {
+		if was, is := old.value(name), row.value(name); steady(map[string]any{name: was}) != steady(map[string]any{name: is}) && len(change.After) < maxFieldsShown {
 			change.Before[name], change.After[name] = brief(was), brief(is)
 		}
 	}

@@ -86,12 +86,10 @@ func (s *Service) getSession(ctx context.Context, c *op.Caller, in Poll) (Digest
 	d := Digest{
 		Summary: r.summary(), Stage: r.Stage, Reason: r.Reason, Parsed: r.latestAim().Question, MaxSpend: r.Ceiling, Duplicates: r.Standings[merged],
 		Unchecked: r.unchecked(), Sources: r.receipts(), Diff: r.Diff, FinishedAt: r.Finished, Rows: []*Row{},
-		ResultURL: s.resultURL(r),
+		ResultURL: s.resultURL(r), ReaimOf: r.reaimOf(),
 	}
 	if d.Query = r.Query; r.Refresh {
 		d.RefreshOf = r.Parent
-	} else {
-		d.ReaimOf = r.Parent
 	}
 	if r.Status == Running {
 		return d, nil
@@ -170,6 +168,12 @@ func (r *run) unchecked() Unchecked {
 	doubts := slices.SortedFunc(maps.Keys(r.Doubts), func(a, b string) int { return cmp.Or(r.Doubts[b]-r.Doubts[a], cmp.Compare(a, b)) })
 	for _, doubt := range doubts[:min(len(doubts), maxDoubts)] {
 		u.Reasons = append(u.Reasons, fmt.Sprintf("%s: %s", counted(r.Doubts[doubt], "row"), doubt))
+	}
+	if len(doubts) > maxDoubts {
+		u.Reasons = append(u.Reasons, "the other undecided rows have other reasons, which get_rows gives")
+	}
+	if len(r.Census) == maxFields {
+		u.Reasons = append(u.Reasons, fmt.Sprintf("filters, CSV and XLSX know only the first %d fields; JSON has them all", maxFields))
 	}
 	for _, receipt := range r.receipts() {
 		switch {

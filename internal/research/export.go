@@ -17,6 +17,7 @@ import (
 
 // export streams the selected rows from offset on: limit of them, or all if that is 0.
 func (s *Service) export(ctx context.Context, r *run, sel selection, format string, offset, limit int) *op.Download {
+	sel.undecided = new(int)
 	rows := func(yield func(*sighting, error) bool) {
 		seen := 0
 		for found, err := range s.selected(ctx, r, sel) {
@@ -35,7 +36,7 @@ func (s *Service) export(ctx context.Context, r *run, sel selection, format stri
 		case "json":
 			fmt.Fprintf(out, `{"session_id":%q,"status":%q,"rows":[`+"\n", r.ID, r.Status)
 			if err = writeJSON(out, rows, sel, ","); err == nil {
-				_, err = out.WriteString("]}\n")
+				_, err = fmt.Fprintf(out, `],"undecided":%d}`+"\n", *sel.undecided)
 			}
 		case "jsonl":
 			err = writeJSON(out, rows, sel, "")

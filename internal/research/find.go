@@ -32,9 +32,12 @@ func (w *worker) findSources(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		hits := w.askProvider(ctx, a.Question)
-		if ctx.Err() != nil && hits == nil {
-			return ctx.Err()
+		hits, err := w.askProvider(ctx, a.Question)
+		if err != nil {
+			return err
+		}
+		if w.run.Space.Test() && len(hits) > 0 {
+			earlier = nil // a replay must not depend on the tests that ran before it
 		}
 		for _, address := range slices.Concat(hits, earlier) {
 			w.run.addSource(i, address, maxFoundPages)
@@ -51,24 +54,33 @@ func (w *worker) findSources(ctx context.Context) error {
 }
 
 // askProvider returns the addresses that the provider suggests, and puts its price or its failure on the run.
-func (w *worker) askProvider(ctx context.Context, q *question.Parsed) []string {
+func (w *worker) askProvider(ctx context.Context, q *question.Parsed) ([]string, error) {
 	account, price := &w.run.Search, w.provider.Price()
 	if !w.purse.take(price) {
 		account.Status, account.Trouble = crawl.SkippedBudget, "no search was made: "+w.ceilingReached()
-		return nil
+		return nil, nil
+	}
+	if account.Pending = price; price > 0 {
+		if err := w.commit(ctx); err != nil {
+			return nil, err
+		}
 	}
 	result, err := w.provider.Search(ctx, q.Search)
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	account.Pending = 0
 	cost := min(result.Cost, price)
 	w.purse.settle(price, cost)
 	account.Calls++
 	w.charge(&account.Spent, fmt.Sprint("search ", account.Calls), cost, "Search through "+w.provider.Name())
 	switch {
 	case errors.Is(err, egress.ErrNoRecording):
-		return w.recordedSources(q)
+		return w.recordedSources(q), nil
 	case err != nil:
 		account.Status, account.Trouble = crawl.Failed, err.Error()
 	}
-	return result.URLs
+	return result.URLs, nil
 }
 
 // recordedSources stands in for the provider in test mode. It gives the lists that were recorded
@@ -89,6 +101,7 @@ func (w *worker) recordedSources(q *question.Parsed) []string {
 	}
 	if len(similar) == 0 {
 		w.run.Search.Status, w.run.Search.Trouble = crawl.Failed, egress.ErrNoRecording.Error()
+		w.run.note(fmt.Sprintf("no recording answers the query %q", q.Search))
 	}
 	return similar[:min(len(similar), websearch.MaxHits)]
 }
@@ -97,7 +110,7 @@ func (w *worker) recordedSources(q *question.Parsed) []string {
 func (r *run) addSource(aim int, address string, maxPages int) {
 	address, err := checkURL("url", address)
 	switch {
-	case err != nil, slices.ContainsFunc(r.Sources, func(src *source) bool { return src.Aim == aim && src.URL == address }):
+	case err != nil, slices.ContainsFunc(r.Sources, func(src *source) bool { return src.Aim == aim && plainLink(src.URL) == plainLink(address) }):
 	case len(r.Sources) == maxSources:
 		r.note(fmt.Sprintf("some sources were left out: a session holds at most %d", maxSources))
 	default:

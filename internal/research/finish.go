@@ -20,6 +20,7 @@ type Outcome struct {
 	Spent     money.USD
 	Diff      *Diff // of a refresh that was answered
 	ResultURL string
+	Unread    []string // "URL: reason", for each source whose earlier rows had to be kept
 }
 
 // finish commits a run's final status together with the release of its reserve.
@@ -30,11 +31,14 @@ func (s *Service) finish(ctx context.Context, tx *store.Tx, r *run, status Statu
 			src.Cursor.Stop(crawl.Pending, reason)
 		}
 	}
+	if err := s.chargePending(ctx, tx, r); err != nil {
+		return err
+	}
 	if err := r.save(ctx, tx); err != nil {
 		return err
 	}
 	if s.OnFinish != nil {
-		if err := s.OnFinish(ctx, tx, Outcome{r.ID, r.Space, status, reason, r.Spent, r.Diff, s.resultURL(r)}); err != nil {
+		if err := s.OnFinish(ctx, tx, Outcome{r.ID, r.Space, status, reason, r.Spent, r.Diff, s.resultURL(r), r.staleSources()}); err != nil {
 			return err
 		}
 	}

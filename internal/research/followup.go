@@ -2,6 +2,7 @@ package research
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -14,9 +15,10 @@ import (
 // FollowUp is the next thing said about a run.
 type FollowUp struct {
 	SessionRef
-	Text     string     `json:"text" min:"1" max:"2000" jsonschema:"Such as: only those under $15; which is the cheapest?; also search for teapots."`
-	Confirm  bool       `json:"confirm,omitempty" jsonschema:"Accept the proposal that the same text got."`
-	MaxSpend *money.USD `json:"max_spend_usd" jsonschema:"Start a re-aim at once if its quote is at most this."`
+	Text      string     `json:"text" min:"1" max:"2000" jsonschema:"Such as: only those under $15; which is the cheapest?; also search for teapots."`
+	Confirm   bool       `json:"confirm,omitempty" jsonschema:"Accept the proposal that the same text got."`
+	MaxSpend  *money.USD `json:"max_spend_usd" jsonschema:"Start a re-aim at once if its quote is at most this. With confirm, it also lowers the ceiling."`
+	StartOver bool       `json:"start_over,omitempty" jsonschema:"Forget your earlier narrows of this session."`
 }
 
 // Proposed is the status of a follow-up that would cost money, and has not yet.
@@ -61,20 +63,10 @@ func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Repl
 		return s.reaim(ctx, c, r, in, next.Parsed)
 	}
 
-	said := next.Answer(func(yield func(extract.Row) bool) {
-		for found, scanErr := range ranked(ctx, s.DB, r.number, qualifiedRows) {
-			var row *Row
-			if scanErr == nil {
-				row, scanErr = found.row()
-			}
-			if scanErr != nil {
-				err = scanErr
-			}
-			if scanErr != nil || !yield(row.Row) {
-				return
-			}
-		}
-	})
+	said, err := s.answerInTurn(ctx, c, r, in, next)
+	if err == nil && in.Confirm && said.Matched == 0 {
+		err = s.refuseStrayConfirm(ctx, r)
+	}
 	if err != nil {
 		return Reply{}, err
 	}
@@ -87,4 +79,23 @@ func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Repl
 	answer.Rows = fitRows(out, append([]extract.Row{}, said.Rows...))
 	answer.Truncated = len(answer.Rows) < len(said.Rows) || next.Intent == question.Narrow && len(answer.Rows) < said.Matched
 	return out, nil
+}
+
+// answer works a narrow or an ask out over a run's qualified rows.
+func (s *Service) answer(ctx context.Context, r *run, next question.FollowUp) (said question.Answer, err error) {
+	said = next.Answer(func(yield func(extract.Row) bool) {
+		for found, scanErr := range ranked(ctx, s.DB, r.number, qualifiedRows) {
+			var row extract.Row
+			if scanErr == nil {
+				scanErr = json.Unmarshal([]byte(found.data), &row)
+			}
+			if scanErr != nil {
+				err = scanErr
+			}
+			if scanErr != nil || !yield(row) {
+				return
+			}
+		}
+	})
+	return said, err
 }

@@ -1,6 +1,23 @@
 package research
 
-import "context"
+import (
+	"context"
+	"time"
+
+	"errand/internal/crawl"
+	"errand/internal/extract"
+)
+
+// blankForGood is how long a page must hold no list before that is taken for more than maintenance.
+const blankForGood = 24 * time.Hour
+
+// settled tells whether the reading shows all that the source lists now, so that other rows are gone.
+func (src *source) settled() bool {
+	if src.Cursor.Status != crawl.Empty {
+		return src.Cursor.Status == crawl.OK
+	}
+	return extract.SaysEmpty(src.Cursor.Reason) || !src.BlankSince.IsZero() && time.Since(src.BlankSince.Time) > blankForGood
+}
 
 // inherit keeps the wanted sightings of the refreshed run, as stale rows.
 func (w *worker) inherit(ctx context.Context, wanted func(*sighting) bool) error {
@@ -33,4 +50,13 @@ func (w *worker) inherit(ctx context.Context, wanted func(*sighting) bool) error
 		}
 	}
 	return w.commit(ctx)
+}
+
+func (r *run) staleSources() (reasons []string) {
+	for _, src := range r.Sources {
+		if src.Stale > 0 {
+			reasons = append(reasons, storable(src.URL, 150)+": "+src.Cursor.Reason)
+		}
+	}
+	return reasons
 }

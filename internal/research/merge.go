@@ -4,15 +4,11 @@ import (
 	"context"
 	"hash/maphash"
 	"maps"
-	"net/url"
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
-	"unicode"
 
 	"errand/internal/crawl"
-	"errand/internal/value"
 )
 
 const (
@@ -122,7 +118,7 @@ func (w *worker) mergeWithEarlier(ctx context.Context, s *sighting) (*cluster, e
 		if err != nil {
 			return nil, err
 		}
-		if !sameRecord(leaderRow, row) {
+		if !sameRecord(leaderRow, row, w.run.Aims[w.run.Sources[s.source].Aim].Entity) {
 			continue
 		}
 		// The best verdict leads, then the earlier source, so that the order of arrival decides nothing.
@@ -189,51 +185,4 @@ func attribute(row *Row, all []Attribution) []Attribution {
 		maps.DeleteFunc(listing.Fields, func(name string, v any) bool { return reflect.DeepEqual(row.Fields[name], v) })
 	}
 	return all
-}
-
-// sameRecord holds for one link under like titles, or for one title when the fields that both
-// have agree. The same product at two prices is two offers, and stays two rows.
-func sameRecord(a, b *Row) bool {
-	titleA, titleB := plainText(a.Title), plainText(b.Title)
-	if link := plainLink(a.URL); link != "" && link == plainLink(b.URL) {
-		return strings.Contains(titleA, titleB) || strings.Contains(titleB, titleA)
-	}
-	if titleA != titleB {
-		return false
-	}
-	agreed := false
-	for name, mine := range a.Fields {
-		theirs, both := b.Fields[name]
-		text, isText := mine.(string)
-		if !both || crawl.Positional(name) || strings.HasPrefix(text, "http") { // each site has its own images and links
-			continue
-		}
-		if other, _ := theirs.(string); isText && plainText(text) != plainText(other) || !isText && !reflect.DeepEqual(mine, theirs) {
-			return false
-		}
-		agreed = true
-	}
-	return agreed || len(a.Fields)+len(b.Fields) == 0
-}
-
-// plainText is text without case, accents and punctuation, with a space around each word.
-func plainText(text string) string {
-	words := strings.FieldsFunc(value.Fold(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' && r != '#' })
-	if len(words) == 0 {
-		return ""
-	}
-	return " " + strings.Join(words, " ") + " "
-}
-
-// plainLink is a link without what does not change where it leads.
-func plainLink(link string) string {
-	u, err := url.Parse(link)
-	if err != nil || u.Host == "" {
-		return ""
-	}
-	query := u.Query()
-	maps.DeleteFunc(query, func(name string, _ []string) bool {
-		return strings.HasPrefix(name, "utm_") || name == "ref" || name == "gclid" || name == "fbclid"
-	})
-	return strings.TrimPrefix(strings.ToLower(u.Host), "www.") + strings.TrimSuffix(u.Path, "/") + "?" + query.Encode() + "#" + u.Fragment
 }

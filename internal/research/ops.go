@@ -33,7 +33,8 @@ func (s *Service) Ops() []*op.Op {
 		}, s.getRows),
 		op.Declare(op.Spec{
 			Name: "follow_up", Route: "POST /sessions/{session_id}/follow-up", Tool: true, Scopes: op.ResearchView, Provenance: op.WebPage, OpenWorld: true,
-			Description: "Narrow a session's qualified rows or ask about them, free and with citations. Asking to search for more returns a priced proposal " +
+			Description: "Narrow a session's qualified rows or ask about them, free and with citations. Your narrows add up, and hold for asks about \"those\". " +
+				"Asking to search for more returns a priced proposal " +
 				"and spends nothing: send the same text with confirm to start it.",
 		}, s.followUp),
 		op.Declare(op.Spec{

@@ -88,6 +88,10 @@ func (w *worker) priorPage(ctx context.Context, address string) *crawl.Document 
 	if !w.run.Refresh {
 		return nil
 	}
+	return w.parentsPage(ctx, address)
+}
+
+func (w *worker) parentsPage(ctx context.Context, address string) *crawl.Document {
 	p, err := store.One(ctx, w.DB, (*page).columns, `SELECT `+pageColumns+` FROM pages WHERE run = $1 AND url = $2 ORDER BY id LIMIT 1`,
 		w.run.parent, storable(address, maxURLBytes))
 	if err != nil || p.reply.Status != http.StatusOK || p.reply.Rendered {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"net/url"
 	"slices"
 	"sync/atomic"
 
@@ -26,13 +25,7 @@ type site struct {
 	host string
 }
 
-func (src *source) site() site {
-	u, err := url.Parse(src.URL)
-	if err != nil {
-		return site{src.Aim, src.URL}
-	}
-	return site{src.Aim, u.Host}
-}
+func (src *source) site() site { return site{src.Aim, hostOf(src.URL)} }
 
 // A reader walks one source. It belongs to a task, and holds copies of what it needs of the run.
 type reader struct {
@@ -199,6 +192,9 @@ func (w *worker) readPage(ctx context.Context, r *reader, rows *atomic.Int64) er
 		}
 		src.Cursor = cursor
 		src.Loads++
+		if cursor.Pages <= src.KnownPages {
+			src.Familiar = cursor.Records
+		}
 		w.charge(&src.Spent, fmt.Sprintf("source %d page %d", r.number+1, src.Loads), cost, what+" from "+storable(src.site().host, 200))
 		w.batch.pages = append(w.batch.pages, pages...)
 		w.run.Census.merge(fields)

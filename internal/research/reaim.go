@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -73,19 +72,27 @@ func (s *Service) reaim(ctx context.Context, c *op.Caller, old *run, in FollowUp
 			out = Reply{Status: Running, SessionID: q.started, Parsed: &parsed}
 			return nil
 		}
-		proposal := s.propose(r)
-		if open = open && q.started == ""; open {
-			proposal.Estimated, proposal.ExpiresAt = q.amount, q.expires
+		proposal := s.propose(r, c.Caps.Run)
+		if open {
+			proposal.Estimated, proposal.ExpiresAt = min(q.amount, proposal.Estimated), q.expires
 		}
 		out = Reply{Status: Proposed, SessionID: old.ID, Parsed: &parsed, Proposal: &proposal}
+		if open && q.started != "" { // or whoever asked again would let a repeated confirm spend again
+			out.Reason = fmt.Sprintf("this proposal was accepted as %s; until it expires, confirming gives that session", q.started)
+			return nil
+		}
 		q = quote{amount: proposal.Estimated, expires: proposal.ExpiresAt}
+		if r.Ceiling = q.amount; in.MaxSpend != nil {
+			r.Ceiling = min(q.amount, *in.MaxSpend)
+		}
 		switch {
-		case in.MaxSpend != nil && *in.MaxSpend < q.amount:
-			out.Reason = fmt.Sprintf("the quote is more than max_spend_usd, %s", *in.MaxSpend)
+		case accepts && s.buysNothing(r) != "":
+			out.Reason = s.buysNothing(r)
+		case r.Ceiling < q.amount && !in.Confirm:
+			out.Reason = fmt.Sprintf("the quote is more than max_spend_usd; add confirm to get as much as %s buys", r.Ceiling)
 		case in.MaxSpend == nil && in.Confirm && !open:
 			out.Reason = "there is no open proposal for this text, or it has expired; confirm this one"
 		case accepts:
-			r.Ceiling = q.amount
 			if err := s.launch(ctx, tx, c, r); err != nil {
 				return err
 			}
@@ -102,7 +109,8 @@ func (s *Service) reaim(ctx context.Context, c *op.Caller, old *run, in FollowUp
 	return out, err
 }
 
-func (s *Service) propose(r *run) Proposal {
+// propose prices r, within the most that its key may spend on a run.
+func (s *Service) propose(r *run, runCap *money.USD) Proposal {
 	p, web := Proposal{ExpiresAt: store.In(quoteLifetime)}, s.web(r.Space)
 	pass := func(price money.USD, format string, args ...any) {
 		p.Estimated += price
@@ -116,13 +124,16 @@ func (s *Service) propose(r *run) Proposal {
 	if web.model != nil && !web.model.Free() {
 		pass(quotedModelUse, "ask the model about what the rules cannot decide")
 	}
+	if runCap != nil && *runCap > 0 && *runCap < p.Estimated {
+		p.Estimated, p.Plan[p.Passes-1] = *runCap, p.Plan[p.Passes-1]+", stopping at the key's cap of "+runCap.String()+" a run"
+	}
 	return p
 }
 
 // reaimed makes the run that holds r's rows and goes on to look for parsed. Asked for more of the
 // same, it takes up the sources where they stopped, and searches again only if none did.
 func (r *run) reaimed(parsed question.Parsed, text string) (*run, error) {
-	next := newRun(r.Space, sessionPrefix, 0, plan{Query: storable(r.Query, 2000) + "; " + text, Parent: r.ID})
+	next := newRun(r.Space, sessionPrefix, 0, plan{Query: storable(r.Query, 2000) + "; " + text, Parent: r.ID, AsOf: r.asOf()})
 	next.parent, next.tally = r.number, r.tally
 	for _, earlier := range r.Aims {
 		done := *earlier
@@ -131,9 +142,8 @@ func (r *run) reaimed(parsed question.Parsed, text string) (*run, error) {
 	}
 	same := reflect.DeepEqual(parsed, r.latestAim().parsed())
 	for _, src := range r.Sources {
-		kept := source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: src.Cursor, Stale: src.Stale}
-		cutShort := slices.Contains([]crawl.Status{crawl.Partial, crawl.SkippedBudget, crawl.Pending}, src.Cursor.Status)
-		if same && cutShort && src.Cursor.URL != "" && src.Stale == 0 {
+		kept := source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: src.Cursor, Stale: src.Stale, history: src.history}
+		if same && src.cutShort() && src.Cursor.URL != "" && src.Stale == 0 {
 			kept.MaxPages, kept.Cursor.Status, kept.Cursor.Reason = 0, crawl.Pending, ""
 		} else if !src.Cursor.Done() {
 			kept.Cursor.Status = crawl.Failed
@@ -141,7 +151,7 @@ func (r *run) reaimed(parsed question.Parsed, text string) (*run, error) {
 		next.Sources = append(next.Sources, &kept)
 	}
 	if same {
-		next.latestAim().Found = len(parsed.URLs) > 0 || next.unread() > 0 && r.Search.Trouble == ""
+		next.latestAim().Found = r.latestAim().Found && (len(parsed.URLs) > 0 || next.unread() > 0 && r.Search.Trouble == "")
 		return next, nil
 	}
 	if next.Notes = r.Notes; r.Search.Trouble != "" {
@@ -159,4 +169,13 @@ func (r *run) unread() (count int) {
 		}
 	}
 	return count
+}
+
+// refuseStrayConfirm catches a "yes" that was meant for an open proposal.
+func (s *Service) refuseStrayConfirm(ctx context.Context, r *run) error {
+	open, err := store.Value[bool](ctx, s.DB, `SELECT EXISTS (SELECT 1 FROM quotes WHERE run = $1 AND started = '' AND expires_at > $2)`, r.number, store.Now())
+	if err == nil && open {
+		return op.Invalid("To accept a proposal, send confirm with the same text that got it").With("field", "text")
+	}
+	return err
 }

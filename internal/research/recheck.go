@@ -23,6 +23,7 @@ type look struct {
 	verdict question.Verdict
 	link    string // the page to open, if any
 	page    *crawl.Document
+	cost    money.USD
 	trouble string
 }
 
@@ -89,7 +90,7 @@ func (w *worker) chooseRechecks(ctx context.Context) error {
 // ownPage gives the page to open for an undecided row, or "" if there is none that could help.
 func ownPage(row *Row) string {
 	link, _, _ := strings.Cut(row.URL, "#")
-	if verdict := row.verdict(); link == row.Source.URL || !verdict.WorthOpening() {
+	if verdict := row.verdict(); row.OwnPage != nil || link == row.Source.URL || !verdict.WorthOpening() {
 		return ""
 	}
 	return link
@@ -114,16 +115,15 @@ func (w *worker) lookAgain(ctx context.Context, aim int, looks []*look) error {
 			cases = append(cases, undecided)
 		}
 	}
-	book := func() {}
 	if w.model != nil && len(cases) > 0 {
-		book = w.consult("judge rows", allThatIsLeft, func(budget money.USD) (money.USD, error) { return judge.Consult(ctx, w.model, cases, budget) })
+		w.consult(ctx, "judge rows", allThatIsLeft, func(ctx context.Context, budget money.USD) (money.USD, error) {
+			return judge.Consult(ctx, w.model, cases, budget)
+		})
 	}
-	if ctx.Err() != nil { // the next worker looks again
-		w.post(0, func(context.Context) error { book(); return nil })
-		return ctx.Err()
+	if ctx.Err() != nil {
+		return ctx.Err() // the next worker looks again
 	}
 	w.post(len(looks), func(ctx context.Context) error {
-		book()
 		w.batch.pages = append(w.batch.pages, pages...)
 		for _, l := range looks {
 			if err := w.settleLook(ctx, l); err != nil {
@@ -137,20 +137,23 @@ func (w *worker) lookAgain(ctx context.Context, aim int, looks []*look) error {
 
 func (w *worker) open(ctx context.Context, l *look) {
 	if l.link == "" {
+		if l.row.OwnPage != nil { // the re-aimed run paid for it
+			link, _, _ := strings.Cut(l.row.URL, "#")
+			l.page = w.parentsPage(ctx, link)
+		}
 		return
 	}
 	if !w.purse.take(w.FetchPrice) {
 		l.trouble = w.ceilingReached()
 		return
 	}
-	var cost money.USD
-	defer func() { w.purse.settle(w.FetchPrice, cost) }()
+	defer func() { w.purse.settle(w.FetchPrice, l.cost) }()
 	var err error
 	if l.page, err = w.crawler.Fetch(ctx, l.link, w.priorPage(ctx, l.link)); err != nil {
 		l.trouble = "they could not be read, or robots.txt forbids it"
 		return
 	}
-	cost = w.FetchPrice
+	l.cost = w.FetchPrice
 }
 
 func (w *worker) settleLook(ctx context.Context, l *look) error {
@@ -158,9 +161,7 @@ func (w *worker) settleLook(ctx context.Context, l *look) error {
 	if err != nil {
 		return err
 	}
-	if src := w.run.Sources[s.source]; l.row.OwnPage != nil {
-		w.charge(&src.Spent, fmt.Sprint("row ", s.id-sightingsBase(w.run.number)), w.FetchPrice, "A row's own page")
-	}
+	w.charge(&w.run.Sources[s.source].Spent, fmt.Sprint("row ", s.id-sightingsBase(w.run.number)), l.cost, "A row's own page")
 	if l.trouble != "" {
 		w.run.note("some rows' own pages were not opened: " + l.trouble)
 	}

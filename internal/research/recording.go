@@ -1,11 +1,13 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"errand/internal/op"
 	"errand/internal/replay"
@@ -19,34 +21,50 @@ func (s *Service) recording(ctx context.Context, c *op.Caller, in SessionRef) (*
 	if err != nil {
 		return nil, err
 	}
-	if s.PageDays > 0 && r.Created.Before(store.Now().AddDate(0, 0, -s.PageDays)) {
-		return nil, op.Conflict("Pages are kept for %s, and this run is older; refresh it and record the new run", counted(s.PageDays, "day"))
+	// A re-aim's earlier pages are with the runs that it built on.
+	runs := []*run{r}
+	for err == nil && runs[0].reaimOf() != "" {
+		var parent *run
+		parent, err = findRun(ctx, s.DB, c.Space, runs[0].reaimOf(), "")
+		runs = slices.Insert(runs, 0, parent)
 	}
-	var listings []replay.Listing
-	for _, src := range r.Sources {
-		if a := r.Aims[src.Aim]; a.Question != nil {
-			listings = append(listings, replay.Listing{Title: a.Question.Search, URL: src.URL})
-		}
+	if op.CodeOf(err) == op.CodeNotFound || err == nil && s.PageDays > 0 && runs[0].Created.Before(store.Now().AddDate(0, 0, -s.PageDays)) {
+		return nil, op.Conflict("Pages are kept for %s, and this run is older; refresh it and record the new run", counted(cmp.Or(s.PageDays, s.RunDays), "day"))
+	}
+	if err != nil {
+		return nil, err
 	}
 	return &op.Download{ContentType: "application/json", Filename: r.ID + ".har", Write: func(out io.Writer) error {
-		har, err := replay.NewWriter(out, listings)
+		har, err := replay.NewWriter(out, r.listings())
 		if err != nil {
 			return err
 		}
-		if err := s.recordPages(ctx, r, har); err != nil {
-			return err
+		written := map[string]bool{}
+		for _, r := range runs {
+			if err := s.recordPages(ctx, r, har, written); err != nil {
+				return err
+			}
 		}
 		return har.Close()
 	}}, nil
 }
 
+// listings gives the addresses that a replayed search starts from.
+func (r *run) listings() (listings []replay.Listing) {
+	for _, src := range r.Sources {
+		if a := r.Aims[src.Aim]; a.Question != nil {
+			listings = append(listings, replay.Listing{Title: a.Question.Search, URL: src.URL})
+		}
+	}
+	return listings
+}
+
 // recordPages writes the last copy of each page: for one that needed the browser, the rendered one.
-func (s *Service) recordPages(ctx context.Context, r *run, har *replay.Writer) error {
+func (s *Service) recordPages(ctx context.Context, r *run, har *replay.Writer, written map[string]bool) error {
 	ids, err := store.All(ctx, s.DB, store.Itself[int64], `SELECT MAX(id) FROM pages WHERE run = $1 GROUP BY url ORDER BY 1`, r.number)
 	if err != nil {
 		return err
 	}
-	written := map[string]bool{}
 	write := func(x replay.Exchange) error {
 		if written[x.URL.String()] { // a second copy would replay as a later version
 			return nil

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -103,7 +104,7 @@ func (r *run) freshEnough(ctx context.Context, q store.Querier, maxAge float64, 
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case newest.Status == Running, time.Since(newest.Finished.Time).Seconds() < maxAge:
+	case newest.Status == Running, time.Since(newest.asOf().Time).Seconds() < maxAge:
 		return &newest, nil
 	}
 	return nil, nil
@@ -139,11 +140,7 @@ func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *ru
 	for _, src := range old.Sources {
 		read[src.Aim] = true
 		cursor := crawl.Cursor{URL: src.URL, Recipe: src.Cursor.Recipe, Status: crawl.Pending}
-		known := src.Cursor.Pages
-		if src.Cursor.Status != crawl.OK {
-			known = max(known, src.KnownPages)
-		}
-		r.Sources = append(r.Sources, &source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, KnownPages: known, Cursor: cursor})
+		r.Sources = append(r.Sources, &source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: cursor, history: old.historyOf(src)})
 	}
 	for i, a := range r.Aims {
 		a.Found = a.Found && read[i] && old.Search.Trouble == ""
@@ -158,4 +155,19 @@ func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *ru
 		return nil, op.Invalid("max_spend_usd: %s", reason).With("field", "max_spend_usd")
 	}
 	return r, s.launch(ctx, tx, c, r)
+}
+
+// historyOf adds r's reading of one of its sources to those before it.
+func (r *run) historyOf(src *source) history {
+	h := history{KnownPages: src.Cursor.Pages}
+	if src.Cursor.Status == crawl.OK {
+		return h
+	}
+	h.KnownPages = max(h.KnownPages, src.KnownPages)
+	if src.Cursor.Status == crawl.Empty {
+		h.BlankSince = cmp.Or(src.BlankSince, r.Finished)
+		return h
+	}
+	h.Unfinished = src.Unfinished || src.cutShort() && src.KnownPages == 0 && !r.Refresh
+	return h
 }

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"errand/internal/app/apptest"
 	"errand/internal/crawl/sitetest"
+	"errand/internal/store"
 )
 
 func TestRefresh(t *testing.T) {
@@ -80,4 +82,63 @@ func TestNamesakesThatSwapPlacesAreNoChange(t *testing.T) {
 	publish("York", "Leeds")
 	_, digest = refreshed(t, s.Client, id)
 	wantDiff(digest, 0, 0, 0)
+}
+
+func TestAListThatEmptiesLosesItsRows(t *testing.T) {
+	s, site := onSQLite(t), sitetest.New(t)
+	first, _ := extracted(t, s.Client, site.Shop(kettles[:10], 20), 1)
+	site.Page("/shop", "<main><h1>Kettles</h1><p>No products found.</p></main>")
+	_, digest := refreshed(t, s.Client, first)
+	wantDiff(digest, 0, 10, 0).Has("records", "0")
+
+	// A page that gives no reason must stay blank for a day.
+	site.Page("/shop", "<main><h1>Kettles</h1><p>We are repainting the shop, and will open again on Monday.</p></main>")
+	id, digest := refreshed(t, s.Client, first)
+	wantDiff(digest, 0, 0, 0)
+	if _, err := s.DB.Exec(t.Context(), `UPDATE runs SET finished_at = $1 WHERE name = $2`, store.In(-25*time.Hour), id); err != nil {
+		t.Fatal(err)
+	}
+	_, digest = refreshed(t, s.Client, id)
+	wantDiff(digest, 0, 10, 0)
+}
+
+func TestAgesAndVisitIDsAreNoChange(t *testing.T) {
+	s, site := onSQLite(t), sitetest.New(t)
+	publish := func(products []sitetest.Product, visit string) {
+		page := strings.ReplaceAll(sitetest.List(products, ""), `"><h2>`, `?visit=`+visit+`"><h2>`)
+		for i := range products {
+			page = strings.Replace(page, "</span></li>", fmt.Sprintf(`</span><i class="seen">%s%d minutes ago</i></li>`, visit, i), 1)
+		}
+		site.Page("/shop", page)
+	}
+	publish(kettles[:5], "1")
+	id, digest := extracted(t, s.Client, site.URL+"/shop", 1)
+	wantText(t, digest, "rows.0.fields", "ago")
+	later := slices.Clone(kettles[1:6])
+	later[0].Price = 99
+	publish(later, "2")
+	_, digest = refreshed(t, s.Client, id)
+	wantDiff(digest, 1, 1, 1).Has(`diff.sample.#(change=="changed").after`, `{"price":99}`)
+}
+
+func TestPagesReadForTheFirstTimeAddNothing(t *testing.T) {
+	s, site := onSQLite(t), sitetest.New(t)
+	id, _ := extracted(t, s.Client, site.Shop(kettles[1:30], 10), 0.0001)
+	site.Shop(kettles[:30], 10)
+	id, digest := refreshed(t, s.Client, id)
+	wantDiff(digest, 1, 0, 0).Has("[records,diff.first_read]", "[30,19]")
+	site.Shop(kettles[:31], 10)
+	_, digest = refreshed(t, s.Client, id)
+	wantDiff(digest, 1, 0, 0)
+}
+
+func TestAReaimDoesNotMakeOldRowsRecent(t *testing.T) {
+	s := onSQLite(t)
+	id, _ := extracted(t, s.Client, sitetest.New(t).Shop(kettles, 30), 0.0001)
+	if _, err := s.DB.Exec(t.Context(), `UPDATE runs SET finished_at = $1`, store.In(-2*time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	id = s.Call("follow_up", object{"session_id": id, "text": "keep going", "max_spend_usd": 1}).Get("session_id").Str
+	finished(t, s.Client, id)
+	s.Call("refresh", object{"id": id, "max_spend_usd": 1, "max_age_s": 3600}).Has("served_from", `"live"`)
 }

@@ -1,6 +1,7 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -53,6 +54,8 @@ type plan struct {
 	Query   string `json:"query"`
 	Parent  string `json:"parent,omitempty"`
 	Refresh bool   `json:"refresh,omitempty"` // with a Parent and without this, the run is a re-aim
+	// AsOf is when the oldest rows that a re-aim took over were read.
+	AsOf store.Time `json:"as_of,omitzero"`
 }
 
 // progress is stored with every commit. It is all that a worker needs to carry on, and all that a digest needs to count.
@@ -67,6 +70,7 @@ type progress struct {
 	Notes   []string  `json:"notes,omitempty"`
 	tally
 
+	Advanced  int64   `json:"advanced,omitempty"`  // the last worker to commit anything
 	Inherited int64   `json:"inherited,omitempty"` // the last of the parent's sightings that was looked at
 	Recheck   []int64 `json:"recheck,omitzero"`    // the rows that await a second look; nil until they are chosen
 	Diff      *Diff   `json:"diff,omitempty"`
@@ -93,21 +97,35 @@ func (a *aim) parsed() question.Parsed {
 
 // A source is one address that a run reads.
 type source struct {
-	URL        string       `json:"url"`
-	Aim        int          `json:"aim"`
-	MaxPages   int          `json:"max_pages,omitempty"`
-	KnownPages int          `json:"known_pages,omitempty"` // what the refreshed run knew of
-	Cursor     crawl.Cursor `json:"cursor"`
-	Loads      int          `json:"loads,omitempty"`
-	Stale      int          `json:"stale,omitempty"`
-	Spent      money.USD    `json:"spent,omitempty"`
+	URL      string       `json:"url"`
+	Aim      int          `json:"aim"`
+	MaxPages int          `json:"max_pages,omitempty"`
+	Cursor   crawl.Cursor `json:"cursor"`
+	Loads    int          `json:"loads,omitempty"`
+	Stale    int          `json:"stale,omitempty"`
+	Spent    money.USD    `json:"spent,omitempty"`
+	history
+}
+
+// history is what a source's earlier readings tell a refresh.
+type history struct {
+	KnownPages int        `json:"known_pages,omitempty"`
+	Unfinished bool       `json:"unfinished,omitempty"` // each was cut short, so later pages are not known
+	Familiar   int        `json:"familiar,omitempty"`   // how many of this reading's rows are on the known pages
+	BlankSince store.Time `json:"blank_since,omitzero"` // every one since then found no list
+}
+
+// cutShort tells whether the reading stopped with pages left that it could have read.
+func (src *source) cutShort() bool {
+	return slices.Contains([]crawl.Status{crawl.Partial, crawl.SkippedBudget, crawl.Pending}, src.Cursor.Status)
 }
 
 // service is the account of the search provider or of the model.
 type service struct {
 	Calls   int          `json:"calls,omitempty"`
 	Spent   money.USD    `json:"spent,omitempty"`
-	Status  crawl.Status `json:"status,omitempty"` // empty while all is well
+	Pending money.USD    `json:"pending,omitempty"` // the worst case of a call that was sent and not answered
+	Status  crawl.Status `json:"status,omitempty"`  // empty while all is well
 	Trouble string       `json:"trouble,omitempty"`
 }
 
@@ -141,6 +159,16 @@ func (r *run) prefix() string {
 	prefix, _, _ := strings.Cut(r.ID, "_")
 	return prefix
 }
+
+func (r *run) reaimOf() string {
+	if r.Refresh {
+		return ""
+	}
+	return r.Parent
+}
+
+// asOf is how old a finished run's rows are.
+func (r *run) asOf() store.Time { return cmp.Or(r.AsOf, r.Finished) }
 
 func (r *run) latestAim() *aim { return r.Aims[len(r.Aims)-1] }
 

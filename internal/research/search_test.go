@@ -1,16 +1,14 @@
 package research_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 
-	"errand/internal/access"
 	"errand/internal/app"
 	"errand/internal/app/apptest"
 	"errand/internal/crawl/sitetest"
-	"errand/internal/op"
 	"errand/internal/store/storetest"
 )
 
@@ -92,65 +90,32 @@ func TestOwnPagesDecideWhatTheListCannot(t *testing.T) {
 		wantText(t, digest.Has("[qualified,unchecked.rows]", `[0,4]`), "unchecked.reasons", "ceiling")
 		id = s.Call("follow_up", object{"session_id": id, "text": "keep going", "max_spend_usd": 1}).Get("session_id").Str
 		finished(t, s.Client, id).Has("[qualified,spend_usd]", `[1,0.0003]`)
+		id = s.Call("follow_up", object{"session_id": id, "text": "keep going", "max_spend_usd": 1}).Get("session_id").Str
+		finished(t, s.Client, id).Has("[qualified,spend_usd]", `[1,0]`)
+		wantText(t, s.Get("/sessions/"+id+"/recording").OK(), "log.entries.#.request.url", "/shop")
 	})
 }
 
-func TestNarrowsAndAsksAreFreeToAnyone(t *testing.T) {
-	s := onSQLite(t, newProvider(t, sitetest.New(t).Shop(kettles, 20)).configure)
-	id, _ := searched(t, s.Client, "kettles under $30", 0.5)
-	viewer := s.NewKey(access.NewKey{Role: op.Viewer})
-	viewer.Call("follow_up", object{"session_id": id, "text": "only those under $13"}).Has("[status,spend_usd,rows.#.fields.price,citations.#]", `["answered",0,[10,11,12],3]`)
-	wantText(t, viewer.Call("follow_up", object{"session_id": id, "text": "which is the most expensive?"}), "answer", "Kettle K019")
-	viewer.Call("follow_up", object{"session_id": id, "text": "also search for teapots"}).Has("status", `"proposal"`)
-	viewer.Post("/sessions/"+id+"/follow-up", object{"text": "also search for teapots", "confirm": true}).Refused(403, "research.run")
-	s.Call("whoami", object{}).Has("[balance_usd,open_reserves_usd]", `[9.9997,0]`)
-}
-
-func TestAReaimSpendsOnceAndOnlyWhenAccepted(t *testing.T) {
-	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
-		engine := newProvider(t, sitetest.New(t).Shop(kettles, 20))
-		s := apptest.Start(t, at, engine.configure)
-		id, _ := searched(t, s.Client, "kettles under $30", 0.5)
-		engine.suggest(sitetest.New(t).Shop(sitetest.Products("Teapot", 5), 20))
-		say := func(fields object) apptest.Reply { return s.Post("/sessions/"+id+"/follow-up", fields).OK() }
-		const text = "also search for teapots"
-
-		say(object{"text": text, "confirm": true}).Has("status", `"proposal"`) // nothing had been quoted
-		if _, err := s.DB.Exec(t.Context(), `UPDATE quotes SET expires_at = 1`); err != nil {
-			t.Fatal(err)
+func TestNamesakesAreNotMerged(t *testing.T) {
+	s := onSQLite(t)
+	list := func(link string) string {
+		page := "<h1>Jobs and studios</h1><table><tr><th>Title</th><th>Location</th></tr>"
+		for i, title := range []string{"Potter", "Welder", "Joiner"} {
+			page += fmt.Sprintf(`<tr><td><a href="`+link+`">%s</a></td><td>Leeds</td></tr>`, i, title)
 		}
-		wantText(t, say(object{"text": text, "confirm": true}).Has("status", `"proposal"`), "reason", "expired")
-		quote := say(object{"text": text, "max_spend_usd": 0.001}).Has("status", `"proposal"`).Get("proposal.estimated_usd").Raw
-
-		var confirms sync.WaitGroup
-		var started [4]string
-		for i := range started {
-			confirms.Go(func() {
-				started[i] = s.Post("/sessions/"+id+"/follow-up", object{"text": strings.ToUpper(text), "confirm": true}).Get("session_id").Str
-			})
-		}
-		confirms.Wait()
-		if started != [4]string{started[0], started[0], started[0], started[0]} || started[0] == id {
-			t.Fatalf("started %v", started)
-		}
-		finished(t, s.Client, started[0]).Has("[records,qualified,spend_usd,max_spend_usd]", `[65,25,0.0001,`+quote+`]`)
-		s.Get("/sessions/"+id).Has("records", "60")
-
-		// The same source under another aim gives no row twice.
-		next := s.Call("follow_up", object{"session_id": started[0], "text": "also search for teapots under $12", "max_spend_usd": 1}).Has("status", `"running"`)
-		finished(t, s.Client, next.Get("session_id").Str).Has("records", "65")
-		_, digest := refreshed(t, s.Client, next.Get("session_id").Str)
-		wantDiff(digest, 0, 0, 0).Has("[records,qualified]", `[65,25]`)
-	})
-}
-
-func TestKeepGoingPaysOnlyForWhatWasLeft(t *testing.T) {
-	s, site := onSQLite(t), sitetest.New(t)
-	id, _ := extracted(t, s.Client, site.Shop(kettles, 20), 0.0002)
-	id = s.Call("follow_up", object{"session_id": id, "text": "keep going", "max_spend_usd": 1}).Get("session_id").Str
-	finished(t, s.Client, id).Has("[records,spend_usd,unchecked.sources]", `[60,0.0001,0]`)
-	s.Call("follow_up", object{"session_id": id, "text": "keep going"}).Has("status", `"abstained"`)
-	if asked := len(site.Requests("/shop")); asked != 3 {
-		t.Errorf("%d pages were fetched", asked)
+		site := sitetest.New(t)
+		site.Page("/list", page+"</table>")
+		return site.URL + "/list"
+	}
+	for _, c := range []struct{ entity, first, second, records string }{
+		{"studios", "/a/%d", "/b/%d", "3"},
+		{"jobs", "/a/%d", "/b/%d", "6"},
+		{"studios", "https://a%d.example/", "https://b%d.example/", "6"},
+		{"studios", "https://a.example/1%d", "https://a.example/2%d", "6"},
+		{"studios", "https://a.example/new/%d", "https://a.example/sale/%d", "3"},
+	} {
+		first := list(c.first)
+		_, digest := searched(t, s.Client, c.entity+" from "+first+" and "+list(c.second)+" and "+first+"?utm_source=x", 1)
+		digest.Has("[records,sources.#]", "["+c.records+",2]")
 	}
 }

@@ -99,6 +99,10 @@ func refreshed(tb testing.TB, c *apptest.Client, id string) (string, apptest.Rep
 	return id, finished(tb, c, id)
 }
 
+func followed(c *apptest.Client, id, text string) apptest.Reply {
+	return c.Call("follow_up", object{"session_id": id, "text": text})
+}
+
 func wantDiff(reply apptest.Reply, added, removed, changed int) apptest.Reply {
 	return reply.Has("diff.[added,removed,changed]", fmt.Sprintf("[%d,%d,%d]", added, removed, changed))
 }

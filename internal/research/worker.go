@@ -18,6 +18,9 @@ import (
 	"errand/internal/store"
 )
 
+// maxFruitlessWorkers ends a run that brings down each server that takes it up.
+const maxFruitlessWorkers = 20
+
 type runJob struct {
 	Space op.Space `json:"space"`
 	ID    string   `json:"id"`
@@ -75,7 +78,13 @@ func (s *Service) resume(ctx context.Context, job runJob) error {
 	err := s.DB.Tx(ctx, func(tx *store.Tx) (err error) {
 		*w.run, err = store.One(ctx, tx, (*run).columns, `
 			UPDATE runs SET worker = worker + 1, touched_at = $1 WHERE name = $2 AND status = $3 RETURNING `+runColumns, store.Now(), job.ID, Running)
-		return err
+		if err != nil {
+			return err
+		}
+		if err := s.chargePending(ctx, tx, w.run); err != nil {
+			return err
+		}
+		return w.run.save(ctx, tx)
 	})
 	if errors.Is(err, store.ErrNoRows) {
 		return nil
@@ -91,6 +100,9 @@ func (s *Service) resume(ctx context.Context, job runJob) error {
 
 // proceed goes through every stage; each finds in the progress how much of it is left.
 func (w *worker) proceed(ctx context.Context) error {
+	if w.run.worker-w.run.Advanced > maxFruitlessWorkers {
+		return fmt.Errorf("it was taken up %d times, and got no further", maxFruitlessWorkers)
+	}
 	w.purse = newPurse(w.run.Ceiling - w.run.Spent)
 	for _, stage := range []struct {
 		name string

@@ -68,6 +68,16 @@ CREATE TABLE quotes (
     PRIMARY KEY (run, text_hash)
 );
 
+-- The conditions that a caller's narrows of a run have added up to.
+CREATE TABLE narrows (
+    run        BIGINT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    member     BIGINT NOT NULL,
+    key_id     BIGINT NOT NULL,
+    criteria   TEXT NOT NULL,
+    expires_at BIGINT NOT NULL,
+    PRIMARY KEY (run, member, key_id)
+);
+
 -- Runs that outlive their retention because something still builds on them.
 CREATE TABLE run_holds (
     holder TEXT PRIMARY KEY,

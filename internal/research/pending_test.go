@@ -1,0 +1,49 @@
+package research_test
+
+import (
+	"testing"
+
+	"errand/internal/app"
+	"errand/internal/app/apptest"
+	"errand/internal/model/modeltest"
+	"errand/internal/op"
+	"errand/internal/store"
+	"errand/internal/store/storetest"
+)
+
+func TestASearchThatIsCutOffIsCharged(t *testing.T) {
+	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
+		engine := newProvider(t)
+		stall(t, engine.Site, "/search", "")
+		priced := func(c *app.Config) { c.Search.SearchPrice = new(0.005) }
+		sent := func(count int) {
+			apptest.Eventually(t, "the search is sent", func() bool { return len(engine.Requests("/search")) == count })
+		}
+		s := apptest.Start(t, at, engine.configure, priced)
+		id := s.Call("search", object{"query": "kettles", "max_spend_usd": 0.012}).Get("session_id").Str
+		sent(1)
+		space, err := store.Value[op.Space](t.Context(), s.DB, `SELECT space FROM runs WHERE name = $1`, id)
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Another worker takes over, as after a crash.
+		go func() { _ = s.Research.Work(t.Context(), space, id) }()
+		sent(2)
+		s.Call("cancel", object{"session_id": id})
+		wantText(t, finished(t, s.Client, id).Has("spend_usd", "0.01"), "unchecked.reasons", "cut off")
+		s.Get("/whoami").Has("open_reserves_usd", "0")
+	})
+}
+
+func TestAModelCallThatIsCutOffIsCharged(t *testing.T) {
+	answer := make(chan struct{})
+	llm := modeltest.New(t, func(r modeltest.Request) modeltest.Reply { <-answer; return helpful(r) })
+	defer close(answer)
+	s := onSQLite(t, func(c *app.Config) { c.Model = llm.Settings })
+	id := s.Call("search", object{"query": "kettles that would not break the bank", "max_spend_usd": 5}).Get("session_id").Str
+	apptest.Eventually(t, "the model is asked", func() bool { return len(llm.Requests()) == 1 })
+	s.Call("cancel", object{"session_id": id})
+	if spent := finished(t, s.Client, id).Has("sources.0.kind", `"model"`).Get("spend_usd").Float(); spent <= 0 || spent > 0.1 {
+		t.Errorf("a call that was cut off cost $%v", spent)
+	}
+}
