@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
+	"errand/internal/fit"
 	"errand/internal/money"
 	"errand/internal/op"
 	"errand/internal/research"
@@ -16,12 +18,14 @@ import (
 // Skipped is the status of a check that started no run.
 const Skipped research.Status = "skipped"
 
+const maxReasonBytes = 500
+
 // A Check is one tick of a monitor.
 type Check struct {
 	At        store.Time      `json:"at"`
 	SessionID string          `json:"session_id,omitempty"`
 	Status    research.Status `json:"status" jsonschema:"Its run's, or skipped."`
-	Reason    string          `json:"reason,omitempty"`
+	Reason    string          `json:"reason,omitempty" jsonschema:"Why it was skipped or failed, or which sources it could not read."`
 	Spend     money.USD       `json:"spend_usd"`
 	Diff      *research.Diff  `json:"diff,omitempty"`
 }
@@ -134,6 +138,9 @@ func (s *Service) checkEnded(ctx context.Context, tx *store.Tx, run research.Out
 	}
 	if err != nil {
 		return err
+	}
+	if run.Reason == "" && len(run.Unread) > 0 { // or a monitor that can read nothing would look like one that finds no change
+		run.Reason, _ = fit.Text("not checked: "+strings.Join(run.Unread, "; "), maxReasonBytes)
 	}
 	if _, err := tx.Exec(ctx, `UPDATE monitor_checks SET status = $1, reason = $2, spent = $3, diff = $4 WHERE run = $5`,
 		run.Status, run.Reason, run.Spent, store.JSON(&run.Diff), run.ID); err != nil {

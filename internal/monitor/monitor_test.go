@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,7 +88,9 @@ func TestOnlyARealChangeSendsAWebhook(t *testing.T) {
 		site.Shop(reversed, 20)
 		now.tick(t, path, servers...).Has("checks.#.status", `["answered"]`)
 		site.Fail("/shop", http.StatusNotFound)
-		now.tick(t, path, servers...)
+		if reason := now.tick(t, path, servers...).Get("checks.0.reason").Str; !strings.Contains(reason, "/shop: HTTP 404") {
+			t.Errorf("the check of a failed source says %q", reason)
+		}
 		site.Shop(kettles[1:], 20)
 		monitor := now.tick(t, path, servers...).Has("[checks.#,checks.0.diff.removed]", `[3,1]`)
 		now.tick(t, path, servers...)
