@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"errand/internal/extract/dom"
 )
 
 // A slot is one place in the template that the records were made from.
@@ -97,12 +99,12 @@ func (s *slot) children() (children []child) {
 			}
 			st := step{tag: c.Data}
 			counts[st]++
-			if !hasAttr(c, "class") && classed[c.Data] && !isCell(c) {
+			if !dom.HasAttr(c, "class") && classed[c.Data] && !isCell(c) {
 				st.bare = true
 				counts[st]++
 			}
 			best := 1 // a class seen once names one record, not a place
-			for class := range classes(attr(c, "class")) {
+			for class := range classes(classList(c)) {
 				marked := step{tag: c.Data, class: class}
 				counts[marked]++
 				if marks[marked] > best && !isCell(c) {
@@ -178,7 +180,7 @@ func (s *slot) classMarks() (marks map[step]int, classed map[string]bool) {
 	for _, el := range s.els {
 		clear(uses)
 		for c := el.FirstChild; c != nil; c = c.NextSibling {
-			for class := range classes(attr(c, "class")) {
+			for class := range classes(classList(c)) {
 				uses[step{tag: c.Data, class: class}]++
 			}
 		}

@@ -5,6 +5,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // A cell is one value that a record offers: a run of text, or an attribute.
@@ -23,10 +25,10 @@ type cell struct {
 // appendCells adds the values under at.el in document order; at carries what its surroundings say.
 func appendCells(cells []cell, at cell) []cell {
 	el := at.el
-	at.heading = at.heading || isHeading(el) || attr(el, "role") == "heading"
+	at.heading = at.heading || isHeading(el) || dom.Attr(el, "role") == "heading"
 	at.control = at.control || el.DataAtom == atom.Button || el.DataAtom == atom.Label
 	at.unseen = at.unseen || hidden(el)
-	if el.DataAtom == atom.A && hasAttr(el, "href") {
+	if el.DataAtom == atom.A && dom.HasAttr(el, "href") {
 		at.link = el
 	}
 	for _, name := range tellingAttrs(el) {
@@ -62,7 +64,7 @@ func tellingAttrs(el *html.Node) []string {
 	case atom.Time:
 		return []string{"datetime"}
 	case atom.Meta:
-		if hasAttr(el, "itemprop") {
+		if dom.HasAttr(el, "itemprop") {
 			return []string{"content"}
 		}
 		return nil
@@ -91,7 +93,7 @@ func isImageAttr(name string) bool { return name == "src" || name == "style" }
 
 // readAttr reads an attribute as a value: "src" sees through lazy loading, "style" gives its picture.
 func readAttr(el *html.Node, name string) string {
-	text := attr(el, name)
+	text := dom.Attr(el, name)
 	switch {
 	case name == "src" && el.DataAtom == atom.Img:
 		return imageSource(el)

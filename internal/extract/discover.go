@@ -48,7 +48,7 @@ func (d *document) discoverHTML(w wish, limit int) (finds []find, reason string,
 			}
 		}
 	}
-	if len(finds) == 0 && reason != reasonProse && reason != reasonEmpty && c.saysEmpty() {
+	if len(finds) == 0 && reason != reasonProse && reason != reasonEmpty && reason != reasonMissing && c.saysEmpty(c.pieces) {
 		reason = reasonSaysNone // weaker than reasonEmpty: scripts may yet replace the notice
 	}
 	return finds, cmp.Or(reason, reasonNothing), nil

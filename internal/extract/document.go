@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/html/atom"
 	"golang.org/x/net/html/charset"
 
+	"errand/internal/extract/dom"
 	"errand/internal/value"
 )
 
@@ -24,6 +25,8 @@ const (
 	maxTags = 3_000_000
 	// maxDepth is the HTML parser's own limit on nesting.
 	maxDepth = 512
+	// maxBase is the longest <base> that is honoured, since every link copies it.
+	maxBase = 2048
 )
 
 // A document is a page ready to be read.
@@ -87,10 +90,11 @@ func (d *document) readHead() {
 	for el := range d.root.Descendants() {
 		switch el.DataAtom {
 		case atom.Html:
-			d.language = strings.ToLower(attr(el, "lang"))
-			d.convention = value.Locale(attr(el, "lang"))
+			d.language = strings.ToLower(dom.Attr(el, "lang"))
+			d.convention = value.Locale(dom.Attr(el, "lang"))
 		case atom.Base:
-			if base, err := d.base.Parse(strings.TrimSpace(attr(el, "href"))); err == nil && hasAttr(el, "href") {
+			href := strings.TrimSpace(dom.Attr(el, "href"))
+			if base, err := d.base.Parse(href); err == nil && href != "" && len(href) <= maxBase && (isWeb(base) || base.Scheme == d.address.Scheme) {
 				d.base = base
 				return
 			}

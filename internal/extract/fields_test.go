@@ -2,6 +2,7 @@ package extract_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"golang.org/x/text/encoding/charmap"
@@ -30,6 +31,7 @@ func TestFieldValues(t *testing.T) {
 		"day first":          {`<p>{d}/11/2024</p>`, fields{"date": "2024-11-13"}, map[string]string{"date": "13/11/2024"}},
 		"machine date":       {`<time datetime="2024-03-{d}">{i} days ago</time>`, fields{"date": "2024-03-13"}, map[string]string{"date": "1 days ago"}},
 		"count":              {`<p>({d} reviews)</p>`, fields{"reviews": 13.0}, map[string]string{"reviews": "(13 reviews)"}},
+		"time of day":        {`<p>{i}:30 p.m.</p>`, fields{"text": "1:30 p.m."}, nil},
 		"count and unit":     {`<p><span class="n">{d}</span><span class="u">Seats</span></p>`, fields{"seats": 13.0}, nil},
 		"stars":              {`<span role="img" aria-label="Rated 4.{i} out of 5"></span>`, fields{"rating": 4.1}, map[string]string{"rating": "Rated 4.1 out of 5"}},
 		"drawn stars":        {`<p>★★★★☆</p><p class="sku">A{d}</p>`, fields{"rating": 4.0, "sku": "A13"}, map[string]string{"rating": "★★★★☆"}},
@@ -84,10 +86,12 @@ func TestTitleCutShort(t *testing.T) {
 
 func TestLinksResolve(t *testing.T) {
 	for head, want := range map[string]string{
-		``:                                    "https://example.test/list/p/1",
-		`<base href="/shop/">`:                "https://example.test/shop/p/1",
-		`<base href="https://cdn.test/a/b">`:  "https://cdn.test/a/p/1",
-		`<base target="_top"><base href="/">`: "https://example.test/p/1",
+		``:                                   "https://example.test/list/p/1",
+		`<base href="/shop/">`:               "https://example.test/shop/p/1",
+		`<base href="https://cdn.test/a/b">`: "https://cdn.test/a/p/1",
+		`<base href="javascript:void(0)//">`: "https://example.test/list/p/1",
+		`<base href="/` + strings.Repeat("a/", 2000) + `">`: "https://example.test/list/p/1",
+		`<base target="_top"><base href="/">`:               "https://example.test/p/1",
 	} {
 		row := read(t, head+each(4, `<div><h3><a href=" p/{i} ">{thing}</a></h3><p>${i}</p></div>`), extract.Options{}).Rows[0]
 		equal(t, head, row.URL, want)
@@ -95,6 +99,28 @@ func TestLinksResolve(t *testing.T) {
 	}
 	row := read(t, each(4, `<div><h3><a href="javascript:open({i})">{thing}</a></h3><p>${i}</p></div>`), extract.Options{}).Rows[0]
 	equal(t, "script link", row.URL, "")
+	row = read(t, each(4, `<div><h3><a href="/a%20b/{i}00%">{thing}</a></h3><p>${i}</p></div>`), extract.Options{}).Rows[0]
+	equal(t, "stray percent sign", row.URL, "https://example.test/a%20b/100%25")
+}
+
+func TestLossesKeepTheirSign(t *testing.T) {
+	rows := read(t, `<html lang="en"><table><tr><th>Company<th>Profit<th>Change<th>Margin`+
+		each(4, `<tr><td>{firm}<td>-$1,20{i}.00<td>($4{i}.00)<td>(1,20{i}.50)`), extract.Options{}).Rows
+	equal(t, "fields", rows[0].Fields, fields{"profit": -1201.0, "change": -41.0, "margin": -1201.5, "currency": "USD"})
+}
+
+func TestIdentityOfLinks(t *testing.T) {
+	id := func(href string) string {
+		return read(t, each(4, `<div><h3><a href="`+href+`">{thing}</a></h3><p>${i}</p></div>`), extract.Options{}).Rows[0].ID
+	}
+	equal(t, "on another visit", id("/p?id={i}&v=k3j9x0a1"), id("/p?id={i}&v=77qpz2mm"))
+	if id("/talk?session_id=1{i}") == id("/talk?session_id=2{i}") {
+		t.Error("two sessions of a conference share an id")
+	}
+}
+
+func TestUnreadableFileIsNamed(t *testing.T) {
+	equal(t, "reason", read(t, "%PDF-1.7\n", extract.Options{}).Reason, "errand does not read files of type application/pdf")
 }
 
 func TestEncodings(t *testing.T) {

@@ -26,9 +26,10 @@ type group struct {
 type kind struct {
 	id    uint64
 	class string
-	depth int  // 0 for any
-	loose bool // any element of the tag with several pieces, whatever its parents are called
-	nests bool // one inside another is the next record: a reply, or a tag left open
+	label string // the words that it opens with, where the markup tells nothing
+	depth int    // 0 for any
+	loose bool   // any element of the tag with several pieces, whatever its parents are called
+	nests bool   // one inside another is the next record: a reply, or a tag left open
 }
 
 // groups proposes every set of like elements, at each level that holds two or
@@ -42,6 +43,9 @@ func (o *outline) groups() []*group {
 		if len(alike.frames) > 0 && len(alike.frames)+len(alike.members) > 2 {
 			found.addNested(alike)
 		}
+	}
+	for _, n := range o.nodes {
+		found.addLabelled(n)
 	}
 	return found.groups
 }
@@ -84,7 +88,7 @@ func (o *outline) kinds() []alike {
 		if n.el.DataAtom == atom.Tr && (n.parent.el.DataAtom == atom.Tfoot || n.nth < 2 && isHeaderRow(n.el, true)) {
 			continue
 		}
-		for class := range classes(attr(n.el, "class")) {
+		for class := range classes(classList(n.el)) {
 			id := mix(tag, hash(class))
 			add(kind{id: id, class: class, depth: n.depth}, n)
 			add(kind{id: id, class: class}, n)
@@ -128,6 +132,9 @@ func (s *groupSet) addScopes(k kind, members []*node) {
 		}
 		branches, start = append(branches, branch), end
 	}
+	if 2*len(branches) <= len(members) && k.depth > 0 && !inline(members[0].el) {
+		s.addSpans(group{kind: k, scope: scope, members: members}) // a glossary with a <dl> for each letter
+	}
 	if len(branches) == len(members) && k.depth > 0 {
 		lead := simpleSelector(members[0].el, k.class)
 		if parent := members[0].parent; k.class == "" && parent != branches[0] {
@@ -161,10 +168,17 @@ func (s *groupSet) addSpans(g group) {
 	}
 	gaps, filled := make([]int, 0, len(g.members)), 0
 	for i, m := range g.members[1:] {
-		if m.from > g.members[i].to {
+		before := g.members[i]
+		if m.parent != before.parent {
+			continue
+		}
+		if m.from > before.to && !s.titledAlike(before, m.parent.kids[m.nth-1]) {
 			filled++
 		}
-		gaps = append(gaps, m.nth-g.members[i].nth-1)
+		gaps = append(gaps, m.nth-before.nth-1)
+	}
+	if 2*len(gaps) < len(g.members) {
+		return
 	}
 	slices.Sort(gaps)
 	usual := gaps[len(gaps)/2]
@@ -173,6 +187,38 @@ func (s *groupSet) addSpans(g group) {
 	}
 	g.span = min(gaps[len(gaps)*9/10], 2*usual+1) + 1
 	s.add(g)
+}
+
+// titledAlike reports whether two elements open with like headings that link to different pages, and so are two records.
+func (o *outline) titledAlike(a, b *node) bool {
+	title := func(n *node) *node {
+		for _, p := range o.pieces[n.from:min(n.to, n.from+4)] {
+			if p.owner.heading && p.owner.link != "" {
+				return p.owner
+			}
+		}
+		return nil
+	}
+	x, y := title(a), title(b)
+	return x != nil && y != nil && x.link != y.link && x.look == y.look && x.parent.el.Data == y.parent.el.Data
+}
+
+// addLabelled adds records written as a run of like lines, "Title: …", "Closes: …",
+// where only the return of the first label shows that the next has begun.
+func (s *groupSet) addLabelled(scope *node) {
+	if len(scope.kids) < 4 {
+		return
+	}
+	var labels []string
+	opened := map[string][]*node{}
+	for _, n := range scope.kids {
+		if p := s.pieces[n.from]; p.isLabel() && n.to-n.from > 1 {
+			labels, opened[p.text] = append(labels, p.text), append(opened[p.text], n)
+		}
+	}
+	if i := slices.IndexFunc(labels, func(label string) bool { return len(opened[label]) > 1 }); i >= 0 {
+		s.addSpans(group{kind: kind{label: labels[i], depth: scope.depth + 1}, scope: scope, members: opened[labels[i]]})
+	}
 }
 
 func (s *groupSet) add(g group) {
@@ -199,12 +245,12 @@ func (g *group) extent(i int) (from, to int) {
 	if g.span == 0 {
 		return m.from, m.to
 	}
-	to = g.scope.to
+	to = m.parent.to
 	if i+1 < len(g.members) {
-		to = g.members[i+1].from
+		to = min(to, g.members[i+1].from)
 	}
-	if beyond := m.nth + g.span; beyond < len(g.scope.kids) {
-		to = min(to, g.scope.kids[beyond].from)
+	if beyond := m.nth + g.span; beyond < len(m.parent.kids) {
+		to = min(to, m.parent.kids[beyond].from)
 	}
 	return m.from, to
 }

@@ -15,8 +15,9 @@ import (
 func identify(rows []Row) []Row {
 	rows = dropRepeats(rows)
 	keys, counts := make([]string, len(rows)), make(map[string]int, len(rows))
+	tokens := visitTokens(rows)
 	for i, row := range rows {
-		keys[i] = cmp.Or(canonical(row.URL), row.ID)
+		keys[i] = cmp.Or(canonical(row.URL, tokens...), row.ID)
 		counts[keys[i]]++
 	}
 	// A row with no link of its own is known by its words, and by its order only when nothing else differs.
@@ -71,8 +72,24 @@ func isFigure(text string) bool {
 	return typ == typePrice || typ == typeRating || typ == typeNumber && strings.ContainsAny(text, ".,")
 }
 
+// visitTokens are the random-looking parameters that all the rows' links share, and that so name none of them.
+func visitTokens(rows []Row) []string {
+	const shortest, most = 8, 20
+	if len(rows) < 2 {
+		return nil
+	}
+	link, _, _ := strings.Cut(rows[0].URL, "#")
+	_, query, _ := strings.Cut(link, "?")
+	pairs := strings.Split(query, "&")
+	return slices.DeleteFunc(pairs[:min(len(pairs), most)], func(pair string) bool {
+		_, text, _ := strings.Cut(pair, "=")
+		return len(text) < shortest || !hasDigit(text) || !hasLetter(text) || strings.ContainsAny(text, "+/.") ||
+			slices.ContainsFunc(rows, func(r Row) bool { return r.URL != "" && !strings.Contains(r.URL, pair) })
+	})
+}
+
 // canonical is a link without the parts that record the visit rather than name the thing.
-func canonical(link string) string {
+func canonical(link string, tokens ...string) string {
 	link, fragment, _ := strings.Cut(link, "#")
 	path, query, _ := strings.Cut(link, "?")
 	if _, rest, ok := strings.Cut(path, "://"); ok {
@@ -86,7 +103,7 @@ func canonical(link string) string {
 	}
 	var kept []string
 	for pair := range strings.SplitSeq(query, "&") {
-		if pair != "" && !tracks(pair) {
+		if pair != "" && !tracks(pair) && !slices.Contains(tokens, pair) {
 			kept = append(kept, pair)
 		}
 	}
@@ -109,5 +126,5 @@ func tracks(parameter string) bool {
 		"_pos", "_sid", "_ss", "_psq", "_fid", "phpsessid", "jsessionid", "gclid", "fbclid", "spm", "trk", "refid", "ts", "timestamp", "sort", "aff":
 		return true
 	}
-	return strings.HasPrefix(key, "utm_") || strings.Contains(key, "session") || strings.Contains(key, "tracking")
+	return strings.HasPrefix(key, "utm_") || strings.Contains(key, "session") && len(text) >= 16 || strings.Contains(key, "tracking")
 }

@@ -10,8 +10,77 @@ var (
 	days  = texts(8, "March {d}, 2024")
 )
 
+const (
+	term     = `<dt>{thing}</dt><dd>{news}</dd>`
+	pageHit  = `<div class="page"><h3><a href="/r/{i}">{news}</a></h3><p>{text}</p></div>`
+	videoHit = `<article class="video"><img src="/v/{i}.jpg"><div><h3><a href="/r/{i}">{news}</a></h3><span>3:{d}</span></div></article>`
+	day      = `<td><span>{i}</span><div class="event"><a href="/e/{i}">{news}</a></div>`
+	speaker  = `<div class="speaker"><img src="/s/{i}.jpg"><h4>{firm}</h4><span>{role}</span></div>`
+)
+
 // Lists written by hand, or by a template that lets its records differ.
 var irregular = []layout{
+	{
+		"a glossary under letters", "term",
+		`<h2>A</h2><dl>` + span(0, 4, term) + `</dl><h2>B</h2><dl>` + span(4, 7, term) + `</dl><h2>C</h2><dl>` + span(7, 12, term) + `</dl>`,
+		things, nil,
+	},
+	{
+		"runs of labelled lines", "tender",
+		each(5, `<p><b>Number:</b> T-{i}</p><p><b>Title:</b> {news}</p><p><b>Closes:</b> {d} March 2024</p>`),
+		headlines[:5], fields{"number": "T-1", "closes": "2024-03-13"},
+	},
+	{
+		"citations", "paper",
+		`<ul>` + each(8, `<li>{firm} and colleagues. <b>{news}</b>. In the Proceedings of the {town} Society, 2024. [<a href="/{i}.pdf">pdf</a>]</li>`) + `</ul>`,
+		headlines[:8], nil,
+	},
+	{
+		"short lines around links", "listing",
+		`<h1>Listings</h1><div>` + each(12, `Mar {d} - <a href="/ad/{i}">{thing}</a> - ${i}<br>`) + `</div>`, things, nil,
+	},
+	{
+		"an index of files", "file",
+		`<h1>Files</h1><pre>` + each(8, `<a href="{town}.zip">{town}.zip</a>     2024-03-{d} 10:22  {i}K`+"\n") + `</pre>`, texts(8, "{town}.zip"), nil,
+	},
+	{
+		"results of two kinds", "result",
+		`<div>` + span(0, 2, pageHit) + span(2, 3, videoHit) + span(3, 4, pageHit) + span(4, 6, videoHit) + span(6, 7, pageHit) + span(7, 8, videoHit) + span(8, 9, pageHit) + `</div>`,
+		headlines[:9], nil,
+	},
+	{
+		"some names without a link", "member",
+		`<h1>Members</h1><ul>` + span(0, 10, `<li><a href="https://f{i}.test/">{firm}</a></li>`) + span(10, 12, `<li>{firm}</li>`) + `</ul>`, firms, nil,
+	},
+	{
+		"some entries without a link", "member",
+		`<h1>Members</h1><ul>` + span(0, 10, `<li><a href="/m/{i}">{firm}</a>, {town}</li>`) + span(10, 12, `<li>{firm}, {town}</li>`) + `</ul>`,
+		append(firms[:10:10], "Kestrel Optics, Bilbao", "Lumen Works, Basel"), nil,
+	},
+	{
+		"a total below", "company",
+		`<table><tr><th>Company<th>Town<th>Staff` + each(6, `<tr><td>{firm}<td>{town}<td>{d}`) + `<tr><td>Total<td><td>93</table>`, firms[:6], nil,
+	},
+	{
+		"a week of a calendar", "event",
+		`<table><tr>` + span(0, 7, day) + `<tr>` + span(7, 12, day) + `<td>13<td>14</table>`, headlines, nil,
+	},
+	{
+		"people in tabs", "speaker",
+		`<div class="tab">` + span(0, 4, speaker) + `</div><div class="tab" hidden>` + span(4, 8, speaker) + `</div><div class="tab" hidden>` + span(8, 12, speaker) + `</div>`,
+		firms, nil,
+	},
+	{
+		"a wordy menu above the heading", "job",
+		`<div>` + each(24, `<a class="x1" href="/m/{i}"><div>{thing} {i}</div><div class="x2">{news}</div></a>`) + `</div><h1>Careers</h1><div>` +
+			each(2, `<a class="x3" href="/careers/{i}"><h3>{role}</h3><span>{town}</span></a>`) + `</div>`,
+		roles[:2], nil,
+	},
+	{
+		"a code in a heading", "product",
+		each(6, `<div class="p"><a class="category-name" href="/p/{i}">{thing} from {firm}</a><h5>Item Number: K-{i}</h5><b>${i}</b></div>`),
+		texts(6, "{thing} from {firm}"), nil,
+	},
 	{"dates alone", "meeting", intro + `<h2>Schedule</h2><ul>` + each(8, `<li>March {d}, 2024</li>`) + `</ul>`, days, nil},
 	{
 		"dates with documents", "meeting",

@@ -76,3 +76,5 @@ func usualLabels(records []record, slots map[*html.Node]*slot) map[string]bool {
 	}
 	return labels
 }
+
+func (p piece) isLabel() bool { return !p.image && len(p.text) <= maxLabel && endsWithColon(p.text) }

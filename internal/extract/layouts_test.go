@@ -266,6 +266,12 @@ func TestNoList(t *testing.T) {
 		"manual":                {"company", each(6, `<p>Run this for {town}:</p><pre>install --in {town} --with "{thing}" --for {i}</pre>`), "running text"},
 		"form":                  {"job", `<form>` + each(8, `<div><label>Your {thing}</label><input></div>`) + `</form>`, ""},
 		"empty search":          {"product", `<p>No results for "teapot".</p><h2>Popular</h2><div class="carousel">` + each(6, card) + `</div>`, "no results"},
+		"consolation":           {"product", `<h1>Search</h1><p>No results for "teapot".</p><h2>Try these</h2><div>` + each(8, card) + `</div>`, "no results"},
+		"error page":            {"article", `<h1>Page not found</h1><div>` + teasers + `</div>`, "not found"},
+		"job advert":            {"job", `<h1>Pastry Chef</h1>` + each(3, `<h3>{town}</h3><ul>`+each(6, `<li>You will report on how {news}.</li>`)+`</ul>`), ""},
+		"what to read next":     {"company", `<h1>Rivers</h1>` + each(12, `<p>{text}</p>`) + `<h2>Latest</h2><div>` + each(9, `<div class="t"><img src="/t/{i}.jpg"><h3><a href="/n/{i}">{news}</a></h3><time>{d} March 2024</time></div>`) + `</div>`, "running text"},
+		"outside the content":   {"job", `<main><h1>Contact</h1>` + each(4, `<label>{town}</label>`) + `</main><div>` + teasers + `</div>`, ""},
+		"side column":           {"job", `<div><h1>Contact</h1>` + each(4, `<label>{town}</label>`) + `</div><div id="right">` + teasers + `</div>`, ""},
 		"one product": {
 			"product", `<h1>Kettle</h1><span>$20</span><p>` + passage + `</p><table>` + each(5, `<tr><th>{town}</th><td>{i} cm</td></tr>`) +
 				`</table><h2>Related products</h2><div>` + each(4, card) + `</div>`, "",

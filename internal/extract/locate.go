@@ -7,6 +7,8 @@ import (
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+
+	"errand/internal/extract/dom"
 )
 
 // locate returns a selector for the members of groups.
@@ -31,6 +33,8 @@ func (o *outline) locate(groups []*group) string {
 	return strings.Join(selectors, ", ")
 }
 
+var cssString = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
+
 // maxTries bounds the search for a selector.
 const maxTries = 16
 
@@ -41,6 +45,9 @@ func (o *outline) plainest(g *group, list map[*node]bool) string {
 	own := simpleSelector(member.el, g.kind.class)
 	if g.lifted {
 		own = tagSelector(member.el) + ":has(" + g.lead + ")"
+	}
+	if g.kind.label != "" {
+		own += `:contains("` + cssString.Replace(strings.TrimRight(g.kind.label, ":： ")) + `")`
 	}
 	tail := " " + own
 	if g.kind.depth > 0 {
@@ -127,10 +134,10 @@ func nameSelectors(n *node) (names []string) {
 		return nil
 	}
 	// An id with digits is usually made for one page.
-	if id := attr(n.el, "id"); identifier(id) && !hasDigit(id) {
+	if id := dom.Attr(n.el, "id"); identifier(id) && !hasDigit(id) {
 		names = append(names, "#"+id)
 	}
-	for class := range classes(attr(n.el, "class")) {
+	for class := range classes(classList(n.el)) {
 		if len(names) < 2 && (class == n.class || !utilityClass(class)) {
 			names = append(names, simpleSelector(n.el, class))
 		}

@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // Names with a meaning to the engine.
@@ -155,7 +157,7 @@ func (col *column) suits(name string) bool {
 
 // property is a column's name in microdata.
 func (col *column) property() string {
-	if name := fieldName(attr(col.cells[0].el, "itemprop")); name != "name" && name != urlField {
+	if name := fieldName(dom.Attr(col.cells[0].el, "itemprop")); name != "name" && name != urlField {
 		return name
 	}
 	return ""
@@ -180,7 +182,7 @@ func (col *column) unit() string {
 
 func unitOf(text string) string {
 	figure, word, _ := strings.Cut(strings.Trim(text, "()"), " ")
-	if figure == "" || !isDigit(figure[0]) || hasDigit(word) || strings.Contains(word, " ") {
+	if figure == "" || !isDigit(figure[0]) || hasDigit(word) || strings.Contains(word, " ") || strings.Contains(figure, ":") {
 		return ""
 	}
 	return fieldName(word)
@@ -211,8 +213,8 @@ func (s *sheet) linkName(col *column) string {
 	if first.link == nil {
 		return ""
 	}
-	href := attr(first.link, "href")
-	if own, ok := s.title.cell(first.record); ok && own.link != nil && attr(own.link, "href") == href {
+	href := dom.Attr(first.link, "href")
+	if own, ok := s.title.cell(first.record); ok && own.link != nil && dom.Attr(own.link, "href") == href {
 		return ""
 	}
 	if col.typ == typeURL {
@@ -228,7 +230,7 @@ func (s *sheet) linkName(col *column) string {
 		}
 	}
 	if last := path.Base(href); col.typ == typeNumber && len(col.cells) > 1 && hasLetter(last) && identifier(last) &&
-		col.share(func(c cell) bool { return c.link != nil && path.Base(attr(c.link, "href")) == last }) == 1 {
+		col.share(func(c cell) bool { return c.link != nil && path.Base(dom.Attr(c.link, "href")) == last }) == 1 {
 		return fieldName(last) // 12 links to /acme/forks
 	}
 	folders := href[:strings.LastIndex(strings.TrimRight(href, "/"), "/")+1]

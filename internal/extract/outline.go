@@ -1,18 +1,24 @@
 package extract
 
 import (
+	"cmp"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // An outline is a page reduced to what a reader sees: its pieces of text and
 // its pictures in order, and the elements that hold them.
 type outline struct {
-	nodes  []*node // in document order; the first is the document
-	pieces []piece
-	chars  []int // chars[i] is the length of the text before piece i
-	plain  []int // likewise, leaving out the text of links
-	links  []int // likewise, the number of links
+	headline *node   // the first <h1> that is not a logo, if any
+	landmark *node   // the first <main>, if any
+	nodes    []*node // in document order; the first is the document
+	pieces   []piece
+	chars    []int // chars[i] is the length of the text before piece i
+	plain    []int // likewise, leaving out the text of links
+	links    []int // likewise, the number of links
 }
 
 type node struct {
@@ -77,7 +83,13 @@ func (o *outline) add(n *node) {
 	default:
 		n.main = n.main || n.el.DataAtom == atom.Main || n.headline && n.to-n.from > 30
 		n.parent.main = n.parent.main || n.main
-		n.parent.headline = n.parent.headline || n.headline || n.el.DataAtom == atom.H1 && n.link == "" && o.pieces[n.from].owner.link == ""
+		if n.el.DataAtom == atom.H1 && n.link == "" && o.pieces[n.from].owner.link == "" {
+			o.headline, n.parent.headline = cmp.Or(o.headline, n), true
+		}
+		if n.el.DataAtom == atom.Main {
+			o.landmark = cmp.Or(o.landmark, n)
+		}
+		n.parent.headline = n.parent.headline || n.headline
 		n.nth = len(n.parent.kids)
 		n.parent.kids = append(n.parent.kids, n)
 	}
@@ -89,7 +101,7 @@ func (n *node) newKid(el *html.Node, cell int) *node {
 		heading: n.heading || isHeading(el),
 		control: n.control || el.DataAtom == atom.Button || el.DataAtom == atom.Label,
 	}
-	for kid.class = range classes(attr(el, "class")) {
+	for kid.class = range classes(classList(el)) {
 		break
 	}
 	kid.look = mix(hash(el.Data), hash(kid.class))
@@ -97,7 +109,7 @@ func (n *node) newKid(el *html.Node, cell int) *node {
 		kid.look = uint64(cell)
 	}
 	if el.DataAtom == atom.A {
-		kid.link = attr(el, "href")
+		kid.link = dom.Attr(el, "href")
 	}
 	return kid
 }

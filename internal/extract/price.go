@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"errand/internal/extract/dom"
 	"errand/internal/value"
 )
 
@@ -24,7 +25,7 @@ func (d *document) settlePrice(row *Row, f Field, found reading, rivalled bool, 
 		return
 	case now.el == nil || now.el == found.el:
 		return
-	case strings.HasPrefix(found.text, "- ") || strings.HasPrefix(found.text, "– "):
+	case isRangeTop(found.text):
 		// The top of a range, whose price is its bottom.
 	case found.el != nil && found.el != was.el && !struck(found.el):
 		// Only style tells the two apart, so go by the word "sale" and the amounts.
@@ -39,6 +40,10 @@ func (d *document) settlePrice(row *Row, f Field, found reading, rivalled bool, 
 		f.Name = formerField
 		d.set(row, f, was)
 	}
+}
+
+func isRangeTop(text string) bool {
+	return strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "– ")
 }
 
 func (d *document) amount(f Field, r reading) float64 {
@@ -75,7 +80,7 @@ func shownPrices(root *html.Node) (now, was reading, sale bool) {
 // calledPrice tells the price of a record from the other amounts in it: savings, shipping, instalments.
 func calledPrice(c cell) bool {
 	for n, up := c.el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
-		if otherAmount(attr(n, "class")) != "" {
+		if otherAmount(classList(n)) != "" {
 			return false
 		}
 	}
@@ -116,7 +121,7 @@ func formerWords(text string) bool {
 // struck reports whether the page shows the price in el as a former one.
 func struck(el *html.Node) bool {
 	for n, up := el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
-		for class := range strings.FieldsSeq(attr(n, "class")) {
+		for class := range strings.FieldsSeq(classList(n)) {
 			if (formerWords(class) || hasWord(class, "compare", "before")) && !hasWord(class, "no", "has", "with") && !strings.Contains(class, ":") {
 				return true
 			}
@@ -131,6 +136,7 @@ func crossedOut(el *html.Node) bool {
 			return true
 		}
 		for _, a := range n.Attr {
+			a.Val = dom.Clip(a.Val)
 			styled := a.Key == "class" || a.Key == "style"
 			if strings.Contains(a.Key, "strike") || styled && up < 2 &&
 				(strings.Contains(a.Val, "line-through") || strings.Contains(a.Val, "trike") || strings.Contains(a.Val, "crossed")) {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // A profile describes a group from a sample of its records.
@@ -37,6 +39,7 @@ type trait struct {
 	length  int
 	letters int
 	image   bool
+	code    bool
 	listed  bool // its place is filled again in some record
 	cell    bool
 	early   bool // next to no text comes before it
@@ -76,10 +79,13 @@ func (c *chooser) describe(g *group) profile {
 		for at := from; at < min(to, from+samplePieces); at++ {
 			p := c.pieces[at]
 			place := place(g.members[i], p.owner, g.span > 0)
+			if g.kind.label != "" && at > from && c.pieces[at-1].isLabel() {
+				place = hash(c.pieces[at-1].text)
+			}
 			key := mix(place, uint64(repeats[place]))
 			t := index[key]
 			if t == nil {
-				t = &trait{place: place, repeat: repeats[place], image: p.image, early: c.textLen(from, at) < 25, heading: p.owner.heading, linked: leadsAway(p.owner.link)}
+				t = &trait{place: place, repeat: repeats[place], image: p.image, code: isCode(p.owner), early: c.textLen(from, at) < 25, heading: p.owner.heading, linked: leadsAway(p.owner.link)}
 				// Short plain children of a record are its cells, though nothing tells them apart.
 				t.cell = p.owner.parent == g.members[i] && !t.linked && !p.isProse() && !inProse(p.owner)
 				index[key], traits = t, append(traits, t)
@@ -87,7 +93,7 @@ func (c *chooser) describe(g *group) profile {
 					index[mix(place, 0)].listed = true
 				}
 			}
-			if p.image && hasLetter(attr(p.owner.el, "alt")) {
+			if p.image && hasLetter(dom.Attr(p.owner.el, "alt")) {
 				t.letters++
 			}
 			repeats[place]++
@@ -95,10 +101,10 @@ func (c *chooser) describe(g *group) profile {
 			if !p.image {
 				chars += len(p.text)
 			}
-			if p.owner.el.Data == "pre" {
+			if isCode(p.owner) {
 				code += len(p.text)
 			}
-			if p.isProse() {
+			if p.isProse() || p.owner != g.members[i] && p.isBullet() {
 				prose += len(p.text)
 			}
 			if total++; p.owner.control {
@@ -132,7 +138,7 @@ func (c *chooser) describe(g *group) profile {
 			pr.named = max(pr.named, float64(t.letters)/n*math.Sqrt(varied))
 		}
 		switch {
-		case t.image || index[mix(t.place, 0)].listed || count < 0.75*n || varied < 0.2:
+		case t.image || t.code || index[mix(t.place, 0)].listed || count < 0.75*n || varied < 0.2:
 		case t.linked && (t.heading || t.early || pr.prose < 0.5):
 			pr.led = max(pr.led, count/n*varied)
 		case !t.heading && t.length/len(t.values) < proseLen/2:
@@ -141,6 +147,9 @@ func (c *chooser) describe(g *group) profile {
 	}
 	return pr
 }
+
+// isCode reports whether n is a block of program text. One with links in it is a listing.
+func isCode(n *node) bool { return n.el.DataAtom == atom.Pre && len(n.kids) == 0 }
 
 // inProse reports whether n is a paragraph or a bullet point, or some words of one.
 func inProse(n *node) bool {

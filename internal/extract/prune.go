@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // dropStrays drops the columns that only adverts and other strays fill.
@@ -90,7 +92,7 @@ func (s *sheet) isTemplate(col *column) bool {
 		return constant || !strings.ContainsAny(first.text, "@0123456789")
 	case col.share(func(c cell) bool { return isFiller(c.text) }) > 0.8 && (col.header == "" || len(first.text) > 1):
 		return true
-	case col.header != "" && first.link != nil && leadsAway(attr(first.link, "href")):
+	case col.header != "" && first.link != nil && leadsAway(dom.Attr(first.link, "href")):
 		return constant && (isAction(first.text) || hasWord(first.text, "pdf", "doc", "download") || strings.EqualFold(first.text, col.header))
 	case col.header != "" || col.label != "":
 		return false
@@ -103,10 +105,10 @@ func (s *sheet) isTemplate(col *column) bool {
 	case !constant:
 		return false
 	case col.typ != typeText:
-		return first.link != nil && !leadsAway(attr(first.link, "href")) || first.unseen
+		return first.link != nil && !leadsAway(dom.Attr(first.link, "href")) || first.unseen
 	}
-	return first.unseen || first.link != nil && strings.Contains(attr(first.link, "href"), ".pdf") || len(first.text) > 2*maxLabel || first.el.DataAtom == atom.Dt || s.captions(col) ||
-		hasWord(attr(first.el, "class"), "sr", "hidden", "btn", "button", "icons", "cta", "tooltip")
+	return first.unseen || first.link != nil && strings.Contains(dom.Attr(first.link, "href"), ".pdf") || len(first.text) > 2*maxLabel || first.el.DataAtom == atom.Dt || s.captions(col) ||
+		hasWord(classList(first.el), "sr", "hidden", "btn", "button", "icons", "cta", "tooltip")
 }
 
 // namesPicture reports whether a column of pictures' texts says something new, as a logo's does.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"errand/internal/extract/dom"
 )
 
 // relevance weighs what the page says about a group against what the caller asked for.
@@ -15,12 +17,18 @@ func (c *chooser) relevance(g *group) float64 {
 		relevance = 0.8 // two lists run together, and only one is wanted
 	case g.wanted:
 		relevance = 1.5
-	case c.wish.rivalled(c.headingAbove(first.from)):
+	case c.wish.rivalled(c.headingAbove(first.from)), len(c.wish.synonyms) > 0 && c.english && c.groupStanding(g) == beside:
 		relevance = 0.65
 	}
 	relevance *= c.guided(g)
 	if c.followsHeadline(first) {
 		relevance *= 1.3
+	}
+	if c.aboveHeadline(g) {
+		relevance *= beside
+	}
+	if p := g.profile; !g.wanted && p.linked == 0 && p.details == 0 && p.pictured == 0 && !p.facts() {
+		relevance *= 0.6 // blurbs, such as a firm's values: nothing to follow and nothing to compare
 	}
 	switch c.wish.expects() {
 	case typePrice:
@@ -100,7 +108,7 @@ func (c *chooser) label(g *group, member *node) string {
 	}
 	for _, n := range around {
 		for _, name := range []string{"class", "id", "itemtype", "data-testid", "aria-label"} {
-			b.WriteString(attr(n.el, name) + " ")
+			b.WriteString(dom.Attr(n.el, name) + " ")
 		}
 	}
 	if g.pieces > len(g.members) { // a bare link to /jobs/ruby is as likely a menu entry

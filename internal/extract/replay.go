@@ -158,7 +158,7 @@ func (r *reader) belongs(rec record, readings []reading) bool {
 	case r.url >= 0 && readings[r.url].text != "":
 		return held > 1 || usual < 4 || readings[r.title].variant || readings[r.url].variant || inHeading(readings[r.title].el)
 	}
-	return 2*held >= usual || held > 1
+	return 2*held >= usual || held > 1 || usual == 1 && readings[r.title].variant // a name that lacks only its link
 }
 
 // rivalled reports whether a record has a second amount that the page may mean for its price.

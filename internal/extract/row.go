@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"net/url"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -51,10 +52,23 @@ func (d *document) resolve(href string) string {
 	u, err := d.base.Parse(href)
 	if err != nil {
 		// Browsers forgive a stray percent sign.
-		u, err = d.base.Parse(strings.ReplaceAll(href, "%", "%25"))
+		u, err = d.base.Parse(escapeStrays(href))
 	}
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" && u.Scheme != d.base.Scheme {
+	if err != nil || !isWeb(u) && u.Scheme != d.address.Scheme {
 		return ""
 	}
 	return u.String()
 }
+
+// escapeStrays escapes each percent sign that starts no escape.
+func escapeStrays(href string) string {
+	parts := strings.Split(href, "%")
+	for i, part := range parts[1:] {
+		if _, err := url.PathUnescape("%" + part); err != nil {
+			parts[i+1] = "25" + part
+		}
+	}
+	return strings.Join(parts, "%")
+}
+
+func isWeb(u *url.URL) bool { return u.Scheme == "http" || u.Scheme == "https" }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+
+	"errand/internal/extract/dom"
 )
 
 // scope is the record itself in a field's selector.
@@ -26,9 +28,9 @@ func (s step) matches(el *html.Node) bool {
 		return false
 	}
 	if s.bare {
-		return !hasAttr(el, "class")
+		return !dom.HasAttr(el, "class")
 	}
-	return s.class == "" || hasClass(attr(el, "class"), s.class)
+	return s.class == "" || hasClass(classList(el), s.class)
 }
 
 func (s step) String() string {

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
+	"strings"
 
 	"errand/internal/extract/pager"
 	"errand/internal/extract/structured"
 	"errand/internal/extract/wall"
 )
 
-// A source is a page of one of two sorts: HTML, or data.
+// A source is a page of one of three sorts: HTML, data, or a file that cannot be read.
 type source interface {
 	// follow replays a recipe. The find has no rows when the page does not fit.
 	follow(*Recipe, wish) (find, error)
@@ -24,6 +26,9 @@ func open(page Page) (source, error) {
 	d := newDocument(page)
 	if structured.IsData(page.Body, page.Header.Get("Content-Type"), d.base) {
 		return dataSource{d}, nil
+	}
+	if kind := http.DetectContentType(page.Body); kind == "application/pdf" || strings.HasPrefix(kind, "image/") && kind != "image/bmp" {
+		return opaqueSource(kind), nil
 	}
 	return htmlSource{d}, d.parseHTML()
 }
@@ -76,7 +81,7 @@ func (s htmlSource) replayFitting(recipe *Recipe, w wish) (*Recipe, []Row, error
 
 func (s htmlSource) discover(w wish, limit int) ([]find, string, error) {
 	finds, reason, err := s.discoverHTML(w, limit)
-	if err != nil || reason == reasonEmpty && len(finds) == 0 {
+	if err != nil || (reason == reasonEmpty || reason == reasonMissing) && len(finds) == 0 {
 		return nil, reason, err
 	}
 	return s.withData(finds, w, reason == reasonProse), reason, nil
@@ -127,6 +132,16 @@ func (s dataSource) finish(res *Result, list *find) {
 	case list.recipe.Format == structured.JSON:
 		res.Next = pager.FromJSON(s.page.Body, s.address)
 	}
+}
+
+// An opaqueSource is the media type of a file that holds no markup and no data.
+type opaqueSource string
+
+func (opaqueSource) follow(*Recipe, wish) (find, error) { return find{}, nil }
+func (opaqueSource) finish(*Result, *find)              {}
+
+func (s opaqueSource) discover(wish, int) ([]find, string, error) {
+	return nil, "errand does not read files of type " + string(s), nil
 }
 
 func dataError(err error) error {

@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // Bounds on what spans can make of a small page.
@@ -23,7 +25,8 @@ var errSpans = fmt.Errorf("%w: its tables' row spans, written out, pass %d MB", 
 // A grid is a table with its spans written out, so that a position means the same in every row.
 type grid struct {
 	header  []string
-	body    int                         // rows of several cells, below the header
+	body    int // rows of several cells, below the header
+	last    *html.Node
 	heads   map[*html.Node]bool         // the rows that make the header
 	spanned map[*html.Node][]*html.Node // the cells, by column, of rows that a span touches
 }
@@ -58,6 +61,7 @@ func newGrid(table *html.Node, copied *int) (*grid, error) {
 		if tr.Parent != section {
 			layout, section = rowLayout{}, tr.Parent
 		}
+		g.last = tr
 		cells, spanned := layout.next(tr, copied)
 		if *copied > maxCopied {
 			return nil, errSpans
@@ -127,7 +131,7 @@ func weight(cell *html.Node) int {
 }
 
 func spanOf(cell *html.Node, name string) int {
-	text := attr(cell, name)
+	text := dom.Attr(cell, name)
 	if text == "" {
 		return 1
 	}
@@ -161,7 +165,7 @@ func isHeaderRow(tr *html.Node, first bool) bool {
 }
 
 func namedHeader(el *html.Node) bool {
-	name := strings.ToLower(attr(el, "class") + attr(el, "id"))
+	name := strings.ToLower(classList(el) + dom.Attr(el, "id"))
 	return strings.Contains(name, "head") || strings.Contains(name, "hdr")
 }
 
@@ -171,7 +175,7 @@ func isBold(cell *html.Node, text string) bool {
 			return textOf(el) == text
 		}
 	}
-	return strings.Contains(attr(cell, "style"), "bold")
+	return strings.Contains(dom.Attr(cell, "style"), "bold")
 }
 
 // addHeader joins a header row to those above it: "Price" over "Net" is "Price Net".
@@ -191,7 +195,7 @@ func (g *grid) addHeader(cells []*html.Node) {
 
 // record returns the record of a row, unless it is a header, a footer or a band across the table.
 func (g *grid) record(tr *html.Node) (record, bool) {
-	if g.heads[tr] || tr.Parent.DataAtom == atom.Tfoot || g.repeatsHeader(tr) {
+	if g.heads[tr] || tr.Parent.DataAtom == atom.Tfoot || g.repeatsHeader(tr) || tr == g.last && isTotal(tr) {
 		return record{}, false
 	}
 	cells := g.spanned[tr]
@@ -209,6 +213,19 @@ func (g *grid) record(tr *html.Node) (record, bool) {
 		adopt(root, cell)
 	}
 	return record{root: root, row: root, header: g.header}, true
+}
+
+// isTotal reports whether a row's first words say that it sums the others.
+func isTotal(tr *html.Node) bool {
+	cells := appendCells(nil, cell{el: tr})
+	if len(cells) == 0 {
+		return false
+	}
+	switch strings.ToLower(strings.TrimRight(cells[0].text, ":： ")) {
+	case "total", "totals", "grand total", "summe", "gesamt", "insgesamt", "totale", "totaal", "razem", "итого", "всего", "合计", "合計", "总计", "합계":
+		return cells[0].link == nil
+	}
+	return false
 }
 
 func (g *grid) repeatsHeader(tr *html.Node) bool {

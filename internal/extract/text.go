@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // A run is a stretch of text that a reader sees as one value: it ends at a
@@ -21,7 +23,7 @@ func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 		}
 		return
 	}
-	if el.DataAtom == atom.Pre {
+	if el.DataAtom == atom.Pre && !isListing(el) {
 		run(textOf(el))
 		return
 	}
@@ -61,9 +63,21 @@ func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 	flush()
 }
 
+// isListing reports whether a <pre> lays out links, as an index of files does.
+func isListing(pre *html.Node) bool {
+	links := 0
+	for c := range pre.ChildNodes() {
+		if c.DataAtom == atom.A && dom.HasAttr(c, "href") {
+			links++
+		}
+	}
+	return links > 2
+}
+
 // trimJoins drops the punctuation that only ties a run to its neighbours.
 func trimJoins(s string) string {
 	const joins = ",;|·•»–—-/"
+	s = strings.TrimSuffix(strings.TrimPrefix(s, ". "), " [")
 	if r, size := utf8.DecodeRuneInString(s); strings.HasPrefix(s[size:], " ") && strings.ContainsRune(joins, r) {
 		s = s[size+1:]
 	}
@@ -98,7 +112,7 @@ func isPhrase(el *html.Node) bool {
 		if first == nil {
 			first = c
 		}
-		if !emphasis(c) && c.DataAtom != atom.Span || c.DataAtom != first.DataAtom || c.FirstChild == nil || attr(c, "class") != attr(first, "class") {
+		if !emphasis(c) && c.DataAtom != atom.Span || c.DataAtom != first.DataAtom || c.FirstChild == nil || classList(c) != classList(first) {
 			return false
 		}
 		if text := c.FirstChild; text.NextSibling == nil && text.Type == html.TextNode && !strings.Contains(text.Data, "\n") &&
@@ -107,7 +121,7 @@ func isPhrase(el *html.Node) bool {
 		}
 		count++
 	}
-	return count > 1 && (names(el) && emphasis(first) || spaced >= count-1 && (isHeading(el) || !hasAttr(first, "class")))
+	return count > 1 && (names(el) && emphasis(first) || spaced >= count-1 && (isHeading(el) || !dom.HasAttr(first, "class")))
 }
 
 // proseLen is the own text, in bytes, from which an element is a passage whose links are just words.
@@ -119,7 +133,7 @@ func melts(el *html.Node, own int) bool {
 	case el.DataAtom == atom.Wbr:
 		return true
 	case el.DataAtom == atom.A:
-		return own >= proseLen && inSentence(el) && (len(textOf(el)) < maxAround || !isOnlyLink(el)) // not the title in a citation
+		return own >= proseLen && inSentence(el) && inLongLine(el) && (len(textOf(el)) < maxAround || !isOnlyLink(el)) // not the title in a citation
 	case !emphasis(el) && el.DataAtom != atom.Span && el.DataAtom != atom.Font:
 		return false
 	}
@@ -134,19 +148,21 @@ func melts(el *html.Node, own int) bool {
 		return true
 	case endsWithColon(text) && !names(el.Parent):
 		return false
-	case hasWord(attr(el, "class"), "highlight", "hit", "hl", "match", "keyword"):
+	case hasWord(classList(el), "highlight", "hit", "hl", "match", "keyword"):
 		return true
 	case names(el.Parent):
 		// At either end of a name stand its date, its price or its category.
 		if typ := textType(text); typ == typeDate || typ == typePrice {
 			return inSentence(el)
 		}
-		return inSentence(el) || strings.HasSuffix(text, "/") || emphasis(el) || !hasAttr(el, "class") && (el.DataAtom == atom.Font || hasAttr(el, "style"))
+		return inSentence(el) || strings.HasSuffix(text, "/") || emphasis(el) || !dom.HasAttr(el, "class") && (el.DataAtom == atom.Font || dom.HasAttr(el, "style"))
 	case el.DataAtom == atom.Sup || el.DataAtom == atom.Sub || el.DataAtom == atom.Mark:
 		return true
+	case len(text) >= maxAround && standsApart(el):
+		return false
 	}
 	// In the middle of a sentence, or a figure beside its unit: "<b>12</b> replies".
-	return inSentence(el) && (own >= proseLen || emphasis(el)) || len(text) <= 6 && own <= 16 && attr(el, "class") == ""
+	return inSentence(el) && (own >= proseLen || emphasis(el)) || len(text) <= 6 && own <= 16 && classList(el) == ""
 }
 
 // inSentence reports whether words, not separators or a label, stand on both sides of el.
@@ -157,6 +173,32 @@ func inSentence(el *html.Node) bool {
 	}
 	lead := strings.TrimSpace(before.Data)
 	return hasContent(lead) && !endsWithColon(lead) && strings.TrimSpace(after.Data) != ""
+}
+
+// inLongLine reports whether el's own line, between breaks, is long enough to be a passage.
+func inLongLine(el *html.Node) bool {
+	length := 0
+	for _, step := range []func(*html.Node) *html.Node{
+		func(n *html.Node) *html.Node { return n.PrevSibling },
+		func(n *html.Node) *html.Node { return n.NextSibling },
+	} {
+		for n := step(el); n != nil && n.DataAtom != atom.Br && length < proseLen; n = step(n) {
+			if n.Type == html.TextNode {
+				length += len(strings.TrimSpace(n.Data))
+			}
+		}
+	}
+	return length >= proseLen && el.Parent.DataAtom != atom.Pre
+}
+
+// standsApart reports whether punctuation sets el off from the words on both sides, as it does the title in a citation.
+func standsApart(el *html.Node) bool {
+	if !inSentence(el) {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(el.PrevSibling.Data))
+	after, _ := utf8.DecodeRuneInString(strings.TrimSpace(el.NextSibling.Data))
+	return strings.ContainsRune(`.,)"“`, before) && strings.ContainsRune(`.,("”`, after)
 }
 
 func emphasis(el *html.Node) bool {
@@ -259,20 +301,4 @@ func hasDigit(s string) bool {
 
 func endsWithColon(s string) bool { return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：") }
 
-func attr(el *html.Node, name string) string {
-	for i := range el.Attr {
-		if el.Attr[i].Key == name {
-			return el.Attr[i].Val
-		}
-	}
-	return ""
-}
-
-func hasAttr(el *html.Node, name string) bool {
-	for i := range el.Attr {
-		if el.Attr[i].Key == name {
-			return true
-		}
-	}
-	return false
-}
+func classList(el *html.Node) string { return dom.Clip(dom.Attr(el, "class")) }

@@ -4,17 +4,20 @@ import (
 	"cmp"
 	"math"
 	"path"
+	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/extract/dom"
 )
 
 // titleClues are what the columns of a sheet say about each other.
 type titleClues struct {
 	echoes  []*column
 	heading *column
-	first   *column // the first that could be a name, if none is a link or a heading
+	first   *column // the first that could be a name, bold before plain, if none is a link or a heading
 }
 
 // pickTitle chooses the column that a person would call the records by.
@@ -38,7 +41,7 @@ func (s *sheet) firstPlain() (first *column) {
 		if col.cells[0].link != nil || col.cells[0].heading {
 			return nil
 		}
-		if first == nil || col.order < first.order {
+		if bold := prominent(col.cells[0].el); first == nil || bold && !prominent(first.cells[0].el) || bold == prominent(first.cells[0].el) && col.order < first.order {
 			first = col
 		}
 	}
@@ -86,7 +89,7 @@ func (s *sheet) nameLikeness(col *column) float64 {
 
 // isTalk reports whether a column's values are addresses, file names, labelled codes, or an invitation around a name: "Read more about …".
 func (col *column) isTalk() bool {
-	if label, _, ok := cutLabel(col.cells[0].text); ok && len(col.cells) > 2 && !col.cells[0].heading && columnWord(label) && !titleWord(label) {
+	if label, rest, ok := cutLabel(col.cells[0].text); ok && len(col.cells) > 2 && (!col.cells[0].heading || !strings.Contains(rest, " ")) && columnWord(label) && !titleWord(label) {
 		return col.share(func(c cell) bool { return strings.HasPrefix(c.text, label) }) > 0.9
 	}
 	verb, _, _ := strings.Cut(col.cells[0].text, " ")
@@ -113,7 +116,7 @@ func (s *sheet) titleSigns(col *column, clues titleClues) float64 {
 		signs += 0.6
 	}
 	if col.attr == "" {
-		signs += echoed(col, clues.echoes) + 0.7*col.share(func(c cell) bool { return c.link != nil && inAddress(c.text, attr(c.link, "href")) })
+		signs += echoed(col, clues.echoes) + 0.7*col.share(func(c cell) bool { return c.link != nil && inAddress(c.text, dom.Attr(c.link, "href")) })
 		signs += 1.2 * col.share(endsAddress)
 	}
 	if col.share(s.linksAside) > 0.8 {
@@ -127,7 +130,7 @@ func (s *sheet) linksAside(c cell) bool {
 	if c.link == nil {
 		return false
 	}
-	folders := strings.Split(strings.Trim(attr(c.link, "href"), "/"), "/")
+	folders := strings.Split(strings.Trim(dom.Attr(c.link, "href"), "/"), "/")
 	if len(folders) < 2 {
 		return false
 	}
@@ -164,7 +167,7 @@ func prominent(el *html.Node) bool {
 		if n.DataAtom == atom.B || n.DataAtom == atom.Strong || n.DataAtom == atom.Summary || n.DataAtom == atom.Th || n.DataAtom == atom.Dt {
 			return true
 		}
-		for class := range strings.FieldsSeq(attr(n, "class")) {
+		for class := range strings.FieldsSeq(classList(n)) {
 			switch class {
 			case "font-bold", "font-semibold", "fw-bold", "bold", "text-lg", "text-xl", "text-2xl", "h2", "h3", "h4", "h5":
 				return true
@@ -190,7 +193,7 @@ func (col *column) ownLinks() float64 {
 	var links []uint64
 	for _, c := range col.cells {
 		if c.link != nil {
-			links = append(links, hash(attr(c.link, "href")))
+			links = append(links, hash(dom.Attr(c.link, "href")))
 		}
 	}
 	return float64(distinct(links)) / float64(len(col.cells))
@@ -245,7 +248,7 @@ func inAddress(text, href string) bool {
 
 // endsAddress reports whether a cell's link ends in its very text, as the link to a package or an account does.
 func endsAddress(c cell) bool {
-	return c.link != nil && len(c.text) > 3 && hasLetter(c.text) && strings.EqualFold(path.Base(attr(c.link, "href")), c.text)
+	return c.link != nil && len(c.text) > 3 && hasLetter(c.text) && strings.EqualFold(path.Base(dom.Attr(c.link, "href")), c.text)
 }
 
 // titleStragglers finds the titles of records that are built differently, such as a featured one.
@@ -254,9 +257,10 @@ func (s *sheet) titleStragglers() {
 	shapes := map[string]bool{}
 	for _, i := range spread(len(s.title.cells), 2*sampleRecords) {
 		if link := s.title.cells[i].link; link != nil {
-			shapes[addressShape(attr(link, "href"))] = true
+			shapes[addressShape(dom.Attr(link, "href"))] = true
 		}
 	}
+	s.titleUnlinked()
 	heading := s.title.share(func(c cell) bool { return c.heading }) > 0.5
 	for _, sure := range []bool{true, false} {
 		for _, col := range s.columns {
@@ -269,13 +273,34 @@ func (s *sheet) titleStragglers() {
 			}
 			marked := col.slots[0].step.class != "" && col.slots[0].step.class == s.title.slots[0].step.class ||
 				heading && col.cells[0].heading || s.calledTitle(col) > 0
-			leads := col.share(func(c cell) bool { return c.link != nil && shapes[addressShape(attr(c.link, "href"))] }) > 0.5
+			leads := col.share(func(c cell) bool { return c.link != nil && shapes[addressShape(dom.Attr(c.link, "href"))] }) > 0.5
 			if marked && (leads || len(shapes) == 0 && col.cells[0].link == nil) ||
 				!sure && leads && col.typ == typeText && col.meanLen() > s.title.meanLen()/2 ||
 				!sure && marked && s.completes(col) {
 				s.title.absorb(col)
 			}
 		}
+	}
+}
+
+// titleUnlinked finds the titles of records that are plain text where the others open with a link.
+func (s *sheet) titleUnlinked() {
+	if len(s.title.slots) != 1 || s.title.slots[0].step.tag != "a" || s.title.part != 1 {
+		return
+	}
+	for _, col := range s.columns {
+		if len(col.slots) != 1 || col.slots[0] != s.title.slots[0].parent || col.part != 1 || col.label != "" {
+			continue
+		}
+		plain := *col
+		plain.cells = slices.DeleteFunc(slices.Clone(col.cells), func(c cell) bool {
+			_, titled := s.title.cell(c.record)
+			return titled
+		})
+		if len(plain.cells) > 1 && !plain.constant() && plain.meanLen() > s.title.meanLen()/2 {
+			s.title.absorb(&plain)
+		}
+		return
 	}
 }
 

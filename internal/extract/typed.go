@@ -2,11 +2,13 @@ package extract
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
 
+	"errand/internal/extract/dom"
 	"errand/internal/value"
 )
 
@@ -103,7 +105,7 @@ func isScore(c cell) bool {
 
 // namesCode reports whether digits under this name identify rather than count.
 func namesCode(name string) bool {
-	return hasWord(name, "id", "sku", "mpn", "isbn", "gtin", "ean", "zip", "postcode", "postal", "code", "docket", "version")
+	return slices.ContainsFunc(slices.Collect(words(name)), value.NamesCode)
 }
 
 // convention is how a column spells its numbers and dates, as far as its values show.
@@ -120,7 +122,7 @@ func (col *column) convention() value.Convention {
 // machineDate is the date that markup gives for the words in el, such as "yesterday".
 func machineDate(el *html.Node) string {
 	for n, up := el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
-		if text := attr(n, "datetime"); text != "" && (up == 0 || el.PrevSibling == nil && el.NextSibling == nil) {
+		if text := dom.Attr(n, "datetime"); text != "" && (up == 0 || el.PrevSibling == nil && el.NextSibling == nil) {
 			if date, m := value.ParseDate(text, value.Convention{}); m == value.Yes {
 				return date.String()
 			}
@@ -166,10 +168,21 @@ func (f Field) counts(text string) bool {
 	return f.Unit == "" && f.Part == 0 && f.Label+f.Attr == "" || f.Unit != "" && stem(unitOf(text)) == stem(f.Unit)
 }
 
+// figure is the text without brackets, unless it fills a table's cell: there they mark a loss, and elsewhere an aside.
+func (r reading) figure() string {
+	if r.el != nil && isCell(r.el) && strings.HasPrefix(r.text, "(") && textOf(r.el) == r.text {
+		return r.text
+	}
+	return strings.Trim(r.text, "()")
+}
+
 // parse returns a float64 or a string, or nil.
 func (f Field) parse(r reading, c value.Convention) (typed any, currency string) {
 	switch f.Type {
 	case typePrice:
+		if price, m := value.ParsePrice(r.figure(), c); m == value.Yes && !isRangeTop(r.text) {
+			return price.Amount, price.Currency // with its sign, which a search takes for a dash
+		}
 		if price, _, m := value.FindPrice(r.text, c); m == value.Yes {
 			return price.Amount, price.Currency
 		}
@@ -182,7 +195,7 @@ func (f Field) parse(r reading, c value.Convention) (typed any, currency string)
 		}
 		fallthrough
 	case typeNumber:
-		text := strings.Trim(r.text, "()")
+		text := r.figure()
 		if number, m := value.ParseNumber(text, c); m == value.Yes {
 			return number, ""
 		}

@@ -12,6 +12,8 @@ const (
 	reasonProse     = "the page is running text, such as an article or a manual, not a list"
 	reasonEmpty     = "the page says that it has no results"
 	reasonSaysNone  = "the page holds no list, and says that it has no results"
+	reasonMissing   = "the page says that it was not found"
+	reasonKind      = "the page's lists are not of the kind asked for"
 	reasonNoData    = "the data holds no list of records"
 	reasonScripted  = "the page loads more of its list by script"
 	reasonPinned    = "the pinned recipe finds no records on this page"
@@ -26,20 +28,51 @@ func (c *chooser) objection(g *group, ranked []*group) string {
 	switch {
 	case standing == tangent && len(g.members) < 15, standing <= furniture && !p.full(), thin && (standing == beside || c.isMenu(g)):
 		return reasonFurniture
+	case c.aboveHeadline(g) && !g.wanted, standing == beside && c.unasked(g) && !c.expected(g) && g.score < 1:
+		return reasonFurniture
+	case c.saysMissing():
+		return reasonMissing
 	case c.isRanking(g):
 		return ""
 	case g.isPassage(), !p.facts() && amidPassages(g, ranked), p.code > 0.5:
 		return reasonProse
 	case p.named < 0.2 && p.richness < 1, p.controls > 0.8 && !p.facts():
 		return reasonNothing
+	case c.isWeek(g.members[len(g.members)/2]):
+		return reasonNothing
+	case c.otherKind(g):
+		return reasonKind
 	case c.lostInProse(g):
 		return reasonProse
 	case g.score < 0.25, thin && (g.score < 0.5 || c.unasked(g) && g.score < 1):
 		return reasonNothing
-	case (standing == beside || g.score < 3 && !p.full()) && c.saysEmpty():
+	case (standing == beside || g.score < 3 && !p.full()) && c.saysEmpty(c.pieces), c.consoles(g):
 		return reasonEmpty
 	}
 	return ""
+}
+
+// few is the most records that a box of teasers usually has.
+const few = 12
+
+// otherKind reports whether g is plainly not the entity. Goods have prices,
+// and a page of goods or jobs says so somewhere; of other entities less can be assumed.
+func (c *chooser) otherKind(g *group) bool {
+	p, goods := g.profile, c.wish.expects() == typePrice
+	if g.wanted || c.expected(g) || len(g.members) > few {
+		return false
+	}
+	opening := c.pieces[g.members[0].from].owner.el.Data
+	if goods && (opening == "th" || opening == "dt") && p.linked+p.pictured == 0 && g.score < sureScore {
+		return true // the specification of one product
+	}
+	own, prose := c.proseAround(g)
+	return (goods || c.wish.spokenOf("job")) && c.unasked(g) && p.details < 1 && prose > own
+}
+
+// expected reports whether g has the values that records of the entity nearly always do.
+func (c *chooser) expected(g *group) bool {
+	return c.wish.expects() == typePrice && g.profile.priced >= 0.5 || c.wish.expects() == typeDate && g.profile.dated >= 0.5
 }
 
 // unasked reports whether the page could have said that g is the entity, and does not.
@@ -51,35 +84,19 @@ func (c *chooser) unasked(g *group) bool {
 // running text, the more a list must have to it to be what the page is about.
 func (c *chooser) lostInProse(g *group) bool {
 	own, prose := c.proseAround(g)
-	p, standing := g.profile, c.groupStanding(g)
-	expected := c.wish.expects() == typePrice && p.priced >= 0.5 || c.wish.expects() == typeDate && p.dated >= 0.5
+	standing, expected := c.groupStanding(g), c.expected(g)
 	share, bar := float64(prose)/float64(prose+own+1000), 4.0
 	switch {
-	case standing == beside && prose > 1500 && !expected && !g.wanted:
+	case standing == beside && prose > 1500 && (!expected && !g.wanted || len(g.members) < 10 && 2*own < prose):
 		return true
+	case c.unasked(g) && !expected && len(g.members) <= few && c.proseIn(0, g.members[0].from) > max(1500, own) && g.profile.priced < 0.5:
+		return true // what to read next
 	case expected && standing != beside:
 		bar /= 3
 	case c.unasked(g) && !expected:
 		bar *= 3
 	}
 	return g.score < bar*share*share
-}
-
-// saysEmpty reports whether the page's content announces that a search found nothing.
-func (c *chooser) saysEmpty() bool {
-	for _, p := range c.pieces {
-		if p.image || len(p.text) > 2*proseLen || p.owner.link != "" {
-			continue
-		}
-		if containsAny(strings.ToLower(p.text),
-			"no results", "no matches", "no products", "no jobs", "no items", "no events", "no upcoming", "no records", "no open positions",
-			"nothing found", "nothing matched", "did not match any", "didn't match any", "couldn't find any", "keine ergebnisse", "keine treffer",
-			"aucun résultat", "sin resultados", "no se encontraron", "nessun risultato", "geen resultaten", "brak wyników", "ничего не найдено",
-		) && c.standing(p.owner) == content {
-			return true
-		}
-	}
-	return false
 }
 
 // isMenu knows a menu that its markup does not declare by the entries that every site has.
@@ -114,9 +131,14 @@ func (c *chooser) isRanking(g *group) bool {
 // isPassage reports whether the records are paragraphs or chapters: much text, and nothing that an entry has.
 func (g *group) isPassage() bool {
 	p := g.profile
-	wordy := p.prose > 0.5 || g.members[0].el.Data == "p" && p.linked < 0.6 && g.span == 0
-	entries := p.regularity >= 0.9 && (p.linked >= 0.8 || g.wanted) && g.pieces > len(g.members)
+	wordy := p.prose > 0.5 || g.members[0].el.Data == "p" && p.linked < 0.6 && g.span == 0 || g.isBullets()
+	entries := (p.regularity >= 0.9 && p.linked >= 0.8 || p.regularity >= 0.85 && g.wanted) && g.pieces > len(g.members)
 	return wordy && !entries && p.led < 0.6 && (p.details < 1 || p.regularity < 0.75) && !p.facts() && p.pictured < 0.6
+}
+
+// isBullets reports whether the records are bare sentences in a list, like the duties in a job advert.
+func (g *group) isBullets() bool {
+	return g.members[0].el.Data == "li" && g.pieces == len(g.members) && g.profile.linked == 0 && g.profile.richness > 1.2 && !g.wanted
 }
 
 // amidPassages reports whether g is a detail of some running text that outweighs it, like its bullet points.
@@ -140,17 +162,45 @@ func (c *chooser) proseAround(g *group) (own, prose int) {
 		if i < len(g.members) {
 			from, to = g.extent(i)
 		}
-		for _, p := range c.pieces[at:from] {
-			if p.isProse() && c.standing(p.owner) == content {
-				prose += len(p.text)
-			}
-		}
-		own, at = own+c.textLen(from, to), to
+		own, prose, at = own+c.textLen(from, to), prose+c.proseIn(at, from), to
 	}
 	return own, prose
+}
+
+func (c *chooser) proseIn(from, to int) (prose int) {
+	for _, p := range c.pieces[from:to] {
+		if p.isProse() && c.standing(p.owner) == content {
+			prose += len(p.text)
+		}
+	}
+	return prose
+}
+
+// isBullet reports whether p is a sentence that fills an item of a list.
+func (p piece) isBullet() bool {
+	return !p.image && len(p.text) > maxLabel && p.owner.el.Data == "li" && len(p.owner.kids) == 0 && p.owner.link == ""
 }
 
 func (p piece) isProse() bool { return !p.image && len(p.text) >= proseLen && p.owner.link == "" }
 
 // SaysEmpty tells whether a Result's reason is that the page itself says its list is empty.
 func SaysEmpty(reason string) bool { return reason == reasonEmpty || reason == reasonSaysNone }
+
+// isWeek reports whether n is a row or a cell of a month's calendar, whose records are within the days.
+func (c *chooser) isWeek(n *node) bool {
+	if isCell(n.el) {
+		n = n.parent
+	}
+	if n.el.Data != "tr" || cellCount(n.el) != 7 {
+		return false
+	}
+	previous, steps := 0, 0
+	for _, cell := range n.kids {
+		day, _ := strconv.Atoi(c.pieces[cell.from].text)
+		if day == previous+1 && day > 1 {
+			steps++
+		}
+		previous = day
+	}
+	return steps >= 5
+}

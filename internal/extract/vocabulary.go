@@ -75,7 +75,7 @@ func utilityClass(class string) bool {
 	first, _, _ := strings.Cut(class, "-")
 	switch first {
 	case "text", "font", "col", "row", "flex", "grid", "items", "justify", "place", "bg", "border", "d", "u", "a", "js", "css", "sc", "jsx",
-		"fa", "icon", "float", "pull", "align", "visible", "hidden", "sr", "line", "leading", "tracking", "rounded", "duration", "color":
+		"fa", "has", "is", "icon", "float", "pull", "align", "visible", "hidden", "sr", "line", "leading", "tracking", "rounded", "duration", "color":
 		return class != "color" && class != "duration" && class != "place"
 	}
 	return strings.ContainsAny(class, ":[/") && !strings.HasPrefix(class, "http")

@@ -20,11 +20,18 @@ func (c *chooser) unwrap(g *group, ranked []*group) *group {
 			captions -= len(inner.members[0].kids) * len(g.members)
 		}
 		if 2*n >= 3*len(g.members) && from <= start && end <= to && 2*captions <= 3*len(g.members) &&
-			inner.pieces >= 2*n && p.regularity >= max(0.8, g.profile.regularity-0.05) && p.richness > 1.2 && (p.led >= 0.6 || p.facts()) && c.objection(inner, ranked) == "" {
+			p.regularity >= max(0.8, g.profile.regularity-0.05) && inner.standsAlone() && c.objection(inner, ranked) == "" {
 			return inner
 		}
 	}
 	return g
+}
+
+// standsAlone reports whether each member is a whole record, and not one value of a larger one.
+func (g *group) standsAlone() bool {
+	p := g.profile
+	logos := p.pictured >= 0.9 && p.linked >= 0.9 && p.named >= 0.6
+	return logos || g.pieces >= 2*len(g.members) && p.richness > 1.2 && (p.led >= 0.6 || p.facts() || p.details+p.pictured > 1.6)
 }
 
 // widen returns the whole of the list that best is the most regular part of:
@@ -51,6 +58,9 @@ func (c *chooser) widen(best *group, ranked []*group) []*group {
 // recut starts records that span siblings at their true first one. A cut made
 // later leaves a piece before the first record, and the last record without it.
 func recut(g *group) *group {
+	if g.members[0].parent != g.scope || g.kind.label != "" {
+		return g
+	}
 	kids := g.scope.kids
 	first, last := g.members[0], g.members[len(g.members)-1]
 	for back := min(first.nth, g.members[1].nth-first.nth-1); back > 0; back-- {
@@ -81,7 +91,7 @@ func outermost(g *group) *group {
 			if p == g.scope || p.depth != first.depth || p.el.Data != first.el.Data || i > 0 && p == parents[i-1] || p.to-p.from > 3*(m.to-m.from)+8 {
 				return g
 			}
-			if parents[i] = p; !hasClass(attr(p.el, "class"), class) {
+			if parents[i] = p; !hasClass(classList(p.el), class) {
 				class = ""
 			}
 		}
@@ -151,7 +161,8 @@ func (c *chooser) kin(g *group) []*group {
 		for up := name.depth - root.depth; up > 0 && n.parent != nil; up-- {
 			n = n.parent
 		}
-		if name.heading && name.link != "" && sibling.parent != nil && sibling.el.Data == root.el.Data && c.onlyOne(sibling, name) {
+		if name.heading && name.link != "" && sibling.parent != nil && c.onlyOne(sibling, name) &&
+			(sibling.el.Data == root.el.Data || addressShape(c.pieces[at].owner.link) == addressShape(name.link)) {
 			n = sibling
 		} else if n.parent == nil || !c.builtLike(n, mould, usual) || !sameTable(n, root) {
 			continue

@@ -38,7 +38,7 @@ func newWish(opts Options) wish {
 
 // families are the stems that pages use for the common entities.
 var families = [][]string{
-	{"job", "career", "vacancy", "opening", "hiring", "stellenangebote", "emploi", "empleo", "vacature"},
+	{"job", "career", "vacancy", "opening", "hiring", "employment", "recruitment", "stellenangebote", "emploi", "empleo", "vacature"},
 	{"product", "produkt", "produit", "producto", "prodotto"}, //nolint:misspell // Spanish
 	{"company", "business", "firm", "vendor", "supplier", "employer", "startup", "exhibitor", "partner", "member", "organization", "organisation"},
 	{"article", "news", "story", "post", "blog", "press", "announcement"},
