@@ -86,18 +86,28 @@ func insertSightings(ctx context.Context, tx *store.Tx, run int64, all []*sighti
 			return []any{run, s.id, int64(s.source), s.identity, s.fingerprint, s.cluster, int64(s.standing), s.rank, s.data}
 		}, onConflict)
 	}
-	// As columns, a whole batch is one round trip.
-	var ids, sources, fingerprints, clusters, standings []int64
-	var identities, data []string
-	var ranks []float64
-	for _, s := range all {
-		ids, sources, identities, fingerprints = append(ids, s.id), append(sources, int64(s.source)), append(identities, s.identity), append(fingerprints, s.fingerprint)
-		clusters, standings, ranks, data = append(clusters, s.cluster), append(standings, int64(s.standing)), append(ranks, s.rank), append(data, s.data)
-	}
-	_, err := tx.Exec(ctx, `INSERT INTO `+into+` SELECT $1, * FROM
-		unnest($2::BIGINT[], $3::BIGINT[], $4::TEXT[], $5::BIGINT[], $6::BIGINT[], $7::BIGINT[], $8::FLOAT8[], $9::TEXT[]) `+onConflict,
-		run, ids, sources, identities, fingerprints, clusters, standings, ranks, data)
+	// As columns, a whole batch is one round trip. The rows' JSON, which holds no line break, goes as
+	// one text: the driver would outgrow its buffer many times over an array of it.
+	_, err := tx.Exec(ctx, `INSERT INTO `+into+` SELECT $1, unnest($2::BIGINT[]), unnest($3::BIGINT[]), unnest($4::TEXT[]), unnest($5::BIGINT[]),
+		unnest($6::BIGINT[]), unnest($7::BIGINT[]), unnest($8::FLOAT8[]), unnest(string_to_array($9, chr(10))) `+onConflict,
+		run,
+		columnOf(all, func(s *sighting) int64 { return s.id }),
+		columnOf(all, func(s *sighting) int64 { return int64(s.source) }),
+		columnOf(all, func(s *sighting) string { return s.identity }),
+		columnOf(all, func(s *sighting) int64 { return s.fingerprint }),
+		columnOf(all, func(s *sighting) int64 { return s.cluster }),
+		columnOf(all, func(s *sighting) int64 { return int64(s.standing) }),
+		columnOf(all, func(s *sighting) float64 { return s.rank }),
+		strings.Join(columnOf(all, func(s *sighting) string { return s.data }), "\n"))
 	return err
+}
+
+func columnOf[T any](all []*sighting, value func(*sighting) T) []T {
+	column := make([]T, len(all))
+	for i, s := range all {
+		column[i] = value(s)
+	}
+	return column
 }
 
 func copySightings(ctx context.Context, tx *store.Tx, from, to int64) error {
