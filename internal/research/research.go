@@ -72,7 +72,7 @@ func New(c Config) (*Service, error) {
 	if chromium != nil {
 		polite.Renderer = chromium
 	}
-	if c.DB.Postgres {
+	if c.DB.Postgres && c.HostRate > 0 { // with no limit to share, a transaction for each page would be most of its cost
 		polite.Schedule = sharedSchedule{c.DB}
 	}
 	s.live = web{crawler: crawl.New(polite), model: c.Model}
