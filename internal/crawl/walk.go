@@ -91,12 +91,26 @@ func (w *Walk) Next(ctx context.Context) Step {
 	case !w.Done() || w.Records > 0 || ctx.Err() != nil:
 	case w.Hit != "" && !w.options.Visited[w.Hit]:
 		w.Cursor = Cursor{URL: w.Hit, Recipe: w.Recipe, Hops: maxLandingHops, Status: Pending}
-	case len(w.teaser.Rows) > 0:
+	default:
+		w.fallBack(&step)
+	}
+	return step
+}
+
+// Abandon ends the walk without loading a page, and gives any rows that it was holding back.
+func (w *Walk) Abandon(status Status, reason string) (step Step) {
+	w.Stop(status, reason)
+	w.fallBack(&step)
+	return step
+}
+
+// fallBack gives a landing page's rows to a walk that ended without its list.
+func (w *Walk) fallBack(step *Step) {
+	if w.Records == 0 && len(w.teaser.Rows) > 0 {
 		step.Rows, step.Page = w.rows.add(w.teaser.Rows), w.teaser.Page
 		w.Pages, w.Records = 1, len(step.Rows)
 		w.Stop(Partial, w.Reason)
 	}
-	return step
 }
 
 func (w *Walk) step(ctx context.Context) Step {

@@ -105,11 +105,12 @@ func TestServersOnOneDatabaseShareAHostsPause(t *testing.T) {
 		w.Header().Set("Retry-After", "1800")
 		w.WriteHeader(http.StatusTooManyRequests)
 	})
-	first := apptest.Start(t, at)
+	limited := func(c *app.Config) { c.Research.HostRate = 1000 }
+	first := apptest.Start(t, at, limited)
 	_, digest := extracted(t, first.Client, site.URL+"/busy", 1)
 	digest.Has("sources.0.status", `"blocked"`)
 	first.Stop()
-	_, digest = extracted(t, apptest.Start(t, at).Client, shop, 1)
+	_, digest = extracted(t, apptest.Start(t, at, limited).Client, shop, 1)
 	wantText(t, digest, "sources.0.reason", "no more requests until")
 }
 

@@ -162,7 +162,7 @@ func (w *worker) readPage(ctx context.Context, r *reader, rows *atomic.Int64) er
 	case rows.Load() >= maxRows:
 		r.walk.Stop(crawl.Partial, fmt.Sprintf("a run holds at most %d rows", maxRows))
 	case !w.purse.take(price):
-		r.walk.Stop(crawl.SkippedBudget, w.ceilingReached())
+		step = r.walk.Abandon(crawl.SkippedBudget, w.ceilingReached())
 	default:
 		r.advisor.ctx = ctx
 		if err := guarded(func() error { step = r.walk.Next(ctx); return nil }); err != nil {

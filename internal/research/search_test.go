@@ -119,3 +119,12 @@ func TestNamesakesAreNotMerged(t *testing.T) {
 		digest.Has("[records,sources.#]", "["+c.records+",2]")
 	}
 }
+
+func TestTheCeilingKeepsALandingPagesRows(t *testing.T) {
+	site := sitetest.New(t)
+	site.Shop(kettles, 60)
+	site.Page("/", sitetest.List(kettles[:4], "")+`<p><a href="/shop">All kettles</a></p>`)
+	s := onSQLite(t, newProvider(t, site.URL+"/").configure)
+	_, digest := searched(t, s.Client, "kettles", 0.0001)
+	digest.Has("[records,sources.0.status]", `[4,"partial"]`)
+}

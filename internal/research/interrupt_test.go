@@ -5,6 +5,7 @@ import (
 
 	"errand/internal/app"
 	"errand/internal/app/apptest"
+	"errand/internal/crawl/sitetest"
 	"errand/internal/model/modeltest"
 	"errand/internal/op"
 	"errand/internal/store"
@@ -22,10 +23,7 @@ func TestASearchThatIsCutOffIsCharged(t *testing.T) {
 		s := apptest.Start(t, at, engine.configure, priced)
 		id := s.Call("search", object{"query": "kettles", "max_spend_usd": 0.012}).Get("session_id").Str
 		sent(1)
-		space, err := store.Value[op.Space](t.Context(), s.DB, `SELECT space FROM runs WHERE name = $1`, id)
-		if err != nil {
-			t.Fatal(err)
-		}
+		space := spaceOf(t, s, id)
 		// Another worker takes over, as after a crash.
 		go func() { _ = s.Research.Work(t.Context(), space, id) }()
 		sent(2)
@@ -46,4 +44,28 @@ func TestAModelCallThatIsCutOffIsCharged(t *testing.T) {
 	if spent := finished(t, s.Client, id).Has("sources.0.kind", `"model"`).Get("spend_usd").Float(); spent <= 0 || spent > 0.1 {
 		t.Errorf("a call that was cut off cost $%v", spent)
 	}
+}
+
+func TestARunThatGetsNoFurtherFails(t *testing.T) {
+	s, site := onSQLite(t), sitetest.New(t)
+	stall(t, site, "/shop", "")
+	id := s.Call("extract", object{"url": site.URL + "/shop", "entity": "product", "max_spend_usd": 1}).Get("extraction_id").Str
+	apptest.Eventually(t, "the page is asked for", func() bool { return len(site.Requests("/shop")) > 0 })
+	if _, err := s.DB.Exec(t.Context(), `UPDATE runs SET worker = 100 WHERE name = $1`, id); err != nil {
+		t.Fatal(err)
+	}
+	if err := s.Research.Work(t.Context(), spaceOf(t, s, id), id); err != nil {
+		t.Fatal(err)
+	}
+	finished(t, s.Client, id).Has("status", `"failed"`)
+	s.Get("/whoami").Has("open_reserves_usd", "0")
+}
+
+func spaceOf(t *testing.T, s *apptest.Server, id string) op.Space {
+	t.Helper()
+	space, err := store.Value[op.Space](t.Context(), s.DB, `SELECT space FROM runs WHERE name = $1`, id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return space
 }
