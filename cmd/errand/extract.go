@@ -15,6 +15,7 @@ import (
 	"errand/internal/model"
 	"errand/internal/money"
 	"errand/internal/research"
+	"errand/internal/value"
 )
 
 type extractCommands struct {
@@ -101,9 +102,9 @@ func (c *extractCmd) Run(ctx context.Context) error {
 }
 
 func (e extraction) summary(rows int) string {
-	text := countOf(rows, "row")
+	text := value.Counted(rows, "row")
 	if e.Pages > 1 {
-		text += " from " + countOf(e.Pages, "page")
+		text += " from " + value.Counted(e.Pages, "page")
 	}
 	if e.Reason != "" {
 		text += ": " + e.Reason
@@ -112,13 +113,6 @@ func (e extraction) summary(rows int) string {
 		text += "; the next page is " + *e.NextPage
 	}
 	return text
-}
-
-func countOf(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts extract.Options, out *rowPrinter) (extraction, error) {
@@ -143,7 +137,7 @@ func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts 
 			return extraction{}, err
 		}
 		if len(step.Rows) > 0 {
-			fmt.Fprintf(os.Stderr, "page %d: %s from %s\n", walk.Pages, countOf(len(step.Rows), "row"), printable(address))
+			fmt.Fprintf(os.Stderr, "page %d: %s from %s\n", walk.Pages, value.Counted(len(step.Rows), "row"), printable(address))
 		}
 		if walk.Render && !rendered && !walk.Done() {
 			fmt.Fprintln(os.Stderr, "the list needs scripts: opening it in the browser")

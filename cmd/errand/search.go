@@ -14,6 +14,7 @@ import (
 	"errand/internal/egress"
 	"errand/internal/money"
 	"errand/internal/research"
+	"errand/internal/value"
 )
 
 type searchCommands struct {
@@ -109,7 +110,7 @@ func follow(ctx context.Context, con console, session research.SessionRef) (dige
 		if digest.Status != research.Running {
 			return digest, nil
 		}
-		if line := fmt.Sprintf("%s: %s, %d qualified, %s", digest.Stage, countOf(digest.Records, "row"), digest.Qualified, digest.Spend); line != shown {
+		if line := fmt.Sprintf("%s: %s, %d qualified, %s", digest.Stage, value.Counted(digest.Records, "row"), digest.Qualified, digest.Spend); line != shown {
 			fmt.Fprintln(os.Stderr, line)
 			shown = line
 		}
@@ -150,10 +151,10 @@ func (c *searchCmd) printRows(ctx context.Context, con console, digest research.
 func printAccount(d research.Digest) {
 	fmt.Fprintln(os.Stderr)
 	for _, receipt := range d.Sources {
-		fmt.Fprintf(os.Stderr, "%-14s %9s %8s  %s\n", receipt.Status, countOf(receipt.Records, "row"), receipt.Spend, printable(cmp.Or(receipt.URL, receipt.Kind)))
+		fmt.Fprintf(os.Stderr, "%-14s %9s %8s  %s\n", receipt.Status, value.Counted(receipt.Records, "row"), receipt.Spend, printable(cmp.Or(receipt.URL, receipt.Kind)))
 	}
 	for _, reason := range d.Unchecked.Reasons {
 		fmt.Fprintln(os.Stderr, "unchecked:", printable(reason))
 	}
-	fmt.Fprintf(os.Stderr, "%d of %s qualify; spent %s of %s; session %s\n", d.Qualified, countOf(d.Records, "row"), d.Spend, d.MaxSpend, d.SessionID)
+	fmt.Fprintf(os.Stderr, "%d of %s qualify; spent %s of %s; session %s\n", d.Qualified, value.Counted(d.Records, "row"), d.Spend, d.MaxSpend, d.SessionID)
 }

@@ -55,7 +55,7 @@ var programs = []string{"chromium", "chromium-browser", "google-chrome-stable", 
 // New returns a Browser whose requests go through client, or nil when there is
 // none to be found. It starts nothing. A limit that s leaves unset has its default.
 func New(s Settings, client *http.Client, userAgent string) (*Browser, error) {
-	path, err := find(s.Browser)
+	path, err := Find(s.Browser)
 	if path == "" {
 		return nil, err
 	}
@@ -68,7 +68,8 @@ func New(s Settings, client *http.Client, userAgent string) (*Browser, error) {
 	}, nil
 }
 
-func find(named string) (string, error) {
+// Find gives the path of the named browser or, with no name, of the first that is installed. It is empty for none.
+func Find(named string) (string, error) {
 	switch named {
 	case Off:
 		return "", nil

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"testing"
@@ -11,6 +12,10 @@ import (
 	"errand/internal/ledger"
 	"errand/internal/money"
 )
+
+func init() {
+	_ = flag.Set("rapid.seed", "1") // the command line may choose another
+}
 
 func TestChartAddsUpAndStaysInItsPlot(t *testing.T) {
 	now := time.Date(2030, 3, 10, 23, 30, 0, 0, time.UTC)

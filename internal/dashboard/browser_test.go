@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"testing"
@@ -16,6 +15,8 @@ import (
 	"github.com/chromedp/cdproto/log"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	installed "errand/internal/browser"
 )
 
 // patience is long because other packages' tests share the machine.
@@ -24,12 +25,7 @@ const patience = 2 * time.Minute
 // startChromium starts the one browser that a test's subtests share.
 func startChromium(t *testing.T) context.Context {
 	t.Helper()
-	var path string
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path == "" {
-			path, _ = exec.LookPath(name)
-		}
-	}
+	path, _ := installed.Find("")
 	if path == "" && os.Getenv("CI") != "" {
 		t.Fatal("Chromium is not installed, and CI needs it")
 	} else if path == "" {

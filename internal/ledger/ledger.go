@@ -124,11 +124,6 @@ func (l *Ledger) Charged(ctx context.Context, q store.Querier, ref, step string)
 	return store.Value[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM ledger WHERE ref = $1 AND kind = $2 AND step = $3)`, ref, Charge, step)
 }
 
-// Remaining is what a reserve has left: 0 once it is released.
-func (l *Ledger) Remaining(ctx context.Context, q store.Querier, ref string) (money.USD, error) {
-	return store.Value[money.USD](ctx, q, `SELECT COALESCE((SELECT remaining FROM reserves WHERE ref = $1), 0)`, ref)
-}
-
 // Release closes a reserve and frees what is left of it. Doing so again does nothing.
 func (l *Ledger) Release(ctx context.Context, tx *store.Tx, space op.Space, ref string) error {
 	if err := lockAccount(ctx, tx, space); err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"errand/internal/extract"
 	"errand/internal/filter"
+	"errand/internal/value"
 )
 
 // An Answer is the reply to a narrow or an ask.
@@ -61,7 +62,7 @@ func (f FollowUp) Answer(rows iter.Seq[extract.Row]) Answer {
 		a.Citations = append(a.Citations, row.ID)
 	}
 	if a.Unchecked = t.unchecked; a.Unchecked > 0 {
-		a.Text += fmt.Sprintf(" Left out: %s that could not be checked.", plural(a.Unchecked, "row"))
+		a.Text += fmt.Sprintf(" Left out: %s that could not be checked.", value.Counted(a.Unchecked, "row"))
 	}
 	for _, caveat := range f.Parsed.Caveats() {
 		a.Text += " Note: " + caveat + "."
@@ -224,16 +225,16 @@ func (t *tally) answer() Answer {
 	case t.matched == 0 && t.unchecked > 0 && t.unchecked == t.seen:
 		a.Text = fmt.Sprintf("The rows do not say (%s).", strings.Join(t.needs(), ", "))
 	case t.matched == 0:
-		a.Text = fmt.Sprintf("0 of %s%s.", plural(t.seen, "row"), fits)
+		a.Text = fmt.Sprintf("0 of %s%s.", value.Counted(t.seen, "row"), fits)
 	case t.by != "":
 		if len(groups) > MaxRows {
 			said += fmt.Sprintf("; and %d more", len(groups)-MaxRows)
 		}
-		a.Text = fmt.Sprintf("%s by %s%s: %s.", plural(len(groups), "group"), t.by, fits, said)
+		a.Text = fmt.Sprintf("%s by %s%s: %s.", value.Counted(len(groups), "group"), t.by, fits, said)
 	case said == "":
-		a.Text = fmt.Sprintf("%d of %s%s.", t.matched, plural(t.seen, "row"), fits)
+		a.Text = fmt.Sprintf("%d of %s%s.", t.matched, value.Counted(t.seen, "row"), fits)
 	default:
-		a.Text = fmt.Sprintf("Of %s%s: %s.", plural(t.matched, "row"), fits, said)
+		a.Text = fmt.Sprintf("Of %s%s: %s.", value.Counted(t.matched, "row"), fits, said)
 	}
 	if slices.ContainsFunc(groups, func(g *group) bool { return g.unit.dimension+g.per != groups[0].unit.dimension+groups[0].per }) {
 		a.Text += " Amounts in different currencies or units are not compared."
@@ -281,7 +282,7 @@ func (t *tally) describe(g *group) string {
 		}
 		said = fmt.Sprintf("the %s %s%s is %s", t.measure, t.of.name, which, g.measure(t.measure))
 		if len(t.groups) > 1 {
-			said += " (" + plural(g.rows, "row") + ")"
+			said += " (" + value.Counted(g.rows, "row") + ")"
 		}
 	case t.measure == values || t.Parsed.Limit > 0 || order != nil && t.Intent == Ask:
 		const named = 10
@@ -342,11 +343,4 @@ func (g *group) say(number float64) string {
 		said += " per " + g.per
 	}
 	return said
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

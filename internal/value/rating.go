@@ -7,22 +7,7 @@ type Rating struct{ Value, Best float64 }
 
 const starWords = "star stars stern sterne sternen étoile étoiles estrella estrellas estrelas stelle sterren звезд звёзд"
 
-// ParseRating reads a text that is one rating, such as "4.5 out of 5 stars",
-// "Rated 8,7/10", "4 stars" or "★★★☆☆".
-func ParseRating(text string) (Rating, bool) {
-	s := trim(text)
-	if len(s) > 60 {
-		return Rating{}, false
-	}
-	rating, span, ok := FindRating(s)
-	label := skip(s, skipWord(s, 0, "rated rating score note bewertung"), ":")
-	if !ok || label != span.Start || skip(s, span.End, ".") != len(s) {
-		return Rating{}, false
-	}
-	return rating, true
-}
-
-// FindRating returns the first rating in text.
+// FindRating returns the first rating in text, such as "4.5 out of 5 stars", "8,7/10", "4 stars" or "★★★☆☆".
 func FindRating(text string) (Rating, Span, bool) {
 	for n, ok := findNumeral(text, 0); ok; n, ok = findNumeral(text, n.End) {
 		if r, _ := runeBefore(text, n.Start); n.value > 100 || n.padded || r == '/' || !startsToken(text, n.Start) {

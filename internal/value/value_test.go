@@ -193,7 +193,7 @@ func TestFindDate(t *testing.T) {
 	})
 }
 
-func TestParseRating(t *testing.T) {
+func TestFindRating(t *testing.T) {
 	check(t, `
 		4.5 out of 5 stars => {4.5 5}
 		Rated 8,7/10 => {8.7 10}
@@ -203,7 +203,7 @@ func TestParseRating(t *testing.T) {
 		1 of 5 => no
 		3/5/2024 => no
 		7/5 => no`, func(s string) string {
-		r, ok := ParseRating(s)
+		r, _, ok := FindRating(s)
 		return show(r, found(ok))
 	})
 }
