@@ -63,6 +63,9 @@ func (b *builder) bodyFields() (function.Object, error) {
 	switch {
 	case strings.HasPrefix(strings.TrimSpace(body), "<") && xmlLeaf().MatchString(body):
 		b.value.BodyType, b.value.Param = function.BodyXML, function.String(b.xmlTemplate(body))
+	case b.secretSpans(body) != nil && (declared == "" || mediaType == formType) && looseForm().MatchString(body) &&
+		!isBinary(formDecode(body)):
+		b.value.Param = function.String(b.looseFormTemplate(body))
 	case b.secretSpans(body) != nil:
 		b.warnings.Addf("The body holds a credential and has no fields, so it is sent as written and has no parameters.")
 		b.value.Param = function.String(b.secretBody(body))
@@ -73,7 +76,9 @@ func (b *builder) bodyFields() (function.Object, error) {
 }
 
 var (
-	jsonStart     = pattern(`^\s*[{[]`)
+	jsonStart = pattern(`^\s*[{[]`)
+	// looseForm is a form in which some words may have no value, as in debug&id=1.
+	looseForm     = pattern(`^[\w.%[\]-]+(?:=[^&\n]*)?(?:&[\w.%[\]-]+(?:=[^&\n]*)?)+$`)
 	lineDelimited = pattern(`ndjson|jsonl|json-seq`)
 )
 
@@ -97,6 +102,26 @@ func decodeForm(body string) (fields, bool) {
 		}
 	}
 	return form, form != nil
+}
+
+// looseFormTemplate returns a form as text, with a placeholder for each value, so that its bare words keep their places.
+func (b *builder) looseFormTemplate(body string) string {
+	pairs := strings.Split(body, "&")
+	for i, pair := range pairs {
+		written, _, named := strings.Cut(pair, "=")
+		if !named {
+			pairs[i] = b.constantText(pair)
+			continue
+		}
+		name, value := formDecode(written), formDecode(pair[len(written)+1:])
+		if pairs[i] = function.Escape(written + "="); b.isSecret(name, value) {
+			b.warnOfCredential(name)
+			pairs[i] += b.parameters.AddSecret(name, value)
+		} else {
+			pairs[i] += b.parameter(name, function.String(value))
+		}
+	}
+	return strings.Join(pairs, "&")
 }
 
 func (b *builder) multipartFields(mediaType string) function.Object {

@@ -75,6 +75,9 @@ func (in *invocation) settleHeaders() error {
 		}
 		in.imply("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(*user)))
 	}
+	if in.body != nil && slices.Contains(in.removed, "content-type") && in.headers.index("Content-Type") < 0 {
+		in.warnings.Addf("The command removes Content-Type, but a function always sends one with a body.")
+	}
 	given := in.headers
 	for _, h := range in.implied {
 		if given.index(h.name) < 0 && !slices.Contains(in.removed, strings.ToLower(h.name)) {

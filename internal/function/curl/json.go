@@ -81,7 +81,7 @@ func (b *builder) jsonTemplate(path, name string, v gjson.Result, levels int) js
 	case v.IsObject() && (levels > 0 || secret || len(v.Map()) == 0):
 		var object function.Object
 		for key, child := range v.ForEach {
-			template := b.jsonTemplate(strings.TrimPrefix(path+"_"+key.Str, "_"), key.Str, child, levels-1)
+			template := b.jsonTemplate(strings.TrimPrefix(path+"_"+key.Str, "_"), memberName(name, key.Str), child, levels-1)
 			object = append(object, function.Member{Name: function.Escape(key.Str), Value: template})
 		}
 		return object.JSON()
@@ -94,11 +94,11 @@ func (b *builder) jsonTemplate(path, name string, v gjson.Result, levels int) js
 		}
 		return draft.List(items)
 	}
-	b.warnings.Addf("The field %.60s was taken for a credential, so it is no parameter: the function always sends this value.", name)
+	b.warnOfCredential(name)
 	switch {
 	case v.Type != gjson.String:
 		return json.RawMessage(v.Raw)
-	case function.IsCredential(name):
+	case function.IsCredential(name) && strings.HasSuffix(path, name):
 		return constant(v.Str)
 	}
 	return function.String(b.parameters.AddSecret(path, v.Str))
@@ -109,14 +109,24 @@ func (b *builder) holdsSecret(name string, v gjson.Result) bool {
 		return !v.IsBool() && v.Type != gjson.Null && b.isSecret(name, v.String())
 	}
 	for key, child := range v.ForEach {
+		childName := name
 		if v.IsObject() {
-			name = key.Str
+			childName = memberName(name, key.Str)
 		}
-		if b.holdsSecret(name, child) {
+		if b.holdsSecret(childName, child) {
 			return true
 		}
 	}
 	return false
+}
+
+// memberName is the name by which an object's member is judged. Under a credential's name, as in auth.key and
+// token.value, a member that says no more than "the value" is that credential.
+func memberName(parent, name string) string {
+	if slices.Contains([]string{"key", "value", "code"}, name) && function.IsCredential(parent) {
+		return parent
+	}
+	return name
 }
 
 func leaves(v gjson.Result) (n int) {

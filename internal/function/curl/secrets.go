@@ -14,7 +14,7 @@ const minSecret = 8
 func knownSecrets(r request, variables map[string]string) []string {
 	var known []string
 	for name, value := range variables {
-		if function.IsCredential(name) || strings.HasSuffix(strings.ToUpper(name), "_KEY") {
+		if function.IsCredential(name) || secretVariable().MatchString(name) {
 			known = append(known, value)
 		}
 	}
@@ -36,16 +36,22 @@ var (
 	assignment = pattern(`([A-Za-z][\w.-]{0,60})(?:=|["']\s*:\s*|:\s*["'])["']?([^\s"'&,;<>{}]+)`)
 	// bareMember is a member of a JSON object that has lost its quotes.
 	bareMember = pattern(`[{,]\s*([A-Za-z][\w.-]{0,60})\s*:\s*([^\s"'$,[{}][^\s,}]*)`)
+	// settingLine is a line of YAML or of headers whose value is one word.
+	settingLine = pattern(`(?m)^[ \t-]*([A-Za-z][\w.-]{0,60}):[ \t]+(\S+)[ \t\r]*$`)
+	// repeated ends the name of a field that confirms another.
+	repeated = pattern(`(?i)[_-]?(?:confirm(?:ation)?|repeat|again)(\]?)$`)
 	// standsFor is a value in a document that names what should be put in its place, as YOUR_API_KEY does.
 	standsFor = pattern(`^(?:[A-Z]+(?:[_-][A-Z]+)+|[<[{]+[\w -]+[]>}]+|[A-Za-z]+(?:[_-][A-Za-z]+)+[_-]?\d+)$`)
 	// grantField is a field of a request for an OAuth token that a model could not know.
 	grantField = pattern(`^(?:code|code_verifier|device_code|assertion|client_id)$`)
 	// maybeSecret is a name that holds a credential in some APIs and plain data in others.
-	maybeSecret = pattern(`(?i)^(?:code|sid|session|ticket|pat)$|key$`)
-	secretLike  = pattern(`(?i)key|secret|token|session|^[\w+/=.~-]{20,}$`)
-	webhook     = pattern(`(?i)hook|/trigger/`)
-	botToken    = pattern(`^bot\d+:[\w-]+$`)
-	random      = pattern(`^[\w-]{20,}$`)
+	maybeSecret    = pattern(`(?i)^(?:code|sid|session|ticket|pat)$|key$`)
+	secretVariable = pattern(`(?i)(?:^|_)(?:key|pat|pw|tok)$`)
+	secretLike     = pattern(`(?i)key|secret|token|session|^[\w+/=.~-]{20,}$`)
+	webhook        = pattern(`(?i)hook|/trigger/`)
+	teamHook       = pattern(`^/services/T[A-Z\d]+/B[A-Z\d]+/[^/]+$`)
+	botToken       = pattern(`^bot\d+:[\w-]+$`)
+	random         = pattern(`^[\w-]{20,}$`)
 )
 
 // isSecret tells whether a field holds a credential, by its name or by its value.
@@ -59,7 +65,11 @@ func (b *builder) isSecret(name, value string) bool {
 		!function.IsCredential(name) && maybeSecret().MatchString(name) && !strings.Contains(strings.ToLower(name), "idempotency"):
 		return secretLike().MatchString(value)
 	}
-	return function.IsCredential(name)
+	return function.IsCredential(repeated().ReplaceAllString(name, "$1"))
+}
+
+func (b *builder) warnOfCredential(name string) {
+	b.warnings.Addf("The field %.60s was taken for a credential, so it is no parameter: the function always sends this value.", name)
 }
 
 // secretSpans returns where the credentials inside a text start and end, in order.
@@ -68,7 +78,7 @@ func (b *builder) secretSpans(text string) [][]int {
 		return nil
 	}
 	spans := issuedToken().FindAllStringIndex(text, -1)
-	named := assignment().FindAllStringSubmatchIndex(text, -1)
+	named := append(assignment().FindAllStringSubmatchIndex(text, -1), settingLine().FindAllStringSubmatchIndex(text, -1)...)
 	if jsonStart().MatchString(text) {
 		named = append(named, bareMember().FindAllStringSubmatchIndex(text, -1)...)
 	}
@@ -115,8 +125,18 @@ func (b *builder) secretIn(segments []string, i int) (before, secret string) {
 		return segment[:spans[0][0]], segment[spans[0][0]:]
 	case botToken().MatchString(segment):
 		return "bot", segment[len("bot"):]
-	case i == len(segments)-1 && random().MatchString(segment) && webhook().MatchString(b.address.host+b.address.path):
+	case i == len(segments)-1 && b.endsInToken(segment):
 		return "", segment
 	}
 	return segment, ""
+}
+
+// endsInToken tells whether the path's last segment is a webhook's credential: by its form, its place, or its own words.
+func (b *builder) endsInToken(last string) bool {
+	if pathTemplates().MatchString(last) {
+		return false
+	}
+	namesOne := strings.ContainsAny(last, "-_") && function.IsCredential(last)
+	return teamHook().MatchString(b.address.path) ||
+		webhook().MatchString(b.address.host+b.address.path) && (namesOne || random().MatchString(last))
 }

@@ -81,10 +81,12 @@ func (b *builder) queryFields() (function.Object, string) {
 
 // decodePair reads name=value. It declines items[][id], whose meaning lies in its place among the other fields.
 func decodePair(pair string) (field, bool) {
-	name, value, ok := strings.Cut(strings.ReplaceAll(pair, "+", " "), "=")
-	f := field{percentDecode(name), percentDecode(value)}
+	name, value, ok := strings.Cut(pair, "=")
+	f := field{formDecode(name), formDecode(value)}
 	return f, ok && name != "" && utf8.ValidString(f.name) && utf8.ValidString(f.value) && !strings.Contains(f.name, "[][")
 }
+
+func formDecode(text string) string { return percentDecode(strings.ReplaceAll(text, "+", " ")) }
 
 // textFields returns the templates of a query's or a form's fields. A repeated name is one list.
 func (b *builder) textFields(fs fields) function.Object {

@@ -13,7 +13,7 @@ const (
 var (
 	beforeQuote = pattern(`^(?:|-[A-Za-z]+|.*[=:])$`)
 	// afterQuote is what may follow a quoted argument, and so tells a closing quote from an apostrophe or an inner quote.
-	afterQuote = pattern("^[ \t\u00a0]*(?:$|[\\\\^`](?:\\s|$)|\\s[-–—−]{1,2}[A-Za-z]|\\s[‘“'\"]?https?://|[|>#;]\\s|\n\\s*(?:$|[-–—−]))")
+	afterQuote = pattern("^[ \t\u00a0]*(?:$|[\\\\^`](?:\\s|$)|\\s[-–—−]{1,2}[A-Za-z]|\\s[‘’“”'\"]?https?://|[|>#;]\\s|\n\\s*(?:$|[-–—−]))")
 	afterWord  = pattern(`^(?:\s|$)`)
 )
 

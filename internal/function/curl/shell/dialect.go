@@ -14,6 +14,7 @@ var (
 	lineEnd         = pattern(`^[ \t\x{a0}]*\n`)
 	cmdStart        = pattern(`^(?i:set +"?\w+=)`)
 	powerShellStart = pattern(`^(?:\$(?i:env:)?\w+ *=|& |@['"]\n)`)
+	hereStringStart = pattern(`^@['"][ \t]*\n`)
 	exportedCaret   = pattern(`^\^(?:\\\^"|&[\w.-]+=|%\^)`)
 	backtickedField = pattern("^`&[\\w.-]+=")
 	doubledQuotes   = pattern(`^[{[] *""[^"\s,\]]`)
@@ -26,6 +27,8 @@ func detect(text string, prompted dialect, variables map[string]string) dialect 
 		return cmd
 	case powerShellStart().MatchString(text):
 		return powerShell
+	case assignments[posix]().MatchString(text):
+		return posix
 	}
 	onlyDoubleQuotes := !strings.Contains(text, " '") && !strings.Contains(text, "$")
 	var quote byte
@@ -45,7 +48,8 @@ func detect(text string, prompted dialect, variables map[string]string) dialect 
 		case c == '\\':
 			i++
 		case c == '`' && (quote == 0 && (lineEnd().MatchString(rest[1:]) || backtickedField().MatchString(rest)) || quote == '"' && isBacktickEscape(text, i)),
-			hasPrefixFold(rest, "$env:"), hasPrefixFold(rest, "${env:"), quote == 0 && strings.HasPrefix(rest, "--% "):
+			hasPrefixFold(rest, "$env:"), hasPrefixFold(rest, "${env:"), quote == 0 && strings.HasPrefix(rest, "--% "),
+			quote == 0 && c == '@' && hereStringStart().MatchString(rest):
 			return powerShell
 		case c == '^' && (quote == 0 && (lineEnd().MatchString(rest[1:]) || startsWithAny(rest[1:], `"&`)) || exportedCaret().MatchString(rest)):
 			return cmd

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 )
 
 func (s *scanner) posixWord() error {
@@ -84,6 +85,9 @@ func (s *scanner) dollar() error {
 	}
 	if m := s.match(posixVariable()); m != nil {
 		name, operator := m[1]+m[2], m[3]
+		if err := s.unknowable(name); err != nil {
+			return err
+		}
 		if value, set := s.variables[name]; strings.ContainsAny(operator, "-=") && (!set || value == "" && operator[0] == ':') {
 			s.word.WriteString(strings.Trim(m[4], `"`))
 		} else {
@@ -115,6 +119,7 @@ var (
 
 // ansiQuoted reads the inside of $'…'.
 func (s *scanner) ansiQuoted() error {
+	isJSON := s.word.Len() == 0 && startsWithAny(s.rest, "{[")
 	for !s.take("'") {
 		switch {
 		case s.rest == "":
@@ -125,7 +130,23 @@ func (s *scanner) ansiQuoted() error {
 			s.copyRune()
 		}
 	}
+	if isJSON && !utf8.ValidString(s.word.String()) {
+		s.widenBytes()
+	}
 	return nil
+}
+
+// widenBytes reads the word's stray bytes as code points: Firefox writes é as \xe9, which JSON cannot hold as a byte.
+func (s *scanner) widenBytes() {
+	s.warnings.Addf(`Escapes such as \xe9 in the JSON body were read as characters, not as bytes.`)
+	word := s.word.String()
+	s.word.Reset()
+	for i, r := range word {
+		if r == utf8.RuneError && !strings.HasPrefix(word[i:], string(r)) {
+			r = rune(word[i])
+		}
+		s.word.WriteRune(r)
+	}
 }
 
 func (s *scanner) ansiEscape() {

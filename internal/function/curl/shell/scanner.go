@@ -21,7 +21,11 @@ type scanner struct {
 	depth   int             // of nested substitutions
 
 	variables, used map[string]string
-	expanded        int // bytes that variables have added
+	given           map[string]string // by the caller
+	arrays          map[string][]string
+	computed        map[string]error // variables that hold a command's output
+	amended         map[string]bool  // variables that the text adds to
+	expanded        int              // bytes that variables have added
 	unset           []string
 	warnings        draft.Warnings
 }
@@ -105,12 +109,22 @@ var assignments = map[dialect]func() *regexp.Regexp{
 	powerShell: pattern(`^\$(?i:env:)?(\w+) *= *`),
 }
 
-// capturedCurl starts the value in reply=$(curl …), a script's way to keep the reply.
+// capturedCurl starts the value in reply=$(curl …), a script's way to keep the reply, or PowerShell's (curl.exe …).items.
 var capturedCurl = pattern(`^"?\$?\(\s*curl(?:\.exe)?[ \t]`)
 
 func (s *scanner) addWord(st *statement) error {
 	if s.words++; s.words > maxWords {
-		return fmt.Errorf("The command has more than %d words", maxWords)
+		return errWordy
+	}
+	if s.dialect == posix {
+		if m := s.match(arrayUse()); m != nil {
+			return s.spreadArray(m[1], st)
+		}
+		if len(st.words) == 0 {
+			if m := s.match(arrayStart()); m != nil {
+				return s.readArray(m[1])
+			}
+		}
 	}
 	var assigned []string
 	if len(st.words) == 0 {
@@ -120,9 +134,12 @@ func (s *scanner) addWord(st *statement) error {
 		s.variables[assigned[1]] = assigned[2]
 		return nil
 	}
-	if assigned != nil && s.depth == 0 && s.match(capturedCurl()) != nil {
+	if len(st.words) == 0 && s.depth == 0 && s.match(capturedCurl()) != nil {
 		s.depth++
 		st.words = append(st.words, "curl")
+		return nil
+	}
+	if assigned != nil && s.dialect == posix && s.skipComputed(assigned[1]) {
 		return nil
 	}
 	start := s.rest
@@ -138,11 +155,13 @@ func (s *scanner) addWord(st *statement) error {
 		}
 		// Documents write TOKEN=<your token>, for the reader to replace.
 		if _, given := s.variables[assigned[1]]; !given || !angled().MatchString(word) {
-			s.variables[assigned[1]] = word
+			s.assign(assigned[1], word)
 		}
 	case len(s.rest) == len(start):
 		return fmt.Errorf("Could not parse the cURL command: unexpected %.1q", s.rest)
 	case len(st.words) == 0 && slices.Contains([]string{"sudo", "time", "env", "if", "until", "while", "!"}, word):
+	case len(st.words) == 1 && st.words[0] == "timeout": // This word is its duration, and the command follows.
+		st.words = nil
 	case len(st.words) == 0:
 		st.words = append(st.words, strings.TrimPrefix(word, "!"))
 	case word != "" || strings.ContainsAny(start[:len(start)-len(s.rest)], `"'‘“`): // An empty variable is no word.

@@ -8,6 +8,7 @@ package shell
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ var (
 
 	errUnclosed = errors.New("Could not parse the cURL command: No closing quotation")
 	errExpanded = fmt.Errorf("The command's variables come to more than %d MB", maxExpanded>>20)
+	errWordy    = fmt.Errorf("The command has more than %d words", maxWords)
 	errSeveral  = errors.New("The text holds more than one curl command: paste one at a time")
 )
 
@@ -44,11 +46,18 @@ func (e *UnsetError) Error() string {
 
 // Read returns the curl command in text. Assignments before the command take precedence over variables.
 func Read(text string, variables map[string]string) (Command, error) {
-	s := &scanner{variables: map[string]string{}, used: map[string]string{}}
+	s := &scanner{
+		variables: map[string]string{}, used: map[string]string{},
+		arrays: map[string][]string{}, computed: map[string]error{}, amended: map[string]bool{},
+	}
 	for name, value := range variables { // A name may come as the command spells it.
 		s.variables[strings.TrimPrefix(strings.Trim(name, "$%{} "), "env:")] = value
 	}
+	s.given = maps.Clone(s.variables)
 	s.dialect = s.tidy(text)
+	for _, m := range amendment().FindAllStringSubmatch(s.rest, -1) {
+		s.amended[m[1]] = true
+	}
 
 	var piped *string
 	for s.rest != "" {
@@ -67,7 +76,7 @@ func Read(text string, variables map[string]string) (Command, error) {
 		case st.piped:
 			piped = st.output()
 		case st.readsWhole():
-			s.variables[st.words[len(st.words)-1]] = strings.TrimSpace(*st.stdin)
+			s.assign(st.words[len(st.words)-1], strings.TrimSpace(*st.stdin))
 		case len(st.words) > 0:
 			piped = nil
 			s.warnings.Addf(ignoredText)
@@ -124,6 +133,8 @@ func (st statement) output() *string {
 		return st.stdin
 	case len(words) == 2 && words[0] == "echo":
 		return new(words[1] + "\n")
+	case len(words) == 3 && words[0] == "printf" && words[1] == `%s\n`:
+		return new(words[2] + "\n")
 	case len(words) == 3 && (words[0] == "echo" && words[1] == "-n" || words[0] == "printf" && words[1] == "%s"):
 		return &words[2]
 	case len(words) == 2 && words[0] == "printf" && !strings.ContainsAny(words[1], `%\`):

@@ -12,8 +12,8 @@ var (
 	// opening matches the line where the commands begin: its prompt, then curl, an assignment or a pipe into curl.
 	opening = pattern(`(?im)^[ \t\x{a0}]*` +
 		`(?P<prompt>(?P<ps>PS(?: [^>\n]*)?>)|(?P<cmd>[a-z]:\\[^>\n]*>)|` +
-		`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$#%\n]*|[\w.-]+-\d\.\d|~\S* ?)?[$%>❯λ»]|➜(?: +\S+(?: git:\S+)?(?: ✗)? )??|\[?\w+@[\w.-]+[^#\n]*#)?[ \t\x{a0}]*` +
-		`(?P<command>(?:(?:sudo|time|env|&|(?:if|until|while)(?: +!)?) +|!)?(?:['"][^'"\n]*[/\\]|[^\s'"]*[/\\])?curl(?:\.exe)?['"]?(?:[\s\x{a0}\\]|$)|` +
+		`(?:\([\w.-]+\) )?(?:\[?[\w.-]+@[\w.-]+[^$#%\n]*|[\w.-]+-\d\.\d|~\S* ?)?[$%>❯λ»]|(?:\([\w.-]+\) )?➜(?: +\S+(?: git:\S+)?(?: ✗)? )??|\[?\w+@[\w.-]+[^#\n]*#)?[ \t\x{a0}]*` +
+		`(?P<command>(?:(?:sudo|time|timeout +\d\S*|env|&|cd +\S+ *(?:&&|;)|(?:if|until|while)(?: +!)?) +|[!(])?(?:['"][^'"\n]*[/\\]|[^\s'"]*[/\\])?curl(?:\.exe)?['"]?(?:[\s\x{a0}\\]|$)|` +
 		`(?:export +|set +"?)?[a-z_]\w*=|\$(?:env:)?\w+ *=|(?:echo|printf|cat) |read +-|[^#\s].*\| *curl|@['"]\n)`)
 	// leadIn is a root prompt, a label or a Dockerfile's RUN, and the command after it.
 	leadIn = pattern(`(?m)^[ \t]*(?:#|[\w -]{1,40}:|RUN ) *(curl[ \t])`)
