@@ -41,8 +41,8 @@ type extractCmd struct {
 
 	Rendering browser.Settings `embed:"" group:"For a URL"`
 
-	Advice      model.Settings `embed:"" group:"Model, for a URL"`
-	MaxSpendUSD money.USD      `name:"max-spend-usd" default:"0.10" group:"Model, for a URL" help:"Most that the model may cost."`
+	Advice   model.Settings `embed:"" group:"Model, for a URL"`
+	MaxSpend money.USD      `placeholder:"USD" default:"0.10" group:"Model, for a URL" help:"Most that the model may cost."`
 }
 
 // extraction is what the command prints, apart from its rows.
@@ -79,7 +79,7 @@ func (c *extractCmd) Run(ctx context.Context) error {
 	defer network.Close()
 	// A file makes no request, so a model that the environment names for the server is not asked.
 	if client := model.New(c.Advice, network.Client(0, egress.Trusted)); client != nil && c.isURL() {
-		opts.Advisor = &modelAdvisor{ctx, client, c.MaxSpendUSD}
+		opts.Advisor = &modelAdvisor{ctx, client, c.MaxSpend}
 	}
 	out := newRowPrinter(os.Stdout, c.Format)
 	var result extraction

@@ -21,18 +21,18 @@ import (
 type functionsAddCmd struct {
 	oneAgent
 	File    string `arg:"" default:"-" help:"A file with a cURL command, an OpenAPI document or functions as JSON; or the command itself. Default: standard input."`
-	Replace bool   `env:"-" help:"Replace functions of the same names."`
-	DryRun  bool   `env:"-" help:"Print the functions, with credentials masked, and save nothing."`
+	Replace bool   `help:"Replace functions of the same names."`
+	DryRun  bool   `help:"Print the functions, with credentials masked, and save nothing."`
 
-	Name        string            `env:"-" group:"cURL" help:"The function's name. Default: from its method and path."`
-	Description string            `env:"-" group:"cURL" help:"When a model should call it."`
-	Var         map[string]string `env:"-" group:"cURL" mapsep:"none" placeholder:"NAME=VALUE" help:"A variable of the command. Repeatable."`
-	Env         []string          `env:"-" group:"cURL" placeholder:"NAME" help:"Take this variable of the command from the environment. Repeatable."`
+	Name        string            `group:"cURL" help:"The function's name. Default: from its method and path."`
+	Description string            `group:"cURL" help:"When a model should call it."`
+	Var         map[string]string `group:"cURL" mapsep:"none" placeholder:"NAME=VALUE" help:"A variable of the command. Repeatable."`
+	Env         []string          `group:"cURL" placeholder:"NAME" help:"Take this variable of the command from the environment. Repeatable."`
 
-	BaseURL    string            `env:"-" group:"OpenAPI" placeholder:"URL" help:"Call this server instead of the document's."`
-	Operation  []string          `env:"-" group:"OpenAPI" sep:"none" placeholder:"ID" help:"Only this operationId, tag, or method and path. Repeatable."`
-	Credential map[string]string `env:"-" group:"OpenAPI" mapsep:"none" placeholder:"SCHEME=VALUE" help:"The credential for a security scheme. Repeatable."`
-	Argument   []string          `env:"-" group:"OpenAPI" sep:"none" placeholder:"NAME" help:"A field that is named like a credential, but is data for a model to supply. Repeatable."`
+	BaseURL    string            `group:"OpenAPI" placeholder:"URL" help:"Call this server instead of the document's."`
+	Operation  []string          `group:"OpenAPI" sep:"none" placeholder:"ID" help:"Only this operationId, tag, or method and path. Repeatable."`
+	Credential map[string]string `group:"OpenAPI" mapsep:"none" placeholder:"SCHEME=VALUE" help:"The credential for a security scheme. Repeatable."`
+	Argument   []string          `group:"OpenAPI" sep:"none" placeholder:"NAME" help:"A field that is named like a credential, but is data for a model to supply. Repeatable."`
 }
 
 func (c *functionsAddCmd) Run(ctx context.Context) error {

@@ -36,7 +36,7 @@ var (
 		"authorization", "authentication", "cookie", "secret", "password", "passwd", "passphrase", "credential", "credentials",
 		"apikey", "accesskey", "accesskeyid", "secretkey", "privatekey", "authkey", "appkey", "applicationkey", "licensekey",
 		"subscriptionkey", "consumerkey", "clientkey", "masterkey", "functionskey", "servicekey", "sessionkey", "writekey",
-		"adminkey", "userkey", "accesscode", "sessionid", "sessid", "signature", "clientassertion", "appid",
+		"adminkey", "userkey", "routingkey", "integrationkey", "signingkey", "accesscode", "sessionid", "sessid", "signature", "clientassertion", "appid",
 	}
 	// credentialWords mark a credential only as the last word of a name: "auth" does, "oauth_provider" does not.
 	credentialWords = []string{"auth", "pwd", "pass", "jwt", "bearer", "sig", "csrf", "xsrf", "hmac"}

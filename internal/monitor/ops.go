@@ -172,7 +172,7 @@ func (s *Service) edit(ctx context.Context, c *op.Caller, id string, change func
 	if err != nil {
 		return m, err
 	}
-	err = s.addHistory(ctx, &m, checksShown)
+	err = m.addHistory(ctx, s.db, checksShown)
 	return m, err
 }
 
@@ -220,29 +220,35 @@ func (s *Service) delete(ctx context.Context, c *op.Caller, in Ref) (op.None, er
 	})
 }
 
-func (s *Service) get(ctx context.Context, c *op.Caller, in Ref) (Monitor, error) {
-	m, err := find(ctx, s.db, c.Space, in.ID, "")
-	if err == nil {
-		err = s.addHistory(ctx, &m, checksShown)
-	}
+// get reads one moment, or a check that ends meanwhile would be shown beside the baseline that it replaced.
+func (s *Service) get(ctx context.Context, c *op.Caller, in Ref) (m Monitor, err error) {
+	err = s.db.Snapshot(ctx, func(tx *store.Tx) error {
+		if m, err = find(ctx, tx, c.Space, in.ID, ""); err != nil {
+			return err
+		}
+		return m.addHistory(ctx, tx, checksShown)
+	})
 	return m, err
 }
 
 func (s *Service) list(ctx context.Context, c *op.Caller, in op.Paging) (out Monitors, err error) {
-	out.Monitors, out.More, err = op.Page(in, func(m Monitor) int64 { return m.number }, func(below int64, limit int) ([]Monitor, error) {
-		return store.All(ctx, s.db, (*Monitor).columns, `SELECT `+monitorColumns+` FROM monitors WHERE space = $1 AND id < $2 ORDER BY id DESC LIMIT $3`, c.Space, below, limit)
+	err = s.db.Snapshot(ctx, func(tx *store.Tx) error {
+		out.Monitors, out.More, err = op.Page(in, func(m Monitor) int64 { return m.number }, func(below int64, limit int) ([]Monitor, error) {
+			return store.All(ctx, tx, (*Monitor).columns, `SELECT `+monitorColumns+` FROM monitors WHERE space = $1 AND id < $2 ORDER BY id DESC LIMIT $3`, c.Space, below, limit)
+		})
+		for i := 0; i < len(out.Monitors) && err == nil; i++ {
+			err = out.Monitors[i].addHistory(ctx, tx, 1)
+		}
+		return err
 	})
-	for i := 0; i < len(out.Monitors) && err == nil; i++ {
-		err = s.addHistory(ctx, &out.Monitors[i], 1)
-	}
 	return out, err
 }
 
-func (s *Service) addHistory(ctx context.Context, m *Monitor, checks int) (err error) {
-	if m.SpentMonth, err = m.spentIn(ctx, s.db, time.Now()); err != nil {
+func (m *Monitor) addHistory(ctx context.Context, q store.Querier, checks int) (err error) {
+	if m.SpentMonth, err = m.spentIn(ctx, q, time.Now()); err != nil {
 		return err
 	}
-	m.Checks, err = store.All(ctx, s.db, (*Check).columns, `
+	m.Checks, err = store.All(ctx, q, (*Check).columns, `
 		SELECT at, run, status, reason, spent, diff FROM monitor_checks WHERE monitor = $1 ORDER BY at DESC, id DESC LIMIT $2`, m.number, checks)
 	return err
 }

@@ -15,6 +15,7 @@ import (
 	"errand/internal/op"
 	"errand/internal/question"
 	"errand/internal/store"
+	"errand/internal/value"
 )
 
 // topRows is the most rows that a digest shows.
@@ -167,7 +168,7 @@ func (r *run) unchecked() Unchecked {
 	const maxDoubts = 10
 	doubts := slices.SortedFunc(maps.Keys(r.Doubts), func(a, b string) int { return cmp.Or(r.Doubts[b]-r.Doubts[a], cmp.Compare(a, b)) })
 	for _, doubt := range doubts[:min(len(doubts), maxDoubts)] {
-		u.Reasons = append(u.Reasons, fmt.Sprintf("%s: %s", counted(r.Doubts[doubt], "row"), doubt))
+		u.Reasons = append(u.Reasons, fmt.Sprintf("%s: %s", value.Counted(r.Doubts[doubt], "row"), doubt))
 	}
 	if len(doubts) > maxDoubts {
 		u.Reasons = append(u.Reasons, "the other undecided rows have other reasons, which get_rows gives")
@@ -186,20 +187,13 @@ func (r *run) unchecked() Unchecked {
 			u.Sources++
 			reason := storable(receipt.URL, 150) + ": " + receipt.Reason
 			if receipt.Stale > 0 {
-				reason += fmt.Sprintf("; kept %s from the earlier run", counted(receipt.Stale, "row"))
+				reason += fmt.Sprintf("; kept %s from the earlier run", value.Counted(receipt.Stale, "row"))
 			}
 			u.Reasons = append(u.Reasons, reason)
 		}
 	}
 	u.Reasons = append(u.Reasons, r.Notes...)
 	return u
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }
 
 // SessionQuery picks runs.

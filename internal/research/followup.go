@@ -10,6 +10,7 @@ import (
 	"errand/internal/money"
 	"errand/internal/op"
 	"errand/internal/question"
+	"errand/internal/value"
 )
 
 // FollowUp is the next thing said about a run.
@@ -73,7 +74,7 @@ func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Repl
 	answer := &Answer{Text: said.Text, Matched: said.Matched, Unchecked: r.unchecked(), Citations: append([]string{}, said.Citations...)}
 	if said.Unchecked > 0 {
 		answer.Unchecked.Rows += said.Unchecked
-		answer.Unchecked.Reasons = append(answer.Unchecked.Reasons, fmt.Sprintf("%s: they do not say what the follow-up asks", counted(said.Unchecked, "row")))
+		answer.Unchecked.Reasons = append(answer.Unchecked.Reasons, fmt.Sprintf("%s: they do not say what the follow-up asks", value.Counted(said.Unchecked, "row")))
 	}
 	out := Reply{Status: Answered, SessionID: r.ID, Answer: answer}
 	answer.Rows = fitRows(out, append([]extract.Row{}, said.Rows...))

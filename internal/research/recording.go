@@ -12,6 +12,7 @@ import (
 	"errand/internal/op"
 	"errand/internal/replay"
 	"errand/internal/store"
+	"errand/internal/value"
 )
 
 // recording saves a run as a HAR file. It holds the pages that the run fetched and the addresses
@@ -29,7 +30,7 @@ func (s *Service) recording(ctx context.Context, c *op.Caller, in SessionRef) (*
 		runs = slices.Insert(runs, 0, parent)
 	}
 	if op.CodeOf(err) == op.CodeNotFound || err == nil && s.PageDays > 0 && runs[0].Created.Before(store.Now().AddDate(0, 0, -s.PageDays)) {
-		return nil, op.Conflict("Pages are kept for %s, and this run is older; refresh it and record the new run", counted(cmp.Or(s.PageDays, s.RunDays), "day"))
+		return nil, op.Conflict("Pages are kept for %s, and this run is older; refresh it and record the new run", value.Counted(cmp.Or(s.PageDays, s.RunDays), "day"))
 	}
 	if err != nil {
 		return nil, err
