@@ -14,13 +14,14 @@ type chooser struct {
 	wish    wish
 	subject string   // what the page says that it is about
 	english bool     // the language that the entity is taken to be in
+	article bool     // the page declares itself one
 	types   []string // of each piece, once asked
 }
 
 func (d *document) chooser(w wish) *chooser {
 	o, subject := newOutline(d.root, d.tags), d.subject()
 	english := (d.language == "" || strings.HasPrefix(d.language, "en")) && !strings.ContainsFunc(subject, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) })
-	return &chooser{outline: o, wish: w, types: make([]string, len(o.pieces)), subject: subject, english: english}
+	return &chooser{outline: o, wish: w, types: make([]string, len(o.pieces)), subject: subject, english: english, article: d.article}
 }
 
 const (

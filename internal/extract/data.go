@@ -11,7 +11,19 @@ import (
 // dataFind makes a find of a structured list, with a field for each of its keys.
 func (d *document) dataFind(list structured.List) find {
 	recipe := &Recipe{Format: list.Kind, Records: list.Path, Fields: dataFields(list)}
-	return find{recipe: recipe, rows: d.dataRows(list, recipe), note: list.Note, next: list.Next}
+	return d.readData(list, recipe)
+}
+
+// readData makes a find of a structured list by a recipe, and says what it left out.
+func (d *document) readData(list structured.List, recipe *Recipe) find {
+	f := find{recipe: recipe, rows: d.dataRows(list, recipe), note: list.Note, next: list.Next}
+	if list.Kind == structured.Script {
+		if f.rows = dropPlaceholders(f.rows); len(f.rows) < len(list.Records) {
+			f.note = fmt.Sprintf("left out %d of the %d entries in the page's script, for having no link and next to no values",
+				len(list.Records)-len(f.rows), len(list.Records))
+		}
+	}
+	return f
 }
 
 func dataFields(list structured.List) (fields []Field) {
@@ -45,9 +57,6 @@ func (d *document) dataRows(list structured.List, recipe *Recipe) []Row {
 			}
 		}
 		rows[i] = row
-	}
-	if list.Kind == structured.Script {
-		return dropPlaceholders(rows)
 	}
 	return rows
 }

@@ -84,3 +84,13 @@ func TestWallsAreNotContent(t *testing.T) {
 		t.Errorf("shell: %+v", shell)
 	}
 }
+
+func TestScriptPlaceholdersAreOwnedUpTo(t *testing.T) {
+	body := `<div id="root"></div><script type="application/json">{"products":[{"name":"Advert"},` +
+		jsonArray(12, `{"name":"{thing}","url":"/p/{i}","price":{i}.5,"maker":"{firm}"}`)[1:] + `}</script>`
+	learnt := read(t, body, extract.Options{Entity: "product"})
+	for _, res := range []extract.Result{learnt, read(t, body, extract.Options{Recipe: learnt.Recipe})} {
+		equal(t, "titles", titles(res.Rows), things)
+		equal(t, "reason", res.Reason, "left out 1 of the 13 entries in the page's script, for having no link and next to no values")
+	}
+}

@@ -16,10 +16,9 @@ type find struct {
 
 // discoverHTML learns recipes for up to limit of the page's HTML lists, the best first.
 // With none, it says why.
-func (d *document) discoverHTML(w wish, limit int) (finds []find, reason string, err error) {
-	c := d.chooser(w)
+func (d *document) discoverHTML(c *chooser, limit int) (finds []find, reason string, err error) {
 	try := func(recipe *Recipe, score float64, least int) error {
-		rows, err := d.complete(recipe, w)
+		rows, err := d.complete(recipe, c.wish)
 		if len(rows) >= least {
 			finds = append(finds, find{recipe: recipe, rows: rows, score: score})
 		}
@@ -31,7 +30,7 @@ func (d *document) discoverHTML(w wish, limit int) (finds []find, reason string,
 		if len(finds) == limit || len(taken) > 4*limit+maxKin {
 			break
 		}
-		if objection := c.objection(g, ranked); objection != "" || overlapsAny(g, taken) {
+		if objection := c.refusal(g, ranked); objection != "" || overlapsAny(g, taken) {
 			reason = cmp.Or(reason, objection)
 			continue
 		}

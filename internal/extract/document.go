@@ -38,6 +38,7 @@ type document struct {
 	source     Source
 	tags       int
 	language   string
+	article    bool             // by its Open Graph type
 	convention value.Convention // what the page's language says of its numbers and dates
 }
 
@@ -83,7 +84,7 @@ func (d *document) subject() string {
 	return subject
 }
 
-// readHead takes the language and the <base>, which a stray character before it pushes into the body.
+// readHead takes the language, the type and the first <base>, which a stray character before it pushes into the body.
 func (d *document) readHead() {
 	const headElements = 1000
 	seen := 0
@@ -92,11 +93,12 @@ func (d *document) readHead() {
 		case atom.Html:
 			d.language = strings.ToLower(dom.Attr(el, "lang"))
 			d.convention = value.Locale(dom.Attr(el, "lang"))
+		case atom.Meta:
+			d.article = d.article || dom.Attr(el, "property") == "og:type" && dom.Attr(el, "content") == "article"
 		case atom.Base:
 			href := strings.TrimSpace(dom.Attr(el, "href"))
-			if base, err := d.base.Parse(href); err == nil && href != "" && len(href) <= maxBase && (isWeb(base) || base.Scheme == d.address.Scheme) {
+			if base, err := d.base.Parse(href); err == nil && d.base == d.address && href != "" && len(href) <= maxBase && (isWeb(base) || base.Scheme == d.address.Scheme) {
 				d.base = base
-				return
 			}
 		}
 		if seen++; seen > headElements {

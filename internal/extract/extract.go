@@ -6,7 +6,7 @@
 //   - outline: reduce the page to its pieces of text and the elements that hold them (outline.go, text.go).
 //   - group: propose every set of like elements as the records (group.go).
 //   - choose: rank the groups by what their records say, where they stand and what was asked for,
-//     and refuse menus and prose (choose.go, profile.go, standing.go, relevance.go, verdict.go, notice.go).
+//     and refuse menus and prose (choose.go, profile.go, standing.go, relevance.go, verdict.go, doubt.go, notice.go).
 //   - widen: take in the rest of the best group's list, and find a selector for it (widen.go, locate.go).
 //   - learn: lay the records out in columns, pick the title and link, and name and type the rest (learn.go).
 //

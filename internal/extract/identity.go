@@ -20,6 +20,7 @@ func identify(rows []Row) []Row {
 		keys[i] = cmp.Or(canonical(row.URL, tokens...), row.ID)
 		counts[keys[i]]++
 	}
+	tellApart(rows, keys, counts)
 	// A row with no link of its own is known by its words, and by its order only when nothing else differs.
 	for i, row := range rows {
 		if keys[i] == "" || counts[keys[i]] > 1 {
@@ -33,6 +34,34 @@ func identify(rows []Row) []Row {
 		rows[i].ID = "row_" + hex.EncodeToString(sum[:10])
 	}
 	return rows
+}
+
+// tellApart gives back to rows that share a key the parameters that usually record the visit, where those are all that differs: /minutes?from=2024-03.
+func tellApart(rows []Row, keys []string, counts map[string]int) {
+	fuller, fullCounts := map[int]string{}, map[string]int{}
+	for i, row := range rows {
+		if counts[keys[i]] < 2 {
+			continue
+		}
+		link, _, _ := strings.Cut(row.URL, "#")
+		_, query, _ := strings.Cut(link, "?")
+		pairs := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return !mayName(pair) })
+		if slices.Sort(pairs); len(pairs) > 0 {
+			fuller[i] = keys[i] + strings.Join(pairs, "&")
+			fullCounts[fuller[i]]++
+		}
+	}
+	for i, key := range fuller {
+		if fullCounts[key] == 1 {
+			keys[i] = key
+		}
+	}
+}
+
+// mayName reports whether a parameter is one that some sites use to track and others to name a thing.
+func mayName(parameter string) bool {
+	key, _, _ := strings.Cut(strings.ToLower(parameter), "=")
+	return slices.Contains([]string{"ref", "src", "source", "from", "ts", "timestamp"}, key)
 }
 
 // dropRepeats drops linked rows that equal an earlier one, like a carousel's clones.
@@ -122,9 +151,11 @@ func tracks(parameter string) bool {
 	switch key {
 	case "sid", "s":
 		return len(text) >= 32 // a session; a short one may be the thing's own number
-	case "ref", "ref_", "referrer", "src", "source", "from", "pos", "position", "rank", "sr", "qid", "queryid", "query_id", "searchid", "search_id",
-		"_pos", "_sid", "_ss", "_psq", "_fid", "phpsessid", "jsessionid", "gclid", "fbclid", "spm", "trk", "refid", "ts", "timestamp", "sort", "aff":
+	case "src":
+		return !strings.Contains(text, ".") // else a file for a viewer to show
+	case "ref_", "referrer", "pos", "position", "rank", "sr", "qid", "queryid", "query_id", "searchid", "search_id",
+		"_pos", "_sid", "_ss", "_psq", "_fid", "phpsessid", "jsessionid", "gclid", "fbclid", "spm", "trk", "refid", "sort", "aff":
 		return true
 	}
-	return strings.HasPrefix(key, "utm_") || strings.Contains(key, "session") && len(text) >= 16 || strings.Contains(key, "tracking")
+	return mayName(key) || strings.HasPrefix(key, "utm_") || strings.Contains(key, "session") && len(text) >= 16 || strings.Contains(key, "tracking")
 }

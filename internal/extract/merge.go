@@ -11,7 +11,7 @@ import (
 
 // withData weighs the HTML finds against the data that the page carries. Data
 // may be another view of the best find, the whole of it, or the only list there is.
-func (d *document) withData(finds []find, w wish, prose bool) []find {
+func (d *document) withData(finds []find, c *chooser, prose bool) []find {
 	lists := structured.FromHTML(d.root, d.base)
 	if len(finds) > 0 {
 		if whole, ok := d.mergeViews(&finds[0], lists); ok {
@@ -22,7 +22,7 @@ func (d *document) withData(finds []find, w wish, prose bool) []find {
 	}
 	best, top := -1, 0.0
 	for i, list := range lists {
-		if score := dataScore(list, w); score > top {
+		if score := dataScore(list, c.wish); score > top && !c.strayData(list) {
 			best, top = i, score
 		}
 	}
@@ -62,19 +62,25 @@ func (d *document) mergeViews(shown *find, lists []structured.List) (whole struc
 // dataScore is on the scale of a group's score. It is 0 for data that nothing marks as a list of things, such as a site's settings or menus.
 func dataScore(list structured.List, w wish) float64 {
 	fields, n := dataFields(list), len(list.Records)
-	has := func(typ string) bool {
-		return slices.ContainsFunc(fields, func(f Field) bool { return f.Type == typ || hasWord(f.Name, typ) })
-	}
-	named, expected := w.spokenOf(list.Name), w.expects() != "" && has(w.expects())
+	has := func(typ string) bool { return hasType(fields, typ) }
 	switch {
 	case n < 2 || !strings.Contains(list.Records[0].Title+list.Records[n-1].Title, " ") && list.Kind == structured.Script && list.Records[0].URL == "":
 		return 0
-	case named || expected:
+	case w.fitsData(list):
 		return 1.5 * count(float64(n), 2) * worth(min(1+float64(len(fields)), 5))
 	case n < 5 || list.Name == "Question" || w.rivalled(list.Name) || list.Kind == structured.Script && !has(typePrice) && !has(typeDate) && !has(typeImage):
 		return 0
 	}
 	return count(float64(n), 2) * worth(min(1+float64(len(fields)), 3))
+}
+
+// fitsData reports whether a list is named for the entity, or has the values expected of it.
+func (w wish) fitsData(list structured.List) bool {
+	return w.spokenOf(list.Name) || w.expects() != "" && hasType(dataFields(list), w.expects())
+}
+
+func hasType(fields []Field, typ string) bool {
+	return slices.ContainsFunc(fields, func(f Field) bool { return f.Type == typ || hasWord(f.Name, typ) })
 }
 
 func countOf(values []int, v int) (n int) {

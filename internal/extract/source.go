@@ -36,10 +36,14 @@ func open(page Page) (source, error) {
 type htmlSource struct{ *document }
 
 func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
-	var rows []Row
+	var (
+		rows []Row
+		note string
+	)
 	switch {
 	case !recipe.isHTML():
-		rows = s.dataRows(structured.At(s.root, s.base, recipe.Format, recipe.Records), recipe)
+		data := s.readData(structured.At(s.root, s.base, recipe.Format, recipe.Records), recipe)
+		rows, note = data.rows, data.note
 	case len(recipe.Fields) == 0:
 		completed := *recipe
 		rows, err := s.complete(&completed, w)
@@ -54,7 +58,7 @@ func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
 		list := structured.At(s.root, s.base, m.Format, m.Records)
 		s.merge(rows, m, list, pairUp(rows, list.Records))
 	}
-	return find{recipe: recipe, rows: rows}, nil
+	return find{recipe: recipe, rows: rows, note: note}, nil
 }
 
 // replayFitting returns the rows of a page that fits a recipe, and the recipe, extended if the records hold something new.
@@ -80,11 +84,12 @@ func (s htmlSource) replayFitting(recipe *Recipe, w wish) (*Recipe, []Row, error
 }
 
 func (s htmlSource) discover(w wish, limit int) ([]find, string, error) {
-	finds, reason, err := s.discoverHTML(w, limit)
+	c := s.chooser(w)
+	finds, reason, err := s.discoverHTML(c, limit)
 	if err != nil || (reason == reasonEmpty || reason == reasonMissing) && len(finds) == 0 {
 		return nil, reason, err
 	}
-	return s.withData(finds, w, reason == reasonProse), reason, nil
+	return s.withData(finds, c, reason == reasonProse), reason, nil
 }
 
 // sureScore is the score from which a list is no part of a wall or of an empty shell.
@@ -113,7 +118,7 @@ func (s dataSource) follow(recipe *Recipe, _ wish) (find, error) {
 	if err != nil || list.Kind != recipe.Format {
 		return find{}, dataError(err)
 	}
-	return find{recipe: recipe, rows: s.dataRows(list, recipe), note: list.Note, next: list.Next}, nil
+	return s.readData(list, recipe), nil
 }
 
 func (s dataSource) discover(w wish, limit int) ([]find, string, error) {

@@ -14,6 +14,7 @@ const (
 	reasonSaysNone  = "the page holds no list, and says that it has no results"
 	reasonMissing   = "the page says that it was not found"
 	reasonKind      = "the page's lists are not of the kind asked for"
+	reasonDoubtful  = "the page's lists are too slight, or too unlike the entity, to be what it is about"
 	reasonNoData    = "the data holds no list of records"
 	reasonScripted  = "the page loads more of its list by script"
 	reasonPinned    = "the pinned recipe finds no records on this page"
@@ -44,7 +45,7 @@ func (c *chooser) objection(g *group, ranked []*group) string {
 		return reasonKind
 	case c.lostInProse(g):
 		return reasonProse
-	case g.score < 0.25, thin && (g.score < 0.5 || c.unasked(g) && g.score < 1):
+	case g.score < leastScore, thin && (g.score < 0.5 || c.unasked(g) && g.score < 1):
 		return reasonNothing
 	case (standing == beside || g.score < 3 && !p.full()) && c.saysEmpty(c.pieces), c.consoles(g):
 		return reasonEmpty
@@ -87,9 +88,9 @@ func (c *chooser) lostInProse(g *group) bool {
 	standing, expected := c.groupStanding(g), c.expected(g)
 	share, bar := float64(prose)/float64(prose+own+1000), 4.0
 	switch {
-	case standing == beside && prose > 1500 && (!expected && !g.wanted || len(g.members) < 10 && 2*own < prose):
+	case standing == beside && prose > muchProse && (!expected && !g.wanted || len(g.members) < 10 && 2*own < prose):
 		return true
-	case c.unasked(g) && !expected && len(g.members) <= few && c.proseIn(0, g.members[0].from) > max(1500, own) && g.profile.priced < 0.5:
+	case c.unasked(g) && !expected && len(g.members) <= few && c.proseIn(0, g.members[0].from) > max(muchProse, own) && g.profile.priced < 0.5:
 		return true // what to read next
 	case expected && standing != beside:
 		bar /= 3

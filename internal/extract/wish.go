@@ -69,6 +69,9 @@ func (w wish) guides() bool { return len(w.wanted)+len(w.refused) > 0 }
 // spokenOf reports whether text names the entity.
 func (w wish) spokenOf(text string) bool { return mentions(text, w.synonyms) > 0 }
 
+// common reports whether the entity is one whose synonyms are known, so that a page's silence on it means something.
+func (w wish) common() bool { return len(w.synonyms) > len(w.entity) }
+
 // rivalled reports whether a heading announces some other common entity.
 func (w wish) rivalled(heading string) bool {
 	return len(w.synonyms) > 0 && len(heading) < maxLabel && !w.spokenOf(heading) &&
