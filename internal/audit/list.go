@@ -44,9 +44,10 @@ type Query struct {
 func (q Query) conditions(args *store.Args) string {
 	where := args.AndEqual("operation", q.Operation) + args.AndEqual("via", string(q.Via)) + args.AndEqual("actor", q.Actor) +
 		args.AndEqual("subject", q.Subject) + args.AndEqual("request_id", q.RequestID)
-	if q.Outcome == "failed" {
-		where += " AND outcome <> 'ok'"
-	} else {
+	if q.Outcome != "" && q.Outcome != "ok" {
+		where += " AND outcome <> 'ok'" // failures have an index
+	}
+	if q.Outcome != "failed" {
 		where += args.AndEqual("outcome", q.Outcome)
 	}
 	if q.HideBrowsing {

@@ -1,4 +1,4 @@
--- One index only: every call writes here.
+-- Every call writes here, so a successful one touches one index only.
 CREATE TABLE audit (
     id         {{.Serial}},
     space      BIGINT NOT NULL,
@@ -15,3 +15,4 @@ CREATE TABLE audit (
     took_us    BIGINT NOT NULL
 );
 CREATE INDEX audit_by_space ON audit (space, id);
+CREATE INDEX audit_failures ON audit (space, id) WHERE outcome <> 'ok';
