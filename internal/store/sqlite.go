@@ -22,13 +22,18 @@ const SQLiteFile = "errand.db"
 // serveLock is held by the one server of a directory.
 const serveLock = "serve"
 
+// writerOptions keep a statement's undo pages in memory, and let the log grow to
+// 40 MB between checkpoints: a bulk write changes the same index pages again and again.
+const writerOptions = "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)" +
+	"&_pragma=cache_size(-16000)&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(10000)&_pragma=journal_size_limit(67108864)"
+
 // OpenSQLite opens the database in a directory, making both if need be.
 func OpenSQLite(ctx context.Context, dir string) (*DB, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data directory: %w", err)
 	}
 	path := filepath.Join(dir, SQLiteFile)
-	writer, err := openSQLitePool(path, 1, "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synchronous(full)&_pragma=foreign_keys(on)&_pragma=journal_size_limit(67108864)&_pragma=cache_size(-16000)")
+	writer, err := openSQLitePool(path, 1, writerOptions)
 	if err != nil {
 		return nil, err
 	}
