@@ -72,6 +72,7 @@ func (c *searchCmd) Run(ctx context.Context) error {
 }
 
 // work leaves a run to the server on the same data for as long as there is one, and otherwise does it here.
+// It keeps watch until ctx ends: a server that starts meanwhile takes the run over, and may die in its turn.
 func work(ctx context.Context, con console, id string) error {
 	announce := sync.OnceFunc(func() { fmt.Fprintln(os.Stderr, "the running server does the work, with its own settings") })
 	for {
@@ -79,10 +80,11 @@ func work(ctx context.Context, con console, id string) error {
 		if err != nil {
 			return err
 		}
-		if !served {
-			return con.Research.Work(ctx, con.operator.Space, id)
+		if served {
+			announce()
+		} else if err := con.Research.Work(ctx, con.operator.Space, id); err != nil {
+			return err
 		}
-		announce()
 		select {
 		case <-ctx.Done():
 			return nil

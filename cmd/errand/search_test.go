@@ -34,7 +34,9 @@ func TestSearchWorksWithAndWithoutAServer(t *testing.T) {
 func TestSearchCarriesOnWhenTheServerDies(t *testing.T) {
 	storetest.Locations(t, func(t *testing.T, at storetest.Location) {
 		installation, site, kettles := proctest.Install(t, at), sitetest.New(t), sitetest.Products("Kettle", 30)
-		shop, kill := site.Shop(kettles, 20), sync.OnceFunc(installation.Serve().Kill)
+		server := installation.Serve()
+		server.Client("").Get("/readyz").OK()
+		shop, kill := site.Shop(kettles, 20), sync.OnceFunc(server.Kill)
 		site.Handle("/shop?page=2", func(w http.ResponseWriter, r *http.Request) {
 			kill()
 			sitetest.Serve(sitetest.List(kettles[20:], ""))(w, r)

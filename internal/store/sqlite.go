@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -102,12 +103,12 @@ func (e sqliteEngine) jobDriver() riverdriver.Driver[*sql.Tx] { return riversqli
 // join makes this the directory's only server, so whatever was running belonged to a dead one.
 func (e sqliteEngine) join(ctx context.Context, _ string) (riverdriver.Driver[*sql.Tx], func(), error) {
 	file := e.lockFile(serveLock)
-	alone, err := file.TryLock()
-	if err != nil {
-		return nil, nil, err
-	}
-	if !alone {
+	brief, cancel := context.WithTimeout(ctx, time.Second) // a command that asks whether there is a server holds the lock for an instant
+	defer cancel()
+	if _, err := file.TryLockContext(brief, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return nil, nil, fmt.Errorf("another errand server is using %s; several servers need --database-url", e.dir)
+	} else if err != nil {
+		return nil, nil, err
 	}
 	leave := func() { _ = file.Unlock() }
 	if _, err := e.writer.ExecContext(ctx, `DELETE FROM river_leader; UPDATE river_job SET state = 'available' WHERE state = 'running'`); err != nil {
