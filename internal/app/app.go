@@ -67,13 +67,13 @@ func Open(ctx context.Context, config Config) (*App, error) {
 
 func (s Storage) openDB(ctx context.Context) (*store.DB, error) {
 	if s.DatabaseURL != "" {
-		return store.OpenPostgres(ctx, s.DatabaseURL)
+		return store.OpenPostgres(ctx, s.DatabaseURL, s.goSteps())
 	}
 	dir, err := s.Dir()
 	if err := cmp.Or(err, refuseMoved(dir)); err != nil {
 		return nil, err
 	}
-	return store.OpenSQLite(ctx, dir)
+	return store.OpenSQLite(ctx, dir, s.goSteps())
 }
 
 // Close stops the jobs, stores the last audit entries and closes the database.

@@ -75,6 +75,8 @@ func (s Storage) Restore(ctx context.Context, file string) error {
 	if err != nil && key == "" {
 		return err
 	}
+	withKey := s
+	withKey.SecretKey = key
 	unlock := func(backup *store.DB) error {
 		if key == "" {
 			return fmt.Errorf("a backup needs its secret key: pass --secret-key, or put back %s", keyBeside(file))
@@ -88,7 +90,7 @@ func (s Storage) Restore(ctx context.Context, file string) error {
 			return err
 		}
 		defer os.RemoveAll(scratch)
-		return store.Unpack(ctx, file, scratch, func(backup *store.DB) error {
+		return store.Unpack(ctx, file, scratch, withKey.goSteps(), func(backup *store.DB) error {
 			if err := unlock(backup); err != nil {
 				return err
 			}
@@ -99,7 +101,7 @@ func (s Storage) Restore(ctx context.Context, file string) error {
 	if err != nil {
 		return err
 	}
-	return store.Unpack(ctx, file, dir, func(backup *store.DB) error {
+	return store.Unpack(ctx, file, dir, withKey.goSteps(), func(backup *store.DB) error {
 		if err := unlock(backup); err != nil || s.SecretKey != "" {
 			return err
 		}
@@ -113,7 +115,7 @@ func (s Storage) CopyTo(ctx context.Context, url string) error {
 	if err != nil {
 		return err
 	}
-	db, err := store.OpenSQLite(ctx, dir)
+	db, err := store.OpenSQLite(ctx, dir, s.goSteps())
 	if err != nil {
 		return err
 	}
@@ -147,7 +149,7 @@ func refuseMoved(dir string) error {
 }
 
 func copyToPostgres(ctx context.Context, from *store.DB, url string) error {
-	to, err := store.OpenPostgres(ctx, url)
+	to, err := store.OpenPostgres(ctx, url, nil)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"errand/internal/agent"
 	"errand/internal/function/importer"
 	"errand/internal/once"
+	"errand/internal/store"
 	"errand/internal/telephony"
 )
 
@@ -42,4 +43,8 @@ func (a *App) wireFunctions(context.Context) error {
 	a.Jobs.Every(agent.IdleFor, "drop idle agents", a.Agents.DropIdle)
 	a.Jobs.Every(time.Minute, "settle abandoned texts", a.Telephony.SettleAbandoned)
 	return nil
+}
+
+func functionSteps(boxOpener) store.GoSteps {
+	return store.GoSteps{}
 }

@@ -6,6 +6,7 @@ import (
 
 	"errand/internal/approval"
 	"errand/internal/crm"
+	"errand/internal/store"
 )
 
 type recordsConfig struct {
@@ -24,4 +25,8 @@ func (a *App) wireRecords(context.Context) error {
 	a.Gate.Add(a.Approvals.Ops()...)
 	a.Jobs.Every(time.Minute, "sweep abandoned imports", a.Records.SweepAbandoned)
 	return nil
+}
+
+func recordSteps(boxOpener) store.GoSteps {
+	return store.GoSteps{}
 }

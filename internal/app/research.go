@@ -12,6 +12,7 @@ import (
 	"errand/internal/op"
 	"errand/internal/research"
 	"errand/internal/sample"
+	"errand/internal/store"
 	"errand/internal/websearch"
 )
 
@@ -62,4 +63,8 @@ func (a *App) wireResearch(context.Context) error {
 	a.Gate.Add(a.Monitors.Ops()...)
 	a.samples = append(a.samples, func(ctx context.Context, operator *op.Caller) error { return sample.Seed(ctx, a.Gate, operator) })
 	return nil
+}
+
+func researchSteps(boxOpener) store.GoSteps {
+	return store.GoSteps{}
 }

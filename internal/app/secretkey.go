@@ -42,7 +42,7 @@ func (a *App) unlock(ctx context.Context) error {
 }
 
 // openBox unlocks the data's box, or makes one. From then on no other key unlocks it, which ends a change of key.
-func openBox(ctx context.Context, db *store.DB, key string) (*secret.Box, error) {
+func openBox(ctx context.Context, db store.Querier, key string) (*secret.Box, error) {
 	stored, err := setting(ctx, db, boxSetting)
 	if err != nil {
 		return nil, err

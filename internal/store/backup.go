@@ -20,7 +20,7 @@ func BackupSQLite(ctx context.Context, dir, path string) error {
 // BackupPostgres writes one moment of a database as a new SQLite file.
 func BackupPostgres(ctx context.Context, db *DB, path string) error {
 	return makeFile(path, func(scratch string) error {
-		backup, err := OpenSQLite(ctx, scratch)
+		backup, err := OpenSQLite(ctx, scratch, nil)
 		if err != nil {
 			return err
 		}
@@ -44,7 +44,7 @@ func vacuumInto(ctx context.Context, from, to string) error {
 
 // Unpack makes a backup the database of a directory that has none, and brings its schema up to date.
 // Check can refuse it before it is put in place.
-func Unpack(ctx context.Context, backup, dir string, check func(*DB) error) error {
+func Unpack(ctx context.Context, backup, dir string, goSteps GoSteps, check func(*DB) error) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func Unpack(ctx context.Context, backup, dir string, check func(*DB) error) erro
 		if err := copyFile(backup, filepath.Join(scratch, SQLiteFile)); err != nil {
 			return err
 		}
-		db, err := OpenSQLite(ctx, scratch)
+		db, err := OpenSQLite(ctx, scratch, goSteps)
 		if err != nil {
 			return fmt.Errorf("%s is not a whole errand backup: %w", backup, errors.Unwrap(err))
 		}

@@ -56,7 +56,7 @@ type column struct{ name, declared string }
 func describeTables(ctx context.Context, sqlite *DB) ([]table, error) {
 	tables, err := All(ctx, sqlite, func(t *table) []any { return []any{&t.name, &t.serial} }, `
 		SELECT s.name, s.sql LIKE '%AUTOINCREMENT%' FROM sqlite_schema s JOIN pragma_table_list l ON l.name = s.name
-		WHERE l.type = 'table' AND s.name NOT GLOB 'sqlite_*' AND s.name NOT GLOB 'river_*' AND s.name <> 'migrations' ORDER BY s.rowid`)
+		WHERE l.type = 'table' AND s.name NOT GLOB 'sqlite_*' AND s.name NOT GLOB 'river_*' AND s.name NOT IN ('migrations', $1) ORDER BY s.rowid`, versionTable)
 	for i := 0; err == nil && i < len(tables); i++ {
 		tables[i].columns, err = All(ctx, sqlite, func(c *column) []any { return []any{&c.name, &c.declared} },
 			`SELECT name, type FROM pragma_table_info($1)`, tables[i].name)

@@ -2,21 +2,34 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"path"
 	"slices"
 	"strings"
 	"text/template"
 
+	"github.com/pressly/goose/v3"
 	"github.com/riverqueue/river/rivermigrate"
 )
 
-// Each file is applied once, in the order of the names, as a template over a dialect.
+// schema is one sequence of steps that is only ever appended to. A step is a file named
+// YYYYMMDDhhmmss_what.sql, a template over a dialect, and runs in one transaction.
+// A step named YYYYMMDDhhmmss_what.go.sql then also runs the GoSteps entry "what".
 //
-//go:embed schema/*.sql
+//go:embed schema
 var schema embed.FS
+
+// GoSteps holds the parts of migrations that SQL cannot express, by the step's name. Each sees the schema
+// as it was at its own step, not the newest. They convert stored data, so a new database needs none of them.
+type GoSteps map[string]func(context.Context, *Tx) error
+
+// versionTable is where goose records the steps that have run.
+const versionTable = "schema_versions"
 
 type dialect struct {
 	Postgres bool
@@ -33,28 +46,20 @@ var (
 )
 
 // migrate must be called under the schema lock.
-func (db *DB) migrate(ctx context.Context) error {
-	if _, err := db.Exec(ctx, `CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)`); err != nil {
-		return err
-	}
-	applied, err := All(ctx, db, Itself[string], `SELECT name FROM migrations`)
+func (db *DB) migrate(ctx context.Context, goSteps GoSteps) error {
+	sequence, err := db.sequence(goSteps)
 	if err != nil {
 		return err
 	}
-	files, err := fs.Glob(schema, "schema/*.sql")
-	if err != nil {
+	stored, newest, err := sequence.GetVersions(ctx)
+	switch {
+	case err != nil:
 		return err
-	}
-	for _, name := range applied {
-		if !slices.Contains(files, name) {
-			return fmt.Errorf("it was written by a newer errand (it has %s); upgrade this one", name)
-		}
-	}
-	for _, name := range files {
-		if !slices.Contains(applied, name) {
-			if err := db.Tx(ctx, func(tx *Tx) error { return apply(ctx, tx, name) }); err != nil {
-				return fmt.Errorf("%s: %w", name, err)
-			}
+	case stored > newest:
+		return fmt.Errorf("it was written by a newer errand (it has step %d); upgrade this one", stored)
+	case stored < newest:
+		if err := db.upgrade(ctx, sequence); err != nil {
+			return err
 		}
 	}
 	jobs, err := rivermigrate.New(db.engine.jobDriver(), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
@@ -65,7 +70,95 @@ func (db *DB) migrate(ctx context.Context) error {
 	return err
 }
 
-func apply(ctx context.Context, tx *Tx, name string) error {
+// upgrade refuses to run beside an older server, which would go on writing the old shapes.
+func (db *DB) upgrade(ctx context.Context, sequence *goose.Provider) error {
+	served, err := db.Served(ctx)
+	if err != nil {
+		return err
+	}
+	if served {
+		return errors.New("its data needs an upgrade, and an older errand server is still using it; stop every server first")
+	}
+	_, err = sequence.Up(ctx)
+	if partial, ok := errors.AsType[*goose.PartialError](err); ok {
+		return fmt.Errorf("upgrade step %d: %w", partial.Failed.Source.Version, partial.Err)
+	}
+	return err
+}
+
+func (db *DB) sequence(goSteps GoSteps) (*goose.Provider, error) {
+	files, err := fs.Glob(schema, "schema/*.sql")
+	if err != nil {
+		return nil, err
+	}
+	steps := []*goose.Migration{db.step(1, createFormat1)}
+	for _, file := range files {
+		version, err := goose.NumericComponent(file)
+		if err != nil {
+			return nil, err
+		}
+		steps = append(steps, db.step(version, func(ctx context.Context, tx *Tx) error { return runStep(ctx, tx, file, goSteps) }))
+	}
+	engine := goose.DialectSQLite3
+	if db.Postgres {
+		engine = goose.DialectPostgres
+	}
+	return goose.NewProvider(engine, db.writer.DB, nil,
+		goose.WithGoMigrations(steps...), goose.WithTableName(versionTable), goose.WithDisableGlobalRegistry(true))
+}
+
+func (db *DB) step(version int64, run func(context.Context, *Tx) error) *goose.Migration {
+	return goose.NewGoMigration(version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+		return run(ctx, &Tx{Postgres: db.Postgres, SQL: tx})
+	}}, nil)
+}
+
+func runStep(ctx context.Context, tx *Tx, file string, goSteps GoSteps) error {
+	if err := runSQL(ctx, tx, file); err != nil {
+		return err
+	}
+	stem, hasGoPart := strings.CutSuffix(file, ".go.sql")
+	if !hasGoPart {
+		return nil
+	}
+	if inUse, err := Value[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM workspaces)`); err != nil || !inUse {
+		return err
+	}
+	_, name, _ := strings.Cut(stem, "_")
+	convert, given := goSteps[name]
+	if !given {
+		return fmt.Errorf("the Go part of %s was not given", file)
+	}
+	return convert(ctx, tx)
+}
+
+// createFormat1 is the first step. The first release ran these files itself and listed them in
+// the table migrations. It refuses data that lists any other name, which keeps it off newer data.
+func createFormat1(ctx context.Context, tx *Tx) error {
+	if _, err := tx.Exec(ctx, `CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)`); err != nil {
+		return err
+	}
+	applied, err := All(ctx, tx, Itself[string], `SELECT name FROM migrations`)
+	if err != nil {
+		return err
+	}
+	files, err := fs.Glob(schema, "schema/format1/*.sql")
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if slices.Contains(applied, "schema/"+path.Base(file)) {
+			continue
+		}
+		if err := runSQL(ctx, tx, file); err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	_, err = tx.Exec(ctx, `DELETE FROM migrations; INSERT INTO migrations (name) VALUES ('a later data format')`)
+	return err
+}
+
+func runSQL(ctx context.Context, tx *Tx, name string) error {
 	file, err := template.ParseFS(schema, name)
 	if err != nil {
 		return err
@@ -78,9 +171,6 @@ func apply(ctx context.Context, tx *Tx, name string) error {
 	if err := file.Execute(&statements, words); err != nil {
 		return err
 	}
-	if _, err := tx.Exec(ctx, statements.String()); err != nil {
-		return err
-	}
-	_, err = tx.Exec(ctx, `INSERT INTO migrations (name) VALUES ($1)`, name)
+	_, err = tx.Exec(ctx, statements.String())
 	return err
 }

@@ -21,7 +21,7 @@ const defaultConnections = 20
 
 // OpenPostgres connects to a database and brings its schema up to date. The
 // URL's pool_max_conns sets how many connections this process may hold.
-func OpenPostgres(ctx context.Context, url string) (*DB, error) {
+func OpenPostgres(ctx context.Context, url string, goSteps GoSteps) (*DB, error) {
 	config, err := pgxpool.ParseConfig(url)
 	if err != nil { // pgx's message could repeat the password
 		return nil, errors.New("the database URL is not of the form postgres://user:password@host:5432/name")
@@ -39,7 +39,7 @@ func OpenPostgres(ctx context.Context, url string) (*DB, error) {
 	conns.SetConnMaxIdleTime(5 * time.Minute)
 	shared := &pool{DB: conns}
 	db := &DB{Postgres: true, reader: shared, writer: shared, engine: postgresEngine{conns, config}}
-	if err := db.Exclusive(ctx, "schema", func() error { return db.migrate(ctx) }); err != nil {
+	if err := db.Exclusive(ctx, "schema", func() error { return db.migrate(ctx, goSteps) }); err != nil {
 		_ = db.Close()
 		cause, _, _ := strings.Cut(err.Error()[strings.LastIndex(err.Error(), "\n\t")+1:], "\n")
 		return nil, fmt.Errorf("cannot use the database at %s:%d: %s", config.ConnConfig.Host, config.ConnConfig.Port, strings.TrimSpace(cause))

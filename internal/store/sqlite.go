@@ -29,7 +29,7 @@ const writerOptions = "_txlock=immediate&_pragma=journal_mode(wal)&_pragma=synch
 	"&_pragma=cache_size(-16000)&_pragma=temp_store(memory)&_pragma=wal_autocheckpoint(10000)&_pragma=journal_size_limit(67108864)"
 
 // OpenSQLite opens the database in a directory, making both if need be.
-func OpenSQLite(ctx context.Context, dir string) (*DB, error) {
+func OpenSQLite(ctx context.Context, dir string, goSteps GoSteps) (*DB, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the data directory: %w", err)
 	}
@@ -49,7 +49,7 @@ func OpenSQLite(ctx context.Context, dir string) (*DB, error) {
 		if err := createPrivate(path); err != nil {
 			return err
 		}
-		return db.migrate(ctx)
+		return db.migrate(ctx, goSteps)
 	})
 	if err != nil {
 		_ = db.Close()

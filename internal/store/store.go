@@ -1,5 +1,5 @@
 // Package store runs one set of SQL on SQLite and on PostgreSQL. Queries use $1
-// placeholders; each feature owns its queries and one file under schema/.
+// placeholders; each feature owns its queries. Start with DB and Tx here; migrate.go says how the schema changes.
 package store
 
 import (

@@ -3,7 +3,6 @@ package store_test
 import (
 	"context"
 	"errors"
-	"strings"
 	"testing"
 
 	"github.com/riverqueue/river"
@@ -61,14 +60,6 @@ func TestInsertAndPurgeWorkInBatches(t *testing.T) {
 			t.Errorf("left %v", left)
 		}
 	})
-}
-
-func TestNewerSchemaIsRefused(t *testing.T) {
-	at := storetest.SQLite(t)
-	must(at.Open(t).Exec(t.Context(), `INSERT INTO migrations VALUES ('schema/99_future.sql')`))
-	if _, err := store.OpenSQLite(t.Context(), at.Dir); err == nil || !strings.Contains(err.Error(), "newer errand") {
-		t.Errorf("got %v", err)
-	}
 }
 
 type greeting struct{ Name string }

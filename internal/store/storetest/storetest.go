@@ -61,7 +61,7 @@ var migratedFile = sync.OnceValues(func() ([]byte, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	db, err := store.OpenSQLite(context.Background(), dir)
+	db, err := store.OpenSQLite(context.Background(), dir, nil)
 	if err == nil {
 		err = db.Close()
 	}
@@ -78,7 +78,7 @@ func (at Location) Open(tb testing.TB) *store.DB {
 	if at.URL != "" {
 		open, where = store.OpenPostgres, at.URL
 	}
-	db, err := open(tb.Context(), where)
+	db, err := open(tb.Context(), where, nil)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -1,0 +1,35 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"maps"
+
+	"errand/internal/secret"
+	"errand/internal/store"
+)
+
+// boxOpener unlocks the stored credentials during a migration, for the steps that need them.
+type boxOpener func(context.Context, *store.Tx) (*secret.Box, error)
+
+// goSteps gathers the Go parts of the migrations from the features that own the data.
+func (s Storage) goSteps() store.GoSteps {
+	steps := store.GoSteps{}
+	for _, feature := range []func(boxOpener) store.GoSteps{functionSteps, recordSteps, researchSteps} {
+		maps.Copy(steps, feature(s.openBoxForUpgrade))
+	}
+	return steps
+}
+
+func (s Storage) openBoxForUpgrade(ctx context.Context, tx *store.Tx) (box *secret.Box, err error) {
+	key := s.SecretKey
+	switch {
+	case key == "" && tx.Postgres:
+		return nil, errors.New("this upgrade changes stored credentials, so it needs --secret-key")
+	case key == "":
+		if key, err = s.keyFromFile(false); err != nil {
+			return nil, err
+		}
+	}
+	return openBox(ctx, tx, key)
+}
