@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"errand/internal/app/proctest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 const (

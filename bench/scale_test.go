@@ -10,7 +10,7 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 // BenchmarkScale measures how many calls a second the database allows, with callers spread over the servers.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"errand/internal/crawl/sitetest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 // BenchmarkSoak loads a server of each engine for ten minutes, with function calls and

@@ -17,9 +17,9 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 // world is a server with data of some size: at scale 1,000, a million companies, a run

@@ -10,8 +10,8 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 // busy is a server with some of everything stored, and a run half done.

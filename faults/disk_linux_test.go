@@ -6,7 +6,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"errand/internal/app/proctest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 func TestFullDisk(t *testing.T) {

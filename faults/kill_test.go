@@ -15,10 +15,10 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/ledger"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/core/ledger"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 const kills = 100

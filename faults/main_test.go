@@ -12,8 +12,8 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
-	"errand/internal/ledger"
-	"errand/internal/money"
+	"errand/internal/base/money"
+	"errand/internal/core/ledger"
 )
 
 func TestMain(m *testing.M) { proctest.Main(m) }

@@ -15,11 +15,11 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/oauth"
-	"errand/internal/op"
-	"errand/internal/store"
-	"errand/internal/store/storetest"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
+	"errand/internal/transport/oauth"
 )
 
 const hostRate = 20

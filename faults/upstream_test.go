@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"errand/internal/access"
 	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 var misbehaviours = map[string]http.HandlerFunc{

@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/uuid"
 
-	"errand/internal/agent"
 	"errand/internal/app"
-	"errand/internal/op"
+	"errand/internal/core/op"
+	"errand/internal/functions/agent"
 )
 
 type agentsCmd struct {

@@ -12,7 +12,7 @@ import (
 	"errand/docs"
 	"errand/internal/app"
 	"errand/internal/app/proctest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 var shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")

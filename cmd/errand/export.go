@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"errand/internal/crm"
-	"errand/internal/op"
+	"errand/internal/core/op"
+	"errand/internal/records"
 )
 
 type exportCmd struct {
@@ -23,7 +23,7 @@ type exportCmd struct {
 }
 
 func (cmd exportCmd) Run(ctx context.Context) error {
-	in := crm.ExportInput{Object: cmd.Object, Format: cmd.Format, Segment: cmd.Segment, Criteria: crm.Criteria{Query: cmd.Query, Sort: cmd.Sort}}
+	in := records.ExportInput{Object: cmd.Object, Format: cmd.Format, Segment: cmd.Segment, Criteria: records.Criteria{Query: cmd.Query, Sort: cmd.Sort}}
 	if cmd.Filter != "" {
 		decoder := json.NewDecoder(strings.NewReader(cmd.Filter))
 		decoder.UseNumber()

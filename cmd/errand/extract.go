@@ -8,14 +8,14 @@ import (
 	"os"
 	"strings"
 
-	"errand/internal/browser"
-	"errand/internal/crawl"
-	"errand/internal/egress"
-	"errand/internal/extract"
-	"errand/internal/model"
-	"errand/internal/money"
+	"errand/internal/base/money"
+	"errand/internal/base/value"
+	"errand/internal/core/egress"
+	"errand/internal/core/model"
 	"errand/internal/research"
-	"errand/internal/value"
+	"errand/internal/research/browser"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
 )
 
 type extractCommands struct {

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
 )
 
 func (c *extractCmd) readFile(opts extract.Options, out *rowPrinter) (extraction, error) {

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"os"
 
-	"errand/internal/extract"
+	"errand/internal/research/extract"
 )
 
 // loadRecipe pins the recipe: whoever passes one wants it used, not replaced in silence.

@@ -10,11 +10,11 @@ import (
 	"testing"
 
 	"errand/internal/app/proctest"
-	"errand/internal/browser"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/extract"
-	"errand/internal/model/modeltest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/model/modeltest"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/browser"
+	"errand/internal/research/crawl/sitetest"
+	"errand/internal/research/extract"
 )
 
 type extracted struct {

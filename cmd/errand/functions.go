@@ -6,9 +6,9 @@ import (
 	"errors"
 	"net/netip"
 
-	"errand/internal/agent"
 	"errand/internal/app"
-	"errand/internal/function"
+	"errand/internal/functions/agent"
+	"errand/internal/functions/request"
 )
 
 type functionCommands struct {
@@ -31,7 +31,7 @@ func (c *functionsListCmd) Run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return printTable("NAME KEY METHOD URL", a.ToolsConfig.APITools, func(f function.Function) []string {
+		return printTable("NAME KEY METHOD URL", a.ToolsConfig.APITools, func(f request.Function) []string {
 			return []string{f.Name, string(f.Kind()), f.Value.Method, f.Value.URL}
 		})
 	})
@@ -51,7 +51,7 @@ func (c *functionsTestCmd) Run(ctx context.Context) error {
 		return errors.New(`the arguments and --context must be JSON objects, such as '{"order_id": "ORD-1001"}'`)
 	}
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		result, err := do[function.Result](ctx, console, "test_function", agent.Test{AgentID: ref.ID, Name: c.Function, Values: values})
+		result, err := do[request.Result](ctx, console, "test_function", agent.Test{AgentID: ref.ID, Name: c.Function, Values: values})
 		if err == nil {
 			err = printIndented(result)
 		}

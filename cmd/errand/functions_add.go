@@ -12,10 +12,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/agent"
-	"errand/internal/function"
-	"errand/internal/function/importer"
-	"errand/internal/op"
+	"errand/internal/core/op"
+	"errand/internal/functions/agent"
+	"errand/internal/functions/importer"
+	"errand/internal/functions/request"
 )
 
 type functionsAddCmd struct {
@@ -79,7 +79,7 @@ func (c *functionsAddCmd) text(ctx context.Context) (string, error) {
 }
 
 // read makes functions of whichever kind of text it is given, and refuses the flags of another kind.
-func (c *functionsAddCmd) read(ctx context.Context, console console, text string) ([]function.Function, error) {
+func (c *functionsAddCmd) read(ctx context.Context, console console, text string) ([]request.Function, error) {
 	forCurl := c.Name != "" || c.Description != "" || len(c.Var)+len(c.Env) > 0
 	forOpenAPI := c.BaseURL != "" || len(c.Operation)+len(c.Credential)+len(c.Argument) > 0
 	written := writtenFunctions(text)
@@ -94,10 +94,10 @@ func (c *functionsAddCmd) read(ctx context.Context, console console, text string
 	case written == nil:
 		return c.fromCurl(ctx, console, text)
 	}
-	functions := make([]function.Function, len(written))
+	functions := make([]request.Function, len(written))
 	for i, one := range written {
 		var err error
-		if functions[i], err = function.Parse(json.RawMessage(one.Raw), fmt.Sprintf("functions[%d]", i)); err != nil {
+		if functions[i], err = request.Parse(json.RawMessage(one.Raw), fmt.Sprintf("functions[%d]", i)); err != nil {
 			return nil, err
 		}
 	}
@@ -131,7 +131,7 @@ func isOpenAPI(text string) bool {
 	return strings.HasPrefix(strings.TrimSpace(text), "{")
 }
 
-func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text string) ([]function.Function, error) {
+func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text string) ([]request.Function, error) {
 	variables := map[string]string{}
 	for _, name := range c.Env {
 		if value, set := os.LookupEnv(name); set {
@@ -150,12 +150,12 @@ func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text st
 	f := out.Function
 	f.Name, f.Description = cmp.Or(c.Name, f.Name), cmp.Or(c.Description, f.Description)
 	fmt.Fprintf(os.Stderr, "Sample arguments: %s\n", printable(string(out.SampleArguments)))
-	return []function.Function{f}, nil
+	return []request.Function{f}, nil
 }
 
-func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text string) ([]function.Function, error) {
+func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text string) ([]request.Function, error) {
 	out, err := do[importer.OpenAPIOut](ctx, console, "from_openapi",
-		importer.OpenAPIIn{Document: function.String(text), BaseURL: c.BaseURL, Operations: c.Operation, Credentials: c.Credential, Arguments: c.Argument})
+		importer.OpenAPIIn{Document: request.String(text), BaseURL: c.BaseURL, Operations: c.Operation, Credentials: c.Credential, Arguments: c.Argument})
 	if err != nil {
 		return nil, err
 	}
@@ -169,10 +169,10 @@ func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text
 	return out.Functions, nil
 }
 
-func (c *functionsAddCmd) save(ctx context.Context, console console, functions []function.Function) (agent.Agent, error) {
+func (c *functionsAddCmd) save(ctx context.Context, console console, functions []request.Function) (agent.Agent, error) {
 	ref, err := findAgent(ctx, console, c.Agent)
 	if op.CodeOf(err) == op.CodeNotFound {
-		apiTools, err := op.Marshal(function.Set(functions))
+		apiTools, err := op.Marshal(request.Set(functions))
 		if err != nil {
 			return agent.Agent{}, err
 		}

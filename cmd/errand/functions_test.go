@@ -14,7 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"errand/internal/app/proctest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 func TestAnAgentGoesFromCurlToAFileToAnotherInstallation(t *testing.T) {

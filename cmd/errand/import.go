@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"errand/internal/crm"
-	"errand/internal/crm/intake"
-	"errand/internal/op"
-	"errand/internal/value"
+	"errand/internal/base/value"
+	"errand/internal/core/op"
+	"errand/internal/records"
+	"errand/internal/records/intake"
 )
 
 type recordCommands struct {
@@ -44,16 +44,16 @@ func (cmd importCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer c.Close()
-	input, err := op.Marshal(crm.ImportOptions{
+	input, err := op.Marshal(records.ImportOptions{
 		Object: cmd.Object, DryRun: cmd.DryRun, Strict: cmd.Strict, Mapping: cmd.Map, Dates: cmd.Dates, Decimal: cmd.Decimal,
 		Sheet: cmd.Sheet, Encoding: cmd.Encoding, Source: cmd.Source, Filename: filepath.Base(cmd.File.Name()),
 	})
 	if err != nil {
 		return err
 	}
-	report, err := op.Send[crm.ImportReport](ctx, c.Gate, "import_records", &op.Request{
+	report, err := op.Send[records.ImportReport](ctx, c.Gate, "import_records", &op.Request{
 		Caller: c.operator, Via: op.ViaCLI, Input: input,
-		Upload: &op.Upload{Body: crm.LocalFile{File: cmd.File, Progress: importProgress()}},
+		Upload: &op.Upload{Body: records.LocalFile{File: cmd.File, Progress: importProgress()}},
 	})
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func importProgress() func(done, rows int) {
 	}
 }
 
-func printImport(report crm.ImportReport) error {
+func printImport(report records.ImportReport) error {
 	verb := "Imported"
 	if report.DryRun {
 		verb = "Dry run, nothing changed. Would import"
@@ -122,7 +122,7 @@ func printColumns(columns []*intake.Column) {
 	}
 }
 
-func printRemarks(remarks crm.Remarks, most int, lead, plural string) {
+func printRemarks(remarks records.Remarks, most int, lead, plural string) {
 	shown := remarks.Rows[:min(len(remarks.Rows), most)]
 	for _, remark := range shown {
 		printLine("line %d: %s%s", remark.Line, lead, remark.Message)

@@ -9,7 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"errand/internal/app/proctest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 // migration is an installation that files are imported into.

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"time"
 
-	"errand/internal/access"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 type keysCmd struct {

@@ -12,7 +12,7 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 func TestMain(m *testing.M) { proctest.Main(m) }

@@ -6,9 +6,9 @@ import (
 	"os"
 	"strings"
 
-	"errand/internal/egress"
-	"errand/internal/mcpserver"
-	"errand/internal/op"
+	"errand/internal/core/egress"
+	"errand/internal/core/op"
+	"errand/internal/transport/mcpserver"
 )
 
 type mcpCmd struct {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"errand/internal/access"
-	"errand/internal/op"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
 )
 
 type membersCmd struct {

@@ -15,8 +15,8 @@ import (
 
 	"errand/docs"
 	"errand/internal/app/apptest"
-	"errand/internal/reference"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
+	"errand/internal/transport/manual/reference"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated pages under docs/")

@@ -16,8 +16,8 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
-	"errand/internal/extract"
-	"errand/internal/sheet"
+	"errand/internal/base/sheet"
+	"errand/internal/research/extract"
 )
 
 // rowPrinter writes extracted rows in one format. JSONL goes out page by page;

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"errand/internal/app"
-	"errand/internal/egress"
-	"errand/internal/money"
+	"errand/internal/base/money"
+	"errand/internal/base/value"
+	"errand/internal/core/egress"
 	"errand/internal/research"
-	"errand/internal/value"
 )
 
 type searchCommands struct {

@@ -8,7 +8,7 @@ import (
 	"text/tabwriter"
 
 	"errand/internal/app"
-	"errand/internal/op"
+	"errand/internal/core/op"
 )
 
 // stored is the flags of a command that works on the stored data, with or without a server running.

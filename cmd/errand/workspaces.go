@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"errand/internal/access"
 	"errand/internal/app"
-	"errand/internal/ledger"
-	"errand/internal/money"
+	"errand/internal/base/money"
+	"errand/internal/core/access"
+	"errand/internal/core/ledger"
 )
 
 type workspacesCmd struct {

@@ -8,13 +8,14 @@ import (
 	"net/url"
 	"time"
 
-	"errand/internal/access"
-	"errand/internal/audit"
-	"errand/internal/egress"
-	"errand/internal/ledger"
-	"errand/internal/op"
-	"errand/internal/secret"
-	"errand/internal/store"
+	"errand/internal/base/memory"
+	"errand/internal/core/access"
+	"errand/internal/core/audit"
+	"errand/internal/core/egress"
+	"errand/internal/core/ledger"
+	"errand/internal/core/op"
+	"errand/internal/core/secret"
+	"errand/internal/core/store"
 )
 
 // App is an open installation. Commands call its Gate; a server also runs its jobs and its Handler.
@@ -101,7 +102,7 @@ func (a *App) wireSpine(ctx context.Context) error {
 	a.Access = access.New(a.DB, a.Config.PublicURL)
 	a.Ledger = ledger.New(a.DB, a.Config.PublicURL)
 	a.Audit = audit.New(a.DB, a.Config.Audit)
-	a.Gate = &op.Gate{Recorders: []op.Recorder{a.Audit}, Explain: store.Explain}
+	a.Gate = &op.Gate{Recorders: []op.Recorder{a.Audit}, Explain: store.Explain, Memory: memory.New(a.Config.memoryBudget())}
 	a.Gate.Add(a.Ledger.Ops()...)
 	a.Gate.Add(a.Access.Ops()...)
 	a.Gate.Add(a.Audit.Ops()...)

@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"errand/internal/store"
+	"errand/internal/core/store"
 )
 
 var errNoData = errors.New("there is no data here yet; check --data or --database-url")

@@ -11,9 +11,9 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"errand/internal/audit"
-	"errand/internal/egress"
-	"errand/internal/oauth"
+	"errand/internal/core/audit"
+	"errand/internal/core/egress"
+	"errand/internal/transport/oauth"
 )
 
 // Storage says where an installation's data is.
@@ -25,8 +25,9 @@ type Storage struct {
 
 // Config is every setting of a server. The tags make each a flag and an ERRAND_* variable.
 type Config struct {
-	Storage   `group:"Storage"`
-	PublicURL string `placeholder:"URL" help:"Where people and clients reach this server. Default: the address it listens on."`
+	Storage      `group:"Storage"`
+	PublicURL    string `placeholder:"URL" help:"Where people and clients reach this server. Default: the address it listens on."`
+	MemoryBudget int64  `name:"memory-budget" default:"768" placeholder:"MB" help:"Memory for large pages, replies, documents and uploads together. Work waits for its share."`
 
 	Egress egress.Settings `embed:"" group:"Network"`
 	Audit  audit.Settings  `embed:"" group:"Retention"`
@@ -47,6 +48,11 @@ func Defaults() Config {
 	}
 	return c
 }
+
+// minMemoryBudget, in MB, still lets an input of the usual size through.
+const minMemoryBudget = 16
+
+func (c Config) memoryBudget() int64 { return max(c.MemoryBudget, minMemoryBudget) << 20 }
 
 // Dir is the data directory.
 func (s Storage) Dir() (string, error) {

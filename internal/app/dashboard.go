@@ -7,7 +7,7 @@ import (
 	"net/url"
 	"strings"
 
-	"errand/internal/dashboard"
+	"errand/internal/transport/dashboard"
 )
 
 func (a *App) wireDashboard(context.Context) error {

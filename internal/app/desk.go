@@ -3,10 +3,10 @@ package app
 import (
 	"context"
 
+	"errand/internal/core/egress"
+	"errand/internal/core/model"
+	"errand/internal/core/op"
 	"errand/internal/desk"
-	"errand/internal/egress"
-	"errand/internal/model"
-	"errand/internal/op"
 )
 
 func (a *App) wireDesk(context.Context) error {

@@ -4,11 +4,11 @@ import (
 	"context"
 	"time"
 
-	"errand/internal/agent"
-	"errand/internal/function/importer"
-	"errand/internal/once"
-	"errand/internal/store"
-	"errand/internal/telephony"
+	"errand/internal/core/once"
+	"errand/internal/core/store"
+	"errand/internal/functions/agent"
+	"errand/internal/functions/importer"
+	"errand/internal/functions/telephony"
 )
 
 type functionsConfig struct {

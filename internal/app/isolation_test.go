@@ -11,14 +11,14 @@ import (
 	"strings"
 	"testing"
 
-	"errand/internal/access"
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/model/modeltest"
-	"errand/internal/op"
-	"errand/internal/rest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/access"
+	"errand/internal/core/model/modeltest"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
+	"errand/internal/transport/rest"
 )
 
 // checkedByHandler lists the operations that declare no scope, with what guards each.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"errand/internal/approval"
-	"errand/internal/crm"
-	"errand/internal/store"
+	"errand/internal/core/approval"
+	"errand/internal/core/store"
+	"errand/internal/records"
 )
 
 type recordsConfig struct {
@@ -15,12 +15,12 @@ type recordsConfig struct {
 
 type recordParts struct {
 	Approvals *approval.Service
-	Records   *crm.Service
+	Records   *records.Service
 }
 
 func (a *App) wireRecords(context.Context) error {
 	a.Approvals = &approval.Service{DB: a.DB, Webhooks: a.Webhooks, PublicURL: a.Config.PublicURL, Settings: a.Config.Approvals}
-	a.Records = crm.New(a.DB, a.Approvals)
+	a.Records = records.New(a.DB, a.Approvals)
 	a.Gate.Add(a.Records.Ops()...)
 	a.Gate.Add(a.Approvals.Ops()...)
 	a.Jobs.Every(time.Minute, "sweep abandoned imports", a.Records.SweepAbandoned)

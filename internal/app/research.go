@@ -5,15 +5,15 @@ import (
 	"errors"
 	"net/http"
 
-	"errand/internal/browser"
-	"errand/internal/egress"
-	"errand/internal/model"
-	"errand/internal/monitor"
-	"errand/internal/op"
+	"errand/internal/app/sample"
+	"errand/internal/core/egress"
+	"errand/internal/core/model"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 	"errand/internal/research"
-	"errand/internal/sample"
-	"errand/internal/store"
-	"errand/internal/websearch"
+	"errand/internal/research/browser"
+	"errand/internal/research/monitor"
+	"errand/internal/research/websearch"
 )
 
 // ResearchConfig is the settings of research, and of the model that it shares with the Desk.

@@ -11,8 +11,8 @@ import (
 	"runtime"
 	"strings"
 
-	"errand/internal/secret"
-	"errand/internal/store"
+	"errand/internal/core/secret"
+	"errand/internal/core/store"
 )
 
 // SecretKeyFile holds the default secret key, in the data directory.

@@ -12,8 +12,8 @@ import (
 
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/store"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store"
+	"errand/internal/core/store/storetest"
 )
 
 func withKey(key string) func(*app.Config) { return func(c *app.Config) { c.SecretKey = key } }

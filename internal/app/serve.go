@@ -7,11 +7,11 @@ import (
 	"net/http"
 	"time"
 
-	"errand/internal/mcpserver"
-	"errand/internal/metrics"
-	"errand/internal/op"
-	"errand/internal/rest"
-	"errand/internal/store"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/transport/mcpserver"
+	"errand/internal/transport/metrics"
+	"errand/internal/transport/rest"
 )
 
 // drainFor is longer than the longest wait that a call can ask for.

@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"errand/internal/store"
+	"errand/internal/core/store"
 )
 
 // What an installation remembers about itself.

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"maps"
 
-	"errand/internal/secret"
-	"errand/internal/store"
+	"errand/internal/core/secret"
+	"errand/internal/core/store"
 )
 
 // boxOpener unlocks the stored credentials during a migration, for the steps that need them.

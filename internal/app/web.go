@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"errand/internal/egress"
-	"errand/internal/manual"
-	"errand/internal/oauth"
-	"errand/internal/op"
+	"errand/internal/core/egress"
+	"errand/internal/core/op"
+	"errand/internal/transport/manual"
+	"errand/internal/transport/oauth"
 )
 
 // wireWeb adds what clients find by themselves: sign-in by OAuth, and the manual.

@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"errand/internal/webhook"
+	"errand/internal/core/webhook"
 )
 
 type webhookParts struct {

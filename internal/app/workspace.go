@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"errand/internal/access"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 // What a new workspace can spend.

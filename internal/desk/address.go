@@ -6,8 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/model"
-	"errand/internal/question"
+	"errand/internal/core/model"
+	"errand/internal/research/question"
 )
 
 // inventsAddress reports whether a call names a web address of the model's own making. Text in a page

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 // Status is how far an answer has come.

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
-	"errand/internal/fit"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/base/fit"
+	"errand/internal/base/money"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 const (

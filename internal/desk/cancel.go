@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 // AnswerID names an answer.

@@ -3,6 +3,7 @@ package desk
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -10,9 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/fit"
-	"errand/internal/lazy"
-	"errand/internal/model"
+	"errand/internal/base/fit"
+	"errand/internal/core/model"
 )
 
 const (
@@ -73,7 +73,7 @@ func (r *run) sources() []Citation {
 const objects = `(?:company|contact|opportunity|segment|approval|row)`
 
 // markers also match a group, as models often write one: [company:6, company:8] or [company:6, 8].
-var markers = lazy.Regexp(` ?\[` + objects + `: ?[\w-]+(?:[,;] ?(?:` + objects + `: ?)?[\w-]+)*\]`)
+var markers = regexp.MustCompile(` ?\[` + objects + `: ?[\w-]+(?:[,;] ?(?:` + objects + `: ?)?[\w-]+)*\]`)
 
 // check cites what a group of markers names, and returns the markers that stand, each in its own brackets.
 func (r *run) check(written string, sources []Citation) string {
@@ -111,7 +111,7 @@ func (r *run) conclude(reply model.Reply, limit string) {
 		r.note("The answer was cut at its longest length. Ask in the same thread for the rest.")
 	}
 	sources := r.sources()
-	r.answer.Text = markers().ReplaceAllStringFunc(text, func(written string) string { return r.check(written, sources) })
+	r.answer.Text = markers.ReplaceAllStringFunc(text, func(written string) string { return r.check(written, sources) })
 	if len(r.answer.Citations) == 0 { // Small models forget the markers.
 		for _, source := range sources {
 			if mentions(text, source.Name) {

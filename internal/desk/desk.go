@@ -9,11 +9,11 @@ import (
 	"context"
 	"net/http"
 
-	"errand/internal/ledger"
-	"errand/internal/model"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/ledger"
+	"errand/internal/core/model"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 // parallelAnswers is how many answers one server works on; the others wait their turn.

@@ -10,13 +10,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/access"
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/model"
-	"errand/internal/model/modeltest"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/core/access"
+	"errand/internal/core/model"
+	"errand/internal/core/model/modeltest"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
 )
 
 func TestMain(m *testing.M) { apptest.Main(m) }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/model"
-	"errand/internal/money"
+	"errand/internal/base/money"
+	"errand/internal/core/model"
 )
 
 // example stands in for the model in test mode, which reaches no network. Whatever is asked, it plays the two turns of

@@ -9,10 +9,10 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"errand/internal/model"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/model"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 const (

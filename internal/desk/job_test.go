@@ -12,12 +12,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/access"
 	"errand/internal/app/apptest"
-	"errand/internal/model"
-	"errand/internal/model/modeltest"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/core/access"
+	"errand/internal/core/model"
+	"errand/internal/core/model/modeltest"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
 )
 
 // checkBooks holds an ended answer to its budget and to the ledger.

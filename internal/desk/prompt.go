@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"errand/internal/fit"
-	"errand/internal/model"
+	"errand/internal/base/fit"
+	"errand/internal/core/model"
 )
 
 const instructions = `You are the Desk: you answer questions about a business's CRM records and its web research, using only the tools given.

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"strconv"
 
-	"errand/internal/fit"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/base/fit"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 // Thread is a conversation. Only the key or the person that started it can see it.

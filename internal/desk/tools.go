@@ -11,10 +11,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/fit"
-	"errand/internal/model"
-	"errand/internal/money"
-	"errand/internal/op"
+	"errand/internal/base/fit"
+	"errand/internal/base/money"
+	"errand/internal/core/model"
+	"errand/internal/core/op"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"errand/internal/model"
-	"errand/internal/op"
+	"errand/internal/core/model"
+	"errand/internal/core/op"
 )
 
 // noteReading records whose text the next request shows the model. The calls of its last turn were

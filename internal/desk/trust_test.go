@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/model"
-	"errand/internal/model/modeltest"
-	"errand/internal/op"
+	"errand/internal/core/model"
+	"errand/internal/core/model/modeltest"
+	"errand/internal/core/op"
+	"errand/internal/research/crawl/sitetest"
 )
 
 var proposeFern = modeltest.Call("propose_change", `{"object":"company","action":"create","fields":{"name":"Fern"},"reason":"Asked to"}`)

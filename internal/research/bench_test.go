@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"errand/internal/app/apptest"
-	"errand/internal/crawl"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl"
+	"errand/internal/research/crawl/sitetest"
 )
 
 const largeRun, largePage = 100_000, 100

@@ -11,8 +11,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 
-	"errand/internal/money"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/store"
 )
 
 const (

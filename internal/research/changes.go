@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
 )
 
 // sampleSize is how many changes of each kind a diff shows.

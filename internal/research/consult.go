@@ -7,11 +7,11 @@ import (
 	"slices"
 	"time"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
-	"errand/internal/model"
-	"errand/internal/money"
-	"errand/internal/question"
+	"errand/internal/base/money"
+	"errand/internal/core/model"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
 )
 
 // What the model may have of the purse. Before there are rows it gets half, so that pages can still be paid for.

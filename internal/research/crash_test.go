@@ -21,14 +21,14 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/access"
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/money"
-	"errand/internal/op"
+	"errand/internal/base/money"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
 	"errand/internal/research"
-	"errand/internal/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 // serveVariable turns the test binary into a server that a test can kill. It holds a killable in JSON.

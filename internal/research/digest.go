@@ -8,15 +8,15 @@ import (
 	"slices"
 	"time"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
-	"errand/internal/filter"
-	"errand/internal/fit"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/question"
-	"errand/internal/store"
-	"errand/internal/value"
+	"errand/internal/base/filter"
+	"errand/internal/base/fit"
+	"errand/internal/base/money"
+	"errand/internal/base/value"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
 )
 
 // topRows is the most rows that a digest shows.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"errand/internal/op"
-	"errand/internal/sheet"
+	"errand/internal/base/sheet"
+	"errand/internal/core/op"
 )
 
 // export streams the selected rows from offset on: limit of them, or all if that is 0.

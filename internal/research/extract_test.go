@@ -7,13 +7,13 @@ import (
 	"testing"
 	"time"
 
-	"errand/internal/access"
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/op"
-	"errand/internal/store"
-	"errand/internal/store/storetest"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 func TestExtractionReadsEveryPageAndPaysForEach(t *testing.T) {

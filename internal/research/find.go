@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"errand/internal/crawl"
-	"errand/internal/egress"
-	"errand/internal/question"
-	"errand/internal/websearch"
+	"errand/internal/core/egress"
+	"errand/internal/research/crawl"
+	"errand/internal/research/question"
+	"errand/internal/research/websearch"
 )
 
 // maxFoundPages is how far a list is followed when nobody named it.

@@ -5,10 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"errand/internal/crawl"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
 )
 
 // An Outcome is how a run ended.

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"time"
 
-	"errand/internal/extract"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/question"
-	"errand/internal/value"
+	"errand/internal/base/money"
+	"errand/internal/base/value"
+	"errand/internal/core/op"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
 )
 
 // FollowUp is the next thing said about a run.

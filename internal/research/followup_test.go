@@ -5,12 +5,12 @@ import (
 	"sync"
 	"testing"
 
-	"errand/internal/access"
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/base/money"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 func TestNarrowsAndAsksAreFreeToAnyone(t *testing.T) {

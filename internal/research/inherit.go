@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
 )
 
 // blankForGood tells whether a page has held no list for so long that it is more than maintenance.

@@ -5,11 +5,11 @@ import (
 
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/model/modeltest"
-	"errand/internal/op"
-	"errand/internal/store"
-	"errand/internal/store/storetest"
+	"errand/internal/core/model/modeltest"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 func TestASearchThatIsCutOffIsCharged(t *testing.T) {

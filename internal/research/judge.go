@@ -3,10 +3,10 @@ package research
 import (
 	"sync"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
-	"errand/internal/filter"
-	"errand/internal/question"
+	"errand/internal/base/filter"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
 )
 
 // A judgedPage is a page's rows, ready to store, so that the bookkeeper has little left to do.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"errand/internal/app"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/model/modeltest"
+	"errand/internal/core/model/modeltest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 // helpful picks the first list and renames its colours, and rules on every row from one quotation.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"errand/internal/op"
-	"errand/internal/question"
-	"errand/internal/store"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/research/question"
 )
 
 // narrowLifetime is how long a narrow holds for what its caller says next.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
 )
 
 // steady sums up fields without what differs at every visit: an age such as "3 minutes ago", and a link's query.

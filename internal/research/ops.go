@@ -3,7 +3,7 @@ package research
 import (
 	"net/http"
 
-	"errand/internal/op"
+	"errand/internal/core/op"
 )
 
 const sessionPage = "/app/research/{session_id}"

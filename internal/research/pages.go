@@ -10,11 +10,11 @@ import (
 	"slices"
 	"sync"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
-	"errand/internal/op"
-	"errand/internal/replay"
-	"errand/internal/store"
+	"errand/internal/core/op"
+	"errand/internal/core/replay"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
 )
 
 // maxURLBytes is the longest address that a run starts from, or finds a stored page by.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/extract"
+	"errand/internal/research/extract"
 )
 
 // What goes through all the rows of a run reads the parts that it needs from their stored text, which is several

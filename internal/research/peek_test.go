@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"errand/internal/extract"
+	"errand/internal/research/extract"
 )
 
 func TestPeekingAgreesWithDecoding(t *testing.T) {

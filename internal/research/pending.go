@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"errand/internal/store"
+	"errand/internal/core/store"
 )
 
 // chargePending charges the calls that a crash or a cancel cut off, at their worst case. Their

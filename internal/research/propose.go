@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"errand/internal/approval"
-	"errand/internal/crm"
-	"errand/internal/filter"
-	"errand/internal/op"
+	"errand/internal/base/filter"
+	"errand/internal/core/approval"
+	"errand/internal/core/op"
+	"errand/internal/records"
 )
 
 // maxProposed is how many companies one approval card holds.
@@ -37,7 +37,7 @@ func (s *Service) proposeCompanies(ctx context.Context, c *op.Caller, in Nominat
 	for _, id := range in.RowIDs {
 		awaited[id] = true
 	}
-	var leads []crm.Lead
+	var leads []records.Lead
 	for found, err := range s.matching(ctx, r, sel) {
 		if err != nil {
 			return none, err
@@ -50,7 +50,7 @@ func (s *Service) proposeCompanies(ctx context.Context, c *op.Caller, in Nominat
 			return none, op.TooLarge("One card holds at most %d companies; pick fewer with filter or row_ids", maxProposed)
 		}
 		delete(awaited, row.ID)
-		leads = append(leads, crm.Lead{Name: row.Title, URL: row.URL, SourceURL: row.Source.URL, Fields: row.Fields})
+		leads = append(leads, records.Lead{Name: row.Title, URL: row.URL, SourceURL: row.Source.URL, Fields: row.Fields})
 	}
 	if i := slices.IndexFunc(in.RowIDs, func(id string) bool { return awaited[id] }); i >= 0 {
 		return none, op.Invalid("row_ids[%d] is not among the session's matching rows", i).With("field", "row_ids")

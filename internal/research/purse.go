@@ -3,7 +3,7 @@ package research
 import (
 	"sync"
 
-	"errand/internal/money"
+	"errand/internal/base/money"
 )
 
 // A purse is what is left of a run's ceiling. Each step takes its worst case out before it acts

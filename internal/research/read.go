@@ -8,11 +8,11 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
-	"errand/internal/money"
-	"errand/internal/question"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
 )
 
 // maxRows is where a run stops reading.

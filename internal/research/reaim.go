@@ -8,13 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"errand/internal/crawl"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/question"
-	"errand/internal/secret"
-	"errand/internal/store"
-	"errand/internal/value"
+	"errand/internal/base/money"
+	"errand/internal/base/value"
+	"errand/internal/core/op"
+	"errand/internal/core/secret"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
+	"errand/internal/research/question"
 )
 
 // What a quote allows for. A re-aim that would need more stops at its quote, and says so.

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
-	"errand/internal/filter"
-	"errand/internal/money"
-	"errand/internal/question"
+	"errand/internal/base/filter"
+	"errand/internal/base/money"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
 )
 
 // maxRechecks is how many undecided rows get a second look, best first.

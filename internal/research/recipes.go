@@ -5,10 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"errand/internal/crawl"
-	"errand/internal/extract"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
 )
 
 // A StoredRecipe says how one list is read. It is also the workspace's memory of where lists are.

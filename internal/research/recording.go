@@ -8,10 +8,10 @@ import (
 	"net/http"
 	"net/url"
 
-	"errand/internal/op"
-	"errand/internal/replay"
-	"errand/internal/store"
-	"errand/internal/value"
+	"errand/internal/base/value"
+	"errand/internal/core/op"
+	"errand/internal/core/replay"
+	"errand/internal/core/store"
 )
 
 // recording saves a run as a HAR file. It holds the pages that the run fetched and the addresses

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/store"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl/sitetest"
 )
 
 func TestRefresh(t *testing.T) {

@@ -11,17 +11,17 @@ import (
 	"strings"
 	"time"
 
-	"errand/internal/browser"
-	"errand/internal/crawl"
-	"errand/internal/crm"
-	"errand/internal/egress"
-	"errand/internal/fit"
-	"errand/internal/ledger"
-	"errand/internal/model"
-	"errand/internal/op"
-	"errand/internal/replay"
-	"errand/internal/store"
-	"errand/internal/websearch"
+	"errand/internal/base/fit"
+	"errand/internal/core/egress"
+	"errand/internal/core/ledger"
+	"errand/internal/core/model"
+	"errand/internal/core/op"
+	"errand/internal/core/replay"
+	"errand/internal/core/store"
+	"errand/internal/records"
+	"errand/internal/research/browser"
+	"errand/internal/research/crawl"
+	"errand/internal/research/websearch"
 )
 
 // parallelRuns is how many runs one server works on; the others wait their turn.
@@ -40,7 +40,7 @@ type Config struct {
 	Jobs    *store.Jobs
 	Ledger  *ledger.Ledger
 	Egress  *egress.Egress
-	Records *crm.Service
+	Records *records.Service
 }
 
 // Service runs research.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"errand/internal/store"
+	"errand/internal/core/store"
 )
 
 // Hold keeps a run past its retention, in place of the one that holder kept before. An empty id keeps none.

@@ -1,6 +1,6 @@
 package research
 
-import "errand/internal/money"
+import "errand/internal/base/money"
 
 // A rota shares a purse among sites as if they took a page each in turn, in the order that they were found. A site runs
 // ahead only while the purse also covers the turns that it passes. So a ceiling buys the same pages

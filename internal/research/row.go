@@ -1,9 +1,9 @@
 package research
 
 import (
-	"errand/internal/extract"
-	"errand/internal/filter"
-	"errand/internal/question"
+	"errand/internal/base/filter"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
 )
 
 // A Row is a record with the verdict on it.

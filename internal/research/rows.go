@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"errand/internal/filter"
-	"errand/internal/op"
+	"errand/internal/base/filter"
+	"errand/internal/core/op"
 )
 
 // RowChoice picks and orders a run's rows.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/sheet"
+	"errand/internal/base/sheet"
+	"errand/internal/research/crawl/sitetest"
 )
 
 func TestRowsPageFilterSortAndExport(t *testing.T) {

@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"errand/internal/crawl"
-	"errand/internal/money"
-	"errand/internal/op"
-	"errand/internal/question"
-	"errand/internal/store"
+	"errand/internal/base/money"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
+	"errand/internal/research/question"
 )
 
 // Status is where a run stands.

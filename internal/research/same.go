@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"errand/internal/crawl"
-	"errand/internal/value"
+	"errand/internal/base/value"
+	"errand/internal/research/crawl"
 )
 
 // sameRecord holds for one link under like titles, or for one title when the fields that both

@@ -8,8 +8,8 @@ import (
 
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 func TestSearchMergesSourcesAndAccountsForEach(t *testing.T) {

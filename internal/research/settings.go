@@ -3,7 +3,7 @@ package research
 import (
 	"errors"
 
-	"errand/internal/money"
+	"errand/internal/base/money"
 )
 
 // Settings are the prices and manners of research.

@@ -11,10 +11,10 @@ import (
 
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/money"
+	"errand/internal/base/money"
+	"errand/internal/core/store/storetest"
 	"errand/internal/research"
-	"errand/internal/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 func TestMain(m *testing.M) {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"errand/internal/crawl"
-	"errand/internal/op"
-	"errand/internal/store"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
 )
 
 // A sighting is a record as one source gave it. Sightings of one record form a cluster, whose

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"errand/internal/filter"
+	"errand/internal/base/filter"
 )
 
 // maxFields bounds the field names that a run keeps track of.

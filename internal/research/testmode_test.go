@@ -9,10 +9,10 @@ import (
 
 	"errand/internal/app"
 	"errand/internal/app/apptest"
-	"errand/internal/browser"
-	"errand/internal/crawl/sitetest"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
+	"errand/internal/research/browser"
+	"errand/internal/research/crawl/sitetest"
 )
 
 func TestTheSampleSetShowsEverythingWithNoNetwork(t *testing.T) {

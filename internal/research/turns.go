@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"errand/internal/store"
+	"errand/internal/core/store"
 )
 
 // sharedSchedule keeps the host limit in PostgreSQL, so that it holds over all servers.

@@ -12,10 +12,10 @@ import (
 	"github.com/riverqueue/river"
 	"golang.org/x/sync/semaphore"
 
-	"errand/internal/crawl"
-	"errand/internal/op"
-	"errand/internal/question"
-	"errand/internal/store"
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/research/crawl"
+	"errand/internal/research/question"
 )
 
 // maxFruitlessWorkers ends a run that brings down each server that takes it up.

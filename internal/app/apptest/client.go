@@ -12,7 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"errand/internal/fit"
+	"errand/internal/base/fit"
 )
 
 // Client calls a server over HTTP, as one caller. Where a method takes a body or

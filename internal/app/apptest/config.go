@@ -4,7 +4,7 @@ import (
 	"net/netip"
 
 	"errand/internal/app"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 // Config is a test server's settings: the defaults, made to reach loopback and nothing else.

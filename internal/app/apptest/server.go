@@ -11,10 +11,10 @@ import (
 	"sync"
 	"testing"
 
-	"errand/internal/access"
 	"errand/internal/app"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
 )
 
 // Main is the TestMain of every package that uses this one.

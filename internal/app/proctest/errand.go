@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"errand/internal/app/apptest"
-	"errand/internal/op"
-	"errand/internal/store/storetest"
+	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
 )
 
 var (

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"errand/internal/app/apptest"
-	"errand/internal/store/storetest"
+	"errand/internal/core/store/storetest"
 )
 
 // Process is a program that listens on a loopback port of its own.

@@ -1,0 +1,141 @@
+// Package egress is the only way out to the network. It guards the address
+// really dialled, pools connections, and gives test mode recordings instead.
+package egress
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+	"time"
+
+	"errand/internal/core/op"
+)
+
+// Purpose decides which addresses a request may reach.
+type Purpose int
+
+const (
+	// Function is for URLs that users configure: functions and webhooks. It follows no redirect.
+	Function Purpose = iota
+	// Crawl is for pages. It follows redirects, each one guarded.
+	Crawl
+	// Trusted is for hosts that the operator named, such as the model's. It follows no redirect.
+	Trusted
+)
+
+// Settings open private ranges.
+type Settings struct {
+	AllowNet      []netip.Prefix `placeholder:"CIDR" help:"Private range that functions and webhooks may reach. Repeatable."`
+	AllowCrawlNet []netip.Prefix `placeholder:"CIDR" help:"Private range that research may reach. Repeatable."`
+}
+
+// ErrNoRecording is the failure of a test-mode request that no recording answers.
+var ErrNoRecording = errors.New("no_recording")
+
+// Egress hands out HTTP clients. Callers set their own deadlines, and read
+// bodies with ReadBody; the limits here are only a backstop.
+type Egress struct {
+	// Recordings answers every request of a test space. Set it before the first request.
+	Recordings func(op.Space) http.RoundTripper
+
+	live [Trusted + 1]*http.Client
+}
+
+// New makes the pools.
+func New(s Settings) *Egress {
+	e := new(Egress)
+	e.live[Function] = newClient(Function, newTransport(&guard{s.AllowNet, "--allow-net"}))
+	e.live[Crawl] = newClient(Crawl, newTransport(&guard{s.AllowCrawlNet, "--allow-crawl-net"}))
+	e.live[Trusted] = newClient(Trusted, newTransport(nil))
+	return e
+}
+
+// Client gives the client for a space. It is shared: copy it to change it.
+func (e *Egress) Client(space op.Space, p Purpose) *http.Client {
+	if !space.Test() {
+		return e.live[p]
+	}
+	if e.Recordings == nil {
+		return newClient(p, roundTripper(func(*http.Request) (*http.Response, error) { return nil, ErrNoRecording }))
+	}
+	return newClient(p, e.Recordings(space))
+}
+
+// CrawlTrusting gives a live Crawl client that also trusts one site, which the operator named.
+func (e *Egress) CrawlTrusting(site *url.URL) *http.Client {
+	return newClient(Crawl, roundTripper(func(r *http.Request) (*http.Response, error) {
+		if strings.EqualFold(r.URL.Host, site.Host) {
+			return e.live[Trusted].Transport.RoundTrip(r)
+		}
+		return e.live[Crawl].Transport.RoundTrip(r)
+	}))
+}
+
+// Close drops the idle connections.
+func (e *Egress) Close() {
+	for _, client := range e.live {
+		client.CloseIdleConnections()
+	}
+}
+
+type roundTripper func(*http.Request) (*http.Response, error)
+
+func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
+
+func newClient(p Purpose, transport http.RoundTripper) *http.Client {
+	client := &http.Client{Transport: transport}
+	if p != Crawl {
+		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	}
+	return client
+}
+
+func newTransport(g *guard) *http.Transport {
+	dialer := &net.Dialer{Timeout: 10 * time.Second}
+	transport := &http.Transport{
+		DialContext:            dialer.DialContext,
+		ForceAttemptHTTP2:      true,
+		MaxIdleConns:           1024,
+		MaxIdleConnsPerHost:    op.MaxCallsPerCaller,
+		IdleConnTimeout:        90 * time.Second,
+		TLSHandshakeTimeout:    10 * time.Second,
+		MaxResponseHeaderBytes: 256 << 10,
+	}
+	if g == nil {
+		// Only here: through a proxy the guard would see the proxy's address, not the target's.
+		transport.Proxy = http.ProxyFromEnvironment
+	} else {
+		dialer.Control = g.control
+	}
+	return transport
+}
+
+// TooLargeError is a body past its limit, counted after decompression.
+type TooLargeError struct{ Limit int64 }
+
+func (e *TooLargeError) Error() string {
+	return fmt.Sprintf("the reply is over the limit of %d bytes", e.Limit)
+}
+
+// ReadBody reads and closes a reply's body, refusing one of more than limit bytes.
+func ReadBody(resp *http.Response, limit int64) ([]byte, error) {
+	defer resp.Body.Close()
+	if resp.ContentLength > limit {
+		return nil, &TooLargeError{limit}
+	}
+	const trustedLength = 1 << 20 // a claimed length costs nothing to send
+	body := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), trustedLength)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(resp.Body, limit+1)); err != nil {
+		return nil, err
+	}
+	if int64(body.Len()) > limit {
+		return nil, &TooLargeError{limit}
+	}
+	return body.Bytes(), nil
+}

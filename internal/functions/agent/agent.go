@@ -1,0 +1,165 @@
+// Package agent keeps agents, which are named sets of functions and built-in tools, and runs their calls:
+// over MCP, over REST, and from the webhooks of voice platforms. It also declares the operations that help
+// to build a function before it is saved.
+package agent
+
+import (
+	"context"
+
+	"errand/internal/core/approval"
+	"errand/internal/core/egress"
+	"errand/internal/core/once"
+	"errand/internal/core/op"
+	"errand/internal/core/secret"
+	"errand/internal/core/store"
+	"errand/internal/functions/request"
+	"errand/internal/functions/telephony"
+)
+
+// Service keeps and runs agents. Set its fields before the first call.
+type Service struct {
+	DB        *store.DB
+	Box       *secret.Box
+	Gate      *op.Gate
+	Egress    *egress.Egress
+	Effects   once.Effects
+	Telephony *telephony.Service
+	Approvals *approval.Service
+	// Resolve gives what a stored identity may do now.
+	Resolve   func(context.Context, op.Identity) (*op.Caller, error)
+	PublicURL string
+
+	cache cache
+}
+
+// Summary is an agent without its tools.
+type Summary struct {
+	ID        string     `json:"id"`
+	Name      string     `json:"name"`
+	Version   int64      `json:"version" jsonschema:"Goes up with each change."`
+	ToolCount int        `json:"tool_count"`
+	MCPURL    string     `json:"mcp_url"`
+	CreatedAt store.Time `json:"created_at"`
+	UpdatedAt store.Time `json:"updated_at"`
+
+	position int64
+}
+
+// Agent is an agent as it is shown: every credential in it is masked.
+type Agent struct {
+	Summary
+	ToolsConfig  ToolsConfig `json:"tools_config"`
+	RetellAPIKey string      `json:"retell_api_key,omitempty"`
+	Warnings     []string    `json:"warnings,omitempty" jsonschema:"After a change: what is allowed but probably not meant."`
+}
+
+func (a Agent) AuditSubject() string { return a.ID }
+
+// ToolsConfig is an agent's tools.
+type ToolsConfig struct {
+	APITools     request.Set `json:"api_tools" jsonschema:"The functions, as {tools, tools_params}."`
+	BuiltinTools []string    `json:"builtin_tools"`
+}
+
+// config is the sealed part of a stored agent.
+type config struct {
+	ToolsConfig
+	Retell retell `json:"retell,omitzero"`
+}
+
+// retell is the key that signs Retell's webhooks, and the caller on whose behalf they then run.
+type retell struct {
+	APIKey string      `json:"api_key"`
+	SetBy  op.Identity `json:"set_by"`
+}
+
+// saved is a stored agent, credentials included.
+type saved struct {
+	Summary
+	config
+	space op.Space
+}
+
+// Ref names an agent.
+type Ref struct {
+	ID string `json:"agent_id"`
+}
+
+// MaxBody admits the functions of the largest real OpenAPI documents.
+const MaxBody = 32 << 20
+
+// Ops declares the operations on functions and agents.
+func (s *Service) Ops() []*op.Op {
+	return []*op.Op{
+		op.Declare(op.Spec{
+			Name: "get_tool_catalog", Route: "GET /tools/catalog", Scopes: op.AgentsView, ReadOnly: true,
+			Description: "List the templates to start a function from, the tool keys and the HTTP methods.",
+		}, catalog),
+		op.Declare(op.Spec{
+			Name: "validate_function", Route: "POST /tools/validate", Scopes: op.FunctionsRun, ReadOnly: true, MaxBody: MaxBody,
+			Hint:        whereAFunctionGoes + ".",
+			Description: "Check a function, or a whole api_tools object, by the rules for saving an agent. Saves nothing.",
+		}, validate),
+		op.Declare(op.Spec{
+			Name: "test_function", Route: "POST /tools/test", Scopes: op.FunctionsRun, OpenWorld: true, Hint: whereAFunctionGoes + ".",
+			Description: "Send a function's request once, for real, and show what was sent and what came back.",
+		}, s.test),
+		op.Declare(op.Spec{
+			Name: "create_agent", Route: "POST /agents", Status: 201, Scopes: op.AgentsManage, MaxBody: MaxBody,
+			Description: "Save an agent: a name, its functions and the built-in tools that it may use.",
+		}, s.create),
+		op.Declare(op.Spec{
+			Name: "list_agents", Route: "GET /agents", Scopes: op.AgentsView, ReadOnly: true,
+			Description: "List agents, newest first, without their tools.",
+		}, s.list),
+		op.Declare(op.Spec{
+			Name: "get_agent", Route: "GET /agents/{agent_id}", Scopes: op.AgentsView, ReadOnly: true,
+			Description: "Read an agent, with its credentials masked.",
+		}, s.get),
+		op.Declare(op.Spec{
+			Name: "update_agent", Route: "PATCH /agents/{agent_id}", Scopes: op.AgentsManage, MaxBody: MaxBody,
+			Description: "Replace the parts of an agent that are given. A masked credential keeps its stored value.",
+		}, s.update),
+		op.Declare(op.Spec{
+			Name: "delete_agent", Route: "DELETE /agents/{agent_id}", Status: 204, Scopes: op.AgentsManage, Destructive: true,
+			Description: "Delete an agent and its credentials.",
+		}, s.delete),
+		op.Declare(op.Spec{
+			Name: "save_functions", Route: "POST /agents/{agent_id}/functions", Scopes: op.AgentsManage, MaxBody: MaxBody,
+			Description: "Add functions in the editor form to an agent, or replace them, leaving its others as they are.",
+		}, s.saveFunctions),
+		op.Declare(op.Spec{
+			Name: "remove_function", Route: "DELETE /agents/{agent_id}/functions/{name}", Scopes: op.AgentsManage, Destructive: true,
+			Description: "Remove one function from an agent.",
+		}, s.removeFunction),
+		op.Declare(op.Spec{
+			Name: "export_agent", Route: "GET /agents/{agent_id}/export", Scopes: op.AgentsView, ReadOnly: true,
+			Description: "Write an agent as a file for version control, with a variable's name in place of each credential.",
+		}, s.export),
+		op.Declare(op.Spec{
+			Name: "get_tool_definitions", Route: "GET /agents/{agent_id}/tools", Scopes: op.AgentsView, ReadOnly: true,
+			Description: "List an agent's tools as OpenAI, Anthropic or Gemini takes them.",
+		}, s.definitions),
+		op.Declare(op.Spec{
+			Name: "call_tool", Route: "POST /agents/{agent_id}/tools/{name}", Scopes: op.FunctionsRun, Carrier: true, OpenWorld: true,
+			Hint:        `Send the tool's own values under "arguments".`,
+			Description: "Run one of an agent's tools. The status is 200 even when the function's own API fails; ok is then false.",
+		}, s.call),
+		op.Declare(op.Spec{
+			Name: "vapi_webhook", Route: "POST /agents/{agent_id}/webhooks/vapi", Scopes: op.FunctionsRun, Carrier: true, OpenWorld: true,
+			MaxBody: maxWebhookBody, Description: "Run the tool calls in a Vapi server message. A repeated message runs a write once.",
+		}, s.vapi),
+		op.Declare(op.Spec{
+			Name: "retell_webhook", Route: "POST /agents/{agent_id}/webhooks/retell", Public: true, Carrier: true, OpenWorld: true,
+			MaxBody: maxWebhookBody, Description: "Run a Retell custom function, given a key or Retell's signature. A retry runs a write once.",
+		}, s.retell),
+	}
+}
+
+// invalid makes the function package's plain errors, which are all the caller's to correct, readable by the caller.
+func invalid(err error) error {
+	if err == nil || op.CodeOf(err) != "" {
+		return err
+	}
+	return op.Invalid("%v", err)
+}

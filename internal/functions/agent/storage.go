@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/functions/request"
+)
+
+const summaryColumns = `position, id, name, version, tool_count, created_at, updated_at`
+
+func (a *Summary) columns() []any {
+	return []any{&a.position, &a.ID, &a.Name, &a.Version, &a.ToolCount, &a.CreatedAt, &a.UpdatedAt}
+}
+
+func errNotFound() error { return op.NotFound("Agent not found") }
+
+// read opens a stored agent. Lock is empty, or a transaction's ForUpdate.
+func (s *Service) read(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*saved, error) {
+	if uuid.Validate(id) != nil {
+		return nil, errNotFound()
+	}
+	var sealed string
+	summary, err := store.One(ctx, q, func(a *Summary) []any { return append(a.columns(), &sealed) },
+		`SELECT `+summaryColumns+`, config FROM agents WHERE space = $1 AND id = $2 `+lock, space, id)
+	if err != nil {
+		return nil, store.OrNotFound(err, "Agent not found")
+	}
+	a := &saved{Summary: summary, space: space}
+	plain, err := s.Box.Open(sealed, a.label())
+	if err != nil {
+		return nil, err
+	}
+	return a, json.Unmarshal(plain, &a.config)
+}
+
+func (a *saved) label() string { return fmt.Sprintf("agent %d %s", a.space, a.ID) }
+
+// write stores the next version of an agent: an insert for the first, and otherwise an update of a locked row.
+func (s *Service) write(ctx context.Context, tx *store.Tx, a *saved) error {
+	plain, err := op.Marshal(a.config)
+	if err != nil {
+		return err
+	}
+	if len(plain) > MaxBody {
+		return op.TooLarge("An agent's functions may take %d bytes; these take %d", MaxBody, len(plain))
+	}
+	a.Version++
+	a.UpdatedAt, a.ToolCount = store.Now(), len(a.APITools)+len(a.BuiltinTools)
+	query := `UPDATE agents SET name = $3, version = $4, tool_count = $5, updated_at = $6, config = $7 WHERE space = $1 AND id = $2`
+	if a.Version == 1 {
+		a.CreatedAt = a.UpdatedAt
+		query = `INSERT INTO agents (space, id, name, version, tool_count, updated_at, config, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $6)`
+	}
+	_, err = tx.Exec(ctx, query, a.space, a.ID, a.Name, a.Version, a.ToolCount, a.UpdatedAt, s.Box.Seal(plain, a.label()))
+	if store.Duplicate(err) {
+		return op.Conflict("There is already an agent named %q", a.Name)
+	}
+	tx.AfterCommit(func() { s.cache.forget(cacheKey{a.space, a.ID}) })
+	return err
+}
+
+// checkNames requires each of an agent's tools to exist and to have a name of its own.
+func (s *Service) checkNames(a *saved) error {
+	if len(a.APITools) > request.MaxFunctions {
+		return op.TooLarge("An agent holds at most %d functions, not %d", request.MaxFunctions, len(a.APITools))
+	}
+	for i, name := range a.BuiltinTools {
+		switch {
+		case s.Gate.Tool(name) == nil:
+			var names []string
+			for _, tool := range s.Gate.Tools() {
+				names = append(names, tool.Name)
+			}
+			return op.Invalid("tools_config.builtin_tools[%d] is %.80q, which is no built-in tool", i, name).With("builtin_tools", names)
+		case slices.Index(a.BuiltinTools, name) < i, a.indexOf(name) >= 0:
+			return op.Invalid("tools_config.builtin_tools[%d] is a duplicate: the agent has another tool named %s", i, name)
+		}
+	}
+	return nil
+}
+
+func (t ToolsConfig) indexOf(name string) int {
+	return slices.IndexFunc(t.APITools, func(f request.Function) bool { return f.Name == name })
+}
+
+// Find refuses an id that is no agent of the space.
+func (s *Service) Find(ctx context.Context, space op.Space, id string) error {
+	_, err := s.version(ctx, cacheKey{space, id})
+	return err
+}
+
+func (s *Service) version(ctx context.Context, key cacheKey) (int64, error) {
+	if uuid.Validate(key.id) != nil {
+		return 0, errNotFound()
+	}
+	version, err := store.Value[int64](ctx, s.DB, `SELECT version FROM agents WHERE space = $1 AND id = $2`, key.space, key.id)
+	return version, store.OrNotFound(err, "Agent not found")
+}

@@ -1,0 +1,103 @@
+// Package importer declares the operations that make functions of cURL commands and OpenAPI documents. They save nothing.
+package importer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"errand/internal/core/op"
+	"errand/internal/functions/curl"
+	"errand/internal/functions/curl/shell"
+	"errand/internal/functions/openapi"
+	"errand/internal/functions/request"
+)
+
+// Ops returns the two operations.
+func Ops() []*op.Op {
+	// A large document takes many times its size in memory while it is read.
+	turns := make(chan struct{}, 2)
+	return []*op.Op{
+		op.Declare(op.Spec{
+			Name:        "from_curl",
+			Description: "Turns a cURL command, as pasted from any shell, browser or page, into a function in the editor form. Nothing is run, sent or saved.",
+			Route:       "POST /tools/from-curl",
+			Scopes:      op.FunctionsRun,
+			ReadOnly:    true,
+			Idempotent:  true,
+		}, fromCurl),
+		op.Declare(op.Spec{
+			Name:        "from_openapi",
+			Description: "Turns the operations of an OpenAPI 2.0, 3.0 or 3.1 document into functions in the editor form. Nothing is fetched or saved.",
+			Route:       "POST /tools/from-openapi",
+			Scopes:      op.FunctionsRun,
+			MaxBody:     openapi.MaxBytes + openapi.MaxBytes/4, // room for the escapes of a document inside a JSON string
+			ReadOnly:    true,
+			Idempotent:  true,
+		}, func(ctx context.Context, _ *op.Caller, in OpenAPIIn) (OpenAPIOut, error) {
+			select {
+			case turns <- struct{}{}:
+				defer func() { <-turns }()
+				return fromOpenAPI(in)
+			case <-ctx.Done():
+				return OpenAPIOut{}, ctx.Err()
+			}
+		}),
+	}
+}
+
+// CurlIn is a pasted command.
+type CurlIn struct {
+	// Curl is required all the same: the importer has its own words for an absent one.
+	Curl      string            `json:"curl,omitempty" jsonschema:"The command. Required."`
+	Variables map[string]string `json:"variables,omitempty" jsonschema:"Values for $NAME, %NAME%, $env:NAME and {{name}}, by name."`
+}
+
+// CurlOut is the function that a command became.
+type CurlOut struct {
+	Function        request.Function `json:"function"`
+	SampleArguments json.RawMessage  `json:"sample_arguments" jsonschema:"With these arguments the function sends what curl would have sent."`
+	Warnings        []string         `json:"warnings" jsonschema:"What was repaired or left out."`
+}
+
+func fromCurl(_ context.Context, _ *op.Caller, in CurlIn) (CurlOut, error) {
+	result, err := curl.Import(in.Curl, in.Variables)
+	if unset, ok := errors.AsType[*shell.UnsetError](err); ok {
+		return CurlOut{}, op.Invalid("%v", err).With("variables", unset.Names)
+	}
+	if err != nil {
+		return CurlOut{}, op.Invalid("%v", err)
+	}
+	return CurlOut{result.Function, result.SampleArguments, orEmpty(result.Warnings)}, nil
+}
+
+// OpenAPIIn is a document, and what to take from it.
+type OpenAPIIn struct {
+	Document    json.RawMessage   `json:"document" jsonschema:"The document as JSON or YAML text, or as a JSON object."`
+	BaseURL     string            `json:"base_url,omitempty" jsonschema:"Replaces the document's server."`
+	Operations  []string          `json:"operations,omitempty" jsonschema:"Which to import, by operationId, tag, or method and path (GET /pets). All if empty."`
+	Credentials map[string]string `json:"credentials,omitempty" jsonschema:"Values by security scheme or parameter name. Authorization sets that header on every function."`
+	Arguments   []string          `json:"arguments,omitempty" jsonschema:"Fields that are named like credentials, such as token, but are data for a model to supply."`
+}
+
+// OpenAPIOut accounts for every chosen operation.
+type OpenAPIOut struct {
+	Functions []request.Function `json:"functions"`
+	Skipped   []openapi.Skipped  `json:"skipped" jsonschema:"The operations that could not become functions, each with the reason."`
+	Warnings  []string           `json:"warnings"`
+}
+
+func fromOpenAPI(in OpenAPIIn) (OpenAPIOut, error) {
+	var text string
+	if json.Unmarshal(in.Document, &text) != nil {
+		text = string(in.Document)
+	}
+	result, err := openapi.Import(text, openapi.Options{BaseURL: in.BaseURL, Operations: in.Operations, Credentials: in.Credentials, Arguments: in.Arguments})
+	if err != nil {
+		return OpenAPIOut{}, op.Invalid("%v", err)
+	}
+	return OpenAPIOut{orEmpty(result.Functions), orEmpty(result.Skipped), orEmpty(result.Warnings)}, nil
+}
+
+// orEmpty makes an absent list [] in JSON, not null.
+func orEmpty[T any](list []T) []T { return append([]T{}, list...) }

@@ -1,0 +1,91 @@
+package request
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Restore returns the set with each masked credential replaced by the stored one, so that what was read can be
+// changed and written back. A function whose origin has changed loses its credentials, and a warning says so.
+// A mask for which nothing is stored is an error.
+func (s Set) Restore(stored Set) (restored Set, warnings []string, err error) {
+	v := newVault(stored)
+	restored = make(Set, len(s))
+	for i, f := range s {
+		var dropped []string
+		if restored[i], dropped, err = v.restore(f); err != nil {
+			return nil, nil, err
+		}
+		warnings = append(warnings, dropped...)
+	}
+	return restored, warnings, nil
+}
+
+func (v vault) restore(f Function) (_ Function, warnings []string, err error) {
+	origin := f.Value.Origin()
+	before, existed := v.origins[f.Name]
+	var filled []Credential
+	f.Value = f.Value.MapCredentials(func(c Credential) Credential {
+		if !isStandIn(c.Value) {
+			return c
+		}
+		if existed && before != origin {
+			warnings = append(warnings, fmt.Sprintf("%s: %s was dropped, because the function now calls another origin; enter it again", f.Name, c.Place))
+			return Credential{}
+		}
+		kept := v.find(f.Name, origin, c.Place)
+		kept.Place = c.Place
+		filled = append(filled, kept)
+		return kept
+	})
+	// Each must be found as a credential where it now stands, or the next read would show it.
+	hidden := f.Value.Credentials()
+	for _, c := range filled {
+		i := slices.Index(hidden, c)
+		if i < 0 {
+			return f, nil, fmt.Errorf("%s of %s is masked, and no credential is stored for it: send its real value", c.Place, f.Name)
+		}
+		hidden = slices.Delete(hidden, i, i+1)
+	}
+	return f, warnings, nil
+}
+
+// vault indexes stored credentials.
+type vault struct {
+	origins    map[string]string
+	byFunction map[[2]string]Credential
+	// byOrigin serves a function that was renamed or copied. An entry is empty where the origin's functions disagree.
+	byOrigin map[[2]string]Credential
+}
+
+func newVault(stored Set) vault {
+	v := vault{map[string]string{}, map[[2]string]Credential{}, map[[2]string]Credential{}}
+	for _, f := range stored {
+		origin := f.Value.Origin()
+		v.origins[f.Name] = origin
+		for _, c := range f.Value.Credentials() {
+			v.byFunction[placeKey(f.Name, c.Place)] = c
+			key := placeKey(origin, c.Place)
+			if other, seen := v.byOrigin[key]; seen && other.Value != c.Value {
+				c = Credential{}
+			}
+			v.byOrigin[key] = c
+		}
+	}
+	return v
+}
+
+func (v vault) find(name, origin, place string) Credential {
+	if c, found := v.byFunction[placeKey(name, place)]; found {
+		return c
+	}
+	return v.byOrigin[placeKey(origin, place)]
+}
+
+func placeKey(owner, place string) [2]string {
+	if strings.HasPrefix(place, "headers.") {
+		place = strings.ToLower(place)
+	}
+	return [2]string{owner, place}
+}

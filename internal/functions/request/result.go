@@ -1,0 +1,140 @@
+package request
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"errand/internal/base/fit"
+	"errand/internal/core/op"
+	"errand/internal/core/secret"
+)
+
+const (
+	// MaxTextCharacters is how much a Result shows of a reply that is not JSON.
+	MaxTextCharacters = 5000
+	// A failure's body leaves room for the error around it.
+	maxFailureBytes = 8000
+
+	cutAdvice = "Ask the API for less, or give the function a response_filter."
+)
+
+// Result is a Reply as REST shows it.
+type Result struct {
+	OK         bool            `json:"ok"`
+	StatusCode *int            `json:"status_code" jsonschema:"Null when no reply came."`
+	Body       json.RawMessage `json:"body" jsonschema:"The reply's JSON, or else its text."`
+	Truncated  bool            `json:"truncated,omitempty" jsonschema:"Whether body was cut."`
+	Error      *string         `json:"error" jsonschema:"Why ok is false, such as HTTP 404."`
+	DurationMS int64           `json:"duration_ms"`
+	Request    *Shown          `json:"request,omitempty" jsonschema:"What a test sent, with credentials masked."`
+}
+
+// Result bounds the reply, and shows at most so many characters of one that is not JSON.
+func (r Reply) Result(characters int) Result {
+	result := Result{OK: r.Problem == "", DurationMS: r.Took.Milliseconds()}
+	result.Body, result.Truncated = r.Value(fit.Reply, characters)
+	if r.Status != 0 {
+		result.StatusCode = &r.Status
+	}
+	if !result.OK {
+		result.Error = &r.Problem
+	}
+	return result
+}
+
+// EncodeJSON puts the body in as it is: it has been found valid, and a second scan would be a fifth of a call's cost.
+func (r Result) EncodeJSON() ([]byte, error) {
+	const member = `"body":`
+	type fields Result
+	body := r.Body
+	r.Body = nil
+	encoded, err := op.Marshal(fields(r))
+	if err != nil || body == nil {
+		return encoded, err
+	}
+	before, after, _ := bytes.Cut(encoded, []byte(member+"null"))
+	return slices.Concat(before, []byte(member), body, after), nil
+}
+
+// Value is the body as a JSON value of about limit bytes at most: its own JSON, or a string of its first characters.
+func (r Reply) Value(limit, characters int) (value json.RawMessage, cut bool) {
+	switch {
+	case len(r.Body) == 0:
+		return json.RawMessage("null"), false
+	case fit.Valid(r.Body):
+		return fit.JSON(r.Body, limit, cutAdvice)
+	}
+	text, _ := fit.Bytes(string(r.Body[:min(len(r.Body), limit+1)]), limit)
+	text, _ = fit.Text(text, characters)
+	return String(text), len(text) < len(r.Body)
+}
+
+// Text is what a model reads: the API's reply as it came, or an error with the status and the reason.
+func (r Reply) Text() (op.Text, error) {
+	switch {
+	case r.Problem != "":
+		return nil, r.Failure()
+	case len(bytes.TrimSpace(r.Body)) == 0: // some clients take an empty result for an error
+		return fmt.Appendf(nil, `{"ok":true,"status_code":%d}`, r.Status), nil
+	case len(r.Body) > fit.Reply && fit.Valid(r.Body):
+		cut, _ := fit.JSON(r.Body, fit.Reply, cutAdvice)
+		return cut, nil
+	}
+	return r.Body, nil
+}
+
+// Failure is the error of a Reply that has a Problem.
+func (r Reply) Failure() *op.Error {
+	failure := op.Errorf(op.CodeUpstream, "%s", r.Problem)
+	if r.Unknown {
+		failure.Message += "; the request may have arrived all the same"
+	}
+	if r.Status != 0 {
+		failure = failure.With("status_code", r.Status)
+	}
+	if body, cut := r.Value(maxFailureBytes, MaxTextCharacters); cut {
+		failure = failure.With("body", body).With("truncated", true)
+	} else if len(r.Body) > 0 {
+		failure = failure.With("body", body)
+	}
+	return failure
+}
+
+// Shown is a request with its credentials masked.
+type Shown struct {
+	Method  string            `json:"method"`
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers"`
+	Body    json.RawMessage   `json:"body" jsonschema:"JSON as it is, any other body as text, and null for none."`
+}
+
+// Show builds the request of a call from the masked function, so that no credential is ever in it.
+func (c *Compiled) Show(arguments, context json.RawMessage) (*Shown, error) {
+	masked, err := Compile(c.Masked())
+	if err != nil {
+		return nil, err
+	}
+	out, err := masked.Build(arguments, context)
+	if err != nil {
+		return nil, err
+	}
+	shown := &Shown{Method: out.Method, URL: string(out.lent.scrub([]byte(out.URL))), Headers: map[string]string{}, Body: json.RawMessage("null")}
+	for name, values := range out.Header {
+		if len(values) == 0 {
+			continue
+		}
+		if shown.Headers[name] = string(out.lent.scrub([]byte(strings.Join(values, ", ")))); secret.IsCredential(name) {
+			shown.Headers[name] = Mask
+		}
+	}
+	switch body := out.lent.scrub(out.Body); {
+	case c.bodyType == BodyJSON && json.Valid(body):
+		shown.Body = body
+	case len(body) > 0:
+		shown.Body = String(string(body))
+	}
+	return shown, nil
+}

@@ -1,0 +1,255 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/records/record"
+)
+
+// An editor changes the records of one space within one transaction. Direct
+// writes, approved cards and imports all go through it, so all keep history
+// and all agree with a running import. Nothing is written before flush.
+type editor struct {
+	tx    *store.Tx
+	space op.Space
+	now   store.Time
+	// cause is what the history says about the changes that follow.
+	cause Cause
+
+	// generation is the one being edited: the current one, or the next for an import.
+	generation int64
+	staging    bool
+	importer   string
+
+	schemas map[*record.Object]record.Schema
+	rows    map[int64]*row // the versions in generation that have been read, by id
+	lastID  int64          // 0 until an id is needed
+
+	dirty            map[int64]*row // by slot
+	retired, removed []int64        // slots
+	history          [][]any
+	tallies          map[cohort]*tally
+}
+
+// edit begins to change the current generation. It waits for the space's other editors.
+func edit(ctx context.Context, tx *store.Tx, space op.Space, cause Cause) (*editor, error) {
+	if err := trustIndexes(ctx, tx); err != nil {
+		return nil, err
+	}
+	e, err := store.One(ctx, tx, func(e *editor) []any { return []any{&e.generation, &e.importer} }, `
+		INSERT INTO record_spaces (space) VALUES ($1) ON CONFLICT (space) DO UPDATE SET space = excluded.space
+		RETURNING generation, importer`, space)
+	e.tx, e.space, e.now, e.cause = tx, space, store.Now(), cause
+	e.schemas, e.tallies = map[*record.Object]record.Schema{}, map[cohort]*tally{}
+	e.rows, e.dirty = map[int64]*row{}, map[int64]*row{}
+	return &e, err
+}
+
+// write commits what fn does to a space, in the caller's name.
+func (s *Service) write(ctx context.Context, c *op.Caller, fn func(*editor) error) error {
+	return s.DB.Tx(ctx, func(tx *store.Tx) error {
+		e, err := edit(ctx, tx, c.Space, Cause{Actor: c.Name})
+		if err != nil {
+			return err
+		}
+		if err := fn(e); err != nil {
+			return err
+		}
+		return e.flush(ctx)
+	})
+}
+
+func (e *editor) schema(ctx context.Context, o *record.Object) (record.Schema, error) {
+	if schema, ok := e.schemas[o]; ok {
+		return schema, nil
+	}
+	schema, err := readSchemaAt(ctx, e.tx, o, `$3`, e.space, o.Code, e.generation)
+	e.schemas[o] = schema
+	return schema, err
+}
+
+// read returns the records that meet a condition, each as the one *row that
+// stands for it in this editor. The condition's arguments go after e.args.
+func (e *editor) read(ctx context.Context, o *record.Object, where string, args store.Args) ([]*row, error) {
+	rows, err := readRows(ctx, e.tx, o, ownedBy+` AND $3 BETWEEN born AND until AND `+where, args...)
+	for i, r := range rows {
+		if known, ok := e.rows[r.ID]; ok {
+			rows[i] = known
+		} else {
+			e.rows[r.ID] = r
+		}
+	}
+	return slices.DeleteFunc(rows, func(r *row) bool { return r == nil }), err
+}
+
+func (e *editor) args(o *record.Object) store.Args { return store.Args{e.space, o.Code, e.generation} }
+
+// load puts those of the records that exist in e.rows.
+func (e *editor) load(ctx context.Context, o *record.Object, ids []int64) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	args := e.args(o)
+	where := `slot` + oneOf(e.tx.Postgres, &args, slotsOf(ids))
+	_, err := e.read(ctx, o, where, args)
+	return err
+}
+
+func (e *editor) get(ctx context.Context, o *record.Object, id int64) (*row, error) {
+	if _, known := e.rows[id]; !known {
+		if err := e.load(ctx, o, []int64{id}); err != nil {
+			return nil, err
+		}
+	}
+	if r := e.rows[id]; r != nil && r.ID == id && r.object == o {
+		return r, nil
+	}
+	return nil, notFound(o, id)
+}
+
+// create adds a record with exactly these values, which are complete.
+func (e *editor) create(ctx context.Context, o *record.Object, values record.Values) (r *row, err error) {
+	if e.lastID == 0 {
+		if e.lastID, err = store.Value[int64](ctx, e.tx, `SELECT last FROM record_ids`+e.tx.ForUpdate()); err != nil {
+			return nil, err
+		}
+	}
+	e.lastID++
+	r = &row{Record: record.Record{ID: e.lastID}, object: o, slot: 2 * e.lastID, born: e.generation, until: forever, created: e.now}
+	e.rows[r.ID] = r
+	e.set(r, values)
+	if e.staging {
+		values = nil // the record and its later history say as much, at half the size
+	}
+	return r, e.log(ctx, r, Create, nil, values)
+}
+
+// update gives a record exactly these values, and tells whether that changed it.
+func (e *editor) update(ctx context.Context, r *row, values record.Values) (bool, error) {
+	was, now := record.Diff(r.Values, values)
+	if len(now) == 0 {
+		return false, nil
+	}
+	switch {
+	case e.staging && r.born < e.generation:
+		e.retired = append(e.retired, r.slot)
+		r.slot, r.born = r.slot^1, e.generation
+	case r.until != forever:
+		// An import has made a successor, which must not undo this later change.
+		err := e.updateStaged(ctx, r.object, now, `slot = $4`, r.slot^1)
+		if err != nil {
+			return false, err
+		}
+	}
+	e.set(r, values)
+	return true, e.log(ctx, r, Update, was, now)
+}
+
+// updateStaged patches the versions that an import has written and not yet published.
+func (e *editor) updateStaged(ctx context.Context, o *record.Object, patch record.Values, where string, arg int64) error {
+	staged, err := e.readStaged(ctx, o, where, arg)
+	for _, r := range staged {
+		e.set(r, r.Values.With(patch))
+	}
+	return err
+}
+
+func (e *editor) readStaged(ctx context.Context, o *record.Object, where string, arg int64) ([]*row, error) {
+	staged, err := readRows(ctx, e.tx, o, ownedBy+` AND born > $3 AND `+where, append(e.args(o), arg)...)
+	for i, r := range staged {
+		staged[i] = cmp.Or(e.dirty[r.slot], r)
+	}
+	return staged, err
+}
+
+func (e *editor) set(r *row, values record.Values) {
+	if r.Values != nil {
+		e.count(r, -1)
+	}
+	r.Values, r.Keys, r.updated = values, r.object.Keys(values), e.now
+	e.count(r, +1)
+	e.dirty[r.slot] = r
+}
+
+// remove deletes a record, and the links to it.
+func (e *editor) remove(ctx context.Context, r *row) error {
+	if err := e.flush(ctx); err != nil { // links made just now must be found too
+		return err
+	}
+	for _, o := range record.Objects {
+		for _, f := range o.Fields {
+			if f.Link == r.object {
+				if err := e.unlink(ctx, o, f.Key, r.ID); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	successors, err := e.readStaged(ctx, r.object, `slot = $4`, r.slot^1)
+	if err != nil {
+		return err
+	}
+	for _, version := range append(successors, r) {
+		e.count(version, -1)
+	}
+	e.rows[r.ID] = nil
+	e.removed = append(e.removed, r.slot, r.slot^1)
+	return e.log(ctx, r, Delete, r.Values, nil)
+}
+
+func (e *editor) unlink(ctx context.Context, o *record.Object, link string, id int64) error {
+	cleared := record.Values{link: nil}
+	linked, err := e.read(ctx, o, link+` = $4`, append(e.args(o), id))
+	if err != nil {
+		return err
+	}
+	for _, r := range linked { // not by update: an import may have linked the successor elsewhere
+		e.set(r, r.Values.With(cleared))
+		if err := e.log(ctx, r, Update, record.Values{link: float64(id)}, cleared); err != nil {
+			return err
+		}
+	}
+	return e.updateStaged(ctx, o, cleared, link+` = $4`, id)
+}
+
+func (e *editor) flush(ctx context.Context) error {
+	stored := make([][]any, 0, len(e.dirty))
+	for _, slot := range slices.Sorted(maps.Keys(e.dirty)) {
+		r := e.dirty[slot]
+		schema, err := e.schema(ctx, r.object)
+		if err == nil && r.born > e.generation {
+			schema, err = readSchemaAt(ctx, e.tx, r.object, `$3`, e.space, r.object.Code, r.born)
+		}
+		if err != nil {
+			return err
+		}
+		stored = append(stored, r.stored(e.space, schema))
+	}
+	if err := store.Insert(ctx, e.tx, storedColumns, stored, asListed, replacing); err != nil {
+		return err
+	}
+	if err := store.Insert(ctx, e.tx, historyColumns, e.history, asListed, ""); err != nil {
+		return err
+	}
+	if err := execOn(ctx, e.tx, `UPDATE records SET until = $1 WHERE slot`, e.retired, e.generation-1); err != nil {
+		return err
+	}
+	if err := execOn(ctx, e.tx, `DELETE FROM records WHERE slot`, e.removed); err != nil {
+		return err
+	}
+	if err := e.flushCounts(ctx); err != nil {
+		return err
+	}
+	clear(e.dirty)
+	e.history, e.retired, e.removed = nil, nil, nil
+	if e.lastID == 0 {
+		return nil
+	}
+	_, err := e.tx.Exec(ctx, `UPDATE record_ids SET last = $1`, e.lastID)
+	return err
+}

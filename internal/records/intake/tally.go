@@ -1,0 +1,220 @@
+package intake
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"errand/internal/base/filter"
+	"errand/internal/base/value"
+	"errand/internal/records/record"
+)
+
+// A tally is what the cells of a column have shown.
+type tally struct {
+	filled  int
+	example string
+	// ruledOut are the kinds that a new custom field cannot have.
+	ruledOut []filter.Kind
+	typed    int // cells that are more than a placeholder
+	// unit is that of the numbers that have one, and mixedUnits is set if another follows.
+	unit       string
+	mixedUnits bool
+	// largest and fractional describe the numbers with no unit.
+	largest    float64
+	fractional bool
+	// rounded is a phone number that has lost its digits.
+	rounded sample
+	// misfits counts the cells that are not of the column's field's kind.
+	misfits int
+	misfit  sample
+	// lists is set if a link's cell names several records.
+	lists bool
+
+	survey value.Survey
+	// twoWays holds, by kind, a cell that needs a convention, and telling some that show one.
+	twoWays    map[filter.Kind]sample
+	telling    []string
+	convention value.Convention
+}
+
+type sample struct {
+	line int
+	text string
+}
+
+// inferred are the kinds that a new field may get, besides text.
+var inferred = []filter.Kind{filter.Number, filter.Date, filter.Bool}
+
+func (c *Column) count(line int, text string) {
+	if text == "" || c.Target == Skip {
+		return
+	}
+	if c.filled++; c.example == "" {
+		c.example = strings.Clone(text)
+	}
+	c.lists = c.lists || c.link.Link != nil && strings.ContainsAny(text, c.separators)
+	if placeholder(text) || c.saysDeleted(text) {
+		return
+	}
+	c.typed++
+	switch {
+	case c.field.Kind == "":
+		for _, kind := range inferred {
+			if !slices.Contains(c.ruledOut, kind) && !c.suggests(kind, line, text) {
+				c.ruledOut = append(c.ruledOut, kind)
+			}
+		}
+	case c.isPhone() && rounded(text):
+		c.rounded = sample{line, strings.Clone(text)}
+	case !c.holds(line, text):
+		if c.misfits++; c.misfits == 1 {
+			c.misfit = sample{line, strings.Clone(text)}
+		}
+	}
+}
+
+// holds tells whether the column's field can take a cell.
+func (c *Column) holds(line int, text string) bool {
+	switch {
+	case c.isEmail():
+		return len(identitiesIn(record.Contact, text)) > 0
+	case c.field.Kind == filter.Text && c.field.Choices == nil, c.fits(c.field.Kind, line, text):
+		return true
+	}
+	_, counted := countedDate(text)
+	return counted && c.field.Kind == filter.Date
+}
+
+// suggests is stricter than fits, since a new field's kind is only a guess:
+// "+4930123" is a phone number, "N" may be a code, and mixed currencies do not compare.
+func (c *Column) suggests(kind filter.Kind, line int, text string) bool {
+	switch kind {
+	case filter.Bool:
+		if len(text) < 2 {
+			return false
+		}
+	case filter.Number:
+		return text[0] != '+' && c.fits(kind, line, text) && !c.mixedUnits
+	case filter.Date:
+		if _, ok := countedDate(text); ok && c.dated {
+			return true
+		}
+	default:
+	}
+	return c.fits(kind, line, text)
+}
+
+// fits tells whether a cell is of a kind, under some convention.
+func (c *Column) fits(kind filter.Kind, line int, text string) bool {
+	var match value.Match
+	switch kind {
+	case filter.Number:
+		match = c.countNumber(line, text)
+	case filter.Date:
+		if _, match = value.ParseDate(text, value.Convention{}); match == value.Ambiguous {
+			if _, ordered := value.ParseDate(text, value.Convention{Order: value.DayFirst}); ordered != value.Yes {
+				return false // it lacks its year or its day
+			}
+		}
+	case filter.Bool:
+		_, ok := readBool(text)
+		return ok
+	default:
+		_, err := c.read(text)
+		return err == nil
+	}
+	if _, noted := c.twoWays[kind]; match == value.Ambiguous && !noted {
+		if c.twoWays == nil {
+			c.twoWays = map[filter.Kind]sample{}
+		}
+		c.twoWays[kind] = sample{line, strings.Clone(text)}
+	}
+	if before := c.survey; match == value.Yes {
+		if c.survey.Add(text); c.survey != before {
+			c.telling = append(c.telling, strings.Clone(text))
+		}
+	}
+	return match != value.No
+}
+
+func (c *Column) countNumber(line int, text string) value.Match {
+	n, unit, match := c.number(text, value.Convention{})
+	switch {
+	case match == value.No:
+	case unit == "":
+		c.largest, c.fractional = max(c.largest, n), c.fractional || n != math.Trunc(n)
+	case c.unit == "":
+		c.unit = unit
+	case c.unit != unit && !c.mixedUnits:
+		c.mixedUnits, c.misfit = true, sample{line, strings.Clone(text)}
+	}
+	return match
+}
+
+// share tells the whole file's survey what this column's numbers or dates show.
+func (c *Column) share(file *value.Survey) {
+	if len(c.ruledOut) < len(inferred) {
+		for _, text := range c.telling {
+			file.Add(text)
+		}
+	}
+}
+
+// undecided is the error for a column with cells that can be read in two ways.
+func (c *Column) undecided(kind filter.Kind) error {
+	cell, ambiguous := c.twoWays[kind]
+	switch {
+	case ambiguous && kind == filter.Number && c.convention.Decimal == "":
+		return fmt.Errorf("%.40q on line %d may have a decimal mark or a thousands mark; set decimal to point or comma", cell.text, cell.line)
+	case ambiguous && kind == filter.Date && c.convention.Order == "":
+		return fmt.Errorf("%.40q on line %d may have the day or the month first; set dates to dmy or mdy", cell.text, cell.line)
+	}
+	return nil
+}
+
+// likelyKind is the kind that every cell has. A column that is undecided stays text, and says why.
+func (c *Column) likelyKind() filter.Kind {
+	words := record.Words(c.Header)
+	code := slices.ContainsFunc(words, func(word string) bool {
+		return among("id ids zip zipcode postcode postal phone fax mobile code vat sku", word)
+	}) || strings.HasSuffix(c.Header, "Id") || strings.HasSuffix(c.Header, "IDs")
+	dates := c.dated && !slices.Contains(c.ruledOut, filter.Date)
+	for _, kind := range inferred {
+		if c.typed == 0 || slices.Contains(c.ruledOut, kind) || kind == filter.Number && (code || dates) {
+			continue
+		}
+		if err := c.undecided(kind); err != nil {
+			c.Note = "kept as text: " + err.Error()
+			break
+		}
+		if kind == filter.Number && c.unit != "" {
+			c.Note = "in " + c.unit
+		}
+		if _, ok := countedDate(c.example); ok && kind == filter.Date {
+			c.Note = "its numbers are read as dates"
+		}
+		return kind
+	}
+	return filter.Text
+}
+
+// vital tells whether a column is too important to set a cell aside: a deal's
+// amount and date, a link, or a flag. There, a cell that does not fit is a bad row.
+func (c *Column) vital() bool {
+	return c.Target == "amount" || c.Target == "close_date" || c.field.Link != nil || c.field.Key == ""
+}
+
+// mostlyMisfits tells whether a column is something else than its header suggests, such as Employees with "11-50".
+func (c *Column) mostlyMisfits() bool {
+	switch {
+	case c.Target == "amount", c.Target == "close_date", c.isEmail():
+		return false
+	case c.mixedUnits: // only an amount keeps its currency
+		return true
+	case c.field.Custom, c.Target == "status":
+		return c.misfits*2 > c.typed
+	}
+	return c.misfits*10 > c.typed
+}

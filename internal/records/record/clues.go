@@ -1,0 +1,84 @@
+package record
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"errand/internal/base/value"
+)
+
+// A locator is the way in which a field tells namesakes apart.
+type locator int
+
+const (
+	// street fields all change when a company moves across town.
+	street locator = iota + 1
+	region
+	phone
+	// exact fields are compared as they are.
+	exact
+)
+
+// A clue is a field's value, without what is only its spelling.
+type clue struct {
+	locator
+	text string
+}
+
+func (l locator) clue(v any) clue {
+	const subscriberDigits = 7 // the rest may be written with or without its country and trunk codes
+	text, _ := scalar(v)
+	switch text = value.Fold(text); l {
+	case phone:
+		text = only(unicode.IsDigit, text)
+		text = text[max(len(text)-subscriberDigits, 0):]
+	case street, region:
+		text = only(wordRune, text)
+	default:
+	}
+	return clue{l, text}
+}
+
+func only(wanted func(rune) bool, text string) string {
+	return strings.Map(func(r rune) rune {
+		if wanted(r) {
+			return r
+		}
+		return -1
+	}, text)
+}
+
+// unpunctuated is the same for "ACME, Inc." and "Acme Inc". Other signs may mean something, as in "A+".
+func unpunctuated(name string) string {
+	return only(func(r rune) bool { return r != '.' && r != ',' && r != ' ' }, value.Fold(name))
+}
+
+// against tells whether two values of a field differ. A region's code says nothing against a name: DE may be Germany.
+func (a clue) against(b clue) bool {
+	const longestCode = 3
+	return differ(a.text, b.text) && (a.locator != region || len(a.text) == len(b.text) || min(len(a.text), len(b.text)) > longestCode)
+}
+
+// compare counts the values that both lists have, by whether they agree.
+func compare(a, b []clue) (agreeing, differing int) {
+	for i := range a {
+		if a[i].against(b[i]) {
+			differing++
+		} else if a[i].text != "" && a[i] == b[i] {
+			agreeing++
+		}
+	}
+	return agreeing, differing
+}
+
+var frontPage = regexp.MustCompile(`^((\w\w([-_]\w\w)?|home|index|default|about(-us)?|contact(-us)?)(\.\w+)?(/|$))*([?#].*)?$`)
+
+// innerPage returns a website that is one page among others' on its host, and "" for a front page in any language.
+func innerPage(website string) string {
+	host, page := Host(website)
+	if page == "" || !sharedSite(host) && frontPage.MatchString(page) {
+		return ""
+	}
+	return host + "/" + page
+}

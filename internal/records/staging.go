@@ -1,0 +1,213 @@
+package records
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/records/record"
+)
+
+// A stage is the next generation of a space's records, while an import writes it.
+//
+// New records are born in that generation, and a changed record gets a successor
+// born in it, so readers see none of the work however many transactions it
+// takes. Publishing is one update. An import that fails or is killed leaves
+// only rows that nobody can see, which it, the server or the next import sweeps away.
+type stage struct {
+	db    *store.DB
+	space op.Space
+	cause Cause
+	// token names this import in record_spaces, so that it stops if another has taken its place.
+	token string
+
+	// replaced is set once a record has a successor, and so an old version to sweep.
+	replaced bool
+	// resume is when other writers will have had their turn.
+	resume time.Time
+}
+
+// staged runs fn as the space's only import, and publishes what it wrote if it says so.
+func (s *Service) staged(ctx context.Context, space op.Space, cause Cause, fn func(*stage) (publish bool, err error)) error {
+	select { // an import that waits for its lock holds a connection
+	case s.importing <- struct{}{}:
+		defer func() { <-s.importing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return s.DB.Exclusive(ctx, importLock(space), func() error {
+		st := &stage{db: s.DB, space: space, cause: cause, token: op.NewID("import")}
+		if err := st.begin(ctx); err != nil {
+			return err
+		}
+		publish, err := fn(st)
+		if publish && err == nil {
+			err = st.tx(ctx, func(e *editor) error {
+				_, err := e.tx.Exec(ctx, `UPDATE record_spaces SET generation = generation + 1 WHERE space = $1`, space)
+				return err
+			})
+		}
+		// What is left to do changes nothing that anyone sees, and the next import would do it too.
+		if err := st.end(ctx, !publish || err != nil); err != nil && ctx.Err() == nil {
+			slog.WarnContext(ctx, "an import left rows to sweep", "error", err)
+		}
+		return err
+	})
+}
+
+func importLock(space op.Space) string { return fmt.Sprint("import-", space) }
+
+// SweepAbandoned clears away what killed imports left. It passes over those that are still running.
+func (s *Service) SweepAbandoned(ctx context.Context) error {
+	spaces, err := store.All(ctx, s.DB, store.Itself[op.Space], `SELECT space FROM record_spaces WHERE importer <> ''`)
+	for _, space := range spaces {
+		patience, stop := context.WithTimeout(ctx, time.Second)
+		var swept error
+		_ = s.DB.Exclusive(patience, importLock(space), func() error {
+			st := &stage{db: s.DB, space: space, token: op.NewID("sweep")}
+			if swept = st.begin(ctx); swept == nil {
+				swept = st.end(ctx, false)
+			}
+			return nil
+		})
+		stop()
+		err = errors.Join(err, swept)
+	}
+	return err
+}
+
+// begin takes the space's stage, and sweeps it if the last import did not.
+func (st *stage) begin(ctx context.Context) error {
+	var unswept bool
+	err := st.db.Tx(ctx, func(tx *store.Tx) error {
+		e, err := edit(ctx, tx, st.space, st.cause)
+		if err != nil {
+			return err
+		}
+		unswept = e.importer != ""
+		_, err = tx.Exec(ctx, `UPDATE record_spaces SET importer = $2 WHERE space = $1`, st.space, st.token)
+		return err
+	})
+	if err != nil || !unswept {
+		return err
+	}
+	return st.sweep(ctx)
+}
+
+func (st *stage) end(ctx context.Context, discarded bool) error {
+	if discarded || st.replaced {
+		if err := st.sweep(ctx); err != nil {
+			return err
+		}
+	}
+	_, err := st.db.Exec(ctx, `UPDATE record_spaces SET importer = '' WHERE space = $1 AND importer = $2`, st.space, st.token)
+	return err
+}
+
+// batch commits one step of the import, out of everyone's sight.
+func (st *stage) batch(ctx context.Context, fn func(*editor) error) error {
+	return st.tx(ctx, func(e *editor) error {
+		e.generation++
+		e.staging = true
+		if err := fn(e); err != nil {
+			return err
+		}
+		st.replaced = st.replaced || len(e.retired) > 0
+		return e.flush(ctx)
+	})
+}
+
+// tx runs one of the import's transactions. SQLite has no queue for its write
+// lock: a waiting process polls, at intervals that grow with the wait up to
+// 100 ms. A pause of a third of the time held always spans a poll.
+func (st *stage) tx(ctx context.Context, fn func(*editor) error) error {
+	if !st.db.Postgres {
+		time.Sleep(time.Until(st.resume))
+	}
+	started := time.Now()
+	defer func() { st.resume = time.Now().Add(min(time.Since(started)/3, 110*time.Millisecond)) }()
+	return st.db.Tx(ctx, func(tx *store.Tx) error {
+		e, err := edit(ctx, tx, st.space, st.cause)
+		if err != nil {
+			return err
+		}
+		if e.importer != st.token {
+			return errors.New("the import lost its lock, and another has started")
+		}
+		return fn(e)
+	})
+}
+
+// sweep removes whatever is not of the current generation: the versions that a
+// published import replaced, and all that an unpublished one wrote.
+func (st *stage) sweep(ctx context.Context) error {
+	for _, step := range []struct{ find, act string }{
+		{`slot FROM records WHERE +space = $1 AND slot > $2 AND NOT (` + current + `)`, `DELETE FROM records WHERE slot`},
+		{fmt.Sprintf(`slot FROM records WHERE +space = $1 AND slot > $2 AND until < %d`, forever), fmt.Sprintf(`UPDATE records SET until = %d WHERE slot`, forever)},
+		{`id FROM record_history WHERE space = $1 AND id > $2 AND born > ` + generation, `DELETE FROM record_history WHERE id`},
+	} {
+		for after := int64(0); ; {
+			// Finding is the slow part, and needs no lock.
+			keys, err := store.All(ctx, st.db, store.Itself[int64], `SELECT `+step.find+` ORDER BY 1 LIMIT $3`, st.space, after, batchRows)
+			if err != nil {
+				return err
+			}
+			if len(keys) == 0 {
+				break
+			}
+			if err := st.tx(ctx, func(e *editor) error { return execOn(ctx, e.tx, step.act, keys) }); err != nil {
+				return err
+			}
+			after = keys[len(keys)-1]
+		}
+	}
+	return st.tx(ctx, func(e *editor) error {
+		for _, table := range []string{"record_fields", "record_counts"} {
+			if _, err := e.tx.Exec(ctx, `DELETE FROM `+table+` WHERE space = $1 AND born > $2`, st.space, e.generation); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// errStaged answers a write that would add what an import has added and not yet
+// published. It is no conflict so far, since the import may still fail.
+func errStaged(what string) error {
+	err := op.Errorf(op.CodeUnavailable, "A running import is adding %s too; try again when it has ended", what)
+	err.RetryAfter = 10 * time.Second
+	return err
+}
+
+// refuseStagedTwins stops new records from becoming duplicates when an import is published.
+func (e *editor) refuseStagedTwins(ctx context.Context, o *record.Object, probes []record.Probe) error {
+	if e.importer == "" {
+		return nil
+	}
+	next := &editor{tx: e.tx, space: e.space, generation: e.generation + 1, rows: map[int64]*row{}}
+	pool, err := next.pool(ctx, o, probes)
+	if err != nil {
+		return err
+	}
+	for _, probe := range probes {
+		if twin, _, _ := next.match(pool, probe); twin != nil && twin.born == next.generation {
+			return errStaged(fmt.Sprintf("the %s %.60q", o.Name, cmp.Or(probe.Values.Text(record.Name), probe.Keys.Identity)))
+		}
+	}
+	return nil
+}
+
+// settle readies PostgreSQL for searches after a large import, which autovacuum would do only later.
+func (s *Service) settle(ctx context.Context) {
+	if !s.DB.Postgres {
+		return
+	}
+	if _, err := s.DB.Exec(ctx, `VACUUM (ANALYZE, SKIP_LOCKED) records`); err != nil && ctx.Err() == nil {
+		slog.WarnContext(ctx, "the records were not analysed after an import", "error", err)
+	}
+}

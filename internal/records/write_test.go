@@ -1,0 +1,196 @@
+package records_test
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+
+	"errand/internal/app/apptest"
+	"errand/internal/core/op"
+	"errand/internal/records"
+)
+
+func TestDirectWritesKeepHistory(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		id := create(s.Client, "companies", object{"name": "Acme", "website": "https://WWW.Acme.test/about", "city": "Oslo"})
+		ann := create(s.Client, "contacts", object{"email": "ann@acme.test", "company_id": id})
+		acme := path("companies", id)
+		s.Get(acme).Has("domain", `"acme.test"`)
+		s.Post("/companies", object{"fields": object{"name": "Acme Inc", "domain": "acme.test"}}).Refused(409, "same domain").Has("error.id", strconv.FormatInt(id, 10))
+		s.Post("/companies", object{"fields": object{"name": "Acme"}, "allow_duplicate": true}).OK()
+
+		for fields, want := range map[string]string{
+			`{"employees":"lots"}`: "employees takes a number", `{"id":5}`: "id cannot be set", `{"colour":"red"}`: "valid fields: name, domain",
+			`{"domain":"facebook.com/acme"}`: "many share", `{"city":["a"]}`: "single value", `{"name":null,"domain":null}`: "has no name",
+		} {
+			s.Do("PATCH", acme, `{"fields":`+fields+`}`).Refused(400, want)
+		}
+		s.Stranger().Do("PATCH", acme, `{"fields":{"city":"Rome"}}`).Refused(404, "No company")
+		s.Stranger().Post("/contacts", object{"fields": object{"name": "Spy", "company_id": id}}).Refused(400, "no company has the id")
+		s.Get(path("contacts", id)).Refused(404, "No contact")
+
+		s.Do("PATCH", acme, `{"fields":{"name":"Zenith","city":null}}`).OK().Has("city", "null")
+		s.Call("search_companies", object{"query": "zenith"}).Has("total", "1")
+		keyWith(s, op.RecordsWrite).Do("PATCH", acme, `{"fields":{"city":null}}`).OK().Has("@keys", `["id"]`)
+		if report := load(keyWith(s, op.RecordsWrite), "companies", "domain,phone\nacme.test,1\nacme.test,2\n", "dry_run=true").Has("merged", "1"); strings.Contains(report.Body, "Zenith") {
+			t.Errorf("a key without companies.view read a company's name: %s", report.Body)
+		}
+		s.Do("DELETE", acme, nil).OK()
+		s.Get(acme).Refused(404, "No company")
+		s.Call("search_companies", object{"query": "zenith"}).Has("total", "0")
+		s.Get(path("contacts", ann)).Has("company_id", "null")
+		s.Get(acme+"/history").Has("history.#.action", `["delete","update","create"]`).
+			Has("history.1.before", `{"city":"Oslo","name":"Acme"}`).Has("history.1.after", `{"city":null,"name":"Zenith"}`)
+		s.Stranger().Get(acme+"/history").Refused(404, "No company")
+	})
+}
+
+func TestBulkUpsertIsAllOrNothing(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		id := create(s.Client, "companies", object{"name": "Acme", "domain": "acme.test"})
+		records := []object{{"domain": "www.acme.test", "city": "Oslo"}, {"name": "Beta"}, {"name": "Beta", "employees": 4}, {"id": id, "city": "Oslo"}}
+		s.Post("/companies/bulk", object{"records": append(records, object{"city": "Rome"})}).Refused(400, "records[4]: the company has no name")
+		s.Get("/companies").Has("total", "1")
+		s.Post("/companies/bulk", object{"records": records}).OK().
+			Has("results.#.outcome", `["updated","created","updated","unchanged"]`).Has("results.#.matched_by", `["domain","name","id"]`)
+		only(s.Client, "companies", "beta").Has("employees", "4")
+	})
+}
+
+func propose(c *apptest.Client, change object) string {
+	change["object"], change["reason"] = "company", "Their site says so."
+	return path("approvals", c.Call("propose_change", change).Has("status", `"pending"`).Get("approval_id").Int())
+}
+
+func TestProposalAppliesOnce(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		person := s.SignIn(op.Admin)
+		id := create(s.Client, "companies", object{"name": "Acme", "industry": "Mining", "employees": 12})
+		acme := path("companies", id)
+		card := propose(s.Client, object{"action": "update", "id": id, "fields": object{"industry": "Toys", "employees": 12.5, "name": "Acme"}})
+		s.Get(card).Has("changes.0.before", `{"employees":12,"industry":"Mining"}`).Has("changes.0.after", `{"employees":12.5,"industry":"Toys"}`)
+		s.Get(acme).Has("industry", `"Mining"`)
+
+		s.Do("PATCH", acme, `{"fields":{"city":"Oslo"}}`).OK() // another field, so the card still fits
+		statuses := make([]int, 6)
+		var approvers sync.WaitGroup
+		for i := range statuses {
+			approvers.Go(func() { statuses[i] = person.Post(card+"/approve", nil).Status })
+		}
+		approvers.Wait()
+		sum := 0
+		for _, status := range statuses {
+			sum += status
+		}
+		if sum != 200+5*409 {
+			t.Errorf("six approvals at once gave %v", statuses)
+		}
+		s.Get(acme).Has("industry", `"Toys"`).Has("city", `"Oslo"`)
+		s.Get(acme+"/history").Has("total", "3").Has("history.0.reason", `"Their site says so."`).Has("history.0.approved_by", s.Get(card).Get("decided_by").Raw)
+	})
+}
+
+func TestStaleCardsChangeNothing(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		person := s.SignIn(op.Admin)
+		id := create(s.Client, "companies", object{"name": "Acme"})
+		fresh := object{"action": "create", "fields": object{"name": "New", "website": "new.test"}}
+		batch := propose(s.Client, object{"changes": []object{fresh, {"action": "update", "id": id, "fields": object{"city": "Rome"}}}})
+		deletion := propose(s.Client, object{"action": "delete", "id": id})
+		first, second := propose(s.Client, fresh), propose(s.Client, fresh)
+
+		s.Do("PATCH", path("companies", id), `{"fields":{"city":"Oslo"}}`).OK()
+		person.Post(batch+"/approve", nil).Refused(409, "the city of the company")
+		person.Post(deletion+"/approve", nil).Refused(409, "stale")
+		s.Get(batch).Has("status", `"stale"`)
+		s.Get("/companies").Has("companies.#.name", `["Acme"]`)
+
+		made := person.Post(first+"/approve", nil).OK().Get("changes.0.id").Int()
+		s.Get(path("companies", made)).Has("domain", `"new.test"`)
+		person.Post(second+"/approve", nil).Refused(409, "new.test")
+
+		named := object{"action": "create", "fields": object{"name": "Only A Name"}}
+		first, second = propose(s.Client, named), propose(s.Client, named)
+		person.Post(first+"/approve", nil).OK()
+		person.Post(second+"/approve", nil).Refused(409, "Only A Name")
+		person.Post(propose(s.Client, named)+"/approve", nil).OK() // this card warned of it
+
+		update := propose(s.Client, object{"action": "update", "id": made, "fields": object{"city": "Rome"}})
+		person.Post(propose(s.Client, object{"action": "delete", "id": made})+"/approve", nil).OK()
+		person.Post(update+"/approve", nil).Refused(409, "No company")
+	})
+}
+
+func TestProposalsAreChecked(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		id := create(s.Client, "companies", object{"name": "Acme", "domain": "acme.test"})
+		for change, want := range map[string]string{
+			`"fields":{"name":"X"}`:                                                 "action is required",
+			`"action":"update","fields":{"name":"X"}`:                               "id is required",
+			`"action":"create","fields":{"colour":"X"}`:                             "valid fields",
+			fmt.Sprintf(`"action":"update","id":%d,"fields":{"name":"Acme"}`, id):   "already has these values",
+			fmt.Sprintf(`"action":"delete","changes":[{"id":%d},{"id":%[1]d}]`, id): "changes[1]: The company",
+		} {
+			s.Post("/approvals", `{"object":"company","reason":"r",`+change+`}`).Refused(400, want)
+		}
+		keyWith(s, op.ChangesPropose).Post("/approvals", object{"object": "company", "action": "delete", "id": id, "reason": "r"}).Refused(403, "companies.view")
+
+		card := propose(s.Client, object{"action": "create", "changes": []object{
+			{"fields": object{"name": "ACME, Inc."}}, {"fields": object{"name": "Roadrunner", "website": "http://acme.test/x"}},
+			{"fields": object{"name": "Solo"}}, {"fields": object{"name": "Solo Ltd"}},
+		}})
+		s.Get(card).Has("warning_count", "3").
+			Has("changes.0.warnings", fmt.Sprintf(`["ACME, Inc. is a likely duplicate of company %d (Acme, acme.test)"]`, id))
+		s.SignIn(op.Admin).Post(card+"/approve", object{"skip": []int{0, 3}}).OK()
+		s.Get("/companies").Has("companies.#.name", `["Acme","Roadrunner","Solo"]`)
+	})
+}
+
+func TestLeadsBecomeCompaniesWithTheirSources(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		const list = "https://directory.test/bakers"
+		receipt, err := s.Records.ProposeCompanies(t.Context(), s.Operator("default"), "From a run.", []records.Lead{
+			{Name: "Crumb", URL: "https://crumb.test/", SourceURL: list, Fields: object{"rating": 4.5, "phone": "+47 1", "id": "7"}},
+			{Name: "Loaf", URL: "https://directory.test/loaf", SourceURL: list, Fields: object{"name": "Loaf", "tags": []any{"rye", "oat"}}},
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Get("/fields?object=company").Has("fields.#(custom==true)#", "[]")
+		s.SignIn(op.Admin).Post(path("approvals", receipt.ApprovalID)+"/approve", nil).OK()
+		crumb := only(s.Client, "companies", "crumb").Has("domain", `"crumb.test"`).Has("phone", `"+47 1"`).Has("source_id", "null").Has("custom_fields", `{"rating":4.5}`)
+		only(s.Client, "companies", "loaf").Has("domain", "null").Has("custom_fields", `{"Listing URL":"https://directory.test/loaf","tags":"rye, oat"}`)
+		s.Get(path("companies", crumb.Get("id").Int())+"/history").Has("history.0.source_url", `"`+list+`"`)
+	})
+}
+
+func TestOnlyOneOfTwoEditsOfAFieldHolds(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "employees": 5, "description": "a\nb"}))
+		var statuses [6]int
+		var editors sync.WaitGroup
+		for i := range statuses {
+			editors.Go(func() {
+				expected := object{"employees": "5", "city": nil, "description": "a\r\nb"}
+				statuses[i] = s.Do("PATCH", acme, object{"fields": object{"employees": 10 + i}, "expected": expected}).Status
+			})
+		}
+		editors.Wait()
+		if slices.Sort(statuses[:]); statuses != [...]int{200, 409, 409, 409, 409, 409} {
+			t.Errorf("the answers are %v", statuses)
+		}
+		stale := object{"fields": object{"name": "Beta"}, "expected": object{"name": "Old"}}
+		s.Do("PATCH", acme, stale).Refused(409, "has changed").Has("error.value", `"Acme"`)
+		keyWith(s, op.RecordsWrite).Do("PATCH", acme, stale).Refused(403, "companies.view")
+	})
+}

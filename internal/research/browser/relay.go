@@ -1,0 +1,286 @@
+package browser
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+	"golang.org/x/time/rate"
+
+	"errand/internal/core/egress"
+	"errand/internal/research/extract"
+	"errand/internal/research/extract/pager"
+)
+
+// Limits on what one page may fetch.
+const (
+	maxRequests    = 1000
+	maxTransferred = 128 << 20
+	maxInFlight    = 6
+	requestTimeout = 20 * time.Second
+	// A page asks for much as it opens. After that, scrolling must not ask a host for data faster than a reader could.
+	hostBurst = 50
+	hostRate  = 10 // a second
+)
+
+var errTooMuch = fmt.Errorf("the page passed the limit of %d requests or %d MB", maxRequests, maxTransferred>>20)
+
+// blankImage stands in for every image. A failed one would make scripts swap its address for a placeholder's.
+const blankImage = `<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>`
+
+// relay answers the browser's requests with an http.Client.
+type relay struct {
+	client *http.Client
+	frame  cdp.FrameID // the page's own
+	slots  chan struct{}
+
+	mu          sync.Mutex
+	requests    int
+	transferred int
+	pending     int
+	awaited     map[network.RequestID]bool
+	paces       map[string]*rate.Limiter // by host
+	lastActive  time.Time
+	page        *url.URL
+	pageErr     error // why the page's own document did not load
+	overdrawn   bool  // it passed a limit
+	// failures holds, for each endpoint whose last call for data failed, why. Those
+	// in broken failed from the start, and so are not where the rows come from.
+	failures map[string]error
+	broken   map[string]bool
+}
+
+func newRelay(client *http.Client, frame cdp.FrameID) *relay {
+	return &relay{client: client, frame: frame, page: &url.URL{}, slots: make(chan struct{}, maxInFlight), awaited: map[network.RequestID]bool{},
+		paces: map[string]*rate.Limiter{}, failures: map[string]error{}, broken: map[string]bool{}}
+}
+
+// start intercepts at the browser and not at the tab, which takes in frames and workers.
+func (r *relay) start(tab context.Context) error {
+	paused := chromedp.BrowserEvents(tab, fetch.RequestPaused)
+	go func() {
+		for event, err := range paused {
+			if err != nil {
+				return
+			}
+			r.answer(tab, &event)
+		}
+	}()
+	if _, err := chromedp.CallBrowser(tab, fetch.Enable, fetch.EnableParams{}); err != nil {
+		return err
+	}
+	return chromedp.Listen(tab, r.watch)
+}
+
+// watch follows requests as the page sees them. On a busy machine a request takes
+// a while to reach the relay, and its reply to come back; the page is not idle then.
+func (r *relay) watch(event any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch e := event.(type) {
+	case *network.EventRequestWillBeSent:
+		if isData(e.Type) && e.FrameID == r.frame {
+			r.awaited[e.RequestID] = true
+		}
+	case *network.EventResponseReceived:
+		r.arrive(e.RequestID)
+	case *network.EventLoadingFailed:
+		r.arrive(e.RequestID)
+	case *page.EventFrameNavigated:
+		if e.Frame.ID == r.frame {
+			clear(r.awaited)
+		}
+	}
+}
+
+func (r *relay) arrive(id network.RequestID) {
+	if r.awaited[id] {
+		delete(r.awaited, id)
+		r.lastActive = time.Now()
+	}
+}
+
+func isData(kind network.ResourceType) bool {
+	return kind == network.ResourceTypeXHR || kind == network.ResourceTypeFetch
+}
+
+func (r *relay) answer(tab context.Context, event *fetch.EventRequestPaused) {
+	// A reply fails only once the page has stopped wanting it, so errors are dropped.
+	refuse := func() {
+		_, _ = chromedp.CallBrowser(tab, fetch.FailRequest, fetch.FailRequestParams{RequestID: event.RequestID, ErrorReason: network.ErrorReasonBlockedByClient})
+	}
+	fulfil := func(reply fetch.FulfillRequestParams) {
+		reply.RequestID = event.RequestID
+		_, _ = chromedp.CallBrowser(tab, fetch.FulfillRequest, reply)
+	}
+	switch event.ResourceType {
+	case network.ResourceTypeImage:
+		fulfil(fetch.FulfillRequestParams{ResponseCode: http.StatusOK, Body: []byte(blankImage),
+			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "image/svg+xml"}}})
+	case network.ResourceTypeDocument, network.ResourceTypeScript, network.ResourceTypeStylesheet,
+		network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypePreflight, network.ResourceTypeOther:
+		if !r.admit() {
+			refuse()
+			return
+		}
+		go func() {
+			reply, err := r.fetch(tab, event.Request, r.delay(event, time.Now()))
+			r.record(event, reply, err)
+			if err != nil {
+				refuse()
+			} else {
+				fulfil(reply)
+			}
+			r.release()
+		}()
+	default: // fonts, video, beacons and streams hold no rows
+		refuse()
+	}
+}
+
+func (r *relay) admit() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.requests++; r.requests > maxRequests {
+		r.overdrawn = true
+		return false
+	}
+	r.pending++
+	return true
+}
+
+func (r *relay) release() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.pending--
+	r.lastActive = time.Now()
+}
+
+func (r *relay) record(event *fetch.EventRequestPaused, reply fetch.FulfillRequestParams, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.transferred += len(reply.Body)
+	status := int(reply.ResponseCode)
+	if status >= http.StatusBadRequest {
+		err = fmt.Errorf("HTTP %d", status)
+	}
+	address, unreadable := url.Parse(event.Request.URL)
+	if unreadable != nil || event.FrameID != r.frame {
+		return
+	}
+	switch endpoint := address.Host + strings.TrimRight(address.Path, "/0123456789"); {
+	case event.ResourceType == network.ResourceTypeDocument:
+		r.pageErr, r.page = err, address
+	case errors.Is(err, errTooMuch):
+		r.overdrawn = true
+	case !isData(event.ResourceType) || r.broken[endpoint] || !pager.SameSite(address, r.page):
+	case err == nil || status == http.StatusNotFound: // a 404 is how some lists end
+		delete(r.failures, endpoint)
+	default:
+		r.failures[endpoint] = err
+	}
+}
+
+// delay is how long a request must wait for its turn at its host. Scripts and styles, which a page needs once, do not wait.
+func (r *relay) delay(event *fetch.EventRequestPaused, now time.Time) time.Duration {
+	address, err := url.Parse(event.Request.URL)
+	if err != nil || event.ResourceType == network.ResourceTypeScript || event.ResourceType == network.ResourceTypeStylesheet {
+		return 0
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.paces[address.Host] == nil {
+		r.paces[address.Host] = rate.NewLimiter(hostRate, hostBurst)
+	}
+	return r.paces[address.Host].ReserveN(now, 1).DelayFrom(now)
+}
+
+func (r *relay) fetch(ctx context.Context, asked *network.Request, delay time.Duration) (reply fetch.FulfillRequestParams, err error) {
+	select {
+	case <-time.After(delay):
+	case <-ctx.Done():
+		return reply, ctx.Err()
+	}
+	select {
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+	case <-ctx.Done():
+		return reply, ctx.Err()
+	}
+	if r.state().transferred > maxTransferred {
+		return reply, errTooMuch
+	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	var body []byte
+	for _, part := range asked.PostDataEntries {
+		body = append(body, part.Bytes...)
+	}
+	request, err := http.NewRequestWithContext(ctx, asked.Method, asked.URL, bytes.NewReader(body))
+	if err != nil {
+		return reply, err
+	}
+	for name, text := range asked.Headers {
+		if !strings.EqualFold(name, "Accept-Encoding") { // the client unpacks only what it asked for itself
+			request.Header.Set(name, fmt.Sprint(text))
+		}
+	}
+	response, err := r.client.Do(request) //nolint:bodyclose // ReadBody closes it.
+	if err != nil {
+		return reply, err
+	}
+	for name, values := range response.Header {
+		for _, text := range values {
+			reply.ResponseHeaders = append(reply.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: text})
+		}
+	}
+	reply.ResponseCode, reply.ResponsePhrase = int64(response.StatusCode), "Relayed"
+	reply.Body, err = egress.ReadBody(response, extract.MaxBytes)
+	return reply, err
+}
+
+// traffic is a relay's state at one moment.
+type traffic struct {
+	transferred      int
+	idle             time.Duration // 0 while a request is open
+	pageErr, dataErr error
+}
+
+func (r *relay) state() traffic {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t := traffic{transferred: r.transferred, pageErr: r.pageErr}
+	if r.overdrawn {
+		t.dataErr = errTooMuch
+	} else if len(r.failures) > 0 {
+		t.dataErr = r.failures[slices.Min(slices.Collect(maps.Keys(r.failures)))]
+	}
+	if r.pending == 0 && len(r.awaited) == 0 {
+		t.idle = time.Since(r.lastActive)
+	}
+	return t
+}
+
+// forgetFailures drops what failed while the page loaded, such as a call for a
+// visitor's basket: only what fails after scrolling cuts the list short.
+func (r *relay) forgetFailures() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for endpoint := range r.failures {
+		r.broken[endpoint] = true
+	}
+	clear(r.failures)
+}

@@ -1,0 +1,253 @@
+package extract
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"errand/internal/base/value"
+	"errand/internal/research/extract/dom"
+)
+
+// settlePrice sees to it that "price" is the one to pay. On a record that is on
+// sale, a template often puts the former price where the only price stands on the rest.
+func (d *document) settlePrice(row *Row, f Field, found reading, rivalled bool, root *html.Node) {
+	if found.el != nil && !struck(found.el) && !rivalled {
+		return
+	}
+	now, was, sale := shownPrices(root)
+	switch {
+	case found.el == nil && now.el == nil && was.el != nil && !crossedOut(was.el):
+		d.set(row, f, was) // alone, a "regular" price is simply the price
+		return
+	case now.el == nil:
+		return
+	case now.el == found.el:
+	case isRangeTop(found.text):
+		// The top of a range, whose price is its bottom.
+	case found.el != nil && found.el != was.el && !struck(found.el):
+		// Only style tells the two apart, so go by the word "sale" and the amounts.
+		if low, high := d.amount(f, now), d.amount(f, found); !sale || low >= high || 5*low < high {
+			return
+		}
+		was = found
+	}
+	delete(row.Raw, f.Name)
+	d.set(row, f, now)
+	if _, ok := row.Fields[formerField]; !ok && d.amount(f, was) > d.amount(f, now) {
+		f.Name = formerField
+		d.set(row, f, was)
+	}
+}
+
+// settleOthers goes over a row's amounts besides its price. One that the saving or the discount
+// leads back to is the former price, and one that only says the price or the former price again is dropped.
+func (row *Row) settleOthers(fields []Field) {
+	price, _ := row.Fields[priceField].(float64)
+	saving, _ := row.Fields[savingField].(float64)
+	discount, _ := row.Fields[discountField].(float64)
+	for _, f := range fields {
+		if f.Type != typePrice || f.Name == priceField || f.Header != "" || otherAmount(f.Name) != "" {
+			continue
+		}
+		amount, ok := row.Fields[f.Name].(float64)
+		if _, foreign := row.Fields[f.Name+"_"+currencyField]; !ok || foreign {
+			continue
+		}
+		if row.Fields[formerField] == nil && amount > price && (math.Abs(amount-price-saving) < 0.011 || discount > 0 && math.Abs(100*(1-price/amount)-discount) < 1) {
+			row.Fields[formerField] = amount
+			row.keepRaw(formerField, cmp.Or(row.Raw[f.Name], fmt.Sprint(amount)))
+		}
+		if amount == price || f.Name != formerField && row.Fields[formerField] == amount {
+			delete(row.Fields, f.Name)
+			delete(row.Raw, f.Name)
+		}
+	}
+}
+
+func isRangeTop(text string) bool {
+	return strings.HasPrefix(text, "- ") || strings.HasPrefix(text, "– ")
+}
+
+func (d *document) amount(f Field, r reading) float64 {
+	typed, _ := f.parse(r, f.Or(d.convention))
+	amount, _ := typed.(float64)
+	return amount
+}
+
+// shownPrices finds a record's first current price and first former one, and whether it speaks of a reduction.
+func shownPrices(root *html.Node) (now, was reading, sale bool) {
+	cells := slices.DeleteFunc(appendCells(nil, cell{el: root}), func(c cell) bool { return c.attr != "" || c.unseen })
+	for i, c := range cells {
+		sale = sale || len(c.text) <= maxAround && (otherAmount(c.text) == savingField || hasWord(c.text, "sale") || c.text[0] == '-' && strings.HasSuffix(c.text, "%"))
+		if textType(c.text) != typePrice {
+			continue
+		}
+		label, after := "", ""
+		if i > 0 && len(cells[i-1].text) <= maxAround && !hasDigit(cells[i-1].text) {
+			label = cells[i-1].text
+		}
+		if i+1 < len(cells) {
+			after = cells[i+1].text
+		}
+		switch {
+		case struck(c.el) || formerWords(c.text) || formerLabel(label):
+			was = cmp.Or(was, reading{text: c.text, el: c.el})
+		case calledPrice(c) && !periodic(c.text, after):
+			now = cmp.Or(now, reading{text: c.text, el: c.el})
+		}
+	}
+	return now, was, sale
+}
+
+// calledPrice tells the price of a record from the other amounts in it: savings, shipping, instalments.
+func calledPrice(c cell) bool {
+	for n, up := c.el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
+		if otherAmount(classList(n)) != "" {
+			return false
+		}
+	}
+	_, m := value.ParsePrice(c.text, value.Convention{})
+	return !strings.HasPrefix(c.text, "-") && (m != value.No || saysFrom(c.text) || hasWord(c.text, "now", "sale", "starting", "price", "only"))
+}
+
+// saysFrom reports whether text gives its amount as the lowest of several.
+func saysFrom(text string) bool { return hasWord(text, "from", "ab", "desde", "dès") }
+
+// periodic reports whether an amount is paid by the month, going by its text and the text after it.
+func periodic(text, after string) bool {
+	return hasWord(text+" "+after[:min(len(after), 10)], "mo", "month", "monthly", "mtl", "mois", "mes")
+}
+
+// otherAmount is the name of an amount that is not the price, if text or markup says that it is one.
+func otherAmount(text string) string {
+	for word := range words(text) {
+		switch word {
+		case "save", "saving", "savings", "off", "reduction", "sparen", "ersparnis", "économisez":
+			return savingField
+		case "shipping", "delivery", "postage", "versand", "livraison", "envío":
+			return "shipping"
+		case "installment", "installments", "instalment", "financing":
+			return "instalment"
+		case "salary", "wage", "compensation", "gehalt", "salaire":
+			return "salary"
+		}
+	}
+	return ""
+}
+
+func (col *column) struck() bool {
+	return col.share(func(c cell) bool { return struck(c.el) || formerWords(c.text) }) > 0.5
+}
+
+func formerWords(text string) bool {
+	return hasWord(text, "was", "old", "original", "rrp", "msrp", "uvp", "statt", "former", "previous", "antes", "reg", "alter", "ancien")
+}
+
+func formerLabel(text string) bool {
+	return formerWords(text) || hasWord(text, "regular", "list", "compared", "comp", "retail")
+}
+
+// struck reports whether the page shows the price in el as a former one.
+func struck(el *html.Node) bool {
+	for n, up := el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
+		for class := range strings.FieldsSeq(classList(n)) {
+			if (formerWords(class) || hasWord(class, "compare", "before")) && !hasWord(class, "no", "has", "with") && !strings.Contains(class, ":") {
+				return true
+			}
+		}
+	}
+	return crossedOut(el)
+}
+
+func crossedOut(el *html.Node) bool {
+	for n, up := el, 0; n != nil && up < 4; n, up = n.Parent, up+1 {
+		if n.DataAtom == atom.Del || n.DataAtom == atom.S || n.DataAtom == atom.Strike {
+			return true
+		}
+		for _, a := range n.Attr {
+			a.Val = dom.Clip(a.Val)
+			styled := a.Key == "class" || a.Key == "style"
+			if strings.Contains(a.Key, "strike") || styled && up < 2 && containsAny(a.Val, "line-through", "trike", "STRIKE", "crossed") {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// splitAmount joins a price that is drawn in parts, "$" "12" "99", restoring the point that only the small type showed.
+func splitAmount(el *html.Node) (string, bool) {
+	var buffer [6]string
+	parts, ok := shortParts(el, buffer[:0], 0)
+	if !ok || len(parts) < 2 {
+		return "", false
+	}
+	text, signed, figures := "", false, 0
+	for i, part := range parts {
+		_, sign := value.Currency(part)
+		switch {
+		case sign && !signed:
+			signed = true
+			if hasLetter(part) && i > 0 {
+				part = " " + part
+			} else if hasLetter(part) {
+				part += " "
+			}
+		case hasDigit(part):
+			if figures++; figures == 2 && isDigit(part[0]) && isDigit(text[len(text)-1]) {
+				if len(part) < 2 || !isDigit(part[1]) || len(part) > 2 && isDigit(part[2]) {
+					return "", false
+				}
+				text += decimalMark(text)
+			}
+		case hasContent(part):
+			return "", false
+		}
+		text += part
+	}
+	if figures == 0 || figures > 2 {
+		return "", false
+	}
+	_, m := value.ParsePrice(strings.TrimRight(text, "* "), value.Convention{})
+	return text, m != value.No
+}
+
+// shortParts gathers the texts under el, giving up at once on anything too big to be a price.
+func shortParts(el *html.Node, parts []string, depth int) ([]string, bool) {
+	for c := el.FirstChild; c != nil; c = c.NextSibling {
+		switch {
+		case c.Type == html.TextNode:
+			text := strings.TrimSpace(c.Data)
+			if text == "" {
+				continue
+			}
+			if len(text) > 12 || len(parts) == cap(parts) {
+				return nil, false
+			}
+			parts = append(parts, text)
+		case c.Type != html.ElementNode:
+		case depth == 3 || !inline(c) || c.DataAtom == atom.A:
+			return nil, false
+		default:
+			var ok bool
+			if parts, ok = shortParts(c, parts, depth+1); !ok {
+				return nil, false
+			}
+		}
+	}
+	return parts, true
+}
+
+// decimalMark is the mark that whole does not use for its thousands.
+func decimalMark(whole string) string {
+	if strings.Contains(whole, ".") {
+		return ","
+	}
+	return "."
+}

@@ -1,0 +1,158 @@
+package extract
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"errand/internal/research/extract/pager"
+	"errand/internal/research/extract/structured"
+	"errand/internal/research/extract/wall"
+)
+
+// A source is a page of one of three sorts: HTML, data, or a file that cannot be read.
+type source interface {
+	// follow replays a recipe. The find has no rows when the page does not fit.
+	follow(*Recipe, wish) (find, error)
+	// discover learns recipes for about limit lists, the best first. With none, it says why.
+	discover(w wish, limit int) (finds []find, reason string, err error)
+	// finish adds the next page, and what stands in the way of the list.
+	finish(res *Result, list *find)
+}
+
+func open(page Page) (source, error) {
+	d := newDocument(page)
+	if structured.IsData(page.Body, page.Header.Get("Content-Type"), d.base) {
+		return dataSource{d}, nil
+	}
+	if kind := http.DetectContentType(page.Body); kind == "application/pdf" || strings.HasPrefix(kind, "image/") && kind != "image/bmp" {
+		return opaqueSource(kind), nil
+	}
+	return htmlSource{d}, d.parseHTML()
+}
+
+type htmlSource struct{ *document }
+
+func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
+	var (
+		rows []Row
+		note string
+	)
+	switch {
+	case !recipe.isHTML():
+		data := s.readData(structured.At(s.root, s.base, recipe.Format, recipe.Records), recipe)
+		rows, note = data.rows, data.note
+	case len(recipe.Fields) == 0:
+		completed := *recipe
+		rows, err := s.complete(&completed, w)
+		return find{recipe: &completed, rows: rows}, err
+	default:
+		var err error
+		if recipe, rows, err = s.replayFitting(recipe, w); len(rows) == 0 {
+			return find{}, err
+		}
+	}
+	for _, m := range recipe.Merge {
+		list := structured.At(s.root, s.base, m.Format, m.Records)
+		s.merge(rows, m, list, pairUp(rows, list.Records))
+	}
+	return find{recipe: recipe, rows: rows, note: note}, nil
+}
+
+// replayFitting returns the rows of a page that fits a recipe, and the recipe, extended if the records hold something new.
+func (s htmlSource) replayFitting(recipe *Recipe, w wish) (*Recipe, []Row, error) {
+	records, err := findRecords(s.root, recipe)
+	if err != nil {
+		return nil, nil, err
+	}
+	out, err := s.replay(records, recipe)
+	if err != nil || !recipe.Pinned && !out.fits(recipe) {
+		return nil, nil, err
+	}
+	if recipe.Pinned || recipe.Unread == 0 || out.unread <= recipe.Unread {
+		return recipe, out.rows, nil
+	}
+	extended, err := extend(recipe, records, w)
+	if err != nil {
+		return nil, nil, err
+	}
+	out, err = s.replay(records, extended)
+	extended.Unread = max(recipe.Unread, out.unread)
+	return extended, out.rows, err
+}
+
+func (s htmlSource) discover(w wish, limit int) ([]find, string, error) {
+	lists, subjects := structured.FromHTML(s.root, s.base)
+	c := s.chooser(w, subjects)
+	finds, reason, err := s.discoverHTML(c, limit)
+	if err != nil || (reason == reasonEmpty || reason == reasonMissing) && len(finds) == 0 {
+		return nil, reason, err
+	}
+	return s.withData(finds, lists, c, reason == reasonProse), reason, nil
+}
+
+// sureScore is the score from which a list is no part of a wall or of an empty shell.
+const sureScore = 2
+
+func (s htmlSource) finish(res *Result, list *find) {
+	if list == nil || res.Learnt && list.score > 0 && list.score < sureScore {
+		verdict := wall.Check(s.root)
+		if verdict.Blocked || verdict.NeedsBrowser && (list == nil || list.score < sureScore/3.0) && res.Reason != reasonEmpty {
+			*res = Result{Reason: verdict.Reason, Blocked: verdict.Blocked, NeedsBrowser: verdict.NeedsBrowser}
+		}
+	}
+	if res.Blocked {
+		return
+	}
+	next, scripted := pager.Find(s.root, s.base, s.address)
+	if res.Next = cmp.Or(next, pager.FromHeader(s.page.Header, s.address)); res.Next == "" && scripted && len(res.Rows) > 0 {
+		res.Reason, res.MoreByScript = reasonScripted, true
+	}
+}
+
+type dataSource struct{ *document }
+
+func (s dataSource) follow(recipe *Recipe, _ wish) (find, error) {
+	list, err := structured.BodyAt(s.page.Body, s.page.Header.Get("Content-Type"), s.base, recipe.Records)
+	if err != nil || list.Kind != recipe.Format {
+		return find{}, dataError(err)
+	}
+	return s.readData(list, recipe), nil
+}
+
+func (s dataSource) discover(w wish, limit int) ([]find, string, error) {
+	lists, err := structured.FromBody(s.page.Body, s.page.Header.Get("Content-Type"), s.base)
+	return s.discoverData(lists, w, limit), reasonNoData, dataError(err)
+}
+
+func (s dataSource) finish(res *Result, list *find) {
+	if list == nil {
+		return
+	}
+	switch res.Next = pager.FromHeader(s.page.Header, s.address); {
+	case res.Next != "":
+	case list.next != "":
+		res.Next = pager.Follow(list.next, s.address)
+	case list.recipe.Format == structured.JSON:
+		res.Next = pager.FromJSON(s.page.Body, s.address)
+	}
+}
+
+// An opaqueSource is the media type of a file that holds no markup and no data.
+type opaqueSource string
+
+func (opaqueSource) follow(*Recipe, wish) (find, error) { return find{}, nil }
+func (opaqueSource) finish(*Result, *find)              {}
+
+func (s opaqueSource) discover(wish, int) ([]find, string, error) {
+	return nil, "errand does not read files of type " + string(s), nil
+}
+
+func dataError(err error) error {
+	if errors.Is(err, structured.ErrTooLarge) {
+		return fmt.Errorf("%w: %w", ErrTooLarge, err)
+	}
+	return err
+}

@@ -1,0 +1,304 @@
+package extract
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	"errand/internal/research/extract/dom"
+)
+
+// A run is a stretch of text that a reader sees as one value: it ends at a
+// line break, or at a child element that stands for something of its own.
+
+// splitRuns calls run for each of el's own runs and child for each element
+// that is not part of one, in document order.
+func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
+	if c := el.FirstChild; c != nil && c.NextSibling == nil && c.Type == html.TextNode {
+		if text := tidy(c.Data); text != "" {
+			run(text)
+		}
+		return
+	}
+	if el.DataAtom == atom.Pre && !isListing(el) {
+		run(textOf(el))
+		return
+	}
+	if amount, ok := splitAmount(el); ok {
+		run(amount)
+		return
+	}
+	var text []byte
+	flush := func() {
+		if len(text) == 0 {
+			return
+		}
+		if s := trimJoins(tidy(string(text))); s != "" {
+			run(s)
+		}
+		text = text[:0]
+	}
+	own := ownTextLen(el)
+	if own == 0 && isPhrase(el) {
+		run(textOf(el))
+		return
+	}
+	for c := el.FirstChild; c != nil; c = c.NextSibling {
+		switch {
+		case c.Type == html.TextNode:
+			if own > 0 {
+				text = append(text, c.Data...)
+			}
+		case c.Type != html.ElementNode || unread(c):
+		case own > 0 && melts(c, own):
+			text = appendText(text, c)
+		default:
+			flush()
+			child(c)
+		}
+	}
+	flush()
+}
+
+// isListing reports whether a <pre> lays out links, as an index of files does.
+func isListing(pre *html.Node) bool {
+	links := 0
+	for c := range pre.ChildNodes() {
+		if c.DataAtom == atom.A && dom.HasAttr(c, "href") {
+			links++
+		}
+	}
+	return links > 2
+}
+
+// trimJoins drops the punctuation that only ties a run to its neighbours.
+func trimJoins(s string) string {
+	const joins = ",;|·•»–—-/"
+	s = strings.TrimSuffix(strings.TrimPrefix(s, ". "), " [")
+	if r, size := utf8.DecodeRuneInString(s); strings.HasPrefix(s[size:], " ") && strings.ContainsRune(joins, r) {
+		s = s[size+1:]
+	}
+	if r, size := utf8.DecodeLastRuneInString(s); strings.HasSuffix(s[:len(s)-size], " ") && strings.ContainsRune(joins, r) {
+		s = s[:len(s)-size-1]
+	}
+	return strings.TrimSuffix(s, ",")
+}
+
+func ownTextLen(el *html.Node) (n int) {
+	for c := el.FirstChild; c != nil; c = c.NextSibling {
+		if c.Type == html.TextNode {
+			n += len(strings.TrimSpace(c.Data))
+		}
+	}
+	return n
+}
+
+// isPhrase reports whether el's children are one phrase cut into like pieces, by
+// highlighting or by an editor: so in a name, or where the spaces are inside the pieces.
+func isPhrase(el *html.Node) bool {
+	var first *html.Node
+	count, spaced := 0, 0
+	for c := el.FirstChild; c != nil; c = c.NextSibling {
+		if c.DataAtom == atom.Br && isHeading(el) {
+			spaced++
+			continue
+		}
+		if c.Type != html.ElementNode || c.DataAtom == atom.Wbr {
+			continue
+		}
+		if first == nil {
+			first = c
+		}
+		if !emphasis(c) && c.DataAtom != atom.Span || c.DataAtom != first.DataAtom || c.FirstChild == nil || classList(c) != classList(first) {
+			return false
+		}
+		if text := c.FirstChild; text.NextSibling == nil && text.Type == html.TextNode && !strings.Contains(text.Data, "\n") &&
+			strings.TrimRight(text.Data, " \u00a0") != text.Data && !endsWithColon(strings.TrimSpace(text.Data)) && !strings.HasPrefix(text.Data, " ") {
+			spaced++
+		}
+		count++
+	}
+	return count > 1 && (names(el) && emphasis(first) || spaced >= count-1 && (isHeading(el) || !dom.HasAttr(first, "class")))
+}
+
+// proseLen is the own text, in bytes, from which an element is a passage whose links are just words.
+const proseLen = 90
+
+// melts reports whether el only styles some words of the text around it, which is own bytes long.
+func melts(el *html.Node, own int) bool {
+	switch {
+	case el.DataAtom == atom.Wbr:
+		return true
+	case el.DataAtom == atom.A:
+		return own >= proseLen && inSentence(el) && inLongLine(el) && (len(textOf(el)) < maxAround || !isOnlyLink(el)) // not the title in a citation
+	case !emphasis(el) && el.DataAtom != atom.Span && el.DataAtom != atom.Font:
+		return false
+	}
+	for d := range el.Descendants() {
+		if d.Type == html.ElementNode && !emphasis(d) && d.DataAtom != atom.Span && d.DataAtom != atom.Font {
+			return false
+		}
+	}
+	text := textOf(el)
+	switch {
+	case text == "":
+		return true
+	case endsWithColon(text) && !names(el.Parent):
+		return false
+	case hasWord(classList(el), "highlight", "hit", "hl", "match", "keyword"):
+		return true
+	case names(el.Parent):
+		// At either end of a name stand its date, its price or its category.
+		if typ := textType(text); typ == typeDate || typ == typePrice {
+			return inSentence(el)
+		}
+		return inSentence(el) || strings.HasSuffix(text, "/") || emphasis(el) || !dom.HasAttr(el, "class") && (el.DataAtom == atom.Font || dom.HasAttr(el, "style"))
+	case el.DataAtom == atom.Sup || el.DataAtom == atom.Sub || el.DataAtom == atom.Mark:
+		return true
+	case len(text) >= maxAround && standsApart(el):
+		return false
+	}
+	// In the middle of a sentence, or a figure beside its unit: "<b>12</b> replies".
+	return inSentence(el) && (own >= proseLen || emphasis(el)) || len(text) <= 6 && own <= 16 && classList(el) == ""
+}
+
+// inSentence reports whether words, not separators or a label, stand on both sides of el.
+func inSentence(el *html.Node) bool {
+	before, after := el.PrevSibling, el.NextSibling
+	if before == nil || after == nil || before.Type != html.TextNode || after.Type != html.TextNode {
+		return false
+	}
+	lead := strings.TrimSpace(before.Data)
+	return hasContent(lead) && !endsWithColon(lead) && strings.TrimSpace(after.Data) != ""
+}
+
+// inLongLine reports whether el's own line, between breaks, is long enough to be a passage.
+func inLongLine(el *html.Node) bool {
+	length := 0
+	for _, step := range []func(*html.Node) *html.Node{
+		func(n *html.Node) *html.Node { return n.PrevSibling },
+		func(n *html.Node) *html.Node { return n.NextSibling },
+	} {
+		for n := step(el); n != nil && n.DataAtom != atom.Br && length < proseLen; n = step(n) {
+			if n.Type == html.TextNode {
+				length += len(strings.TrimSpace(n.Data))
+			}
+		}
+	}
+	return length >= proseLen && el.Parent.DataAtom != atom.Pre
+}
+
+// standsApart reports whether punctuation sets el off from the words on both sides, as it does the title in a citation.
+func standsApart(el *html.Node) bool {
+	if !inSentence(el) {
+		return false
+	}
+	before, _ := utf8.DecodeLastRuneInString(strings.TrimSpace(el.PrevSibling.Data))
+	after, _ := utf8.DecodeRuneInString(strings.TrimSpace(el.NextSibling.Data))
+	return strings.ContainsRune(`.,)"“`, before) && strings.ContainsRune(`.,("”`, after)
+}
+
+func emphasis(el *html.Node) bool {
+	switch el.DataAtom {
+	case atom.B, atom.Strong, atom.Em, atom.I, atom.Mark, atom.U, atom.Sup, atom.Sub, atom.Abbr, atom.Code, atom.Q, atom.Wbr:
+		return true
+	}
+	return false
+}
+
+// names reports whether el is a link or a heading, whose text is one name.
+func names(el *html.Node) bool { return el.DataAtom == atom.A || isHeading(el) }
+
+func isHeading(el *html.Node) bool {
+	switch el.DataAtom {
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		return true
+	}
+	return false
+}
+
+// unread reports whether el holds code, drawings or a control's options rather than the page's text.
+func unread(el *html.Node) bool {
+	switch el.DataAtom {
+	case atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Svg, atom.Select, atom.Datalist,
+		atom.Textarea, atom.Iframe, atom.Head, atom.Title, atom.Rt, atom.Rp, atom.Annotation, atom.Noframes, atom.Noembed:
+		return true
+	}
+	return false
+}
+
+// textOf is all the text under el.
+func textOf(el *html.Node) string {
+	if c := el.FirstChild; c != nil && c.NextSibling == nil && c.Type == html.TextNode {
+		return tidy(c.Data)
+	}
+	return tidy(string(appendText(nil, el)))
+}
+
+func appendText(text []byte, el *html.Node) []byte {
+	for c := el.FirstChild; c != nil; c = c.NextSibling {
+		switch {
+		case c.Type == html.TextNode:
+			text = append(text, c.Data...)
+		case c.Type != html.ElementNode || unread(c):
+		case inline(c):
+			text = appendText(text, c)
+		default:
+			text = append(appendText(append(text, ' '), c), ' ')
+		}
+	}
+	return text
+}
+
+func inline(el *html.Node) bool {
+	switch el.DataAtom {
+	case atom.A, atom.Span, atom.Font, atom.Small, atom.Bdi, atom.Time, atom.Ruby, atom.Cite:
+		return true
+	}
+	return emphasis(el)
+}
+
+// tidy collapses white space, and allocates only when there is some to collapse.
+func tidy(s string) string {
+	s = strings.TrimFunc(s, blank)
+	spaced := false
+	for _, r := range s {
+		if r > ' ' && r < utf8.RuneSelf || !blank(r) {
+			spaced = false
+			continue
+		}
+		if spaced || r != ' ' {
+			return strings.Join(strings.FieldsFunc(s, blank), " ")
+		}
+		spaced = true
+	}
+	return s
+}
+
+func blank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
+
+// hasContent tells a value from the punctuation between values.
+func hasContent(s string) bool {
+	return strings.ContainsFunc(s, func(r rune) bool {
+		return unicode.IsLetter(r) || unicode.IsNumber(r) || r > unicode.MaxLatin1 && strings.ContainsRune("★☆✓✔✗✘", r)
+	})
+}
+
+func hasLetter(s string) bool { return strings.ContainsFunc(s, unicode.IsLetter) }
+func isDigit(c byte) bool     { return c >= '0' && c <= '9' }
+
+func hasDigit(s string) bool {
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+func endsWithColon(s string) bool { return strings.HasSuffix(s, ":") || strings.HasSuffix(s, "：") }
+
+func classList(el *html.Node) string { return dom.Clip(dom.Attr(el, "class")) }

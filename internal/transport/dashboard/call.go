@@ -1,0 +1,108 @@
+package dashboard
+
+import (
+	"cmp"
+	"net/url"
+	"strings"
+
+	"errand/internal/core/op"
+	"errand/internal/transport/rest"
+)
+
+// call runs an operation as the person. Its input is url.Values, or anything that encodes to the arguments.
+func call[Out any](v *visit, operation string, in any) (Out, error) {
+	if params, ok := in.(url.Values); ok {
+		return send[Out](v, operation, &op.Request{Params: params})
+	}
+	return op.Do[Out](v.r.Context(), v.Gate, v.Caller, op.ViaDashboard, operation, in)
+}
+
+// callWith adds the named values to an input, for the gate to read as their types.
+func callWith[Out any](v *visit, operation string, in any, fields ...string) (out Out, err error) {
+	input, err := op.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	return send[Out](v, operation, &op.Request{Input: input, Params: v.params(fields...)})
+}
+
+func send[Out any](v *visit, operation string, r *op.Request) (Out, error) {
+	r.Caller, r.Via = v.Caller, op.ViaDashboard
+	return op.Send[Out](v.r.Context(), v.Gate, operation, r)
+}
+
+// load is call for the parts of a page: after a failure it does nothing, and the page shows that failure.
+func load[Out any](v *visit, operation string, in any) (out Out) {
+	if v.failed == nil {
+		out, v.failed = call[Out](v, operation, in)
+	}
+	return out
+}
+
+// loadIfAllowed is load for a part that the page can do without.
+func loadIfAllowed[Out any](v *visit, operation string, in any) (out Out) {
+	if !v.May(operation) {
+		return out
+	}
+	return load[Out](v, operation, in)
+}
+
+// show is a page that shows the result of one operation, called with the named values.
+func show(page, title, operation string, fields ...string) handler {
+	return func(v *visit) error { return v.page(page, title, load[any](v, operation, v.params(fields...))) }
+}
+
+// An action is a form that calls one operation with its Fields, and then leads
+// to the path Then, in which {name} stands for a field's or a wildcard's value.
+type action struct {
+	Operation, Fields, Then, Notice string
+}
+
+func (a action) run(v *visit) error {
+	if _, err := call[any](v, a.Operation, v.params(strings.Fields(a.Fields)...)); err != nil {
+		return err
+	}
+	steps := strings.Split(a.Then, "/")
+	for i, step := range steps {
+		if strings.HasPrefix(step, "{") {
+			steps[i] = url.PathEscape(v.Value(strings.Trim(step, "{}")))
+		}
+	}
+	return v.done(strings.Join(steps, "/"), a.Notice)
+}
+
+// reveal is a form whose result is shown in place and never again, as a secret must be.
+func reveal(page, block, operation string, fields ...string) handler {
+	return func(v *visit) error { return v.fragment(page, block, load[any](v, operation, v.params(fields...))) }
+}
+
+// download streams the file that an operation answers with.
+func (v *visit) download(operation string, in any) error {
+	out, err := call[op.Downloader](v, operation, in)
+	if err != nil {
+		return err
+	}
+	file := out.Download()
+	if file == nil {
+		return op.Invalid("Choose a format to export")
+	}
+	file.Filename = cmp.Or(file.Filename, "export")
+	rest.WriteDownload(v.w, file)
+	return nil
+}
+
+// eitherMode leads a link that names no mode to test mode, if that holds what it is about.
+func eitherMode(h handler) handler {
+	return func(v *visit) error {
+		err := h(v)
+		if op.CodeOf(err) != op.CodeNotFound || v.Test() {
+			return err
+		}
+		test := *v
+		test.Caller, test.Base, test.failed, test.probing = v.Caller.InMode(true), testBase, nil, true
+		if h(&test) != nil {
+			return err
+		}
+		return v.goTo(test.here(v.r.URL.Query()))
+	}
+}

@@ -1,0 +1,34 @@
+package dashboard
+
+import (
+	"errand/internal/functions/telephony"
+)
+
+type telephonyPage struct {
+	telephony.Shown
+	// The page shows one of these two lists at a time.
+	Texts   telephony.Texts
+	OptOuts telephony.OptOuts
+}
+
+func telephonySettings(v *visit) error {
+	page := telephonyPage{Shown: load[telephony.Shown](v, "get_telephony", nil)}
+	if v.Value("list") == "texts" {
+		page.Texts = loadIfAllowed[telephony.Texts](v, "list_texts", v.params("cursor"))
+	} else {
+		page.OptOuts = loadIfAllowed[telephony.OptOuts](v, "list_opt_outs", v.params("cursor"))
+	}
+	return v.page("telephony", "Telephony", page)
+}
+
+func updateTelephony(v *visit) error {
+	change := v.params("consent", "quiet_from", "quiet_until", "texts_per_hour", "texts_per_day")
+	// These are sent even when empty, which clears them.
+	for _, name := range []string{"account_sid", "auth_token", "from", "base_url"} {
+		change.Set(name, v.Value(name))
+	}
+	if _, err := call[telephony.Shown](v, "update_telephony", change); err != nil {
+		return err
+	}
+	return v.done("/settings/telephony", "Telephony settings saved.")
+}

@@ -1,0 +1,181 @@
+package dashboard
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"errand/internal/core/op"
+	"errand/internal/transport/rest"
+)
+
+// A handler answers one visit. An error that it returns is shown to the person.
+type handler func(*visit) error
+
+// A visit is one request. Templates see its exported fields and methods.
+type visit struct {
+	*Dashboard
+	Caller *op.Caller
+	// Base starts every link, and carries the mode. Path is the rest of the address.
+	Base, Path string
+
+	w http.ResponseWriter
+	r *http.Request
+	// failed is the first error of a load.
+	failed error
+	// probing finds out whether a page exists, without sending it.
+	probing bool
+}
+
+// maxForm is room for a pasted OpenAPI document. Files are streamed, and have their operations' limits.
+const maxForm = 32 << 20
+
+// pathLetters are all that ids and names need. Pages build their forms' actions from the path, where an escape could aim one elsewhere.
+const pathLetters = "/-_0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+func (d *Dashboard) serve(base string, h handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v := &visit{Dashboard: d, Base: base, Path: strings.TrimPrefix(r.URL.Path, base), w: w, r: r}
+		err := v.identify()
+		if err == nil && (r.URL.RawPath != "" || strings.Trim(r.URL.Path, pathLetters) != "") {
+			err = errNoPage()
+		}
+		if err == nil {
+			err = v.readForm()
+		}
+		if err == nil {
+			err = h(v)
+		}
+		if err != nil {
+			v.refuse(d.Gate.Public(r.Context(), &op.Request{}, err))
+		}
+	})
+}
+
+func (v *visit) readForm() error {
+	if strings.HasPrefix(v.r.Header.Get("Content-Type"), "application/x-www-form-urlencoded") {
+		limit := int64(maxForm)
+		if !v.SignedIn() {
+			limit = op.DefaultMaxBody
+		}
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
+	}
+	// When the body is a file, the script sends the other fields in a header, which keeps them out of access logs.
+	beside, err := url.ParseQuery(v.r.Header.Get("Errand-Fields"))
+	if err := cmp.Or(err, v.r.ParseForm()); err != nil {
+		return op.Invalid("The form or address cannot be read: %v", err)
+	}
+	if v.r.Method == http.MethodPost {
+		v.r.Form = maps.Clone(v.r.PostForm) // what a form does is never decided by a query, which a link can supply
+	}
+	maps.Copy(v.r.Form, beside)
+	return nil
+}
+
+// scripted tells whether our script sent the request, and so shows the answer itself.
+func (v *visit) scripted() bool { return v.r.Header.Get("Errand-Script") != "" }
+
+func (v *visit) refuse(e *op.Error) {
+	if v.scripted() {
+		rest.WriteError(v.w, e)
+		return
+	}
+	rest.SetRetryAfter(v.w, e)
+	if err := v.render(e.Code.Status(), "problem", "layout", http.StatusText(e.Code.Status()), e); err != nil {
+		http.Error(v.w, e.Message, e.Code.Status())
+	}
+}
+
+// Value is a wildcard of the path, or a field of the form or the query.
+func (v *visit) Value(name string) string {
+	return cmp.Or(v.r.PathValue(name), strings.TrimSpace(v.r.Form.Get(name)))
+}
+
+// params gathers the named values that are not empty, as arguments for the gate to read.
+func (v *visit) params(names ...string) url.Values {
+	params := url.Values{}
+	for _, name := range names {
+		if given := v.r.Form[name]; len(given) > 1 {
+			params[name] = given
+		} else if text := v.Value(name); text != "" {
+			params.Set(name, text)
+		}
+	}
+	return params
+}
+
+// lines reads a field of NAME=value lines.
+func (v *visit) lines(field string) map[string]string {
+	values := map[string]string{}
+	for line := range strings.Lines(v.Value(field)) {
+		if name, value, found := strings.Cut(line, "="); found {
+			values[strings.TrimSpace(name)] = strings.TrimSpace(value)
+		}
+	}
+	return values
+}
+
+// Origin is this server's address, as the browser spells it.
+func (v *visit) Origin() string { return rest.Origin(v.PublicURL, v.r) }
+
+// May tells whether the person has the scopes of an operation.
+func (v *visit) May(operation string) bool {
+	o := v.Gate.Find(operation)
+	return o != nil && v.Caller.Scopes.Has(o.Scopes)
+}
+
+// need refuses a page that serves only to call an operation which the person may not.
+func (v *visit) need(operation string) error { return v.Caller.Need(v.Gate.Find(operation).Scopes) }
+
+// Kept is this page's query, back on the first page and without the named values.
+func (v *visit) Kept(without ...string) url.Values {
+	query := v.r.URL.Query()
+	for _, name := range append(without, "cursor", "trail") {
+		query.Del(name)
+	}
+	return query
+}
+
+// Only is the named part of this page's query. A form that changes something carries no more, since anyone can write a link.
+func (v *visit) Only(names ...string) url.Values {
+	query := v.r.URL.Query()
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return !slices.Contains(names, name) })
+	return query
+}
+
+// With is this page's address with some of its query replaced.
+func (v *visit) With(pairs ...string) string {
+	query := v.Kept()
+	for pair := range slices.Chunk(pairs, 2) {
+		if query.Set(pair[0], pair[1]); pair[1] == "" {
+			query.Del(pair[0])
+		}
+	}
+	return v.here(query)
+}
+
+func (v *visit) here(query url.Values) string {
+	return (&url.URL{Path: v.Base + v.Path, RawQuery: query.Encode()}).String()
+}
+
+// goTo sends the browser to an address. The script navigates by itself, since it cannot see where a redirect leads.
+func (v *visit) goTo(address string) error {
+	v.w.Header().Set("Location", address)
+	if v.scripted() {
+		v.w.WriteHeader(http.StatusNoContent)
+	} else {
+		v.w.WriteHeader(http.StatusSeeOther)
+	}
+	return nil
+}
+
+// done leads to a path in this mode, where the notice is shown once.
+func (v *visit) done(path, notice string) error {
+	if notice != "" {
+		v.setCookie(noticeCookie, url.QueryEscape(notice), noticeLife)
+	}
+	return v.goTo(v.Base + path)
+}
