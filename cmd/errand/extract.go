@@ -12,7 +12,6 @@ import (
 	"errand/internal/base/value"
 	"errand/internal/core/egress"
 	"errand/internal/core/model"
-	"errand/internal/research"
 	"errand/internal/research/browser"
 	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
@@ -160,7 +159,7 @@ type modelAdvisor struct {
 }
 
 func (a *modelAdvisor) Advise(q extract.Question) (extract.Advice, error) {
-	advice, cost, err := research.Advise(a.ctx, a.client, q, a.left)
+	advice, cost, err := crawl.Advise(a.ctx, a.client, q, a.left)
 	a.left -= cost
 	outcome := "chose the list and named its fields"
 	if err != nil {

@@ -12,13 +12,15 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/research"
 	"errand/internal/research/browser"
+	"errand/internal/research/followup"
 	"errand/internal/research/monitor"
+	"errand/internal/research/run"
 	"errand/internal/research/websearch"
 )
 
 // ResearchConfig is the settings of research, and of the model that it shares with the Desk.
 type ResearchConfig struct {
-	Research   research.Settings  `embed:""`
+	Research   run.Settings       `embed:""`
 	Search     websearch.Settings `embed:"" group:"Research"`
 	Browser    browser.Settings   `embed:"" group:"Research"`
 	Model      model.Settings     `embed:"" group:"Model"`
@@ -50,16 +52,18 @@ func (a *App) wireResearch(context.Context) error {
 		return err
 	}
 	a.Egress.Recordings = func(op.Space) http.RoundTripper { return recordings }
-	a.Research, err = research.New(research.Config{
+	engine, err := run.New(run.Config{
 		Settings: config.Research, Search: config.Search, Browser: config.Browser,
 		Model: a.Model(op.NoSpace), Recordings: recordings, PublicURL: a.Config.PublicURL,
-		DB: a.DB, Jobs: a.Jobs, Ledger: a.Ledger, Egress: a.Egress, Records: a.Records,
+		DB: a.DB, Jobs: a.Jobs, Ledger: a.Ledger, Egress: a.Egress,
 	})
 	if err != nil {
 		return err
 	}
+	a.Research = research.New(engine, a.Records)
 	a.Monitors = monitor.New(a.DB, a.Jobs, a.Access, a.Research, a.Webhooks)
 	a.Gate.Add(a.Research.Ops()...)
+	a.Gate.Add(followup.New(a.Research).Ops()...)
 	a.Gate.Add(a.Monitors.Ops()...)
 	a.samples = append(a.samples, func(ctx context.Context, operator *op.Caller) error { return sample.Seed(ctx, a.Gate, operator) })
 	return nil

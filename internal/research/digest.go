@@ -17,6 +17,7 @@ import (
 	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
 	"errand/internal/research/question"
+	"errand/internal/research/session"
 )
 
 // topRows is the most rows that a digest shows.
@@ -24,13 +25,13 @@ const topRows = 25
 
 // A Summary is a run in one line.
 type Summary struct {
-	SessionID string     `json:"session_id"`
-	Status    Status     `json:"status" jsonschema:"running, answered, abstained, failed or cancelled."`
-	Query     string     `json:"query"`
-	Records   int        `json:"records"`
-	Qualified int        `json:"qualified"`
-	Spend     money.USD  `json:"spend_usd"`
-	CreatedAt store.Time `json:"created_at"`
+	SessionID string         `json:"session_id"`
+	Status    session.Status `json:"status" jsonschema:"running, answered, abstained, failed or cancelled."`
+	Query     string         `json:"query"`
+	Records   int            `json:"records"`
+	Qualified int            `json:"qualified"`
+	Spend     money.USD      `json:"spend_usd"`
+	CreatedAt store.Time     `json:"created_at"`
 }
 
 // A Digest is a run's progress, and in the end its answer. Its size does not grow with the run.
@@ -46,11 +47,11 @@ type Digest struct {
 	Sources    []Receipt        `json:"sources" jsonschema:"Their spend adds up to spend_usd."`
 	RefreshOf  string           `json:"refresh_of,omitempty"`
 	ReaimOf    string           `json:"reaim_of,omitempty"`
-	Diff       *Diff            `json:"diff,omitempty"`
+	Diff       *session.Diff    `json:"diff,omitempty"`
 	FinishedAt store.Time       `json:"finished_at,omitzero"`
 	ResultURL  string           `json:"result_url" jsonschema:"Every row: as JSON with a key, and as a page in a browser."`
 	Fields     filter.Fields    `json:"fields,omitempty" jsonschema:"What get_rows can filter and sort on."`
-	Rows       []*Row           `json:"rows" jsonschema:"The best qualified rows, once the run has ended."`
+	Rows       []*session.Row   `json:"rows" jsonschema:"The best qualified rows, once the run has ended."`
 	op.More
 }
 
@@ -74,8 +75,8 @@ type Unchecked struct {
 	Reasons []string `json:"reasons" jsonschema:"Also what was assumed of the question, and presumed of rows."`
 }
 
-// addDoubts states the commonest causes for which rows are undecided or presumed.
-func (u *Unchecked) addDoubts(rows map[string]int) {
+// AddDoubts states the commonest causes for which rows are undecided or presumed.
+func (u *Unchecked) AddDoubts(rows map[string]int) {
 	const most = 10
 	doubts := slices.SortedFunc(maps.Keys(rows), func(a, b string) int { return cmp.Or(rows[b]-rows[a], cmp.Compare(a, b)) })
 	for _, doubt := range doubts[:min(len(doubts), most)] {
@@ -93,22 +94,22 @@ type Poll struct {
 }
 
 func (s *Service) getSession(ctx context.Context, c *op.Caller, in Poll) (Digest, error) {
-	r, err := s.await(ctx, c.Space, in.SessionID, time.Duration(in.Wait*float64(time.Second)))
+	r, err := s.Await(ctx, c.Space, in.SessionID, time.Duration(in.Wait*float64(time.Second)))
 	if err != nil {
 		return Digest{}, err
 	}
 	d := Digest{
-		Summary: r.summary(), Stage: r.Stage, Reason: r.Reason, Parsed: r.latestAim().Question, MaxSpend: r.Ceiling, Duplicates: r.Standings[merged],
-		Unchecked: r.unchecked(), Sources: r.receipts(), Diff: r.Diff, FinishedAt: r.Finished, Rows: []*Row{},
-		ResultURL: s.resultURL(r), ReaimOf: r.reaimOf(),
+		Summary: summaryOf(r), Stage: r.Stage, Reason: r.Reason, Parsed: r.LatestAim().Question, MaxSpend: r.Ceiling, Duplicates: r.Verdicts[session.Merged],
+		Unchecked: UncheckedOf(r), Sources: receiptsOf(r), Diff: r.Diff, FinishedAt: r.Finished, Rows: []*session.Row{},
+		ResultURL: s.ResultURL(r), ReaimOf: r.ReaimOf(),
 	}
 	if d.Query = r.Query; r.Refresh {
 		d.RefreshOf = r.Parent
 	}
-	if r.Status == Running {
+	if r.Status == session.Running {
 		return d, nil
 	}
-	d.Fields = r.Census.fields()
+	d.Fields = r.FieldKinds.Fields()
 	limit := topRows
 	if len(r.Aims) == 1 && d.Parsed != nil && d.Parsed.Limit > 0 {
 		limit = min(limit, d.Parsed.Limit)
@@ -119,34 +120,31 @@ func (s *Service) getSession(ctx context.Context, c *op.Caller, in Poll) (Digest
 	if d.Qualified == 0 && d.Unchecked.Rows > 0 {
 		d.Note = `no row is known to qualify, but some may: get_rows with verdict "unchecked" lists them`
 	}
-	rows, err := s.page(ctx, r, selection{span: qualifiedRows}, 0, limit)
+	rows, err := s.page(ctx, r, selection{Span: session.QualifiedRows}, 0, limit)
 	if err != nil {
 		return Digest{}, err
 	}
-	d.Rows = fitRows(d, rows.Rows)
+	d.Rows = FitRows(d, rows.Rows)
 	d.More = more(len(d.Rows), d.Qualified)
 	return d, nil
 }
 
-// fitRows keeps the rows that fit a reply beside the rest of it.
-func fitRows[T any](rest any, rows []T) []T {
+// FitRows keeps the rows that fit a reply beside the rest of it.
+func FitRows[T any](rest any, rows []T) []T {
 	const slack = 200 // for the cursor
 	encoded, _ := op.Marshal(rest)
 	return rows[:fit.Count(rows, fit.Reply-len(encoded)-slack)]
 }
 
-func (s *Service) sessionURL(r *run) string { return s.PublicURL + "/sessions/" + r.ID }
-func (s *Service) resultURL(r *run) string  { return s.sessionURL(r) + "/rows?format=json" }
-
-func (r *run) summary() Summary {
+func summaryOf(r *session.Run) Summary {
 	query, cut := fit.Text(r.Query, 120)
 	if cut {
 		query += "…"
 	}
-	return Summary{r.ID, r.Status, query, r.rows(everyRow), r.rows(qualifiedRows), r.Spent, r.Created}
+	return Summary{r.ID, r.Status, query, r.Rows(session.AllRows), r.Rows(session.QualifiedRows), r.Spent, r.Created}
 }
 
-func (r *run) receipts() []Receipt {
+func receiptsOf(r *session.Run) []Receipt {
 	receipts := []Receipt{}
 	for _, src := range r.Sources {
 		at := src.Cursor
@@ -161,7 +159,7 @@ func (r *run) receipts() []Receipt {
 	}
 	for _, used := range []struct {
 		kind string
-		service
+		session.Usage
 	}{{"search", r.Search}, {"model", r.Model}} {
 		if used.Spent > 0 || used.Trouble != "" {
 			receipts = append(receipts, Receipt{Kind: used.kind, Status: cmp.Or(used.Status, crawl.OK), Reason: used.Trouble, Spend: used.Spent})
@@ -170,9 +168,9 @@ func (r *run) receipts() []Receipt {
 	return receipts
 }
 
-func (r *run) unchecked() Unchecked {
-	u := Unchecked{Rows: r.Standings[unchecked], Reasons: []string{}}
-	if r.Status == Abstained {
+func UncheckedOf(r *session.Run) Unchecked {
+	u := Unchecked{Rows: r.Verdicts[session.Unchecked], Reasons: []string{}}
+	if r.Status == session.Abstained {
 		return u
 	}
 	for _, a := range r.Aims {
@@ -180,22 +178,22 @@ func (r *run) unchecked() Unchecked {
 			u.Reasons = append(u.Reasons, a.Question.Caveats()...)
 		}
 	}
-	u.addDoubts(r.Doubts)
-	if len(r.Census) == maxFields {
-		u.Reasons = append(u.Reasons, fmt.Sprintf("filters, CSV and XLSX know only the first %d fields; JSON has them all", maxFields))
+	u.AddDoubts(r.Doubts)
+	if len(r.FieldKinds) == session.MaxFields {
+		u.Reasons = append(u.Reasons, fmt.Sprintf("filters, CSV and XLSX know only the first %d fields; JSON has them all", session.MaxFields))
 	}
-	for _, receipt := range r.receipts() {
+	for _, receipt := range receiptsOf(r) {
 		// A page on which no list was found may still have one, or lead to one.
 		bare := receipt.Status == crawl.Empty && receipt.Stale == 0 && (extract.SaysEmpty(receipt.Reason) || receipt.Reason == crawl.AlreadyRead)
 		switch {
-		case receipt.Reason == "", bare && r.rows(everyRow) > 0:
+		case receipt.Reason == "", bare && r.Rows(session.AllRows) > 0:
 		case receipt.Kind != "site", receipt.Status == crawl.OK, bare:
-			u.Reasons = append(u.Reasons, cmp.Or(storable(receipt.URL, 150), receipt.Kind)+": "+receipt.Reason)
-		case receipt.Status == crawl.Pending && r.Status == Running:
+			u.Reasons = append(u.Reasons, cmp.Or(session.Storable(receipt.URL, 150), receipt.Kind)+": "+receipt.Reason)
+		case receipt.Status == crawl.Pending && r.Status == session.Running:
 			u.Sources++
 		default:
 			u.Sources++
-			reason := storable(receipt.URL, 150) + ": " + receipt.Reason
+			reason := session.Storable(receipt.URL, 150) + ": " + receipt.Reason
 			if receipt.Stale > 0 {
 				reason += fmt.Sprintf("; kept %s from the earlier run", value.Counted(receipt.Stale, "row"))
 			}
@@ -208,9 +206,9 @@ func (r *run) unchecked() Unchecked {
 
 // SessionQuery picks runs.
 type SessionQuery struct {
-	Status Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
-	Limit  int    `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 20."`
-	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
+	Status session.Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
+	Limit  int            `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 20."`
+	Cursor string         `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
 }
 
 // Sessions is one page of runs, newest first.
@@ -221,17 +219,17 @@ type Sessions struct {
 
 func (s *Service) listSessions(ctx context.Context, c *op.Caller, in SessionQuery) (Sessions, error) {
 	paging := op.Paging{Limit: cmp.Or(in.Limit, 20), Cursor: in.Cursor}
-	runs, rest, err := op.Page(paging, func(r run) int64 { return r.number }, func(below int64, limit int) ([]run, error) {
-		return store.All(ctx, s.DB, (*run).columns, `
-			SELECT `+runColumns+` FROM runs WHERE space = $1 AND id < $2 AND status <> $3 AND $4 IN ('', status) ORDER BY id DESC LIMIT $5`,
-			c.Space, below, expired, in.Status, limit)
+	runs, rest, err := op.Page(paging, func(r session.Run) int64 { return r.Number }, func(below int64, limit int) ([]session.Run, error) {
+		return store.All(ctx, s.DB, (*session.Run).Columns, `
+			SELECT `+session.RunColumns+` FROM runs WHERE space = $1 AND id < $2 AND status <> $3 AND $4 IN ('', status) ORDER BY id DESC LIMIT $5`,
+			c.Space, below, session.Expired, in.Status, limit)
 	})
 	out := Sessions{Sessions: []Summary{}, More: rest}
 	for _, r := range runs {
-		out.Sessions = append(out.Sessions, r.summary())
+		out.Sessions = append(out.Sessions, summaryOf(&r))
 	}
-	if fitted := fitRows(rest, out.Sessions); forModel(ctx) && len(fitted) < len(runs) {
-		out = Sessions{fitted, op.More{Truncated: true, NextCursor: fmt.Sprint(runs[len(fitted)-1].number)}}
+	if fitted := FitRows(rest, out.Sessions); forModel(ctx) && len(fitted) < len(runs) {
+		out = Sessions{fitted, op.More{Truncated: true, NextCursor: fmt.Sprint(runs[len(fitted)-1].Number)}}
 	}
 	return out, err
 }

@@ -13,12 +13,13 @@ import (
 
 	"errand/internal/base/sheet"
 	"errand/internal/core/op"
+	"errand/internal/research/session"
 )
 
 // export streams the selected rows from offset on: limit of them, or all if that is 0.
-func (s *Service) export(ctx context.Context, r *run, sel selection, format string, offset, limit int) *op.Download {
+func (s *Service) export(ctx context.Context, r *session.Run, sel selection, format string, offset, limit int) *op.Download {
 	sel.undecided = new(int)
-	rows := func(yield func(*sighting, error) bool) {
+	rows := func(yield func(*session.StoredRow, error) bool) {
 		seen := 0
 		for found, err := range s.selected(ctx, r, sel) {
 			if seen++; (err != nil || seen > offset) && !yield(found, err) || limit > 0 && seen == offset+limit {
@@ -52,19 +53,19 @@ func (s *Service) export(ctx context.Context, r *run, sel selection, format stri
 }
 
 // writeJSON writes a row on each line, as it is stored unless fields were picked.
-func writeJSON(out *bufio.Writer, rows iter.Seq2[*sighting, error], sel selection, separator string) error {
+func writeJSON(out *bufio.Writer, rows iter.Seq2[*session.StoredRow, error], sel selection, separator string) error {
 	before := ""
 	for found, err := range rows {
 		if err == nil && sel.fields != nil {
-			var row *Row
-			if row, err = found.row(); err == nil {
-				err = found.set(sel.trim(row))
+			var row *session.Row
+			if row, err = found.Decode(); err == nil {
+				err = found.Set(sel.trim(row))
 			}
 		}
 		if err != nil {
 			return err
 		}
-		if _, err := fmt.Fprint(out, before, found.data, "\n"); err != nil {
+		if _, err := fmt.Fprint(out, before, found.Data, "\n"); err != nil {
 			return err
 		}
 		before = separator
@@ -72,11 +73,11 @@ func writeJSON(out *bufio.Writer, rows iter.Seq2[*sighting, error], sel selectio
 	return nil
 }
 
-func writeSheet(out io.Writer, format sheet.Format, r *run, rows iter.Seq2[*sighting, error], sel selection) error {
+func writeSheet(out io.Writer, format sheet.Format, r *session.Run, rows iter.Seq2[*session.StoredRow, error], sel selection) error {
 	leading, trailing := []string{"id", "title", "url"}, []string{"verdict", "source_url", "fetched_at", "all_sources"}
-	fields := slices.DeleteFunc(slices.Clone(sel.fields), func(name string) bool { return r.Census[name] == nil })
+	fields := slices.DeleteFunc(slices.Clone(sel.fields), func(name string) bool { return r.FieldKinds[name] == nil })
 	if sel.fields == nil {
-		fields = slices.Sorted(maps.Keys(r.Census))
+		fields = slices.Sorted(maps.Keys(r.FieldKinds))
 	}
 	header := slices.Clone(leading)
 	for _, name := range fields {
@@ -94,12 +95,12 @@ func writeSheet(out io.Writer, format sheet.Format, r *run, rows iter.Seq2[*sigh
 		if err != nil {
 			return err
 		}
-		row := found.listing()
+		row := found.Extracted()
 		cells = append(cells[:0], row.ID, row.Title, row.URL)
 		for _, name := range fields {
 			cells = append(cells, row.Fields[name])
 		}
-		cells = append(cells, verdictNames[found.standing], row.Source.URL, row.Source.FetchedAt.Format(time.RFC3339), strings.Join(found.sourceURLs(), " "))
+		cells = append(cells, session.VerdictNames[found.Verdict], row.Source.URL, row.Source.FetchedAt.Format(time.RFC3339), strings.Join(found.SourceURLs(), " "))
 		if err := writer.Write(cells); err != nil {
 			return err
 		}

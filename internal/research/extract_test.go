@@ -157,7 +157,7 @@ func TestOldPagesAndRunsArePurged(t *testing.T) {
 		s.Get("/sessions/"+watched).Has("rows.#", "25")
 		s.Get("/sessions/"+watched+"/recording").Refused(409, "kept for 7 days")
 		s.Get("/sessions/"+recent+"/recording").Has("log.entries.#", "1")
-		if left, err := store.Value[int](t.Context(), s.DB, `SELECT (SELECT COUNT(*) FROM sightings) + (SELECT COUNT(*) FROM pages)`); left != 121 {
+		if left, err := store.Value[int](t.Context(), s.DB, `SELECT (SELECT COUNT(*) FROM run_rows) + (SELECT COUNT(*) FROM pages)`); left != 121 {
 			t.Errorf("%d rows and pages are left: %v", left, err)
 		}
 	})

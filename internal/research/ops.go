@@ -32,12 +32,6 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Page through a session's rows, with a filter, a sort and a choice of fields. Free.",
 		}, s.getRows),
 		op.Declare(op.Spec{
-			Name: "follow_up", Route: "POST /sessions/{session_id}/follow-up", Tool: true, Scopes: op.ResearchView, Provenance: op.WebPage, OpenWorld: true,
-			Description: "Narrow a session's qualified rows or ask about them, free and with citations. Your narrows add up, and hold for asks about \"those\". " +
-				"Asking to search for more returns a priced proposal " +
-				"and spends nothing: send the same text with confirm to start it.",
-		}, s.followUp),
-		op.Declare(op.Spec{
 			Name: "refresh", Route: "POST /sessions/{id}/refresh", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage, OpenWorld: true,
 			Description: "Bring a session up to date. A recent record is served free; otherwise its sources are read again, as a new run with a diff.",
 		}, s.refresh),

@@ -8,6 +8,7 @@ import (
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
 	"errand/internal/records"
+	"errand/internal/research/session"
 )
 
 // maxProposed is how many companies one approval card holds.
@@ -22,16 +23,16 @@ type Nomination struct {
 }
 
 func (s *Service) proposeCompanies(ctx context.Context, c *op.Caller, in Nomination) (none approval.Receipt, err error) {
-	r, err := refreshable(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.FindFinished(ctx, s.DB, c.Space, in.SessionID, "")
 	if err != nil {
 		return none, err
 	}
-	sel, err := r.selection(RowChoice{Filter: in.Filter}, nil)
+	sel, err := selectRows(r, RowChoice{Filter: in.Filter}, nil)
 	if err != nil {
 		return none, err
 	}
 	if len(in.RowIDs) == 0 {
-		sel.span = qualifiedRows
+		sel.Span = session.QualifiedRows
 	}
 	awaited := map[string]bool{}
 	for _, id := range in.RowIDs {
@@ -42,7 +43,7 @@ func (s *Service) proposeCompanies(ctx context.Context, c *op.Caller, in Nominat
 		if err != nil {
 			return none, err
 		}
-		row := found.listing()
+		row := found.Extracted()
 		if len(in.RowIDs) > 0 && !awaited[row.ID] {
 			continue
 		}

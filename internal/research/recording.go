@@ -12,16 +12,17 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/replay"
 	"errand/internal/core/store"
+	"errand/internal/research/session"
 )
 
 // recording saves a run as a HAR file. It holds the pages that the run fetched and the addresses
 // that it started from, and nothing that the search provider or the model said.
 func (s *Service) recording(ctx context.Context, c *op.Caller, in SessionRef) (*op.Download, error) {
-	r, err := refreshable(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.FindFinished(ctx, s.DB, c.Space, in.SessionID, "")
 	if err != nil {
 		return nil, err
 	}
-	runs, whole, err := s.lineage(ctx, r)
+	runs, whole, err := session.Lineage(ctx, s.DB, r)
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +30,7 @@ func (s *Service) recording(ctx context.Context, c *op.Caller, in SessionRef) (*
 		return nil, op.Conflict("Pages are kept for %s, and this run is older; refresh it and record the new run", value.Counted(cmp.Or(s.PageDays, s.RunDays), "day"))
 	}
 	return &op.Download{ContentType: "application/json", Filename: r.ID + ".har", Write: func(out io.Writer) error {
-		har, err := replay.NewWriter(out, r.listings())
+		har, err := replay.NewWriter(out, startingPoints(r))
 		if err != nil {
 			return err
 		}
@@ -43,8 +44,8 @@ func (s *Service) recording(ctx context.Context, c *op.Caller, in SessionRef) (*
 	}}, nil
 }
 
-// listings gives the addresses that a replayed search starts from.
-func (r *run) listings() (listings []replay.Listing) {
+// startingPoints gives the addresses that a replayed search starts from.
+func startingPoints(r *session.Run) (listings []replay.Listing) {
 	for _, src := range r.Sources {
 		if a := r.Aims[src.Aim]; a.Question != nil {
 			listings = append(listings, replay.Listing{Title: a.Question.Search, URL: src.URL})
@@ -54,8 +55,8 @@ func (r *run) listings() (listings []replay.Listing) {
 }
 
 // recordPages writes the last copy of each page: for one that needed the browser, the rendered one.
-func (s *Service) recordPages(ctx context.Context, r *run, har *replay.Writer, written map[string]bool) error {
-	ids, err := store.All(ctx, s.DB, store.Itself[int64], `SELECT MAX(id) FROM pages WHERE run = $1 GROUP BY url ORDER BY 1`, r.number)
+func (s *Service) recordPages(ctx context.Context, r *session.Run, har *replay.Writer, written map[string]bool) error {
+	ids, err := store.All(ctx, s.DB, store.Itself[int64], `SELECT MAX(id) FROM pages WHERE run = $1 GROUP BY url ORDER BY 1`, r.Number)
 	if err != nil {
 		return err
 	}
@@ -67,11 +68,11 @@ func (s *Service) recordPages(ctx context.Context, r *run, har *replay.Writer, w
 		return har.Write(x)
 	}
 	for _, id := range ids {
-		p, err := store.One(ctx, s.DB, (*page).columns, `SELECT `+pageColumns+` FROM pages WHERE id = $1`, id)
+		p, err := store.One(ctx, s.DB, (*session.Page).Columns, `SELECT `+session.PageColumns+` FROM pages WHERE id = $1`, id)
 		if err != nil {
 			return err
 		}
-		doc, err := p.document()
+		doc, err := p.Document()
 		if err != nil {
 			return err
 		}

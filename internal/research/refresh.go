@@ -1,7 +1,6 @@
 package research
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
 	"errand/internal/research/question"
+	"errand/internal/research/session"
 )
 
 const (
@@ -27,35 +27,35 @@ type Refresh struct {
 
 // Refreshed names the run that holds the fresh rows.
 type Refreshed struct {
-	ID         string    `json:"id"`
-	Status     Status    `json:"status"`
-	ServedFrom string    `json:"served_from" jsonschema:"record or live."`
-	Reason     string    `json:"reason,omitempty"`
-	Spend      money.USD `json:"spend_usd"`
-	Diff       *Diff     `json:"diff,omitempty" jsonschema:"Against the run that was named. While running, it comes with get_session."`
-	Unchecked  Unchecked `json:"unchecked"`
+	ID         string         `json:"id"`
+	Status     session.Status `json:"status"`
+	ServedFrom string         `json:"served_from" jsonschema:"record or live."`
+	Reason     string         `json:"reason,omitempty"`
+	Spend      money.USD      `json:"spend_usd"`
+	Diff       *session.Diff  `json:"diff,omitempty" jsonschema:"Against the run that was named. While running, it comes with get_session."`
+	Unchecked  Unchecked      `json:"unchecked"`
 }
 
 // AuditSubject is the run that answers.
 func (r Refreshed) AuditSubject() string { return r.ID }
 
 func (s *Service) refresh(ctx context.Context, c *op.Caller, in Refresh) (Refreshed, error) {
-	if err := checkCeiling(in.MaxSpend); err != nil {
+	if err := CheckCeiling(in.MaxSpend); err != nil {
 		return Refreshed{}, err
 	}
 	maxAge := defaultMaxAge.Seconds()
 	if in.MaxAge != nil {
 		maxAge = *in.MaxAge
 	}
-	var old, r *run
+	var old, r *session.Run
 	var live bool
 	err := s.DB.Tx(ctx, func(tx *store.Tx) (err error) {
 		// The lock makes refreshes that arrive together share one run.
 		if old, err = baseline(ctx, tx, c.Space, in.ID, tx.ForUpdate()); err != nil {
 			return err
 		}
-		if r, err = old.freshEnough(ctx, tx, maxAge, in.MaxSpend); err != nil || r != nil {
-			live = r != nil && r.Status == Running
+		if r, err = freshEnough(old, ctx, tx, maxAge, in.MaxSpend); err != nil || r != nil {
+			live = r != nil && r.Status == session.Running
 			return err
 		}
 		live = true
@@ -67,36 +67,23 @@ func (s *Service) refresh(ctx context.Context, c *op.Caller, in Refresh) (Refres
 	}
 	out := Refreshed{ServedFrom: "record"}
 	if live {
-		if r, err = s.await(ctx, c.Space, r.ID, refreshWait); err != nil {
+		if r, err = s.Await(ctx, c.Space, r.ID, refreshWait); err != nil {
 			return Refreshed{}, err
 		}
 		out.ServedFrom, out.Spend = "live", r.Spent
 	}
-	out.ID, out.Status, out.Reason, out.Unchecked = r.ID, r.Status, r.Reason, r.unchecked()
+	out.ID, out.Status, out.Reason, out.Unchecked = r.ID, r.Status, r.Reason, UncheckedOf(r)
 	if r.Parent == old.ID {
 		out.Diff = r.Diff
 	}
 	return out, nil
 }
 
-func refreshable(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*run, error) {
-	r, err := findRun(ctx, q, space, id, lock)
-	switch {
-	case err != nil:
-		return nil, err
-	case r.Status == Running:
-		return nil, op.Conflict("%s is still running; wait for it with get_session", id)
-	case r.Status == Abstained:
-		return nil, op.Conflict("%s abstained, so there is nothing to build on; search again", id)
-	}
-	return r, nil
-}
-
 // baseline gives the run to compare a refresh of id with. A refresh that was cut off lacks rows which are still
 // listed, and would have them all counted as added, so the run before it stands in.
-func baseline(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*run, error) {
-	r, err := refreshable(ctx, q, space, id, lock)
-	if err != nil || !r.Refresh || r.Status == Answered {
+func baseline(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*session.Run, error) {
+	r, err := session.FindFinished(ctx, q, space, id, lock)
+	if err != nil || !r.Refresh || r.Status == session.Answered {
 		return r, err
 	}
 	earlier, err := baseline(ctx, q, space, r.Parent, lock)
@@ -108,16 +95,16 @@ func baseline(ctx context.Context, q store.Querier, space op.Space, id, lock str
 
 // freshEnough gives the newest run of r's series if that is a recent answer, or a refresh of r
 // that is under way within the same ceiling. Otherwise it gives nil.
-func (r *run) freshEnough(ctx context.Context, q store.Querier, maxAge float64, ceiling money.USD) (*run, error) {
-	newest, err := store.One(ctx, q, (*run).columns, `
-		SELECT `+runColumns+` FROM runs WHERE series = $1 AND id >= $2 AND (status = $3 OR status = $4 AND parent = $2 AND ceiling <= $5)
-		ORDER BY id DESC LIMIT 1`, r.series, r.number, Answered, Running, ceiling)
+func freshEnough(r *session.Run, ctx context.Context, q store.Querier, maxAge float64, ceiling money.USD) (*session.Run, error) {
+	newest, err := store.One(ctx, q, (*session.Run).Columns, `
+		SELECT `+session.RunColumns+` FROM runs WHERE series = $1 AND id >= $2 AND (status = $3 OR status = $4 AND parent = $2 AND ceiling <= $5)
+		ORDER BY id DESC LIMIT 1`, r.Series, r.Number, session.Answered, session.Running, ceiling)
 	switch {
 	case errors.Is(err, store.ErrNoRows):
 		return nil, nil
 	case err != nil:
 		return nil, err
-	case newest.Status == Running, time.Since(newest.asOf().Time).Seconds() < maxAge:
+	case newest.Status == session.Running, time.Since(newest.ReadAt().Time).Seconds() < maxAge:
 		return &newest, nil
 	}
 	return nil, nil
@@ -125,7 +112,7 @@ func (r *run) freshEnough(ctx context.Context, q store.Querier, maxAge float64, 
 
 // Refreshable refuses a run that is not there, or has nothing to refresh yet.
 func (s *Service) Refreshable(ctx context.Context, q store.Querier, space op.Space, id string) (query string, err error) {
-	r, err := refreshable(ctx, q, space, id, "")
+	r, err := session.FindFinished(ctx, q, space, id, "")
 	if err != nil {
 		return "", err
 	}
@@ -146,14 +133,14 @@ func (s *Service) Rerun(ctx context.Context, tx *store.Tx, c *op.Caller, id stri
 }
 
 // rerun reads old's sources again. It searches again only where the search did not succeed.
-func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *run, ceiling money.USD) (*run, error) {
-	r := newRun(c.Space, old.prefix(), ceiling, plan{Query: old.Query, Parent: old.ID, Refresh: true})
-	r.parent, r.series, r.Aims = old.number, old.series, old.Aims
+func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *session.Run, ceiling money.USD) (*session.Run, error) {
+	r := session.New(c.Space, old.Prefix(), ceiling, session.Plan{Query: old.Query, Parent: old.ID, Refresh: true})
+	r.ParentNumber, r.Series, r.Aims = old.Number, old.Series, old.Aims
 	read := map[int]bool{}
 	for _, src := range old.Sources {
 		read[src.Aim] = true
 		cursor := crawl.Cursor{URL: src.URL, Recipe: src.Cursor.Recipe, Status: crawl.Pending}
-		r.Sources = append(r.Sources, &source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: cursor, history: old.historyOf(src)})
+		r.Sources = append(r.Sources, &session.Source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: cursor, History: old.HistoryOf(src)})
 	}
 	for i, a := range r.Aims {
 		a.Found = a.Found && read[i] && old.Search.Trouble == ""
@@ -164,23 +151,8 @@ func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *ru
 			}
 		}
 	}
-	if reason := s.buysNothing(r); reason != "" {
+	if reason := s.BuysNothing(r); reason != "" {
 		return nil, op.Invalid("max_spend_usd: %s", reason).With("field", "max_spend_usd")
 	}
-	return r, s.launch(ctx, tx, c, r)
-}
-
-// historyOf adds r's reading of one of its sources to those before it.
-func (r *run) historyOf(src *source) history {
-	h := history{KnownPages: src.Cursor.Pages, KnownList: src.Cursor.List}
-	if src.Cursor.Status == crawl.OK || src.Cursor.BrokeOff && src.blankForGood() {
-		return h
-	}
-	h.KnownPages, h.KnownList = max(h.KnownPages, src.KnownPages), src.KnownList
-	if src.Cursor.Status == crawl.Empty || src.Cursor.BrokeOff {
-		h.BlankSince = cmp.Or(src.BlankSince, r.Finished)
-		return h
-	}
-	h.Unfinished = src.Unfinished || src.cutShort() && src.KnownPages == 0 && !r.Refresh
-	return h
+	return r, s.Launch(ctx, tx, c, r)
 }

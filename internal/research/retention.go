@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"errand/internal/core/store"
+	"errand/internal/research/session"
 )
 
 // Hold keeps a run past its retention, in place of the one that holder kept before. An empty id keeps none.
@@ -36,17 +37,17 @@ func (s *Service) Purge(ctx context.Context) error {
 		// A run vanishes at once; its rows follow a few at a time, so nobody sees half of it.
 		if _, err := s.DB.Exec(ctx, `
 			UPDATE runs SET status = $1 WHERE finished_at < $2 AND name NOT IN (SELECT run FROM run_holds)
-			AND id NOT IN (SELECT parent FROM runs WHERE status = $3)`, expired, daysAgo(s.RunDays), Running); err != nil {
+			AND id NOT IN (SELECT parent FROM runs WHERE status = $3)`, session.Expired, daysAgo(s.RunDays), session.Running); err != nil {
 			return err
 		}
 	}
-	numbers, err := store.All(ctx, s.DB, store.Itself[int64], `SELECT id FROM runs WHERE status = $1`, expired)
+	numbers, err := store.All(ctx, s.DB, store.Itself[int64], `SELECT id FROM runs WHERE status = $1`, session.Expired)
 	if err != nil {
 		return err
 	}
 	for _, number := range numbers {
-		for _, table := range []string{"sightings", "changes"} {
-			err = errors.Join(err, s.DB.Purge(ctx, table, "id >= $1 AND id < $2", sightingsBase(number), sightingsBase(number+1)))
+		for _, table := range []string{"run_rows", "changes"} {
+			err = errors.Join(err, s.DB.Purge(ctx, table, "id >= $1 AND id < $2", session.BaseID(number), session.BaseID(number+1)))
 		}
 		if err = errors.Join(err, s.DB.Purge(ctx, "pages", "run = $1", number)); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 
 	"errand/internal/base/filter"
 	"errand/internal/core/op"
+	"errand/internal/research/session"
 )
 
 // RowChoice picks and orders a run's rows.
@@ -31,10 +32,10 @@ type RowQuery struct {
 
 // Rows is one page of a run's rows.
 type Rows struct {
-	Status    Status `json:"status" jsonschema:"The run's. While it is running, rows still come and move."`
-	Total     int    `json:"total"`
-	Undecided int    `json:"undecided,omitempty" jsonschema:"Rows left out because they lack a field that the filter tests."`
-	Rows      []*Row `json:"rows"`
+	Status    session.Status `json:"status" jsonschema:"The run's. While it is running, rows still come and move."`
+	Total     int            `json:"total"`
+	Undecided int            `json:"undecided,omitempty" jsonschema:"Rows left out because they lack a field that the filter tests."`
+	Rows      []*session.Row `json:"rows"`
 	op.More
 
 	file *op.Download
@@ -45,23 +46,23 @@ func (r Rows) Download() *op.Download { return r.file }
 
 // A selection is a checked choice of rows.
 type selection struct {
-	span
+	session.Span
 	terms     filter.Terms
 	sort      filter.Sort
 	fields    []string // nil for all
 	undecided *int     // if set, counts the rows that the terms cannot decide
 }
 
-func (r *run) selection(in RowChoice, picked []string) (selection, error) {
-	fields := r.Census.fields()
-	for _, name := range slices.Sorted(maps.Keys(ownColumns)) {
-		if r.Census[name] == nil {
+func selectRows(r *session.Run, in RowChoice, picked []string) (selection, error) {
+	fields := r.FieldKinds.Fields()
+	for _, name := range slices.Sorted(maps.Keys(session.OwnColumns)) {
+		if r.FieldKinds[name] == nil {
 			fields = append(fields, filter.Field{Name: name, Kind: filter.Text})
 		}
 	}
-	sel := selection{span: everyRow}
-	if i := slices.Index(verdictNames[:], in.Verdict); i >= 0 {
-		sel.span = span{standing(i), standing(i)}
+	sel := selection{Span: session.AllRows}
+	if i := slices.Index(session.VerdictNames[:], in.Verdict); i >= 0 {
+		sel.Span = session.Span{session.Verdict(i), session.Verdict(i)}
 	}
 	var err error
 	if sel.terms, err = fields.Check(in.Filter); err != nil {
@@ -81,27 +82,27 @@ func (r *run) selection(in RowChoice, picked []string) (selection, error) {
 }
 
 // selected gives the rows that match, in order. A sort holds only ids and keys in memory.
-func (s *Service) selected(ctx context.Context, r *run, sel selection) iter.Seq2[*sighting, error] {
+func (s *Service) selected(ctx context.Context, r *session.Run, sel selection) iter.Seq2[*session.StoredRow, error] {
 	if len(sel.sort) == 0 {
 		return s.matching(ctx, r, sel)
 	}
-	return func(yield func(*sighting, error) bool) {
+	return func(yield func(*session.StoredRow, error) bool) {
 		ids, err := s.selectedIDs(ctx, r, sel)
 		if err != nil {
 			yield(nil, err)
 		}
-		inOrder(ctx, s.DB, ids)(yield)
+		session.RowsByID(ctx, s.DB, ids)(yield)
 	}
 }
 
-func (s *Service) matching(ctx context.Context, r *run, sel selection) iter.Seq2[*sighting, error] {
-	return func(yield func(*sighting, error) bool) {
-		for found, err := range ranked(ctx, s.DB, r.number, sel.span) {
+func (s *Service) matching(ctx context.Context, r *session.Run, sel selection) iter.Seq2[*session.StoredRow, error] {
+	return func(yield func(*session.StoredRow, error) bool) {
+		for found, err := range session.Ranked(ctx, s.DB, r.Number, sel.Span) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			match := sel.terms.Match(found.value)
+			match := sel.terms.Match(found.Value)
 			if match == filter.Unknown && sel.undecided != nil {
 				*sel.undecided++
 			}
@@ -112,7 +113,7 @@ func (s *Service) matching(ctx context.Context, r *run, sel selection) iter.Seq2
 	}
 }
 
-func (s *Service) selectedIDs(ctx context.Context, r *run, sel selection) ([]int64, error) {
+func (s *Service) selectedIDs(ctx context.Context, r *session.Run, sel selection) ([]int64, error) {
 	type place struct {
 		id       int64
 		arrival  int
@@ -124,7 +125,7 @@ func (s *Service) selectedIDs(ctx context.Context, r *run, sel selection) ([]int
 			return nil, err
 		}
 		// A key that shared the row's text would keep all of it alive.
-		places = append(places, place{found.id, len(places), sel.sort.Position(func(field string) any { return detached(found.value(field)) })})
+		places = append(places, place{found.ID, len(places), sel.sort.Position(func(field string) any { return detached(found.Value(field)) })})
 	}
 	slices.SortFunc(places, func(a, b place) int { return cmp.Or(sel.sort.Compare(a.position, b.position), a.arrival-b.arrival) })
 	ids := make([]int64, len(places))
@@ -142,11 +143,11 @@ func detached(value any) any {
 }
 
 func (s *Service) getRows(ctx context.Context, c *op.Caller, in RowQuery) (Rows, error) {
-	r, err := findRun(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.Find(ctx, s.DB, c.Space, in.SessionID, "")
 	if err != nil {
 		return Rows{}, err
 	}
-	sel, err := r.selection(in.RowChoice, in.Fields)
+	sel, err := selectRows(r, in.RowChoice, in.Fields)
 	if err != nil {
 		return Rows{}, err
 	}
@@ -157,26 +158,26 @@ func (s *Service) getRows(ctx context.Context, c *op.Caller, in RowQuery) (Rows,
 	// JSON with a limit or a cursor is a page, whether or not it is named as the format.
 	paged := in.Limit > 0 || in.Cursor != ""
 	if in.Format != "" && (in.Format != "json" || !paged) {
-		if r.Status == Running && in.Format != "json" { // only JSON has a place to say that it is not whole
+		if r.Status == session.Running && in.Format != "json" { // only JSON has a place to say that it is not whole
 			return Rows{}, op.Conflict("%s is still running, so a file would lack rows; wait for it with get_session, or cancel it", r.ID)
 		}
 		return Rows{file: s.export(ctx, r, sel, in.Format, offset, in.Limit)}, nil
 	}
 	out, err := s.page(ctx, r, sel, offset, cmp.Or(in.Limit, topRows))
 	if forModel(ctx) {
-		out.Rows = fitRows(Rows{}, out.Rows)
+		out.Rows = FitRows(Rows{}, out.Rows)
 	}
 	out.More = more(offset+len(out.Rows), out.Total)
 	return out, err
 }
 
-func (s *Service) page(ctx context.Context, r *run, sel selection, offset, limit int) (Rows, error) {
-	out := Rows{Status: r.Status, Total: r.rows(sel.span), Rows: []*Row{}}
+func (s *Service) page(ctx context.Context, r *session.Run, sel selection, offset, limit int) (Rows, error) {
+	out := Rows{Status: r.Status, Total: r.Rows(sel.Span), Rows: []*session.Row{}}
 	if len(sel.terms)+len(sel.sort) == 0 {
-		found, err := rankedPage(ctx, s.DB, r.number, sel.span, offset, limit)
+		found, err := session.RankedPage(ctx, s.DB, r.Number, sel.Span, offset, limit)
 		for i := 0; i < len(found) && err == nil; i++ {
-			var row *Row
-			row, err = found[i].row()
+			var row *session.Row
+			row, err = found[i].Decode()
 			out.Rows = append(out.Rows, sel.trim(row))
 		}
 		return out, err
@@ -185,11 +186,11 @@ func (s *Service) page(ctx context.Context, r *run, sel selection, offset, limit
 	ids, err := s.selectedIDs(ctx, r, sel)
 	out.Total = len(ids)
 	ids = ids[min(offset, len(ids)):]
-	for found, err := range inOrder(ctx, s.DB, ids[:min(limit, len(ids))]) {
+	for found, err := range session.RowsByID(ctx, s.DB, ids[:min(limit, len(ids))]) {
 		if err != nil {
 			return Rows{}, err
 		}
-		row, err := found.row()
+		row, err := found.Decode()
 		if err != nil {
 			return Rows{}, err
 		}
@@ -199,7 +200,7 @@ func (s *Service) page(ctx context.Context, r *run, sel selection, offset, limit
 }
 
 // trim leaves a row only the picked fields, and none of its evidence.
-func (sel selection) trim(row *Row) *Row {
+func (sel selection) trim(row *session.Row) *session.Row {
 	if sel.fields != nil {
 		maps.DeleteFunc(row.Fields, func(name string, _ any) bool { return !slices.Contains(sel.fields, name) })
 		row.Raw, row.Criteria = nil, nil

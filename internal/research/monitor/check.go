@@ -13,6 +13,7 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/core/webhook"
 	"errand/internal/research"
+	"errand/internal/research/run"
 )
 
 // Skipped is the status of a check that started no run.
@@ -131,34 +132,34 @@ func (m *Monitor) record(ctx context.Context, tx *store.Tx, c Check) error {
 }
 
 // checkEnded joins the transaction that ends any run, so a change is announced once and never lost.
-func (s *Service) checkEnded(ctx context.Context, tx *store.Tx, run research.Outcome) error {
+func (s *Service) checkEnded(ctx context.Context, tx *store.Tx, outcome run.Outcome) error {
 	m, err := store.One(ctx, tx, (*Monitor).columns, `
-		SELECT `+monitorColumns+` FROM monitors WHERE id = (SELECT monitor FROM monitor_checks WHERE run = $1)`+tx.ForUpdate(), run.ID)
+		SELECT `+monitorColumns+` FROM monitors WHERE id = (SELECT monitor FROM monitor_checks WHERE run = $1)`+tx.ForUpdate(), outcome.ID)
 	if errors.Is(err, store.ErrNoRows) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	if run.Reason == "" && len(run.Unread) > 0 { // or a monitor that can read nothing would look like one that finds no change
-		run.Reason, _ = fit.Text("not checked: "+strings.Join(run.Unread, "; "), maxReasonBytes)
+	if outcome.Reason == "" && len(outcome.Unread) > 0 { // or a monitor that can read nothing would look like one that finds no change
+		outcome.Reason, _ = fit.Text("not checked: "+strings.Join(outcome.Unread, "; "), maxReasonBytes)
 	}
 	if _, err := tx.Exec(ctx, `UPDATE monitor_checks SET status = $1, reason = $2, spent = $3, diff = $4 WHERE run = $5`,
-		run.Status, run.Reason, run.Spent, store.JSON(&run.Diff), run.ID); err != nil {
+		outcome.Status, outcome.Reason, outcome.Spent, store.JSON(&outcome.Diff), outcome.ID); err != nil {
 		return fmt.Errorf("recording the check of %s: %w", m.ID, err)
 	}
-	if run.Status != research.Answered {
+	if outcome.Status != research.Answered {
 		return nil
 	}
-	event := webhook.Event{Type: webhook.MonitorChanged, Data: Changed{m.ID, m.Name, run.ID, m.SessionID, run.Diff, run.ResultURL, run.ChangesURL}}
-	m.SessionID = run.ID
-	if err := m.save(ctx, tx); err != nil || run.Diff.Qualified == 0 {
+	event := webhook.Event{Type: webhook.MonitorChanged, Data: Changed{m.ID, m.Name, outcome.ID, m.SessionID, outcome.Diff, outcome.ResultURL, outcome.ChangesURL}}
+	m.SessionID = outcome.ID
+	if err := m.save(ctx, tx); err != nil || outcome.Diff.Qualified == 0 {
 		return err
 	}
 	if m.WebhookID != "" {
-		if err := s.webhooks.Send(ctx, tx, run.Space, m.WebhookID, event); err != nil {
+		if err := s.webhooks.Send(ctx, tx, outcome.Space, m.WebhookID, event); err != nil {
 			return err
 		}
 	}
-	return s.webhooks.Announce(ctx, tx, run.Space, event)
+	return s.webhooks.Announce(ctx, tx, outcome.Space, event)
 }

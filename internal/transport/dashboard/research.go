@@ -11,6 +11,7 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/research"
 	"errand/internal/research/extract"
+	"errand/internal/research/followup"
 )
 
 // startResearch reads a bare address as a list to extract, and anything else as a question.
@@ -129,7 +130,7 @@ func exportRows(v *visit) error {
 }
 
 func followUp(v *visit) error {
-	reply, err := call[research.Reply](v, "follow_up", v.params("session_id", "text", "confirm"))
+	reply, err := call[followup.Reply](v, "follow_up", v.params("session_id", "text", "confirm"))
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,187 @@
+package followup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"time"
+
+	"errand/internal/base/money"
+	"errand/internal/base/value"
+	"errand/internal/core/op"
+	"errand/internal/core/secret"
+	"errand/internal/core/store"
+	"errand/internal/research"
+	"errand/internal/research/crawl"
+	"errand/internal/research/question"
+	"errand/internal/research/session"
+)
+
+// What a quote allows for. A re-aim that would need more stops at its quote, and says so.
+const (
+	quotedPages    = 200
+	quotedModelUse = 25 * money.Cent
+	quoteLifetime  = 15 * time.Minute
+)
+
+// A Proposal is the price of a re-aim.
+type Proposal struct {
+	Estimated money.USD  `json:"estimated_usd" jsonschema:"Once confirmed, the new run's ceiling."`
+	Passes    int        `json:"passes" jsonschema:"How many steps the plan has."`
+	Plan      []string   `json:"plan"`
+	ExpiresAt store.Time `json:"expires_at"`
+}
+
+// A quote is a proposal as it is stored, under the text that asked for it.
+type quote struct {
+	amount  money.USD
+	expires store.Time
+	started string
+}
+
+// reaim quotes a new search on top of old, or starts it. The same words start one run however often they are confirmed.
+func (s *Service) reaim(ctx context.Context, c *op.Caller, old *session.Run, in FollowUp, next question.FollowUp) (Reply, error) {
+	parsed := next.Parsed
+	if parsed.Abstain != "" {
+		return Reply{Status: session.Abstained, SessionID: old.ID, Reason: parsed.Abstain, Parsed: &parsed}, nil
+	}
+	accepts := in.Confirm || in.MaxSpend != nil
+	if accepts {
+		if err := c.Need(op.ResearchRun); err != nil {
+			return Reply{}, err
+		}
+	}
+	r, err := reaimedRun(old, next, in.Text)
+	if err != nil {
+		return Reply{}, err
+	}
+	if r.LatestAim().Found && r.Unread() == 0 && r.Verdicts[session.Unchecked] == 0 {
+		return Reply{Status: session.Abstained, SessionID: old.ID, Reason: "its sources have no more to give; name another, or ask for something else", Parsed: &parsed}, nil
+	}
+	words := secret.Hash(strings.Join(strings.Fields(strings.ToLower(in.Text)), " "))
+	var out Reply
+	err = s.DB.Tx(ctx, func(tx *store.Tx) error {
+		if _, err := session.Find(ctx, tx, c.Space, old.ID, tx.ForUpdate()); err != nil {
+			return err
+		}
+		q, err := store.One(ctx, tx, func(q *quote) []any { return []any{&q.amount, &q.expires, &q.started} },
+			`SELECT amount, expires_at, started FROM quotes WHERE run = $1 AND text_hash = $2`, old.Number, words)
+		if err != nil && !errors.Is(err, store.ErrNoRows) {
+			return err
+		}
+		open := err == nil && !q.expires.Passed()
+		if q.started != "" && (in.Confirm || accepts && open) {
+			out = Reply{Status: session.Running, SessionID: q.started, Parsed: &parsed}
+			return nil
+		}
+		proposal := s.propose(r, c.Caps.Run)
+		if open {
+			proposal.Estimated, proposal.ExpiresAt = min(q.amount, proposal.Estimated), q.expires
+		}
+		out = Reply{Status: Proposed, SessionID: old.ID, Parsed: &parsed, Proposal: &proposal}
+		if open && q.started != "" { // or whoever asked again would let a repeated confirm spend again
+			out.Reason = fmt.Sprintf("this proposal was accepted as %s; until it expires, confirming gives that session", q.started)
+			return nil
+		}
+		q = quote{amount: proposal.Estimated, expires: proposal.ExpiresAt}
+		if r.Ceiling = q.amount; in.MaxSpend != nil {
+			r.Ceiling = min(q.amount, *in.MaxSpend)
+		}
+		switch {
+		case accepts && s.BuysNothing(r) != "":
+			out.Reason = s.BuysNothing(r)
+		case r.Ceiling < q.amount && !in.Confirm:
+			out.Reason = fmt.Sprintf("the quote is more than max_spend_usd; add confirm to get as much as %s buys", r.Ceiling)
+		case in.MaxSpend == nil && in.Confirm && !open:
+			out.Reason = "there is no open proposal for this text, or it has expired; confirm this one"
+		case accepts:
+			if err := s.Launch(ctx, tx, c, r); err != nil {
+				return err
+			}
+			if !next.Instead {
+				if err := session.CopyRows(ctx, tx, old.Number, r.Number); err != nil {
+					return err
+				}
+			}
+			q.started, out = r.ID, Reply{Status: session.Running, SessionID: r.ID, Parsed: &parsed}
+		}
+		_, err = tx.Exec(ctx, `
+			INSERT INTO quotes (run, text_hash, amount, expires_at, started) VALUES ($1, $2, $3, $4, $5)
+			ON CONFLICT (run, text_hash) DO UPDATE SET amount = $3, expires_at = $4, started = $5`, old.Number, words, q.amount, q.expires, q.started)
+		return err
+	})
+	return out, err
+}
+
+// propose prices r, within the most that its key may spend on a run.
+func (s *Service) propose(r *session.Run, runCap *money.USD) Proposal {
+	p, web := Proposal{ExpiresAt: store.In(quoteLifetime)}, s.ClientsFor(r.Space)
+	pass := func(price money.USD, format string, args ...any) {
+		p.Estimated += price
+		p.Passes++
+		p.Plan = append(p.Plan, fmt.Sprintf(format, args...)+", for at most "+price.String())
+	}
+	if a := r.LatestAim(); !a.Found && len(a.URLs) == 0 {
+		pass(web.Provider.Price(), "search for %q", a.Question.Search)
+	}
+	pass(max(quotedPages*s.FetchPrice, money.Micro), "read up to %d pages", quotedPages)
+	if web.Model != nil && !web.Model.Free() {
+		pass(quotedModelUse, "ask the model about what the rules cannot decide")
+	}
+	if kept := r.Rows(session.AllRows); kept > 0 {
+		p.Plan[0] = fmt.Sprintf("keep the %s found so far, and %s", value.Counted(kept, "row"), p.Plan[0])
+	}
+	if runCap != nil && *runCap > 0 && *runCap < p.Estimated {
+		p.Estimated, p.Plan[p.Passes-1] = *runCap, p.Plan[p.Passes-1]+", stopping at the key's cap of "+runCap.String()+" a run"
+	}
+	return p
+}
+
+// reaimedRun makes the run that looks for what was asked, and holds r's rows unless it takes their place. Asked
+// for more of the same, it takes up the sources where they stopped, and searches again only if none did.
+func reaimedRun(r *session.Run, asked question.FollowUp, text string) (*session.Run, error) {
+	parsed := asked.Parsed
+	next := session.New(r.Space, session.SessionPrefix, 0, session.Plan{Query: session.Storable(r.Query, 2000) + "; " + text})
+	if asked.Instead {
+		a, err := research.AimAt(parsed)
+		next.Aims = []*session.Aim{a}
+		return next, err
+	}
+	next.Parent, next.ParentNumber, next.AsOf, next.Counts = r.ID, r.Number, r.ReadAt(), r.Counts
+	for _, earlier := range r.Aims {
+		done := *earlier
+		done.Found = true
+		next.Aims = append(next.Aims, &done)
+	}
+	same := reflect.DeepEqual(parsed, r.LatestAim().Parsed())
+	for _, src := range r.Sources {
+		kept := session.Source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: src.Cursor, Stale: src.Stale, History: src.History}
+		if same && src.CutShort() && src.Cursor.URL != "" && src.Stale == 0 {
+			kept.MaxPages, kept.Cursor.Status, kept.Cursor.Reason, kept.Cursor.BrokeOff = 0, crawl.Pending, "", false
+		} else if !src.Cursor.Done() {
+			kept.Cursor.Status = crawl.Failed
+		}
+		next.Sources = append(next.Sources, &kept)
+	}
+	if same {
+		next.LatestAim().Found = r.LatestAim().Found && (len(parsed.URLs) > 0 || next.Unread() > 0 && r.Search.Trouble == "")
+		return next, nil
+	}
+	if next.Notes = r.Notes; r.Search.Trouble != "" {
+		next.AddNote("an earlier search fell short: " + r.Search.Trouble)
+	}
+	a, err := research.AimAt(parsed)
+	next.Aims = append(next.Aims, a)
+	return next, err
+}
+
+// refuseStrayConfirm catches a "yes" that was meant for an open proposal.
+func (s *Service) refuseStrayConfirm(ctx context.Context, r *session.Run) error {
+	open, err := store.Value[bool](ctx, s.DB, `SELECT EXISTS (SELECT 1 FROM quotes WHERE run = $1 AND started = '' AND expires_at > $2)`, r.Number, store.Now())
+	if err == nil && open {
+		return op.Invalid("To accept a proposal, send confirm with the same text that got it").With("field", "text")
+	}
+	return err
+}

@@ -1,0 +1,191 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"errand/internal/base/filter"
+	"errand/internal/base/money"
+	"errand/internal/research/crawl"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
+	"errand/internal/research/session"
+)
+
+// maxRechecks is how many undecided rows get a second look, best first.
+const maxRechecks = 500
+
+// A recheck is a second attempt to decide one row.
+type recheck struct {
+	id      int64
+	row     *session.Row
+	verdict question.Verdict
+	link    string // the page to open, if any
+	page    *crawl.Document
+	cost    money.USD
+	trouble string
+}
+
+// recheckRows opens the own pages of the rows that their list left undecided, and then asks the model.
+func (w *worker) recheckRows(ctx context.Context) error {
+	if w.run.Recheck == nil {
+		if err := w.chooseRechecks(ctx); err != nil {
+			return err
+		}
+	}
+	size := 1
+	if w.Model != nil {
+		size = question.MaxCases
+	}
+	type group struct {
+		aim   int
+		looks []*recheck
+	}
+	var groups []*group
+	opened := map[string]bool{}
+	for _, id := range w.run.Recheck {
+		s, row, err := w.load(ctx, id)
+		if err != nil {
+			return err
+		}
+		aim := w.run.Sources[s.Source].Aim
+		if last := len(groups) - 1; last < 0 || groups[last].aim != aim || len(groups[last].looks) == size {
+			groups = append(groups, &group{aim: aim})
+		}
+		l, g := &recheck{id: id, row: row, verdict: row.Judgement()}, groups[len(groups)-1]
+		l.verdict.Rank = s.Rank
+		if link := ownPage(row); !opened[link] {
+			l.link, opened[link] = link, true
+		}
+		g.looks = append(g.looks, l)
+	}
+	return w.runTasks(ctx, len(groups), parallelTasks, func(ctx context.Context, i int) error { return w.recheckGroup(ctx, groups[i].aim, groups[i].looks) })
+}
+
+func (w *worker) chooseRechecks(ctx context.Context) error {
+	w.run.Recheck = []int64{}
+	among := session.Span{session.Unchecked, session.Unchecked}
+	if slices.ContainsFunc(w.judges, func(j *question.Judge) bool { return j != nil && j.Omits() }) {
+		among.Best = session.Qualified
+	}
+	for s, err := range session.Ranked(ctx, w.DB, w.run.Number, among) {
+		if err != nil {
+			return err
+		}
+		row, err := s.Decode()
+		if err != nil {
+			return err
+		}
+		// A re-aim's money is for its new aim alone.
+		earlier := !w.run.Refresh && w.run.Sources[s.Source].Aim < len(w.run.Aims)-1
+		if earlier || (w.Model == nil || s.Verdict == session.Qualified) && ownPage(row) == "" {
+			continue
+		}
+		if len(w.run.Recheck) == maxRechecks {
+			w.run.AddNote(fmt.Sprintf("only the first %d undecided rows got a second look", maxRechecks))
+			break
+		}
+		w.run.Recheck = append(w.run.Recheck, s.ID)
+	}
+	return nil
+}
+
+// ownPage gives the page to open for an undecided row, or "" if there is none that could help.
+func ownPage(row *session.Row) string {
+	link, _, _ := strings.Cut(row.URL, "#")
+	if verdict := row.Judgement(); row.OwnPage != nil || link == row.Source.URL || !verdict.WorthOpening() {
+		return ""
+	}
+	return link
+}
+
+func (w *worker) recheckGroup(ctx context.Context, aim int, looks []*recheck) error {
+	judge, entity := w.judges[aim], w.run.Aims[aim].Entity
+	var cases []question.Case
+	var pages []session.Page
+	for _, l := range looks {
+		w.open(ctx, l)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		undecided := question.Case{Row: l.row.Row, Verdict: &l.verdict}
+		own := l.page != nil && crawl.Describes(l.page, l.row.Title, entity)
+		if l.page != nil && !own {
+			l.trouble = "their links lead to pages that do not name them"
+		}
+		// A row that its page ruled out must not qualify, and wake a monitor, because that page is down.
+		if !own && l.link != "" && l.verdict.Truth == filter.Yes {
+			if earlier := w.priorPage(ctx, l.link); earlier != nil && crawl.Describes(earlier, l.row.Title, entity) {
+				l.page, own, l.trouble = earlier, true, l.trouble+", so earlier copies stood in"
+			}
+		}
+		if own {
+			l.verdict, undecided.Page = judge.Look(l.row.Row, l.verdict, l.page.Page), &l.page.Page
+		}
+		if l.page != nil {
+			l.row.OwnPage = &extract.Source{URL: l.page.URL.String(), FetchedAt: l.page.FetchedAt}
+			pages, l.page = append(pages, session.PagesOf(aim, l.page)...), nil
+		}
+		if l.verdict.Truth == filter.Unknown {
+			cases = append(cases, undecided)
+		}
+	}
+	if w.Model != nil && len(cases) > 0 {
+		w.askModel(ctx, "judge rows", allThatIsLeft, func(ctx context.Context, budget money.USD) (money.USD, error) {
+			return judge.Consult(ctx, w.Model, cases, budget)
+		})
+	}
+	if ctx.Err() != nil {
+		return ctx.Err() // the next worker looks again
+	}
+	w.post(len(looks), func(ctx context.Context) error {
+		w.batch.pages = append(w.batch.pages, pages...)
+		for _, l := range looks {
+			if err := w.storeRecheck(ctx, l); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return nil
+}
+
+func (w *worker) open(ctx context.Context, l *recheck) {
+	if l.link == "" {
+		if l.row.OwnPage != nil { // the re-aimed run paid for it
+			link, _, _ := strings.Cut(l.row.URL, "#")
+			l.page = w.parentsPage(ctx, link)
+		}
+		return
+	}
+	if !w.budget.reserve(w.FetchPrice) {
+		l.trouble = w.ceilingReached()
+		return
+	}
+	defer func() { w.budget.settle(w.FetchPrice, l.cost) }()
+	var err error
+	if l.page, err = w.crawler.Fetch(ctx, l.link, w.priorPage(ctx, l.link)); err != nil {
+		l.trouble = "they could not be read, or robots.txt forbids it"
+		return
+	}
+	l.cost = w.FetchPrice
+}
+
+func (w *worker) storeRecheck(ctx context.Context, l *recheck) error {
+	s, _, err := w.load(ctx, l.id)
+	if err != nil {
+		return err
+	}
+	w.charge(&w.run.Sources[s.Source].Spent, fmt.Sprint("row ", s.ID-session.BaseID(w.run.Number)), l.cost, "A row's own page")
+	if l.trouble != "" {
+		w.run.AddNote("some rows' own pages decided nothing: " + l.trouble)
+	}
+	w.run.Recheck = slices.DeleteFunc(w.run.Recheck, func(id int64) bool { return id == l.id })
+	l.row.SetJudgement(l.verdict)
+	return w.change(s, func() error {
+		s.Rank = l.verdict.Rank
+		return s.Set(l.row)
+	})
+}

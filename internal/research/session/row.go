@@ -1,0 +1,82 @@
+package session
+
+import (
+	"errand/internal/base/filter"
+	"errand/internal/research/extract"
+	"errand/internal/research/question"
+)
+
+// A Row is a record with the verdict on it.
+type Row struct {
+	extract.Row
+	Verdict  string           `json:"verdict,omitempty" jsonschema:"qualified, unchecked or rejected."`
+	Criteria []question.Check `json:"criteria,omitempty"`
+	OwnPage  *extract.Source  `json:"own_page,omitempty" jsonschema:"The row's own page, if it was opened to decide a criterion."`
+	Sources  []Attribution    `json:"sources,omitempty" jsonschema:"Every place that lists this record, when there are several."`
+	Stale    bool             `json:"stale,omitempty" jsonschema:"Kept from an earlier run, because its source could not be read again."`
+}
+
+// An Attribution is one source's listing of a record.
+type Attribution struct {
+	extract.Source
+	Link   string         `json:"row_url,omitempty"`
+	Fields map[string]any `json:"fields,omitempty" jsonschema:"What this source says that the row does not."`
+}
+
+// Verdict orders rows: the better, the lower.
+type Verdict int8
+
+const (
+	Qualified Verdict = iota
+	Unchecked
+	Rejected
+	Merged // shown only as an attribution of another row
+)
+
+var (
+	VerdictNames = [...]string{"qualified", "unchecked", "rejected"}
+	truths       = [...]filter.Truth{filter.Yes, filter.Unknown, filter.No}
+)
+
+func VerdictOf(truth filter.Truth) Verdict {
+	switch truth {
+	case filter.Yes:
+		return Qualified
+	case filter.No:
+		return Rejected
+	}
+	return Unchecked
+}
+
+func (r *Row) SetJudgement(v question.Verdict) {
+	r.Verdict, r.Criteria = VerdictNames[VerdictOf(v.Truth)], v.Checks
+}
+
+// Judgement gives back what setVerdict was given, but for the rank.
+func (r *Row) Judgement() question.Verdict {
+	v := question.Verdict{Checks: r.Criteria}
+	for i, name := range VerdictNames {
+		if name == r.Verdict {
+			v.Truth = truths[i]
+		}
+	}
+	return v
+}
+
+// Value reads a row as filters and sorts see it.
+func (r *Row) Value(field string) any {
+	if value, ok := r.Fields[field]; ok {
+		return value
+	}
+	switch field {
+	case "id":
+		return r.ID
+	case "title":
+		return r.Title
+	case "url":
+		return r.URL
+	case "source_url":
+		return r.Source.URL
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package session
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/research/extract"
+)
+
+// OwnColumns are the parts of a row outside its fields, by their paths in its JSON.
+var OwnColumns = map[string]string{"id": "id", "title": "title", "url": "url", "source_url": "source.url"}
+
+// Value is one field, as filters and sorts see it.
+func (s *StoredRow) Value(field string) any {
+	found := gjson.Get(s.Data, "fields."+gjson.Escape(field))
+	if path := OwnColumns[field]; !found.Exists() && path != "" {
+		found = gjson.Get(s.Data, path)
+	}
+	return found.Value()
+}
+
+// Extracted is the row as its source gave it, without the verdict and the evidence that follow.
+func (s *StoredRow) Extracted() (row extract.Row) {
+	for name, part := range gjson.Parse(s.Data).ForEach {
+		switch name.Str {
+		case "id":
+			row.ID = part.Str
+		case "title":
+			row.Title = part.Str
+		case "url":
+			row.URL = part.Str
+		case "fields":
+			row.Fields = membersOf(part, gjson.Result.Value)
+		case "raw":
+			row.Raw = membersOf(part, gjson.Result.String)
+		case "source":
+			row.Source.URL = part.Get("url").Str
+			row.Source.FetchedAt, _ = time.Parse(time.RFC3339, part.Get("fetched_at").Str) // zero if there is none
+		case "verdict":
+			return row
+		}
+	}
+	return row
+}
+
+func membersOf[V any](object gjson.Result, read func(gjson.Result) V) map[string]V {
+	if !object.IsObject() {
+		return nil
+	}
+	members := map[string]V{}
+	object.ForEach(func(name, member gjson.Result) bool {
+		members[name.Str] = read(member)
+		return true
+	})
+	return members
+}
+
+// SourceURLs are those of a row that several places list.
+func (s *StoredRow) SourceURLs() (urls []string) {
+	if !strings.Contains(s.Data, `"sources":`) {
+		return nil
+	}
+	for _, url := range gjson.Get(s.Data, "sources.#.url").Array() {
+		urls = append(urls, url.Str)
+	}
+	return urls
+}
