@@ -85,7 +85,7 @@ func (c *extractCmd) Run(ctx context.Context) error {
 	if c.isURL() {
 		result, err = c.readSite(ctx, network, opts, out)
 	} else {
-		result, err = c.readFile(opts, out)
+		result, err = c.readFile(ctx, opts, out)
 	}
 	if err != nil {
 		return err

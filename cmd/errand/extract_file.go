@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -17,12 +18,12 @@ import (
 	"errand/internal/research/extract"
 )
 
-func (c *extractCmd) readFile(opts extract.Options, out *rowPrinter) (extraction, error) {
+func (c *extractCmd) readFile(ctx context.Context, opts extract.Options, out *rowPrinter) (extraction, error) {
 	page, err := c.savedPage()
 	if err != nil {
 		return extraction{}, err
 	}
-	found, err := extract.Read(page, opts)
+	found, err := extract.Read(ctx, page, opts)
 	if err != nil {
 		return extraction{}, fmt.Errorf("%s: %w", c.Source, err)
 	}

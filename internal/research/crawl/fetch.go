@@ -78,7 +78,7 @@ func (c *Crawler) Fetch(ctx context.Context, url string, prior *Document) (*Docu
 		return nil, &Failure{Blocked, "the site refused the request with " + statusOf(doc), doc}
 	}
 	if doc.Status == http.StatusServiceUnavailable { // as some bot walls answer
-		if found, _ := extract.Read(doc.Page, extract.Options{}); found.Blocked {
+		if found, _ := extract.Read(ctx, doc.Page, extract.Options{}); found.Blocked {
 			return nil, &Failure{Blocked, found.Reason, doc}
 		}
 	}

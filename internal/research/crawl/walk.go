@@ -152,7 +152,7 @@ func (w *Walk) step(ctx context.Context) Step {
 		w.crawler.parsing <- struct{}{}
 		defer func() { <-w.crawler.parsing }()
 	}
-	result, err := extract.Read(doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
+	result, err := extract.Read(ctx, doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
 	if sentHome(doc) && !result.Blocked {
 		// Sites answer so for a list that is gone, and what their home page shows is not that list.
 		if w.Pages > 0 || w.options.KnownPages > 0 && (prior == nil || !sentHome(prior)) {

@@ -64,8 +64,14 @@ func besideParse(b *testing.B, pages []extract.Page) {
 		for _, p := range pages {
 			var res extract.Result
 			timed(&parse, func() (err error) { _, err = html.Parse(bytes.NewReader(p.Body)); return err })
-			timed(&learn, func() (err error) { res, err = extract.Read(p, extract.Options{Entity: "item"}); return err })
-			timed(&replay, func() (err error) { _, err = extract.Read(p, extract.Options{Recipe: res.Recipe}); return err })
+			timed(&learn, func() (err error) {
+				res, err = extract.Read(b.Context(), p, extract.Options{Entity: "item"})
+				return err
+			})
+			timed(&replay, func() (err error) {
+				_, err = extract.Read(b.Context(), p, extract.Options{Recipe: res.Recipe})
+				return err
+			})
 		}
 	}
 	b.ReportMetric(parse.Seconds()*1000/float64(b.N*len(pages)), "parse-ms/page")

@@ -48,11 +48,11 @@ func TestDataDocuments(t *testing.T) {
 	} {
 		p := page(body)
 		p.Header = http.Header{"Content-Type": {contentType}}
-		res, err := extract.Read(p, extract.Options{})
+		res, err := extract.Read(t.Context(), p, extract.Options{})
 		if equal(t, contentType, titles(res.Rows), things); err != nil || t.Failed() {
 			t.Fatal(err)
 		}
-		again, err := extract.Read(p, extract.Options{Recipe: stored(t, res.Recipe)})
+		again, err := extract.Read(t.Context(), p, extract.Options{Recipe: stored(t, res.Recipe)})
 		if equal(t, "replayed rows", again.Rows, res.Rows); err != nil || again.Learnt {
 			t.Errorf("%s: learnt again %v, error %v", contentType, again.Learnt, err)
 		}

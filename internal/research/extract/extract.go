@@ -14,16 +14,18 @@
 package extract
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"time"
+
+	"errand/internal/research/extract/dom"
 )
 
 // ErrTooLarge is wrapped by the error for a page past a limit of size or nesting.
-var ErrTooLarge = errors.New("page is too large")
+var ErrTooLarge = dom.ErrTooLarge
 
 // Page is one fetched document.
 type Page struct {
@@ -32,6 +34,8 @@ type Page struct {
 	Body      []byte      // already decompressed
 	FetchedAt time.Time   // copied to each row's source
 	Cut       string      // why Body holds only the start of its list, when a browser stopped scrolling early
+
+	parsed *dom.Document
 }
 
 // Options say which list is wanted and what is already known about it.
@@ -72,7 +76,10 @@ type Source struct {
 }
 
 // Read finds the page's main list. A page without one is not an error.
-func Read(page Page, opts Options) (Result, error) {
+func Read(ctx context.Context, page Page, opts Options) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
 	if len(page.Body) > MaxBytes {
 		return Result{}, fmt.Errorf("%w: the limit is %d MB", ErrTooLarge, MaxBytes>>20)
 	}

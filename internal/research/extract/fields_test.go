@@ -154,7 +154,7 @@ func TestEncodings(t *testing.T) {
 	} {
 		p := page(test.body)
 		p.Header = http.Header{"Content-Type": {test.contentType}}
-		res, err := extract.Read(p, extract.Options{})
+		res, err := extract.Read(t.Context(), p, extract.Options{})
 		if err != nil || len(res.Rows) != 4 || res.Rows[0].Title != "Чайник номер 1" {
 			t.Errorf("%s: titles %q, error %v", name, titles(res.Rows), err)
 		}

@@ -72,7 +72,7 @@ func page(body string) extract.Page {
 
 func read(t testing.TB, body string, opts extract.Options) extract.Result {
 	t.Helper()
-	res, err := extract.Read(page(body), opts)
+	res, err := extract.Read(t.Context(), page(body), opts)
 	if err != nil {
 		t.Fatal(err)
 	}

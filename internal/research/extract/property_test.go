@@ -114,7 +114,7 @@ func TestLimits(t *testing.T) {
 		"spans":  "<table><tr>" + strings.Repeat(`<td rowspan="9999">`+passage, 200) + each(3000, "<tr><td>{thing} {i}<td>${i}"),
 		"nested": strings.Repeat("<div>", 600),
 	} {
-		if _, err := extract.Read(page(body), extract.Options{}); !errors.Is(err, extract.ErrTooLarge) || !strings.Contains(err.Error(), want) {
+		if _, err := extract.Read(t.Context(), page(body), extract.Options{}); !errors.Is(err, extract.ErrTooLarge) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want a refusal that mentions %q", err, want)
 		}
 	}
@@ -122,7 +122,7 @@ func TestLimits(t *testing.T) {
 
 // checkPage holds for any page: it reads without a fault, gives rows with ids of their own or a reason, and replays to the same rows.
 func checkPage(t *testing.T, body string) {
-	res, err := extract.Read(page(body), extract.Options{Entity: "product"})
+	res, err := extract.Read(t.Context(), page(body), extract.Options{Entity: "product"})
 	if err != nil || len(res.Rows) == 0 {
 		if err == nil && res.Reason == "" {
 			t.Error("no rows and no reason")

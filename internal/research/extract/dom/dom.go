@@ -1,4 +1,9 @@
-// Package dom reads the attributes of parsed HTML.
+// Package dom parses a fetched page, once, into the tree that a browser would
+// show without running a script, and tells which of its text a reader sees.
+//
+// Start at Parse (parse.go). It puts shadow trees and inline frames in place
+// (shadow.go), and marks what the page's styles hide (style.go) and what is only
+// a footnote's mark (footnote.go). Seen (seen.go) and Text (text.go) read those marks.
 package dom
 
 import (
