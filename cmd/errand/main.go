@@ -32,6 +32,7 @@ type commands struct {
 	Restore    restoreCmd    `cmd:"" help:"Fill an empty installation from a backup."`
 	Copy       copyCmd       `cmd:"" help:"Copy a SQLite installation to an empty PostgreSQL database."`
 	RotateKey  rotateKeyCmd  `cmd:"" help:"Change the secret key that stored credentials are encrypted with."`
+	ResetKey   resetKeyCmd   `cmd:"" help:"Carry on after the secret key is lost, by dropping the stored credentials."`
 	Version    versionCmd    `cmd:"" help:"Print the version."`
 }
 

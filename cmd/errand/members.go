@@ -3,9 +3,12 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 
+	"errand/internal/app"
 	"errand/internal/core/access"
+	"errand/internal/core/mail"
 	"errand/internal/core/op"
 )
 
@@ -18,15 +21,27 @@ type membersCmd struct {
 
 type membersInviteCmd struct {
 	stored
-	Email string  `arg:"" help:"The person's email address."`
-	Role  op.Role `placeholder:"member" help:"viewer, member, admin or owner."`
+	Mail  mail.Settings `embed:"" group:"Notifications"`
+	Email string        `arg:"" help:"The person's email address."`
+	Role  op.Role       `placeholder:"member" help:"viewer, member, admin or owner."`
 }
 
 func (c *membersInviteCmd) Run(ctx context.Context) error {
-	invitation, err := doOnce[access.Invitation](ctx, c.stored, "invite_member", access.Invite{Email: c.Email, Role: c.Role})
-	if err == nil {
-		_, err = fmt.Println(invitation.URL)
+	console, err := c.open(ctx, noCredentials, func(config *app.Config) { config.Mail = c.Mail })
+	if err != nil {
+		return err
 	}
+	defer console.Close()
+	invitation, err := do[access.Invitation](ctx, console, "invite_member", access.Invite{Email: c.Email, Role: c.Role})
+	switch {
+	case err != nil:
+		return err
+	case invitation.Emailed:
+		fmt.Fprintln(os.Stderr, "Mailed to", invitation.Member.Email)
+	case invitation.EmailProblem != "":
+		fmt.Fprintln(os.Stderr, "Not mailed, so pass the link on yourself:", printable(invitation.EmailProblem))
+	}
+	_, err = fmt.Println(invitation.URL)
 	return err
 }
 

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"time"
 
-	"errand/internal/base/memory"
 	"errand/internal/core/access"
 	"errand/internal/core/audit"
 	"errand/internal/core/egress"
@@ -98,11 +97,13 @@ func (a *App) wireSpine(ctx context.Context) error {
 	a.Config.PublicURL = a.publicURL.String()
 
 	a.Jobs = store.NewJobs(a.DB)
+	forWork, forBodies := a.Config.memoryBudgets()
+	a.Jobs.Memory = forWork
 	a.Egress = egress.New(a.Config.Egress)
 	a.Access = access.New(a.DB, a.Config.PublicURL)
 	a.Ledger = ledger.New(a.DB, a.Config.PublicURL)
 	a.Audit = audit.New(a.DB, a.Config.Audit)
-	a.Gate = &op.Gate{Recorders: []op.Recorder{a.Audit}, Explain: store.Explain, Memory: memory.New(a.Config.memoryBudget())}
+	a.Gate = &op.Gate{Recorders: []op.Recorder{a.Audit}, Explain: store.Explain, Memory: forWork, Bodies: forBodies}
 	a.Gate.Add(a.Ledger.Ops()...)
 	a.Gate.Add(a.Access.Ops()...)
 	a.Gate.Add(a.Audit.Ops()...)

@@ -11,8 +11,13 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"errand/internal/base/memory"
+	"errand/internal/base/money"
+	"errand/internal/core/access"
 	"errand/internal/core/audit"
 	"errand/internal/core/egress"
+	"errand/internal/core/mail"
+	"errand/internal/core/secret"
 	"errand/internal/transport/oauth"
 )
 
@@ -21,6 +26,9 @@ type Storage struct {
 	Data        string `placeholder:"DIR" type:"path" help:"Directory of the embedded SQLite database. Default: errand in your user data directory."`
 	DatabaseURL string `placeholder:"URL" help:"Use this PostgreSQL database instead of SQLite."`
 	SecretKey   string `placeholder:"KEY" help:"Encrypts stored credentials; at least 16 characters. On SQLite the default is a private file made at the first start."`
+
+	// standInBox takes the place of one whose key is lost, so that the data can still be upgraded.
+	standInBox *secret.Box
 }
 
 // Config is every setting of a server. The tags make each a flag and an ERRAND_* variable.
@@ -29,14 +37,17 @@ type Config struct {
 	PublicURL    string `placeholder:"URL" help:"Where people and clients reach this server. Default: the address it listens on."`
 	MemoryBudget int64  `name:"memory-budget" default:"768" placeholder:"MB" help:"Memory for large pages, replies, documents and uploads together. Work waits for its share."`
 
-	Egress egress.Settings `embed:"" group:"Network"`
-	Audit  audit.Settings  `embed:"" group:"Retention"`
-	OAuth  oauth.Settings  `embed:"" group:"Network"`
+	Egress     egress.Settings    `embed:"" group:"Network"`
+	Audit      audit.Settings     `embed:"" group:"Retention"`
+	OAuth      oauth.Settings     `embed:"" group:"Network"`
+	SSO        access.SSOSettings `embed:"" group:"Single sign-on"`
+	Mail       mail.Settings      `embed:"" group:"Notifications"`
+	LowBalance money.USD          `default:"1" placeholder:"USD" group:"Notifications" help:"A balance that falls under this sends the event balance.low."`
 	functionsConfig
 	researchConfig
 	recordsConfig
 
-	// NoCredentials lets a command that neither reads nor stores a credential open PostgreSQL without the secret key.
+	// NoCredentials lets a command that neither reads nor stores a credential open the data without the secret key.
 	NoCredentials bool `kong:"-"`
 }
 
@@ -52,7 +63,10 @@ func Defaults() Config {
 // minMemoryBudget, in MB, still lets an input of the usual size through.
 const minMemoryBudget = 16
 
-func (c Config) memoryBudget() int64 { return max(c.MemoryBudget, minMemoryBudget) << 20 }
+func (c Config) memoryBudgets() (forWork, forBodies *memory.Budget) {
+	total := max(c.MemoryBudget, minMemoryBudget) << 20
+	return memory.New(total - total/6), memory.New(total / 6)
+}
 
 // Dir is the data directory.
 func (s Storage) Dir() (string, error) {

@@ -13,6 +13,7 @@ import (
 func (a *App) wireDashboard(context.Context) error {
 	pages := &dashboard.Dashboard{
 		Gate: a.Gate, Authenticate: a.Access.Authenticate, PublicURL: a.publicURL, Version: Version(), Providers: a.providers(),
+		SSO: a.Config.SSO.OIDCIssuer != "",
 	}
 	a.pages = append(a.pages, pages.Mount)
 	return nil

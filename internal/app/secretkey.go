@@ -21,6 +21,11 @@ const SecretKeyFile = "secret.key"
 // secretLock is held while the secret key is found or changed.
 const secretLock = "secret"
 
+var (
+	errNoKey    = errors.New("this data needs its secret key")
+	errOtherKey = errors.New("the secret key is not the one that this data was stored with (if that is lost, see errand reset-key)")
+)
+
 // unlock finds the secret key, making one for a new SQLite installation.
 func (a *App) unlock(ctx context.Context) error {
 	if a.DB.Postgres && a.Config.SecretKey == "" {
@@ -29,7 +34,7 @@ func (a *App) unlock(ctx context.Context) error {
 		}
 		return errors.New("PostgreSQL needs --secret-key (or ERRAND_SECRET_KEY), the same on every server: for copied data the text of its secret.key, for new data one from `openssl rand -hex 32`")
 	}
-	return a.DB.Exclusive(ctx, secretLock, func() error {
+	err := a.DB.Exclusive(ctx, secretLock, func() error {
 		locked, err := setting(ctx, a.DB, boxSetting)
 		if err == nil && a.Config.SecretKey == "" {
 			a.Config.SecretKey, err = a.Config.keyFromFile(locked == "")
@@ -39,6 +44,11 @@ func (a *App) unlock(ctx context.Context) error {
 		}
 		return err
 	})
+	keyIsLost := errors.Is(err, errNoKey) || errors.Is(err, errOtherKey)
+	if keyIsLost && a.Config.NoCredentials {
+		return nil
+	}
+	return err
 }
 
 // openBox unlocks the data's box, or makes one. From then on no other key unlocks it, which ends a change of key.
@@ -65,7 +75,7 @@ func openBox(ctx context.Context, db store.Querier, key string) (*secret.Box, er
 		}
 		return box, err
 	}
-	return nil, errors.New("the secret key is not the one that this data was stored with")
+	return nil, errOtherKey
 }
 
 // RotateKey changes the secret key. If that is the data directory's own, it returns the file, which then holds the new
@@ -135,7 +145,7 @@ func (s Storage) keyFromFile(create bool) (string, error) {
 		key = secret.Token("")
 		return key, writeKey(path, key)
 	}
-	return "", fmt.Errorf("this data needs its secret key: pass --secret-key, or put back %s", path)
+	return "", fmt.Errorf("%w: pass --secret-key, or put back %s (if it is lost, see errand reset-key)", errNoKey, path)
 }
 
 // readKey is empty if the file is missing or empty.

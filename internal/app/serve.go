@@ -35,13 +35,12 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	server := &http.Server{
 		Handler:           a.Handler(),
 		ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout:       30 * time.Minute, // an import's upload
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    128 << 10,
 		ErrorLog:          slog.NewLogLogger(slog.Default().Handler(), slog.LevelWarn),
 	}
 	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
+	go func() { failed <- server.Serve(rest.CutStalledReaders(listener)) }()
 	select {
 	case err := <-failed:
 		return err
@@ -68,7 +67,7 @@ func (a *App) Handler() http.Handler {
 	for _, mount := range a.pages {
 		mount(mux)
 	}
-	return mux
+	return rest.CutStalledBodies(mux)
 }
 
 var healthy = []byte(`{"status":"ok"}` + "\n")

@@ -2,7 +2,7 @@ package app
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"maps"
 
 	"errand/internal/core/secret"
@@ -24,8 +24,10 @@ func (s Storage) goSteps() store.GoSteps {
 func (s Storage) openBoxForUpgrade(ctx context.Context, tx *store.Tx) (box *secret.Box, err error) {
 	key := s.SecretKey
 	switch {
+	case s.standInBox != nil:
+		return s.standInBox, nil
 	case key == "" && tx.Postgres:
-		return nil, errors.New("this upgrade changes stored credentials, so it needs --secret-key")
+		return nil, fmt.Errorf("%w for this upgrade: pass --secret-key", errNoKey)
 	case key == "":
 		if key, err = s.keyFromFile(false); err != nil {
 			return nil, err

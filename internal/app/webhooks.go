@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 
+	"errand/internal/core/mail"
 	"errand/internal/core/webhook"
 )
 
@@ -11,7 +12,13 @@ type webhookParts struct {
 }
 
 func (a *App) wireWebhooks(context.Context) error {
-	a.Webhooks = webhook.New(a.DB, a.Jobs, a.Box, a.Egress)
+	sender, err := mail.New(a.Config.Mail)
+	if err != nil {
+		return err
+	}
+	a.Webhooks = webhook.New(a.DB, a.Jobs, a.Box, a.Egress, sender)
+	a.Access.Mail = sender
+	a.Ledger.Announce, a.Ledger.LowBalance = a.Webhooks.Announce, a.Config.LowBalance
 	a.Gate.Add(a.Webhooks.Ops()...)
 	return nil
 }

@@ -76,7 +76,7 @@ func (s *Service) ask(ctx context.Context, c *op.Caller, in Question) (Asked, er
 		if _, err := tx.Exec(ctx, `UPDATE desk_threads SET last_answer = $1, updated_at = $2 WHERE id = $3`, seq, answer.AskedAt, answer.Thread); err != nil {
 			return err
 		}
-		return s.Jobs.Enqueue(ctx, tx, job{answer.ID}, nil)
+		return s.Jobs.Enqueue(ctx, tx, job{c.Space, answer.ID}, nil)
 	})
 	return Asked{answer.Thread, answer.ID, Running}, err
 }

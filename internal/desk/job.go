@@ -25,7 +25,8 @@ const (
 )
 
 type job struct {
-	Answer string `json:"answer"`
+	Space  op.Space `json:"space"`
+	Answer string   `json:"answer"`
 }
 
 func (job) Kind() string { return "desk_answer" }

@@ -1,6 +1,6 @@
 // Package fair shares a limited resource between tenants, so that none can take all of it.
 // A Pool is a weighted semaphore with two rules: a tenant holds at most three quarters of what
-// the others leave free, and whoever holds least is served first.
+// the others leave free, and whoever holds least is served first, equals taking turns.
 package fair
 
 import (
@@ -10,28 +10,42 @@ import (
 	"sync"
 )
 
+// Allows is the first rule: whether a tenant that holds so much may take the amount out of what is free.
+func Allows(held, amount, free int64) bool {
+	withinShare := held == 0 || 4*(held+amount) <= 3*(held+free)
+	return amount <= free && withinShare
+}
+
 // Pool is a capacity, in any unit, shared between tenants of type K.
 type Pool[K comparable] struct {
 	mu       sync.Mutex
 	capacity int64
 	free     int64
 	held     map[K]int64
-	waiting  []*waiter[K]
+	waiting  map[K][]*waiter
+	// turns lists the tenants that wait, the one served longest ago first.
+	turns []K
 }
 
-type waiter[K comparable] struct {
-	tenant  K
+type waiter struct {
 	amount  int64
 	granted chan struct{}
 }
 
 // New makes a pool of that capacity.
 func New[K comparable](capacity int64) *Pool[K] {
-	return &Pool[K]{capacity: capacity, free: capacity, held: map[K]int64{}}
+	return &Pool[K]{capacity: capacity, free: capacity, held: map[K]int64{}, waiting: map[K][]*waiter{}}
 }
 
 // Capacity is the most that one Acquire may ask for.
 func (p *Pool[K]) Capacity() int64 { return p.capacity }
+
+// Waiting counts the tenant's calls of Acquire that have not been served.
+func (p *Pool[K]) Waiting(tenant K) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.waiting[tenant])
+}
 
 // Acquire waits until the tenant may take the amount, or ctx ends.
 // A caller that holds a part and waits for more can deadlock with another that does the same.
@@ -39,33 +53,23 @@ func (p *Pool[K]) Acquire(ctx context.Context, tenant K, amount int64) error {
 	if p.TryAcquire(tenant, amount) {
 		return nil
 	}
-	w := &waiter[K]{tenant, amount, make(chan struct{})}
-	p.mu.Lock()
-	p.waiting = append(p.waiting, w)
-	p.grant()
-	p.mu.Unlock()
+	w := &waiter{amount, make(chan struct{})}
+	p.enqueue(tenant, w)
 	select {
 	case <-w.granted:
 		return nil
 	case <-ctx.Done():
+		p.abandon(tenant, w)
+		return context.Cause(ctx)
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if i := slices.Index(p.waiting, w); i >= 0 {
-		p.waiting = slices.Delete(p.waiting, i, i+1)
-	} else {
-		p.take(tenant, -amount)
-	}
-	p.grant()
-	return context.Cause(ctx)
 }
 
 // TryAcquire takes the amount only if that needs no wait, and passes nobody with a better claim.
 func (p *Pool[K]) TryAcquire(tenant K, amount int64) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	goesFirst := func(w *waiter[K]) bool { return p.held[w.tenant] <= p.held[tenant] }
-	if !p.allows(tenant, amount) || slices.ContainsFunc(p.waiting, goesFirst) {
+	goesFirst := func(other K) bool { return p.held[other] <= p.held[tenant] }
+	if !Allows(p.held[tenant], amount, p.free) || slices.ContainsFunc(p.turns, goesFirst) {
 		return false
 	}
 	p.take(tenant, amount)
@@ -80,10 +84,37 @@ func (p *Pool[K]) Release(tenant K, amount int64) {
 	p.grant()
 }
 
-func (p *Pool[K]) allows(tenant K, amount int64) bool {
-	held := p.held[tenant]
-	withinShare := held == 0 || 4*(held+amount) <= 3*(held+p.free)
-	return amount <= p.free && withinShare
+func (p *Pool[K]) enqueue(tenant K, w *waiter) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.waiting[tenant]) == 0 {
+		p.turns = append(p.turns, tenant)
+	}
+	p.waiting[tenant] = append(p.waiting[tenant], w)
+	p.grant()
+}
+
+// abandon withdraws a waiter, or undoes a grant that came too late.
+func (p *Pool[K]) abandon(tenant K, w *waiter) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if i := slices.Index(p.waiting[tenant], w); i >= 0 {
+		p.dequeue(tenant, i)
+	} else {
+		p.take(tenant, -w.amount)
+	}
+	p.grant()
+}
+
+// dequeue removes a tenant's waiter, and sends the tenant to the back of the turns.
+func (p *Pool[K]) dequeue(tenant K, i int) {
+	p.turns = slices.DeleteFunc(p.turns, func(other K) bool { return other == tenant })
+	p.waiting[tenant] = slices.Delete(p.waiting[tenant], i, i+1)
+	if len(p.waiting[tenant]) == 0 {
+		delete(p.waiting, tenant)
+	} else {
+		p.turns = append(p.turns, tenant)
+	}
 }
 
 func (p *Pool[K]) take(tenant K, amount int64) {
@@ -96,14 +127,14 @@ func (p *Pool[K]) take(tenant K, amount int64) {
 
 // grant stops at the first waiter that does not fit, so that small amounts cannot starve a large one.
 func (p *Pool[K]) grant() {
-	for len(p.waiting) > 0 {
-		next := slices.MinFunc(p.waiting, func(a, b *waiter[K]) int { return cmp.Compare(p.held[a.tenant], p.held[b.tenant]) })
-		if !p.allows(next.tenant, next.amount) {
+	for len(p.turns) > 0 {
+		tenant := slices.MinFunc(p.turns, func(a, b K) int { return cmp.Compare(p.held[a], p.held[b]) })
+		next := p.waiting[tenant][0]
+		if !Allows(p.held[tenant], next.amount, p.free) {
 			return
 		}
-		p.take(next.tenant, next.amount)
-		i := slices.Index(p.waiting, next)
-		p.waiting = slices.Delete(p.waiting, i, i+1)
+		p.take(tenant, next.amount)
+		p.dequeue(tenant, 0)
 		close(next.granted)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"errand/internal/core/mail"
 	"errand/internal/core/op"
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
@@ -16,6 +17,8 @@ import (
 
 // Service authenticates callers and manages members and keys.
 type Service struct {
+	// Mail, if set, sends invitations.
+	Mail *mail.Sender
 	// FindAgent refuses an agent id that the space does not have.
 	FindAgent func(ctx context.Context, space op.Space, id string) error
 

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
-	"net/mail"
+	netmail "net/mail"
 	"strings"
 	"time"
 
+	"errand/internal/core/mail"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 )
@@ -20,11 +22,13 @@ type Member struct {
 	ID        int64      `json:"id"`
 	Email     string     `json:"email" jsonschema:"Empty for the first owner, until the set-up link is used."`
 	Role      op.Role    `json:"role"`
-	Joined    bool       `json:"joined" jsonschema:"Whether they have set a password."`
+	Joined    bool       `json:"joined" jsonschema:"Whether they have set a password, or used single sign-on."`
 	CreatedAt store.Time `json:"created_at"`
 }
 
-const memberColumns = `id, COALESCE(email, ''), role, password_hash <> '', created_at`
+const canSignIn = `(password_hash <> '' OR used_sso)`
+
+const memberColumns = `id, COALESCE(email, ''), role, ` + canSignIn + `, created_at`
 
 func (m *Member) columns() []any { return []any{&m.ID, &m.Email, &m.Role, &m.Joined, &m.CreatedAt} }
 
@@ -42,9 +46,11 @@ type Invite struct {
 
 // Invitation is a one-time link to set a password.
 type Invitation struct {
-	Member    Member     `json:"member"`
-	URL       string     `json:"url"`
-	ExpiresAt store.Time `json:"expires_at"`
+	Member       Member     `json:"member"`
+	URL          string     `json:"url"`
+	ExpiresAt    store.Time `json:"expires_at"`
+	Emailed      bool       `json:"emailed" jsonschema:"Whether the link was also mailed to the member."`
+	EmailProblem string     `json:"email_problem,omitempty" jsonschema:"Why it was not, on a server that can send email."`
 }
 
 func (i Invitation) AuditSubject() string { return i.Member.Email }
@@ -94,7 +100,7 @@ func (s *Service) listMembers(ctx context.Context, c *op.Caller, in op.Paging) (
 }
 
 func cleanEmail(text string) (string, error) {
-	address, err := mail.ParseAddress(text)
+	address, err := netmail.ParseAddress(text)
 	if err != nil {
 		return "", op.Invalid("email must be an address such as ada@example.com").With("field", "email")
 	}
@@ -124,7 +130,23 @@ func (s *Service) invite(ctx context.Context, c *op.Caller, in Invite) (out Invi
 		out, err = s.issueInvitation(ctx, tx, member)
 		return err
 	})
+	if err == nil && s.Mail != nil {
+		s.mailInvitation(ctx, c, &out)
+	}
 	return out, err
+}
+
+// mailInvitation reports a failure in the invitation, whose link can still be passed on by hand.
+func (s *Service) mailInvitation(ctx context.Context, by *op.Caller, i *Invitation) {
+	err := s.Mail.Send(ctx, mail.Message{
+		To: i.Member.Email, Subject: "Your invitation to errand",
+		Text: fmt.Sprintf("You have a place in the errand workspace %q, as %s. Set your password here:\n\n%s\n\nThe link works once, until %s.",
+			by.Account, i.Member.Role, i.URL, i.ExpiresAt.Format("2 January 2006")),
+	})
+	i.Emailed = err == nil
+	if err != nil {
+		i.EmailProblem = err.Error()
+	}
 }
 
 // issueInvitation ends the member's earlier links.
@@ -134,12 +156,12 @@ func (s *Service) issueInvitation(ctx context.Context, tx *store.Tx, member Memb
 	}
 	expires := store.In(invitationLife)
 	token, err := IssueToken(ctx, tx, Token{Purpose: invitation, Member: member.ID, ExpiresAt: expires})
-	return Invitation{member, s.publicURL + "/app/join?token=" + token, expires}, err
+	return Invitation{Member: member, URL: s.publicURL + "/app/join?token=" + token, ExpiresAt: expires}, err
 }
 
 // SetupLink returns a one-time link that claims a workspace's first owner, or "" once any owner can sign in.
 func (s *Service) SetupLink(ctx context.Context, operator *op.Caller) (string, error) {
-	claimed, err := store.Value[bool](ctx, s.db, `SELECT EXISTS (SELECT 1 FROM members WHERE workspace = $1 AND role = $2 AND password_hash <> '')`,
+	claimed, err := store.Value[bool](ctx, s.db, `SELECT EXISTS (SELECT 1 FROM members WHERE workspace = $1 AND role = $2 AND `+canSignIn+`)`,
 		operator.Space.Workspace(), op.Owner)
 	if err != nil || claimed {
 		return "", err
@@ -166,7 +188,7 @@ func (s *Service) changeMember(ctx context.Context, c *op.Caller, id int64, role
 		if err != nil {
 			return store.OrNotFound(err, "Member not found")
 		}
-		owned, err := store.Value[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM members WHERE workspace = $1 AND role = $2 AND (password_hash <> '' OR id = $3))`,
+		owned, err := store.Value[bool](ctx, tx, `SELECT EXISTS (SELECT 1 FROM members WHERE workspace = $1 AND role = $2 AND (`+canSignIn+` OR id = $3))`,
 			workspace, op.Owner, c.Member)
 		if err == nil && !owned {
 			return op.Conflict("A workspace needs an owner; make someone else one first")

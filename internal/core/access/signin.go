@@ -76,8 +76,7 @@ func (s *Service) signInOps() []*op.Op {
 // verify returns the member whose credentials these are.
 func (s *Service) verify(ctx context.Context, in Credentials) (int64, error) {
 	email := strings.ToLower(strings.TrimSpace(in.Email))
-	guess := "password of " + email
-	if err := s.Throttle(ctx, guess, maxGuesses, guessesWindow); err != nil {
+	if err := s.Throttle(ctx, guessesAt(email), maxGuesses, guessesWindow); err != nil {
 		return 0, err
 	}
 	var hash string
@@ -88,8 +87,14 @@ func (s *Service) verify(ctx context.Context, in Credentials) (int64, error) {
 	if !passwordMatches(in.Password, hash) {
 		return member, unauthorized("The email address or password is wrong")
 	}
-	_, err = s.db.Exec(ctx, `DELETE FROM attempts WHERE id = $1`, secret.Hash(guess))
-	return member, err
+	return member, forgetGuesses(ctx, s.db, email)
+}
+
+func guessesAt(email string) string { return "password of " + email }
+
+func forgetGuesses(ctx context.Context, q store.Querier, email string) error {
+	_, err := q.Exec(ctx, `DELETE FROM attempts WHERE id = $1`, secret.Hash(guessesAt(email)))
+	return err
 }
 
 func (s *Service) signIn(ctx context.Context, _ *op.Caller, in Credentials) (SignIn, error) {
@@ -187,19 +192,31 @@ func (s *Service) setPassword(ctx context.Context, member int64, password string
 		if _, err := tx.Exec(ctx, `UPDATE members SET password_hash = $1 WHERE id = $2`, hash, member); err != nil {
 			return err
 		}
-		if err := errors.Join(dropTokens(ctx, tx, member, signInToken), dropTokens(ctx, tx, member, invitation)); err != nil {
+		if err := dropTokens(ctx, tx, member, signInToken); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(ctx, dropSetupLinks, member, op.Owner); err != nil {
-			return err
-		}
-		out, err = issueSignIn(ctx, tx, member)
+		out, err = admit(ctx, tx, member)
 		return err
 	})
 	return out, err
 }
 
-// dropSetupLinks ends the links of the start-up log once any owner has a password.
+// admit signs in a member who has proved who they are without the old password. That ends their invitations and any lock-out.
+func admit(ctx context.Context, tx *store.Tx, member int64) (SignIn, error) {
+	email, err := store.Value[string](ctx, tx, `SELECT email FROM members WHERE id = $1`, member)
+	if err == nil {
+		err = errors.Join(forgetGuesses(ctx, tx, email), dropTokens(ctx, tx, member, invitation))
+	}
+	if err == nil {
+		_, err = tx.Exec(ctx, dropSetupLinks, member, op.Owner)
+	}
+	if err != nil {
+		return SignIn{}, err
+	}
+	return issueSignIn(ctx, tx, member)
+}
+
+// dropSetupLinks ends the links of the start-up log once any owner can sign in.
 const dropSetupLinks = `
 	DELETE FROM tokens WHERE member IN (
 		SELECT unclaimed.id FROM members unclaimed JOIN members m ON m.workspace = unclaimed.workspace

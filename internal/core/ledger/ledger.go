@@ -12,6 +12,7 @@ import (
 	"errand/internal/base/money"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
+	"errand/internal/core/webhook"
 )
 
 // Kind is what an entry did.
@@ -29,12 +30,16 @@ var ErrOverReserve = errors.New("the charge is more than the reserve has left")
 
 // Ledger is the money of every space.
 type Ledger struct {
+	// Announce, if set, tells of a balance that has fallen under LowBalance.
+	Announce   func(context.Context, *store.Tx, op.Space, webhook.Event) error
+	LowBalance money.USD
+
 	db        *store.DB
 	publicURL string
 }
 
 // New makes a ledger whose refusals point at the dashboard under publicURL.
-func New(db *store.DB, publicURL string) *Ledger { return &Ledger{db, publicURL} }
+func New(db *store.DB, publicURL string) *Ledger { return &Ledger{db: db, publicURL: publicURL} }
 
 func (l *Ledger) topUpURL(space op.Space) string {
 	if space.Test() {
@@ -108,7 +113,7 @@ func (l *Ledger) Charge(ctx context.Context, tx *store.Tx, space op.Space, ref, 
 	if err != nil {
 		return false, err
 	}
-	if _, err := tx.Exec(ctx, `UPDATE accounts SET balance = balance - $1 WHERE space = $2`, amount, space); err != nil {
+	if err := l.debit(ctx, tx, space, amount); err != nil {
 		return false, err
 	}
 	if _, err := tx.Exec(ctx, `
@@ -117,6 +122,27 @@ func (l *Ledger) Charge(ctx context.Context, tx *store.Tx, space op.Space, ref, 
 		return false, err
 	}
 	return write(ctx, tx, space, Entry{Kind: Charge, Amount: amount, Key: key, Ref: ref, Step: step, Note: note})
+}
+
+// BalanceLow is the data of the event of that name.
+type BalanceLow struct {
+	Balance  money.USD `json:"balance_usd"`
+	TopUpURL string    `json:"top_up_url"`
+}
+
+func (l *Ledger) debit(ctx context.Context, tx *store.Tx, space op.Space, amount money.USD) error {
+	balance, err := store.Value[money.USD](ctx, tx, `UPDATE accounts SET balance = balance - $1 WHERE space = $2 RETURNING balance`, amount, space)
+	if errors.Is(err, store.ErrNoRows) { // a free step of a space that was never granted anything
+		return nil
+	}
+	justFell := balance < l.LowBalance && balance+amount >= l.LowBalance
+	if err != nil || !justFell || l.Announce == nil {
+		return err
+	}
+	return l.Announce(ctx, tx, space, webhook.Event{
+		Type: webhook.BalanceLow, Data: BalanceLow{balance, l.topUpURL(space)}, Link: l.topUpURL(space),
+		Summary: fmt.Sprintf("The balance is down to %s. Research, monitors and texts stop when it runs out.", balance),
+	})
 }
 
 // Charged tells whether a step has been paid for.

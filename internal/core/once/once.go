@@ -99,3 +99,9 @@ func (e Effects) Await(ctx context.Context, key Key) ([]byte, error) {
 func (e Effects) Purge(ctx context.Context) error {
 	return e.DB.Purge(ctx, "effects", "started_at < $1", store.In(-Memory))
 }
+
+// DropSecrets forgets the results of effects. A repeat is then refused as one whose outcome is unknown.
+func DropSecrets(ctx context.Context, tx *store.Tx, _ *secret.Box) error {
+	_, err := tx.Exec(ctx, `UPDATE effects SET result = NULL`)
+	return err
+}

@@ -1,6 +1,10 @@
 package op
 
-import "errand/internal/base/money"
+import (
+	"context"
+
+	"errand/internal/base/money"
+)
 
 // Space is a workspace in one mode, live or test. Every stored row has one, so
 // a query cannot remember the workspace and forget the mode.
@@ -26,6 +30,22 @@ func (s Space) Mode() string {
 		return "test"
 	}
 	return "live"
+}
+
+type spaceKey struct{}
+
+// WithSpace marks background work as a space's. A call needs no mark.
+func WithSpace(ctx context.Context, space Space) context.Context {
+	return context.WithValue(ctx, spaceKey{}, space)
+}
+
+// SpaceFrom tells whose work this is, for sharing resources fairly.
+func SpaceFrom(ctx context.Context) Space {
+	if r := RequestFrom(ctx); r != nil {
+		return r.Caller.Space
+	}
+	space, _ := ctx.Value(spaceKey{}).(Space)
+	return space
 }
 
 // Identity names a caller. Work that outlives a request stores it, and has

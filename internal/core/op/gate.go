@@ -23,6 +23,8 @@ type Gate struct {
 	Explain func(error) *Error
 	// Memory is what large inputs of calls count against. Nil is unlimited.
 	Memory *memory.Budget
+	// Bodies is the part of the budget for request bodies. A body is held while its call waits for Memory, so one pool for both could deadlock.
+	Bodies *memory.Budget
 
 	ops     []*Op
 	byName  map[string]*Op

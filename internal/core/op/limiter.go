@@ -5,10 +5,12 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"errand/internal/base/fair"
 )
 
-// Calls in progress on one server. One caller gets only a share, so that a
-// caller whose upstream hangs cannot shut the others out.
+// Calls in progress on one server. One caller, and one space, gets only a share,
+// so that an upstream that hangs cannot shut the others out.
 const (
 	MaxCalls          = 2048
 	MaxCallsPerCaller = 256
@@ -18,6 +20,7 @@ const (
 type limiter struct {
 	mu      sync.Mutex
 	total   int
+	spaces  map[Space]int
 	callers map[share]*usage
 }
 
@@ -41,7 +44,7 @@ func (l *limiter) usageOf(c *Caller, o *Op) *usage {
 	}
 	if l.callers[key] == nil {
 		if l.callers == nil {
-			l.callers = map[share]*usage{}
+			l.callers, l.spaces = map[share]*usage{}, map[Space]int{}
 		}
 		l.callers[key] = new(usage)
 	}
@@ -55,6 +58,8 @@ func (l *limiter) enter(c *Caller, o *Op) error {
 	switch {
 	case l.total >= MaxCalls:
 		return RateLimited(time.Second, "The server has %d calls in progress, which is its limit", MaxCalls)
+	case !fair.Allows(int64(l.spaces[c.Space]), 1, int64(MaxCalls-l.total)):
+		return RateLimited(time.Second, "This workspace has %d calls in progress, which is its share of the server", l.spaces[c.Space])
 	case u.running >= MaxCallsPerCaller:
 		return RateLimited(time.Second, "This caller has %d calls in progress, which is its limit", MaxCallsPerCaller)
 	}
@@ -62,6 +67,7 @@ func (l *limiter) enter(c *Caller, o *Op) error {
 		return RateLimited(wait, "This key is limited to %d calls a minute", c.RatePerMinute)
 	}
 	l.total++
+	l.spaces[c.Space]++
 	u.running++
 	return nil
 }
@@ -88,6 +94,7 @@ func (l *limiter) add(c *Caller, o *Op, calls int) {
 	defer l.mu.Unlock()
 	l.total += calls
 	l.usageOf(c, o).running += calls
+	l.spaces[c.Space] += calls
 }
 
 // Hold counts a call as still in progress until release, while its Download streams.

@@ -5,13 +5,17 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
+	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/riverdriver"
+	"github.com/tidwall/gjson"
 
+	"errand/internal/base/fair"
+	"errand/internal/base/memory"
 	"errand/internal/core/op"
 )
 
@@ -35,6 +39,9 @@ func (db *DB) Served(ctx context.Context) (bool, error) { return db.engine.serve
 // a lone server restarts, within a minute on another. Register with Work and
 // Every before Start.
 type Jobs struct {
+	// Memory is what the large inputs of jobs count against. Nil is unlimited.
+	Memory *memory.Budget
+
 	db      *DB
 	workers *river.Workers
 	queues  map[string]river.QueueConfig
@@ -63,13 +70,30 @@ func (db *DB) idleJobClient() (*river.Client[*sql.Tx], error) {
 	return river.NewClient(db.engine.jobDriver(), &river.Config{Logger: riverLogger()})
 }
 
-// Work handles the jobs of T's kind (snake case), so many at a time on each
-// server. There is no time limit; an error means a retry with backoff.
+// River hands out jobs in order of arrival. So a server fetches more of them than it can run, to find those of
+// other spaces, and puts a long backlog aside for a moment.
+const (
+	fetchAhead   = 8
+	backlogPause = 2 * time.Second
+)
+
+// Work handles the jobs of T's kind (snake case), so many at a time on each server,
+// shared fairly between the spaces that T's JSON field "space" names.
+// There is no time limit; an error means a retry with backoff.
 func Work[T river.JobArgs](j *Jobs, parallel int, handler func(context.Context, *river.Job[T]) error) {
 	var args T
-	j.queues[args.Kind()] = river.QueueConfig{MaxWorkers: parallel}
+	j.queues[args.Kind()] = river.QueueConfig{MaxWorkers: parallel * fetchAhead}
+	slots := fair.New[op.Space](int64(parallel))
 	river.AddWorker(j.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
-		err := handler(ctx, job)
+		space := op.Space(gjson.GetBytes(job.EncodedArgs, "space").Int())
+		if slots.Waiting(space) >= parallel {
+			return river.JobSnooze(backlogPause + rand.N(backlogPause))
+		}
+		err := slots.Acquire(ctx, space, 1)
+		if err == nil {
+			defer slots.Release(space, 1)
+			err = handler(j.Memory.For(op.WithSpace(ctx, space), int64(space)), job)
+		}
 		if err != nil && ctx.Err() != nil {
 			return river.JobSnooze(0) // a shutdown is not a failed attempt
 		}

@@ -6,18 +6,18 @@ import (
 	"database/sql/driver"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 )
 
-// defaultConnections lets several servers share PostgreSQL's default of 100.
-const defaultConnections = 20
+// defaultConnections leaves room, in PgBouncer's default pool of 20, for the job listener and a command beside the server.
+const defaultConnections = 16
 
 // OpenPostgres connects to a database and brings its schema up to date. The
 // URL's pool_max_conns sets how many connections this process may hold.
@@ -36,15 +36,25 @@ func OpenPostgres(ctx context.Context, url string, goSteps GoSteps) (*DB, error)
 	conns := stdlib.OpenDB(*config.ConnConfig)
 	conns.SetMaxOpenConns(size)
 	conns.SetMaxIdleConns(size)
-	conns.SetConnMaxIdleTime(5 * time.Minute)
+	conns.SetConnMaxIdleTime(30 * time.Second) // behind a pooler, an idle connection keeps another client waiting
 	shared := &pool{DB: conns}
 	db := &DB{Postgres: true, reader: shared, writer: shared, engine: postgresEngine{conns, config}}
 	if err := db.Exclusive(ctx, "schema", func() error { return db.migrate(ctx, goSteps) }); err != nil {
 		_ = db.Close()
-		cause, _, _ := strings.Cut(err.Error()[strings.LastIndex(err.Error(), "\n\t")+1:], "\n")
-		return nil, fmt.Errorf("cannot use the database at %s:%d: %s", config.ConnConfig.Host, config.ConnConfig.Port, strings.TrimSpace(cause))
+		return nil, fmt.Errorf("cannot use the database at %s:%d: %w", config.ConnConfig.Host, config.ConnConfig.Port, lastAttempt{err})
 	}
 	return db, nil
+}
+
+// lastAttempt shortens pgx's error, which has a line for each way that it tried to connect.
+type lastAttempt struct{ error }
+
+func (e lastAttempt) Unwrap() error { return e.error }
+
+func (e lastAttempt) Error() string {
+	all := e.error.Error()
+	last, _, _ := strings.Cut(all[strings.LastIndex(all, "\n\t")+1:], "\n")
+	return strings.TrimSpace(last)
 }
 
 type postgresEngine struct {
@@ -74,9 +84,11 @@ func (e postgresEngine) jobDriver() riverdriver.Driver[*sql.Tx] { return riverda
 func (e postgresEngine) join(ctx context.Context, server string) (riverdriver.Driver[*sql.Tx], func(), error) {
 	config := e.config.Copy()
 	config.MaxConns = 1
-	maps.Copy(config.ConnConfig.RuntimeParams, map[string]string{
-		"application_name": server, "tcp_keepalives_idle": "15", "tcp_keepalives_interval": "5", "tcp_keepalives_count": "3",
-	})
+	config.ConnConfig.RuntimeParams["application_name"] = server
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error { // PgBouncer refuses these as start-up parameters
+		_, err := conn.Exec(ctx, `SET tcp_keepalives_idle = 15; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3`)
+		return err
+	}
 	listener, err := pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
 		return nil, nil, err

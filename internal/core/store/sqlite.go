@@ -15,6 +15,9 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
+
+	"errand/internal/base/fair"
+	"errand/internal/core/op"
 )
 
 // SQLiteFile is the database's name in a data directory.
@@ -44,7 +47,7 @@ func OpenSQLite(ctx context.Context, dir string, goSteps GoSteps) (*DB, error) {
 	}
 	reader.statements = map[string]*sql.Stmt{}
 	reader.SetConnMaxIdleTime(time.Minute)
-	db := &DB{reader: reader, writer: writer, engine: sqliteEngine{dir, writer.DB}}
+	db := &DB{reader: reader, writer: writer, engine: sqliteEngine{dir, writer.DB}, writeTurns: fair.New[op.Space](1)}
 	err = db.Exclusive(ctx, "schema", func() error {
 		if err := createPrivate(path); err != nil {
 			return err

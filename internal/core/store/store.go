@@ -7,6 +7,9 @@ import (
 	"database/sql"
 	"errors"
 	"sync"
+
+	"errand/internal/base/fair"
+	"errand/internal/core/op"
 )
 
 // Querier is a DB or a Tx.
@@ -24,6 +27,8 @@ type DB struct {
 
 	reader, writer *pool
 	engine         engine
+	// writeTurns gives SQLite's one writer to the spaces in turn. It is nil on PostgreSQL.
+	writeTurns *fair.Pool[op.Space]
 }
 
 // engine is what differs between the two databases, apart from SQL.
@@ -38,7 +43,20 @@ func (db *DB) Close() error { return errors.Join(db.reader.Close(), db.writer.Cl
 
 // Exec runs one statement in a transaction of its own.
 func (db *DB) Exec(ctx context.Context, query string, args ...any) (int64, error) {
+	endTurn, err := db.awaitWriter(ctx)
+	if err != nil {
+		return 0, err
+	}
+	defer endTurn()
 	return changed(db.writer.ExecContext(ctx, query, args...))
+}
+
+func (db *DB) awaitWriter(ctx context.Context) (endTurn func(), err error) {
+	if db.writeTurns == nil {
+		return func() {}, nil
+	}
+	space := op.SpaceFrom(ctx)
+	return func() { db.writeTurns.Release(space, 1) }, db.writeTurns.Acquire(ctx, space, 1)
 }
 
 // Query reads. A write with RETURNING needs a Tx.
@@ -73,11 +91,29 @@ type Tx struct {
 // After a deadlock fn runs again.
 func (db *DB) Tx(ctx context.Context, fn func(*Tx) error) error {
 	for attempt := 1; ; attempt++ {
-		err := db.transact(ctx, db.writer, nil, fn)
-		if attempt == 4 || !deadlocked(err) {
+		tx, err := db.write(ctx, fn)
+		if deadlocked(err) && attempt < maxTxAttempts {
+			continue
+		}
+		if err != nil {
 			return err
 		}
+		for _, then := range tx.committed {
+			then()
+		}
+		return nil
 	}
+}
+
+const maxTxAttempts = 4
+
+func (db *DB) write(ctx context.Context, fn func(*Tx) error) (*Tx, error) {
+	endTurn, err := db.awaitWriter(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer endTurn()
+	return db.transact(ctx, db.writer, nil, fn)
 }
 
 // Snapshot gives fn one unchanging view, for reads that must agree with each other.
@@ -86,26 +122,21 @@ func (db *DB) Snapshot(ctx context.Context, fn func(*Tx) error) error {
 	if db.Postgres {
 		options.Isolation = sql.LevelRepeatableRead
 	}
-	return db.transact(ctx, db.reader, options, fn)
+	_, err := db.transact(ctx, db.reader, options, fn)
+	return err
 }
 
-func (db *DB) transact(ctx context.Context, p *pool, options *sql.TxOptions, fn func(*Tx) error) error {
+func (db *DB) transact(ctx context.Context, p *pool, options *sql.TxOptions, fn func(*Tx) error) (*Tx, error) {
 	begun, err := p.BeginTx(ctx, options)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = begun.Rollback() }() // fails harmlessly after a commit
 	tx := &Tx{Postgres: db.Postgres, SQL: begun}
 	if err := fn(tx); err != nil {
-		return err
+		return nil, err
 	}
-	if err := begun.Commit(); err != nil {
-		return err
-	}
-	for _, then := range tx.committed {
-		then()
-	}
-	return nil
+	return tx, begun.Commit()
 }
 
 func (tx *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error) {

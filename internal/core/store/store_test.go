@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/riverqueue/river"
 
@@ -91,6 +92,42 @@ func TestInterruptedJobRunsAgainOnTheNextServer(t *testing.T) {
 			if round == 1 { // as a crash leaves it
 				must(db.Exec(ctx, `UPDATE river_job SET state = 'running'`))
 			}
+		}
+	})
+}
+
+type spaceJob struct {
+	Space int `json:"space"`
+}
+
+func (spaceJob) Kind() string { return "space_job" }
+
+func TestABacklogOfOneSpaceDoesNotHoldUpAnother(t *testing.T) {
+	storetest.Each(t, func(t *testing.T, db *store.DB) {
+		const busy, other = 2, 4
+		ctx, jobs, served := t.Context(), store.NewJobs(db), make(chan struct{})
+		store.Work(jobs, 4, func(ctx context.Context, job *river.Job[spaceJob]) error {
+			if job.Args.Space == other {
+				close(served)
+				return nil
+			}
+			<-ctx.Done()
+			return ctx.Err()
+		})
+		err := db.Tx(ctx, func(tx *store.Tx) (err error) {
+			for range 60 {
+				err = errors.Join(err, jobs.Enqueue(ctx, tx, spaceJob{busy}, nil))
+			}
+			return errors.Join(err, jobs.Enqueue(ctx, tx, spaceJob{other}, nil))
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer must(jobs.Start(ctx))()
+		select {
+		case <-served:
+		case <-time.After(2 * time.Minute):
+			t.Error("the other space's job never ran")
 		}
 	})
 }

@@ -14,8 +14,10 @@ import (
 	"github.com/riverqueue/river"
 	standardwebhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
+	"errand/internal/base/fit"
 	"errand/internal/base/retry"
 	"errand/internal/core/egress"
+	"errand/internal/core/mail"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 )
@@ -128,59 +130,88 @@ func (s *Service) deliver(ctx context.Context, job *river.Job[deliveryJob]) erro
 	return river.JobSnooze(max(time.Until(d.NextAt.Time), 0))
 }
 
-// attempt makes one request. Its error is errand's own; the receiver's faults are in the outcome.
+// attempt delivers once. Its error is errand's own; the receiver's faults are in the outcome.
 func (s *Service) attempt(ctx context.Context, space op.Space, d Delivery) (outcome, error) {
-	e, err := store.One(ctx, s.db, func(e *Endpoint) []any { return []any{&e.URL, &e.Secret} },
-		`SELECT url, secret FROM webhook_endpoints WHERE space = $1 AND id = $2 AND enabled`, space, d.Endpoint)
+	e, err := store.One(ctx, s.db, func(e *Endpoint) []any { return []any{&e.URL, &e.Format, &e.Secret} },
+		`SELECT url, format, secret FROM webhook_endpoints WHERE space = $1 AND id = $2 AND enabled`, space, d.Endpoint)
 	if errors.Is(err, store.ErrNoRows) {
 		return outcome{problem: "the endpoint is disabled", final: true}, nil
 	} else if err != nil {
 		return outcome{}, err
 	}
-	key, err := s.box.Open(e.Secret, d.Endpoint)
-	if err != nil {
-		return outcome{}, err
-	}
 	limited, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
-	req, err := signed(limited, e.URL, key, d)
+	if e.Format == Email {
+		return s.mailTo(limited, strings.TrimPrefix(e.URL, "mailto:"), d), ctx.Err()
+	}
+	hidden, err := s.box.Open(e.Secret, d.Endpoint)
+	if err != nil {
+		return outcome{problem: "the endpoint's secret was dropped with a lost key; add the endpoint again", final: true}, nil
+	}
+	req, err := requestFor(limited, e, hidden, d)
 	if err != nil {
 		return outcome{}, err
 	}
+	return s.post(space, req), ctx.Err()
+}
+
+// maxSubjectBytes keeps a subject to about the width of an inbox.
+const maxSubjectBytes = 120
+
+func (s *Service) mailTo(ctx context.Context, address string, d Delivery) outcome {
+	if s.mail == nil {
+		return outcome{problem: "this server has no --smtp-url"}
+	}
+	firstLine, _, _ := strings.Cut(d.Body, "\n")
+	subject, _ := fit.Bytes(firstLine, maxSubjectBytes)
+	if err := s.mail.Send(ctx, mail.Message{To: address, Subject: "[errand] " + subject, Text: d.Body, ID: d.Message}); err != nil {
+		return outcome{problem: fmt.Sprintf("%.300s", err), final: mail.Refused(err)}
+	}
+	return outcome{}
+}
+
+func (s *Service) post(space op.Space, req *http.Request) outcome {
 	resp, err := s.egress.Client(space, egress.Function).Do(req)
 	if blocked := egress.Blocked(err); blocked != nil {
-		return outcome{problem: blocked.Error(), final: true}, nil
+		return outcome{problem: blocked.Error(), final: true}
 	}
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return outcome{problem: fmt.Sprintf("%.300s", failed.Err)}, ctx.Err()
+		return outcome{problem: fmt.Sprintf("%.300s", failed.Err)}
 	}
 	_ = resp.Body.Close() // only the status counts
 	if resp.StatusCode/100 == 2 {
-		return outcome{}, nil
+		return outcome{}
 	}
 	gone := resp.StatusCode == http.StatusGone
 	wait, _ := retry.After(resp.Header, time.Now())
-	return outcome{problem: fmt.Sprint("HTTP ", resp.StatusCode), final: gone, gone: gone, wait: wait}, nil
+	return outcome{problem: fmt.Sprint("HTTP ", resp.StatusCode), final: gone, gone: gone, wait: wait}
 }
 
-// signed builds a request that is signed as of now, since receivers refuse old signatures.
-func signed(ctx context.Context, target string, key []byte, d Delivery) (*http.Request, error) {
-	signer, err := standardwebhooks.NewWebhookRaw(key)
-	if err != nil {
-		return nil, err
+func requestFor(ctx context.Context, e Endpoint, hidden []byte, d Delivery) (*http.Request, error) {
+	if e.Format == Slack {
+		e.URL = string(hidden)
 	}
-	now := time.Now()
-	signature, err := signer.Sign(d.Message, now, []byte(d.Body))
-	if err != nil {
-		return nil, err
-	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, target, strings.NewReader(d.Body))
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL, strings.NewReader(d.Body))
 	if err != nil {
 		return nil, err
 	}
 	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set(standardwebhooks.HeaderWebhookID, d.Message)
-	req.Header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	req.Header.Set(standardwebhooks.HeaderWebhookSignature, signature)
-	return req, nil
+	if e.Format == JSON {
+		err = sign(req.Header, hidden, d)
+	}
+	return req, err
+}
+
+// sign signs as of now, since receivers refuse old signatures.
+func sign(header http.Header, key []byte, d Delivery) error {
+	signer, err := standardwebhooks.NewWebhookRaw(key)
+	if err != nil {
+		return err
+	}
+	now := time.Now()
+	signature, err := signer.Sign(d.Message, now, []byte(d.Body))
+	header.Set(standardwebhooks.HeaderWebhookID, d.Message)
+	header.Set(standardwebhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	header.Set(standardwebhooks.HeaderWebhookSignature, signature)
+	return err
 }

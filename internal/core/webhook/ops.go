@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -14,19 +15,12 @@ import (
 // MaxEndpoints is how many endpoints a workspace may have in each mode, apart from monitors' own.
 const MaxEndpoints = 20
 
-// readers are the scopes needed to subscribe to a type of event: a webhook
-// must show nobody what they could not ask for.
-var readers = map[string]op.Scopes{
-	ApprovalCreated: op.CompaniesView | op.ContactsView | op.OpportunitiesView | op.AgentsView,
-	MonitorChanged:  op.ResearchView,
-}
-
 // Ops declares the operations on endpoints and deliveries.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
 		op.Declare(op.Spec{
 			Name: "create_webhook", Route: "POST /webhooks", Status: 201, Scopes: op.MonitorsManage,
-			Description: "Add an endpoint that is told of new approval cards and of changes that monitors find. Its secret is shown once.",
+			Description: "Add an endpoint that is told of events: a program, a Slack channel or a mailbox. A program's signing secret is shown once.",
 		}, s.create),
 		op.Declare(op.Spec{
 			Name: "list_webhooks", Route: "GET /webhooks", Scopes: op.MonitorsManage, ReadOnly: true,
@@ -42,7 +36,7 @@ func (s *Service) Ops() []*op.Op {
 		}, s.remove),
 		op.Declare(op.Spec{
 			Name: "test_webhook", Route: "POST /webhooks/{webhook_id}/test", Status: 202, Scopes: op.MonitorsManage, OpenWorld: true,
-			Description: "Send an endpoint a signed event of the type webhook.test.",
+			Description: "Send an endpoint an event of the type webhook.test.",
 		}, s.test),
 		op.Declare(op.Spec{
 			Name: "list_webhook_deliveries", Route: "GET /webhooks/deliveries", Scopes: op.MonitorsManage, ReadOnly: true,
@@ -58,13 +52,19 @@ func (s *Service) Ops() []*op.Op {
 
 // NewEndpoint asks for an endpoint.
 type NewEndpoint struct {
-	URL    string   `json:"url"`
-	Events []string `json:"events,omitempty" max:"10" jsonschema:"Of approval.created and monitor.changed. Default: both."`
+	URL    string   `json:"url" jsonschema:"An http(s) URL, or mailto: and an address."`
+	Format Format   `json:"format,omitempty" enum:"json,slack,email" jsonschema:"Default: email for mailto:, slack for hooks.slack.com, otherwise json."`
+	Events []string `json:"events,omitempty" max:"10" jsonschema:"Of approval.created, approval.decided, monitor.changed, monitor.failed, monitor.paused, balance.low, credential.needs_person and mcp_tool.changed. Default: approval.created and monitor.changed for json, all for the others."`
 }
 
 func (s *Service) create(ctx context.Context, c *op.Caller, in NewEndpoint) (out Endpoint, err error) {
 	types := slices.Sorted(maps.Keys(readers))
-	if len(in.Events) == 0 {
+	in.Format = cmp.Or(in.Format, formatOf(in.URL))
+	switch {
+	case len(in.Events) > 0:
+	case in.Format == JSON: // a program gets no type of event that it was not written for
+		in.Events = []string{ApprovalCreated, MonitorChanged}
+	default:
 		in.Events = types
 	}
 	var needed op.Scopes
@@ -85,7 +85,7 @@ func (s *Service) create(ctx context.Context, c *op.Caller, in NewEndpoint) (out
 		if len(have) >= MaxEndpoints {
 			return op.Conflict("A workspace may have %d webhook endpoints; delete one first", MaxEndpoints)
 		}
-		out, err = s.insert(ctx, tx, c.Space, Endpoint{URL: in.URL, Events: slices.Compact(slices.Sorted(slices.Values(in.Events)))}, false)
+		out, err = s.insert(ctx, tx, c.Space, Endpoint{URL: in.URL, Format: in.Format, Events: slices.Compact(slices.Sorted(slices.Values(in.Events)))}, false)
 		return err
 	})
 	return out, err
@@ -133,13 +133,10 @@ func (s *Service) remove(ctx context.Context, c *op.Caller, in Ref) (op.None, er
 }
 
 func (s *Service) test(ctx context.Context, c *op.Caller, in Ref) (out Delivery, err error) {
-	d, err := newDelivery(in.ID, Event{Type: "webhook.test", Data: in})
-	if err != nil {
-		return out, err
-	}
-	err = s.db.Tx(ctx, func(tx *store.Tx) (err error) {
-		if _, err = find(ctx, tx, c.Space, in.ID); err == nil {
-			out, err = s.enqueue(ctx, tx, c.Space, d)
+	err = s.db.Tx(ctx, func(tx *store.Tx) error {
+		e, err := find(ctx, tx, c.Space, in.ID)
+		if err == nil {
+			out, err = s.send(ctx, tx, c.Space, e, Event{Type: "webhook.test", Data: in, Summary: "This is a test. Notifications will arrive here."})
 		}
 		return err
 	})

@@ -141,6 +141,6 @@ func TestWhatIsNeverSent(t *testing.T) {
 			t.Errorf("got %+v after %d requests", d, len(seen()))
 		}
 		s.Post("/webhooks", `{"url":"hooks.example.test"}`).Refused(400, "http(s) URL")
-		s.Post("/webhooks", webhook.NewEndpoint{URL: url, Events: []string{"all"}}).Refused(400, "approval.created, monitor.changed")
+		s.Post("/webhooks", webhook.NewEndpoint{URL: url, Events: []string{"all"}}).Refused(400, "valid events: approval.created, ")
 	}, func(c *app.Config) { c.Egress.AllowNet = nil })
 }

@@ -192,3 +192,9 @@ func (s *Service) show(space op.Space, settings Settings) Shown {
 	}
 	return shown
 }
+
+// DropSecrets resets every space's settings, which are sealed whole. Opt-outs and the record of consent stay.
+func DropSecrets(ctx context.Context, tx *store.Tx, _ *secret.Box) error {
+	_, err := tx.Exec(ctx, `DELETE FROM telephony_settings`)
+	return err
+}

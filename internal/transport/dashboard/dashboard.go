@@ -21,6 +21,8 @@ const (
 
 // Dashboard is the pages of one server.
 type Dashboard struct {
+	// SSO offers single sign-on on the sign-in page.
+	SSO          bool
 	Gate         *op.Gate
 	Authenticate func(ctx context.Context, token string) (*op.Caller, error)
 	PublicURL    *url.URL

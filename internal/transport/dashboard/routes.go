@@ -5,13 +5,15 @@ import "errand/internal/core/op"
 // openRoutes have no mode, and ask for a sign-in themselves if they need one.
 func openRoutes() map[string]handler {
 	return map[string]handler{
-		"GET /login":      loginPage,
-		"POST /login":     login,
-		"POST /logout":    logout,
-		"GET /join":       show("join", "Welcome", "get_invitation", "token"),
-		"POST /join":      join,
-		"GET /authorize":  signedIn(reviewConsent),
-		"POST /authorize": signedIn(decideConsent),
+		"GET /login":        loginPage,
+		"POST /login":       login,
+		"POST /logout":      logout,
+		"GET /sso":          startSSO,
+		"GET /sso/callback": finishSSO,
+		"GET /join":         show("join", "Welcome", "get_invitation", "token"),
+		"POST /join":        join,
+		"GET /authorize":    signedIn(reviewConsent),
+		"POST /authorize":   signedIn(decideConsent),
 	}
 }
 

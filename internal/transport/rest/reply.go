@@ -6,7 +6,6 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
-	"time"
 
 	"errand/internal/core/op"
 )
@@ -52,20 +51,10 @@ func WriteDownload(w http.ResponseWriter, file *op.Download) {
 	if file.Filename != "" {
 		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Filename}))
 	}
-	if err := file.Write(patientWriter{w}); err != nil {
+	if err := file.Write(w); err != nil {
 		slog.Warn("a download broke off", "request_id", w.Header().Get(RequestIDHeader), "error", err)
 		panic(http.ErrAbortHandler) // breaking the connection is the only way left to say that the file is not whole
 	}
-}
-
-// patientWriter waits for a slow client, but not for one that has stopped reading.
-type patientWriter struct{ http.ResponseWriter }
-
-func (w patientWriter) Write(data []byte) (int, error) {
-	control := http.NewResponseController(w.ResponseWriter)
-	_ = control.SetWriteDeadline(time.Now().Add(time.Minute)) // a writer that has no deadlines just goes without
-	defer func() { _ = control.SetWriteDeadline(time.Time{}) }()
-	return w.ResponseWriter.Write(data)
 }
 
 func writeResult(w http.ResponseWriter, o *op.Op, out any) error {

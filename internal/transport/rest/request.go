@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"strings"
 
+	"errand/internal/base/memory"
 	"errand/internal/core/op"
 )
 
@@ -49,18 +50,27 @@ func Begin(w http.ResponseWriter, r *http.Request, via op.Via, authenticate Auth
 	return request, nil
 }
 
+// bodyGrowth is the memory that a JSON body takes while it is decoded and used, for each of its bytes.
+const bodyGrowth = 4
+
 // ReadBody reads a request's body, refusing one past limit without reading it where it can.
 func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	if r.ContentLength > limit {
-		return nil, &http.MaxBytesError{Limit: limit}
-	}
+	body, _, err := readBody(context.Background(), w, r, limit)
+	return body, err
+}
+
+// readBody counts a large body against the budget in ctx.
+func readBody(ctx context.Context, w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *memory.Reservation, error) {
 	if r.ContentLength == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
-	body := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), 64<<10)+bytes.MinRead))
-	_, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, limit))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
-		return nil, op.Invalid("The request body could not be read to its end")
+	body, held, err := memory.ReadAll(ctx, http.MaxBytesReader(w, r.Body, limit), memory.Input{Size: r.ContentLength, Limit: limit, Growth: bodyGrowth})
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case tooLarge, errors.Is(err, memory.ErrTooLarge):
+		err = &http.MaxBytesError{Limit: limit}
+	case err != nil && !errors.Is(err, memory.ErrBusy):
+		err = op.Invalid("The request body could not be read to its end")
 	}
-	return bytes.TrimPrefix(body.Bytes(), []byte("\ufeff")), err
+	return bytes.TrimPrefix(body, []byte("\ufeff")), held, err
 }

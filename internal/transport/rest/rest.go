@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"errand/internal/base/memory"
 	"errand/internal/core/op"
 )
 
@@ -49,7 +50,9 @@ func (h *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = h.op.Authorize(request) // the gate will too; this saves reading the body of a call that it would refuse
 	}
 	if err == nil {
-		err = h.readArguments(w, r, request)
+		var held *memory.Reservation
+		held, err = h.readArguments(w, r, request)
+		defer held.Release()
 	}
 	if err != nil {
 		WriteError(w, h.gate.Refuse(ctx, h.op.Name, request, err))
@@ -68,9 +71,9 @@ func (h *route) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (h *route) readArguments(w http.ResponseWriter, r *http.Request, request *op.Request) (err error) {
+func (h *route) readArguments(w http.ResponseWriter, r *http.Request, request *op.Request) (held *memory.Reservation, err error) {
 	if request.Params, err = url.ParseQuery(r.URL.RawQuery); err != nil {
-		return op.Invalid("The query string cannot be read: %v", err)
+		return nil, op.Invalid("The query string cannot be read: %v", err)
 	}
 	for _, name := range h.wildcards {
 		request.Params.Add(name, r.PathValue(name))
@@ -78,10 +81,10 @@ func (h *route) readArguments(w http.ResponseWriter, r *http.Request, request *o
 	limit := h.op.BodyLimit()
 	if h.op.TakesUpload() && r.ContentLength <= limit {
 		request.Upload = &op.Upload{URL: r.URL.RequestURI(), Header: r.Header, Body: http.MaxBytesReader(w, r.Body, limit)}
-		return nil
+		return nil, nil
 	}
-	request.Input, err = ReadBody(w, r, limit)
-	return err
+	request.Input, held, err = readBody(h.gate.Bodies.For(r.Context(), int64(request.Caller.Space)), w, r, limit)
+	return held, err
 }
 
 func unknownRoute(mux *http.ServeMux, w http.ResponseWriter, r *http.Request) {
