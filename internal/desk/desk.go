@@ -71,7 +71,9 @@ func (s *Service) Ops() []*op.Op {
 
 // chatter is a model, or the example that stands in for one in test mode.
 type chatter interface {
-	WorstCase(model.Request) money.USD
+	Name() string
+	MinBudget(model.Request) money.USD
+	WorstCase(request model.Request, budget money.USD) money.USD
 	Chat(ctx context.Context, request model.Request, budget money.USD) (model.Reply, error)
 }
 

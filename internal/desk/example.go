@@ -21,7 +21,9 @@ const (
 	exampleIntro = `Test mode calls no model. This is its recorded example, an answer to "Which companies do we have?". `
 )
 
-func (example) WorstCase(model.Request) money.USD { return examplePrice }
+func (example) Name() string                                 { return "example" }
+func (example) MinBudget(model.Request) money.USD            { return examplePrice }
+func (example) WorstCase(model.Request, money.USD) money.USD { return examplePrice }
 
 func (example) Chat(_ context.Context, request model.Request, _ money.USD) (model.Reply, error) {
 	reply := model.Reply{Message: model.Assistant(""), Cost: examplePrice}

@@ -55,6 +55,8 @@ type run struct {
 	answer   Answer
 	earlier  []Answer // oldest first
 	revision int64
+	// promptTokens is how much the model read of the last request.
+	promptTokens int
 }
 
 func (r *run) columns() []any { return append(r.answer.columns(), store.JSON(&r.place), &r.revision) }
@@ -124,17 +126,18 @@ func (r *run) step(ctx context.Context) error {
 }
 
 func (r *run) callModel(ctx context.Context, chat chatter, tools toolbox) error {
-	request := model.Request{Messages: slices.Concat(r.opening(), r.Messages), Tools: tools.definitions()}
+	request := model.Request{Messages: slices.Concat(r.opening(), r.Messages), EarlierTokens: r.promptTokens}
+	request.Tools = tools.definitions(chat.Name(), request.Messages)
 	limit := "The budget ran out"
 	if r.turns() >= maxTurns || len(r.answer.Progress) >= maxSteps {
 		limit = "The Desk reached its limit of steps"
-	} else if chat.WorstCase(request) <= r.answer.left() {
+	} else if chat.MinBudget(request) <= r.answer.left() {
 		limit = ""
 	}
 	if limit != "" && r.Messages != nil {
 		request = r.lastRequest(chat)
 	}
-	worst := chat.WorstCase(request)
+	worst := chat.WorstCase(request, r.answer.left())
 	if worst > r.answer.left() {
 		return r.fail(ctx, fmt.Sprintf("The budget does not cover the next call to the model: it could cost %s, and %s is left. Ask again with a higher max_spend_usd",
 			worst, r.answer.left()))
@@ -148,6 +151,7 @@ func (r *run) callModel(ctx context.Context, chat chatter, tools toolbox) error 
 	wanted, stop := r.whileRunning(ctx)
 	reply, err := chat.Chat(wanted, request, r.answer.left())
 	stop()
+	r.promptTokens = reply.PromptTokens
 	switch calls := reply.Message.ToolCalls; {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -51,14 +51,6 @@ func (r *run) toolboxOf(asker *op.Caller) toolbox {
 	return box
 }
 
-func (b toolbox) definitions() []model.Tool {
-	definitions := make([]model.Tool, len(b.tools))
-	for i, o := range b.tools {
-		definitions[i] = model.Tool{Name: o.Name, Description: o.ToolDescription(), Parameters: o.InputSchema()}
-	}
-	return definitions
-}
-
 // unanswered returns the first call of the model's last turn that has no result yet. Results follow in order.
 func (r *run) unanswered() (model.ToolCall, bool) {
 	for i, m := range slices.Backward(r.Messages) {

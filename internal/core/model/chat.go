@@ -1,15 +1,10 @@
 package model
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"net/http"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -21,15 +16,31 @@ import (
 var ErrBudget = errors.New("the budget does not cover a call to the model")
 
 const (
-	maxTokens      = 2000 // of a reply, reasoning included
-	templateTokens = 400  // what a chat template may add around messages and tools
+	// A reply's cap includes reasoning, so it is as large as the budget allows, within these.
+	minReplyTokens = 2000
+	maxReplyTokens = 32_000
+	// templateTokens is what a chat template may add around messages and tools.
+	templateTokens = 400
 )
 
-// WorstCase returns the most that a request can cost. No tokenizer makes more
-// than one token of a byte, so the bound holds for every model and script.
-func (c *Client) WorstCase(req Request) money.USD {
-	body, _ := c.encode(req) // Chat reports a request that cannot be encoded
-	return c.price(len(body)+templateTokens, maxTokens)
+// MinBudget returns the least budget with which a request is sent.
+func (c *Client) MinBudget(req Request) money.USD { return c.WorstCase(req, 0) }
+
+// WorstCase returns the most that a request can cost, given that budget.
+func (c *Client) WorstCase(req Request, budget money.USD) money.USD {
+	return c.price(c.tokenBounds(req, budget))
+}
+
+// tokenBounds counts a token for each byte of the request, which no tokenizer passes.
+// The reply may take half of what the budget then leaves, so that later calls can still be made.
+func (c *Client) tokenBounds(req Request, budget money.USD) (prompt, reply int) {
+	body, _ := marshalWith(c.wireForm(req, minReplyTokens), c.extra) // Chat reports a request that cannot be encoded
+	prompt, reply = len(body)+templateTokens, c.largestReply()
+	if c.outputPrice > 0 {
+		affordable := float64(budget-c.price(prompt, 0)) / 2 / c.outputPrice
+		reply = int(max(min(affordable, float64(reply)), minReplyTokens))
+	}
+	return prompt, reply
 }
 
 type noticeKey struct{}
@@ -44,7 +55,8 @@ func WithNotice(ctx context.Context, notice func(worst money.USD) error) context
 // that cost nothing are retried twice. A request that was sent and never
 // answered may have been billed: it is not retried, and costs its worst case.
 func (c *Client) Chat(ctx context.Context, req Request, budget money.USD) (Reply, error) {
-	worst := c.WorstCase(req)
+	promptTokens, replyTokens := c.tokenBounds(req, budget)
+	worst := c.price(promptTokens, replyTokens)
 	if worst > budget {
 		return Reply{}, fmt.Errorf("%w: it could cost %v and %v is left", ErrBudget, worst, budget)
 	}
@@ -54,7 +66,8 @@ func (c *Client) Chat(ctx context.Context, req Request, budget money.USD) (Reply
 		}
 	}
 	for attempt := 1; ctx.Err() == nil; attempt++ {
-		sent, err := c.encode(req)
+		wire := c.wireForm(req, replyTokens)
+		sent, err := marshalWith(wire, c.extra)
 		if err != nil {
 			return Reply{}, fmt.Errorf("encoding a request to the model: %w", err)
 		}
@@ -67,11 +80,11 @@ func (c *Client) Chat(ctx context.Context, req Request, budget money.USD) (Reply
 		case err != nil:
 			return Reply{Cost: worst}, fmt.Errorf("the model did not answer: %w", err)
 		case status == http.StatusOK:
-			reply, err := c.decode(body, worst)
+			reply, err := c.decode(req, body, worst)
 			reply.Cost = min(reply.Cost, budget)
 			return reply, err
-		case status == http.StatusBadRequest && !bytes.Contains(sent, []byte(`"max_completion_tokens":`)) && bytes.Contains(body, []byte("max_completion_tokens")):
-			c.refusesMaxTokens.Store(true)
+		case status == http.StatusBadRequest && c.learn(wire, body):
+			attempt--
 		case !transient(status, body) || !retry.Pause(ctx, attempt, got.Header):
 			return Reply{}, fmt.Errorf("the model answered HTTP %d%s: %s", status, hints[status], c.complaint(body))
 		}
@@ -91,66 +104,10 @@ func transient(status int, body []byte) bool {
 	return status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
 }
 
-func (c *Client) encode(req Request) ([]byte, error) {
-	out := chatRequest{Model: c.name, Messages: req.Messages, MaxTokens: maxTokens}
-	if c.refusesMaxTokens.Load() {
-		out.MaxTokens, out.MaxCompletionTokens = 0, out.MaxTokens
-	}
-	for _, tool := range req.Tools {
-		out.Tools = append(out.Tools, chatTool{Type: "function", Function: tool})
-	}
-	if req.schema != nil {
-		out.ResponseFormat = &responseFormat{Type: "json_schema", Schema: namedSchema{Name: "reply", Strict: true, Schema: req.schema}}
-	}
-	if c.endpoint.Host == "openrouter.ai" { // or it may route to an upstream that ignores the cap and the schema, or costs more than the worst case
-		out.Provider = fmt.Appendf(nil, `{"require_parameters":true,"max_price":{"prompt":%g,"completion":%g}}`, c.inputPrice, c.outputPrice)
-	}
-	return json.Marshal(out)
-}
-
 func (c *Client) post(ctx context.Context, body []byte) (retry.Reply, error) {
 	header := http.Header{}
 	if c.key != "" {
 		header.Set("Authorization", "Bearer "+c.key)
 	}
 	return retry.Send(ctx, c.http, retry.Request{URL: c.endpoint.String(), Header: header, Body: body, Timeout: c.timeout})
-}
-
-func (c *Client) decode(body []byte, worst money.USD) (Reply, error) {
-	var in chatReply
-	if err := json.Unmarshal(body, &in); err != nil {
-		return Reply{Cost: worst}, fmt.Errorf("the model's reply is no chat completion (check --model-url): %w", err)
-	}
-	reply := Reply{Cost: worst}
-	switch u := in.Usage; {
-	case u.Cost != nil && *u.Cost >= 0:
-		reply.Cost = money.USD(math.Ceil(min(*u.Cost, 1e6) * 1e6))
-	case u.Prompt > 0: // Gemini counts thinking in the total alone
-		reply.Cost = c.price(u.Prompt, max(u.Completion, u.Total-u.Prompt, 0))
-	}
-	if len(in.Choices) == 0 || in.Choices[0].FinishReason == "error" {
-		return reply, fmt.Errorf("the model failed: %s", c.complaint(body))
-	}
-	choice := in.Choices[0]
-	if choice.FinishReason == "content_filter" || choice.Message.Refusal != "" {
-		return reply, fmt.Errorf("the model declined: %.300s", cmp.Or(choice.Message.Refusal, "its content filter stopped the reply"))
-	}
-	reply.Message, reply.Cut = choice.Message.Message, choice.FinishReason == "length"
-	reply.Message.Role = "assistant"
-	return reply, nil
-}
-
-// complaint finds the message in an error body, whose shape varies by server.
-func (c *Client) complaint(body []byte) string {
-	text := "no reason given"
-	for _, path := range []string{"error.message", "0.error.message", "choices.0.error.message", "error", "message", "detail"} {
-		if found := gjson.GetBytes(body, path); found.Type == gjson.String {
-			text = found.Str
-			break
-		}
-	}
-	if c.key != "" {
-		text = strings.ReplaceAll(text, c.key, "**********")
-	}
-	return fmt.Sprintf("%.300s", text)
 }

@@ -2,6 +2,9 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
 
 	"errand/internal/base/money"
 )
@@ -10,6 +13,8 @@ import (
 type Request struct {
 	Messages []Message
 	Tools    []Tool
+	// EarlierTokens is the PromptTokens of a request that this one extends, if there was one.
+	EarlierTokens int
 
 	schema json.RawMessage // set by JSON
 }
@@ -20,6 +25,24 @@ type Message struct {
 	Content    string     `json:"content"`
 	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
+
+	// others is the rest of what the model sent, such as its reasoning state. Servers want it back as it came.
+	others fields
+}
+
+// knownMessage is a Message without its methods.
+type knownMessage Message
+
+func (m Message) MarshalJSON() ([]byte, error) { return marshalWith(knownMessage(m), m.others) }
+
+func (m *Message) UnmarshalJSON(data []byte) error {
+	if err := errors.Join(json.Unmarshal(data, (*knownMessage)(m)), json.Unmarshal(data, &m.others)); err != nil {
+		return err
+	}
+	maps.DeleteFunc(m.others, func(name string, value json.RawMessage) bool {
+		return string(value) == "null" || slices.Contains([]string{"role", "content", "tool_calls", "tool_call_id"}, name)
+	})
+	return nil
 }
 
 // System returns instructions for the model.
@@ -64,48 +87,8 @@ type Reply struct {
 	Message Message
 	// Cut says that the reply stopped at its limit of tokens.
 	Cut bool
+	// PromptTokens is how much the server says that it read.
+	PromptTokens int
 	// Cost is owed even when the call returns an error. It never exceeds the budget.
 	Cost money.USD
-}
-
-type chatRequest struct {
-	Model               string          `json:"model"`
-	Messages            []Message       `json:"messages"`
-	Tools               []chatTool      `json:"tools,omitempty"`
-	MaxTokens           int             `json:"max_tokens,omitempty"`
-	MaxCompletionTokens int             `json:"max_completion_tokens,omitempty"`
-	ResponseFormat      *responseFormat `json:"response_format,omitempty"`
-	Provider            json.RawMessage `json:"provider,omitempty"`
-}
-
-type chatTool struct {
-	Type     string `json:"type"`
-	Function Tool   `json:"function"`
-}
-
-type responseFormat struct {
-	Type   string      `json:"type"`
-	Schema namedSchema `json:"json_schema"`
-}
-
-type namedSchema struct {
-	Name   string          `json:"name"`
-	Strict bool            `json:"strict"`
-	Schema json.RawMessage `json:"schema"`
-}
-
-type chatReply struct {
-	Choices []struct {
-		Message struct {
-			Message
-			Refusal string `json:"refusal"`
-		} `json:"message"`
-		FinishReason string `json:"finish_reason"`
-	} `json:"choices"`
-	Usage struct {
-		Prompt     int      `json:"prompt_tokens"`
-		Completion int      `json:"completion_tokens"`
-		Total      int      `json:"total_tokens"`
-		Cost       *float64 `json:"cost"` // OpenRouter
-	} `json:"usage"`
 }

@@ -19,10 +19,12 @@ const dollar = money.USD(1_000_000)
 var hello = model.Request{Messages: []model.Message{model.User("hello")}}
 
 func TestToolRoundTrip(t *testing.T) {
-	c := modeltest.New(t, modeltest.Script(modeltest.Call("look", `{"id":7}`), modeltest.Say("Seven."))).Client()
+	thoughtful := modeltest.Call("look", `{"id":7}`)
+	thoughtful.Reasoning = "I should look."
+	c := modeltest.New(t, modeltest.Script(thoughtful, modeltest.Say("Seven."))).Client()
 	req := model.Request{Messages: hello.Messages, Tools: []model.Tool{{Name: "look", Parameters: []byte(`{"type":"object"}`)}}}
 	first, err := c.Chat(t.Context(), req, dollar)
-	if err != nil || len(first.Message.ToolCalls) != 1 || first.Cost <= 0 || first.Cost > c.WorstCase(req) {
+	if err != nil || len(first.Message.ToolCalls) != 1 || first.Cost <= 0 || first.Cost > c.MinBudget(req) {
 		t.Fatalf("got %+v, %v", first, err)
 	}
 	req.Messages = append(req.Messages, first.Message, model.Result(first.Message.ToolCalls[0], "7"))
@@ -34,7 +36,7 @@ func TestToolRoundTrip(t *testing.T) {
 func TestNoCallPastTheBudget(t *testing.T) {
 	server := modeltest.New(t, modeltest.Script(modeltest.Say("hi")))
 	c := server.Client()
-	reply, err := c.Chat(t.Context(), hello, c.WorstCase(hello)-1)
+	reply, err := c.Chat(t.Context(), hello, c.MinBudget(hello)-1)
 	if !errors.Is(err, model.ErrBudget) || reply.Cost != 0 || len(server.Requests()) != 0 {
 		t.Fatalf("got %+v, %v after %d requests", reply, err, len(server.Requests()))
 	}
@@ -47,7 +49,7 @@ func TestANoticeCanStopACall(t *testing.T) {
 		told = worst
 		return io.ErrClosedPipe
 	})
-	if _, err := server.Client().Chat(ctx, hello, dollar); !errors.Is(err, io.ErrClosedPipe) || told != server.Client().WorstCase(hello) || len(server.Requests()) > 0 {
+	if _, err := server.Client().Chat(ctx, hello, dollar); !errors.Is(err, io.ErrClosedPipe) || told != server.Client().WorstCase(hello, dollar) || len(server.Requests()) > 0 {
 		t.Errorf("got %v after a notice of %v", err, told)
 	}
 }
@@ -67,7 +69,7 @@ func TestAReasoningModelGetsItsOwnCap(t *testing.T) {
 		if r.MaxTokens > 0 {
 			return modeltest.Reply{Status: 400, Text: "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."}
 		}
-		return modeltest.Say(strings.Repeat("word ", 5000))
+		return modeltest.Say(strings.Repeat("word ", 50_000))
 	})
 	c := server.Client()
 	for range 2 {
@@ -77,6 +79,59 @@ func TestAReasoningModelGetsItsOwnCap(t *testing.T) {
 	}
 	if n := len(server.Requests()); n != 3 {
 		t.Errorf("made %d requests, want 3", n)
+	}
+}
+
+func TestTheReplyCapFollowsTheBudgetAndTheModel(t *testing.T) {
+	server := modeltest.New(t, func(r modeltest.Request) modeltest.Reply {
+		if r.MaxTokens > 8192 {
+			return modeltest.Reply{Status: 400, Text: "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]"}
+		}
+		return modeltest.Say("hi")
+	})
+	c := server.Client()
+	for _, tc := range []struct {
+		budget      money.USD
+		least, most int
+	}{{c.MinBudget(hello), 2000, 2000}, {dollar / 50, 4500, 5000}, {dollar, 8000, 8192}} {
+		_, err := c.Chat(t.Context(), hello, tc.budget)
+		sent := server.Requests()
+		if got := sent[len(sent)-1].MaxTokens; err != nil || got < tc.least || got > tc.most {
+			t.Errorf("with %v the cap was %d: %v", tc.budget, got, err)
+		}
+	}
+}
+
+func TestAModelThatTakesToolsOnlyWithoutReasoning(t *testing.T) {
+	server := modeltest.New(t, func(r modeltest.Request) modeltest.Reply {
+		if len(r.Tools) > 0 && r.ReasoningEffort != "none" {
+			return modeltest.Reply{Status: 400, Text: "Function tools with reasoning_effort are not supported for this model in /v1/chat/completions."}
+		}
+		return modeltest.Say(r.ReasoningEffort)
+	})
+	server.Settings.ModelExtra = `{"reasoning_effort": "high"}`
+	c := server.Client()
+	withTools, err := c.Chat(t.Context(), model.Request{Messages: hello.Messages, Tools: []model.Tool{{Name: "look"}}}, dollar)
+	without, _ := c.Chat(t.Context(), hello, dollar)
+	if err != nil || withTools.Message.Content != "none" || without.Message.Content != "high" {
+		t.Errorf("got %+v and %+v, %v", withTools, without, err)
+	}
+}
+
+func TestOllamasSilentCutIsNoticed(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"system_fingerprint":"fp_ollama","choices":[{"message":{"content":"hi"}}],"usage":{"prompt_tokens":4000}}`)
+	}))
+	defer server.Close()
+	c := model.New(model.Settings{Model: "m", ModelURL: server.URL}, server.Client())
+	for _, tc := range []struct {
+		words, earlier int
+		cut            bool
+	}{{3200, 3000, false}, {9000, 0, true}, {4500, 4000, true}} {
+		_, err := c.Chat(t.Context(), model.Request{Messages: []model.Message{model.User(strings.Repeat("word ", tc.words))}, EarlierTokens: tc.earlier}, 0)
+		if (err != nil) != tc.cut || tc.cut && !strings.Contains(err.Error(), "OLLAMA_CONTEXT_LENGTH") {
+			t.Errorf("%+v: got %v", tc, err)
+		}
 	}
 }
 
@@ -90,6 +145,11 @@ func TestOtherServersReplies(t *testing.T) {
 	}{
 		{"thinking tokens", `{` + said + `,"usage":{"prompt_tokens":10,"completion_tokens":1,"total_tokens":30}}`, 200, 330, ""},
 		{"reported cost", `{` + said + `,"usage":{"prompt_tokens":10,"cost":0.0005}}`, 200, 500, ""},
+		{"own provider key", `{` + said + `,"usage":{"cost":0,"is_byok":true,"cost_details":{"upstream_inference_cost":0.002}}}`, 200, 2000, ""},
+		{"own key, price not given", `{` + said + `,"usage":{"prompt_tokens":10,"cost":0,"is_byok":true}}`, 200, 30, ""},
+		{"OpenRouter's key", `{` + said + `,"usage":{"cost":0.002,"is_byok":false,"cost_details":{"upstream_inference_cost":0.002}}}`, 200, 2000, ""},
+		{"the provider's own words", `{"error":{"message":"Provider returned error","metadata":{"raw":"no such\n field"}}}`, 400, 0, "error: no such field"},
+		{"only reasoning", `{"choices":[{"message":{"content":null},"finish_reason":"length"}],"usage":{"prompt_tokens":1}}`, 200, 3, "on reasoning"},
 		{"cost past the budget", `{` + said + `,"usage":{"cost":9}}`, 200, dollar, ""},
 		{"no usage", `{` + said + `}`, 200, worstCase, ""},
 		{"error under 200", `{"error":{"code":502,"message":"upstream"},"usage":{"cost":0}}`, 200, 0, "failed: upstream"},
@@ -105,7 +165,7 @@ func TestOtherServersReplies(t *testing.T) {
 		reply, err := c.Chat(t.Context(), hello, dollar)
 		server.Close()
 		if tc.cost == worstCase {
-			tc.cost = c.WorstCase(hello)
+			tc.cost = c.WorstCase(hello, dollar)
 		}
 		if reply.Cost != tc.cost || (err == nil) != (tc.err == "") || err != nil && !strings.Contains(err.Error(), tc.err) {
 			t.Errorf("%s: got %v, %v; want %v, %q", tc.name, reply.Cost, err, tc.cost, tc.err)
@@ -147,6 +207,7 @@ func TestSettings(t *testing.T) {
 	}
 	for _, bad := range []model.Settings{
 		{Model: "m", ModelURL: "localhost:11434"}, {Model: "m", ModelURL: "https://api.openai.com/v1"}, {Model: "m", ModelURL: "http://a.test", ModelInputPrice: new(-1.0)},
+		{Model: "m", ModelURL: "http://a.test", ModelExtra: "low"}, {Model: "m", ModelURL: "http://a.test", ModelExtra: `{"n": 4}`},
 	} {
 		if bad.Validate() == nil {
 			t.Errorf("%+v is taken", bad)

@@ -6,13 +6,13 @@
 package model
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"net/http"
 	"net/url"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"errand/internal/base/money"
@@ -25,6 +25,7 @@ type Settings struct {
 	ModelKey         string        `name:"model-key" placeholder:"KEY" help:"Key for the model's API."`
 	ModelInputPrice  *float64      `name:"model-input-price" placeholder:"USD" help:"Dollars per million input tokens (default: 3 with a key, 0 without)."`
 	ModelOutputPrice *float64      `name:"model-output-price" placeholder:"USD" help:"Dollars per million output tokens (default: 15 with a key, 0 without)."`
+	ModelExtra       string        `name:"model-extra" placeholder:"JSON" help:"Further fields for every request to the model, such as {\"reasoning_effort\": \"low\"}."`
 	ModelTimeout     time.Duration `name:"model-timeout" default:"2m" help:"Longest wait for one reply from the model."`
 }
 
@@ -52,7 +53,20 @@ func (s Settings) Validate() error {
 			return errors.New("--model-input-price and --model-output-price must be between 0 and 1000000")
 		}
 	}
-	return nil
+	_, err := s.extraFields()
+	return err
+}
+
+func (s Settings) extraFields() (extra fields, err error) {
+	if s.ModelExtra != "" && json.Unmarshal([]byte(s.ModelExtra), &extra) != nil {
+		return nil, errors.New(`--model-extra must be a JSON object, such as {"reasoning_effort": "low"}`)
+	}
+	for _, own := range []string{"model", "messages", "tools", "stream", "n", "max_tokens", "max_completion_tokens"} {
+		if extra[own] != nil {
+			return nil, fmt.Errorf("--model-extra cannot set %s, on which errand's budgets rest", own)
+		}
+	}
+	return extra, nil
 }
 
 // A Client calls one model. It is safe for concurrent use.
@@ -65,9 +79,8 @@ type Client struct {
 
 	inputPrice, outputPrice float64 // per million tokens, which is micro-dollars per token
 
-	// Ollama ignores max_completion_tokens and OpenAI's reasoning models refuse
-	// max_tokens. Only the refusal can be noticed, so max_tokens is tried first.
-	refusesMaxTokens atomic.Bool
+	extra fields
+	quirks
 }
 
 // New returns a client, or nil when the settings name no model or are invalid.
@@ -83,6 +96,7 @@ func New(s Settings, client *http.Client) *Client {
 		http: client, name: s.Model, endpoint: *base, key: s.ModelKey, timeout: s.ModelTimeout,
 		inputPrice: s.price(s.ModelInputPrice, assumedInputPrice), outputPrice: s.price(s.ModelOutputPrice, assumedOutputPrice),
 	}
+	c.extra, _ = s.extraFields() // Validate reports it
 	if c.timeout <= 0 {
 		c.timeout = defaultTimeout
 	}

@@ -13,6 +13,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"errand/internal/core/model"
 )
 
@@ -29,6 +31,7 @@ type Request struct {
 	} `json:"tools"`
 	MaxTokens           int             `json:"max_tokens"`
 	MaxCompletionTokens int             `json:"max_completion_tokens"`
+	ReasoningEffort     string          `json:"reasoning_effort"`
 	ResponseFormat      json.RawMessage `json:"response_format"`
 }
 
@@ -40,6 +43,8 @@ type Reply struct {
 	Text   string
 	Calls  []model.Function
 	Status int
+	// Reasoning is sent as DeepSeek does, which then refuses a turn with tool calls that comes back without it.
+	Reasoning string
 }
 
 // Say replies with text.
@@ -72,12 +77,14 @@ type Server struct {
 	answer func(Request) Reply
 	mu     sync.Mutex
 	seen   []Request
+	// reasoning is what was sent with each tool call.
+	reasoning map[string]string
 }
 
 // New starts a server that stops when the test ends.
 func New(tb testing.TB, answer func(Request) Reply) *Server {
 	tb.Helper()
-	s := &Server{answer: answer}
+	s := &Server{answer: answer, reasoning: map[string]string{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /v1/chat/completions", s.complete)
 	server := httptest.NewServer(mux)
@@ -110,7 +117,7 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 		fail(w, http.StatusBadRequest, err.Error())
 		return
 	}
-	if problem := req.problem(); problem != "" {
+	if problem := cmp.Or(req.problem(), s.lostReasoning(req)); problem != "" {
 		fail(w, http.StatusBadRequest, problem)
 		return
 	}
@@ -133,12 +140,38 @@ func (s *Server) complete(w http.ResponseWriter, r *http.Request) {
 		message.ToolCalls = append(message.ToolCalls, model.ToolCall{ID: fmt.Sprintf("call_%d_%d", turn, i), Type: "function", Function: f})
 		written, finish = written+len(f.Arguments), "tool_calls"
 	}
+	said := s.withReasoning(message, reply.Reasoning)
 	prompt, completion := int(r.ContentLength)/bytesPerToken, (written+bytesPerToken-1)/bytesPerToken
 	write(w, http.StatusOK, map[string]any{
 		"id": fmt.Sprint("chatcmpl-", turn), "object": "chat.completion", "model": req.Model,
-		"choices": []any{map[string]any{"index": 0, "message": message, "finish_reason": finish}},
+		"choices": []any{map[string]any{"index": 0, "message": said, "finish_reason": finish}},
 		"usage":   map[string]int{"prompt_tokens": prompt, "completion_tokens": completion, "total_tokens": prompt + completion},
 	})
+}
+
+func (s *Server) withReasoning(m model.Message, reasoning string) json.RawMessage {
+	said, _ := json.Marshal(m) // it holds only text
+	if reasoning == "" {
+		return said
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, call := range m.ToolCalls {
+		s.reasoning[call.ID] = reasoning
+	}
+	return fmt.Appendf(nil, `{"reasoning_content":%q,%s`, reasoning, said[1:])
+}
+
+func (s *Server) lostReasoning(req Request) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, m := range req.Messages {
+		sent, _ := json.Marshal(m) // it was JSON
+		if len(m.ToolCalls) > 0 && gjson.GetBytes(sent, "reasoning_content").Str != s.reasoning[m.ToolCalls[0].ID] {
+			return "The reasoning_content in the thinking mode must be passed back to the API."
+		}
+	}
+	return ""
 }
 
 var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
