@@ -6,8 +6,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"errand/internal/base/words"
 	"errand/internal/core/model"
-	"errand/internal/research/question"
 )
 
 // inventsAddress reports whether a call names a web address of the model's own making. Text in a page
@@ -19,7 +19,8 @@ func (r *run) inventsAddress(call model.ToolCall) bool {
 			if name.Str == "url" || name.Str == "urls" {
 				addresses = append(addresses, text)
 			} else {
-				addresses = append(addresses, question.URLs(text)...)
+				_, named := words.CutURLs(text)
+				addresses = append(addresses, named...)
 			}
 		}
 	}

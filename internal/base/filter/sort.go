@@ -26,7 +26,7 @@ func (fs Fields) Sort(order string) (Sort, error) {
 	}
 	var keys Sort
 	for part := range strings.SplitSeq(order, ",") {
-		name, desc := direction(strings.TrimSpace(part))
+		name, desc := Direction(strings.TrimSpace(part))
 		field, err := fs.Find(name)
 		if err != nil {
 			return nil, fmt.Errorf("sort: %w", err)
@@ -36,7 +36,8 @@ func (fs Fields) Sort(order string) (Sort, error) {
 	return keys, nil
 }
 
-func direction(key string) (name string, desc bool) {
+// Direction splits one key of a sort into its field and its direction.
+func Direction(key string) (name string, desc bool) {
 	if i := strings.LastIndexAny(key, " :"); i >= 0 {
 		switch strings.ToLower(key[i+1:]) {
 		case "desc", "descending":

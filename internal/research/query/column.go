@@ -1,0 +1,72 @@
+package query
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// Limits on a column.
+const (
+	maxColumnName = 80 // bytes, of a name and of each label
+	maxLabels     = 20
+)
+
+// A Column is a field that each row should have. In JSON it may be its name alone.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type,omitempty"`
+	// Labels are words that pages may use for it.
+	Labels []string `json:"labels,omitempty"`
+}
+
+var columnTypes = []string{"text", "number", "price", "date", "email", "phone", "url", "bool"}
+
+// JSONSchema describes both spellings.
+func (*Column) JSONSchema() *jsonschema.Schema {
+	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
+		{Type: "string"},
+		{Type: "object", Required: []string{"name"}, PropertyOrder: []string{"name", "type", "labels"}, Properties: map[string]*jsonschema.Schema{
+			"name":   {Type: "string"},
+			"type":   {Type: "string", Description: strings.Join(columnTypes, " ")},
+			"labels": {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+		}},
+	}}
+}
+
+// UnmarshalJSON reads a name or an object, and validates it.
+func (c *Column) UnmarshalJSON(data []byte) error {
+	type plain Column
+	*c = Column{}
+	var into any = (*plain)(c)
+	if bytes.HasPrefix(data, []byte(`"`)) {
+		into = &c.Name
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if decoder.Decode(into) != nil {
+		return errors.New(`a column is a name, or {"name": "weight", "type": "number", "labels": ["Gewicht"]}`)
+	}
+	return c.Validate()
+}
+
+// Validate names the column's first fault.
+func (c *Column) Validate() error {
+	unfit := func(text string) bool {
+		return strings.TrimSpace(text) == "" || len(text) > maxColumnName || strings.ContainsRune(text, 0)
+	}
+	switch {
+	case unfit(c.Name) || slices.ContainsFunc(c.Labels, unfit):
+		return fmt.Errorf("a column's name and each of its labels must have 1 to %d bytes", maxColumnName)
+	case len(c.Labels) > maxLabels:
+		return fmt.Errorf("column %q has more than %d labels", c.Name, maxLabels)
+	case c.Type != "" && !slices.Contains(columnTypes, c.Type):
+		return fmt.Errorf("column %q has the unknown type %.40q; valid types: %s", c.Name, c.Type, strings.Join(columnTypes, ", "))
+	}
+	return nil
+}

@@ -1,0 +1,142 @@
+package query
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"errand/internal/base/filter"
+	"errand/internal/base/measure"
+)
+
+// A Value is what a condition compares with. It is read once, and may have two readings: 2024 is a number and a year.
+type Value struct {
+	Text   string
+	Amount *measure.Amount
+	When   *When
+}
+
+// Read types a value as a caller writes it.
+func Read(text string) Value {
+	v := Value{Text: strings.TrimSpace(text)}
+	if amount, ok := measure.Parse(v.Text); ok {
+		v.Amount = &amount
+	}
+	if when, ok := parseWhen(v.Text); ok {
+		v.When = &when
+	}
+	return v
+}
+
+// Amount returns the value of a number with its unit.
+func Amount(a measure.Amount) Value {
+	v := Value{Text: a.String(), Amount: &a}
+	if when, ok := parseWhen(v.Text); ok {
+		v.When = &when
+	}
+	return v
+}
+
+// Time returns the value of a date or a time.
+func Time(w When) Value {
+	v := Value{Text: w.String(), When: &w}
+	if w.Scale == Year && !w.Relative {
+		v.Amount = &measure.Amount{Number: float64(w.Year)}
+	}
+	return v
+}
+
+func (v Value) String() string { return v.Text }
+
+func (v Value) above(other Value) bool {
+	a, b := v.Amount, other.Amount
+	if a != nil && b != nil {
+		return a.Unit.Dimension == b.Unit.Dimension && a.Unit.Base(a.Number) > b.Unit.Base(b.Number)
+	}
+	return v.When != nil && other.When != nil && v.When.Year > 0 && other.When.Year > 0 && v.Text > other.Text && !strings.HasPrefix(v.Text, other.Text)
+}
+
+// MarshalJSON writes a plain number as a number, and all else as text.
+func (v Value) MarshalJSON() ([]byte, error) {
+	if v.Amount != nil && v.Text == strconv.FormatFloat(v.Amount.Number, 'f', -1, 64) {
+		return []byte(v.Text), nil
+	}
+	return json.Marshal(v.Text)
+}
+
+// UnmarshalJSON reads text, a number or a boolean.
+func (v *Value) UnmarshalJSON(data []byte) error {
+	var sent any
+	if err := json.Unmarshal(data, &sent); err != nil {
+		return err
+	}
+	switch sent := sent.(type) {
+	case float64:
+		*v = Amount(measure.Amount{Number: sent})
+	case bool:
+		*v = Value{Text: strconv.FormatBool(sent)}
+	case string:
+		if strings.TrimSpace(sent) == "" || len(sent) > filter.MaxTextBytes || strings.ContainsRune(sent, 0) {
+			return fmt.Errorf("a value has 1 to %d bytes, and no NUL", filter.MaxTextBytes)
+		}
+		*v = Read(sent)
+	default:
+		return errors.New("a value is text, a number or a boolean")
+	}
+	return nil
+}
+
+// Numeric reports whether each of the condition's values can be read as an amount.
+func (c Condition) Numeric() bool {
+	return len(c.Values) > 0 && !slices.ContainsFunc(c.Values, func(v Value) bool { return v.Amount == nil })
+}
+
+// Dated reports whether each of the condition's values can be read as a date or a time.
+func (c Condition) Dated() bool {
+	return len(c.Values) > 0 && !slices.ContainsFunc(c.Values, func(v Value) bool { return v.When == nil })
+}
+
+// values are one value or a list of them in JSON.
+type values []Value
+
+func textValues(texts []string) (vs values) {
+	for _, text := range texts {
+		vs = append(vs, Value{Text: text})
+	}
+	return vs
+}
+
+func (vs values) texts() (texts []string) {
+	for _, v := range vs {
+		texts = append(texts, v.Text)
+	}
+	return texts
+}
+
+func (vs values) MarshalJSON() ([]byte, error) {
+	if len(vs) == 1 {
+		return json.Marshal(vs[0])
+	}
+	return json.Marshal([]Value(vs))
+}
+
+func (vs *values) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	if !bytes.HasPrefix(data, []byte("[")) {
+		*vs = make(values, 1)
+		return (*vs)[0].UnmarshalJSON(data)
+	}
+	if err := json.Unmarshal(data, (*[]Value)(vs)); err != nil {
+		return err
+	}
+	if len(*vs) > filter.MaxValues {
+		return fmt.Errorf("a list has at most %d values", filter.MaxValues)
+	}
+	return nil
+}
