@@ -72,7 +72,8 @@ func retellCall(ctx context.Context, set *toolset, body gjson.Result) (platformC
 	}
 	parsed := platformCall{
 		name: name, arguments: retellArguments(set.Tool(name), body.Get("args")),
-		variables: facts.variables(ctx, unvouched(call.Get("collected_dynamic_variables")), call.Get("metadata"), call.Get("retell_llm_dynamic_variables")),
+		variables: facts.variables(ctx,
+			[]gjson.Result{call.Get("collected_dynamic_variables")}, []gjson.Result{call.Get("metadata"), call.Get("retell_llm_dynamic_variables")}),
 	}
 	// The request has no id. What tells a second wish from a retry is how far the conversation has come.
 	var invocation string

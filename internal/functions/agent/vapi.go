@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"errand/internal/core/op"
+	"errand/internal/functions/request"
 )
 
 const maxVapiCalls = 32
@@ -49,20 +51,10 @@ func (s *Service) vapi(ctx context.Context, c *op.Caller, in Webhook) (VapiReply
 	if len(entries) > maxVapiCalls {
 		return VapiReply{}, op.TooLarge("A message may hold %d tool calls, not %d", maxVapiCalls, len(entries))
 	}
-	facts := vapiFacts(message)
-	overrides := message.Get("call.assistantOverrides.variableValues")
-	if message.Get("call.type").Str == "webCall" {
-		overrides = unvouched(overrides)
-	}
-	variables := facts.variables(ctx, unvouched(message.Get("artifact.variableValues")), overrides)
 	results := make([]VapiResult, len(entries))
 	var reads sync.WaitGroup
 	for i, entry := range entries {
-		call := platformCall{name: cmp.Or(entry.Get("function.name").Str, entry.Get("name").Str), arguments: vapiArguments(entry), variables: variables}
-		id := entry.Get("id").Str
-		if id != "" {
-			call.identity = []string{"vapi", facts.CallID, id}
-		}
+		call, id := vapiCall(ctx, set, message, entry), entry.Get("id").Str
 		run := func() { results[i] = vapiResult(id, call.name, s.answer(ctx, c, set, call)) }
 		// Reads run side by side. A write keeps its place in the list: the text goes out before the call ends.
 		if t := set.Tool(call.name); t != nil && t.ReadOnly {
@@ -76,11 +68,68 @@ func (s *Service) vapi(ctx context.Context, c *op.Caller, in Webhook) (VapiReply
 	return VapiReply{results}, nil
 }
 
+func vapiCall(ctx context.Context, set *toolset, message, entry gjson.Result) platformCall {
+	facts, id := vapiFacts(message), entry.Get("id").Str
+	call := platformCall{name: cmp.Or(entry.Get("function.name").Str, entry.Get("name").Str), arguments: vapiArguments(entry)}
+	if id != "" {
+		call.identity = []string{"vapi", facts.CallID, id}
+	}
+	fixed, templated := call.takeStatic(set.Tool(call.name), vapiStaticParameters(message, id, call.name))
+	untrusted := []gjson.Result{message.Get("artifact.variableValues"), templated}
+	trusted := []gjson.Result{message.Get("call.squadOverrides.variableValues"), message.Get("call.assistantOverrides.variableValues"), fixed}
+	if message.Get("call.type").Str == "webCall" { // a browser can set all of these
+		untrusted, trusted = append(untrusted, trusted...), nil
+	}
+	call.variables = facts.variables(ctx, untrusted, trusted)
+	return call
+}
+
+// vapiStaticParameters finds the {key, value} pairs of the tool's definition, which Vapi has merged over the model's arguments.
+func vapiStaticParameters(message gjson.Result, callID, name string) []gjson.Result {
+	for _, tool := range slices.Concat(message.Get("toolWithToolCallList").Array(), message.Get("assistant.model.tools").Array()) {
+		defines := tool.Get("function.name").Str == name || callID != "" && tool.Get("toolCall.id").Str == callID
+		if parameters := tool.Get("parameters"); defines && parameters.IsArray() {
+			return parameters.Array()
+		}
+	}
+	return nil
+}
+
+// takeStatic turns static parameters into call variables, and leaves among the arguments only those that the tool declares.
+// A templated one is kept apart, since its template may name a variable that a model filled.
+func (call *platformCall) takeStatic(t *op.Op, static []gjson.Result) (fixed, templated gjson.Result) {
+	if t == nil || len(static) == 0 || !json.Valid(call.arguments) {
+		return fixed, templated
+	}
+	arguments, declared := request.Members(call.arguments), gjson.GetBytes(t.InputSchema(), "properties").Map()
+	var fixedValues, templatedValues request.Object
+	for _, parameter := range static {
+		key, defined := parameter.Get("key").Str, parameter.Get("value")
+		isTemplate := strings.Contains(defined.Raw, "{{") || strings.Contains(defined.Raw, "{%")
+		switch sent := arguments.Get(key); {
+		case !isTemplate && defined.Exists():
+			fixedValues.Set(key, json.RawMessage(defined.Raw))
+		case sent != nil:
+			templatedValues.Set(key, sent)
+		}
+		if !declared[key].Exists() {
+			arguments = arguments.Without(key)
+		}
+	}
+	call.arguments = arguments.JSON()
+	return gjson.ParseBytes(fixedValues.JSON()), gjson.ParseBytes(templatedValues.JSON())
+}
+
 func vapiFacts(message gjson.Result) callFacts {
 	call := message.Get("call")
 	customer := cmp.Or(message.Get("customer.number").Str, call.Get("customer.number").Str)
 	ours := cmp.Or(message.Get("phoneNumber.number").Str, call.Get("phoneNumber.number").Str)
-	facts := callFacts{CallID: call.Get("id").Str, CallSID: cmp.Or(call.Get("transport.callSid").Str, call.Get("phoneCallProviderId").Str)}
+	facts := callFacts{CallID: call.Get("id").Str, ControlURL: call.Get("monitor.controlUrl").Str}
+	facts.Carrier = cmp.Or(call.Get("transport.provider").Str, call.Get("phoneCallProvider").Str)
+	facts.CallSID = cmp.Or(call.Get("transport.callSid").Str, call.Get("phoneCallProviderId").Str)
+	if facts.CallSID == "" && facts.ControlURL != "" { // the catalog's tools need some call_sid
+		facts.CallSID, facts.Carrier = facts.CallID, "vapi"
+	}
 	switch {
 	case call.Get("type").Str == "outboundPhoneCall":
 		facts.Direction, facts.From, facts.To = "outbound", ours, customer

@@ -11,6 +11,7 @@ import (
 	"errand/internal/core/once"
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
+	"errand/internal/functions/telephony"
 )
 
 // maxWebhookBody leaves room for the transcript that voice platforms send with each call.
@@ -75,26 +76,29 @@ func failed(failure *op.Error) answer {
 
 // callFacts are the call variables that every platform's call gives.
 type callFacts struct {
-	CallID    string `json:"call_id,omitempty"`
-	CallSID   string `json:"call_sid,omitempty"`
-	From      string `json:"from_number,omitempty"`
-	To        string `json:"to_number,omitempty"`
-	Direction string `json:"direction,omitempty"`
+	CallID     string `json:"call_id,omitempty"`
+	CallSID    string `json:"call_sid,omitempty"`
+	From       string `json:"from_number,omitempty"`
+	To         string `json:"to_number,omitempty"`
+	Direction  string `json:"direction,omitempty"`
+	Carrier    string `json:"vapi_transport,omitempty"`
+	ControlURL string `json:"vapi_control_url,omitempty"`
 }
 
-// variables puts the facts over the platform's own variables, and those over the Errand-Context header's.
-func (f callFacts) variables(ctx context.Context, platform ...gjson.Result) json.RawMessage {
-	objects := []json.RawMessage{op.RequestFrom(ctx).Variables}
-	for _, variables := range platform {
+// variables merges a call's variables. From weakest to strongest they are: those that a model or a visitor's browser could
+// have set, the Errand-Context header's, those that the operator gave the platform, and the facts.
+func (f callFacts) variables(ctx context.Context, untrusted, trusted []gjson.Result) json.RawMessage {
+	var objects []json.RawMessage
+	for _, variables := range untrusted {
+		objects = append(objects, request.Members([]byte(variables.Raw)).Without(reservedVariables...).JSON())
+	}
+	objects = append(objects, op.RequestFrom(ctx).Variables)
+	for _, variables := range trusted {
 		objects = append(objects, json.RawMessage(variables.Raw))
 	}
 	facts, _ := json.Marshal(f) // strings only
 	return op.MergeObjects(append(objects, facts)...)
 }
 
-// unvouched is for variables that a model took from the conversation, or that a visitor's browser set.
-// They must not say who is on the call, or answer the checks before a text.
-func unvouched(variables gjson.Result) gjson.Result {
-	members := request.Members([]byte(variables.Raw))
-	return gjson.ParseBytes(members.Without("call_id", "call_sid", "from_number", "to_number", "direction", "sms_consent", "timezone").JSON())
-}
+// reservedVariables say who is on the call, control it, or answer the checks before a text.
+var reservedVariables = []string{"call_id", "call_sid", "from_number", "to_number", "direction", "sms_consent", "timezone", telephony.ControlURLVariable, telephony.CarrierVariable}

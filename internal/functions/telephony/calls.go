@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"html"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"errand/internal/base/fit"
+	"errand/internal/core/egress"
 	"errand/internal/core/once"
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
@@ -25,20 +25,38 @@ type transferred struct {
 	Unknown string `json:"unknown,omitempty"`
 }
 
+// callControl acts on a call in progress.
+type callControl interface {
+	transfer(ctx context.Context, to string) (request.Reply, error)
+	// hangUp has the goodbye, if any, spoken first, so that hanging up cannot cut it short.
+	hangUp(ctx context.Context, goodbye string) (request.Reply, error)
+}
+
+// controlOf is nil if errand has no way to reach the call.
+func (s *Service) controlOf(a *action) callControl {
+	if a.onTwilio() {
+		return twilioCall{a.twilio, a.callSID()}
+	}
+	if controlURL := a.variables.Get(ControlURLVariable).Str; controlURL != "" {
+		return vapiCall{controlURL, s.Egress.Client(a.caller.Space, egress.Function)}
+	}
+	return nil
+}
+
 func (a *action) transferKey() once.Key { return once.KeyOf(a.caller.Space, "transfer", a.callID()) }
 
 func (s *Service) transfer(ctx context.Context, a *action) (Outcome, error) {
-	to, twiml, err := dial(a.param.Get(request.TransferNumberField).String())
+	to, err := destination(a.param.Get(request.TransferNumberField).String())
 	switch {
 	case a.hasOwnURL(): // it may choose the destination itself
 	case err != nil:
 		return Outcome{}, err
-	case a.twilio == nil || a.callSID() == "":
+	case s.controlOf(a) == nil:
 		outcome := a.leftToRuntime("transfer the call to " + to)
 		outcome.To = to
 		return outcome, nil
 	}
-	attempt := func(ctx context.Context) ([]byte, error) { return s.attemptTransfer(ctx, a, to, twiml) }
+	attempt := func(ctx context.Context) ([]byte, error) { return s.attemptTransfer(ctx, a, to) }
 	var encoded []byte
 	first := true
 	if a.callID() == "" {
@@ -60,12 +78,12 @@ func (s *Service) transfer(ctx context.Context, a *action) (Outcome, error) {
 }
 
 // attemptTransfer fails only when the transfer certainly did not happen, and so may be tried again.
-func (s *Service) attemptTransfer(ctx context.Context, a *action, to, twiml string) (_ []byte, err error) {
+func (s *Service) attemptTransfer(ctx context.Context, a *action, to string) (_ []byte, err error) {
 	var reply request.Reply
 	if a.hasOwnURL() {
 		reply, err = s.post(ctx, a, nil)
 	} else {
-		reply, err = a.twilio.onCall(ctx, a.callSID(), map[string]string{"Twiml": twiml})
+		reply, err = s.controlOf(a).transfer(ctx, to)
 	}
 	switch {
 	case err != nil:
@@ -82,20 +100,35 @@ func (s *Service) attemptTransfer(ctx context.Context, a *action, to, twiml stri
 	return json.Marshal(transferred{Outcome: outcome})
 }
 
-// dial returns a destination in its plain form, and the TwiML that connects a call to it.
-func dial(destination string) (to, twiml string, err error) {
+func isSIP(address string) bool { return strings.HasPrefix(address, "sip:") }
+
+const maxSIPAddress = 255
+
+// destination gives a number or a SIP address in its plain form.
+func destination(written string) (string, error) {
 	const field = "param." + request.TransferNumberField
-	if strings.HasPrefix(destination, "sip:") && len(destination) < 256 {
-		return destination, "<Response><Dial><Sip>" + html.EscapeString(destination) + "</Sip></Dial></Response>", nil
-	}
-	number, ok := e164(destination)
+	number, isNumber := e164(written)
 	switch {
-	case destination == "":
-		return "", "", op.Invalid("This tool has nowhere to transfer the call to: its %s is empty", field)
-	case !ok:
-		return "", "", op.Invalid("%s must be a number with its country code, such as +12025550100, or a sip: address; it is %.40q", field, destination)
+	case isSIP(written) && len(written) <= maxSIPAddress:
+		return written, nil
+	case written == "":
+		return "", op.Invalid("This tool has nowhere to transfer the call to: its %s is empty", field)
+	case !isNumber:
+		return "", op.Invalid("%s must be a number with its country code, such as +12025550100, or a sip: address; it is %.40q", field, written).With("field", field)
 	}
-	return number, "<Response><Dial>" + number + "</Dial></Response>", nil
+	return number, nil
+}
+
+// CheckDestination refuses a transfer tool whose fixed destination could never be dialled.
+// An empty one passes, since the catalog's template has that.
+func CheckDestination(f request.Function) error {
+	written := gjson.Parse(gjson.ParseBytes(f.Value.Param).String()).Get(request.TransferNumberField).String()
+	isFixed := written != "" && !strings.Contains(written, "%(") && !strings.Contains(written, "$var")
+	if f.Kind() != request.TransferCall || f.Value.URL != "" || !isFixed {
+		return nil
+	}
+	_, err := destination(written)
+	return err
 }
 
 func (s *Service) end(ctx context.Context, a *action) (Outcome, error) {
@@ -115,10 +148,10 @@ func (s *Service) end(ctx context.Context, a *action) (Outcome, error) {
 	switch {
 	case a.hasOwnURL():
 		reply, err = s.post(ctx, a, nil)
-	case a.twilio == nil || a.callSID() == "":
+	case s.controlOf(a) == nil:
 		return a.leftToRuntime("hang up once the goodbye has been spoken"), nil
 	default:
-		reply, err = a.twilio.onCall(ctx, a.callSID(), hangUp(a.field("goodbye")))
+		reply, err = s.controlOf(a).hangUp(ctx, speakable(a.field("goodbye")))
 	}
 	switch {
 	case err != nil:
@@ -131,11 +164,7 @@ func (s *Service) end(ctx context.Context, a *action) (Outcome, error) {
 	return a.done("ended", reply), nil
 }
 
-// hangUp lets Twilio speak a goodbye, if there is one, so that hanging up cannot cut it short.
-func hangUp(goodbye string) map[string]string {
-	goodbye, _ = fit.Text(strings.Join(strings.FieldsFunc(goodbye, func(r rune) bool { return r <= ' ' }), " "), maxGoodbye)
-	if goodbye == "" {
-		return map[string]string{"Status": "completed"}
-	}
-	return map[string]string{"Twiml": "<Response><Say>" + html.EscapeString(goodbye) + "</Say><Hangup/></Response>"}
+func speakable(text string) string {
+	text, _ = fit.Text(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }), " "), maxGoodbye)
+	return text
 }

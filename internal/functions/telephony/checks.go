@@ -31,7 +31,7 @@ func parties(ctx context.Context, a *action) (person, ours string, err error) {
 	direction := strings.ToLower(a.variables.Get("direction").String())
 	described := person != "" || ours != ""
 	// Twilio is asked when the runtime leaves something open. A model's call_sid never overrules the runtime's numbers.
-	if a.twilio != nil && a.callSID() != "" && (!described || direction == "" && a.variables.Get("call_sid").Exists()) {
+	if a.onTwilio() && (!described || direction == "" && a.variables.Get("call_sid").Exists()) {
 		call, err := liveCall(ctx, a)
 		if err != nil {
 			return "", "", err

@@ -29,22 +29,10 @@ type Inbound struct {
 }
 
 func (s *Service) inbound(ctx context.Context, _ *op.Caller, in Inbound) (*op.Download, error) {
-	body, err := io.ReadAll(in.Upload.Body)
+	form, owners, err := s.signedForm(ctx, in.Upload)
 	if err != nil {
 		return nil, err
 	}
-	form, err := url.ParseQuery(string(body))
-	if err != nil {
-		return nil, op.Invalid("The body must be Twilio's form: %v", err)
-	}
-	owners, err := s.signers(ctx, in.Upload, form)
-	if err != nil {
-		return nil, err
-	}
-	if len(owners) == 0 {
-		return nil, op.Errorf(op.CodeUnauthorized, "X-Twilio-Signature matches no Twilio account here for the address %s", s.PublicURL+inboundPath)
-	}
-	op.Attribute(ctx, &op.Caller{Identity: op.Identity{Space: owners[0]}, Name: "Twilio"})
 	number, isNumber := e164(form.Get("From"))
 	word := strings.ToUpper(strings.Trim(form.Get("Body"), " \t\r\n.!"))
 	for _, owner := range owners {
@@ -64,6 +52,27 @@ func (s *Service) inbound(ctx context.Context, _ *op.Caller, in Inbound) (*op.Do
 		_, err := io.WriteString(w, "<Response></Response>")
 		return err
 	}}, nil
+}
+
+// signedForm reads a request from Twilio, and tells whose account sent it.
+func (s *Service) signedForm(ctx context.Context, upload op.Upload) (form url.Values, owners []op.Space, err error) {
+	body, err := io.ReadAll(upload.Body)
+	if err != nil {
+		return nil, nil, err
+	}
+	form, err = url.ParseQuery(string(body))
+	if err != nil {
+		return nil, nil, op.Invalid("The body must be Twilio's form: %v", err)
+	}
+	owners, err = s.signers(ctx, upload, form)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(owners) == 0 {
+		return nil, nil, op.Errorf(op.CodeUnauthorized, "X-Twilio-Signature matches no Twilio account here for the address %s", s.PublicURL+upload.URL)
+	}
+	op.Attribute(ctx, &op.Caller{Identity: op.Identity{Space: owners[0]}, Name: "Twilio"})
+	return form, owners, nil
 }
 
 // signers lists the spaces whose account signed the request: several workspaces may share one.

@@ -36,7 +36,8 @@ type Text struct {
 	Number     string     `json:"number"`
 	CallID     string     `json:"call_id"`
 	Consent    string     `json:"consent" jsonschema:"spoken, as the model reported it, or call_variable."`
-	Status     string     `json:"status" jsonschema:"sending, sent, failed, unknown or handed_over."`
+	Status     string     `json:"status" jsonschema:"sending, sent, failed, unknown or handed_over; once Twilio reports, delivered, undelivered or failed."`
+	ErrorCode  int        `json:"error_code,omitempty" jsonschema:"Twilio's, for a text that it could not deliver."`
 	MessageSID string     `json:"message_sid,omitempty"`
 	Cost       money.USD  `json:"cost_usd"`
 	CreatedAt  store.Time `json:"created_at"`
@@ -45,10 +46,10 @@ type Text struct {
 	space    op.Space
 }
 
-const textColumns = `position, space, ref, number, call_id, consent, status, message_sid, cost, created_at`
+const textColumns = `position, space, ref, number, call_id, consent, COALESCE(NULLIF(delivery, ''), status), error_code, message_sid, cost, created_at`
 
 func (t *Text) columns() []any {
-	return []any{&t.position, &t.space, &t.Ref, &t.Number, &t.CallID, &t.Consent, &t.Status, &t.MessageSID, &t.Cost, &t.CreatedAt}
+	return []any{&t.position, &t.space, &t.Ref, &t.Number, &t.CallID, &t.Consent, &t.Status, &t.ErrorCode, &t.MessageSID, &t.Cost, &t.CreatedAt}
 }
 
 func (s *Service) text(ctx context.Context, a *action) (outcome Outcome, err error) {
@@ -113,7 +114,7 @@ func (s *Service) deliver(ctx context.Context, a *action, t Text, from, message 
 	var reply request.Reply
 	if a.hasOwnURL() {
 		reply, failure = s.post(ctx, a, map[string]string{"to": t.Number, "message": message})
-	} else if reply, failure = a.twilio.sendText(ctx, cmp.Or(a.twilio.From, from), t.Number, message); reply.Problem == "" {
+	} else if reply, failure = a.twilio.sendText(ctx, cmp.Or(a.twilio.From, from), t.Number, message, s.statusCallback(a.twilio.Account, t)); reply.Problem == "" {
 		t.MessageSID = gjson.GetBytes(reply.Body, "sid").Str
 	}
 	optedOut := !a.hasOwnURL() && twilioCode(reply) == codeOptedOut

@@ -1,6 +1,6 @@
 // Package telephony carries out the tools that act on a phone call: transfer_call, end_call and send_sms.
 //
-// Each goes to the tool's own url if it has one, and otherwise to Twilio. With neither, the result tells the calling
+// Each goes to the tool's own url if it has one, and otherwise to Twilio or Vapi. With none of them, the result tells the calling
 // runtime what to do, and says that nothing has been done.
 package telephony
 
@@ -67,6 +67,10 @@ func (s *Service) Ops() []*op.Op {
 			Name: "twilio_inbound", Route: "POST " + inboundPath, Public: true, MaxBody: 64 << 10,
 			Description: "Twilio's webhook for incoming texts, checked by its signature. STOP opts the sender out, and START back in.",
 		}, s.inbound),
+		op.Declare(op.Spec{
+			Name: "twilio_status", Route: "POST " + statusPath + "/{ref}", Status: http.StatusNoContent, Public: true, MaxBody: 64 << 10,
+			Description: "Twilio's report on a text's delivery, checked by its signature. errand names this address with each text.",
+		}, s.statusReport),
 	}
 }
 
@@ -165,6 +169,19 @@ func (s *Service) post(ctx context.Context, a *action, facts map[string]string) 
 	}
 	a.request.Body = body.JSON()
 	return byStatus(a.function.Send(ctx, s.Egress.Client(a.caller.Space, egress.Function), a.request))
+}
+
+// sendAsFunction brings a function's timeout and single attempt, and keeps a token out of replies.
+func sendAsFunction(ctx context.Context, client *http.Client, value request.Request) (request.Reply, error) {
+	f, err := request.Compile(request.Function{Tool: request.Tool{Name: "telephony"}, Value: value})
+	if err != nil {
+		return request.Reply{}, err
+	}
+	out, err := f.Build(nil, nil)
+	if err != nil {
+		return request.Reply{}, err
+	}
+	return f.Send(ctx, client, out)
 }
 
 // byStatus judges an action by its reply's status, so that one that happened is never offered for another try.

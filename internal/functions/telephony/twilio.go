@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"html"
 	"net/http"
 	"strings"
 
@@ -39,7 +40,6 @@ func (s *Service) twilioFor(space op.Space, settings Settings) *twilio {
 	return nil
 }
 
-// call sends a request as a function would, which brings its timeout and keeps the token out of replies.
 func (t *twilio) call(ctx context.Context, method, path string, fields map[string]string) (request.Reply, error) {
 	var form request.Object
 	for name, value := range fields {
@@ -53,15 +53,7 @@ func (t *twilio) call(ctx context.Context, method, path string, fields map[strin
 	if method == http.MethodGet {
 		value.BodyType = request.BodyNone
 	}
-	f, err := request.Compile(request.Function{Tool: request.Tool{Name: "twilio"}, Value: value})
-	if err != nil {
-		return request.Reply{}, err
-	}
-	out, err := f.Build(nil, nil)
-	if err != nil {
-		return request.Reply{}, err
-	}
-	reply, err := f.Send(ctx, t.client, out)
+	reply, err := sendAsFunction(ctx, t.client, value)
 	if reply.Problem != "" {
 		reply.Problem = "Twilio: " + reply.Problem
 		if message := gjson.GetBytes(reply.Body, "message").Str; message != "" {
@@ -82,8 +74,32 @@ func (t *twilio) onCall(ctx context.Context, sid string, fields map[string]strin
 	return byStatus(t.call(ctx, http.MethodPost, "/Calls/"+sid+".json", fields))
 }
 
-func (t *twilio) sendText(ctx context.Context, from, to, body string) (request.Reply, error) {
+// twilioCall controls a call that Twilio carries.
+type twilioCall struct {
+	*twilio
+	sid string
+}
+
+func (c twilioCall) transfer(ctx context.Context, to string) (request.Reply, error) {
+	target := html.EscapeString(to)
+	if isSIP(to) {
+		target = "<Sip>" + target + "</Sip>"
+	}
+	return c.onCall(ctx, c.sid, map[string]string{"Twiml": "<Response><Dial>" + target + "</Dial></Response>"})
+}
+
+func (c twilioCall) hangUp(ctx context.Context, goodbye string) (request.Reply, error) {
+	if goodbye == "" {
+		return c.onCall(ctx, c.sid, map[string]string{"Status": "completed"})
+	}
+	return c.onCall(ctx, c.sid, map[string]string{"Twiml": "<Response><Say>" + html.EscapeString(goodbye) + "</Say><Hangup/></Response>"})
+}
+
+func (t *twilio) sendText(ctx context.Context, from, to, body, statusCallback string) (request.Reply, error) {
 	fields := map[string]string{"To": to, "Body": body}
+	if statusCallback != "" {
+		fields["StatusCallback"] = statusCallback
+	}
 	if number, ok := e164(from); ok {
 		fields["From"] = number
 	} else {

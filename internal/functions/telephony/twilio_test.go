@@ -38,6 +38,8 @@ type twilio struct {
 	*httptest.Server
 	mu      sync.Mutex
 	changes []string
+	// statusCallback is where the last text asked to be reported on.
+	statusCallback string
 	// overloaded refuses the next request with 429, and drop takes it without answering.
 	overloaded, drop bool
 }
@@ -80,6 +82,8 @@ func (t *twilio) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case to == landline:
 		fail(400, 21211, "Invalid 'To' Phone Number")
 	default:
+		t.statusCallback = r.PostForm.Get("StatusCallback")
+		r.PostForm.Del("StatusCallback")
 		t.changes = append(t.changes, resource+" "+fmt.Sprint(r.PostForm))
 		if t.drop {
 			t.drop = false
