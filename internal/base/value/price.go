@@ -27,7 +27,7 @@ func FindPrice(text string, c Convention) (Price, Span, Match) {
 		case match != Yes:
 		case span.Start < n.Start && span.End == n.End:
 			price.Amount = scaled(price.Amount, scaleOfTop(text, n))
-		case previous.valid && previous.End < span.Start && skipRune(text, previous.End, "-–") == span.Start && previous.value < n.value && startsToken(text, previous.Start):
+		case previous.value < n.value && opensRange(text, previous, span.Start):
 			scale, _ := scaleAt(text, n.End)
 			price.Amount, match = previous.read(decimalInPrice(previous.open, price.Currency, false, scale, c))
 			price.Amount, span.Start = scaled(price.Amount, scale), previous.Start
@@ -39,12 +39,10 @@ func FindPrice(text string, c Convention) (Price, Span, Match) {
 
 // scaleOfTop returns the 1000 of "$120-150k", given its 120, and otherwise 1.
 func scaleOfTop(s string, bottom numeral) float64 {
-	at := skip(s, bottom.End, "")
-	link := skipRune(s, skipWord(s, at, "to"), "-–—")
-	if link == at {
+	at := rangeLink(s, bottom.End)
+	if at == bottom.End {
 		return 1
 	}
-	at = skip(s, link, "")
 	if _, end, ok := signAfter(s, at); ok {
 		at = end
 	}

@@ -26,6 +26,7 @@ var seenCases = map[string]struct{ page, want string }{
 	"media queries":          {`<style>.w{display:none}@media (min-width:48em){.w{display:block}.n{display:none}}@media print,(max-width:600px){.p{display:none}}</style><b class="w">a</b><b class="n">x</b><b class="p">b</b>`, "ab"},
 	"framework classes":      {`<b class="d-none">x</b><b class="d-none d-md-block">a</b><b class="hidden lg:flex">b</b><b class="sr-only">y</b>`, "ab"},
 	"a page awaiting script": {`<div hidden>` + strings.Repeat("a", 600) + `</div><p hidden>x`, strings.Repeat("a", 600)},
+	"content for no script":  {`<body><noscript>x</noscript><noscript><p>` + strings.Repeat("a", 600) + `</p></noscript>`, strings.Repeat("a", 600)},
 	"footnote marks":         {`$799<sup>2</sup> 1,200<sup>12</sup> Leeds<sup><a href="#n">[a]</a></sup> $9.99<sup>10</sup> 5<sup>*</sup>`, "$799 1,200 Leeds $9.99 5"},
 	"cents":                  {`<p><sup>$</sup>12<sup>99</sup><p><b>12</b><sup>50</sup> €`, "$1299 1250 €"},
 	"powers and ordinals":    {`80 m<sup>2</sup> 10<sup>6</sup> 1<sup>st</sup>`, "80 m2 10⁶ 1st"},

@@ -67,6 +67,9 @@ func Parse(body []byte, contentType string, address *url.URL) (*Document, error)
 	d := &Document{Root: root, URL: address, Base: address, Tags: tags}
 	s := survey{Document: d}
 	s.visit(root)
+	if s.fallback != nil && showFallback(s.fallback, root) {
+		s.visit(s.fallback)
+	}
 	markUnseen(root, &s.styles)
 	for _, frame := range s.frames {
 		src := strings.TrimSpace(Attr(frame, "src"))
@@ -81,8 +84,9 @@ func Parse(body []byte, contentType string, address *url.URL) (*Document, error)
 // A survey is the first pass over a page. It completes the tree, and gathers what the page says of itself.
 type survey struct {
 	*Document
-	styles styleSheet
-	frames []*html.Node
+	styles   styleSheet
+	frames   []*html.Node
+	fallback *html.Node // the longest <noscript>
 }
 
 func (s *survey) visit(parent *html.Node) {
@@ -105,6 +109,10 @@ func (s *survey) visit(parent *html.Node) {
 		case atom.Style:
 			if el.FirstChild != nil && appliesOnDesktop(Attr(el, "media")) {
 				s.styles.read(el.FirstChild.Data)
+			}
+		case atom.Noscript:
+			if el.FirstChild != nil && (s.fallback == nil || len(el.FirstChild.Data) > len(s.fallback.FirstChild.Data)) {
+				s.fallback = el
 			}
 		case atom.Iframe, atom.Frame:
 			if inlineFrame(el) {

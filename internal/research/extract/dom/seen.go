@@ -60,10 +60,12 @@ func NotText(n *html.Node) bool {
 	return false
 }
 
-// markUnseen marks the elements that a reader does not see.
+// leastContent is the least text, in bytes, that can be a page's content and not a notice.
+const leastContent = 500
+
+// markUnseen marks the elements that a reader does not see. A hidden one
+// with most of the page's text is the content, waiting for a script to show it.
 func markUnseen(root *html.Node, styles *styleSheet) {
-	// A hidden element with this much text, and most of the page's, is the content waiting for a script to show it.
-	const leastContent = 500
 	type block struct {
 		el   *html.Node
 		text int

@@ -64,13 +64,35 @@ func inlineFrame(frame *html.Node) bool {
 	if markup == "" {
 		return false
 	}
-	content, err := html.ParseFragment(strings.NewReader(markup), &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div})
-	if err != nil {
+	becomeDiv(frame, parseFragment(markup))
+	return true
+}
+
+// showFallback turns a <noscript> into a <div> if it holds most of the page's text, as some forums' do, and reports whether it did.
+func showFallback(noscript, root *html.Node) bool {
+	markup := noscript.FirstChild.Data
+	if len(markup) < leastContent || noscript.Parent.DataAtom == atom.Head {
 		return false
 	}
-	frame.Data, frame.DataAtom = "div", atom.Div
-	setChildren(frame, content)
+	content := parseFragment(markup)
+	if length := len(Text(content)); length < leastContent || length < len(Text(root)) {
+		return false
+	}
+	becomeDiv(noscript, content)
 	return true
+}
+
+// parseFragment returns a <div> that holds some markup. It is empty if the markup nests too deep.
+func parseFragment(markup string) *html.Node {
+	div := &html.Node{Type: html.ElementNode, Data: "div", DataAtom: atom.Div}
+	content, _ := html.ParseFragment(strings.NewReader(markup), div)
+	setChildren(div, content)
+	return div
+}
+
+func becomeDiv(el, div *html.Node) {
+	el.Data, el.DataAtom = div.Data, div.DataAtom
+	setChildren(el, takeChildren(div))
 }
 
 func takeChildren(parent *html.Node) []*html.Node {
