@@ -15,6 +15,9 @@ import (
 const (
 	maxColumnName = 80 // bytes, of a name and of each label
 	maxLabels     = 20
+	maxExample    = 2000 // bytes, of its row and of its value
+	// MaxColumns bounds the columns of one query.
+	MaxColumns = 20
 )
 
 // A Column is a field that each row should have. In JSON it may be its name alone.
@@ -22,7 +25,14 @@ type Column struct {
 	Name string `json:"name"`
 	Type string `json:"type,omitempty"`
 	// Labels are words that pages may use for it.
-	Labels []string `json:"labels,omitempty"`
+	Labels  []string `json:"labels,omitempty"`
+	Example *Example `json:"example,omitempty"`
+}
+
+// An Example is one row's value for a column, which shows where the other rows' values stand on their pages.
+type Example struct {
+	Row   string `json:"row"` // its id, title or URL
+	Value string `json:"value"`
 }
 
 var columnTypes = []string{"text", "number", "price", "date", "email", "phone", "url", "bool"}
@@ -31,10 +41,11 @@ var columnTypes = []string{"text", "number", "price", "date", "email", "phone", 
 func (*Column) JSONSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
 		{Type: "string"},
-		{Type: "object", Required: []string{"name"}, PropertyOrder: []string{"name", "type", "labels"}, Properties: map[string]*jsonschema.Schema{
-			"name":   {Type: "string"},
-			"type":   {Type: "string", Description: strings.Join(columnTypes, " ")},
-			"labels": {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+		{Type: "object", Required: []string{"name"}, PropertyOrder: []string{"name", "type", "labels", "example"}, Properties: map[string]*jsonschema.Schema{
+			"name":    {Type: "string"},
+			"type":    {Type: "string", Description: strings.Join(columnTypes, " ")},
+			"labels":  {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+			"example": {Type: "object", Description: "{row: id or title, value}: one row's value, to learn from"},
 		}},
 	}}
 }
@@ -67,6 +78,28 @@ func (c *Column) Validate() error {
 		return fmt.Errorf("column %q has more than %d labels", c.Name, maxLabels)
 	case c.Type != "" && !slices.Contains(columnTypes, c.Type):
 		return fmt.Errorf("column %q has the unknown type %.40q; valid types: %s", c.Name, c.Type, strings.Join(columnTypes, ", "))
+	case c.Example != nil && !c.Example.isValid():
+		return fmt.Errorf("the example for column %q needs a row and a value, each of up to %d bytes", c.Name, maxExample)
+	}
+	return nil
+}
+
+func (e *Example) isValid() bool {
+	return e.Row != "" && strings.TrimSpace(e.Value) != "" && max(len(e.Row), len(e.Value)) <= maxExample && !strings.ContainsRune(e.Row+e.Value, 0)
+}
+
+// ValidateColumns names the first fault of a list of columns.
+func ValidateColumns(columns []Column) error {
+	if len(columns) > MaxColumns {
+		return fmt.Errorf("there are %d columns; the limit is %d", len(columns), MaxColumns)
+	}
+	for i, c := range columns {
+		if slices.ContainsFunc(columns[:i], func(other Column) bool { return strings.EqualFold(other.Name, c.Name) }) {
+			return fmt.Errorf("column %q is named twice", c.Name)
+		}
+		if err := c.Validate(); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,0 +1,199 @@
+package facts
+
+import (
+	"cmp"
+	"html"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"errand/internal/research/extract/structured"
+)
+
+// A thing is an object in a page's structured data that is not a property of another.
+type thing struct {
+	gjson.Result
+	kind string // its type in lower case
+	name string
+}
+
+// Bounds on the structured data that is read.
+const (
+	maxThings   = 200
+	maxDeclared = 200
+	maxNesting  = 4
+	maxListed   = 10 // values of one property
+)
+
+var (
+	// pageKinds describe the page or a list on it, and not a subject.
+	pageKinds = setOf("webpage website itempage profilepage aboutpage contactpage collectionpage searchresultspage faqpage breadcrumblist breadcrumb itemlist listitem " +
+		"sitenavigationelement wpheader wpfooter wpsidebar imageobject videoobject searchaction review comment")
+	// partKinds are properties of the subject, which careless markup leaves on their own.
+	partKinds = map[string]string{"offer": "offers", "aggregateoffer": "offers", "postaladdress": "address", "aggregaterating": "aggregateRating"}
+	// foreignKeys hold other things, or nothing that a column would ask for.
+	foreignKeys = setOf("review reviews comment isRelatedTo isSimilarTo isAccessoryOrSparePartFor hasVariant itemListElement potentialAction breadcrumb " +
+		"mainEntityOfPage isPartOf logo articleBody shippingDetails hasMerchantReturnPolicy")
+)
+
+func findThings(documents []gjson.Result) (things []thing) {
+	var collect func(node gjson.Result, depth int)
+	collect = func(node gjson.Result, depth int) {
+		if depth > maxNesting || len(things) >= maxThings {
+			return
+		}
+		if node.IsArray() {
+			for _, member := range node.Array() {
+				collect(member, depth+1)
+			}
+			return
+		}
+		kind := first(node.Get(`\@type`)).Str
+		t := thing{node, strings.ToLower(kind[strings.LastIndexAny(kind, "/:")+1:]), plain(first(node.Get("[name,headline,title].0")))}
+		if t.kind != "" {
+			things = append(things, t)
+		}
+		for _, key := range []string{`\@graph`, "mainEntity"} {
+			if inner := node.Get(key); inner.Type == gjson.JSON && t.kind != "faqpage" {
+				collect(inner, depth+1)
+			}
+		}
+	}
+	for _, document := range documents {
+		collect(document, 0)
+	}
+	return things
+}
+
+func first(node gjson.Result) gjson.Result {
+	if node.IsArray() {
+		return node.Get("0")
+	}
+	return node
+}
+
+// plain returns a value of structured data as text. A term of schema.org, such as InStock, loses its address.
+func plain(node gjson.Result) string {
+	text := node.String()
+	if node.Type == gjson.JSON {
+		return ""
+	}
+	if _, term, ok := strings.Cut(text, "schema.org/"); ok {
+		return term
+	}
+	return squeeze(html.UnescapeString(text))
+}
+
+func (t thing) isOrganisation() bool {
+	return strings.HasSuffix(t.kind, "organization") || t.kind == "corporation"
+}
+
+// isSubjectKind leaves out organisations, because most sites declare their own on every page.
+func (t thing) isSubjectKind() bool {
+	return !pageKinds[t.kind] && partKinds[t.kind] == "" && !t.isOrganisation()
+}
+
+// readDeclared keeps the structured data that is about the subject.
+func (p *Page) readDeclared(things []thing) {
+	counts := map[string]int{}
+	for _, t := range things {
+		counts[t.kind]++
+	}
+	title := wordsOf(p.Title)
+	for _, t := range things {
+		name := wordsOf(t.name)
+		alike := shared(name, title) > 0.6 && shared(title, name) > 0.3 || shared(title, name) > 0.8
+		isOnly := counts[t.kind] == 1
+		isOffered := t.Get("offers").Exists()
+		switch {
+		case pageKinds[t.kind]:
+		case partKinds[t.kind] != "":
+			if isOnly && t.kind != "postaladdress" { // a lone address is usually the footer's
+				p.declared = flatten(p.declared, partKinds[t.kind], t.Result, 1)
+			}
+		case alike && !p.isSiteName(t.name), isOnly && isOffered:
+			p.kinds, p.declared = append(p.kinds, t.kind), flatten(p.declared, "", t.Result, 0)
+		case isOnly && (t.isOrganisation() || t.Get("address").Exists()):
+			p.owner = flatten(p.owner, "", t.Result, 0)
+		}
+	}
+	p.kinds = append(p.kinds, strings.ToLower(p.meta["og:type"]))
+	for _, key := range slices.Sorted(maps.Keys(p.meta)) {
+		prefix, name, _ := strings.Cut(key, ":")
+		describesSubject := prefix == "product" || prefix == "article" || prefix == "book" || prefix == "og" && strings.HasPrefix(name, "price")
+		if describesSubject && p.meta[key] != "" {
+			p.declared = append(p.declared, Fact{structured.FieldName(strings.ReplaceAll(name, ":", ".")), p.meta[key]})
+		}
+	}
+}
+
+// flatten appends a fact for each value under a key.
+func flatten(facts []Fact, key string, node gjson.Result, depth int) []Fact {
+	if depth > maxNesting || len(facts) >= maxDeclared {
+		return facts
+	}
+	add := func(key, text string) {
+		if text != "" {
+			facts = append(facts, Fact{structured.FieldName(key), text})
+		}
+	}
+	switch {
+	case node.IsArray():
+		members := node.Array()
+		var texts []string
+		for _, member := range members[:min(len(members), maxListed)] {
+			if text := cmp.Or(plain(member), plain(first(member.Get("name")))); text != "" && !slices.Contains(texts, text) {
+				texts = append(texts, text)
+			}
+		}
+		isList := len(texts) > 1 && !hasDigit(texts[0]) && !strings.Contains(texts[0], "/")
+		switch {
+		case key == "additionalProperty":
+			for _, member := range members {
+				facts = flatten(facts, key, member, depth)
+			}
+		case isList && key != "offers" && key != "name":
+			add(key, strings.Join(texts, ", "))
+		case len(members) > 0:
+			facts = flatten(facts, key, members[0], depth)
+		}
+	case !node.IsObject():
+		add(key, plain(node))
+	case key == "additionalProperty":
+		add(strings.ReplaceAll(plain(first(node.Get("name"))), ".", " "), plain(first(node.Get("value"))))
+	default:
+		if parts := joinValues(node, ", ", "streetAddress", "addressLocality", "addressRegion", "postalCode"); parts != "" {
+			add(strings.TrimPrefix(key[strings.LastIndexByte(key, '.')+1:], "job"), parts)
+		}
+		if node.Get("minValue").Exists() {
+			add(key, joinValues(node, "-", "minValue", "maxValue"))
+		}
+		node.ForEach(func(name, child gjson.Result) bool {
+			if !strings.HasPrefix(name.Str, "@") && !foreignKeys[name.Str] {
+				facts = flatten(facts, strings.TrimPrefix(key+"."+name.Str, "."), child, depth+1)
+			}
+			return true
+		})
+	}
+	return facts
+}
+
+func joinValues(node gjson.Result, separator string, keys ...string) string {
+	var parts []string
+	for _, key := range keys {
+		if text := plain(first(node.Get(key))); text != "" {
+			parts = append(parts, text)
+		}
+	}
+	return strings.Join(parts, separator)
+}
+
+// declaredValue returns the subject's structured value of a name, or "".
+func (p *Page) declaredValue(name string) string {
+	if i := slices.IndexFunc(p.declared, func(f Fact) bool { return f.Label == name }); i >= 0 {
+		return p.declared[i].Text
+	}
+	return ""
+}

@@ -1,0 +1,131 @@
+// Package facts reads what a page says about the one thing that it describes, its subject, and
+// chooses the values of named columns from that. It is pure: no network, clock or database.
+//
+// Read lays the page out as lines of text (layout.go), finds the subject's name (title.go), marks
+// the regions that are about something else (region.go), and collects structured data
+// (declared.go) and labelled values (labelled.go).
+//
+// Page.Find gathers every candidate for a column (candidates.go, unlabelled.go, price.go), scores
+// each by how well its label fits and where it stands, and gives the best, or nothing. Pages of
+// one site share a template, so Learn and Teach compare a few to make a Recipe (recipe.go).
+//
+// Start reading at Read, and then at Page.Find.
+package facts
+
+import (
+	"iter"
+	"net/url"
+	"slices"
+	"strings"
+
+	"errand/internal/base/value"
+	"errand/internal/research/extract/dom"
+	"errand/internal/research/extract/structured"
+	"errand/internal/research/query"
+)
+
+// A Page is what one page says about its subject. It is not safe for concurrent use.
+type Page struct {
+	URL   *url.URL
+	Title string // the subject's name
+
+	layout
+	base       *url.URL
+	head       string // the <title>
+	convention value.Convention
+	names      []candidate // what else the subject might be called, with Title's own entry
+	anchor     int         // the piece where the title stands
+	kinds      []string    // the subject's schema.org and Open Graph types, in lower case
+	declared   []Fact
+	owner      []Fact // what the site declares about the organisation behind it
+	labelled   []pair
+}
+
+// A Fact is a value with the label that the page gives it. A line of plain text has no label.
+type Fact struct{ Label, Text string }
+
+// Read reads a parsed page, which it does not change.
+func Read(doc *dom.Document) *Page {
+	p := &Page{URL: doc.URL, base: doc.Base, head: doc.Title, convention: value.Locale(doc.Language)}
+	p.layOut(doc)
+	things := findThings(structured.Things(doc.Root))
+	p.findTitle(things)
+	p.markRegions()
+	p.readDeclared(things)
+	p.readLabelled()
+	return p
+}
+
+// Own yields the subject's structured data, and then its labelled values and plain lines in the
+// page's order. It leaves out menus, footers, comments and the cards of other things.
+func (p *Page) Own() iter.Seq[Fact] {
+	return func(yield func(Fact) bool) {
+		for _, fact := range p.declared {
+			if !yield(fact) {
+				return
+			}
+		}
+		pairs, covered := p.labelled, 0
+		for _, l := range p.lines {
+			for ; len(pairs) > 0 && pairs[0].label < l.to; pairs = pairs[1:] {
+				if covered = max(covered, pairs[0].to); p.isOwn(pairs[0].from) && !yield(pairs[0].Fact) {
+					return
+				}
+				if pairs[0].afterText && p.isOwn(l.from) && !yield(Fact{Text: l.text}) {
+					return
+				}
+			}
+			if l.to <= covered || !p.isOwn(l.from) || p.isMenuEntry(l) {
+				continue
+			}
+			if text := p.current(l); text != "" && !yield(Fact{Text: text}) {
+				return
+			}
+		}
+	}
+}
+
+// Bounds on Fields, which has to fit in a reply beside the page's text.
+const (
+	maxFields     = 40
+	maxFieldBytes = 200
+)
+
+// Fields returns the subject's main facts by name. A value is a string, a float64 or a bool.
+func (p *Page) Fields() map[string]any {
+	fields := map[string]any{}
+	add := func(name string, v Value) {
+		if _, has := fields[name]; !has && len(fields) < maxFields && len(v.Text) <= maxFieldBytes {
+			fields[name] = v.Value
+		}
+	}
+	for name, v := range p.Values() {
+		add(name, v)
+	}
+	return fields
+}
+
+// Values yields the values that a row about the subject has when no columns are named, the surest first. Names may repeat.
+func (p *Page) Values() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if v, ok := p.Find(query.Column{Name: "price"}, Subject{}, nil); ok && p.sells() {
+			if !yield("price", v) || v.Currency != "" && !yield("currency", Value{Value: v.Currency, Text: v.Currency}) {
+				return
+			}
+		}
+		for fact := range p.Own() {
+			name := structured.FieldName(strings.ReplaceAll(fact.Label, ".", " "))
+			if fact.Label == "" || slices.Contains([]string{"name", "headline", "title", "url"}, name) {
+				continue
+			}
+			w := newWanted(query.Column{Name: name}, Subject{})
+			v, ok := read(w.kind, fact.Text, p.convention)
+			if !ok {
+				v = Value{Value: fact.Text, Text: fact.Text}
+			}
+			if !yield(name, v) {
+				return
+			}
+		}
+	}
+}

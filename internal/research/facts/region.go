@@ -1,0 +1,186 @@
+package facts
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"errand/internal/research/extract/dom"
+)
+
+// A region says whom a part of a page is about. Where they nest, the greater holds.
+type region uint8
+
+const (
+	content region = iota // the subject
+	side                  // a side box, which may be either
+	frame                 // the site: its header, menus and footer
+	foreign               // other things and people: related items, comments, customers
+)
+
+// Words in an element's class or id that give its region.
+var (
+	sideNames    = setOf("sidebar aside rail")
+	frameNames   = setOf("nav navbar navigation menu footer topbar breadcrumb breadcrumbs cookie cookies newsletter minicart")
+	foreignNames = setOf("related similar recommended recommendations upsell upsells crosssell carousel sponsored nearby comments testimonial testimonials")
+)
+
+// foreignHeadings open a section about other things.
+var foreignHeadings = []string{"related", "similar", "recommended", "you may also", "you might also", "customers also", "customers who", "people also",
+	"people who", "more like", "more from", "other ", "see also", "recently viewed", "compare with", "nearby", "frequently bought", "our customers", "our clients"}
+
+const (
+	leastCards    = 3  // fewer like elements are no list
+	maxCardPieces = 60 // a larger element is a part of the page's layout
+)
+
+// markRegions gives each piece its region. What holds the title is content, whatever it is called.
+func (p *Page) markRegions() {
+	type family struct {
+		parent int
+		tag    atom.Atom
+	}
+	cards := map[family]int{}
+	for _, e := range p.elements {
+		if e.teaser {
+			cards[family{e.parent, e.DataAtom}]++
+		}
+	}
+	for i, e := range p.elements {
+		switch {
+		case e.holds(p.anchor):
+		case e.teaser && cards[family{e.parent, e.DataAtom}] >= leastCards:
+			p.mark(e.from, e.to, foreign)
+		case e.isHeading() && p.opensForeignSection(e):
+			p.mark(e.from, p.sectionEnd(i), foreign)
+		default:
+			p.mark(e.from, e.to, p.regionOf(e))
+		}
+	}
+}
+
+func (p *Page) mark(from, to int, r region) {
+	for i := from; r != content && i < to; i++ {
+		p.pieces[i].region = max(p.pieces[i].region, r)
+	}
+}
+
+func (p *Page) regionOf(e element) (r region) {
+	switch e.DataAtom {
+	case atom.Nav, atom.Footer, atom.Dialog:
+		r = frame
+	case atom.Header:
+		if e.to <= p.anchor {
+			r = frame
+		}
+	case atom.Aside:
+		r = side
+	case atom.Blockquote:
+		return foreign
+	default:
+		if role := dom.Attr(e.Node, "role"); role == "navigation" || role == "contentinfo" || role == "banner" {
+			r = frame
+		}
+	}
+	for name := range split(e.names) {
+		switch name = strings.ToLower(name); {
+		case foreignNames[name]:
+			return foreign
+		case frameNames[name], (name == "header" || name == "masthead") && e.to <= p.anchor:
+			r = frame
+		case sideNames[name]:
+			r = max(r, side)
+		}
+	}
+	return r
+}
+
+// isTeaser reports whether some pieces open with a picture or a name that links to another page, and go on to say more.
+func (l *layout) isTeaser(from, to int, links []link) bool {
+	const badges = 2 // pieces that may come before the link
+	if to-from < 2 || to-from > maxCardPieces {
+		return false
+	}
+	for _, a := range links {
+		if a.from > from+badges {
+			break
+		}
+		named := a.to > a.from && l.elements[l.pieces[a.from].owner].isHeading() || l.elements[a.owner].isHeading()
+		if leadsToPage(a.href) && (a.from == from || named) && (a.picture || named || a.to > a.from && strings.Count(l.pieces[a.from].text, " ") > 1) {
+			return true
+		}
+	}
+	return false
+}
+
+func leadsToPage(href string) bool {
+	scheme, _, _ := strings.Cut(href, ":")
+	return href[0] != '#' && !slices.Contains([]string{"javascript", "mailto", "tel"}, scheme) && !slices.Contains([]string{".jpg", ".jpeg", ".png", ".webp"}, path.Ext(href))
+}
+
+func (p *Page) opensForeignSection(heading element) bool {
+	text := strings.ToLower(p.pieces[heading.from].text)
+	opens := func(start string) bool { return strings.HasPrefix(text, start) }
+	return slices.ContainsFunc(foreignHeadings, opens) && !strings.HasSuffix(text, ":") && !strings.Contains(text, "info") && !strings.Contains(text, "detail")
+}
+
+// sectionEnd returns the piece after the section that a heading opens.
+func (p *Page) sectionEnd(heading int) int {
+	h := p.elements[heading]
+	box := h
+	for box.parent >= 0 && box.to == h.to {
+		box = p.elements[box.parent]
+	}
+	end := box.to
+	if h.from < p.anchor {
+		end = min(end, p.anchor)
+	}
+	for _, e := range p.elements[heading+1:] {
+		if e.from >= end || e.isHeading() && e.rank() <= h.rank() && e.parent == h.parent {
+			return min(end, e.from)
+		}
+	}
+	return end
+}
+
+func (p *Page) isOwn(piece int) bool {
+	return p.pieces[piece].region <= side && !p.pieces[piece].hidden
+}
+
+// isMenuEntry reports whether a line is only a link or a button, which leads elsewhere and states nothing.
+func (p *Page) isMenuEntry(l line) bool {
+	unlinked := slices.ContainsFunc(p.pieces[l.from:l.to], func(c piece) bool { return !c.linked })
+	states := func(e element) bool {
+		return e.isCell() || e.DataAtom == atom.Dd || e.DataAtom == atom.P || e.DataAtom == atom.H1
+	}
+	isButton := func(e element) bool { return e.DataAtom == atom.Button }
+	return !unlinked && p.within(l.from, 2, states) < 0 || p.within(l.from, 2, isButton) >= 0
+}
+
+// standing is how far a value at a piece can be trusted to be the subject's, from 0 to 1.
+func (p *Page) standing(at int, subject Subject) float64 {
+	if len(p.pieces) == 0 {
+		return 1
+	}
+	c := p.pieces[min(at, len(p.pieces)-1)]
+	weight := [...]float64{content: 1, side: 0.85, frame: 0, foreign: 0}[c.region]
+	if subject.OwnsSite && c.region == frame {
+		weight = 0.95 // the site is the subject
+	}
+	if c.hidden {
+		weight *= 0.8 // a closed tab holds facts too
+	}
+	return weight
+}
+
+// nearness is 1 at the title and falls towards 0, faster above it than below.
+func (p *Page) nearness(at int) float64 {
+	const halfway = 40 // pieces
+	distance := at - p.anchor
+	if distance < 0 {
+		distance *= -3
+	}
+	return halfway / float64(halfway+distance)
+}

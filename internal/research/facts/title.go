@@ -1,0 +1,126 @@
+package facts
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html/atom"
+
+	"errand/internal/base/value"
+)
+
+const maxTitle = 300
+
+var titleNames = setOf("title name headline")
+
+// findTitle finds where the subject's name stands: the text that is most like both a heading and the page's <title>.
+func (p *Page) findTitle(things []thing) {
+	heads := []string{p.head, p.meta["og:title"]}
+	for _, t := range things {
+		if t.isSubjectKind() && len(heads) < 4 {
+			heads = append(heads, t.name)
+		}
+	}
+	heads = slices.DeleteFunc(heads, func(head string) bool { return head == "" || len(head) > 2*maxTitle })
+	for i, head := range heads {
+		heads[i] = strings.ToLower(head)
+	}
+	said := wordsOf(strings.Join(heads, " "))
+	consider := func(text string, at int, heading int) {
+		if len(text) > maxTitle || len(text) < 2 {
+			return
+		}
+		score, lower := 0.0, strings.ToLower(text)
+		for _, head := range heads {
+			score = max(score, titleShare(lower, head))
+		}
+		if heading >= 0 {
+			score = max(score, 0.35*shared(wordsOf(text), said)) + 0.5/float64(p.elements[heading].rank())
+		}
+		if score == 0 || !hasContent(text) {
+			return
+		}
+		if p.within(at, 2, func(e element) bool { return titleNames.in(e.names) }) >= 0 {
+			score += 0.1
+		}
+		if p.pieces[at].linked || p.pieces[at].hidden {
+			score *= 0.7
+		}
+		if p.isSiteName(text) {
+			score *= 0.3
+		}
+		p.names = append(p.names, candidate{text: text, quote: text, at: at, score: score, place: Place{Path: "."}})
+	}
+	for _, l := range p.lines {
+		heading := p.within(l.from, 4, element.isHeading)
+		consider(l.text, l.from, heading)
+		for i := l.from; l.to-l.from > 1 && i < l.to; i++ {
+			if i == l.from || heading < 0 || len(p.pieces[i].text) > len(l.text)/2 {
+				consider(p.pieces[i].text, i, heading)
+			}
+		}
+	}
+	if part := p.firstPart(cmp.Or(p.meta["og:title"], p.head)); part != "" {
+		p.names = append(p.names, candidate{text: part, quote: part, score: 0.45, at: -1, place: Place{Data: "<title>"}})
+	}
+	slices.SortStableFunc(p.names, byScore)
+	if len(p.names) > 0 {
+		p.Title = p.names[0].text
+	}
+	if i := slices.IndexFunc(p.names, func(c candidate) bool { return c.at >= 0 }); i >= 0 {
+		p.anchor = p.names[i].at
+	} else if i := slices.IndexFunc(p.elements, func(e element) bool { return e.DataAtom == atom.Main }); i >= 0 {
+		p.anchor = p.elements[i].from
+	} else {
+		p.anchor = len(p.pieces) / 2
+	}
+}
+
+// titleShare scores a text by how much of a page's title it is. The subject usually comes first there.
+func titleShare(text, head string) float64 {
+	at := strings.Index(head, text)
+	end := at + len(text)
+	if at < 0 || at > 0 && isWordByte(head[at-1]) || end < len(head) && isWordByte(head[end]) {
+		return 0
+	}
+	score := 0.15 + 0.45*float64(len(text))/float64(len(head))
+	if at == 0 {
+		score += 0.2
+	}
+	return score
+}
+
+var titleSeparators = strings.NewReplacer(" - ", "|", " – ", "|", " — ", "|", " · ", "|", " » ", "|", " :: ", "|", "｜", "|")
+
+// firstPart returns a page's title without the site's name and slogan.
+func (p *Page) firstPart(title string) string {
+	for part := range strings.SplitSeq(titleSeparators.Replace(title), "|") {
+		if part = strings.TrimSpace(part); part != "" && len(part) <= maxTitle && !p.isSiteName(part) {
+			return part
+		}
+	}
+	return ""
+}
+
+// isSiteName reports whether a text names the site on a page that is about something else.
+func (p *Page) isSiteName(text string) bool {
+	return !p.IsHome() && p.namesSite(text)
+}
+
+func (p *Page) namesSite(text string) bool {
+	host := strings.TrimPrefix(p.URL.Hostname(), "www.")
+	first, _, _ := strings.Cut(host, ".")
+	joined := strings.Join(wordsOf(text), "")
+	return joined != "" && (value.Fold(text) == value.Fold(p.meta["og:site_name"]) || joined == strings.Join(wordsOf(first), "") || joined == strings.Join(wordsOf(host), ""))
+}
+
+// IsHome reports whether the page is the front of its site.
+func (p *Page) IsHome() bool {
+	return p.URL.Host != "" && strings.Trim(p.URL.Path, "/") == "" && p.URL.RawQuery == ""
+}
+
+// Headings returns the subject's name and the first part of the page's title.
+func (p *Page) Headings() []string {
+	return slices.Compact([]string{p.Title, cmp.Or(p.firstPart(p.head), p.Title)})
+}

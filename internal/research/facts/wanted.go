@@ -1,0 +1,292 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+	"sync"
+
+	"errand/internal/base/value"
+	"errand/internal/research/query"
+)
+
+// A Subject is what is known of a page's subject from elsewhere.
+type Subject struct {
+	Entity string // what sort of thing it is
+	Name   string
+	// OwnsSite says that the whole site is the subject's, so that its header and footer speak for it.
+	OwnsSite bool
+}
+
+// A valueType is what a column holds. With none, each value's spelling decides.
+type valueType string
+
+// The types that a caller may give a column.
+const (
+	textType   valueType = "text"
+	numberType valueType = "number"
+	priceType  valueType = "price"
+	dateType   valueType = "date"
+	emailType  valueType = "email"
+	phoneType  valueType = "phone"
+	urlType    valueType = "url"
+	boolType   valueType = "bool"
+)
+
+// The types that only a column's name can imply.
+const (
+	nameType    valueType = "name"    // the subject's own
+	partyType   valueType = "party"   // a person's or an organisation's name
+	yearType    valueType = "year"    // of a date, or alone
+	countType   valueType = "count"   // a number that is never a fraction
+	codeType    valueType = "code"    // digits and letters that identify
+	addressType valueType = "address" // postal
+	placeType   valueType = "place"   // a town or a region
+)
+
+// A property is a common column, with the names that schema.org and pages have for it.
+type property struct {
+	kind    valueType
+	names   string // each means the same
+	related string // each will do when none of those is there
+}
+
+// properties joins the usual names of columns to schema.org's. Other words come from the caller, as a column's labels.
+var properties = []property{
+	{nameType, "name, title, headline", ""},
+	{priceType, "price, cost, our price, sale price, preis, prix, prezzo, precio, cena", "msrp"},
+	{codeType, "sku, item number, product code, product id, product number, item code, item id, article number, reference, ref, artikelnummer", "mpn, part number, model number, style, gtin 13, gtin, ean, upc, isbn, asin, code, id"},
+	{codeType, "isbn 13, ean, gtin 13, gtin", "isbn"},
+	{partyType, "manufacturer, brand, make, maker", "by"},
+	{partyType, "author, written by", "by, creator, writer"},
+	{partyType, "director, directed by", ""},
+	{partyType, "publisher, published by", "imprint"},
+	{partyType, "company, employer, hiring organization", "organization, posted by"},
+	{yearType, "founded, founding date, established, year founded", "since, est, incorporated, gegründet"},
+	{countType, "employees, number of employees, staff, headcount, company size, team size", "people, mitarbeiter"},
+	{dateType, "publication date, date published, published, release date", "publisher, released"},
+	{dateType, "date posted, posted", "date published, published, added, updated"},
+	{emailType, "email, e mail, contact email", "contact"},
+	{phoneType, "phone, telephone, tel, telefon", "call, contact"},
+	{urlType, "website, web site, homepage, web", "url"},
+	{addressType, "address, street address, adresse", "location, headquarters"},
+	{placeType, "location, job location, headquarters", "city, based in, address"},
+	{placeType, "city, town", ""},
+	{textType, "content rating, mpaa rating, age rating", "rated, rating"},
+	{textType, "fuel economy, fuel efficiency, fuel consumption, mpg", "gas mileage"},
+	{textType, "cuisine, serves cuisine", "category"},
+	{textType, "industry, sector", "category"},
+}
+
+var (
+	// fillers say nothing of what a label is for.
+	fillers = setOf("of the a an s on in our your us")
+	// formWords say what form a value has, and so may be in a column's name or in a label without being in the other.
+	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "no": "", "nr": "", "count": countType, "total": "", "name": "", "type": "", "info": "", "information": ""}
+)
+
+// A phrase is one way to label a column.
+type phrase struct {
+	words  []string
+	weight float64
+}
+
+// wanted is a column, ready to be looked for.
+type wanted struct {
+	Subject
+	kind    valueType
+	phrases []phrase
+	entity  []string
+	stems   []string // the start of each phrase's words, for passing over most text quickly
+}
+
+// relatedWeight puts a related label below the column's own, and above the least score.
+const relatedWeight = 0.72
+
+type knownProperty struct {
+	kind           valueType
+	names, related [][]string
+}
+
+var knownProperties = sync.OnceValue(func() (known []knownProperty) {
+	list := func(names string) (phrases [][]string) {
+		for name := range strings.SplitSeq(names, ", ") {
+			if name != "" {
+				phrases = append(phrases, labelWords(name))
+			}
+		}
+		return phrases
+	}
+	for _, p := range properties {
+		known = append(known, knownProperty{p.kind, list(p.names), list(p.related)})
+	}
+	return known
+})
+
+func labelWords(label string) []string {
+	return slices.DeleteFunc(wordsOf(strings.ReplaceAll(label, "#", " number ")), func(word string) bool { return fillers[word] })
+}
+
+func isFormWord(word string) bool { _, ok := formWords[word]; return ok }
+
+func newWanted(c query.Column, subject Subject) *wanted {
+	w := &wanted{Subject: subject, entity: wordsOf(subject.Entity)}
+	name := labelWords(c.Name)
+	w.add(1, name)
+	for _, label := range c.Labels {
+		w.add(1.1, labelWords(label))
+	}
+	bare := name
+	if rest := slices.DeleteFunc(slices.Clone(name), w.isEntity); len(rest) > 0 {
+		bare = rest // "company name", for a company
+	}
+	if p, ok := propertyNamed(bare); ok {
+		w.kind = p.kind
+		w.add(0.95, p.names...)
+		w.add(relatedWeight, p.related...)
+	} else {
+		w.kind = impliedType(name)
+	}
+	// A thing's model, or a company's "company", is its name unless the page labels another.
+	if slices.Equal(name, []string{"model"}) || len(name) > 0 && slices.Equal(name, w.entity) {
+		w.kind = nameType
+	}
+	given := valueType(c.Type)
+	refines := given == numberType && (w.kind == countType || w.kind == yearType || w.kind == priceType) ||
+		given == textType && slices.Contains([]valueType{nameType, partyType, codeType, addressType, placeType}, w.kind)
+	if given != "" && !refines {
+		w.kind = given
+	}
+	return w
+}
+
+func (w *wanted) isEntity(word string) bool {
+	return slices.ContainsFunc(w.entity, func(e string) bool { return sameWord(e, word) })
+}
+
+func (w *wanted) add(weight float64, phrases ...[]string) {
+	const stemBytes = 4
+	for _, words := range phrases {
+		if len(words) > 0 {
+			w.phrases = append(w.phrases, phrase{words, weight})
+		}
+		for _, word := range words {
+			if stem := word[:min(len(word), stemBytes)]; !slices.Contains(w.stems, stem) && (len(words) == 1 || !isFormWord(word)) {
+				w.stems = append(w.stems, stem)
+			}
+		}
+	}
+}
+
+// propertyNamed finds a property by one of its names, with or without words such as "year".
+func propertyNamed(name []string) (knownProperty, bool) {
+	core := func(words []string) []string { return slices.DeleteFunc(slices.Clone(words), isFormWord) }
+	for _, strip := range []func([]string) []string{slices.Clone[[]string], core} {
+		mine := strip(name)
+		for _, p := range knownProperties() {
+			for _, other := range p.names {
+				if len(mine) > 0 && slices.EqualFunc(mine, strip(other), sameForm) {
+					return p, true
+				}
+			}
+		}
+	}
+	return knownProperty{}, false
+}
+
+// sameForm is sameWord, except that a "publisher" is not what was "published".
+func sameForm(a, b string) bool {
+	isAgent := func(word string) bool { return strings.HasSuffix(strings.TrimSuffix(word, "s"), "r") }
+	return sameWord(a, b) && isAgent(a) == isAgent(b)
+}
+
+// impliedType is the type that a word of a name gives away: "sales email", "closing date".
+func impliedType(name []string) valueType {
+	for _, word := range slices.Backward(name) {
+		switch {
+		case formWords[word] != "":
+			return formWords[word]
+		case word == "price", word == "email", word == "phone", word == "url":
+			return valueType(word)
+		case value.NamesCode(word):
+			return codeType
+		}
+	}
+	return ""
+}
+
+// mentions is a quick test of whether a folded text could hold one of the column's labels.
+func (w *wanted) mentions(folded string) bool {
+	return slices.ContainsFunc(w.stems, func(stem string) bool { return strings.Contains(folded, stem) })
+}
+
+// fit says how surely a label is the column's, from 0 to about 1.
+func (w *wanted) fit(label string) (best float64) {
+	const maxAbbreviated = 12 // "Pub. Date"
+	if len(label) > maxAbbreviated && !w.mentions(value.Fold(label)) {
+		return 0
+	}
+	if outside, inside, ok := strings.Cut(label, "("); ok && hasLetter(outside) {
+		best = max(0.95*w.fit(outside), 0.85*w.fit(inside))
+	}
+	said := labelWords(label)
+	for _, p := range w.phrases {
+		best = max(best, p.weight*w.likeness(p.words, said))
+	}
+	return best
+}
+
+// likeness compares a label's words with a phrase's. A word before them narrows the meaning
+// ("Standard engine"); a word after them usually changes it ("Engine warranty").
+func (w *wanted) likeness(phrase, label []string) float64 {
+	score, last, matched := 1.0, -1, 0
+	var used uint64
+	for _, word := range phrase {
+		i := slices.IndexFunc(label, func(said string) bool { return sameForm(said, word) })
+		if i < 0 {
+			if i = slices.IndexFunc(label, func(said string) bool { return abbreviates(said, word) }); len(label) > len(phrase) {
+				i = -1
+			} else if i >= 0 {
+				score *= 0.75
+			}
+		}
+		switch {
+		case i >= 0:
+			used, last = used|1<<i, max(last, i)
+			if !isFormWord(word) || len(phrase) == 1 {
+				matched++
+			}
+		case isFormWord(word) || w.isEntity(word):
+			score *= 0.85
+		case w.kind == dateType && len(label) == 1 && label[0] == "date":
+			return 0.6 // the page's one date
+		default:
+			return 0
+		}
+	}
+	if matched == 0 {
+		return 0
+	}
+	narrowed := 0.76
+	for i, word := range label {
+		switch {
+		case used&(1<<i) != 0:
+		case w.isEntity(word) || isFormWord(word) && (formWords[word] == "" || w.isStrict()):
+			score *= 0.92
+		case i < last && w.kind != nameType && w.kind != partyType, i > last && w.isStrict():
+			score, narrowed = score*narrowed, 0.92
+		default:
+			score *= 0.45
+		}
+	}
+	return score
+}
+
+// isStrict reports whether the column's type turns away most wrong values by itself.
+func (w *wanted) isStrict() bool {
+	return slices.Contains([]valueType{dateType, yearType, emailType, phoneType, priceType}, w.kind)
+}
+
+// Fit says how surely a row's field holds what a column asks for, from 0 to about 1.
+func Fit(c query.Column, subject Subject, field string) float64 {
+	return newWanted(c, subject).fit(field)
+}
