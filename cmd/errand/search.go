@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"errand/internal/base/value"
 	"errand/internal/core/egress"
 	"errand/internal/research"
+	"errand/internal/research/crawl"
 )
 
 type searchCommands struct {
@@ -33,7 +35,8 @@ type searchCmd struct {
 }
 
 func (c *searchCmd) Run(ctx context.Context) error {
-	con, err := c.open(ctx, noCredentials, func(config *app.Config) {
+	con, err := c.open(ctx, func(config *app.Config) {
+		config.NoCredentials = !c.namesCredential()
 		config.SetResearch(c.ResearchConfig)
 		config.Egress = c.Network
 	})
@@ -69,6 +72,13 @@ func (c *searchCmd) Run(ctx context.Context) error {
 		return fmt.Errorf("%s: %s", digest.Status, printable(digest.Reason))
 	}
 	return nil
+}
+
+// namesCredential tells whether a source's address holds a credential, which takes the secret key to store.
+func (c *searchCmd) namesCredential() bool {
+	var found crawl.Credentials
+	found.TakeFromText(c.Query + " " + strings.Join(c.Source, " "))
+	return len(found) > 0
 }
 
 // work leaves a run to the server on the same data for as long as there is one, and otherwise does it here.

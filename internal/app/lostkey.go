@@ -11,6 +11,7 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/core/webhook"
 	"errand/internal/functions/telephony"
+	"errand/internal/research/session"
 )
 
 // secretHolders are the features that seal values. Each leaves its data usable without them.
@@ -18,6 +19,7 @@ var secretHolders = []func(ctx context.Context, tx *store.Tx, fresh *secret.Box)
 	once.DropSecrets,
 	webhook.DropSecrets,
 	telephony.DropSecrets,
+	session.DropSecrets,
 }
 
 // ResetKey carries on after the secret key is lost: it drops all that the key encrypted, and starts a new key.

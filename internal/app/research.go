@@ -15,6 +15,7 @@ import (
 	"errand/internal/research/followup"
 	"errand/internal/research/monitor"
 	"errand/internal/research/run"
+	"errand/internal/research/session"
 	"errand/internal/research/websearch"
 )
 
@@ -55,7 +56,7 @@ func (a *App) wireResearch(context.Context) error {
 	engine, err := run.New(run.Config{
 		Settings: config.Research, Search: config.Search, Browser: config.Browser,
 		Model: a.Model(op.NoSpace), Recordings: recordings, PublicURL: a.Config.PublicURL,
-		DB: a.DB, Jobs: a.Jobs, Ledger: a.Ledger, Egress: a.Egress,
+		Box: a.Box, DB: a.DB, Jobs: a.Jobs, Ledger: a.Ledger, Egress: a.Egress,
 	})
 	if err != nil {
 		return err
@@ -69,6 +70,8 @@ func (a *App) wireResearch(context.Context) error {
 	return nil
 }
 
-func researchSteps(boxOpener) store.GoSteps {
-	return store.GoSteps{}
+func researchSteps(openBox boxOpener) store.GoSteps {
+	return store.GoSteps{
+		"run_credentials": func(ctx context.Context, tx *store.Tx) error { return session.SealCredentials(ctx, tx, openBox) },
+	}
 }

@@ -27,7 +27,7 @@ type Changes struct {
 }
 
 func (s *Service) getChanges(ctx context.Context, c *op.Caller, in ChangeQuery) (out Changes, err error) {
-	r, err := session.FindFinished(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.FindFinished(ctx, s.DB, c, in.SessionID, "")
 	if err != nil {
 		return out, err
 	}

@@ -37,7 +37,7 @@ type Summary struct {
 // A Digest is a run's progress, and in the end its answer. Its size does not grow with the run.
 type Digest struct {
 	Summary
-	Stage      string           `json:"stage,omitempty" jsonschema:"What a running run is doing."`
+	Stage      string           `json:"stage,omitempty" jsonschema:"What a running run is doing; queued while it waits for its turn."`
 	Reason     string           `json:"reason,omitempty"`
 	Note       string           `json:"note,omitempty"`
 	Parsed     *question.Parsed `json:"parsed,omitempty"`
@@ -94,7 +94,7 @@ type Poll struct {
 }
 
 func (s *Service) getSession(ctx context.Context, c *op.Caller, in Poll) (Digest, error) {
-	r, err := s.Await(ctx, c.Space, in.SessionID, time.Duration(in.Wait*float64(time.Second)))
+	r, err := s.Await(ctx, c, in.SessionID, time.Duration(in.Wait*float64(time.Second)))
 	if err != nil {
 		return Digest{}, err
 	}
@@ -221,8 +221,9 @@ func (s *Service) listSessions(ctx context.Context, c *op.Caller, in SessionQuer
 	paging := op.Paging{Limit: cmp.Or(in.Limit, 20), Cursor: in.Cursor}
 	runs, rest, err := op.Page(paging, func(r session.Run) int64 { return r.Number }, func(below int64, limit int) ([]session.Run, error) {
 		return store.All(ctx, s.DB, (*session.Run).Columns, `
-			SELECT `+session.RunColumns+` FROM runs WHERE space = $1 AND id < $2 AND status <> $3 AND $4 IN ('', status) ORDER BY id DESC LIMIT $5`,
-			c.Space, below, session.Expired, in.Status, limit)
+			SELECT `+session.RunColumns+` FROM runs WHERE space = $1 AND id < $2 AND status <> $3 AND $4 IN ('', status) AND $6 IN ('', agent)
+			ORDER BY id DESC LIMIT $5`,
+			c.Space, below, session.Expired, in.Status, limit, c.Agent)
 	})
 	out := Sessions{Sessions: []Summary{}, More: rest}
 	for _, r := range runs {

@@ -23,7 +23,7 @@ type Nomination struct {
 }
 
 func (s *Service) proposeCompanies(ctx context.Context, c *op.Caller, in Nomination) (none approval.Receipt, err error) {
-	r, err := session.FindFinished(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.FindFinished(ctx, s.DB, c, in.SessionID, "")
 	if err != nil {
 		return none, err
 	}

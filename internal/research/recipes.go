@@ -5,6 +5,7 @@ import (
 
 	"errand/internal/core/op"
 	"errand/internal/core/store"
+	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
 	"errand/internal/research/session"
 )
@@ -23,7 +24,7 @@ type Recipes struct {
 
 func (s *Service) listRecipes(ctx context.Context, c *op.Caller, in RecipeQuery) (out Recipes, err error) {
 	if in.URL != "" {
-		if in.URL, err = session.CheckURL("url", in.URL); err != nil {
+		if in.URL, err = recipeURL(in.URL); err != nil {
 			return out, err
 		}
 	}
@@ -43,7 +44,7 @@ type Correction struct {
 }
 
 func (s *Service) correctRecipe(ctx context.Context, c *op.Caller, in Correction) (session.StoredRecipe, error) {
-	address, err := session.CheckURL("url", in.URL)
+	address, err := recipeURL(in.URL)
 	if err != nil {
 		return session.StoredRecipe{}, err
 	}
@@ -70,4 +71,9 @@ func (s *Service) deleteRecipe(ctx context.Context, c *op.Caller, in RecipeRef) 
 		err = op.NotFound("Recipe not found")
 	}
 	return op.None{}, err
+}
+
+// recipeURL is an address as recipes are stored under it, whether it was given with its credential or with the mask.
+func recipeURL(address string) (string, error) {
+	return session.CheckURL("url", new(crawl.Credentials).Take(address))
 }

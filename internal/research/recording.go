@@ -18,7 +18,7 @@ import (
 // recording saves a run as a HAR file. It holds the pages that the run fetched and the addresses
 // that it started from, and nothing that the search provider or the model said.
 func (s *Service) recording(ctx context.Context, c *op.Caller, in SessionRef) (*op.Download, error) {
-	r, err := session.FindFinished(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.FindFinished(ctx, s.DB, c, in.SessionID, "")
 	if err != nil {
 		return nil, err
 	}
@@ -72,14 +72,16 @@ func (s *Service) recordPages(ctx context.Context, r *session.Run, har *replay.W
 		if err != nil {
 			return err
 		}
-		doc, err := p.Document()
+		doc, err := p.Document(ctx)
 		if err != nil {
 			return err
 		}
 		if requested, parseErr := url.Parse(doc.Requested); parseErr == nil && doc.Requested != doc.URL.String() {
 			err = write(replay.Exchange{URL: requested, Time: doc.FetchedAt, Status: http.StatusFound, Header: http.Header{"Location": {doc.URL.String()}}})
 		}
-		if err := errors.Join(err, write(replay.Exchange{URL: doc.URL, Time: doc.FetchedAt, Status: doc.Status, Header: doc.Header, Body: doc.Body})); err != nil {
+		err = errors.Join(err, write(replay.Exchange{URL: doc.URL, Time: doc.FetchedAt, Status: doc.Status, Header: doc.Header, Body: doc.Body}))
+		doc.Release()
+		if err != nil {
 			return err
 		}
 	}

@@ -51,10 +51,10 @@ func (s *Service) refresh(ctx context.Context, c *op.Caller, in Refresh) (Refres
 	var live bool
 	err := s.DB.Tx(ctx, func(tx *store.Tx) (err error) {
 		// The lock makes refreshes that arrive together share one run.
-		if old, err = baseline(ctx, tx, c.Space, in.ID, tx.ForUpdate()); err != nil {
+		if old, err = baseline(ctx, tx, c, in.ID, tx.ForUpdate()); err != nil {
 			return err
 		}
-		if r, err = freshEnough(old, ctx, tx, maxAge, in.MaxSpend); err != nil || r != nil {
+		if r, err = freshEnough(ctx, tx, old, maxAge, in.MaxSpend); err != nil || r != nil {
 			live = r != nil && r.Status == session.Running
 			return err
 		}
@@ -67,7 +67,7 @@ func (s *Service) refresh(ctx context.Context, c *op.Caller, in Refresh) (Refres
 	}
 	out := Refreshed{ServedFrom: "record"}
 	if live {
-		if r, err = s.Await(ctx, c.Space, r.ID, refreshWait); err != nil {
+		if r, err = s.Await(ctx, c, r.ID, refreshWait); err != nil {
 			return Refreshed{}, err
 		}
 		out.ServedFrom, out.Spend = "live", r.Spent
@@ -81,12 +81,12 @@ func (s *Service) refresh(ctx context.Context, c *op.Caller, in Refresh) (Refres
 
 // baseline gives the run to compare a refresh of id with. A refresh that was cut off lacks rows which are still
 // listed, and would have them all counted as added, so the run before it stands in.
-func baseline(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*session.Run, error) {
-	r, err := session.FindFinished(ctx, q, space, id, lock)
+func baseline(ctx context.Context, q store.Querier, c *op.Caller, id, lock string) (*session.Run, error) {
+	r, err := session.FindFinished(ctx, q, c, id, lock)
 	if err != nil || !r.Refresh || r.Status == session.Answered {
 		return r, err
 	}
-	earlier, err := baseline(ctx, q, space, r.Parent, lock)
+	earlier, err := baseline(ctx, q, c, r.Parent, lock)
 	if op.CodeOf(err) == op.CodeNotFound {
 		return r, nil
 	}
@@ -95,7 +95,7 @@ func baseline(ctx context.Context, q store.Querier, space op.Space, id, lock str
 
 // freshEnough gives the newest run of r's series if that is a recent answer, or a refresh of r
 // that is under way within the same ceiling. Otherwise it gives nil.
-func freshEnough(r *session.Run, ctx context.Context, q store.Querier, maxAge float64, ceiling money.USD) (*session.Run, error) {
+func freshEnough(ctx context.Context, q store.Querier, r *session.Run, maxAge float64, ceiling money.USD) (*session.Run, error) {
 	newest, err := store.One(ctx, q, (*session.Run).Columns, `
 		SELECT `+session.RunColumns+` FROM runs WHERE series = $1 AND id >= $2 AND (status = $3 OR status = $4 AND parent = $2 AND ceiling <= $5)
 		ORDER BY id DESC LIMIT 1`, r.Series, r.Number, session.Answered, session.Running, ceiling)
@@ -111,8 +111,8 @@ func freshEnough(r *session.Run, ctx context.Context, q store.Querier, maxAge fl
 }
 
 // Refreshable refuses a run that is not there, or has nothing to refresh yet.
-func (s *Service) Refreshable(ctx context.Context, q store.Querier, space op.Space, id string) (query string, err error) {
-	r, err := session.FindFinished(ctx, q, space, id, "")
+func (s *Service) Refreshable(ctx context.Context, q store.Querier, c *op.Caller, id string) (query string, err error) {
+	r, err := session.FindFinished(ctx, q, c, id, "")
 	if err != nil {
 		return "", err
 	}
@@ -121,7 +121,7 @@ func (s *Service) Refreshable(ctx context.Context, q store.Querier, space op.Spa
 
 // Rerun starts a refresh of a run, however recent that is, if tx commits. It returns the new run's id.
 func (s *Service) Rerun(ctx context.Context, tx *store.Tx, c *op.Caller, id string, ceiling money.USD) (string, error) {
-	old, err := baseline(ctx, tx, c.Space, id, "")
+	old, err := baseline(ctx, tx, c, id, "")
 	if err != nil {
 		return "", err
 	}
@@ -134,12 +134,12 @@ func (s *Service) Rerun(ctx context.Context, tx *store.Tx, c *op.Caller, id stri
 
 // rerun reads old's sources again. It searches again only where the search did not succeed.
 func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *session.Run, ceiling money.USD) (*session.Run, error) {
-	r := session.New(c.Space, old.Prefix(), ceiling, session.Plan{Query: old.Query, Parent: old.ID, Refresh: true})
-	r.ParentNumber, r.Series, r.Aims = old.Number, old.Series, old.Aims
+	r := old.Child(old.Prefix(), ceiling, session.Plan{Query: old.Query, Refresh: true})
+	r.Series, r.Aims = old.Series, old.Aims
 	read := map[int]bool{}
 	for _, src := range old.Sources {
 		read[src.Aim] = true
-		cursor := crawl.Cursor{URL: src.URL, Recipe: src.Cursor.Recipe, Status: crawl.Pending}
+		cursor := crawl.Cursor{URL: src.URL, Recipe: src.Cursor.Recipe, Numbering: src.Cursor.Numbering, Status: crawl.Pending}
 		r.Sources = append(r.Sources, &session.Source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: cursor, History: old.HistoryOf(src)})
 	}
 	for i, a := range r.Aims {

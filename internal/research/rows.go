@@ -143,7 +143,7 @@ func detached(value any) any {
 }
 
 func (s *Service) getRows(ctx context.Context, c *op.Caller, in RowQuery) (Rows, error) {
-	r, err := session.Find(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.Find(ctx, s.DB, c, in.SessionID, "")
 	if err != nil {
 		return Rows{}, err
 	}

@@ -1,13 +1,16 @@
 package research
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"errand/internal/base/money"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
+	"errand/internal/research/crawl"
 	"errand/internal/research/question"
 	"errand/internal/research/session"
 )
@@ -53,6 +56,14 @@ func (s Started) StatusCode() int {
 func (s Started) AuditSubject() string { return s.SessionID }
 
 func (s *Service) search(ctx context.Context, c *op.Caller, in Search) (Started, error) {
+	var credentials crawl.Credentials
+	if err := RefuseMasked(append(in.URLs, in.Query)...); err != nil {
+		return Started{}, err
+	}
+	in.Query = credentials.TakeFromText(in.Query)
+	for i, address := range in.URLs {
+		in.URLs[i] = credentials.Take(address)
+	}
 	asked := question.Input{Text: in.Query, Entity: in.Entity, Criteria: in.Criteria, URLs: in.URLs, Now: time.Now()}
 	parsed, err := question.Parse(asked)
 	if err != nil {
@@ -65,6 +76,9 @@ func (s *Service) search(ctx context.Context, c *op.Caller, in Search) (Started,
 	a.Asked = &asked
 	r := session.New(c.Space, session.SessionPrefix, in.MaxSpend, session.Plan{Query: in.Query})
 	r.Aims, r.Reason = []*session.Aim{a}, parsed.Abstain
+	if err := r.SetCredentials(s.Box, credentials); err != nil {
+		return Started{}, err
+	}
 	return s.start(ctx, c, r)
 }
 
@@ -82,13 +96,26 @@ func AimAt(parsed question.Parsed) (*session.Aim, error) {
 
 func (s *Service) extract(ctx context.Context, c *op.Caller, in Extraction) (Started, error) {
 	address, err := session.CheckURL("url", in.URL)
-	if err != nil {
+	if err = cmp.Or(err, RefuseMasked(in.URL)); err != nil {
 		return Started{}, err
 	}
+	var credentials crawl.Credentials
+	address = credentials.Take(address)
 	r := session.New(c.Space, session.ExtractionPrefix, in.MaxSpend, session.Plan{Query: address})
 	r.Aims = []*session.Aim{{Entity: in.Entity, Guidance: in.Guidance, URLs: []string{address}, Found: true}}
 	r.AddSource(0, address, in.MaxPages)
+	if err := r.SetCredentials(s.Box, credentials); err != nil {
+		return Started{}, err
+	}
 	return s.start(ctx, c, r)
+}
+
+// RefuseMasked refuses texts that name an address as a reply shows it, without its credential.
+func RefuseMasked(texts ...string) error {
+	if slices.ContainsFunc(texts, crawl.Masked) {
+		return op.Invalid("An address holds a masked credential. Give the real one, or refresh the session that has it")
+	}
+	return nil
 }
 
 func CheckCeiling(ceiling money.USD) error {
@@ -123,10 +150,13 @@ type SessionRef struct {
 }
 
 func (s *Service) cancel(ctx context.Context, c *op.Caller, in SessionRef) (Summary, error) {
+	if _, err := session.Find(ctx, s.DB, c, in.SessionID, ""); err != nil {
+		return Summary{}, err
+	}
 	if err := s.Stop(ctx, c.Space, in.SessionID, session.Cancelled, "the run was cancelled"); err != nil {
 		return Summary{}, err
 	}
-	r, err := session.Find(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.Find(ctx, s.DB, c, in.SessionID, "")
 	if err != nil {
 		return Summary{}, err
 	}

@@ -44,6 +44,12 @@ func (b *Budget) For(ctx context.Context, tenant int64) context.Context {
 	return context.WithValue(ctx, accountKey{}, account{b.pool, tenant})
 }
 
+// Tenant is whose work ctx belongs to, for other pools that are shared the same way. It is 0 without a budget.
+func Tenant(ctx context.Context) int64 {
+	a, _ := ctx.Value(accountKey{}).(account)
+	return a.tenant
+}
+
 // Reservation is a part of the budget. The zero Reservation holds nothing. It is for one goroutine at a time.
 type Reservation struct {
 	account

@@ -19,6 +19,8 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"errand/internal/base/fair"
+	"errand/internal/base/memory"
 	"errand/internal/research/extract"
 )
 
@@ -28,7 +30,7 @@ const Off = "off"
 // Settings choose the browser and bound its work.
 type Settings struct {
 	Browser        string        `placeholder:"PATH" help:"Chromium or Chrome, for pages that scripts build (default: the first on PATH), or off."`
-	BrowserTabs    int           `default:"2" help:"Most pages rendered at once."`
+	BrowserTabs    int           `default:"3" help:"Most pages rendered at once. One workspace gets at most three quarters of them."`
 	BrowserTimeout time.Duration `default:"45s" help:"Longest time spent loading and scrolling one page."`
 }
 
@@ -44,7 +46,7 @@ func (s Settings) Validate() error {
 type Browser struct {
 	path      string
 	timeout   time.Duration
-	tabs      chan struct{}
+	tabs      *fair.Pool[int64]
 	client    *http.Client
 	userAgent string
 }
@@ -64,7 +66,7 @@ func New(s Settings, client *http.Client, userAgent string) (*Browser, error) {
 	relayed.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &Browser{
 		path: path, client: &relayed, userAgent: userAgent,
-		timeout: cmp.Or(s.BrowserTimeout, 45*time.Second), tabs: make(chan struct{}, cmp.Or(s.BrowserTabs, 2)),
+		timeout: cmp.Or(s.BrowserTimeout, 45*time.Second), tabs: fair.New[int64](int64(cmp.Or(s.BrowserTabs, 3))),
 	}, nil
 }
 
@@ -94,12 +96,11 @@ const grace = 30 * time.Second
 // Render loads a page, scrolls until its list stops growing, and returns it as
 // HTML. If a limit ends the scrolling first, the page's Cut says so.
 func (b *Browser) Render(ctx context.Context, address string) (extract.Page, error) {
-	select {
-	case b.tabs <- struct{}{}:
-		defer func() { <-b.tabs }()
-	case <-ctx.Done():
-		return extract.Page{}, ctx.Err()
+	tenant := memory.Tenant(ctx)
+	if err := b.tabs.Acquire(ctx, tenant, 1); err != nil {
+		return extract.Page{}, err
 	}
+	defer b.tabs.Release(tenant, 1)
 	ctx, cancel := context.WithTimeoutCause(ctx, b.timeout+grace, errors.New("the page stopped responding"))
 	defer cancel()
 	process, stop := chromedp.NewExecAllocator(ctx, b.options()...)

@@ -20,7 +20,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"golang.org/x/time/rate"
 
-	"errand/internal/core/egress"
+	"errand/internal/base/memory"
 	"errand/internal/research/extract"
 	"errand/internal/research/extract/pager"
 )
@@ -30,6 +30,7 @@ const (
 	maxRequests    = 1000
 	maxTransferred = 128 << 20
 	maxInFlight    = 6
+	relayGrowth    = 4 // a reply is copied as base64, and again into a message
 	requestTimeout = 20 * time.Second
 	// A page asks for much as it opens. After that, scrolling must not ask a host for data faster than a reader could.
 	hostBurst = 50
@@ -137,7 +138,8 @@ func (r *relay) answer(tab context.Context, event *fetch.EventRequestPaused) {
 			return
 		}
 		go func() {
-			reply, err := r.fetch(tab, event.Request, r.delay(event, time.Now()))
+			reply, held, err := r.fetch(tab, event.Request, r.delay(event, time.Now()))
+			defer held.Release()
 			r.record(event, reply, err)
 			if err != nil {
 				refuse()
@@ -208,48 +210,58 @@ func (r *relay) delay(event *fetch.EventRequestPaused, now time.Time) time.Durat
 	return r.paces[address.Host].ReserveN(now, 1).DelayFrom(now)
 }
 
-func (r *relay) fetch(ctx context.Context, asked *network.Request, delay time.Duration) (reply fetch.FulfillRequestParams, err error) {
+// fetch sends one of the page's requests. Release the reservation once the browser has the reply.
+func (r *relay) fetch(ctx context.Context, asked *network.Request, delay time.Duration) (reply fetch.FulfillRequestParams, held *memory.Reservation, err error) {
 	select {
 	case <-time.After(delay):
 	case <-ctx.Done():
-		return reply, ctx.Err()
+		return reply, nil, ctx.Err()
 	}
 	select {
 	case r.slots <- struct{}{}:
 		defer func() { <-r.slots }()
 	case <-ctx.Done():
-		return reply, ctx.Err()
+		return reply, nil, ctx.Err()
 	}
 	if r.state().transferred > maxTransferred {
-		return reply, errTooMuch
+		return reply, nil, errTooMuch
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	var body []byte
-	for _, part := range asked.PostDataEntries {
-		body = append(body, part.Bytes...)
-	}
-	request, err := http.NewRequestWithContext(ctx, asked.Method, asked.URL, bytes.NewReader(body))
+	request, err := outgoing(ctx, asked)
 	if err != nil {
-		return reply, err
+		return reply, nil, err
 	}
-	for name, text := range asked.Headers {
-		if !strings.EqualFold(name, "Accept-Encoding") { // the client unpacks only what it asked for itself
-			request.Header.Set(name, fmt.Sprint(text))
-		}
-	}
-	response, err := r.client.Do(request) //nolint:bodyclose // ReadBody closes it.
+	response, err := r.client.Do(request)
 	if err != nil {
-		return reply, err
+		return reply, nil, err
 	}
+	defer response.Body.Close()
 	for name, values := range response.Header {
 		for _, text := range values {
 			reply.ResponseHeaders = append(reply.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: text})
 		}
 	}
 	reply.ResponseCode, reply.ResponsePhrase = int64(response.StatusCode), "Relayed"
-	reply.Body, err = egress.ReadBody(response, extract.MaxBytes)
-	return reply, err
+	reply.Body, held, err = memory.ReadAll(ctx, response.Body, memory.Input{Size: response.ContentLength, Limit: extract.MaxBytes, Growth: relayGrowth})
+	return reply, held, err
+}
+
+func outgoing(ctx context.Context, asked *network.Request) (*http.Request, error) {
+	var body []byte
+	for _, part := range asked.PostDataEntries {
+		body = append(body, part.Bytes...)
+	}
+	request, err := http.NewRequestWithContext(ctx, asked.Method, asked.URL, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	for name, text := range asked.Headers {
+		if !strings.EqualFold(name, "Accept-Encoding") { // the client unpacks only what it asked for itself
+			request.Header.Set(name, fmt.Sprint(text))
+		}
+	}
+	return request, nil
 }
 
 // traffic is a relay's state at one moment.

@@ -43,9 +43,6 @@ type Crawler struct {
 	sites map[string]*sitePolicy
 	// pauses says until when hosts want no requests, for those who booked their turn before that was known.
 	pauses map[string]time.Time
-
-	// Only a few large pages are read or parsed at once, which bounds memory whatever sites send.
-	reading, parsing chan struct{}
 }
 
 // New returns a Crawler.
@@ -59,10 +56,7 @@ func New(config Config) *Crawler {
 	if config.Schedule == nil {
 		config.Schedule = &localSchedule{free: map[string]time.Time{}}
 	}
-	return &Crawler{
-		Config: config, sites: map[string]*sitePolicy{}, pauses: map[string]time.Time{},
-		reading: make(chan struct{}, 4), parsing: make(chan struct{}, 2),
-	}
+	return &Crawler{Config: config, sites: map[string]*sitePolicy{}, pauses: map[string]time.Time{}}
 }
 
 // Status says how far a source was read.

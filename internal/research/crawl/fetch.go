@@ -1,7 +1,6 @@
 package crawl
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -16,23 +15,20 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
+	"errand/internal/base/memory"
 	"errand/internal/base/retry"
 	"errand/internal/core/egress"
 	"errand/internal/research/extract"
 )
 
 const (
-	largePage      = 2 << 20
 	maxRedirects   = 10
 	maxAttempts    = 3
 	maxRetryAfter  = time.Hour
 	requestTimeout = 30 * time.Second
 )
 
-var (
-	errNoBrowser = errors.New("the page is built by script and needs a browser: install Chromium")
-	errTooLarge  = fmt.Errorf("the page is larger than the limit of %d MB", extract.MaxBytes>>20)
-)
+var errNoBrowser = errors.New("the page is built by script and needs a browser: install Chromium")
 
 // A Document is a site's reply.
 type Document struct {
@@ -40,6 +36,10 @@ type Document struct {
 	Requested    string // the URL that was asked for
 	Status       int
 	Rendered     bool
+	// Stored, in a copy from the database, gives the body in place of Body. See Load.
+	Stored func() io.Reader
+
+	release func()
 }
 
 type request struct {
@@ -65,12 +65,18 @@ func ParseURL(text string) (*url.URL, error) {
 }
 
 // Fetch gets one page. Given a prior copy, it asks for the page only if that has changed, and
-// otherwise returns the copy with a new time. Any error is a *Failure.
+// otherwise returns the copy with a new time. Any error is a *Failure. Release the document after use.
 func (c *Crawler) Fetch(ctx context.Context, url string, prior *Document) (*Document, error) {
-	doc, err := c.follow(ctx, request{url: url, prior: prior})
-	if err != nil {
-		return nil, asFailure(err)
+	credentials := credentialsOf(ctx)
+	target := credentials.reveal(url)
+	if Masked(target) {
+		return nil, &Failure{Status: Failed, Reason: "the address needs a credential that is not stored; start a new run with it"}
 	}
+	doc, err := c.follow(ctx, request{url: target, prior: prior})
+	if err != nil {
+		return nil, credentials.failure(err)
+	}
+	credentials.hideIn(doc)
 	switch doc.Status {
 	case http.StatusOK, http.StatusNonAuthoritativeInfo, http.StatusAccepted, http.StatusNoContent:
 		return doc, nil
@@ -94,6 +100,20 @@ func statusOf(doc *Document) string {
 
 // render loads one page in the browser, under the same rules as Fetch.
 func (c *Crawler) render(ctx context.Context, target string) (*Document, error) {
+	credentials := credentialsOf(ctx)
+	doc, err := c.browse(ctx, credentials.reveal(target))
+	if err == nil {
+		doc, err = doc.Load(ctx)
+	}
+	if err != nil {
+		return nil, credentials.failure(err)
+	}
+	credentials.hideIn(doc)
+	doc.Cut = credentials.Hide(doc.Cut)
+	return doc, nil
+}
+
+func (c *Crawler) browse(ctx context.Context, target string) (*Document, error) {
 	if c.Renderer == nil {
 		return nil, errNoBrowser
 	}
@@ -101,11 +121,7 @@ func (c *Crawler) render(ctx context.Context, target string) (*Document, error) 
 	if err != nil {
 		return nil, err
 	}
-	delay, err := c.permit(ctx, u)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.awaitTurn(ctx, u.Host, delay); err != nil {
+	if err := c.Admit(ctx, u); err != nil {
 		return nil, err
 	}
 	page, err := c.Renderer.Render(ctx, target)
@@ -120,12 +136,24 @@ func (c *Crawler) render(ctx context.Context, target string) (*Document, error) 
 	return &Document{Page: page, Requested: target, Status: http.StatusOK, Rendered: true}, nil
 }
 
+// Admit waits for a turn at u's host, unless its robots.txt forbids u.
+func (c *Crawler) Admit(ctx context.Context, u *url.URL) error {
+	delay, err := c.permit(ctx, u)
+	if err != nil {
+		return err
+	}
+	return c.awaitTurn(ctx, u.Host, delay)
+}
+
 func asFailure(err error) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
 	if errors.Is(err, egress.ErrNoRecording) {
 		return &Failure{Status: Failed, Reason: "no_recording"}
+	}
+	if errors.Is(err, memory.ErrBusy) {
+		return &Failure{Status: Failed, Reason: memory.ErrBusy.Error()}
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		return &Failure{Status: Failed, Reason: "the site did not answer in time"}
@@ -152,7 +180,8 @@ func (c *Crawler) follow(ctx context.Context, r request) (*Document, error) {
 			return nil, err
 		}
 		location, err := u.Parse(doc.Header.Get("Location"))
-		if doc.Status/100 != 3 || err != nil || doc.Header.Get("Location") == "" || r.robots && hops == maxRedirects {
+		redirects := doc.Status/100 == 3 && err == nil && doc.Header.Get("Location") != ""
+		if !redirects || r.robots && hops == maxRedirects {
 			return doc, nil
 		}
 		if hops == maxRedirects {
@@ -205,15 +234,15 @@ func retryAfter(doc *Document) time.Duration {
 }
 
 func (c *Crawler) send(ctx context.Context, u *url.URL, r request) (*Document, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	timed, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, u.String(), http.NoBody)
+	req, err := http.NewRequestWithContext(timed, http.MethodGet, u.String(), http.NoBody)
 	if err != nil {
 		return nil, err
 	}
 	req.Header.Set("User-Agent", c.UserAgent)
 	req.Header.Set("Accept", "text/html, application/xhtml+xml, application/json;q=0.9, */*;q=0.8")
-	conditional := r.prior != nil && r.prior.URL.String() == u.String()
+	conditional := r.prior != nil && r.prior.URL.String() == credentialsOf(ctx).Hide(u.String())
 	if conditional {
 		if tag := r.prior.Header.Get("Etag"); tag != "" {
 			req.Header.Set("If-None-Match", tag)
@@ -230,39 +259,22 @@ func (c *Crawler) send(ctx context.Context, u *url.URL, r request) (*Document, e
 	defer resp.Body.Close()
 
 	doc := &Document{Page: extract.Page{URL: u, Header: resp.Header, FetchedAt: now()}, Requested: r.url, Status: resp.StatusCode}
+	var source io.Reader = resp.Body
 	switch {
 	case conditional && resp.StatusCode == http.StatusNotModified:
-		doc.Header, doc.Body, doc.Status = r.prior.Header, r.prior.Body, r.prior.Status
-	case r.robots || resp.StatusCode >= 300:
+		doc.Header, doc.Status, source = r.prior.Header, r.prior.Status, r.prior.body()
+	case r.robots || resp.StatusCode >= http.StatusMultipleChoices:
 		doc.Body, err = io.ReadAll(io.LimitReader(resp.Body, maxRobotsBytes))
-	default:
-		doc.Body, err = c.readPage(ctx, resp)
+		return doc, err
+	case resp.ContentLength > extract.MaxBytes:
+		return nil, errTooLarge
 	}
+	body, err := receive(source)
+	defer body.close()
 	if err != nil {
 		return nil, err
 	}
-	return doc, nil
-}
-
-func (c *Crawler) readPage(ctx context.Context, resp *http.Response) ([]byte, error) {
-	if resp.ContentLength > extract.MaxBytes {
-		return nil, errTooLarge
-	}
-	body := bytes.NewBuffer(make([]byte, 0, min(max(resp.ContentLength, 0), largePage)+bytes.MinRead))
-	if n, err := body.ReadFrom(io.LimitReader(resp.Body, largePage)); err != nil || n < largePage {
-		return body.Bytes(), err
-	}
-	select {
-	case c.reading <- struct{}{}:
-		defer func() { <-c.reading }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	whole, err := io.ReadAll(io.LimitReader(io.MultiReader(body, resp.Body), extract.MaxBytes+1))
-	if len(whole) > extract.MaxBytes {
-		return nil, errTooLarge
-	}
-	return whole, err
+	return doc, body.into(ctx, doc)
 }
 
 // now is the time as rows cite it.

@@ -38,7 +38,7 @@ func (s *localSchedule) Book(_ context.Context, host string, earliest time.Time,
 	return turn, nil
 }
 
-// awaitTurn blocks until host may be asked. delay is the site's own wish for a gap.
+// awaitTurn blocks until host may be asked. delay is the gap that its robots.txt asks for.
 func (c *Crawler) awaitTurn(ctx context.Context, host string, delay time.Duration) error {
 	var gap time.Duration
 	if c.HostRate > 0 {

@@ -24,6 +24,8 @@ type Cursor struct {
 	Status  Status          `json:"status,omitempty"`
 	Reason  string          `json:"reason,omitempty"`  // always set for a final status other than OK
 	Omitted string          `json:"omitted,omitempty"` // what a page that gave rows was said to hold besides
+	// Numbering names the fields that only number the list's rows, and so say nothing about a row.
+	Numbering []string `json:"numbering,omitempty"`
 	// BrokeOff tells that a page which had rows of its own at the last reading has none. The list may be down, or shorter.
 	BrokeOff bool `json:"broke_off,omitempty"`
 }
@@ -89,7 +91,8 @@ func (c *Crawler) Walk(cursor Cursor, options Options) *Walk {
 	if options.Visited == nil {
 		options.Visited = map[string]bool{}
 	}
-	if untried := cursor.Pages == 0 && cursor.Hops == 0 && cursor.Hit == ""; untried && options.FindList && !options.Named {
+	untried := cursor.Pages == 0 && cursor.Hops == 0 && cursor.Hit == ""
+	if untried && options.FindList && !options.Named {
 		if first := firstPage(cursor.URL); first != cursor.URL {
 			cursor.URL, cursor.Hit = first, cursor.URL
 		}
@@ -100,7 +103,7 @@ func (c *Crawler) Walk(cursor Cursor, options Options) *Walk {
 // Remember tells a resumed walk of a row that it has already given.
 func (w *Walk) Remember(id string, fingerprint int64) { w.rows[keyOf(id)] = fingerprint }
 
-// Next loads the page at the cursor and moves the cursor on.
+// Next loads the page at the cursor and moves the cursor on. The page's memory stays reserved until ctx ends.
 func (w *Walk) Next(ctx context.Context) Step {
 	step := w.step(ctx)
 	switch {
@@ -123,7 +126,7 @@ func (w *Walk) Abandon(status Status, reason string) (step Step) {
 // fallBack gives a landing page's rows to a walk that ended without its list.
 func (w *Walk) fallBack(step *Step) {
 	if w.Records == 0 && len(w.teaser.Rows) > 0 {
-		step.Rows, step.Page = w.rows.add(w.teaser.Rows), w.teaser.Page
+		step.Rows, step.Page = w.rows.add(w.teaser.Rows, nil), w.teaser.Page
 		w.Pages, w.Records = 1, len(step.Rows)
 		w.Stop(Partial, w.Reason)
 	}
@@ -148,11 +151,11 @@ func (w *Walk) step(ctx context.Context) Step {
 	w.options.Visited[w.URL], w.options.Visited[doc.URL.String()] = true, true
 
 	step := Step{Document: doc, Loaded: true, Page: doc.Page}
-	if len(doc.Body) > largePage {
-		w.crawler.parsing <- struct{}{}
-		defer func() { <-w.crawler.parsing }()
-	}
 	result, err := extract.Read(ctx, doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
+	if err != nil && ctx.Err() != nil { // no fault of the page's
+		w.Stop(Failed, err.Error())
+		return Step{}
+	}
 	if sentHome(doc) && !result.Blocked {
 		// Sites answer so for a list that is gone, and what their home page shows is not that list.
 		if w.Pages > 0 || w.options.KnownPages > 0 && (prior == nil || !sentHome(prior)) {
@@ -180,7 +183,8 @@ func (w *Walk) step(ctx context.Context) Step {
 	case len(result.Rows) == 0: // pagers often lead one page past the end
 		w.URL, w.Status, w.Reason = "", OK, fmt.Sprintf("page %d was offered as the next, and holds no list", w.Pages+1)
 	default:
-		step.Rows, step.Learnt = w.rows.add(result.Rows), result.Learnt
+		w.Numbering = numbering(result.Rows, w.Records, firstPage(w.URL) != w.URL)
+		step.Rows, step.Learnt = w.rows.add(result.Rows, w.Numbering), result.Learnt
 		w.Recipe = cmp.Or(result.Recipe, w.Recipe)
 		w.advance(len(step.Rows), doc, result)
 	}

@@ -74,8 +74,16 @@ func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Repl
 			return Reply{}, err
 		}
 	}
-	r, err := session.FindFinished(ctx, s.DB, c.Space, in.SessionID, "")
+	r, err := session.FindFinished(ctx, s.DB, c, in.SessionID, "")
 	if err != nil {
+		return Reply{}, err
+	}
+	credentials, err := r.Credentials(s.Box)
+	if err = cmp.Or(err, research.RefuseMasked(in.Text)); err != nil {
+		return Reply{}, err
+	}
+	in.Text = credentials.TakeFromText(in.Text)
+	if err := r.SetCredentials(s.Box, credentials); err != nil { // for a re-aim to inherit
 		return Reply{}, err
 	}
 	next := question.ParseFollowUp(in.Text, r.LatestAim().Parsed(), time.Now())

@@ -63,7 +63,7 @@ func (s *Service) reaim(ctx context.Context, c *op.Caller, old *session.Run, in 
 	words := secret.Hash(strings.Join(strings.Fields(strings.ToLower(in.Text)), " "))
 	var out Reply
 	err = s.DB.Tx(ctx, func(tx *store.Tx) error {
-		if _, err := session.Find(ctx, tx, c.Space, old.ID, tx.ForUpdate()); err != nil {
+		if _, err := session.Find(ctx, tx, c, old.ID, tx.ForUpdate()); err != nil {
 			return err
 		}
 		q, err := store.One(ctx, tx, func(q *quote) []any { return []any{&q.amount, &q.expires, &q.started} },
@@ -144,6 +144,7 @@ func (s *Service) propose(r *session.Run, runCap *money.USD) Proposal {
 func reaimedRun(r *session.Run, asked question.FollowUp, text string) (*session.Run, error) {
 	parsed := asked.Parsed
 	next := session.New(r.Space, session.SessionPrefix, 0, session.Plan{Query: session.Storable(r.Query, 2000) + "; " + text})
+	next.Agent, next.SealedCredentials = r.Agent, r.SealedCredentials
 	if asked.Instead {
 		a, err := research.AimAt(parsed)
 		next.Aims = []*session.Aim{a}

@@ -92,7 +92,7 @@ type Monitors struct {
 
 func (s *Service) create(ctx context.Context, c *op.Caller, in NewMonitor) (m Monitor, err error) {
 	err = s.db.Tx(ctx, func(tx *store.Tx) error {
-		query, err := s.research.Refreshable(ctx, tx, c.Space, in.SessionID)
+		query, err := s.research.Refreshable(ctx, tx, c, in.SessionID)
 		if err != nil {
 			return err
 		}

@@ -51,6 +51,9 @@ func (w *worker) rowsOf(ctx context.Context, records []record) (map[int64]*sessi
 			return nil, err
 		}
 		rows[s.ID] = &session.Row{Row: s.Extracted()}
+		for _, name := range w.run.Sources[s.Source].Cursor.Numbering {
+			delete(rows[s.ID].Fields, name)
+		}
 	}
 	return rows, nil
 }

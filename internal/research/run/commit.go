@@ -27,6 +27,7 @@ const (
 type update struct {
 	rows  int64
 	apply func(context.Context) error
+	done  func() // if set, is called once the update is stored or given up
 }
 
 // A batch is what the next commit will write, beside the run's progress.
@@ -76,6 +77,9 @@ func (w *worker) runTasks(ctx context.Context, count, atOnce int, task func(ctx 
 		}
 		for _, e := range due {
 			w.queued.Release(e.rows)
+			if e.done != nil {
+				e.done()
+			}
 		}
 	}
 	if err != nil {
@@ -102,10 +106,13 @@ func (w *worker) gatherUpdates(first update) []update {
 }
 
 // post hands a step's outcome, which holds so many rows, to the committer.
-func (w *worker) post(rows int, apply func(context.Context) error) {
-	e := update{int64(min(rows, maxQueuedRows)), apply}
-	_ = w.queued.Acquire(context.Background(), e.rows) // cannot fail, and the committer always releases
-	w.updates <- e
+func (w *worker) post(rows int, apply func(context.Context) error) { w.postThen(rows, apply, nil) }
+
+// postThen is post for a step that holds something until its outcome is stored.
+func (w *worker) postThen(rows int, apply func(context.Context) error, done func()) {
+	u := update{int64(min(rows, maxQueuedRows)), apply, done}
+	_ = w.queued.Acquire(context.Background(), u.rows) // cannot fail, and the committer always releases
+	w.updates <- u
 }
 
 // postAndWait returns once what apply does has been committed.

@@ -15,6 +15,7 @@ import (
 	"errand/internal/core/model"
 	"errand/internal/core/op"
 	"errand/internal/core/replay"
+	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/research/browser"
 	"errand/internal/research/crawl"
@@ -33,6 +34,7 @@ type Config struct {
 	Recordings *replay.Library
 	PublicURL  string
 
+	Box    *secret.Box // nil in a command that runs without the secret key
 	DB     *store.DB
 	Jobs   *store.Jobs
 	Ledger *ledger.Ledger
@@ -51,7 +53,7 @@ type Engine struct {
 
 // Clients is the outside world as one mode sees it.
 type Clients struct {
-	crawler  *crawl.Crawler
+	Crawler  *crawl.Crawler
 	Provider *websearch.Client
 	Model    *model.Client
 }
@@ -71,9 +73,9 @@ func New(c Config) (*Engine, error) {
 	if c.DB.Postgres && c.HostRate > 0 { // with no limit to share, a transaction for each page would be most of its cost
 		polite.Schedule = sharedSchedule{c.DB}
 	}
-	e.live = Clients{crawler: crawl.New(polite), Model: c.Model}
+	e.live = Clients{Crawler: crawl.New(polite), Model: c.Model}
 	// Recordings need no sparing, and hold pages as the browser left them.
-	e.test = Clients{crawler: crawl.New(crawl.Config{Client: c.Egress.Client(test, egress.Crawl), Backoff: time.Millisecond})}
+	e.test = Clients{Crawler: crawl.New(crawl.Config{Client: c.Egress.Client(test, egress.Crawl), Backoff: time.Millisecond})}
 
 	if e.live.Provider, err = websearch.New(c.Search, c.Egress.Client(live, egress.Trusted)); err != nil {
 		return nil, err

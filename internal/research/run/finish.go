@@ -52,7 +52,7 @@ func (e *Engine) finish(ctx context.Context, tx *store.Tx, r *session.Run, statu
 // Stop ends a run from outside its worker, with what it has committed. A run that has ended stays as it is.
 func (e *Engine) Stop(ctx context.Context, space op.Space, id string, status session.Status, reason string) error {
 	return e.DB.Tx(ctx, func(tx *store.Tx) error {
-		r, err := session.Find(ctx, tx, space, id, tx.ForUpdate())
+		r, err := session.Load(ctx, tx, space, id, tx.ForUpdate())
 		if err != nil || r.Status != session.Running {
 			return err
 		}
@@ -61,13 +61,13 @@ func (e *Engine) Stop(ctx context.Context, space op.Space, id string, status ses
 }
 
 // Await loads a run once it has ended, or when patience runs out.
-func (e *Engine) Await(ctx context.Context, space op.Space, id string, patience time.Duration) (*session.Run, error) {
+func (e *Engine) Await(ctx context.Context, c *op.Caller, id string, patience time.Duration) (*session.Run, error) {
 	// Polling finds the end of a run that another server works on.
 	const poll = 200 * time.Millisecond
 	ended, leave := e.watchers.watch(ctx, id)
 	defer leave()
 	for deadline := time.Now().Add(patience); ; {
-		r, err := session.Find(ctx, e.DB, space, id, "")
+		r, err := session.Find(ctx, e.DB, c, id, "")
 		left := time.Until(deadline)
 		if err != nil || r.Status != session.Running || left <= 0 {
 			return r, err
@@ -120,9 +120,10 @@ func (e *Engine) chargePending(ctx context.Context, tx *store.Tx, r *session.Run
 		*session.Usage
 	}{{"search", &r.Search}, {"model call", &r.Model}} {
 		amount := called.Pending
-		if called.Pending = 0; amount == 0 {
+		if amount == 0 {
 			continue
 		}
+		called.Pending = 0
 		called.Calls++
 		called.Spent += amount
 		r.Spent += amount

@@ -19,13 +19,13 @@ type judgedPage struct {
 // judgeAhead judges a page while the next one is fetched, and returns what waits for the result.
 // A source's pages are judged in order, since a judge learns from each.
 func (w *worker) judgeAhead(r *reader, step crawl.Step) func() (judgedPage, error) {
-	previous, before := r.judged, r.walk.Records-len(step.Rows)
+	previous, at := r.judged, r.walk.Cursor
 	judged := sync.OnceValues(func() (page judgedPage, err error) {
 		if previous != nil {
 			_, _ = previous() // the committer gets its result
 		}
 		err = recovering(func() error {
-			page, err = w.judgeRows(r, step, before)
+			page, err = w.judgeRows(r, step, at)
 			return err
 		})
 		return page, err
@@ -35,8 +35,9 @@ func (w *worker) judgeAhead(r *reader, step crawl.Step) func() (judgedPage, erro
 	return judged
 }
 
-// judgeRows judges a page whose source had so many rows before it.
-func (w *worker) judgeRows(r *reader, step crawl.Step, before int) (page judgedPage, err error) {
+// judgeRows judges the page that brought a walk to a cursor.
+func (w *worker) judgeRows(r *reader, step crawl.Step, at crawl.Cursor) (page judgedPage, err error) {
+	before := at.Records - len(step.Rows)
 	var verdicts []question.Verdict
 	if judge := w.judges[r.source.Aim]; judge != nil && len(step.Rows) > 0 {
 		verdicts = judge.Page(step.Page, step.Rows)
@@ -56,7 +57,7 @@ func (w *worker) judgeRows(r *reader, step crawl.Step, before int) (page judgedP
 		step.Rows[i] = extract.Row{} // a queued page holds its rows once, as text
 		row.SetJudgement(verdict)
 		page.fields.Observe(row)
-		s, err := session.NewStoredRow(r.number, row, verdict.Rank)
+		s, err := session.NewStoredRow(r.number, row, verdict.Rank, at.Numbering...)
 		if err != nil {
 			return page, err
 		}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -22,22 +23,25 @@ func (e *Engine) BuysNothing(r *session.Run) string {
 }
 
 // Launch stores a run and, unless it abstains, reserves its ceiling and queues its job.
-func (e *Engine) Launch(ctx context.Context, tx *store.Tx, c *op.Caller, r *session.Run) (err error) {
-	if r.Status == session.Running {
-		r.Stage = stageReading
-		if !r.LatestAim().Found {
-			r.Stage = stageFinding
-		}
-		if err := e.Ledger.Reserve(ctx, tx, c, r.ID, r.Ceiling, "Research"); err != nil {
-			return err
-		}
-		if err := e.Jobs.Enqueue(ctx, tx, runJob{r.Space, r.ID}, nil); err != nil {
-			return err
-		}
+func (e *Engine) Launch(ctx context.Context, tx *store.Tx, c *op.Caller, r *session.Run) error {
+	r.Agent = cmp.Or(r.Agent, agentOf(ctx, c))
+	if r.Status != session.Running {
+		return r.Insert(ctx, tx)
 	}
-	r.Number, err = store.Value[int64](ctx, tx, `
-		INSERT INTO runs (name, space, status, ceiling, parent, series, plan, progress, worker, created_at, touched_at, finished_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $9, $10) RETURNING id`,
-		r.ID, r.Space, r.Status, r.Ceiling, r.ParentNumber, r.Series, store.JSON(&r.Plan), store.JSON(&r.Progress), r.Created, r.Finished)
-	return err
+	r.Stage = StageQueued
+	if err := e.Ledger.Reserve(ctx, tx, c, r.ID, r.Ceiling, "Research"); err != nil {
+		return err
+	}
+	if err := e.Jobs.Enqueue(ctx, tx, runJob{r.Space, r.ID}, nil); err != nil {
+		return err
+	}
+	return r.Insert(ctx, tx)
+}
+
+// agentOf is the agent whose key or route made the call, or "".
+func agentOf(ctx context.Context, c *op.Caller) string {
+	if request := op.RequestFrom(ctx); request != nil {
+		return cmp.Or(c.Agent, request.Agent)
+	}
+	return c.Agent
 }

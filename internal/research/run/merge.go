@@ -110,7 +110,9 @@ func (w *worker) mergeWithEarlier(ctx context.Context, s *session.StoredRow) (*c
 			return nil, err
 		}
 		row := &session.Row{Row: s.Extracted()}
-		if !sameRecord(leaderRow, row, w.run.Aims[w.run.Sources[s.Source].Aim].Entity) {
+		src := w.run.Sources[s.Source]
+		numbering := slices.Concat(src.Cursor.Numbering, w.run.Sources[leader.Source].Cursor.Numbering)
+		if !sameRecord(leaderRow, row, w.run.Aims[src.Aim].Entity, numbering) {
 			continue
 		}
 		// The best verdict leads, then the earlier source, so that the order of arrival decides nothing.

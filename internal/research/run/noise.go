@@ -12,14 +12,14 @@ import (
 )
 
 // steady sums up fields without what differs at every visit: an age such as "3 minutes ago", and a link's query.
-func steady(fields map[string]any) int64 {
+func steady(fields map[string]any, numbering ...string) int64 {
 	fields = maps.Clone(fields)
 	for name, value := range fields {
 		if text, _ := value.(string); strings.HasPrefix(text, "http") {
 			fields[name], _, _ = strings.Cut(text, "?")
 		}
 	}
-	return crawl.Fingerprint(extract.Row{URL: "any", Fields: fields}) // only a row with a link loses its ages
+	return crawl.Fingerprint(extract.Row{URL: "any", Fields: fields}, numbering...) // only a row with a link loses its ages
 }
 
 // A steadyHash is two hashes of a row's steady values.
@@ -38,7 +38,7 @@ func (w *worker) steadyHashes(ctx context.Context, records []record, pick func(r
 		}
 		row := s.Extracted()
 		name := steady(map[string]any{"title": row.Title, "url": row.URL})
-		all = append(all, steadyHash{sites[s.Source] ^ uint64(name), uint64(steady(row.Fields))})
+		all = append(all, steadyHash{sites[s.Source] ^ uint64(name), uint64(steady(row.Fields, w.run.Sources[s.Source].Cursor.Numbering...))})
 	}
 	return all, nil
 }

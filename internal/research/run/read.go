@@ -132,7 +132,7 @@ func (w *worker) openReaders(ctx context.Context) ([]*reader, error) {
 		if w.Model != nil {
 			options.Advisor = r.advisor
 		}
-		r.walk = w.crawler.Walk(cursor, options)
+		r.walk = w.Crawler.Walk(cursor, options)
 		readers = append(readers, r)
 	}
 	return readers, nil
@@ -194,6 +194,7 @@ func (w *worker) readPage(ctx context.Context, shared *reading, site int, r *rea
 	paid := !full && shared.reservePage(site, price)
 	shared.busy <- struct{}{}
 	defer func() { <-shared.busy }()
+	ctx, releaseMemory := context.WithCancel(ctx)
 	var step crawl.Step
 	var cost money.USD
 	switch {
@@ -212,6 +213,7 @@ func (w *worker) readPage(ctx context.Context, shared *reading, site int, r *rea
 		}
 		w.budget.settle(price, cost)
 		if !step.Loaded && ctx.Err() != nil {
+			releaseMemory()
 			return ctx.Err() // no fault of the site's: the next worker asks again
 		}
 		shared.rows.Add(int64(len(step.Rows)))
@@ -220,7 +222,7 @@ func (w *worker) readPage(ctx context.Context, shared *reading, site int, r *rea
 	judged := w.judgeAhead(r, step)
 	cursor, learnt, pages := r.walk.Cursor, step.Learnt, session.PagesOf(r.source.Aim, step.Document)
 	cursor.Reason, cursor.Omitted = session.Storable(cursor.Reason, 300), session.Storable(cursor.Omitted, 300)
-	w.post(len(step.Rows), func(ctx context.Context) error {
+	w.postThen(len(step.Rows), func(ctx context.Context) error {
 		rows, err := judged()
 		if err != nil {
 			return err
@@ -243,26 +245,39 @@ func (w *worker) readPage(ctx context.Context, shared *reading, site int, r *rea
 			}
 		}
 		return nil
-	})
+	}, releaseMemory)
 	return nil
 }
 
-// priorPage gives the copy of a page that the refreshed run fetched, or nil. Any failure to find
-// one only costs a full request.
+// priorPage gives the copy of a page that the refreshed run fetched, without its body, or nil.
+// Any failure to find one only costs a full request.
 func (w *worker) priorPage(ctx context.Context, address string) *crawl.Document {
 	if !w.run.Refresh {
 		return nil
 	}
-	return w.parentsPage(ctx, address)
+	return w.parentsCopy(ctx, address)
 }
 
+// parentsPage gives the parent's copy of a page with its body, or nil. Release it after use.
 func (w *worker) parentsPage(ctx context.Context, address string) *crawl.Document {
+	stored := w.parentsCopy(ctx, address)
+	if stored == nil {
+		return nil
+	}
+	doc, err := stored.Load(ctx)
+	if err != nil {
+		return nil
+	}
+	return doc
+}
+
+func (w *worker) parentsCopy(ctx context.Context, address string) *crawl.Document {
 	p, err := store.One(ctx, w.DB, (*session.Page).Columns, `SELECT `+session.PageColumns+` FROM pages WHERE run = $1 AND url = $2 ORDER BY id LIMIT 1`,
 		w.run.ParentNumber, session.Storable(address, session.MaxURLBytes))
 	if err != nil || p.Reply.Status != http.StatusOK || p.Reply.Rendered {
 		return nil
 	}
-	doc, err := p.Document()
+	doc, err := p.Copy()
 	if err != nil {
 		return nil
 	}

@@ -116,15 +116,19 @@ func (w *worker) recheckGroup(ctx context.Context, aim int, looks []*recheck) er
 			l.trouble = "their links lead to pages that do not name them"
 		}
 		// A row that its page ruled out must not qualify, and wake a monitor, because that page is down.
-		if !own && l.link != "" && l.verdict.Truth == filter.Yes {
-			if earlier := w.priorPage(ctx, l.link); earlier != nil && crawl.Describes(earlier, l.row.Title, entity) {
+		if !own && l.link != "" && l.verdict.Truth == filter.Yes && w.run.Refresh {
+			l.page.Release()
+			if earlier := w.parentsPage(ctx, l.link); earlier != nil && crawl.Describes(earlier, l.row.Title, entity) {
 				l.page, own, l.trouble = earlier, true, l.trouble+", so earlier copies stood in"
+			} else {
+				earlier.Release()
 			}
 		}
 		if own {
 			l.verdict, undecided.Page = judge.Look(l.row.Row, l.verdict, l.page.Page), &l.page.Page
 		}
 		if l.page != nil {
+			l.page.Release()
 			l.row.OwnPage = &extract.Source{URL: l.page.URL.String(), FetchedAt: l.page.FetchedAt}
 			pages, l.page = append(pages, session.PagesOf(aim, l.page)...), nil
 		}
@@ -166,7 +170,7 @@ func (w *worker) open(ctx context.Context, l *recheck) {
 	}
 	defer func() { w.budget.settle(w.FetchPrice, l.cost) }()
 	var err error
-	if l.page, err = w.crawler.Fetch(ctx, l.link, w.priorPage(ctx, l.link)); err != nil {
+	if l.page, err = w.Crawler.Fetch(ctx, l.link, w.priorPage(ctx, l.link)); err != nil {
 		l.trouble = "they could not be read, or robots.txt forbids it"
 		return
 	}

@@ -12,7 +12,7 @@ import (
 
 // sameRecord holds for one link under like titles, or for one title when the fields that both
 // have agree. The same product at two prices is two offers, and stays two rows.
-func sameRecord(a, b *session.Row, entity string) bool {
+func sameRecord(a, b *session.Row, entity string, numbering []string) bool {
 	titleA, titleB := session.PlainText(a.Title), session.PlainText(b.Title)
 	if link := session.PlainLink(a.URL); link != "" && link == session.PlainLink(b.URL) {
 		return strings.Contains(titleA, titleB) || strings.Contains(titleB, titleA)
@@ -26,7 +26,7 @@ func sameRecord(a, b *session.Row, entity string) bool {
 		text, isText := mine.(string)
 		other, _ := theirs.(string)
 		switch {
-		case !both, crawl.Positional(name):
+		case !both, slices.Contains(numbering, name):
 		case strings.HasPrefix(text, "http"): // each site has its own images and links
 			if name == "website" && session.HostOf(other) != "" && session.HostOf(text) != session.HostOf(other) {
 				return false

@@ -82,6 +82,10 @@ func (e *Engine) resume(ctx context.Context, job runJob) error {
 		if err != nil {
 			return err
 		}
+		w.run.Stage = stageReading
+		if !w.run.LatestAim().Found {
+			w.run.Stage = stageFinding
+		}
 		if err := e.chargePending(ctx, tx, w.run); err != nil {
 			return err
 		}
@@ -104,6 +108,11 @@ func (w *worker) proceed(ctx context.Context) error {
 	if w.run.Worker-w.run.Advanced > maxFruitlessWorkers {
 		return fmt.Errorf("it was taken up %d times, and got no further", maxFruitlessWorkers)
 	}
+	credentials, err := w.run.Credentials(w.Box)
+	if err != nil {
+		return err
+	}
+	ctx = crawl.WithCredentials(ctx, credentials)
 	w.budget = newBudget(w.run.Ceiling - w.run.Spent)
 	for _, stage := range []struct {
 		name string
@@ -127,7 +136,9 @@ func (w *worker) proceed(ctx context.Context) error {
 	return w.DB.Tx(ctx, func(tx *store.Tx) error { return w.finish(ctx, tx, w.run, status, reason) })
 }
 
+// The stages that a running run shows.
 const (
+	StageQueued  = "queued" // no worker has taken it up yet
 	stageFinding = "finding sources"
 	stageReading = "reading sources"
 )

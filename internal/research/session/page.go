@@ -46,33 +46,47 @@ var compressors = sync.Pool{New: func() any {
 	return compressor
 }}
 
+func deflate(body []byte) []byte {
+	var deflated bytes.Buffer
+	compressor := compressors.Get().(*flate.Writer)
+	defer compressors.Put(compressor)
+	compressor.Reset(&deflated)
+	_, _ = compressor.Write(body) // writing to memory cannot fail
+	_ = compressor.Close()
+	return deflated.Bytes()
+}
+
 // PagesOf gives the stored form of doc, in a list that is empty if doc is nil.
 func PagesOf(aim int, doc *crawl.Document) []Page {
 	if doc == nil {
 		return nil
 	}
-	var deflated bytes.Buffer
-	compressor := compressors.Get().(*flate.Writer)
-	defer compressors.Put(compressor)
-	compressor.Reset(&deflated)
-	_, _ = compressor.Write(doc.Body) // writing to memory cannot fail
-	_ = compressor.Close()
 	return []Page{{
-		aim: aim, Requested: Storable(doc.Requested, MaxURLBytes), deflated: deflated.Bytes(), fetchedAt: store.At(doc.FetchedAt),
+		aim: aim, Requested: Storable(doc.Requested, MaxURLBytes), deflated: deflate(doc.Body), fetchedAt: store.At(doc.FetchedAt),
 		Reply: pageReply{doc.URL.String(), doc.Status, replay.KeptHeaders(doc.Header), doc.Rendered},
 	}}
 }
 
-func (p *Page) Document() (*crawl.Document, error) {
+// Copy is the page without its body, which is unpacked only when it is needed: see crawl.Document.Load.
+func (p *Page) Copy() (*crawl.Document, error) {
 	u, err := url.Parse(p.Reply.URL)
 	if err != nil {
 		return nil, err
 	}
-	body, err := io.ReadAll(flate.NewReader(bytes.NewReader(p.deflated)))
 	return &crawl.Document{
-		Page:      extract.Page{URL: u, Header: p.Reply.Header, Body: body, FetchedAt: p.fetchedAt.Time},
+		Page:      extract.Page{URL: u, Header: p.Reply.Header, FetchedAt: p.fetchedAt.Time},
 		Requested: p.Requested, Status: p.Reply.Status, Rendered: p.Reply.Rendered,
-	}, err
+		Stored: func() io.Reader { return flate.NewReader(bytes.NewReader(p.deflated)) },
+	}, nil
+}
+
+// Document is the page with its body. Release it after use.
+func (p *Page) Document(ctx context.Context) (*crawl.Document, error) {
+	doc, err := p.Copy()
+	if err != nil {
+		return nil, err
+	}
+	return doc.Load(ctx)
 }
 
 func WritePages(ctx context.Context, tx *store.Tx, run int64, pages []Page) error {
@@ -81,14 +95,19 @@ func WritePages(ctx context.Context, tx *store.Tx, run int64, pages []Page) erro
 	}, "")
 }
 
-// Lineage gives the runs that hold the pages of r's rows: those that it re-aims, oldest first, and r. It is not whole if one has expired.
+// Lineage gives the runs that hold the pages of r's rows: those whose rows it took over, oldest first, and r.
+// It is not whole if one has expired.
 func Lineage(ctx context.Context, q store.Querier, r *Run) (runs []*Run, whole bool, err error) {
-	for runs = []*Run{r}; r.ReaimOf() != ""; runs = slices.Insert(runs, 0, r) {
-		if r, err = Find(ctx, q, r.Space, r.ReaimOf(), ""); op.CodeOf(err) == op.CodeNotFound {
+	runs = []*Run{r}
+	for r.Parent != "" && !r.Refresh {
+		r, err = Load(ctx, q, r.Space, r.Parent, "")
+		if op.CodeOf(err) == op.CodeNotFound {
 			return runs, false, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, false, err
 		}
+		runs = slices.Insert(runs, 0, r)
 	}
 	return runs, true, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"errand/internal/core/op"
+	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
@@ -59,9 +60,11 @@ func RecipeFor(ctx context.Context, q store.Querier, space op.Space, src Source,
 	return stored.Recipe, nil
 }
 
-// EarlierSources gives the addresses where the space last found lists of entity.
+// EarlierSources gives the addresses where the space last found lists of entity,
+// except those that need another run's credentials.
 func EarlierSources(ctx context.Context, q store.Querier, space op.Space, entity string) ([]string, error) {
 	const limit = 3
 	return store.All(ctx, q, store.Itself[string], `
-		SELECT url FROM recipes WHERE space = $1 AND topic = $2 AND topic <> '' ORDER BY updated_at DESC, id LIMIT $3`, space, TopicOf(entity), limit)
+		SELECT url FROM recipes WHERE space = $1 AND topic = $2 AND topic <> '' AND url NOT LIKE $4 ORDER BY updated_at DESC, id LIMIT $3`,
+		space, TopicOf(entity), limit, "%="+secret.Mask+"%")
 }

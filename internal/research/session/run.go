@@ -50,6 +50,8 @@ type Run struct {
 
 	ID                string
 	Space             op.Space
+	Agent             string // whose key or route started it, if an agent's did
+	SealedCredentials string // see credentials.go
 	Status            Status
 	Ceiling           money.USD
 	Created, Finished store.Time
@@ -113,19 +115,42 @@ type Usage struct {
 }
 
 // RunColumns are the columns that Run.Columns scans.
-const RunColumns = `id, name, space, status, ceiling, parent, series, plan, progress, worker, created_at, finished_at`
+const RunColumns = `id, name, space, status, ceiling, parent, series, plan, progress, worker, created_at, finished_at, agent, credentials`
 
 func (r *Run) Columns() []any {
-	return []any{&r.Number, &r.ID, &r.Space, &r.Status, &r.Ceiling, &r.ParentNumber, &r.Series, store.JSON(&r.Plan), store.JSON(&r.Progress), &r.Worker, &r.Created, &r.Finished}
+	return []any{&r.Number, &r.ID, &r.Space, &r.Status, &r.Ceiling, &r.ParentNumber, &r.Series, store.JSON(&r.Plan), store.JSON(&r.Progress), &r.Worker, &r.Created, &r.Finished,
+		&r.Agent, &r.SealedCredentials}
 }
 
-// Find loads a run of the space. lock is "" or a transaction's ForUpdate.
-func Find(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*Run, error) {
+// Find loads a run that the caller may see: a key for one agent sees only that agent's runs.
+// lock is "" or a transaction's ForUpdate.
+func Find(ctx context.Context, q store.Querier, c *op.Caller, id, lock string) (*Run, error) {
+	r, err := Load(ctx, q, c.Space, id, lock)
+	if err == nil && c.Agent != "" && c.Agent != r.Agent {
+		return nil, errNotFound()
+	}
+	return r, err
+}
+
+// Load is Find for the server's own work, which sees every run of a space.
+func Load(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*Run, error) {
 	r, err := store.One(ctx, q, (*Run).Columns, `SELECT `+RunColumns+` FROM runs WHERE name = $1 AND space = $2 AND status <> $3`+lock, id, space, Expired)
 	if errors.Is(err, store.ErrNoRows) {
-		return nil, op.NotFound("Session not found")
+		return nil, errNotFound()
 	}
 	return &r, err
+}
+
+func errNotFound() error { return op.NotFound("Session not found") }
+
+// Insert stores a new run, and gives it its number.
+func (r *Run) Insert(ctx context.Context, tx *store.Tx) (err error) {
+	r.Number, err = store.Value[int64](ctx, tx, `
+		INSERT INTO runs (name, space, status, ceiling, parent, series, plan, progress, worker, created_at, touched_at, finished_at, agent, credentials)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $9, $10, $11, $12) RETURNING id`,
+		r.ID, r.Space, r.Status, r.Ceiling, r.ParentNumber, r.Series, store.JSON(&r.Plan), store.JSON(&r.Progress), r.Created, r.Finished,
+		r.Agent, r.SealedCredentials)
+	return err
 }
 
 // Save stores the run's progress and status, unless it has ended or passed to another worker.
@@ -175,8 +200,8 @@ func (r *Run) Unread() (count int) {
 }
 
 // FindFinished is Find for a run that can be built on: one that has ended and did not abstain.
-func FindFinished(ctx context.Context, q store.Querier, space op.Space, id, lock string) (*Run, error) {
-	r, err := Find(ctx, q, space, id, lock)
+func FindFinished(ctx context.Context, q store.Querier, c *op.Caller, id, lock string) (*Run, error) {
+	r, err := Find(ctx, q, c, id, lock)
 	switch {
 	case err != nil:
 		return nil, err
@@ -192,4 +217,12 @@ func FindFinished(ctx context.Context, q store.Querier, space op.Space, id, lock
 func New(space op.Space, prefix string, ceiling money.USD, p Plan) *Run {
 	id := op.NewID(prefix)
 	return &Run{ID: id, Series: id, Space: space, Status: Running, Ceiling: ceiling, Created: store.Now(), Plan: p}
+}
+
+// Child makes a run that builds on r, and may use its credentials.
+func (r *Run) Child(prefix string, ceiling money.USD, p Plan) *Run {
+	p.Parent = r.ID
+	child := New(r.Space, prefix, ceiling, p)
+	child.ParentNumber, child.Agent, child.SealedCredentials = r.Number, r.Agent, r.SealedCredentials
+	return child
 }

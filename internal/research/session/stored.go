@@ -43,8 +43,9 @@ func (s *StoredRow) columns() []any {
 // BaseID is the id before a run's first stored row.
 func BaseID(run int64) int64 { return run << 32 }
 
-func NewStoredRow(source int, row *Row, rank float64) (*StoredRow, error) {
-	s := &StoredRow{Source: source, Identity: row.ID, Fingerprint: crawl.Fingerprint(row.Row), Rank: rank}
+// NewStoredRow makes the stored form of a row. numbering is its source's, as in crawl.Cursor.
+func NewStoredRow(source int, row *Row, rank float64, numbering ...string) (*StoredRow, error) {
+	s := &StoredRow{Source: source, Identity: row.ID, Fingerprint: crawl.Fingerprint(row.Row, numbering...), Rank: rank}
 	return s, s.Set(row)
 }
 
