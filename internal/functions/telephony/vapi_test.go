@@ -36,14 +36,15 @@ func TestVapiControlsACallThatTwilioDoesNotCarry(t *testing.T) {
 	twilio.connect(s.Client)
 	hook := strings.TrimSuffix(voiceAgent(s.Client, "").MCPPath, "mcp") + "webhooks/vapi"
 	control, commands := recorder(t)
-	over := func(provider string) string {
-		return fmt.Sprintf(`"transport": {"provider": %q, "callSid": %q}, "monitor": {"controlUrl": %q}`, provider, inboundCall, control+"/control")
+	over := func(provider, sid string) string {
+		return fmt.Sprintf(`"transport": {"provider": %q, "callSid": %q}, "monitor": {"controlUrl": %q}`, provider, sid, control+"/control")
 	}
+	arguments := map[string]string{"transfer_call": `{}`, "end_call": `{"reason": "done"}`}
 	for tool, want := range map[string]string{
 		"transfer_call": `{"type":"transfer","destination":{"type":"number","number":"+12025550199"}}`,
 		"end_call":      `{"type":"end-call"}`,
 	} {
-		result := s.Post(hook, vapiMessage(over("vapi.sip"), tool, `{}`, "")).OK().Get("results.0")
+		result := s.Post(hook, vapiMessage(over("vapi.sip", tool), tool, arguments[tool], "")).OK().Get("results.0")
 		if !strings.Contains(result.Get("result").Str, `"done":true`) {
 			t.Fatalf("%s answered %s", tool, result.Raw)
 		}
@@ -53,9 +54,9 @@ func TestVapiControlsACallThatTwilioDoesNotCarry(t *testing.T) {
 	}
 	twilio.did(t)
 
-	s.Post(hook, vapiMessage(over("twilio"), "end_call", `{}`, "")).OK()
+	s.Post(hook, vapiMessage(over("twilio", inboundCall), "end_call", arguments["end_call"], "")).OK()
 	twilio.did(t, "Calls/"+inboundCall+".json map[Status:[completed]]")
-	s.Post(hook, vapiMessage(`"type": "inboundPhoneCall"`, "end_call", `{}`, fmt.Sprintf(`"artifact": {"variableValues": {"vapi_control_url": %q}},`, control))).OK()
+	s.Post(hook, vapiMessage(`"type": "inboundPhoneCall"`, "end_call", arguments["end_call"], fmt.Sprintf(`"artifact": {"variableValues": {"vapi_control_url": %q}},`, control))).OK()
 	if len(commands) > 0 {
 		t.Errorf("Vapi was also sent %s", <-commands)
 	}
