@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -16,10 +18,12 @@ import (
 )
 
 type agentsCmd struct {
-	List   agentsListCmd   `cmd:"" help:"List the agents."`
-	Export agentsExportCmd `cmd:"" help:"Print an agent as a file for version control, without its credentials."`
-	Apply  agentsApplyCmd  `cmd:"" help:"Make or change the agent that a file names, so that it matches the file."`
-	Delete agentsDeleteCmd `cmd:"" help:"Delete an agent."`
+	List     agentsListCmd     `cmd:"" help:"List the agents."`
+	Export   agentsExportCmd   `cmd:"" help:"Print an agent as a file for version control, without its credentials."`
+	Apply    agentsApplyCmd    `cmd:"" help:"Make or change the agent that a file names, so that it matches the file."`
+	Versions agentsVersionsCmd `cmd:"" help:"List who changed an agent, and what."`
+	Restore  agentsRestoreCmd  `cmd:"" help:"Bring back an earlier version of an agent."`
+	Delete   agentsDeleteCmd   `cmd:"" help:"Delete an agent, and revoke its keys."`
 }
 
 type agentsListCmd struct{ stored }
@@ -130,20 +134,67 @@ func (c *agentsApplyCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
+	edit.DryRun = c.DryRun
 	var applied agent.Agent
-	switch {
-	case c.DryRun:
-		_, err = fmt.Println(cmp.Or(strings.Join(file.Changes(present), "\n"), "no change"))
-		return err
-	case ref.ID == "":
+	if ref.ID == "" {
 		applied, err = do[agent.Agent](ctx, console, "create_agent", edit)
-	default:
+	} else {
 		applied, err = do[agent.Agent](ctx, console, "update_agent", agent.Update{Ref: ref, Edit: edit})
 	}
 	if err != nil {
 		return err
 	}
 	warn(applied.Warnings)
+	if c.DryRun {
+		printChanges(os.Stdout, applied.Changes)
+		return nil
+	}
 	_, err = fmt.Println(applied.ID)
 	return err
+}
+
+func printChanges(w io.Writer, changes []agent.Change) {
+	if len(changes) == 0 {
+		fmt.Fprintln(w, "no change")
+	}
+	for _, change := range changes {
+		for line := range strings.SplitSeq(change.String(), "\n") {
+			fmt.Fprintln(w, printable(line))
+		}
+	}
+}
+
+type agentsVersionsCmd struct {
+	oneAgent
+	Limit int `default:"20" help:"How many versions to list."`
+}
+
+func (c *agentsVersionsCmd) Run(ctx context.Context) error {
+	return c.with(ctx, func(console console, ref agent.Ref) error {
+		page, err := do[agent.Versions](ctx, console, "list_agent_versions", agent.VersionsQuery{Ref: ref, Paging: op.Paging{Limit: c.Limit}})
+		for _, v := range page.Versions {
+			fmt.Printf("version %d, %s, by %s\n", v.Version, v.CreatedAt.Format(time.RFC3339), printable(cmp.Or(v.Actor, "(not recorded)")))
+			printChanges(os.Stdout, v.Changes)
+			fmt.Println()
+		}
+		return err
+	})
+}
+
+type agentsRestoreCmd struct {
+	oneAgent
+	Version     int64 `arg:"" help:"A version from errand agents versions."`
+	RemoveGates bool  `help:"Also take needs_approval off the tools that did not have it in that version."`
+	DryRun      bool  `help:"List what would change, and save nothing."`
+}
+
+func (c *agentsRestoreCmd) Run(ctx context.Context) error {
+	return c.with(ctx, func(console console, ref agent.Ref) error {
+		restored, err := do[agent.Agent](ctx, console, "restore_agent_version", agent.Restore{Ref: ref, Version: c.Version, RemoveGates: c.RemoveGates, DryRun: c.DryRun})
+		if err == nil {
+			warn(restored.Warnings)
+			printChanges(os.Stdout, restored.Changes)
+		}
+		return err
+	})
 }

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -21,8 +23,10 @@ import (
 type functionsAddCmd struct {
 	oneAgent
 	File    string `arg:"" default:"-" help:"A file with a cURL command, an OpenAPI document or functions as JSON; or the command itself. Default: standard input."`
-	Replace bool   `help:"Replace functions of the same names."`
-	DryRun  bool   `help:"Print the functions, with credentials masked, and save nothing."`
+	Replace bool   `help:"Replace functions of the same names. They keep the settings that the new source does not give."`
+	DryRun  bool   `help:"Print the functions, with credentials masked, list what would change, and save nothing."`
+
+	NeedsApproval *bool `negatable:"" help:"Hold each call until a person approves it, or stop doing so. Default: as it is."`
 
 	Name        string            `group:"cURL" help:"The function's name. Default: from its method and path."`
 	Description string            `group:"cURL" help:"When a model should call it."`
@@ -49,11 +53,8 @@ func (c *functionsAddCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if c.DryRun {
-		for i, f := range functions {
-			functions[i] = f.Masked()
-		}
-		return printIndented(functions)
+	if err := c.setGates(functions); err != nil {
+		return err
 	}
 	saved, err := c.save(ctx, console, functions)
 	if op.CodeOf(err) == op.CodeConflict && !c.Replace {
@@ -63,10 +64,35 @@ func (c *functionsAddCmd) Run(ctx context.Context) error {
 		return err
 	}
 	warn(saved.Warnings)
+	if c.DryRun {
+		printChanges(os.Stderr, saved.Changes)
+		return printIndented(slices.DeleteFunc([]request.Function(saved.ToolsConfig.APITools), func(f request.Function) bool {
+			return !slices.ContainsFunc(functions, func(added request.Function) bool { return added.Name == f.Name })
+		}))
+	}
 	for _, f := range functions {
 		fmt.Println(f.Name)
 	}
 	fmt.Fprintf(os.Stderr, "The agent %q has its tools at %s\n", saved.Name, saved.MCPURL)
+	return nil
+}
+
+// setGates writes the flag into each function, where even false must be spelt out to count.
+func (c *functionsAddCmd) setGates(functions []request.Function) error {
+	if c.NeedsApproval == nil {
+		return nil
+	}
+	for i, f := range functions {
+		tool, toolErr := op.Marshal(f.Tool)
+		written, valueErr := op.Marshal(f.Value)
+		value := request.Members(written)
+		value.Set("needs_approval", strconv.AppendBool(nil, *c.NeedsApproval))
+		var err error
+		functions[i], err = request.ParsePair(tool, value.JSON(), f.Name, f.Name)
+		if err := cmp.Or(toolErr, valueErr, err); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
@@ -176,9 +202,9 @@ func (c *functionsAddCmd) save(ctx context.Context, console console, functions [
 		if err != nil {
 			return agent.Agent{}, err
 		}
-		return do[agent.Agent](ctx, console, "create_agent", agent.Edit{Name: c.Agent, ToolsConfig: agent.ToolsEdit{APITools: apiTools}})
+		return do[agent.Agent](ctx, console, "create_agent", agent.Edit{Name: c.Agent, ToolsConfig: agent.ToolsEdit{APITools: apiTools}, DryRun: c.DryRun})
 	}
-	save := agent.SaveFunctions{Ref: ref, Replace: c.Replace, Functions: make([]json.RawMessage, len(functions))}
+	save := agent.SaveFunctions{Ref: ref, Replace: c.Replace, DryRun: c.DryRun, Functions: make([]json.RawMessage, len(functions))}
 	for i := 0; i < len(functions) && err == nil; i++ {
 		save.Functions[i], err = op.Marshal(functions[i])
 	}

@@ -31,7 +31,7 @@ func (a *App) wireFunctions(context.Context) error {
 	}
 	a.Agents = &agent.Service{
 		DB: a.DB, Box: a.Box, Gate: a.Gate, Egress: a.Egress, Effects: effects,
-		Telephony: a.Telephony, Approvals: a.Approvals, Resolve: a.Access.Resolve, PublicURL: a.Config.PublicURL,
+		Telephony: a.Telephony, Approvals: a.Approvals, Access: a.Access, PublicURL: a.Config.PublicURL,
 	}
 	a.Gate.Add(importer.Ops()...)
 	a.Gate.Add(a.Agents.Ops()...)
@@ -45,6 +45,6 @@ func (a *App) wireFunctions(context.Context) error {
 	return nil
 }
 
-func functionSteps(boxOpener) store.GoSteps {
-	return store.GoSteps{}
+func functionSteps(openBox boxOpener) store.GoSteps {
+	return agent.UpgradeSteps(agent.OpenBox(openBox))
 }

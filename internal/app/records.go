@@ -23,6 +23,7 @@ func (a *App) wireRecords(context.Context) error {
 	a.Records = records.New(a.DB, a.Approvals)
 	a.Gate.Add(a.Records.Ops()...)
 	a.Gate.Add(a.Approvals.Ops()...)
+	a.Jobs.Every(time.Minute, "fail unfinished cards", a.Approvals.FailUnfinished)
 	a.Jobs.Every(time.Minute, "sweep abandoned imports", a.Records.SweepAbandoned)
 	return nil
 }

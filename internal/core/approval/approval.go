@@ -6,7 +6,6 @@ package approval
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -39,6 +38,9 @@ type Proposal struct {
 	// Items are what the approver sees; Payload is for the Kind alone.
 	Items   []Item
 	Payload json.RawMessage
+	// Key is equal for proposals that are the same, and so share a pending card.
+	// Left empty, those are one caller's proposals with the same Items and Payload.
+	Key string
 }
 
 // A Receipt answers a proposal.
@@ -75,46 +77,6 @@ func (s *Service) Register(kind Kind) {
 	s.kinds[kind.Name] = kind
 }
 
-// Propose stores a pending card. The caller has checked that c may ask for it.
-func (s *Service) Propose(ctx context.Context, c *op.Caller, p Proposal) (Receipt, error) {
-	if _, ok := s.kinds[p.Kind]; !ok {
-		return Receipt{}, fmt.Errorf("no kind of card is named %q", p.Kind)
-	}
-	if len(p.Items) > MaxItems {
-		return Receipt{}, op.TooLarge("A card holds at most %d changes, not %d", MaxItems, len(p.Items))
-	}
-	var warnings []string
-	for _, item := range p.Items {
-		warnings = append(warnings, item.Warnings...)
-	}
-	card := Card{
-		Kind: p.Kind, Status: Pending, Summary: p.Summary, Reason: p.Reason, ProposedBy: c.Name, Proposer: c.Identity,
-		Total: len(p.Items), Warnings: len(warnings), CreatedAt: store.Now(), ExpiresAt: store.In(s.TTL),
-	}
-	err := s.DB.Tx(ctx, func(tx *store.Tx) error {
-		waiting, err := store.Value[int](ctx, tx,
-			`SELECT count(*) FROM approvals WHERE space = $1 AND status = 'pending' AND expires_at > $2`, c.Space, card.CreatedAt)
-		if err != nil {
-			return err
-		}
-		if waiting >= MaxPending {
-			return op.Conflict("%d cards are waiting for a decision, which is the limit", waiting)
-		}
-		card.ID, err = store.Value[int64](ctx, tx, `
-			INSERT INTO approvals (space, kind, status, scopes, summary, reason, proposer, member, key_id, total, warnings, created_at, expires_at, items, payload)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id`,
-			c.Space, p.Kind, Pending, p.Scopes.String(), p.Summary, p.Reason, c.Name, c.Member, c.Key, card.Total, card.Warnings,
-			card.CreatedAt, card.ExpiresAt, store.JSON(&p.Items), string(p.Payload))
-		if err != nil {
-			return err
-		}
-		s.complete(&card)
-		return s.Webhooks.Announce(ctx, tx, c.Space, webhook.Event{Type: webhook.ApprovalCreated, Data: card})
-	})
-	const shown = 10
-	return Receipt{ApprovalID: card.ID, Status: Pending, ApprovalURL: card.URL, Warnings: warnings[:min(len(warnings), shown)]}, err
-}
-
 // Ops declares the operations on cards.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
@@ -122,7 +84,7 @@ func (s *Service) Ops() []*op.Op {
 			Name: "get_approval", Route: "GET /approvals/{approval_id}", Tool: true, Provenance: op.CRMRecord,
 			Description: "Read a proposal's card: its changes, and its status (pending, approved, rejected, expired, stale or failed).",
 			Scopes:      op.ChangesPropose, ReadOnly: true, Idempotent: true,
-		}, s.get),
+		}, s.Get),
 		op.Declare(op.Spec{
 			Name: "list_approvals", Route: "GET /approvals",
 			Description: "List cards, newest first, without their changes.",

@@ -37,13 +37,14 @@ type Card struct {
 	Summary    string     `json:"summary"`
 	Reason     string     `json:"reason"`
 	ProposedBy string     `json:"proposer"`
+	Agent      string     `json:"agent_id,omitempty" jsonschema:"The agent that proposed it, if one did."`
 	URL        string     `json:"approval_url"`
 	CreatedAt  store.Time `json:"created_at"`
 	ExpiresAt  store.Time `json:"expires_at"`
 	DecidedAt  store.Time `json:"decided_at,omitzero"`
 	DecidedBy  string     `json:"decided_by,omitempty"`
 	Note       string     `json:"note,omitempty" jsonschema:"What the person who decided wrote."`
-	Problem    string     `json:"problem,omitempty" jsonschema:"Why the card is stale or failed."`
+	Problem    string     `json:"problem,omitempty" jsonschema:"Why the card is stale or failed, or that its call has not finished."`
 	Warnings   int        `json:"warning_count"`
 
 	Result json.RawMessage `json:"result,omitempty"`
@@ -73,12 +74,12 @@ type Item struct {
 }
 
 const headColumns = `id, space, kind, status, scopes, summary, reason, proposer, member, key_id, total, warnings,
-	created_at, expires_at, decided_at, decided_by, note, problem`
+	created_at, expires_at, decided_at, decided_by, note, problem, agent`
 
 func (c *Card) head() []any {
 	return []any{
 		&c.ID, &c.Proposer.Space, &c.Kind, &c.Status, &c.scopes, &c.Summary, &c.Reason, &c.ProposedBy, &c.Proposer.Member, &c.Proposer.Key,
-		&c.Total, &c.Warnings, &c.CreatedAt, &c.ExpiresAt, &c.DecidedAt, &c.DecidedBy, &c.Note, &c.Problem,
+		&c.Total, &c.Warnings, &c.CreatedAt, &c.ExpiresAt, &c.DecidedAt, &c.DecidedBy, &c.Note, &c.Problem, &c.Agent,
 	}
 }
 
@@ -94,10 +95,10 @@ func (s *Service) complete(card *Card) {
 	}
 }
 
-// load reads a card that c may see. Lock is empty or Tx.ForUpdate.
+// load reads a card that c may see: for an agent's key, only one that its agent made. Lock is empty or Tx.ForUpdate.
 func (s *Service) load(ctx context.Context, q store.Querier, c *op.Caller, id int64, lock string) (Card, error) {
 	card, err := store.One(ctx, q, (*Card).whole,
-		`SELECT `+headColumns+`, result, items, payload FROM approvals WHERE space = $1 AND id = $2`+lock, c.Space, id)
+		`SELECT `+headColumns+`, result, items, payload FROM approvals WHERE space = $1 AND id = $2 AND $3 IN ('', agent)`+lock, c.Space, id, c.Agent)
 	if errors.Is(err, store.ErrNoRows) {
 		return Card{}, op.NotFound("No card has the id %d", id)
 	}
@@ -115,7 +116,8 @@ type GetInput struct {
 	Full   bool   `json:"full,omitempty" rest:"only" jsonschema:"Return every change, uncut."`
 }
 
-func (s *Service) get(ctx context.Context, c *op.Caller, in GetInput) (Card, error) {
+// Get reads a card.
+func (s *Service) Get(ctx context.Context, c *op.Caller, in GetInput) (Card, error) {
 	card, err := s.load(ctx, s.DB, c, in.ID, "")
 	if err != nil {
 		return Card{}, err

@@ -2,9 +2,7 @@ package approval
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 
 	"errand/internal/core/op"
@@ -30,6 +28,9 @@ func (s *Service) approve(ctx context.Context, c *op.Caller, in ApproveInput) (C
 		if !ok {
 			return fmt.Errorf("no kind of card is named %q", card.Kind)
 		}
+		if kind.Run != nil {
+			card.Problem = unfinished
+		}
 		if err := card.skip(in.Skip); err != nil || kind.Apply == nil {
 			return err
 		}
@@ -39,8 +40,7 @@ func (s *Service) approve(ctx context.Context, c *op.Caller, in ApproveInput) (C
 		return err
 	})
 	if stale != nil {
-		_, err := s.DB.Exec(ctx, `UPDATE approvals SET status = $1, problem = $2 WHERE id = $3 AND status = 'pending'`, Stale, stale.Error(), in.ID)
-		if err != nil {
+		if err := setStale(ctx, s.DB, in.ID, stale); err != nil {
 			return Card{}, err
 		}
 		return Card{}, refusal(Stale, stale.Error())
@@ -100,22 +100,6 @@ func (c *Card) skip(indexes []int) error {
 		return op.Invalid("skip leaves nothing to approve; reject the card instead")
 	}
 	return nil
-}
-
-func (s *Service) run(ctx context.Context, card *Card) (err error) {
-	run := s.kinds[card.Kind].Run
-	if run == nil {
-		return nil
-	}
-	if card.Result, err = run(ctx, card); err != nil {
-		card.Status, card.Problem = Failed, "Something went wrong on the server; its log has the cause"
-		if public, ok := errors.AsType[*op.Error](err); ok {
-			card.Problem = public.Message
-		} else {
-			slog.ErrorContext(ctx, "an approved card failed", "approval_id", card.ID, "error", err)
-		}
-	}
-	return card.save(ctx, s.DB)
 }
 
 func (c *Card) save(ctx context.Context, q store.Querier) error {

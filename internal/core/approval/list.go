@@ -45,7 +45,7 @@ func (s *Service) list(ctx context.Context, c *op.Caller, in ListInput) (list Li
 // visible selects the cards of a status, or of any, that c may read.
 func visible(ctx context.Context, tx *store.Tx, c *op.Caller, status Status) (string, store.Args, error) {
 	var args store.Args
-	where := []string{`space = ` + args.Add(c.Space)}
+	where := []string{`space = ` + args.Add(c.Space) + args.AndEqual("agent", c.Agent)}
 	switch status {
 	case "":
 	case Pending:

@@ -43,6 +43,9 @@ type Log struct {
 	behind  bool
 }
 
+// RecordAhead stores the entry of a call that is still running.
+func (l *Log) RecordAhead(ctx context.Context, e op.Event) { l.Record(ctx, e) }
+
 // New makes the log. Flush it before closing the database.
 func New(db *store.DB, settings Settings) *Log { return &Log{db: db, settings: settings} }
 
@@ -130,14 +133,36 @@ func (l *Log) store(batch []op.Event) error {
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	return l.db.Tx(ctx, func(tx *store.Tx) error {
-		const into = "audit (space, at, request_id, operation, via, member, key_id, actor, subject, outcome, writes, took_us)"
-		return store.Insert(ctx, tx, into, batch, func(e op.Event) []any {
+		const into = "audit (space, at, request_id, operation, via, member, key_id, actor, subject, outcome, writes, took_us, message, dry_run)"
+		err := store.Insert(ctx, tx, into, batch, func(e op.Event) []any {
 			return []any{
 				int64(e.Space), e.At.UnixMilli(), e.RequestID, e.Name, string(e.Via), e.Member, e.Key,
-				e.Actor, e.Subject, e.Outcome(), e.Durable, e.Took.Microseconds(),
+				e.Actor, e.Subject, e.Outcome(), e.Durable, e.Took.Microseconds(), e.Message, e.DryRun,
 			}
 		}, "")
+		if err != nil {
+			return err
+		}
+		return dropSuperseded(ctx, tx, batch)
 	})
+}
+
+// dropSuperseded deletes the unfinished entry of each call that has now finished.
+func dropSuperseded(ctx context.Context, tx *store.Tx, batch []op.Event) error {
+	for _, e := range batch {
+		if !e.Supersedes {
+			continue
+		}
+		// "outcome <> 'ok'" lets the query use the index of failures. One request may hold several calls.
+		_, err := tx.Exec(ctx, `
+			DELETE FROM audit WHERE id = (
+				SELECT id FROM audit WHERE space = $1 AND outcome <> 'ok' AND outcome = $2 AND request_id = $3 AND operation = $4 ORDER BY id DESC LIMIT 1)`,
+			e.Space, op.Unfinished, e.RequestID, e.Name)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Purge deletes the entries that are past their retention.

@@ -18,12 +18,14 @@ type Entry struct {
 	Member    int64      `json:"member_id"`
 	Key       int64      `json:"key_id,omitempty"`
 	Subject   string     `json:"subject,omitempty" jsonschema:"The id of what the call was about."`
-	Outcome   string     `json:"outcome" jsonschema:"ok, or the error's code."`
+	Outcome   string     `json:"outcome" jsonschema:"ok, the error's code, or unfinished for a call that is running or was cut off."`
+	Message   string     `json:"message,omitempty" jsonschema:"Why it failed, without the values that the caller sent."`
+	DryRun    bool       `json:"dry_run,omitempty" jsonschema:"The call was asked to change nothing."`
 	Took      float64    `json:"duration_ms"`
 }
 
 func (e *Entry) columns() []any {
-	return []any{&e.ID, &e.At, &e.RequestID, &e.Operation, &e.Via, &e.Actor, &e.Member, &e.Key, &e.Subject, &e.Outcome, &e.Took}
+	return []any{&e.ID, &e.At, &e.RequestID, &e.Operation, &e.Via, &e.Actor, &e.Member, &e.Key, &e.Subject, &e.Outcome, &e.Message, &e.DryRun, &e.Took}
 }
 
 // Query picks entries. Every condition given must hold.
@@ -85,7 +87,7 @@ func (l *Log) list(ctx context.Context, c *op.Caller, in Query) (out Entries, er
 		var args store.Args
 		where := "space = " + args.Add(c.Space) + " AND id < " + args.Add(below) + in.conditions(&args)
 		return store.All(ctx, l.db, (*Entry).columns, `
-			SELECT id, at, request_id, operation, via, actor, member, key_id, subject, outcome, took_us / 1000.0
+			SELECT id, at, request_id, operation, via, actor, member, key_id, subject, outcome, message, dry_run, took_us / 1000.0
 			FROM audit WHERE `+where+` ORDER BY id DESC LIMIT `+args.Add(limit), args...)
 	})
 	return out, err

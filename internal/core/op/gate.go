@@ -1,17 +1,14 @@
 package op
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"runtime/debug"
-	"strings"
 	"time"
 
-	"errand/internal/base/fit"
 	"errand/internal/base/memory"
 )
 
@@ -54,6 +51,7 @@ func (g *Gate) Find(name string) *Op { return g.byName[name] }
 // Call authorizes, validates, runs and audits one call.
 func (g *Gate) Call(ctx context.Context, o *Op, r *Request) (any, *Error) {
 	started := time.Now()
+	r.audit = auditing{gate: g, name: o.Name, started: started}
 	var out any
 	var failure *Error
 	ran, err := false, o.Authorize(r)
@@ -190,24 +188,4 @@ func (r *Request) id() string {
 		r.ID = NewID("req")
 	}
 	return r.ID
-}
-
-func (g *Gate) record(ctx context.Context, name string, r *Request, started time.Time, failure *Error, durable bool) {
-	c := cmp.Or(r.concerns, r.Caller)
-	event := Event{
-		Identity: c.Identity, RequestID: r.id(), At: started, Took: time.Since(started),
-		Name: label(name), Actor: c.Name, Via: r.Via, Subject: label(cmp.Or(r.subject, r.Agent)), Durable: durable,
-	}
-	if failure != nil {
-		event.Code = failure.Code
-	}
-	for _, recorder := range g.Recorders {
-		recorder.Record(ctx, event)
-	}
-}
-
-// label makes a caller's text short, and safe to store on either engine.
-func label(text string) string {
-	text, _ = fit.Bytes(text, 128)
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "")
 }

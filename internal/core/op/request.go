@@ -1,13 +1,11 @@
 package op
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
 	"net/url"
 	"strings"
-	"time"
 )
 
 // Via is the interface that a call came through.
@@ -42,6 +40,7 @@ type Request struct {
 
 	subject  string
 	concerns *Caller
+	audit    auditing
 }
 
 type requestKey struct{}
@@ -61,27 +60,3 @@ func Attribute(ctx context.Context, c *Caller) {
 
 // NewID makes an identifier of 100 random bits, such as sess_4f7k2m….
 func NewID(prefix string) string { return prefix + "_" + strings.ToLower(rand.Text()[:20]) }
-
-// Event is the record of one call. It holds no arguments, which may be secret.
-type Event struct {
-	Identity
-	RequestID string
-	At        time.Time
-	Took      time.Duration
-	Name      string
-	Actor     string
-	Via       Via
-	Subject   string
-	// Code is empty on success.
-	Code Code
-	// Durable asks for the event to be stored before the call is answered.
-	Durable bool
-}
-
-// Recorder is told of every call, refused ones included.
-type Recorder interface {
-	Record(context.Context, Event)
-}
-
-// Outcome is "ok", or the code of the failure.
-func (e Event) Outcome() string { return cmp.Or(string(e.Code), "ok") }

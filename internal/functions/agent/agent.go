@@ -4,8 +4,7 @@
 package agent
 
 import (
-	"context"
-
+	"errand/internal/core/access"
 	"errand/internal/core/approval"
 	"errand/internal/core/egress"
 	"errand/internal/core/once"
@@ -25,8 +24,7 @@ type Service struct {
 	Effects   once.Effects
 	Telephony *telephony.Service
 	Approvals *approval.Service
-	// Resolve gives what a stored identity may do now.
-	Resolve   func(context.Context, op.Identity) (*op.Caller, error)
+	Access    *access.Service
 	PublicURL string
 
 	cache cache
@@ -51,6 +49,7 @@ type Agent struct {
 	ToolsConfig  ToolsConfig `json:"tools_config"`
 	RetellAPIKey string      `json:"retell_api_key,omitempty"`
 	Warnings     []string    `json:"warnings,omitempty" jsonschema:"After a change: what is allowed but probably not meant."`
+	Changes      []Change    `json:"changes,omitempty" jsonschema:"After a change: what differs, field by field."`
 }
 
 func (a Agent) AuditSubject() string { return a.ID }
@@ -122,7 +121,7 @@ func (s *Service) Ops() []*op.Op {
 		}, s.update),
 		op.Declare(op.Spec{
 			Name: "delete_agent", Route: "DELETE /agents/{agent_id}", Status: 204, Scopes: op.AgentsManage, Destructive: true,
-			Description: "Delete an agent and its credentials.",
+			Description: "Delete an agent with its credentials and its versions, and revoke its keys.",
 		}, s.delete),
 		op.Declare(op.Spec{
 			Name: "save_functions", Route: "POST /agents/{agent_id}/functions", Scopes: op.AgentsManage, MaxBody: MaxBody,
@@ -132,6 +131,14 @@ func (s *Service) Ops() []*op.Op {
 			Name: "remove_function", Route: "DELETE /agents/{agent_id}/functions/{name}", Scopes: op.AgentsManage, Destructive: true,
 			Description: "Remove one function from an agent.",
 		}, s.removeFunction),
+		op.Declare(op.Spec{
+			Name: "list_agent_versions", Route: "GET /agents/{agent_id}/versions", Scopes: op.AgentsView, ReadOnly: true,
+			Description: "List an agent's versions, newest first: who changed what, field by field.",
+		}, s.listVersions),
+		op.Declare(op.Spec{
+			Name: "restore_agent_version", Route: "POST /agents/{agent_id}/versions/{version}/restore", Scopes: op.AgentsManage,
+			Description: "Save an earlier version of an agent, with the credentials that it had, as the newest.",
+		}, s.restoreVersion),
 		op.Declare(op.Spec{
 			Name: "export_agent", Route: "GET /agents/{agent_id}/export", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "Write an agent as a file for version control, with a variable's name in place of each credential.",

@@ -1,10 +1,12 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"errand/internal/base/fit"
 	"errand/internal/core/approval"
@@ -44,7 +46,7 @@ func (s *Service) CardKind() approval.Kind {
 }
 
 // propose answers a call with a card in place of the API's reply.
-func (s *Service) propose(ctx context.Context, r *op.Request, f *request.Compiled) (reply request.Reply, err error) {
+func (s *Service) propose(ctx context.Context, r *op.Request, a *saved, f *request.Compiled) (reply request.Reply, err error) {
 	shown, err := f.Show(r.Input, r.Variables)
 	if err != nil {
 		return reply, invalid(err)
@@ -62,7 +64,7 @@ func (s *Service) propose(ctx context.Context, r *op.Request, f *request.Compile
 		sent["body"] = shown.Body
 	}
 	receipt, err := s.Approvals.Propose(ctx, r.Caller, approval.Proposal{
-		Kind: cardKind, Scopes: op.FunctionsRun, Summary: "Call " + f.Name,
+		Kind: cardKind, Scopes: op.FunctionsRun, Summary: "Call " + f.Name, Key: a.keyOf(call),
 		Reason:  "This function is marked as needing approval. Nothing has been sent.",
 		Items:   []approval.Item{{Action: "call", Object: "function", Title: f.Name, After: sent}},
 		Payload: request.String(s.Box.Seal(plain, cardKind)),
@@ -76,32 +78,67 @@ func (s *Service) propose(ctx context.Context, r *op.Request, f *request.Compile
 	return reply, err
 }
 
-// held opens a card's call. It is a conflict if the function is no longer the one that the card shows.
-func (s *Service) held(ctx context.Context, q store.Querier, card *approval.Card) (call heldCall, f request.Function, err error) {
+// keyOf is the same for calls that would do the same. Of the call variables, only those that the function names count.
+func (a *saved) keyOf(call heldCall) string {
+	var used request.Object
+	if i := a.indexOf(call.Name); i >= 0 {
+		function, _ := op.Marshal(a.APITools[i]) // it was read from JSON
+		used = slices.DeleteFunc(request.Members(call.Context), func(m request.Member) bool { return !bytes.Contains(function, []byte(m.Name)) })
+	}
+	return fmt.Sprintf("%s %s %s %s", call.Name, call.Request, canonical(request.Members(call.Arguments).JSON()), canonical(used.JSON()))
+}
+
+func (s *Service) openCall(card *approval.Card) (call heldCall, err error) {
 	var sealed string
 	if err := json.Unmarshal(card.Payload, &sealed); err != nil {
-		return call, f, err
+		return call, err
 	}
-	plain, err := s.Box.Open(sealed, cardKind)
-	if err == nil {
-		err = json.Unmarshal(plain, &call)
+	err = s.open(sealed, cardKind, &call)
+	return call, err
+}
+
+func errAgentDeleted() error { return op.Conflict("The agent has been deleted") }
+
+// check gives a conflict if the call's function is no longer the one that its card shows.
+func (a *saved) check(call heldCall) error {
+	i := a.indexOf(call.Name)
+	if i < 0 {
+		return op.Conflict("The function %s has been deleted", call.Name)
 	}
-	if err != nil {
-		return call, f, err
-	}
-	a, err := s.read(ctx, q, card.Proposer.Space, call.Agent, "")
-	if op.CodeOf(err) == op.CodeNotFound || err == nil && a.indexOf(call.Name) < 0 {
-		return call, f, op.Conflict("The function %s has been deleted", call.Name)
-	}
-	if err != nil {
-		return call, f, err
-	}
-	f = a.APITools[a.indexOf(call.Name)]
-	now, err := fingerprint(f)
+	now, err := fingerprint(a.APITools[i])
 	if err == nil && now != call.Request {
 		err = op.Conflict("The function %s has changed since this call was proposed", call.Name)
 	}
-	return call, f, err
+	return err
+}
+
+// markStale shows at once which of an agent's pending cards its new version has made void.
+func (s *Service) markStale(ctx context.Context, tx *store.Tx, a *saved) error {
+	return s.Approvals.MarkStale(ctx, tx, a.space, a.ID, cardKind, func(card *approval.Card) error {
+		call, err := s.openCall(card)
+		if err != nil {
+			return err
+		}
+		return a.check(call)
+	})
+}
+
+// held opens a card's call, and checks it.
+func (s *Service) held(ctx context.Context, q store.Querier, card *approval.Card) (call heldCall, f request.Function, err error) {
+	if call, err = s.openCall(card); err != nil {
+		return call, f, err
+	}
+	a, err := s.read(ctx, q, card.Proposer.Space, call.Agent, "")
+	if op.CodeOf(err) == op.CodeNotFound {
+		return call, f, errAgentDeleted()
+	}
+	if err != nil {
+		return call, f, err
+	}
+	if err := a.check(call); err != nil {
+		return call, f, err
+	}
+	return call, a.APITools[a.indexOf(call.Name)], nil
 }
 
 func (s *Service) runApproved(ctx context.Context, card *approval.Card) (json.RawMessage, error) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"errand/internal/core/op"
@@ -12,62 +13,87 @@ import (
 // editingFor is how long after a read a key's edit is taken to rest on it.
 const editingFor = time.Hour
 
-// basis is what an edit rests on.
+// basis is what an edit rests on, and how it is to be made.
 type basis struct {
 	// version is 0 when the caller names none.
 	version int64
-	// replaces is set when the edit overwrites what it does not mention.
-	replaces bool
+	// overwrites tells whether the edit would undo another's change. Nil is for an edit that undoes none.
+	overwrites func(Change) bool
+	dryRun     bool
 }
+
+// errDryRun rolls back the transaction of an edit that was only tried.
+var errDryRun = errors.New("dry run")
 
 // change edits the latest version of an agent under a lock, so that no edit overwrites another unseen.
 func (s *Service) change(ctx context.Context, c *op.Caller, id string, on basis, edit func(*saved) ([]string, error)) (Agent, error) {
-	var a *saved
-	var warnings []string
-	err := s.DB.Tx(ctx, func(tx *store.Tx) (err error) {
-		if a, err = s.read(ctx, tx, c.Space, id, tx.ForUpdate()); err != nil {
-			return err
+	return s.save(ctx, c, on.dryRun, edit, func(tx *store.Tx) (*saved, error) {
+		a, err := s.read(ctx, tx, c.Space, id, tx.ForUpdate())
+		if err != nil {
+			return nil, err
 		}
-		if err := on.check(ctx, tx, c, a); err != nil {
-			return err
-		}
-		if warnings, err = edit(a); err != nil {
-			return invalid(err)
-		}
-		if err := s.checkNames(a); err != nil {
-			return err
-		}
-		// A key that was up to date stays so through its own change.
-		_, err = tx.Exec(ctx, `UPDATE agent_reads SET version = version + 1 WHERE agent_id = $1 AND key_id = $2 AND version = $3`, id, c.Key, a.Version)
+		return a, s.checkBasis(ctx, tx, c, a, on)
+	})
+}
+
+// save applies an edit to the agent that start gives, and stores the result as its next version.
+// A dry run does all of that too, so that it fails where the real edit would.
+func (s *Service) save(ctx context.Context, c *op.Caller, dryRun bool, edit func(*saved) ([]string, error), start func(*store.Tx) (*saved, error)) (shown Agent, err error) {
+	err = s.DB.Tx(ctx, func(tx *store.Tx) error {
+		before, err := start(tx)
 		if err != nil {
 			return err
 		}
-		return s.write(ctx, tx, a)
+		a := before.clone()
+		warnings, err := edit(a)
+		if err != nil {
+			return invalid(err)
+		}
+		if err := s.checkTools(a); err != nil {
+			return err
+		}
+		changes := a.changesFrom(before)
+		if err := s.write(ctx, tx, c, a, changes); err != nil {
+			return err
+		}
+		shown = s.show(a, warnings)
+		shown.Changes = changes
+		if dryRun {
+			shown.Version, shown.UpdatedAt = before.Version, before.UpdatedAt
+			return errDryRun
+		}
+		return nil
 	})
-	if err != nil {
-		return Agent{}, err
+	if errors.Is(err, errDryRun) {
+		return shown, nil
 	}
-	return s.show(a, warnings), nil
+	return shown, err
 }
 
-// check refuses an edit of an earlier version: the one that it names, or else the one that its key last read.
+// checkBasis refuses an edit of an earlier version: the one that it names, or else the one that its key last read.
 // A script that reads, edits and writes back is thus safe without knowing of versions.
-func (b basis) check(ctx context.Context, tx *store.Tx, c *op.Caller, a *saved) error {
-	if b.version != 0 && b.version != a.Version {
-		return op.Conflict("The agent has changed since version %d; read it again and repeat the change", b.version).With("version", a.Version)
+func (s *Service) checkBasis(ctx context.Context, tx *store.Tx, c *op.Caller, a *saved, on basis) (err error) {
+	seen, since := on.version, "version"
+	if seen == 0 && on.overwrites != nil {
+		since = "this key read version"
+		seen, err = store.Value[int64](ctx, tx,
+			`SELECT version FROM agent_reads WHERE agent_id = $1 AND key_id = $2 AND read_at > $3`, a.ID, c.Key, store.In(-editingFor))
+		if err != nil && !errors.Is(err, store.ErrNoRows) {
+			return err
+		}
 	}
-	if b.version != 0 || !b.replaces {
+	if seen == 0 || seen == a.Version {
 		return nil
 	}
-	seen, err := store.Value[int64](ctx, tx,
-		`SELECT version FROM agent_reads WHERE agent_id = $1 AND key_id = $2 AND read_at > $3`, a.ID, c.Key, store.In(-editingFor))
-	switch {
-	case errors.Is(err, store.ErrNoRows):
-		return nil
-	case err == nil && seen != a.Version:
-		return op.Conflict("The agent has changed since this key read version %d; read it again and repeat the change", seen).With("version", a.Version)
+	missed, err := s.versions(ctx, tx, a, `version > $2 ORDER BY version`, seen)
+	if err != nil {
+		return err
 	}
-	return err
+	if on.version == 0 && !slices.ContainsFunc(missed, func(v Version) bool { return slices.ContainsFunc(v.Changes, on.overwrites) }) {
+		return nil
+	}
+	return op.Conflict("The agent has changed since %s %d; read it again and repeat the change", since, seen).
+		With("version", a.Version).With("versions", missed)
 }
 
 // noteRead remembers the version that a key has seen, if it may edit. The dashboard names versions itself.

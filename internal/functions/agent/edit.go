@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
+	"errand/internal/core/approval"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/functions/request"
@@ -20,6 +19,7 @@ type Edit struct {
 	Name         string    `json:"name,omitempty" max:"200" jsonschema:"Unique among the workspace's agents. Required for a new one."`
 	ToolsConfig  ToolsEdit `json:"tools_config,omitzero"`
 	RetellAPIKey *string   `json:"retell_api_key,omitempty" max:"500" jsonschema:"The Retell API key that signs this agent's webhooks. Empty removes it."`
+	DryRun       bool      `json:"dry_run,omitempty" jsonschema:"Answer with the changes, and save nothing."`
 }
 
 // ToolsEdit is the parts of a ToolsConfig to replace.
@@ -43,6 +43,7 @@ type readOnly struct {
 	CreatedAt json.RawMessage `json:"created_at,omitempty" jsonschema:"Ignored."`
 	UpdatedAt json.RawMessage `json:"updated_at,omitempty" jsonschema:"Ignored."`
 	Warnings  json.RawMessage `json:"warnings,omitempty" jsonschema:"Ignored."`
+	Changes   json.RawMessage `json:"changes,omitempty" jsonschema:"Ignored."`
 }
 
 // prepare does what needs no stored agent, which for many functions is most of the work, and returns the rest.
@@ -61,11 +62,12 @@ func (e Edit) prepare(c *op.Caller) (apply func(*saved) ([]string, error), err e
 			a.BuiltinTools = e.ToolsConfig.BuiltinTools
 		}
 		if given(e.ToolsConfig.APITools) {
-			before := a.APITools
+			before := a.ToolsConfig
 			if a.APITools, dropped, err = a.restore(functions); err != nil {
 				return nil, err
 			}
-			for _, f := range before {
+			dropped = append(dropped, before.keepGates(a.APITools)...)
+			for _, f := range before.APITools {
 				if a.indexOf(f.Name) < 0 {
 					dropped = append(dropped, f.Name+" was removed, because api_tools leaves it out")
 				}
@@ -83,6 +85,8 @@ func (a *saved) setRetellKey(c *op.Caller, key *string) error {
 	case key == nil, *key == request.Mask && a.Retell.APIKey != "":
 	case *key == request.Mask:
 		return op.Invalid("retell_api_key is masked, and none is stored: send its real value")
+	case strings.Contains(*key, request.Mask):
+		return op.Invalid("retell_api_key still holds the mask %s: replace the whole of it", request.Mask).With("field", retellPlace)
 	case *key == "":
 		a.Retell = retell{}
 	default:
@@ -100,16 +104,8 @@ func (s *Service) create(ctx context.Context, c *op.Caller, in Edit) (Agent, err
 	if err != nil {
 		return Agent{}, err
 	}
-	a := saved{Summary: Summary{ID: uuid.NewString()}, space: c.Space}
-	warnings, err := apply(&a)
-	if err = cmp.Or(invalid(err), s.checkNames(&a)); err != nil {
-		return Agent{}, err
-	}
-	err = s.DB.Tx(ctx, func(tx *store.Tx) error {
-		a.Version = 0 // a transaction may run again
-		return s.write(ctx, tx, &a)
-	})
-	return s.show(&a, warnings), err
+	blank := &saved{Summary: Summary{ID: uuid.NewString()}, space: c.Space}
+	return s.save(ctx, c, in.DryRun, apply, func(*store.Tx) (*saved, error) { return blank, nil })
 }
 
 func (s *Service) update(ctx context.Context, c *op.Caller, in Update) (Agent, error) {
@@ -117,113 +113,26 @@ func (s *Service) update(ctx context.Context, c *op.Caller, in Update) (Agent, e
 	if err != nil {
 		return Agent{}, err
 	}
-	replaces := given(in.ToolsConfig.APITools) || in.ToolsConfig.BuiltinTools != nil
-	return s.change(ctx, c, in.ID, basis{in.Version, replaces}, apply)
-}
-
-// SaveFunctions adds to an agent's functions.
-type SaveFunctions struct {
-	Ref
-	Functions []json.RawMessage `json:"functions" min:"1" jsonschema:"In the editor form."`
-	Replace   bool              `json:"replace,omitempty" jsonschema:"Replace functions of the same names. Otherwise a name that is taken is a 409."`
-	Renames   string            `json:"renames,omitempty" jsonschema:"The present name of the one function given, when it gets another."`
-	Version   int64             `json:"version,omitempty" jsonschema:"The version that was read. If the agent has changed since, the answer is 409."`
-}
-
-func (in SaveFunctions) parse() (functions request.Set, warnings []string, err error) {
-	if in.Renames != "" && len(in.Functions) > 1 {
-		return nil, nil, op.Invalid("renames goes with one function, not %d", len(in.Functions))
+	on := basis{version: in.Version, dryRun: in.DryRun}
+	if given(in.ToolsConfig.APITools) || in.ToolsConfig.BuiltinTools != nil {
+		on.overwrites = func(Change) bool { return true }
 	}
-	seen := map[string]bool{}
-	for i, raw := range in.Functions {
-		where := fmt.Sprintf("functions[%d]", i)
-		compiled, err := compileEditorForm(raw, where)
-		if err != nil {
-			return nil, nil, err
-		}
-		if seen[compiled.Name] {
-			return nil, nil, errDuplicate(i, compiled.Name)
-		}
-		seen[compiled.Name], functions = true, append(functions, compiled.Function)
-		for _, warning := range compiled.Warnings() {
-			warnings = append(warnings, compiled.Name+": "+warning)
-		}
-	}
-	return functions, warnings, nil
+	return s.change(ctx, c, in.ID, on, apply)
 }
 
-func (s *Service) saveFunctions(ctx context.Context, c *op.Caller, in SaveFunctions) (Agent, error) {
-	functions, advice, err := in.parse()
-	if err != nil {
-		return Agent{}, err
-	}
-	return s.change(ctx, c, in.ID, basis{version: in.Version}, func(a *saved) ([]string, error) {
-		if err := a.rename(in.Renames, functions[0].Name); err != nil {
-			return nil, err
-		}
-		restored, dropped, err := a.restore(functions)
-		if err != nil {
-			return nil, err
-		}
-		for _, f := range restored {
-			switch i := a.indexOf(f.Name); {
-			case i < 0:
-				a.APITools = append(a.APITools, f)
-			case in.Replace || in.Renames != "":
-				a.APITools[i] = f
-			default:
-				return nil, errNameTaken(f.Name)
-			}
-		}
-		return append(dropped, advice...), nil
-	})
-}
-
-func (a *saved) rename(from, to string) error {
-	switch i := a.indexOf(from); {
-	case from == "":
-	case i < 0:
-		return errToolNotFound()
-	case from != to && a.indexOf(to) >= 0:
-		return errNameTaken(to)
-	default:
-		a.APITools[i].Name = to
-	}
-	return nil
-}
-
-func errDuplicate(i int, name string) error {
-	return op.Invalid("functions[%d].name is a duplicate: an earlier function is also named %s", i, name)
-}
-
-func errToolNotFound() error { return op.NotFound("Tool not found on this agent") }
-
-func errNameTaken(name string) error {
-	return op.Conflict("The agent already has a function named %s; choose another name, or replace it", name)
-}
-
-// ToolRef names one of an agent's tools.
-type ToolRef struct {
-	Ref
-	Name string `json:"name"`
-}
-
-func (s *Service) removeFunction(ctx context.Context, c *op.Caller, in ToolRef) (Agent, error) {
-	return s.change(ctx, c, in.ID, basis{}, func(a *saved) ([]string, error) {
-		i := a.indexOf(in.Name)
-		if i < 0 {
-			return nil, errToolNotFound()
-		}
-		a.APITools = slices.Delete(a.APITools, i, i+1)
-		return nil, nil
-	})
-}
-
+// delete also revokes the agent's keys, and turns its pending calls stale.
 func (s *Service) delete(ctx context.Context, c *op.Caller, in Ref) (op.None, error) {
 	if err := s.Find(ctx, c.Space, in.ID); err != nil {
 		return op.None{}, err
 	}
-	defer s.cache.forget(cacheKey{c.Space, in.ID})
-	_, err := s.DB.Exec(ctx, `DELETE FROM agents WHERE space = $1 AND id = $2`, c.Space, in.ID)
-	return op.None{}, err
+	return op.None{}, s.DB.Tx(ctx, func(tx *store.Tx) error {
+		tx.AfterCommit(func() { s.cache.forget(cacheKey{c.Space, in.ID}) })
+		if _, err := tx.Exec(ctx, `DELETE FROM agents WHERE space = $1 AND id = $2`, c.Space, in.ID); err != nil {
+			return err
+		}
+		if err := s.Access.RevokeAgentKeys(ctx, tx, c.Space, in.ID); err != nil {
+			return err
+		}
+		return s.Approvals.MarkStale(ctx, tx, c.Space, in.ID, cardKind, func(*approval.Card) error { return errAgentDeleted() })
+	})
 }

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -194,36 +193,6 @@ func (file File) stored() map[slot]string {
 		}
 	}
 	return stored
-}
-
-// Changes lists what applying the file would do to an agent's present export. It does not compare credentials.
-func (file File) Changes(present File) (changes []string) {
-	shown := func(f request.Function) (tree any) {
-		text, _ := json.Marshal(f.Masked()) // it was read from JSON
-		decoder := json.NewDecoder(bytes.NewReader(text))
-		decoder.UseNumber()
-		_ = decoder.Decode(&tree)
-		return tree
-	}
-	for _, f := range file.Functions {
-		if before := present.find(f.Name); before == nil {
-			changes = append(changes, "add "+f.Name)
-		} else if !reflect.DeepEqual(shown(*before), shown(f)) {
-			changes = append(changes, "change "+f.Name)
-		}
-	}
-	for _, f := range present.Functions {
-		if file.find(f.Name) == nil {
-			changes = append(changes, "remove "+f.Name)
-		}
-	}
-	if !slices.Equal(file.BuiltinTools, present.BuiltinTools) {
-		changes = append(changes, "change builtin_tools")
-	}
-	if (file.RetellAPIKey == "") != (present.RetellAPIKey == "") {
-		changes = append(changes, "change "+retellPlace)
-	}
-	return changes
 }
 
 // asWritten escapes a credential for its place.

@@ -137,7 +137,7 @@ func (s *Service) retellCaller(ctx context.Context, id, signature string, body [
 	if set.Retell.APIKey == "" || !signedByRetell(set.Retell.APIKey, signature, body) {
 		return nil, refused
 	}
-	setter, err := s.Resolve(ctx, set.Retell.SetBy)
+	setter, err := s.Access.Resolve(ctx, set.Retell.SetBy)
 	if err != nil {
 		return nil, err
 	}

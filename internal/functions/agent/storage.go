@@ -33,17 +33,38 @@ func (s *Service) read(ctx context.Context, q store.Querier, space op.Space, id,
 		return nil, store.OrNotFound(err, "Agent not found")
 	}
 	a := &saved{Summary: summary, space: space}
-	plain, err := s.Box.Open(sealed, a.label())
+	return a, s.open(sealed, a.label(), &a.config)
+}
+
+// open decodes sealed JSON.
+func (s *Service) open(sealed, label string, into any) error {
+	plain, err := s.Box.Open(sealed, label)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return a, json.Unmarshal(plain, &a.config)
+	return json.Unmarshal(plain, into)
+}
+
+// clone returns a copy whose lists can be edited.
+func (a *saved) clone() *saved {
+	copied := *a
+	copied.APITools = slices.Clone(a.APITools)
+	return &copied
+}
+
+// bare returns the config without its credentials.
+func (c config) bare() config {
+	c.APITools, c.Retell = slices.Clone(c.APITools), retell{}
+	for i, f := range c.APITools {
+		c.APITools[i].Value = f.Value.MapCredentials(func(request.Credential) request.Credential { return request.Credential{} })
+	}
+	return c
 }
 
 func (a *saved) label() string { return fmt.Sprintf("agent %d %s", a.space, a.ID) }
 
 // write stores the next version of an agent: an insert for the first, and otherwise an update of a locked row.
-func (s *Service) write(ctx context.Context, tx *store.Tx, a *saved) error {
+func (s *Service) write(ctx context.Context, tx *store.Tx, c *op.Caller, a *saved, changes []Change) error {
 	plain, err := op.Marshal(a.config)
 	if err != nil {
 		return err
@@ -51,23 +72,34 @@ func (s *Service) write(ctx context.Context, tx *store.Tx, a *saved) error {
 	if len(plain) > MaxBody {
 		return op.TooLarge("An agent's functions may take %d bytes; these take %d", MaxBody, len(plain))
 	}
+	// A key that was up to date stays so through its own change.
+	_, err = tx.Exec(ctx, `UPDATE agent_reads SET version = version + 1 WHERE agent_id = $1 AND key_id = $2 AND version = $3`, a.ID, c.Key, a.Version)
+	if err != nil {
+		return err
+	}
 	a.Version++
 	a.UpdatedAt, a.ToolCount = store.Now(), len(a.APITools)+len(a.BuiltinTools)
-	query := `UPDATE agents SET name = $3, version = $4, tool_count = $5, updated_at = $6, config = $7 WHERE space = $1 AND id = $2`
+	query := `UPDATE agents SET name = $3, version = $4, tool_count = $5, updated_at = $6, config = $7, bare_config = $8 WHERE space = $1 AND id = $2`
 	if a.Version == 1 {
 		a.CreatedAt = a.UpdatedAt
-		query = `INSERT INTO agents (space, id, name, version, tool_count, updated_at, config, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $6)`
+		query = `INSERT INTO agents (space, id, name, version, tool_count, updated_at, config, bare_config, created_at) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $6)`
 	}
-	_, err = tx.Exec(ctx, query, a.space, a.ID, a.Name, a.Version, a.ToolCount, a.UpdatedAt, s.Box.Seal(plain, a.label()))
+	_, err = tx.Exec(ctx, query, a.space, a.ID, a.Name, a.Version, a.ToolCount, a.UpdatedAt, s.Box.Seal(plain, a.label()), store.JSON(new(a.bare())))
 	if store.Duplicate(err) {
 		return op.Conflict("There is already an agent named %q", a.Name)
 	}
+	if err != nil {
+		return err
+	}
 	tx.AfterCommit(func() { s.cache.forget(cacheKey{a.space, a.ID}) })
-	return err
+	if err := s.keepVersion(ctx, tx, a, c.Name, changes); err != nil {
+		return err
+	}
+	return s.markStale(ctx, tx, a)
 }
 
-// checkNames requires each of an agent's tools to exist and to have a name of its own.
-func (s *Service) checkNames(a *saved) error {
+// checkTools requires each of an agent's tools to exist and to have a name of its own.
+func (s *Service) checkTools(a *saved) error {
 	if len(a.APITools) > request.MaxFunctions {
 		return op.TooLarge("An agent holds at most %d functions, not %d", request.MaxFunctions, len(a.APITools))
 	}

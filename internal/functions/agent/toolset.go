@@ -4,11 +4,15 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"time"
 
 	"errand/internal/core/egress"
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
 )
+
+// auditAheadAfter spares a quick write a second audit entry. A slower one is on record before it ends, in case the server does first.
+const auditAheadAfter = 20 * time.Millisecond
 
 // toolset is one version of an agent, ready for calls. It never changes.
 type toolset struct {
@@ -20,6 +24,7 @@ type toolset struct {
 // tool is a built-in tool, or a function when compile is set.
 type tool struct {
 	*op.Op
+	agent *saved
 	// compile waits for the first call, so an agent with a thousand functions pays only for those in use.
 	compile func() (*request.Compiled, error)
 }
@@ -28,7 +33,7 @@ func (s *Service) newToolset(a *saved) *toolset {
 	set := &toolset{saved: a, byName: make(map[string]*tool, a.ToolCount)}
 	add := func(t *tool) { set.tools, set.byName[t.Name] = append(set.tools, t.Op), t }
 	for _, f := range a.APITools {
-		t := &tool{compile: sync.OnceValues(func() (*request.Compiled, error) { return request.Compile(f) })}
+		t := &tool{agent: a, compile: sync.OnceValues(func() (*request.Compiled, error) { return request.Compile(f) })}
 		t.Op = op.Dynamic(specOf(f), f.Schema(), func(ctx context.Context, r *op.Request) (op.Text, error) {
 			reply, err := s.run(ctx, t, r)
 			if err != nil {
@@ -87,7 +92,9 @@ func (s *Service) run(ctx context.Context, t *tool, r *op.Request) (request.Repl
 	case f.Kind().ControlsCall():
 		return s.Telephony.Run(ctx, r, f, out)
 	case f.Value.NeedsApproval:
-		return s.propose(ctx, r, f)
+		return s.propose(ctx, r, t.agent, f)
+	case !t.ReadOnly:
+		op.AuditAhead(ctx, auditAheadAfter)
 	}
 	return f.Send(ctx, s.Egress.Client(r.Caller.Space, egress.Function), out)
 }

@@ -71,8 +71,12 @@ func (d draft) edited(form url.Values) draft {
 	for _, name := range toolTexts {
 		overlay(&tool, name, form.Get(name), true)
 	}
+	wasGated := d.Field("needs_approval") != ""
 	for _, name := range slices.Concat(requestTexts, requestJSON) {
 		overlay(&request, name, form.Get(name), slices.Contains(requestTexts, name))
+	}
+	if wasGated && request.Get("needs_approval") == nil { // a gate that is merely left out stays
+		request.Set("needs_approval", json.RawMessage("false"))
 	}
 	if rows := parametersIn(form); !slices.Equal(rows, d.Parameters()) {
 		tool.Set("parameters", d.schemaWith(rows))
