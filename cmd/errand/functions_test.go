@@ -73,7 +73,7 @@ func TestAnAgentGoesFromCurlToAFileToAnotherInstallation(t *testing.T) {
 		t.Fatalf("a credential is in %s", exported)
 	}
 	first.Run("functions", "remove", "shop", "stock")
-	if changes := first.Run("agents", "apply", "--dry-run", write(strings.Replace(exported, "/orders", "/v2/orders", 1))); changes != fmt.Sprintf("change order\n  value.url: %q -> %q\nadd stock", api.URL+"/orders", api.URL+"/v2/orders") {
+	if changes := first.Run("agents", "apply", "--dry-run", write(strings.Replace(exported, `/orders"`, `/v2/orders"`, 1))); changes != fmt.Sprintf("change order\n  value.url: %q -> %q\nadd stock", api.URL+"/orders", api.URL+"/v2/orders") {
 		t.Fatalf("would %s", changes)
 	}
 	fails(first, "functions[0].value.method must be", "agents", "apply", write(strings.Replace(exported, `"POST"`, `"SEND"`, 1)))

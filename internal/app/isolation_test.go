@@ -128,6 +128,7 @@ func furnish(t *testing.T, s *apptest.Server, home *apptest.Client) map[string]s
 	asked := home.Call("ask", `{"question":"`+canary+`?"}`)
 	values["id"], values["thread_id"], values["answer_id"] = values["session_id"], asked.Get("thread_id").Raw, asked.Get("answer_id").Raw
 	values["monitor_id"] = create("/monitors", "id", `{"session_id":%s,"name":"CANARY","schedule":"@daily","max_spend_usd":0.01,"max_month_usd":1}`, values["id"])
+	values["version"] = "1"
 	values["recipe_id"] = home.Get("/recipes").Get("recipes.0.id").Raw
 	values["delivery_id"] = home.Get("/webhooks/deliveries").Get("deliveries.0.id").Raw
 	return values

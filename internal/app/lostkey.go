@@ -10,12 +10,14 @@ import (
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/core/webhook"
+	"errand/internal/functions/agent"
 	"errand/internal/functions/telephony"
 	"errand/internal/research/session"
 )
 
 // secretHolders are the features that seal values. Each leaves its data usable without them.
 var secretHolders = []func(ctx context.Context, tx *store.Tx, fresh *secret.Box) error{
+	agent.DropSecrets,
 	once.DropSecrets,
 	webhook.DropSecrets,
 	telephony.DropSecrets,

@@ -62,11 +62,11 @@ func (a *Answer) columns() []any { return []any{store.JSON(a), &a.seq} }
 // left is what the budget still allows.
 func (a *Answer) left() money.USD { return a.Budget - a.Spend - a.Delegated }
 
-// owned restricts a query to the caller's threads, as t. Its three arguments come first.
-const owned = "t.space = $1 AND t.member = $2 AND t.key_id = $3"
+// owned restricts a query to the caller's threads, as t. Its four arguments come first.
+const owned = "t.space = $1 AND t.member = $2 AND t.key_id = $3 AND t.agent = $4"
 
 func ownerAnd(c *op.Caller, more ...any) []any {
-	return append([]any{c.Space, c.Member, c.Key}, more...)
+	return append([]any{c.Space, c.Member, c.Key, c.Agent}, more...)
 }
 
 // AnswerQuery asks for an answer.
@@ -83,7 +83,7 @@ func (s *Service) getAnswer(ctx context.Context, c *op.Caller, in AnswerQuery) (
 	for {
 		answer, err := store.One(ctx, s.DB, (*Answer).columns, `
 			SELECT a.answer, a.seq FROM desk_answers a JOIN desk_threads t ON t.id = a.thread
-			WHERE `+owned+` AND a.id = $4`, ownerAnd(c, in.ID)...)
+			WHERE `+owned+` AND a.id = $5`, ownerAnd(c, in.ID)...)
 		if errors.Is(err, store.ErrNoRows) {
 			return answer, op.NotFound("Answer not found")
 		}

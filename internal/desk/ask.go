@@ -88,7 +88,7 @@ func newThread(ctx context.Context, tx *store.Tx, c *op.Caller, question string)
 		title += "…"
 	}
 	_, err := tx.Exec(ctx, `
-		INSERT INTO desk_threads (space, member, key_id, id, title, last_answer, created_at, updated_at) VALUES ($1, $2, $3, $4, $5, 0, $6, $6)`,
+		INSERT INTO desk_threads (space, member, key_id, agent, id, title, last_answer, created_at, updated_at) VALUES ($1, $2, $3, $4, $5, $6, 0, $7, $7)`,
 		ownerAnd(c, id, title, store.Now())...)
 	return id, err
 }

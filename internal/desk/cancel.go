@@ -3,6 +3,7 @@ package desk
 import (
 	"context"
 	"errors"
+	"net/url"
 	"time"
 
 	"errand/internal/core/op"
@@ -45,9 +46,10 @@ func (s *Service) cancel(ctx context.Context, c *op.Caller, in AnswerID) (Answer
 
 // stopResearch cancels the runs that the answer started, as far as the asker still may.
 func (r *run) stopResearch(ctx context.Context, asker *op.Caller) (err error) {
-	caller := r.toolboxOf(asker).caller
+	caller := r.callerFor(asker)
 	for _, id := range r.Started {
-		if _, failure := op.Do[any](ctx, r.Gate, &caller, op.ViaDesk, "cancel", map[string]string{"session_id": id}); op.CodeOf(failure) == op.CodeInternal {
+		request := &op.Request{Caller: &caller, Via: op.ViaDesk, Agent: caller.Agent, Params: url.Values{"session_id": {id}}}
+		if _, failure := op.Send[any](ctx, r.Gate, "cancel", request); op.CodeOf(failure) == op.CodeInternal {
 			err = failure
 		}
 	}

@@ -27,6 +27,8 @@ type Config struct {
 	Ledger *ledger.Ledger
 	// Resolve tells what an identity may do at this moment.
 	Resolve func(context.Context, op.Identity) (*op.Caller, error)
+	// AgentTools gives an agent's tools. For a key that is confined to an agent, the Desk has only the built-ins among them.
+	AgentTools func(ctx context.Context, space op.Space, agent string) (op.Toolset, error)
 	// Model answers in live mode. It is nil for none.
 	Model *model.Client
 }

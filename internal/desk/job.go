@@ -118,7 +118,13 @@ func (r *run) step(ctx context.Context) error {
 	case !r.isOpen(asker):
 		return r.fail(ctx, noModel)
 	}
-	tools := r.toolboxOf(asker)
+	tools, err := r.toolboxOf(ctx, asker)
+	if op.CodeOf(err) == op.CodeNotFound {
+		return r.fail(ctx, "The asker's agent has been deleted")
+	}
+	if err != nil {
+		return err
+	}
 	if call, ok := r.unanswered(); ok {
 		return r.callTool(ctx, tools, call)
 	}

@@ -28,7 +28,7 @@ func (t *Thread) columns() []any {
 
 // findThread takes a suffix that may lock the row.
 func findThread(ctx context.Context, tx *store.Tx, c *op.Caller, id, lock string) (Thread, error) {
-	thread, err := store.One(ctx, tx, (*Thread).columns, selectThreads+` AND t.id = $4`+lock, ownerAnd(c, id)...)
+	thread, err := store.One(ctx, tx, (*Thread).columns, selectThreads+` AND t.id = $5`+lock, ownerAnd(c, id)...)
 	if errors.Is(err, store.ErrNoRows) {
 		return thread, op.NotFound("Thread not found")
 	}
@@ -65,7 +65,7 @@ func (s *Service) listThreads(ctx context.Context, c *op.Caller, in Cursor) (out
 			return err
 		}
 		out.Threads, out.More, err = page(in, func(t Thread) int64 { return t.lastAnswer }, func(below int64, limit int) ([]Thread, error) {
-			return store.All(ctx, tx, (*Thread).columns, selectThreads+` AND t.last_answer < $4 ORDER BY t.last_answer DESC LIMIT $5`, ownerAnd(c, below, limit)...)
+			return store.All(ctx, tx, (*Thread).columns, selectThreads+` AND t.last_answer < $5 ORDER BY t.last_answer DESC LIMIT $6`, ownerAnd(c, below, limit)...)
 		})
 		return err
 	})

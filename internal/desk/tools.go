@@ -40,15 +40,27 @@ type toolbox struct {
 	tools  []*op.Op
 }
 
-func (r *run) toolboxOf(asker *op.Caller) toolbox {
-	box := toolbox{caller: *asker}
-	// The question has counted against the key's rate; the steps have limits of their own.
-	box.caller.Scopes, box.caller.RatePerMinute = toolScopes(asker)&r.Scopes, 0
+// callerFor is who the steps of an answer run as. The question has counted against the key's rate; they have limits of their own.
+func (r *run) callerFor(asker *op.Caller) op.Caller {
+	caller := *asker
+	caller.Scopes, caller.RatePerMinute = toolScopes(asker)&r.Scopes, 0
+	return caller
+}
+
+func (r *run) toolboxOf(ctx context.Context, asker *op.Caller) (toolbox, error) {
+	box := toolbox{caller: r.callerFor(asker)}
 	box.tools = op.Usable(r.Gate, &box.caller)
 	if asker.External() { // Tools that need no scope, such as whoami, would tell an outsider what no admin chose to.
 		box.tools = slices.DeleteFunc(box.tools, func(o *op.Op) bool { return o.Scopes&^op.AgentUse == 0 })
 	}
-	return box
+	if asker.Agent != "" {
+		listed, err := r.AgentTools(ctx, asker.Space, asker.Agent)
+		if err != nil {
+			return box, err
+		}
+		box.tools = slices.DeleteFunc(box.tools, func(o *op.Op) bool { return listed.Tool(o.Name) != o })
+	}
+	return box, nil
 }
 
 // unanswered returns the first call of the model's last turn that has no result yet. Results follow in order.
@@ -95,7 +107,7 @@ func (r *run) callTool(ctx context.Context, box toolbox, call model.ToolCall) er
 	}
 	withheld := box.caller.Scopes & r.withheld()
 	box.caller.Scopes &^= withheld
-	result := r.Gate.CallTool(ctx, tool, &op.Request{Caller: &box.caller, Via: op.ViaDesk, Input: arguments})
+	result := r.Gate.CallTool(ctx, tool, &op.Request{Caller: &box.caller, Via: op.ViaDesk, Agent: box.caller.Agent, Input: arguments})
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

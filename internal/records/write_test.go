@@ -104,7 +104,7 @@ func TestStaleCardsChangeNothing(t *testing.T) {
 		fresh := object{"action": "create", "fields": object{"name": "New", "website": "new.test"}}
 		batch := propose(s.Client, object{"changes": []object{fresh, {"action": "update", "id": id, "fields": object{"city": "Rome"}}}})
 		deletion := propose(s.Client, object{"action": "delete", "id": id})
-		first, second := propose(s.Client, fresh), propose(s.Client, fresh)
+		first, second := propose(s.Client, fresh), propose(person, fresh)
 
 		s.Do("PATCH", path("companies", id), `{"fields":{"city":"Oslo"}}`).OK()
 		person.Post(batch+"/approve", nil).Refused(409, "the city of the company")
@@ -117,7 +117,7 @@ func TestStaleCardsChangeNothing(t *testing.T) {
 		person.Post(second+"/approve", nil).Refused(409, "new.test")
 
 		named := object{"action": "create", "fields": object{"name": "Only A Name"}}
-		first, second = propose(s.Client, named), propose(s.Client, named)
+		first, second = propose(s.Client, named), propose(person, named)
 		person.Post(first+"/approve", nil).OK()
 		person.Post(second+"/approve", nil).Refused(409, "Only A Name")
 		person.Post(propose(s.Client, named)+"/approve", nil).OK() // this card warned of it

@@ -122,6 +122,9 @@ func (s *Service) Resolve(ctx context.Context, id op.Identity) (*op.Caller, erro
 		return nil, err
 	}
 	caller, err := st.admit()
+	if id.Agent != "" && caller.Agent == "" { // the identity was narrower than its key
+		caller.Agent, caller.Scopes = id.Agent, caller.Scopes&op.ForAgents
+	}
 	return caller.InMode(id.Space.Test()), err
 }
 
@@ -154,8 +157,8 @@ func (s *Service) keyStanding(ctx context.Context, where string, arg any) (stand
 		k.Role = memberRole
 	}
 	return standing{expires: k.ExpiresAt, revoked: k.RevokedAt, caller: &op.Caller{
-		Identity: op.Identity{Space: k.space, Member: k.Member, Key: k.ID},
-		Kind:     k.Kind, Account: account, Name: k.Name, Role: k.Role, Caps: k.Caps, Agent: k.Agent, RatePerMinute: k.RatePerMinute,
+		Identity: op.Identity{Space: k.space, Member: k.Member, Key: k.ID, Agent: k.Agent},
+		Kind:     k.Kind, Account: account, Name: k.Name, Role: k.Role, Caps: k.Caps, RatePerMinute: k.RatePerMinute,
 		Scopes: k.Scopes & allowed, DeskScopes: k.DeskScopes & allowed, Makers: makers,
 	}}, err
 }

@@ -55,6 +55,8 @@ type Identity struct {
 	Member int64 `json:"member"`
 	// Key is 0 for a signed-in person and for the operator.
 	Key int64 `json:"key,omitempty"`
+	// Agent, if set, confines the caller to that agent's routes, and to what that agent has made.
+	Agent string `json:"agent,omitempty"`
 }
 
 // Kind is how a caller proved who it is.
@@ -96,8 +98,6 @@ type Caller struct {
 	Caps   Caps
 	// Makers are the key that made this one, the key that made that, and so on. Their caps cover it too.
 	Makers []Payer
-	// Agent, if set, confines the caller to that agent's routes.
-	Agent string
 	// DeskScopes are what the Desk may use for an External caller.
 	DeskScopes Scopes
 	// RatePerMinute limits calls; 0 is no limit.

@@ -103,7 +103,7 @@ func TestAMarkedFunctionWaitsForAPerson(t *testing.T) {
 		propose := func() string {
 			return "/approvals/" + key.At(path+"/mcp").Call("refund", `{"id": "1"}`).Has("status", `"pending"`).Get("approval_id").Raw
 		}
-		card, outdated := propose(), propose()
+		card := propose()
 		key.Post("/tools/test", `{"agent_id": "`+idOf(path)+`", "name": "refund", "arguments": {"id": "1"}}`).Refused(403, "agents.manage")
 		key.Get(card).Has("changes.0.after.body", `{"by":"+1","id":"1"}`).Has("changes.0.after.headers.Authorization", `"**********"`)
 		api.saw(t)
@@ -113,7 +113,9 @@ func TestAMarkedFunctionWaitsForAPerson(t *testing.T) {
 		admin.Post(card+"/approve", `{}`).Refused(409, "already approved")
 		key.Get(card).Has("status", `"approved"`).Has("result.body.count", "1")
 
+		outdated := propose()
 		s.Post(path+"/functions", `{"replace": true, "functions": [`+refund(api.URL+"/v2", marked)+`]}`).OK()
+		key.Get(outdated).Has("status", `"stale"`)
 		admin.Post(outdated+"/approve", `{}`).Refused(409, "has changed since this call was proposed")
 		api.saw(t, `POST /refunds [`+token+`] {"id":"1","by":"+1"}`)
 	})

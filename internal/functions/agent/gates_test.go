@@ -109,8 +109,8 @@ func TestReplacingAFunctionKeepsWhatItsSourceCannotSay(t *testing.T) {
 			"curl": `curl https://a.test/v2/refunds -H 'Authorization: Bearer new-token' --json '{"amount": 2.5, "note": "x"}'`,
 		}).OK().Get("function").Raw
 		s.Post(path+"/functions", `{"replace": true, "dry_run": true, "functions": [`+pasted+`]}`).OK().
-			Has(`changes.0.fields.#.field`, `["value.url","value.api_token","value.headers.X-Old"]`).
-			Has(`changes.0.fields.1`, `{"field":"value.api_token","before":"**********","after":"**********"}`)
+			Has(`changes.0.fields.#.field`, `["key","value.url","value.api_token","value.headers.Accept","value.headers.X-Old"]`).
+			Has(`changes.0.fields.2`, `{"field":"value.api_token","before":"**********","after":"**********"}`)
 		s.Get(path).Has("version", "2")
 		s.Get("/audit?operation=save_functions").Has("entries.#.dry_run", "[true]")
 

@@ -137,13 +137,9 @@ func (s *Service) retellCaller(ctx context.Context, id, signature string, body [
 	if set.Retell.APIKey == "" || !signedByRetell(set.Retell.APIKey, signature, body) {
 		return nil, refused
 	}
-	setter, err := s.Access.Resolve(ctx, set.Retell.SetBy)
-	if err != nil {
-		return nil, err
-	}
-	confined := *setter
-	confined.Agent, confined.Scopes = id, setter.Scopes&op.ForAgents
-	return &confined, nil
+	confined := set.Retell.SetBy
+	confined.Agent = id
+	return s.Access.Resolve(ctx, confined)
 }
 
 // signedByRetell checks v=<milliseconds>,d=<hex HMAC-SHA256 of the body and those milliseconds>.

@@ -7,3 +7,7 @@ CREATE INDEX approvals_unfinished ON approvals (decided_at) WHERE status = 'appr
 
 ALTER TABLE audit ADD COLUMN message TEXT NOT NULL DEFAULT '';
 ALTER TABLE audit ADD COLUMN dry_run BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- A call that Retell signs runs as another's key, confined to the agent, and must not reach that key's own threads.
+ALTER TABLE desk_threads ADD COLUMN agent TEXT NOT NULL DEFAULT '';
+UPDATE desk_threads SET agent = COALESCE((SELECT k.agent FROM keys k WHERE k.id = desk_threads.key_id), '');
