@@ -15,6 +15,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"errand/internal/app"
+	"errand/internal/base/worker"
 )
 
 type commands struct {
@@ -36,7 +37,10 @@ type commands struct {
 	Version    versionCmd    `cmd:"" help:"Print the version."`
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	worker.Main(app.Workers...)
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"errand/internal/app"
+	"errand/internal/base/worker"
 	"errand/internal/core/access"
 	"errand/internal/core/op"
 	"errand/internal/core/store/storetest"
@@ -19,6 +20,7 @@ import (
 
 // Main is the TestMain of every package that uses this one.
 func Main(m *testing.M) {
+	worker.Main(app.Workers...)
 	slog.SetDefault(slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})))
 	storetest.Main(m)
 }

@@ -1,5 +1,6 @@
 // Package egress is the only way out to the network. It guards the address
-// really dialled, pools connections, and gives test mode recordings instead.
+// really dialled (guard.go), pools connections, keeps writes from being
+// repeated (once.go), and gives test mode recordings instead.
 package egress
 
 import (
@@ -21,11 +22,12 @@ import (
 type Purpose int
 
 const (
-	// Function is for URLs that users configure: functions and webhooks. It follows no redirect.
+	// Function is for URLs that users configure: functions and webhooks. It follows no redirect, and sends
+	// each request at most once.
 	Function Purpose = iota
 	// Crawl is for pages. It follows redirects, each one guarded.
 	Crawl
-	// Trusted is for hosts that the operator named, such as the model's. It follows no redirect.
+	// Trusted is for hosts that the operator named, such as the model's. Otherwise it is like Function.
 	Trusted
 )
 
@@ -50,9 +52,9 @@ type Egress struct {
 // New makes the pools.
 func New(s Settings) *Egress {
 	e := new(Egress)
-	e.live[Function] = newClient(Function, newTransport(&guard{s.AllowNet, "--allow-net"}))
+	e.live[Function] = newClient(Function, newAtMostOnce(newTransport(&guard{s.AllowNet, "--allow-net"})))
 	e.live[Crawl] = newClient(Crawl, newTransport(&guard{s.AllowCrawlNet, "--allow-crawl-net"}))
-	e.live[Trusted] = newClient(Trusted, newTransport(nil))
+	e.live[Trusted] = newClient(Trusted, newAtMostOnce(newTransport(nil)))
 	return e
 }
 
@@ -114,6 +116,14 @@ func newTransport(g *guard) *http.Transport {
 		dialer.Control = g.control
 	}
 	return transport
+}
+
+// Cause is a client's error without the request's URL, which may hold a credential.
+func Cause(err error) error {
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return failed.Err
+	}
+	return err
 }
 
 // TooLargeError is a body past its limit, counted after decompression.

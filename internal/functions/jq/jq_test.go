@@ -6,7 +6,14 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"errand/internal/base/worker"
 )
+
+func TestMain(m *testing.M) {
+	worker.Main(Worker)
+	m.Run()
+}
 
 func TestAProgramPastALimitHarmsNothingElse(t *testing.T) {
 	const memory, time = "it needs more than 256 MB", "it ran for more than 2s"
@@ -26,7 +33,7 @@ func TestAProgramPastALimitHarmsNothingElse(t *testing.T) {
 		})
 	}
 	runs.Wait()
-	for n := range 3 * cap(working) {
+	for n := range 12 {
 		runs.Go(func() {
 			if output, err := Run(t.Context(), ".n", fmt.Appendf(nil, `{"n": %d}`, n)); string(output) != fmt.Sprint(n) {
 				t.Errorf("got %s, %v; want %d", output, err, n)
@@ -34,19 +41,6 @@ func TestAProgramPastALimitHarmsNothingElse(t *testing.T) {
 		})
 	}
 	runs.Wait()
-}
-
-func TestAWorkerKilledWhileIdleIsReplaced(t *testing.T) {
-	var w worker
-	for range 2 {
-		if got := w.run(request{". + 1", []byte("1")}); string(got.Output) != "2" {
-			t.Fatalf("got %+v", got)
-		}
-		if err := w.process.Process.Kill(); err != nil {
-			t.Fatal(err)
-		}
-	}
-	_ = w.stop()
 }
 
 func TestALongProgramIsRefused(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 
 	"errand/internal/functions/jq"
 	"errand/internal/functions/schema"
+	"errand/internal/functions/scrub"
 )
 
 // How long an exchange may take.
@@ -35,7 +36,7 @@ type Compiled struct {
 	bodyType        BodyType
 	textSyntax      BodyType
 	timeout         time.Duration
-	secrets         scrubber
+	secrets         scrub.Scrubber
 	lent            []string
 }
 
@@ -47,7 +48,7 @@ type Outgoing struct {
 	Body   []byte
 
 	arguments []argument
-	lent      scrubber // credentials that came as call variables
+	lent      scrub.Scrubber // credentials that came as call variables
 }
 
 // Compile checks a function and prepares it for calls. Errors name places in the editor form.
@@ -87,7 +88,7 @@ func (c *Compiled) Build(arguments, context json.RawMessage) (*Outgoing, error) 
 	}
 	out := &Outgoing{Method: c.method, arguments: vs.arguments}
 	for _, name := range c.lent {
-		out.lent = out.lent.with(plain(vs.lookup(name)))
+		out.lent = out.lent.With(plain(vs.lookup(name)))
 	}
 	if out.URL, err = c.fillURL(vs); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"errand/internal/core/secret"
 	"errand/internal/functions/schema"
+	"errand/internal/functions/scrub"
 )
 
 // Mask stands for a credential wherever one would be shown.
@@ -198,7 +199,7 @@ func (m mapper) json(place string, v gjson.Result, n naming, depth int) (_ json.
 
 func (m mapper) scalar(place string, v gjson.Result, n naming) (_ json.RawMessage, changed bool) {
 	found := Credential{place, plain(v), v.Type == gjson.Number}
-	if v.IsBool() || !isSecret(n == named || n == underNamed && len(found.Value) >= distinctiveLength, found.Value) {
+	if v.IsBool() || !isSecret(n == named || n == underNamed && len(found.Value) >= scrub.DistinctiveLength, found.Value) {
 		return json.RawMessage(v.Raw), false
 	}
 	switch replaced := m.replace(found); {
@@ -240,8 +241,6 @@ func isSecret(credentialName bool, template string) bool {
 	return isStandIn(template) || (credentialName || strings.HasPrefix(template, "Bearer ")) && len(secretWords(template)) > 0
 }
 
-var authSchemes = []string{"bearer", "basic", "token", "bot", "key", "apikey", "api-key", "digest", "oauth"}
-
 // secretWords returns the constant parts of a template that could be a credential: "Bearer %(token)s" and
 // "sid=%(sid)s" have none.
 func secretWords(template string) (words []string) {
@@ -253,13 +252,11 @@ func secretWords(template string) (words []string) {
 		return []string{s}
 	}
 	for _, p := range t {
-		for _, word := range strings.FieldsFunc(p.literal, isWordBreak) {
-			if !strings.HasSuffix(word, "=") && !slices.Contains(authSchemes, strings.ToLower(word)) {
+		for _, word := range strings.FieldsFunc(p.literal, scrub.IsWordBreak) {
+			if !strings.HasSuffix(word, "=") && !scrub.IsAuthScheme(word) {
 				words = append(words, word)
 			}
 		}
 	}
 	return words
 }
-
-func isWordBreak(r rune) bool { return strings.ContainsRune(` ;,"`, r) }

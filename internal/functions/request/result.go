@@ -121,16 +121,16 @@ func (c *Compiled) Show(arguments, context json.RawMessage) (*Shown, error) {
 	if err != nil {
 		return nil, err
 	}
-	shown := &Shown{Method: out.Method, URL: string(out.lent.scrub([]byte(out.URL))), Headers: map[string]string{}, Body: json.RawMessage("null")}
+	shown := &Shown{Method: out.Method, URL: string(out.lent.Scrub([]byte(out.URL))), Headers: map[string]string{}, Body: json.RawMessage("null")}
 	for name, values := range out.Header {
 		if len(values) == 0 {
 			continue
 		}
-		if shown.Headers[name] = string(out.lent.scrub([]byte(strings.Join(values, ", ")))); secret.IsCredential(name) {
+		if shown.Headers[name] = string(out.lent.Scrub([]byte(strings.Join(values, ", ")))); secret.IsCredential(name) {
 			shown.Headers[name] = Mask
 		}
 	}
-	switch body := out.lent.scrub(out.Body); {
+	switch body := out.lent.Scrub(out.Body); {
 	case c.bodyType == BodyJSON && json.Valid(body):
 		shown.Body = body
 	case len(body) > 0:

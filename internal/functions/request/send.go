@@ -3,13 +3,10 @@ package request
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -50,7 +47,7 @@ func (c *Compiled) Send(ctx context.Context, client *http.Client, out *Outgoing)
 		if blocked := egress.Blocked(err); blocked != nil {
 			return reply, op.Invalid("The function's url is not allowed: %v", blocked)
 		}
-		reply.Problem, reply.Unknown = string(c.scrub(out, []byte(c.explain(err)))), reply.Status == 0 && !neverLeft(err)
+		reply.Problem, reply.Unknown = string(c.scrub(out, []byte(c.explain(err)))), egress.MayHaveArrived(err)
 		return reply, nil
 	}
 	// Scrubbing comes first, since a filter could disguise a credential.
@@ -113,9 +110,6 @@ func asText(body []byte, contentType string) []byte {
 }
 
 func (c *Compiled) explain(err error) string {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err // without the URL
-	}
 	_, tooLarge := errors.AsType[*egress.TooLargeError](err)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
@@ -126,10 +120,4 @@ func (c *Compiled) explain(err error) string {
 		return "The API answered, but " + err.Error()
 	}
 	return "Connection error: " + err.Error()
-}
-
-func neverLeft(err error) bool {
-	network, ok := errors.AsType[*net.OpError](err)
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	return ok && network.Op == "dial" || untrusted || errors.Is(err, egress.ErrNoRecording)
 }

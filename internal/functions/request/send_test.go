@@ -7,14 +7,26 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"strings"
 	"testing"
 
 	"github.com/tidwall/gjson"
 
 	"errand/internal/base/fit"
+	"errand/internal/base/worker"
+	"errand/internal/core/egress"
+	"errand/internal/core/op"
+	"errand/internal/functions/jq"
 	"errand/internal/functions/request"
 )
+
+func TestMain(m *testing.M) {
+	worker.Main(jq.Worker)
+	m.Run()
+}
+
+var client = egress.New(egress.Settings{AllowNet: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}).Client(op.NoSpace, egress.Function)
 
 // exchange calls a function, with further members of its value, against a handler.
 func exchange(t *testing.T, members string, handler http.HandlerFunc) request.Reply {
@@ -26,7 +38,7 @@ func exchange(t *testing.T, members string, handler http.HandlerFunc) request.Re
 	if err != nil {
 		t.Fatal(err)
 	}
-	reply, err := c.Send(t.Context(), api.Client(), out)
+	reply, err := c.Send(t.Context(), client, out)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,7 +118,7 @@ func TestARefusedCertificateMeansNothingWasSent(t *testing.T) {
 	defer api.Close()
 	c := compile(t, `{"method": "POST", "url": "`+api.URL+`"}`)
 	out, _ := c.Build(nil, nil)
-	reply, err := c.Send(t.Context(), &http.Client{Transport: new(http.Transport)}, out)
+	reply, err := c.Send(t.Context(), client, out)
 	if err != nil || reply.Unknown || !strings.Contains(reply.Problem, "certificate") {
 		t.Errorf("got %+v, %v", reply, err)
 	}

@@ -1,4 +1,4 @@
-package request
+package scrub
 
 import (
 	"bytes"
@@ -9,7 +9,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf16"
-	"unicode/utf8"
+
+	"errand/internal/core/secret"
 )
 
 // needle is text to mask, however JSON, a URL or HTML may escape it.
@@ -38,7 +39,7 @@ func (n needle) mask(b []byte) []byte {
 	end := 0
 	for _, at := range n.pattern().FindAllIndex(b, -1) {
 		if !n.wholeWord || beforeWord.Match(b[max(0, at[0]-len(`\u0000`)):at[0]]) {
-			masked, end = append(append(masked, b[end:at[0]]...), Mask...), at[1]
+			masked, end = append(append(masked, b[end:at[0]]...), secret.Mask...), at[1]
 		}
 	}
 	if end == 0 {
@@ -52,7 +53,7 @@ func (n needle) mask(b []byte) []byte {
 var beforeWord = regexp.MustCompile(`(?i)(?:^|\W|%(?:25)?[0-9A-F]{2}|\\u[0-9A-F]{4}|\\[nrt])$`)
 
 func textNeedle(text string) needle {
-	wholeWord := len(text) < distinctiveLength && isAlphanumeric(rune(text[0])) && isAlphanumeric(rune(text[len(text)-1]))
+	wholeWord := len(text) < DistinctiveLength && isAlphanumeric(rune(text[0])) && isAlphanumeric(rune(text[len(text)-1]))
 	n := newNeedle(text, text, func() string {
 		var source strings.Builder
 		for _, r := range text {
@@ -75,7 +76,7 @@ func base64Needles(text string) (needles []needle) {
 		own := encoded[(offset*8+5)/6 : (offset+len(text))*8/6]
 		source := func() string { return base64Spellings(own, (offset+len(text))%3 != 0) }
 		// A line break can divide only one of two neighbouring parts.
-		if half := min(len(own), shortestBase64Line) / 2; len(own) >= distinctiveLength {
+		if half := min(len(own), shortestBase64Line) / 2; len(own) >= DistinctiveLength {
 			needles = append(needles, newNeedle(own, own[:half], source), newNeedle(own, own[half:2*half], source))
 		}
 	}
@@ -119,7 +120,7 @@ func spellings(r rune) string {
 }
 
 func isAlphanumeric(r rune) bool {
-	return r < utf8.RuneSelf && (isLetter(byte(r)) || isDigit(byte(r)))
+	return '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
 }
 
 // anchorOf takes the longest run of letters and digits.

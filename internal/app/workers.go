@@ -1,0 +1,9 @@
+package app
+
+import (
+	"errand/internal/base/worker"
+	"errand/internal/functions/jq"
+)
+
+// Workers are the kinds of job that run in child processes. A program that serves the app gives them to worker.Main.
+var Workers = []worker.Kind{jq.Worker}
