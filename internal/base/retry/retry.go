@@ -1,5 +1,5 @@
-// Package retry holds what every client of a busy server needs: making an
-// attempt, reading Retry-After, and waiting between a bounded number of attempts.
+// Package retry holds what every client of a busy server needs: reading
+// Retry-After, and waiting between a bounded number of attempts.
 package retry
 
 import (

@@ -10,6 +10,7 @@ import (
 
 	"errand/internal/base/money"
 	"errand/internal/base/retry"
+	"errand/internal/core/egress"
 )
 
 // ErrBudget is wrapped by the error for a call that was not made because it might have cost too much.
@@ -104,10 +105,10 @@ func transient(status int, body []byte) bool {
 	return status == http.StatusRequestTimeout || status >= http.StatusInternalServerError
 }
 
-func (c *Client) post(ctx context.Context, body []byte) (retry.Reply, error) {
+func (c *Client) post(ctx context.Context, body []byte) (egress.Reply, error) {
 	header := http.Header{}
 	if c.key != "" {
 		header.Set("Authorization", "Bearer "+c.key)
 	}
-	return retry.Send(ctx, c.http, retry.Request{URL: c.endpoint.String(), Header: header, Body: body, Timeout: c.timeout})
+	return egress.Send(ctx, c.http, egress.Request{URL: c.endpoint.String(), Header: header, Body: body, Timeout: c.timeout})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
@@ -175,8 +174,8 @@ func (s *Service) post(space op.Space, req *http.Request) outcome {
 	if blocked := egress.Blocked(err); blocked != nil {
 		return outcome{problem: blocked.Error(), final: true}
 	}
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return outcome{problem: fmt.Sprintf("%.300s", failed.Err)}
+	if err != nil {
+		return outcome{problem: fmt.Sprintf("%.300s", egress.Cause(err))}
 	}
 	_ = resp.Body.Close() // only the status counts
 	if resp.StatusCode/100 == 2 {

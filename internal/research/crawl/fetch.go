@@ -161,10 +161,7 @@ func asFailure(err error) *Failure {
 	if blocked := egress.Blocked(err); blocked != nil {
 		err = blocked
 	}
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapper.Err
-	}
-	return &Failure{Status: Failed, Reason: err.Error()}
+	return &Failure{Status: Failed, Reason: egress.Cause(err).Error()}
 }
 
 // follow sends r and follows its redirects. A robots.txt behind too many counts as missing.

@@ -21,6 +21,7 @@ import (
 
 	"errand/internal/base/money"
 	"errand/internal/base/retry"
+	"errand/internal/core/egress"
 )
 
 // Settings choose the provider.
@@ -126,8 +127,8 @@ func (c *Client) Search(ctx context.Context, query string) (Result, error) {
 	}
 }
 
-func (c *Client) send(ctx context.Context, call call) (retry.Reply, error) {
-	target, request := c.endpoint, retry.Request{Header: http.Header{}, Timeout: timeout}
+func (c *Client) send(ctx context.Context, call call) (egress.Reply, error) {
+	target, request := c.endpoint, egress.Request{Header: http.Header{}, Timeout: timeout}
 	if call.header != "" {
 		request.Header.Set(call.header, call.value)
 	}
@@ -137,7 +138,7 @@ func (c *Client) send(ctx context.Context, call call) (retry.Reply, error) {
 		request.Body, _ = json.Marshal(call.body) // strings and numbers
 	}
 	request.URL = target.String()
-	return retry.Send(ctx, c.http, request)
+	return egress.Send(ctx, c.http, request)
 }
 
 func (c *Client) read(body []byte) (Result, error) {

@@ -1,13 +1,11 @@
-package retry
+package egress
 
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io"
 	"net/http"
 	"net/http/httptrace"
-	"net/url"
 	"sync/atomic"
 	"time"
 )
@@ -39,7 +37,7 @@ func Send(ctx context.Context, client *http.Client, r Request) (Reply, error) {
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }})
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, r.URL, bytes.NewReader(r.Body))
 	if err != nil {
-		return Reply{}, withoutURL(err)
+		return Reply{}, Cause(err)
 	}
 	if r.Header != nil {
 		req.Header = r.Header.Clone()
@@ -51,16 +49,9 @@ func Send(ctx context.Context, client *http.Client, r Request) (Reply, error) {
 	}
 	resp, err := client.Do(req)
 	if err != nil {
-		return Reply{Sent: connected.Load()}, withoutURL(err)
+		return Reply{Sent: connected.Load()}, Cause(err)
 	}
 	defer resp.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
 	return Reply{resp.StatusCode, resp.Header, body, true}, err
-}
-
-func withoutURL(err error) error {
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
-	}
-	return err
 }
