@@ -1,10 +1,12 @@
 # errand on PostgreSQL. Put POSTGRES_PASSWORD and ERRAND_SECRET_KEY in a file named .env first.
+# Every other ERRAND_ or OTEL_ setting in that file reaches errand too.
 services:
   errand:
     build: .
     restart: unless-stopped
     stop_grace_period: 40s
     ports: ["127.0.0.1:8420:8420"]
+    env_file: .env
     environment:
       ERRAND_DATABASE_URL: postgres://errand@postgres/errand
       PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"errand/internal/app"
+	"errand/internal/core/tracing"
 )
 
 type serveCmd struct {
@@ -40,6 +41,11 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	if c.PublicURL == "" {
 		c.PublicURL = urlOf(listener.Addr().(*net.TCPAddr))
 	}
+	flushTraces, err := tracing.Setup(ctx, app.Version())
+	if err != nil {
+		return err
+	}
+	defer flushTraces()
 	a, err := app.Open(ctx, c.Config)
 	if err != nil {
 		return err

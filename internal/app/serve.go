@@ -9,6 +9,7 @@ import (
 
 	"errand/internal/core/op"
 	"errand/internal/core/store"
+	"errand/internal/core/tracing"
 	"errand/internal/transport/mcpserver"
 	"errand/internal/transport/metrics"
 	"errand/internal/transport/rest"
@@ -19,7 +20,7 @@ const drainFor = 30 * time.Second
 
 // Start makes this process a server: from now until Close it works jobs.
 func (a *App) Start(ctx context.Context) error {
-	measured := metrics.New(a.Gate)
+	measured := metrics.New(a.Gate, a.DB)
 	a.Gate.Add(measured.Ops()...)
 	a.Gate.Recorders = append(a.Gate.Recorders, measured, callLog{})
 	stop, err := a.Jobs.Start(ctx)
@@ -67,7 +68,7 @@ func (a *App) Handler() http.Handler {
 	for _, mount := range a.pages {
 		mount(mux)
 	}
-	return rest.CutStalledBodies(mux)
+	return tracing.Handler(rest.CutStalledBodies(mux))
 }
 
 var healthy = []byte(`{"status":"ok"}` + "\n")

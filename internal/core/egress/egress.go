@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"errand/internal/core/op"
+	"errand/internal/core/tracing"
 )
 
 // Purpose decides which addresses a request may reach.
@@ -47,14 +48,16 @@ type Egress struct {
 	Recordings func(op.Space) http.RoundTripper
 
 	live [Trusted + 1]*http.Client
+	// crawl and trusted are the pools themselves, which tell no host of a trace.
+	crawl, trusted http.RoundTripper
 }
 
 // New makes the pools.
 func New(s Settings) *Egress {
-	e := new(Egress)
+	e := &Egress{crawl: newTransport(&guard{s.AllowCrawlNet, "--allow-crawl-net"}), trusted: newAtMostOnce(newTransport(nil))}
 	e.live[Function] = newClient(Function, newAtMostOnce(newTransport(&guard{s.AllowNet, "--allow-net"})))
-	e.live[Crawl] = newClient(Crawl, newTransport(&guard{s.AllowCrawlNet, "--allow-crawl-net"}))
-	e.live[Trusted] = newClient(Trusted, newAtMostOnce(newTransport(nil)))
+	e.live[Crawl] = newClient(Crawl, e.crawl)
+	e.live[Trusted] = newClient(Trusted, e.trusted)
 	return e
 }
 
@@ -73,9 +76,9 @@ func (e *Egress) Client(space op.Space, p Purpose) *http.Client {
 func (e *Egress) CrawlTrusting(site *url.URL) *http.Client {
 	return newClient(Crawl, roundTripper(func(r *http.Request) (*http.Response, error) {
 		if strings.EqualFold(r.URL.Host, site.Host) {
-			return e.live[Trusted].Transport.RoundTrip(r)
+			return e.trusted.RoundTrip(r)
 		}
-		return e.live[Crawl].Transport.RoundTrip(r)
+		return e.crawl.RoundTrip(r)
 	}))
 }
 
@@ -91,7 +94,7 @@ type roundTripper func(*http.Request) (*http.Response, error)
 func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
 func newClient(p Purpose, transport http.RoundTripper) *http.Client {
-	client := &http.Client{Transport: transport}
+	client := &http.Client{Transport: tracing.Transport(transport, p != Crawl)}
 	if p != Crawl {
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	}

@@ -28,6 +28,8 @@ type Event struct {
 	Code Code
 	// Message says why the call failed, without the values that the caller sent.
 	Message string
+	// OwnTool is set for a tool that a user defined. Subject is then its agent.
+	OwnTool bool
 	// DryRun is set if the input's dry_run was.
 	DryRun bool
 	// Durable asks for the event to be stored before the call is answered.
@@ -54,6 +56,7 @@ type auditing struct {
 	gate    *Gate
 	name    string
 	started time.Time
+	ownTool bool
 	// ahead waits for the unfinished event, if one is being recorded, and tells whether there is one.
 	ahead func() bool
 	// failure is that of a call that answers normally all the same.
@@ -104,7 +107,7 @@ func (r *Request) event(name string, started time.Time) Event {
 	c := cmp.Or(r.concerns, r.Caller)
 	return Event{
 		Identity: c.Identity, RequestID: r.id(), At: started, Took: time.Since(started),
-		Name: label(name), Actor: c.Name, Via: r.Via, Subject: label(cmp.Or(r.subject, r.Agent)),
+		Name: label(name), Actor: c.Name, Via: r.Via, Subject: label(cmp.Or(r.subject, r.Agent)), OwnTool: r.audit.ownTool,
 	}
 }
 

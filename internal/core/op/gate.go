@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"errand/internal/base/memory"
+	"errand/internal/core/tracing"
 )
 
 // Gate holds the declared operations and is the only way to run them. Set its
@@ -49,11 +51,14 @@ func (g *Gate) Ops() []*Op { return g.ops }
 func (g *Gate) Find(name string) *Op { return g.byName[name] }
 
 // Call authorizes, validates, runs and audits one call.
-func (g *Gate) Call(ctx context.Context, o *Op, r *Request) (any, *Error) {
+func (g *Gate) Call(ctx context.Context, o *Op, r *Request) (out any, failure *Error) {
 	started := time.Now()
-	r.audit = auditing{gate: g, name: o.Name, started: started}
-	var out any
-	var failure *Error
+	r.audit = auditing{gate: g, name: o.Name, started: started, ownTool: o.input == nil}
+	if tracing.On() {
+		var end func(string)
+		ctx, end = tracing.Start(ctx, tracing.Call, o.Name, "errand.via", string(r.Via), "errand.request_id", r.id(), "errand.mode", r.Caller.Space.Mode())
+		defer func() { end(string(cmp.Or(failure, new(Error)).Code)) }()
+	}
 	ran, err := false, o.Authorize(r)
 	if err == nil && !o.Carrier {
 		if err = g.limiter.enter(r.Caller, o); err == nil {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"math/rand/v2"
@@ -17,6 +18,7 @@ import (
 	"errand/internal/base/fair"
 	"errand/internal/base/memory"
 	"errand/internal/core/op"
+	"errand/internal/core/tracing"
 )
 
 // jobEngine finds the jobs of dead servers, which River by itself would leave for an hour.
@@ -92,16 +94,38 @@ func Work[T river.JobArgs](j *Jobs, parallel int, handler func(context.Context, 
 		err := slots.Acquire(ctx, space, 1)
 		if err == nil {
 			defer slots.Release(space, 1)
-			err = handler(j.Memory.For(op.WithSpace(ctx, space), int64(space)), job)
+			err = traced(j.Memory.For(op.WithSpace(ctx, space), int64(space)), job, handler)
 		}
 		if err != nil && ctx.Err() != nil {
 			return river.JobSnooze(0) // a shutdown is not a failed attempt
 		}
-		if _, snoozed := errors.AsType[*river.JobSnoozeError](err); err != nil && !snoozed {
+		if isFailure(err) {
 			slog.WarnContext(ctx, "job did not finish", "kind", job.Kind, "attempt", job.Attempt, "error", err)
 		}
 		return err
 	}))
+}
+
+// traced continues the trace of the call that enqueued the job.
+func traced[T river.JobArgs](ctx context.Context, job *river.Job[T], handler func(context.Context, *river.Job[T]) error) error {
+	if !tracing.On() {
+		return handler(ctx, job)
+	}
+	var parent tracing.Parent
+	_ = json.Unmarshal(job.Metadata, &parent) // without one, the job starts a trace
+	ctx, end := tracing.Start(parent.Continue(ctx), tracing.Job, "job "+job.Kind)
+	err := handler(ctx, job)
+	if isFailure(err) {
+		end("failed")
+	} else {
+		end("")
+	}
+	return err
+}
+
+func isFailure(err error) bool {
+	_, snoozed := errors.AsType[*river.JobSnoozeError](err)
+	return err != nil && !snoozed
 }
 
 // Every runs a chore on each server, at the start and then at an interval.
@@ -122,6 +146,9 @@ func (j *Jobs) Enqueue(ctx context.Context, tx *Tx, args river.JobArgs, options 
 		queued = *options
 	}
 	queued.Queue = args.Kind()
+	if tracing.On() {
+		queued.Metadata, _ = json.Marshal(tracing.Current(ctx)) // two strings
+	}
 	_, err = client.InsertTx(ctx, tx.SQL, args, &queued)
 	return err
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"errand/internal/core/op"
+	"errand/internal/core/tracing"
 	"errand/internal/transport/rest"
 )
 
@@ -98,6 +99,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		rest.WriteError(w, failure)
 		return
+	}
+	if tracing.On() {
+		meta := gjson.GetBytes(body, "params._meta")
+		x.ctx = tracing.Parent{TraceParent: meta.Get("traceparent").Str, TraceState: meta.Get("tracestate").Str}.Continue(x.ctx)
 	}
 	if c, ok := readCall(body); ok {
 		x.metaVariables = c.variables
