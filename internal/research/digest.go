@@ -207,6 +207,7 @@ func UncheckedOf(r *session.Run) Unchecked {
 // SessionQuery picks runs.
 type SessionQuery struct {
 	Status session.Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
+	Query  string         `json:"query,omitempty" max:"200" jsonschema:"Words of the question or URL."`
 	Limit  int            `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 20."`
 	Cursor string         `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
 }
@@ -220,10 +221,7 @@ type Sessions struct {
 func (s *Service) listSessions(ctx context.Context, c *op.Caller, in SessionQuery) (Sessions, error) {
 	paging := op.Paging{Limit: cmp.Or(in.Limit, 20), Cursor: in.Cursor}
 	runs, rest, err := op.Page(paging, func(r session.Run) int64 { return r.Number }, func(below int64, limit int) ([]session.Run, error) {
-		return store.All(ctx, s.DB, (*session.Run).Columns, `
-			SELECT `+session.RunColumns+` FROM runs WHERE space = $1 AND id < $2 AND status <> $3 AND $4 IN ('', status) AND $6 IN ('', agent)
-			ORDER BY id DESC LIMIT $5`,
-			c.Space, below, session.Expired, in.Status, limit, c.Agent)
+		return session.List(ctx, s.DB, c, in.Status, in.Query, below, limit)
 	})
 	out := Sessions{Sessions: []Summary{}, More: rest}
 	for _, r := range runs {

@@ -3,6 +3,7 @@ package research_test
 import (
 	"fmt"
 	"net/http"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/core/store/storetest"
+	"errand/internal/research/browser"
 	"errand/internal/research/crawl/sitetest"
 )
 
@@ -157,7 +159,7 @@ func TestOldPagesAndRunsArePurged(t *testing.T) {
 		s.Get("/sessions/"+watched).Has("rows.#", "25")
 		s.Get("/sessions/"+watched+"/recording").Refused(409, "kept for 7 days")
 		s.Get("/sessions/"+recent+"/recording").Has("log.entries.#", "1")
-		if left, err := store.Value[int](t.Context(), s.DB, `SELECT (SELECT COUNT(*) FROM run_rows) + (SELECT COUNT(*) FROM pages)`); left != 121 {
+		if left, err := store.Value[int](t.Context(), s.DB, `SELECT (SELECT COUNT(*) FROM run_rows) + (SELECT COUNT(*) FROM pages)`); left != 122 {
 			t.Errorf("%d rows and pages are left: %v", left, err)
 		}
 	})
@@ -189,4 +191,28 @@ func TestAReceiptKeepsWhatAnEarlierPageLeftOut(t *testing.T) {
 	_, digest := searched(t, onSQLite(t).Client, "everything on "+site.URL+"/shop", 1)
 	wantText(t, digest.Has("records", "10"), "sources.0.reason", "stopped before page 2")
 	wantText(t, digest, "unchecked.reasons", "another list")
+}
+
+func TestRunsAreFoundByTheirWords(t *testing.T) {
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		shop := sitetest.New(t).Shop(kettles[:5], 20)
+		id, _ := extracted(t, s.Client, shop+"?in=Köln", 0.1)
+		extracted(t, s.Client, shop, 0.1)
+		s.Get("/sessions?query=KOLN+shop").Has("sessions.#.session_id", `["`+id+`"]`)
+		s.Get("/sessions?query=shop&limit=1").Has("[sessions.#,truncated]", `[1,true]`)
+	})
+}
+
+func TestARenderedPagesRequestsForDataObeyRobots(t *testing.T) {
+	if path, _ := browser.Find(""); path == "" && os.Getenv("CI") == "" {
+		t.Skip("no Chromium")
+	}
+	s, site := onSQLite(t, func(c *app.Config) { c.Browser.Browser = "" }), sitetest.New(t)
+	site.Handle("/robots.txt", sitetest.Serve("User-agent: *\nDisallow: /api"))
+	site.Handle("/app", sitetest.Serve(`<div id="root"></div><noscript>You need to enable JavaScript.</noscript><script>fetch("/api/rows")</script>`))
+	_, digest := extracted(t, s.Client, site.URL+"/app", 0.1)
+	wantText(t, digest, "sources.0.reason", "robots.txt disallows /api/rows")
+	if len(site.Requests("/api/rows")) > 0 {
+		t.Error("the forbidden address was requested")
+	}
 }

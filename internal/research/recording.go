@@ -68,11 +68,7 @@ func (s *Service) recordPages(ctx context.Context, r *session.Run, har *replay.W
 		return har.Write(x)
 	}
 	for _, id := range ids {
-		p, err := store.One(ctx, s.DB, (*session.Page).Columns, `SELECT `+session.PageColumns+` FROM pages WHERE id = $1`, id)
-		if err != nil {
-			return err
-		}
-		doc, err := p.Document(ctx)
+		doc, err := session.LoadPage(ctx, s.DB, id)
 		if err != nil {
 			return err
 		}

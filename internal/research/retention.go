@@ -9,6 +9,9 @@ import (
 	"errand/internal/research/session"
 )
 
+// heldRuns keep their pages too: after an upgrade, they show whether a page changed or only its reading did.
+const heldRuns = `SELECT runs.id FROM runs JOIN run_holds ON run_holds.run = runs.name`
+
 // Hold keeps a run past its retention, in place of the one that holder kept before. An empty id keeps none.
 func Hold(ctx context.Context, tx *store.Tx, holder, id string) error {
 	if id == "" {
@@ -26,7 +29,7 @@ func (s *Service) Purge(ctx context.Context) error {
 		return err
 	}
 	if s.PageDays > 0 {
-		if err := s.DB.Purge(ctx, "pages", "fetched_at < $1", daysAgo(s.PageDays)); err != nil {
+		if err := s.DB.Purge(ctx, "pages", "fetched_at < $1 AND run NOT IN ("+heldRuns+")", daysAgo(s.PageDays)); err != nil {
 			return err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"time"
@@ -95,7 +96,8 @@ const grace = 30 * time.Second
 
 // Render loads a page, scrolls until its list stops growing, and returns it as
 // HTML. If a limit ends the scrolling first, the page's Cut says so.
-func (b *Browser) Render(ctx context.Context, address string) (extract.Page, error) {
+// Each request that the page makes for data or for another page waits for admit, which may refuse it.
+func (b *Browser) Render(ctx context.Context, address string, admit func(context.Context, *url.URL) error) (extract.Page, error) {
 	tenant := memory.Tenant(ctx)
 	if err := b.tabs.Acquire(ctx, tenant, 1); err != nil {
 		return extract.Page{}, err
@@ -110,7 +112,7 @@ func (b *Browser) Render(ctx context.Context, address string) (extract.Page, err
 	if err := chromedp.Do(tab); err != nil {
 		return extract.Page{}, fmt.Errorf("starting %s: %w", b.path, cmp.Or(context.Cause(ctx), err))
 	}
-	page, err := b.visit(tab, address)
+	page, err := b.visit(tab, address, admit)
 	if err != nil {
 		return extract.Page{}, cmp.Or(context.Cause(ctx), err)
 	}

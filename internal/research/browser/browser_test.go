@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -54,7 +55,7 @@ func render(t *testing.T, p pages, path string, timeout time.Duration) (extract.
 	if b == nil {
 		t.Skip("no Chromium on PATH")
 	}
-	return b.Render(t.Context(), site+path)
+	return b.Render(t.Context(), site+path, admitAll)
 }
 
 // rowScript gives the pages below a list, and a way to make its rows.
@@ -178,11 +179,11 @@ func TestNothingLeavesButThroughTheClient(t *testing.T) {
 	if b == nil {
 		t.Skip("no Chromium on PATH")
 	}
-	page, err := b.Render(t.Context(), "http://shop.test/")
+	page, err := b.Render(t.Context(), "http://shop.test/", admitAll)
 	if err != nil || !strings.Contains(string(page.Body), "all tried") {
 		t.Fatalf("%v: %s", err, page.Body)
 	}
-	if _, err := b.Render(t.Context(), "http://"+tcp.Addr().String()); !errors.Is(err, errRefused) {
+	if _, err := b.Render(t.Context(), "http://"+tcp.Addr().String(), admitAll); !errors.Is(err, errRefused) {
 		t.Errorf("a refused page: got %v", err)
 	}
 	if reached.Load() != 0 {
@@ -200,7 +201,9 @@ func TestSettings(t *testing.T) {
 	full := &Browser{tabs: make(chan struct{})}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := full.Render(ctx, site); !errors.Is(err, context.Canceled) {
+	if _, err := full.Render(ctx, site, admitAll); !errors.Is(err, context.Canceled) {
 		t.Errorf("waiting for a tab: got %v", err)
 	}
 }
+
+func admitAll(context.Context, *url.URL) error { return nil }

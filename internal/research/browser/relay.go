@@ -18,7 +18,6 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
-	"golang.org/x/time/rate"
 
 	"errand/internal/base/memory"
 	"errand/internal/research/extract"
@@ -32,9 +31,6 @@ const (
 	maxInFlight    = 6
 	relayGrowth    = 4 // a reply is copied as base64, and again into a message
 	requestTimeout = 20 * time.Second
-	// A page asks for much as it opens. After that, scrolling must not ask a host for data faster than a reader could.
-	hostBurst = 50
-	hostRate  = 10 // a second
 )
 
 var errTooMuch = fmt.Errorf("the page passed the limit of %d requests or %d MB", maxRequests, maxTransferred>>20)
@@ -47,13 +43,13 @@ type relay struct {
 	client *http.Client
 	frame  cdp.FrameID // the page's own
 	slots  chan struct{}
+	admit  func(context.Context, *url.URL) error
 
 	mu          sync.Mutex
 	requests    int
 	transferred int
 	pending     int
 	awaited     map[network.RequestID]bool
-	paces       map[string]*rate.Limiter // by host
 	lastActive  time.Time
 	page        *url.URL
 	pageErr     error // why the page's own document did not load
@@ -64,9 +60,11 @@ type relay struct {
 	broken   map[string]bool
 }
 
-func newRelay(client *http.Client, frame cdp.FrameID) *relay {
-	return &relay{client: client, frame: frame, page: &url.URL{}, slots: make(chan struct{}, maxInFlight), awaited: map[network.RequestID]bool{},
-		paces: map[string]*rate.Limiter{}, failures: map[string]error{}, broken: map[string]bool{}}
+func newRelay(client *http.Client, frame cdp.FrameID, admit func(context.Context, *url.URL) error) *relay {
+	return &relay{
+		client: client, frame: frame, admit: admit, page: &url.URL{}, slots: make(chan struct{}, maxInFlight),
+		awaited: map[network.RequestID]bool{}, failures: map[string]error{}, broken: map[string]bool{},
+	}
 }
 
 // start intercepts at the browser and not at the tab, which takes in frames and workers.
@@ -133,12 +131,13 @@ func (r *relay) answer(tab context.Context, event *fetch.EventRequestPaused) {
 			ResponseHeaders: []*fetch.HeaderEntry{{Name: "Content-Type", Value: "image/svg+xml"}}})
 	case network.ResourceTypeDocument, network.ResourceTypeScript, network.ResourceTypeStylesheet,
 		network.ResourceTypeXHR, network.ResourceTypeFetch, network.ResourceTypePreflight, network.ResourceTypeOther:
-		if !r.admit() {
+		number := r.count()
+		if number > maxRequests {
 			refuse()
 			return
 		}
 		go func() {
-			reply, held, err := r.fetch(tab, event.Request, r.delay(event, time.Now()))
+			reply, held, err := r.fetch(tab, event.Request, needsAdmission(event.ResourceType, number))
 			defer held.Release()
 			r.record(event, reply, err)
 			if err != nil {
@@ -153,15 +152,17 @@ func (r *relay) answer(tab context.Context, event *fetch.EventRequestPaused) {
 	}
 }
 
-func (r *relay) admit() bool {
+// count numbers a request from 1. One within the limit is pending until release.
+func (r *relay) count() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.requests++; r.requests > maxRequests {
+	r.requests++
+	if r.requests > maxRequests {
 		r.overdrawn = true
-		return false
+	} else {
+		r.pending++
 	}
-	r.pending++
-	return true
+	return r.requests
 }
 
 func (r *relay) release() {
@@ -196,26 +197,18 @@ func (r *relay) record(event *fetch.EventRequestPaused, reply fetch.FulfillReque
 	}
 }
 
-// delay is how long a request must wait for its turn at its host. Scripts and styles, which a page needs once, do not wait.
-func (r *relay) delay(event *fetch.EventRequestPaused, now time.Time) time.Duration {
-	address, err := url.Parse(event.Request.URL)
-	if err != nil || event.ResourceType == network.ResourceTypeScript || event.ResourceType == network.ResourceTypeStylesheet {
-		return 0
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.paces[address.Host] == nil {
-		r.paces[address.Host] = rate.NewLimiter(hostRate, hostBurst)
-	}
-	return r.paces[address.Host].ReserveN(now, 1).DelayFrom(now)
+// needsAdmission is false for the page itself, which was admitted before the browser started,
+// and for scripts and styles, which a page needs once and which hold no rows.
+func needsAdmission(kind network.ResourceType, number int) bool {
+	return number > 1 && kind != network.ResourceTypeScript && kind != network.ResourceTypeStylesheet
 }
 
 // fetch sends one of the page's requests. Release the reservation once the browser has the reply.
-func (r *relay) fetch(ctx context.Context, asked *network.Request, delay time.Duration) (reply fetch.FulfillRequestParams, held *memory.Reservation, err error) {
-	select {
-	case <-time.After(delay):
-	case <-ctx.Done():
-		return reply, nil, ctx.Err()
+func (r *relay) fetch(ctx context.Context, asked *network.Request, needsAdmission bool) (reply fetch.FulfillRequestParams, held *memory.Reservation, err error) {
+	if address, err := url.Parse(asked.URL); err == nil && needsAdmission {
+		if err := r.admit(ctx, address); err != nil {
+			return reply, nil, err
+		}
 	}
 	select {
 	case r.slots <- struct{}{}:

@@ -47,14 +47,14 @@ type progress struct {
 	Loading bool `json:"loading"` // the document is still being parsed
 }
 
-func (b *Browser) visit(tab context.Context, address string) (extract.Page, error) {
+func (b *Browser) visit(tab context.Context, address string, admit func(context.Context, *url.URL) error) (extract.Page, error) {
 	frame := cdp.FrameID(chromedp.FromContext(tab).Target.TargetID)
-	v := &visit{tab: tab, deadline: time.Now().Add(b.timeout), relay: newRelay(b.client, frame)}
+	v := &visit{tab: tab, deadline: time.Now().Add(b.timeout), relay: newRelay(b.client, frame, admit)}
 	if err := v.open(address); err != nil {
 		return extract.Page{}, cmp.Or(v.relay.state().pageErr, err)
 	}
 	cut, err := v.exhaust()
-	if err = cmp.Or(v.relay.state().pageErr, err); err != nil {
+	if err := cmp.Or(v.relay.state().pageErr, err); err != nil {
 		return extract.Page{}, err
 	}
 	result, err := command[struct{ URL, HTML string }](v, fmt.Sprintf("finish(%d)", extract.MaxBytes))
@@ -126,7 +126,8 @@ func (v *visit) exhaust() (cut string, err error) {
 		case now.Acted || tries == 0:
 			now, err = v.awaitGrowth(items)
 		}
-		if tries++; now.Items > items {
+		tries++
+		if now.Items > items {
 			tries, items = 0, now.Items
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"net/url"
 	"sync"
 	"time"
 
@@ -23,7 +24,8 @@ func UserAgent(contact string) string {
 
 // A Renderer loads a page in a browser and returns what its scripts built.
 type Renderer interface {
-	Render(ctx context.Context, url string) (extract.Page, error)
+	// Render asks admit before each request that the page makes for data.
+	Render(ctx context.Context, address string, admit func(context.Context, *url.URL) error) (extract.Page, error)
 }
 
 // Config sets up a Crawler. Only Client is required.

@@ -124,7 +124,7 @@ func (c *Crawler) browse(ctx context.Context, target string) (*Document, error) 
 	if err := c.Admit(ctx, u); err != nil {
 		return nil, err
 	}
-	page, err := c.Renderer.Render(ctx, target)
+	page, err := c.Renderer.Render(ctx, target, c.Admit)
 	if err != nil {
 		return nil, fmt.Errorf("the browser could not load the page: %w", err)
 	}

@@ -1,7 +1,6 @@
 package crawl
 
 import (
-	"bytes"
 	"net/url"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-	"golang.org/x/net/html/charset"
 
 	"errand/internal/research/extract"
 	"errand/internal/research/extract/dom"
@@ -46,36 +44,28 @@ var (
 )
 
 func readLanding(doc *Document) landing {
+	const maxTitles = 3
 	page := landing{url: doc.URL}
-	text, err := charset.NewReader(bytes.NewReader(doc.Body), doc.Header.Get("Content-Type"))
+	parsed, err := doc.HTML()
 	if err != nil {
 		return page
 	}
-	root, err := html.Parse(text)
-	if err != nil {
-		return page
-	}
-	base := doc.URL
 	var titles []string
-	for node := range root.Descendants() {
+	for node := range parsed.Root.Descendants() {
 		if node.Type == html.TextNode {
 			page.texts = append(page.texts, node.Data)
 		}
 		switch node.DataAtom {
 		case atom.Title, atom.H1:
-			if node.Namespace == "" && len(titles) < 3 {
+			if node.Namespace == "" && len(titles) < maxTitles {
 				titles = append(titles, textOf(node))
-			}
-		case atom.Base:
-			if target := resolve(attribute(node, "href"), doc.URL); target != nil {
-				base = target
 			}
 		case atom.Meta:
 			if refresh := promptRefresh.FindStringSubmatch(attribute(node, "content")); refresh != nil && strings.EqualFold(attribute(node, "http-equiv"), "refresh") {
-				page.moved = resolve(refresh[1], base)
+				page.moved = resolve(refresh[1], parsed.Base)
 			}
 		case atom.A:
-			if target := resolve(attribute(node, "href"), base); target != nil && pager.SameSite(target, doc.URL) && target.String() != doc.URL.String() {
+			if target := resolve(attribute(node, "href"), parsed.Base); target != nil && pager.SameSite(target, doc.URL) && target.String() != doc.URL.String() {
 				page.links = append(page.links, link{target, textOf(node)})
 			}
 		}

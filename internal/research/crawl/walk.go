@@ -176,6 +176,8 @@ func (w *Walk) step(ctx context.Context) Step {
 		if w.crawler.Renderer == nil {
 			w.Stop(Failed, errNoBrowser.Error())
 		}
+	case len(result.Rows) == 0 && doc.Cut != "" && !extract.SaysEmpty(result.Reason):
+		w.Stop(Failed, doc.Cut)
 	case len(result.Rows) == 0 && w.Records == 0:
 		w.Stop(Empty, result.Reason)
 	case len(result.Rows) == 0 && w.Pages < w.options.KnownPages:

@@ -194,7 +194,7 @@ func TestAnUnchangedPageComesFromThePriorCopy(t *testing.T) {
 // cannedBrowser shows the same page at every address.
 type cannedBrowser extract.Page
 
-func (b cannedBrowser) Render(_ context.Context, target string) (page extract.Page, err error) {
+func (b cannedBrowser) Render(_ context.Context, target string, _ func(context.Context, *url.URL) error) (page extract.Page, err error) {
 	page = extract.Page(b)
 	page.URL, err = url.Parse(target)
 	return page, err

@@ -151,6 +151,7 @@ func reaimedRun(r *session.Run, asked question.FollowUp, text string) (*session.
 		return next, err
 	}
 	next.Parent, next.ParentNumber, next.AsOf, next.Counts = r.ID, r.Number, r.ReadAt(), r.Counts
+	next.Build, next.KeptIDs = r.Build, r.KeptIDs
 	for _, earlier := range r.Aims {
 		done := *earlier
 		done.Found = true

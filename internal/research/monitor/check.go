@@ -11,7 +11,6 @@ import (
 	"errand/internal/base/money"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
-	"errand/internal/core/webhook"
 	"errand/internal/research"
 	"errand/internal/research/run"
 )
@@ -19,13 +18,17 @@ import (
 // Skipped is the status of a check that started no run.
 const Skipped research.Status = "skipped"
 
-const maxReasonBytes = 500
+const (
+	maxReasonBytes = 500
+	// couldNotCheck starts the reason of a check that did not read all of its sources.
+	couldNotCheck = "could not check: "
+)
 
 // A Check is one tick of a monitor.
 type Check struct {
 	At        store.Time      `json:"at"`
 	SessionID string          `json:"session_id,omitempty"`
-	Status    research.Status `json:"status" jsonschema:"Its run's, or skipped."`
+	Status    research.Status `json:"status" jsonschema:"running, answered, cancelled, skipped, or failed if it could read no source."`
 	Reason    string          `json:"reason,omitempty" jsonschema:"Why it was skipped or failed, or which sources it could not read."`
 	Spend     money.USD       `json:"spend_usd"`
 	Diff      *research.Diff  `json:"diff,omitempty"`
@@ -33,17 +36,6 @@ type Check struct {
 
 func (c *Check) columns() []any {
 	return []any{&c.At, &c.SessionID, &c.Status, &c.Reason, &c.Spend, store.JSON(&c.Diff)}
-}
-
-// Changed is the data of a monitor.changed event.
-type Changed struct {
-	MonitorID  string         `json:"monitor_id"`
-	Name       string         `json:"name"`
-	SessionID  string         `json:"session_id"`
-	Previous   string         `json:"previous_session_id"`
-	Diff       *research.Diff `json:"diff"`
-	ResultURL  string         `json:"result_url"`
-	ChangesURL string         `json:"changes_url"`
 }
 
 // Tick starts a check for each monitor that is due at now. Any number of servers may call it:
@@ -61,10 +53,11 @@ func (s *Service) tick(ctx context.Context, due Monitor, now time.Time) error {
 	claim := func(then func(*store.Tx, *Monitor) error) error {
 		return s.db.Tx(ctx, func(tx *store.Tx) error {
 			m, err := find(ctx, tx, due.payer.Space, due.ID, tx.ForUpdate())
-			if op.CodeOf(err) == op.CodeNotFound || err == nil && (!m.NextAt.Equal(due.NextAt.Time) || m.payer != due.payer) {
+			if op.CodeOf(err) == op.CodeNotFound {
 				return nil
 			}
-			if err != nil {
+			stillDue := m.NextAt.Equal(due.NextAt.Time) && m.payer == due.payer
+			if err != nil || !stillDue {
 				return err
 			}
 			if m.NextAt, err = following(m.Schedule, m.NextAt.Time, now); err != nil {
@@ -73,7 +66,10 @@ func (s *Service) tick(ctx context.Context, due Monitor, now time.Time) error {
 			if err := then(tx, &m); err != nil {
 				return err
 			}
-			return m.save(ctx, tx)
+			if err := m.save(ctx, tx); err != nil || !m.Paused {
+				return err
+			}
+			return s.announcePause(ctx, tx, &m)
 		})
 	}
 	payer, err := s.access.Resolve(ctx, due.payer)
@@ -97,7 +93,13 @@ func (s *Service) tick(ctx context.Context, due Monitor, now time.Time) error {
 		return refusal
 	}
 	return claim(func(tx *store.Tx, m *Monitor) error {
-		return m.record(ctx, tx, Check{At: store.At(now), Status: Skipped, Reason: refusal.Error()})
+		check := Check{At: store.At(now), Status: Skipped, Reason: refusal.Error()}
+		if onlyBusy := op.CodeOf(refusal) == op.CodeConflict; !onlyBusy {
+			if err := s.announceFailure(ctx, tx, m, check); err != nil {
+				return err
+			}
+		}
+		return m.record(ctx, tx, check)
 	})
 }
 
@@ -141,25 +143,37 @@ func (s *Service) checkEnded(ctx context.Context, tx *store.Tx, outcome run.Outc
 	if err != nil {
 		return err
 	}
-	if outcome.Reason == "" && len(outcome.Unread) > 0 { // or a monitor that can read nothing would look like one that finds no change
-		outcome.Reason, _ = fit.Text("not checked: "+strings.Join(outcome.Unread, "; "), maxReasonBytes)
+	check := checkOf(outcome)
+	if check.Status == research.Failed {
+		if err := s.announceFailure(ctx, tx, &m, check); err != nil {
+			return err
+		}
 	}
 	if _, err := tx.Exec(ctx, `UPDATE monitor_checks SET status = $1, reason = $2, spent = $3, diff = $4 WHERE run = $5`,
-		outcome.Status, outcome.Reason, outcome.Spent, store.JSON(&outcome.Diff), outcome.ID); err != nil {
+		check.Status, check.Reason, check.Spend, store.JSON(&check.Diff), outcome.ID); err != nil {
 		return fmt.Errorf("recording the check of %s: %w", m.ID, err)
 	}
 	if outcome.Status != research.Answered {
 		return nil
 	}
-	event := webhook.Event{Type: webhook.MonitorChanged, Data: Changed{m.ID, m.Name, outcome.ID, m.SessionID, outcome.Diff, outcome.ResultURL, outcome.ChangesURL}}
-	m.SessionID = outcome.ID
-	if err := m.save(ctx, tx); err != nil || outcome.Diff.Qualified == 0 {
-		return err
-	}
-	if m.WebhookID != "" {
-		if err := s.webhooks.Send(ctx, tx, outcome.Space, m.WebhookID, event); err != nil {
+	if outcome.Diff.Qualified > 0 {
+		if err := s.announceChange(ctx, tx, &m, outcome); err != nil {
 			return err
 		}
 	}
-	return s.webhooks.Announce(ctx, tx, outcome.Space, event)
+	m.SessionID = outcome.ID
+	return m.save(ctx, tx)
+}
+
+// checkOf tells a check that could read nothing from one that found no change.
+func checkOf(outcome run.Outcome) Check {
+	check := Check{SessionID: outcome.ID, Status: outcome.Status, Reason: outcome.Reason, Spend: outcome.Spent, Diff: outcome.Diff}
+	if outcome.Status != research.Answered || len(outcome.Unread) == 0 {
+		return check
+	}
+	check.Reason, _ = fit.Text(couldNotCheck+strings.Join(outcome.Unread, "; "), maxReasonBytes)
+	if outcome.NothingRead {
+		check.Status, check.Diff = research.Failed, nil
+	}
+	return check
 }

@@ -16,6 +16,7 @@ import (
 	"errand/internal/app/apptest"
 	"errand/internal/core/access"
 	"errand/internal/core/op"
+	"errand/internal/core/store"
 	"errand/internal/core/store/storetest"
 	"errand/internal/core/webhook"
 	"errand/internal/research/crawl/sitetest"
@@ -145,4 +146,23 @@ func TestPausingAndRevoking(t *testing.T) {
 		s.Do(http.MethodDelete, path, nil).OK()
 		s.Get("/monitors").Has("monitors", "[]")
 	})
+}
+
+func TestTroubleIsAnnouncedOnce(t *testing.T) {
+	s, site, now := apptest.Start(t, storetest.SQLite(t)), sitetest.New(t), newClock()
+	s.Post("/webhooks", object{"url": sitetest.New(t).URL, "events": []string{webhook.MonitorFailed, webhook.MonitorPaused}}).OK()
+	path, _ := watch(t, s.Admin(access.DefaultWorkspace, "live"), site.Shop(kettles, 20), object{"max_month_usd": 1})
+	site.Fail("/shop", http.StatusNotFound)
+	now.tick(t, path, s)
+	now.tick(t, path, s).Has("checks.#.status", `["failed","failed"]`).Has("checks.0.diff", "")
+	site.Shop(kettles, 20)
+	now.tick(t, path, s).Has("checks.0.[status,diff.added]", `["answered",0]`)
+	if _, err := s.DB.Exec(t.Context(), `UPDATE keys SET revoked_at = 1 WHERE id = (SELECT MAX(id) FROM keys)`); err != nil {
+		t.Fatal(err)
+	}
+	now.tick(t, path, s)
+	events, err := store.All(t.Context(), s.DB, store.Itself[string], `SELECT event FROM webhook_deliveries ORDER BY id`)
+	if err != nil || !slices.Equal(events, []string{webhook.MonitorFailed, webhook.MonitorPaused}) {
+		t.Errorf("the events are %q: %v", events, err)
+	}
 }

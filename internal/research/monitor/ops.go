@@ -131,7 +131,8 @@ func (s *Service) apply(ctx context.Context, tx *store.Tx, c *op.Caller, m *Moni
 		if err != nil {
 			return err
 		}
-		if m.Schedule = in.Schedule; !m.Paused {
+		m.Schedule = in.Schedule
+		if !m.Paused {
 			m.NextAt = next
 		}
 	}
@@ -150,7 +151,8 @@ func (s *Service) setWebhook(ctx context.Context, tx *store.Tx, m *Monitor, targ
 			return err
 		}
 	}
-	if m.WebhookID, m.WebhookURL = "", ""; target == "" {
+	m.WebhookID, m.WebhookURL = "", ""
+	if target == "" {
 		return nil
 	}
 	endpoint, err := s.webhooks.Attach(ctx, tx, m.payer.Space, target)
@@ -188,7 +190,8 @@ func (s *Service) pause(ctx context.Context, c *op.Caller, in Ref) (Monitor, err
 
 func (s *Service) resume(ctx context.Context, c *op.Caller, in Ref) (Monitor, error) {
 	return s.edit(ctx, c, in.ID, func(_ *store.Tx, m *Monitor) (err error) {
-		if m.payer, m.Reason = c.Identity, ""; m.Paused {
+		m.payer, m.Reason = c.Identity, ""
+		if m.Paused {
 			m.NextAt, err = nextAfter(m.Schedule, time.Now())
 		}
 		return err

@@ -30,10 +30,41 @@ func nextAfter(schedule string, now time.Time) (store.Time, error) {
 		return refuse("is more often than once a minute")
 	}
 	next := parsed.Next(now.UTC())
+	if spec, ok := parsed.(*cron.SpecSchedule); ok && namesHours(spec) {
+		next = nextByWallClock(*spec, now)
+	}
 	if next.IsZero() {
 		return refuse("never comes")
 	}
 	return store.At(next), nil
+}
+
+// namesHours tells whether a schedule goes by a zone's time of day. One that runs every hour goes by elapsed time.
+func namesHours(spec *cron.SpecSchedule) bool {
+	const everyHour = 1<<24 - 1
+	return spec.Location != time.Local && spec.Hour&everyHour != everyHour
+}
+
+// nextByWallClock gives each time of day exactly one moment, also on the days when the clocks change. The cron
+// library would skip a time that does not exist that day, and repeat one that comes twice.
+func nextByWallClock(spec cron.SpecSchedule, now time.Time) time.Time {
+	const longestChange = 3 * time.Hour
+	zone := spec.Location
+	spec.Location = time.UTC
+	for wall := spec.Next(wallClock(now.In(zone)).Add(-longestChange)); !wall.IsZero(); wall = spec.Next(wall) {
+		moment := time.Date(wall.Year(), wall.Month(), wall.Day(), wall.Hour(), wall.Minute(), 0, 0, zone)
+		moment = moment.Add(max(wall.Sub(wallClock(moment)), 0)) // a skipped time runs after the change, never before
+		if moment.After(now) {
+			return moment
+		}
+	}
+	return time.Time{}
+}
+
+// wallClock is what a clock in t's zone shows, as a time in UTC.
+func wallClock(t time.Time) time.Time {
+	_, offset := t.Zone()
+	return t.UTC().Add(time.Duration(offset) * time.Second)
 }
 
 // following gives the check after the one that was due. It counts from when that was due rather

@@ -31,3 +31,22 @@ func TestSchedules(t *testing.T) {
 		}
 	}
 }
+
+func TestADailyCheckRunsOnceOnEveryDayOfTheYear(t *testing.T) {
+	for _, name := range []string{"Europe/Berlin", "America/New_York", "America/Santiago", "Australia/Lord_Howe"} {
+		zone, err := time.LoadLocation(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, at := range []string{"30 0", "30 1", "0 2", "15 2", "30 23"} {
+			now := time.Date(2030, time.January, 1, 0, 0, 0, 0, zone)
+			for day := 1; day <= 365; day++ {
+				next, err := nextAfter("CRON_TZ="+name+" "+at+" * * *", now)
+				if err != nil || next.In(zone).YearDay() != day {
+					t.Fatalf("%s in %s: after %v comes %v (%v)", at, name, now.In(zone), next.In(zone), err)
+				}
+				now = next.Time
+			}
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"errand/internal/core/op"
+	"errand/internal/research/extract"
 	"errand/internal/research/session"
 )
 
@@ -27,7 +28,8 @@ func (w *worker) storeChanges(ctx context.Context, kind string, records []record
 				return nil, err
 			}
 			w.batch.changes = append(w.batch.changes, session.StoredChange{session.BaseID(w.run.Number) + int64(place), string(data)})
-			if place++; len(sample) < sampleSize {
+			place++
+			if len(sample) < sampleSize {
 				sample = append(sample, shortened(change))
 			}
 		}
@@ -38,27 +40,37 @@ func (w *worker) storeChanges(ctx context.Context, kind string, records []record
 	return sample, nil
 }
 
+// A comparedRow is a row as its source gave it, without the fields that only number its list.
+type comparedRow struct {
+	session.Row
+	source int
+}
+
 // rowsOf reads the stored rows that records name, by id.
-func (w *worker) rowsOf(ctx context.Context, records []record) (map[int64]*session.Row, error) {
+func (w *worker) rowsOf(ctx context.Context, records []record) (map[int64]*comparedRow, error) {
 	var ids []int64
 	for _, r := range records {
 		ids = append(ids, r.shown, r.mine, r.theirs)
 	}
 	slices.Sort(ids)
-	rows := map[int64]*session.Row{}
+	rows := map[int64]*comparedRow{}
 	for s, err := range session.RowsByID(ctx, w.DB, slices.Compact(ids)) {
 		if err != nil {
 			return nil, err
 		}
-		rows[s.ID] = &session.Row{Row: s.Extracted()}
-		for _, name := range w.run.Sources[s.Source].Cursor.Numbering {
-			delete(rows[s.ID].Fields, name)
-		}
+		rows[s.ID] = w.compared(s.Source, s.Extracted())
 	}
 	return rows, nil
 }
 
-func (r record) describe(kind string, rows map[int64]*session.Row) session.Change {
+func (w *worker) compared(source int, row extract.Row) *comparedRow {
+	for _, name := range w.run.Sources[source].Cursor.Numbering {
+		delete(row.Fields, name)
+	}
+	return &comparedRow{session.Row{Row: row}, source}
+}
+
+func (r record) describe(kind string, rows map[int64]*comparedRow) session.Change {
 	row := rows[r.mine]
 	c := session.Change{Kind: kind, RowID: rows[r.shown].ID, Title: row.Title, URL: row.URL, SourceURL: row.Source.URL, Qualified: r.qualified()}
 	switch kind {
@@ -67,7 +79,7 @@ func (r record) describe(kind string, rows map[int64]*session.Row) session.Chang
 	case "removed":
 		c.Before, c.RawBefore = row.Fields, row.Raw
 	default:
-		compare(&c, rows[r.theirs], row)
+		compare(&c, cmp.Or(r.before, rows[r.theirs]), row)
 		if r.overturned() {
 			c.Before["verdict"], c.After["verdict"] = session.VerdictNames[r.there], session.VerdictNames[r.here]
 		}
@@ -75,7 +87,7 @@ func (r record) describe(kind string, rows map[int64]*session.Row) session.Chang
 	return c
 }
 
-func compare(c *session.Change, old, row *session.Row) {
+func compare(c *session.Change, old, row *comparedRow) {
 	c.Before, c.After = map[string]any{}, map[string]any{}
 	for _, name := range slices.Concat([]string{"title", "url"}, slices.Collect(maps.Keys(old.Fields)), slices.Collect(maps.Keys(row.Fields))) {
 		if was, is := old.Value(name), row.Value(name); steady(map[string]any{name: was}) != steady(map[string]any{name: is}) {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -202,4 +203,22 @@ func (w *worker) commit(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// editRows lets edit add or change rows, one of the given ones at a time, and commits as the batch fills.
+func (w *worker) editRows(ctx context.Context, rows iter.Seq2[*session.StoredRow, error], edit func(*session.StoredRow) error) error {
+	for s, err := range rows {
+		if err != nil {
+			return err
+		}
+		if err := edit(s); err != nil {
+			return err
+		}
+		if len(w.batch.added)+len(w.batch.changed) >= maxQueuedRows/2 {
+			if err := w.commit(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return w.commit(ctx)
 }

@@ -45,9 +45,12 @@ func siteHashes(r *session.Run) (sites []uint64) {
 }
 
 // rowKeyOf serves for the refreshed run too, whose sources have the same numbers.
-func rowKeyOf(s *session.StoredRow, sites []uint64) rowKey {
-	site := sites[s.Source]
-	return rowKey{s.ID, s.Cluster, site ^ maphash.String(keySeed, s.Identity), site ^ uint64(s.Fingerprint), s.Verdict, int8(s.Source)}
+func (w *worker) rowKeyOf(s *session.StoredRow, sites []uint64) rowKey {
+	site, identity := sites[s.Source], s.Identity
+	if w.keepsIDs() {
+		identity = s.RowID()
+	}
+	return rowKey{s.ID, s.Cluster, site ^ maphash.String(keySeed, identity), site ^ uint64(s.Fingerprint), s.Verdict, int8(s.Source)}
 }
 
 func (w *worker) loadRowKeys(ctx context.Context, run int64, sites []uint64) (*rowKeys, error) {
@@ -56,16 +59,34 @@ func (w *worker) loadRowKeys(ctx context.Context, run int64, sites []uint64) (*r
 		if err != nil {
 			return nil, err
 		}
-		found, i := rowKeyOf(s, sites), int32(len(m.all))
+		found, i := w.rowKeyOf(s, sites), int32(len(m.all))
 		m.byIdentity[found.identity], m.byContent[found.content] = i, i
-		if m.all, m.leaders = append(m.all, found), append(m.leaders, i); s.Verdict != session.Merged {
+		m.all, m.leaders = append(m.all, found), append(m.leaders, i)
+		if s.Verdict != session.Merged {
 			m.leaders[m.place(s.Cluster)] = i
 		}
 	}
 	return m, nil
 }
 
-// compare ends a refresh. It keeps the rows of the sources that could not be read again, then works out the diff.
+// keepUnreadRows keeps the refreshed run's rows from the sources that could not be read again to their end.
+func (w *worker) keepUnreadRows(ctx context.Context) error {
+	if !w.run.Refresh || !slices.ContainsFunc(w.run.Sources, func(src *session.Source) bool { return !src.Settled() }) {
+		return nil
+	}
+	sites := siteHashes(w.run)
+	now, err := w.loadRowKeys(ctx, w.run.Number, sites)
+	if err != nil {
+		return err
+	}
+	return w.keepStaleRows(ctx, func(s *session.StoredRow) bool {
+		old := w.rowKeyOf(s, sites)
+		_, seen := now.byIdentity[old.identity]
+		return !seen && !now.says(old.content) && !w.run.Sources[s.Source].Settled()
+	})
+}
+
+// compare ends a refresh, by working out its diff.
 func (w *worker) compare(ctx context.Context) error {
 	if !w.run.Refresh {
 		return nil
@@ -75,24 +96,15 @@ func (w *worker) compare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(w.run.Sources, func(src *session.Source) bool { return !src.Settled() }) {
-		err = w.keepStaleRows(ctx, func(s *session.StoredRow) bool {
-			old := rowKeyOf(s, sites)
-			_, seen := after.byIdentity[old.identity]
-			return !seen && !after.says(old.content) && !w.run.Sources[s.Source].Settled()
-		})
-	}
-	if err == nil && w.run.StoredRows() > len(after.all) {
-		after, err = w.loadRowKeys(ctx, w.run.Number, sites)
-	}
+	before, err := w.loadRowKeys(ctx, w.parent.Number, sites)
 	if err != nil {
 		return err
 	}
-	before, err := w.loadRowKeys(ctx, w.run.ParentNumber, sites)
+	found, err := w.findDifferences(ctx, before, after)
 	if err != nil {
 		return err
 	}
-	w.run.Diff, err = w.diff(ctx, before, after)
+	w.run.Diff, err = w.storeDiff(ctx, found)
 	return err
 }
 
@@ -102,6 +114,7 @@ type record struct {
 	mine, theirs int64           // the stored rows to compare; theirs is 0 unless they differ
 	here, there  session.Verdict // of its row in each run, and alike if the other has none
 	matched      bool
+	before       *comparedRow // if set, it stands in for theirs
 }
 
 func (r record) qualified() bool { return r.here == session.Qualified || r.there == session.Qualified }
@@ -123,7 +136,8 @@ func differences(mine, theirs *rowKeys) (missing, changed []record) {
 		}
 		if i, found := theirs.byContent[m.content]; found {
 			if other := theirs.leaderOf(theirs.all[i]); !r.matched {
-				if r.matched, r.there = true, other.verdict; r.overturned() {
+				r.matched, r.there = true, other.verdict
+				if r.overturned() {
 					r.theirs = other.id
 				}
 			}
@@ -139,29 +153,47 @@ func differences(mine, theirs *rowKeys) (missing, changed []record) {
 	return missing, slices.DeleteFunc(records, func(r record) bool { return r.theirs == 0 })
 }
 
-// diff counts the differences, and stores each as a Change.
-func (w *worker) diff(ctx context.Context, before, after *rowKeys) (*session.Diff, error) {
-	added, changed := differences(after, before)
-	removed, _ := differences(before, after)
-	added, changed, removed, err := w.dropNoise(ctx, added, changed, removed)
-	if err != nil {
-		return nil, err
+// A differenceSet is the records in which two runs differ.
+type differenceSet struct {
+	added, changed, removed []record
+	firstRead               int // records that are new only because the earlier run never reached their page
+}
+
+func (d differenceSet) total() int { return len(d.added) + len(d.changed) + len(d.removed) }
+
+func (w *worker) findDifferences(ctx context.Context, before, after *rowKeys) (d differenceSet, err error) {
+	d.added, d.changed = differences(after, before)
+	d.removed, _ = differences(before, after)
+	if d.added, d.changed, d.removed, err = w.dropNoise(ctx, d.added, d.changed, d.removed); err != nil {
+		return d, err
 	}
-	unknown := len(added)
-	added = w.withoutFirstRead(after, added)
-	d := &session.Diff{Added: len(added), Removed: len(removed), Changed: len(changed), FirstRead: unknown - len(added), Sample: []session.Change{}}
-	total := 0
-	for i, records := range [][]record{added, changed, removed} {
+	unknown := len(d.added)
+	d.added = w.withoutFirstRead(after, d.added)
+	d.firstRead = unknown - len(d.added)
+	if d.total() > 0 && w.upgraded() {
+		return w.dropUpgradeEffects(ctx, d)
+	}
+	return d, nil
+}
+
+// storeDiff stores each difference as a Change, those of qualified rows first, and counts them.
+func (w *worker) storeDiff(ctx context.Context, found differenceSet) (*session.Diff, error) {
+	d := &session.Diff{Added: len(found.added), Removed: len(found.removed), Changed: len(found.changed), FirstRead: found.firstRead, Sample: []session.Change{}}
+	stored := 0
+	for i, records := range [][]record{found.added, found.changed, found.removed} {
 		first := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !r.qualified() })
 		d.Qualified += len(first)
-		sample, err := w.storeChanges(ctx, session.ChangeKinds[i], append(first, slices.DeleteFunc(records, record.qualified)...), total)
+		sample, err := w.storeChanges(ctx, session.ChangeKinds[i], append(first, slices.DeleteFunc(records, record.qualified)...), stored)
 		if err != nil {
 			return nil, err
 		}
-		d.Sample, total = append(d.Sample, sample...), total+len(records)
+		d.Sample, stored = append(d.Sample, sample...), stored+len(records)
 	}
-	if total > len(d.Sample) {
-		d.Note = fmt.Sprintf("the sample shows %d of %d changes; get_changes has them all", len(d.Sample), total)
+	switch {
+	case w.run.NothingRead():
+		d.Note = "could not check: no source could be read"
+	case stored > len(d.Sample):
+		d.Note = fmt.Sprintf("the sample shows %d of %d changes; get_changes has them all", len(d.Sample), stored)
 	}
 	return d, nil
 }

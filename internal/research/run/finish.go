@@ -15,15 +15,16 @@ import (
 
 // An Outcome is how a run ended.
 type Outcome struct {
-	ID         string
-	Space      op.Space
-	Status     session.Status
-	Reason     string
-	Spent      money.USD
-	Diff       *session.Diff // of a refresh that was answered
-	ResultURL  string
-	ChangesURL string
-	Unread     []string // "URL: reason", for each source whose earlier rows had to be kept
+	ID          string
+	Space       op.Space
+	Status      session.Status
+	Reason      string
+	Spent       money.USD
+	Diff        *session.Diff // of a refresh that was answered
+	ResultURL   string
+	ChangesURL  string
+	Unread      []string // "URL: reason", for each source whose earlier rows had to be kept
+	NothingRead bool
 }
 
 // finish commits a run's final status together with the release of its reserve.
@@ -41,7 +42,11 @@ func (e *Engine) finish(ctx context.Context, tx *store.Tx, r *session.Run, statu
 		return err
 	}
 	if e.OnFinish != nil {
-		if err := e.OnFinish(ctx, tx, Outcome{r.ID, r.Space, status, reason, r.Spent, r.Diff, e.ResultURL(r), e.sessionURL(r) + "/changes", r.StaleSources()}); err != nil {
+		outcome := Outcome{
+			ID: r.ID, Space: r.Space, Status: status, Reason: reason, Spent: r.Spent, Diff: r.Diff,
+			ResultURL: e.ResultURL(r), ChangesURL: e.sessionURL(r) + "/changes", Unread: r.StaleSources(), NothingRead: r.NothingRead(),
+		}
+		if err := e.OnFinish(ctx, tx, outcome); err != nil {
 			return err
 		}
 	}

@@ -25,6 +25,11 @@ func steady(fields map[string]any, numbering ...string) int64 {
 // A steadyHash is two hashes of a row's steady values.
 type steadyHash struct{ name, fields uint64 }
 
+func steadyHashOf(site uint64, src *session.Source, row extract.Row) steadyHash {
+	name := steady(map[string]any{"title": row.Title, "url": row.URL})
+	return steadyHash{site ^ uint64(name), uint64(steady(row.Fields, src.Cursor.Numbering...))}
+}
+
 // steadyHashes reads the stored rows that pick names, which are few beside a run's rows.
 func (w *worker) steadyHashes(ctx context.Context, records []record, pick func(record) int64) ([]steadyHash, error) {
 	ids, sites := make([]int64, len(records)), siteHashes(w.run)
@@ -36,9 +41,7 @@ func (w *worker) steadyHashes(ctx context.Context, records []record, pick func(r
 		if err != nil {
 			return nil, err
 		}
-		row := s.Extracted()
-		name := steady(map[string]any{"title": row.Title, "url": row.URL})
-		all = append(all, steadyHash{sites[s.Source] ^ uint64(name), uint64(steady(row.Fields, w.run.Sources[s.Source].Cursor.Numbering...))})
+		all = append(all, steadyHashOf(sites[s.Source], w.run.Sources[s.Source], s.Extracted()))
 	}
 	return all, nil
 }
@@ -93,7 +96,7 @@ func (w *worker) pair(ctx context.Context, added, removed []record) (stillAdded,
 		}
 		for i, l := range came {
 			if alike := waiting[key(l)]; len(alike) > 0 && !added[i].matched {
-				paired = append(paired, record{added[i].shown, added[i].mine, alike[0].mine, added[i].here, alike[0].here, true})
+				paired = append(paired, record{shown: added[i].shown, mine: added[i].mine, theirs: alike[0].mine, here: added[i].here, there: alike[0].here, matched: true})
 				added[i].matched, alike[0].matched, waiting[key(l)] = true, true, alike[1:]
 			}
 		}

@@ -6,35 +6,28 @@ import (
 	"errand/internal/research/session"
 )
 
-// keepStaleRows keeps the wanted stored rows of the refreshed run, as stale rows.
+// keepStaleRows keeps the wanted rows of the refreshed run, marked as stale.
 func (w *worker) keepStaleRows(ctx context.Context, wanted func(*session.StoredRow) bool) error {
-	for s, err := range session.InArrivalOrder(ctx, w.DB, w.run.ParentNumber, w.run.Inherited) {
-		if err != nil {
-			return err
-		}
-		if w.run.Inherited = s.ID; !wanted(s) {
-			continue
+	return w.editRows(ctx, session.InArrivalOrder(ctx, w.DB, w.parent.Number, w.run.Inherited), func(s *session.StoredRow) error {
+		w.run.Inherited = s.ID
+		if !wanted(s) {
+			return nil
 		}
 		row, err := s.Decode()
 		if err != nil {
 			return err
 		}
-		// It merges anew, under the id that its source gave it.
-		row.ID, row.Sources, row.Stale = s.Identity, nil, true
+		row.Sources, row.Stale = nil, true // it merges anew
+		if !w.keepsIDs() {
+			row.ID = s.Identity
+		}
 		if err := s.Set(row); err != nil {
 			return err
 		}
 		s.Keys = keysOf(row.Row)
-		if err := w.add(ctx, s); err != nil {
-			return err
-		}
 		w.run.FieldKinds.Observe(row)
 		w.run.Sources[s.Source].Stale++
-		if len(w.batch.added) == session.ScanBatch {
-			if err := w.commit(ctx); err != nil {
-				return err
-			}
-		}
-	}
-	return w.commit(ctx)
+		w.run.Build, w.run.KeptIDs = w.parent.Build, w.run.KeptIDs || w.parent.KeptIDs
+		return w.add(ctx, s)
+	})
 }

@@ -34,6 +34,7 @@ type worker struct {
 	*Engine
 	Clients
 	run    *session.Run
+	parent *session.Run // of a refresh: the run that it is compared with
 	budget *budget
 	judges []*question.Judge // by aim; nil for an extraction
 
@@ -113,6 +114,11 @@ func (w *worker) proceed(ctx context.Context) error {
 		return err
 	}
 	ctx = crawl.WithCredentials(ctx, credentials)
+	if w.run.Refresh {
+		if w.parent, err = session.Load(ctx, w.DB, w.run.Space, w.run.Parent, ""); err != nil {
+			return err
+		}
+	}
 	w.budget = newBudget(w.run.Ceiling - w.run.Spent)
 	for _, stage := range []struct {
 		name string
@@ -121,7 +127,9 @@ func (w *worker) proceed(ctx context.Context) error {
 		{stageFinding, w.readQuestions},
 		{stageFinding, w.findSources},
 		{stageReading, w.readSources},
+		{stageReading, w.keepRowIDs},
 		{"checking rows", w.recheckRows},
+		{"comparing", w.keepUnreadRows},
 		{"comparing", w.compare},
 	} {
 		w.run.Stage = stage.name

@@ -19,7 +19,7 @@ import (
 
 // A Page is a site's reply as it is stored: for conditional requests, and to make recordings of.
 type Page struct {
-	id        int64
+	ID        int64
 	aim       int
 	Requested string
 	Reply     pageReply
@@ -37,7 +37,7 @@ type pageReply struct {
 const PageColumns = `id, url, reply, body, fetched_at`
 
 func (p *Page) Columns() []any {
-	return []any{&p.id, &p.Requested, store.JSON(&p.Reply), &p.deflated, &p.fetchedAt}
+	return []any{&p.ID, &p.Requested, store.JSON(&p.Reply), &p.deflated, &p.fetchedAt}
 }
 
 // A compressor takes a megabyte to set up.
@@ -80,8 +80,12 @@ func (p *Page) Copy() (*crawl.Document, error) {
 	}, nil
 }
 
-// Document is the page with its body. Release it after use.
-func (p *Page) Document(ctx context.Context) (*crawl.Document, error) {
+// LoadPage gives a stored page with its body. Release it after use.
+func LoadPage(ctx context.Context, q store.Querier, id int64) (*crawl.Document, error) {
+	p, err := store.One(ctx, q, (*Page).Columns, `SELECT `+PageColumns+` FROM pages WHERE id = $1`, id)
+	if err != nil {
+		return nil, err
+	}
 	doc, err := p.Copy()
 	if err != nil {
 		return nil, err

@@ -80,6 +80,9 @@ type Progress struct {
 	Notes   []string  `json:"notes,omitempty"`
 	Counts
 
+	Build   string `json:"build,omitempty"`    // ThisBuild of the oldest program that read any of the rows
+	KeptIDs bool   `json:"kept_ids,omitempty"` // some rows keep the ids that an earlier build gave them
+
 	Advanced  int64   `json:"advanced,omitempty"`  // the last worker to commit anything
 	Inherited int64   `json:"inherited,omitempty"` // the last of the parent's stored rows that was looked at
 	Recheck   []int64 `json:"recheck,omitzero"`    // the rows that await a second look; nil until they are chosen
@@ -216,7 +219,7 @@ func FindFinished(ctx context.Context, q store.Querier, c *op.Caller, id, lock s
 // New makes a run that is not stored yet.
 func New(space op.Space, prefix string, ceiling money.USD, p Plan) *Run {
 	id := op.NewID(prefix)
-	return &Run{ID: id, Series: id, Space: space, Status: Running, Ceiling: ceiling, Created: store.Now(), Plan: p}
+	return &Run{ID: id, Series: id, Space: space, Status: Running, Ceiling: ceiling, Created: store.Now(), Plan: p, Progress: Progress{Build: ThisBuild()}}
 }
 
 // Child makes a run that builds on r, and may use its credentials.
@@ -224,5 +227,8 @@ func (r *Run) Child(prefix string, ceiling money.USD, p Plan) *Run {
 	p.Parent = r.ID
 	child := New(r.Space, prefix, ceiling, p)
 	child.ParentNumber, child.Agent, child.SealedCredentials = r.Number, r.Agent, r.SealedCredentials
+	if !p.Refresh { // it starts with r's rows
+		child.Build, child.KeptIDs = r.Build, r.KeptIDs
+	}
 	return child
 }

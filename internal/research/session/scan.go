@@ -67,3 +67,9 @@ func (s *StoredRow) SourceURLs() (urls []string) {
 	}
 	return urls
 }
+
+// RowID is the id that callers see. It is the Identity, unless another row had that or an earlier build gave another.
+func (s *StoredRow) RowID() string { return gjson.Get(s.Data, "id").Str }
+
+// SetRowID changes the id, which is the first text in the row's JSON and needs no escapes.
+func (s *StoredRow) SetRowID(id string) { s.Data = strings.Replace(s.Data, s.RowID(), id, 1) }

@@ -109,3 +109,8 @@ func (r *Run) StaleSources() (reasons []string) {
 	}
 	return reasons
 }
+
+// NothingRead tells whether no source gave a row, or showed that it has none.
+func (r *Run) NothingRead() bool {
+	return !slices.ContainsFunc(r.Sources, func(src *Source) bool { return src.Cursor.Records > 0 || src.Settled() })
+}

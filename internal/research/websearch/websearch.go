@@ -119,8 +119,7 @@ func (c *Client) Search(ctx context.Context, query string) (Result, error) {
 		if status == http.StatusOK {
 			return c.read(body)
 		}
-		// The cap of Tavily's keyless mode names its wait in the body, and lasts too long to sit out.
-		busy := status == http.StatusTooManyRequests && !gjson.GetBytes(body, "error.retry_after_seconds").Exists()
+		busy := status == http.StatusTooManyRequests && !keylessWait(body).Exists()
 		if !busy && status < http.StatusInternalServerError || !retry.Pause(ctx, attempt, got.Header) {
 			return Result{}, c.refusal(status, body)
 		}
@@ -177,17 +176,23 @@ func (c *Client) refusal(status int, body []byte) error {
 		said = strings.ReplaceAll(said, c.key, "**********")
 	}
 	said = fmt.Sprintf("%.300s", said)
-	wait := gjson.GetBytes(body, "error.retry_after_seconds")
-	if wait.Exists() {
-		said += fmt.Sprintf("; try again in %d s, or set --search-key", wait.Int())
-	} else if hint := c.hints[status]; hint != "" {
-		said += "; " + hint
+	wait := keylessWait(body)
+	switch {
+	case wait.Num > 0:
+		said += fmt.Sprintf("; try again in %.0f s, or set --search-key", math.Ceil(wait.Num))
+	case wait.Exists():
+		said += "; set --search-key, or try again later"
+	case c.hints[status] != "":
+		said += "; " + c.hints[status]
 	}
 	if wait.Exists() || slices.Contains(capStatuses, status) {
 		return fmt.Errorf("the search provider %s says that its limit is reached (%s)", c.name, said)
 	}
 	return fmt.Errorf("the search provider %s failed (%s)", c.name, said)
 }
+
+// keylessWait exists for the cap of Tavily's keyless mode, which lasts too long to sit out. It is null when the cap names no wait.
+func keylessWait(body []byte) gjson.Result { return gjson.GetBytes(body, "error.retry_after_seconds") }
 
 // 432 and 433 are Tavily's limits of plan and of pay-as-you-go.
 var capStatuses = []int{http.StatusPaymentRequired, http.StatusTooManyRequests, 432, 433}

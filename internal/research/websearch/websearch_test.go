@@ -89,6 +89,7 @@ func TestFailuresAreNeverNothingFound(t *testing.T) {
 		attempts    int
 	}{
 		{"tavily", 429, `{"error":{"code":"cap","message":"Hourly cap","retry_after_seconds":900}}`, "Hourly cap; try again in 900 s", true, 1},
+		{"tavily", 429, `{"error":{"code":"cap","message":"Daily cap","retry_after_seconds":null}}`, "Daily cap; set --search-key, or try again later", true, 1},
 		{"tavily", 432, `{"detail":{"error":"Plan limit"}}`, "Plan limit", true, 1},
 		{"tavily", 401, `{"detail":{"error":"Bad key tvly-1"}}`, "Bad key **********; check --search-key", false, 1},
 		{"brave", 422, `{"type":"ErrorResponse","error":{"code":"SUBSCRIPTION_TOKEN_INVALID"}}`, "check --search-key", false, 1},
