@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"slices"
 	"strings"
+	"sync"
 
 	"errand/internal/base/money"
 	"errand/internal/base/value"
@@ -22,11 +24,13 @@ type extractCommands struct {
 }
 
 type extractCmd struct {
-	Source   string `arg:"" name:"url|file" help:"A page's address, a saved file, or - for standard input."`
-	Entity   string `required:"" placeholder:"E" help:"What one row is, such as job or product."`
-	Guidance string `placeholder:"G" help:"Plain words that tell the wanted list from others."`
-	MaxPages int    `default:"50" help:"Most pages to follow; 0 for no limit."`
-	Format   string `default:"auto" enum:"auto,table,json,jsonl,csv" help:"table, json, jsonl or csv; auto is a table on a terminal and JSON in a pipe."`
+	Sources  []string `arg:"" name:"url|file" sep:"none" help:"A page's address, a saved file, or - for standard input. With --each, any number of them."`
+	Entity   string   `required:"" placeholder:"E" help:"What one row is, such as job or product."`
+	Guidance string   `placeholder:"G" help:"Plain words that tell the wanted list from others."`
+	Columns  []string `placeholder:"NAME[:TYPE]" help:"Also fill these columns, from the rows' own pages if need be."`
+	Each     bool     `help:"Each page is about one thing: give one row for each."`
+	MaxPages int      `default:"50" help:"Most pages to follow; 0 for no limit."`
+	Format   string   `default:"auto" enum:"auto,table,json,jsonl,csv" help:"table, json, jsonl or csv; auto is a table on a terminal and JSON in a pipe."`
 
 	BaseURL     string `group:"For a file" placeholder:"URL" help:"Where it was served."`
 	ContentType string `group:"For a file" placeholder:"T" help:"How it was served, such as 'text/csv; charset=windows-1252'."`
@@ -60,13 +64,13 @@ func (c *extractCmd) Validate() error {
 		return errors.New("--max-pages cannot be negative")
 	case !(c.HostRate == 0 || c.HostRate >= 0.01):
 		return errors.New("--host-rate must be at least 0.01, or 0 for no limit")
-	case c.isURL() && c.BaseURL+c.ContentType != "":
+	case slices.ContainsFunc(c.Sources, isURL) && c.BaseURL+c.ContentType != "":
 		return errors.New("--base-url and --content-type describe a file, and this is a URL")
 	}
-	return c.Advice.Validate()
+	return errors.Join(c.validateColumns(), c.Advice.Validate())
 }
 
-func (c *extractCmd) isURL() bool { return strings.Contains(c.Source, "://") }
+func isURL(source string) bool { return strings.Contains(source, "://") }
 
 func (c *extractCmd) Run(ctx context.Context) error {
 	opts := extract.Options{Entity: c.Entity, Guidance: c.Guidance}
@@ -77,14 +81,17 @@ func (c *extractCmd) Run(ctx context.Context) error {
 	network := egress.New(egress.Settings{AllowCrawlNet: c.AllowCrawlNet})
 	defer network.Close()
 	// A file makes no request, so a model that the environment names for the server is not asked.
-	if client := model.New(c.Advice, network.Client(0, egress.Trusted)); client != nil && c.isURL() {
-		opts.Advisor = &modelAdvisor{ctx, client, c.MaxSpend}
+	if client := model.New(c.Advice, network.Client(0, egress.Trusted)); client != nil && isURL(c.Sources[0]) {
+		opts.Advisor = &modelAdvisor{ctx: ctx, client: client, left: c.MaxSpend}
 	}
 	out := newRowPrinter(os.Stdout, c.Format)
 	var result extraction
-	if c.isURL() {
+	switch {
+	case c.Each:
+		result, err = c.readEach(ctx, network, out)
+	case isURL(c.Sources[0]):
 		result, err = c.readSite(ctx, network, opts, out)
-	} else {
+	default:
 		result, err = c.readFile(ctx, opts, out)
 	}
 	if err != nil {
@@ -115,7 +122,7 @@ func (e extraction) summary(rows int) string {
 }
 
 func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts extract.Options, out *rowPrinter) (extraction, error) {
-	site, err := crawl.ParseURL(c.Source)
+	site, err := crawl.ParseURL(c.Sources[0])
 	if err != nil {
 		return extraction{}, err
 	}
@@ -127,11 +134,14 @@ func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts 
 	if chromium != nil {
 		config.Renderer = chromium
 	}
-	walk := crawl.New(config).Walk(crawl.Cursor{URL: site.String(), Recipe: opts.Recipe},
+	crawler := crawl.New(config)
+	filler := c.newFiller(crawler, opts.Advisor)
+	walk := crawler.Walk(crawl.Cursor{URL: site.String(), Recipe: opts.Recipe},
 		crawl.Options{Entity: opts.Entity, Guidance: opts.Guidance, MaxPages: c.MaxPages, Advisor: opts.Advisor})
 	for !walk.Done() {
 		address, rendered := walk.URL, walk.Render
 		step := walk.Next(ctx)
+		fill(ctx, filler, step.Rows, step.Page)
 		if err := out.add(step.Rows); err != nil {
 			return extraction{}, err
 		}
@@ -156,6 +166,7 @@ type modelAdvisor struct {
 	ctx    context.Context
 	client *model.Client
 	left   money.USD
+	asking sync.Mutex
 }
 
 func (a *modelAdvisor) Advise(q extract.Question) (extract.Advice, error) {

@@ -19,14 +19,15 @@ import (
 )
 
 func (c *extractCmd) readFile(ctx context.Context, opts extract.Options, out *rowPrinter) (extraction, error) {
-	page, err := c.savedPage()
+	page, err := c.savedPage(c.Sources[0])
 	if err != nil {
 		return extraction{}, err
 	}
-	found, err := extract.Read(ctx, page, opts)
+	found, err := extract.ReadOneOrMany(ctx, page, opts)
 	if err != nil {
-		return extraction{}, fmt.Errorf("%s: %w", c.Source, err)
+		return extraction{}, fmt.Errorf("%s: %w", c.Sources[0], err)
 	}
+	fill(ctx, c.newFiller(nil, nil), found.Rows, page)
 	result := extraction{Status: crawl.OK, Reason: found.Reason, Pages: 1, Recipe: found.Recipe, failed: found.Blocked}
 	switch {
 	case found.Blocked:
@@ -46,17 +47,17 @@ func (c *extractCmd) readFile(ctx context.Context, opts extract.Options, out *ro
 var fileTypes = map[string]string{".csv": "text/csv", ".tsv": "text/tab-separated-values", ".jsonl": "application/jsonl", ".json": "application/json"}
 
 // savedPage presents the file as if it had just been fetched.
-func (c *extractCmd) savedPage() (extract.Page, error) {
+func (c *extractCmd) savedPage(source string) (extract.Page, error) {
 	file, address := os.Stdin, &url.URL{Scheme: "file", Path: "/dev/stdin"}
 	var err error
-	if c.Source != "-" {
-		if file, err = os.Open(c.Source); errors.Is(err, fs.ErrNotExist) {
-			return extract.Page{}, fmt.Errorf("there is no file %s; a web address starts with https://", c.Source)
+	if source != "-" {
+		if file, err = os.Open(source); errors.Is(err, fs.ErrNotExist) {
+			return extract.Page{}, fmt.Errorf("there is no file %s; a web address starts with https://", source)
 		} else if err != nil {
 			return extract.Page{}, err
 		}
 		defer file.Close()
-		absolute, _ := filepath.Abs(c.Source)
+		absolute, _ := filepath.Abs(source)
 		address.Path = filepath.ToSlash(absolute)
 	}
 	if c.BaseURL != "" {
@@ -65,7 +66,7 @@ func (c *extractCmd) savedPage() (extract.Page, error) {
 		}
 	}
 	page := extract.Page{URL: address, Header: http.Header{}}
-	if kind := cmp.Or(c.ContentType, fileTypes[strings.ToLower(filepath.Ext(c.Source))]); kind != "" {
+	if kind := cmp.Or(c.ContentType, fileTypes[strings.ToLower(filepath.Ext(source))]); kind != "" {
 		page.Header.Set("Content-Type", kind)
 	}
 	if info, err := file.Stat(); err == nil {

@@ -151,7 +151,11 @@ func (w *Walk) step(ctx context.Context) Step {
 	w.options.Visited[w.URL], w.options.Visited[doc.URL.String()] = true, true
 
 	step := Step{Document: doc, Loaded: true, Page: doc.Page}
-	result, err := extract.Read(ctx, doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
+	read := extract.Read
+	if !w.options.FindList && w.Pages == 0 {
+		read = extract.ReadOneOrMany
+	}
+	result, err := read(ctx, doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
 	if err != nil && ctx.Err() != nil { // no fault of the page's
 		w.Stop(Failed, err.Error())
 		return Step{}

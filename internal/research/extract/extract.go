@@ -67,6 +67,9 @@ type Row struct {
 	Fields map[string]any    `json:"fields"`
 	Raw    map[string]string `json:"raw,omitempty"`
 	Source Source            `json:"source"`
+	// Cells cites the values that came from another page, and Missing says why a column has none.
+	Cells   map[string]Cell   `json:"cells,omitempty"`
+	Missing map[string]string `json:"missing,omitempty"`
 }
 
 // Source is the page that a row cites.

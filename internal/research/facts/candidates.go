@@ -161,7 +161,7 @@ func (s *search) fromLabels() {
 	}
 	stated := len(pairs)
 	for i, l := range s.lines {
-		if labelled[i] || s.pieces[l.from].region == foreign {
+		if labelled[i] || s.pieces[l.from].region >= card {
 			continue
 		}
 		for found, fit := range s.impliedPairs(i) {

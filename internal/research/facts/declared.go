@@ -190,10 +190,10 @@ func joinValues(node gjson.Result, separator string, keys ...string) string {
 	return strings.Join(parts, separator)
 }
 
-// declaredValue returns the subject's structured value of a name, or "".
-func (p *Page) declaredValue(name string) string {
-	if i := slices.IndexFunc(p.declared, func(f Fact) bool { return f.Label == name }); i >= 0 {
-		return p.declared[i].Text
+// valueOf returns the first value with a label, or "".
+func valueOf(facts []Fact, label string) string {
+	if i := slices.IndexFunc(facts, func(f Fact) bool { return f.Label == label }); i >= 0 {
+		return facts[i].Text
 	}
 	return ""
 }

@@ -85,47 +85,54 @@ func (p *Page) Own() iter.Seq[Fact] {
 	}
 }
 
-// Bounds on Fields, which has to fit in a reply beside the page's text.
+// Bounds on Values, which have to fit in a reply beside the page's text.
 const (
-	maxFields     = 40
-	maxFieldBytes = 200
+	maxValues     = 40
+	maxValueBytes = 200
 )
 
 // Fields returns the subject's main facts by name. A value is a string, a float64 or a bool.
 func (p *Page) Fields() map[string]any {
 	fields := map[string]any{}
-	add := func(name string, v Value) {
-		if _, has := fields[name]; !has && len(fields) < maxFields && len(v.Text) <= maxFieldBytes {
-			fields[name] = v.Value
-		}
-	}
-	for name, v := range p.Values() {
-		add(name, v)
+	for name, v := range p.Values(Subject{OwnsSite: p.IsHome()}) {
+		fields[name] = v.Value
 	}
 	return fields
 }
 
-// Values yields the values that a row about the subject has when no columns are named, the surest first. Names may repeat.
-func (p *Page) Values() iter.Seq2[string, Value] {
-	return func(yield func(string, Value) bool) {
-		if v, ok := p.Find(query.Column{Name: "price"}, Subject{}, nil); ok && p.sells() {
-			if !yield("price", v) || v.Currency != "" && !yield("currency", Value{Value: v.Currency, Text: v.Currency}) {
-				return
-			}
+// Values returns what a row about the subject holds when no columns are named: its price or its
+// contact details, its structured data and its labelled values.
+func (p *Page) Values(subject Subject) map[string]Value {
+	values := map[string]Value{}
+	add := func(name string, v Value) {
+		if _, has := values[name]; !has && len(values) < maxValues && len(v.Text) <= maxValueBytes {
+			values[name] = v
 		}
-		for fact := range p.Own() {
-			name := structured.FieldName(strings.ReplaceAll(fact.Label, ".", " "))
-			if fact.Label == "" || slices.Contains([]string{"name", "headline", "title", "url"}, name) {
-				continue
-			}
-			w := newWanted(query.Column{Name: name}, Subject{})
-			v, ok := read(w.kind, fact.Text, p.convention)
-			if !ok {
-				v = Value{Value: fact.Text, Text: fact.Text}
-			}
-			if !yield(name, v) {
-				return
+	}
+	usual := []string{"email", "phone", "address"}
+	if p.sells() {
+		usual = []string{"price"}
+	}
+	for _, name := range usual {
+		if v, ok := p.Find(query.Column{Name: name}, subject, nil); ok {
+			if add(name, v); v.Currency != "" {
+				add("currency", Value{Value: v.Currency, Text: v.Currency})
 			}
 		}
 	}
+	for fact := range p.Own() {
+		if fact.Label == "" || len(values) == maxValues {
+			continue
+		}
+		name := structured.FieldName(strings.ReplaceAll(fact.Label, ".", " "))
+		if slices.Contains([]string{"name", "headline", "title", "url", "id"}, name) {
+			continue // a row has these outside its fields
+		}
+		if v, ok := read(newWanted(query.Column{Name: name}, subject).kind, fact.Text, p.convention); ok {
+			add(name, v)
+		} else if v, ok := read(textType, fact.Text, p.convention); ok {
+			add(name, v)
+		}
+	}
+	return values
 }

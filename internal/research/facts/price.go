@@ -28,7 +28,7 @@ func (s *search) offerDeclaredPrice(c candidate) {
 	s.offer(c)
 	if s.convention = page; len(s.found) > start {
 		v := &s.found[start].value
-		v.Currency = cmp.Or(v.Currency, strings.ToUpper(s.declaredValue("currency")))
+		v.Currency = cmp.Or(v.Currency, strings.ToUpper(valueOf(s.declared, "currency")))
 	}
 }
 

@@ -31,13 +31,15 @@ type Place struct {
 	After  string `json:"after,omitempty"`
 }
 
-// SamplePages is how many pages of a site are enough to learn from.
-const SamplePages = 8
+// How many pages of a site are needed to learn from, and how many are enough.
+const (
+	LeastSamples = 3
+	SamplePages  = 8
+)
 
 // Learn compares pages of one site, each about another subject. With too few to tell, it gives nil.
 func Learn(pages []*Page, c query.Column, subject Subject) *Recipe {
-	const leastPages = 3
-	if len(pages) < leastPages {
+	if len(pages) < LeastSamples {
 		return nil
 	}
 	w, recipe := newWanted(c, subject), &Recipe{}
@@ -193,7 +195,7 @@ func (p *Page) placesOf(example string, w *wanted) (places []Place) {
 	counts := map[string]int{}
 	for i, c := range p.pieces {
 		path := p.path(i)
-		if c.region != foreign {
+		if c.region < card {
 			known := len(places)
 			if consider(Place{Path: path, Nth: counts[path]}, c.text); len(places) > known && i > 0 && isLabel(p.pieces[i-1].text) {
 				places = slices.Insert(places, known, Place{Label: p.pieces[i-1].text, Before: places[known].Before, After: places[known].After})
@@ -253,15 +255,15 @@ func (p *Page) follow(w *wanted, r *Recipe) (Value, bool) {
 // at returns what stands at a place, if anything does.
 func (p *Page) at(place Place) Fact {
 	if place.Data != "" {
-		return Fact{place.Data, p.declaredValue(place.Data)}
+		return Fact{place.Data, valueOf(p.declared, place.Data)}
 	}
-	if i := slices.IndexFunc(p.labelled, func(f pair) bool { return f.Label == place.Label && p.pieces[f.from].region != foreign }); i >= 0 {
+	if i := slices.IndexFunc(p.labelled, func(f pair) bool { return f.Label == place.Label && p.pieces[f.from].region < card }); i >= 0 {
 		return p.labelled[i].Fact
 	}
 	nth := 0
 	for i, c := range p.pieces {
 		switch {
-		case c.region == foreign:
+		case c.region >= card:
 		case c.text == place.Label && i+1 < len(p.pieces):
 			return Fact{c.text, p.pieces[i+1].text}
 		case strings.Contains(place.Path, p.elements[c.owner].Data) && p.path(i) == place.Path:

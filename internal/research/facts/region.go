@@ -17,6 +17,7 @@ const (
 	content region = iota // the subject
 	side                  // a side box, which may be either
 	frame                 // the site: its header, menus and footer
+	card                  // an entry in a list of other pages
 	foreign               // other things and people: related items, comments, customers
 )
 
@@ -24,12 +25,12 @@ const (
 var (
 	sideNames    = setOf("sidebar aside rail")
 	frameNames   = setOf("nav navbar navigation menu footer topbar breadcrumb breadcrumbs cookie cookies newsletter minicart")
-	foreignNames = setOf("related similar recommended recommendations upsell upsells crosssell carousel sponsored nearby comments testimonial testimonials")
+	foreignNames = setOf("related similar recommended recommendations upsell upsells crosssell carousel sponsored nearby comments testimonial testimonials customers clients logos")
 )
 
 // foreignHeadings open a section about other things.
 var foreignHeadings = []string{"related", "similar", "recommended", "you may also", "you might also", "customers also", "customers who", "people also",
-	"people who", "more like", "more from", "other ", "see also", "recently viewed", "compare with", "nearby", "frequently bought", "our customers", "our clients"}
+	"people who", "more like", "more from", "other ", "see also", "recently viewed", "compare with", "nearby", "frequently bought", "our customers", "our clients", "our partners", "trusted by", "used by", "case studies"}
 
 const (
 	leastCards    = 3  // fewer like elements are no list
@@ -52,7 +53,7 @@ func (p *Page) markRegions() {
 		switch {
 		case e.holds(p.anchor):
 		case e.teaser && cards[family{e.parent, e.DataAtom}] >= leastCards:
-			p.mark(e.from, e.to, foreign)
+			p.mark(e.from, e.to, max(card, p.regionOf(e)))
 		case e.isHeading() && p.opensForeignSection(e):
 			p.mark(e.from, p.sectionEnd(i), foreign)
 		default:
@@ -165,7 +166,7 @@ func (p *Page) standing(at int, subject Subject) float64 {
 		return 1
 	}
 	c := p.pieces[min(at, len(p.pieces)-1)]
-	weight := [...]float64{content: 1, side: 0.85, frame: 0, foreign: 0}[c.region]
+	weight := [...]float64{content: 1, side: 0.85, frame: 0, card: 0, foreign: 0}[c.region]
 	if subject.OwnsSite && c.region == frame {
 		weight = 0.95 // the site is the subject
 	}

@@ -51,6 +51,14 @@ func Parse(c query.Column, text string) (Value, bool) {
 	return read(newWanted(c, Subject{}).kind, text, value.Convention{})
 }
 
+// Quoted reads a column's value from some whole words of a line, which becomes its quote.
+func Quoted(c query.Column, line, text string) (Value, bool) {
+	v, ok := Parse(c, text)
+	_, _, isWhole := cutWords(line, text)
+	v.Quote = around(line, v.Text)
+	return v, ok && isWhole
+}
+
 // read finds a value of a type in a text. What is of the type but has no single reading stays as it is written.
 func read(kind valueType, text string, c value.Convention) (Value, bool) {
 	if len(text) <= maxText && strings.ContainsAny(text, " (") {

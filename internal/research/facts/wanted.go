@@ -131,6 +131,10 @@ func isFormWord(word string) bool { _, ok := formWords[word]; return ok }
 func newWanted(c query.Column, subject Subject) *wanted {
 	w := &wanted{Subject: subject, entity: wordsOf(subject.Entity)}
 	name := labelWords(c.Name)
+	if IsPerson(subject.Entity) && slices.Equal(name, []string{"title"}) {
+		w.add(1, name)
+		name = []string{"job", "title"}
+	}
 	w.add(1, name)
 	for _, label := range c.Labels {
 		w.add(1.1, labelWords(label))

@@ -1,0 +1,92 @@
+package extract
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"errand/internal/research/extract/structured"
+	"errand/internal/research/facts"
+)
+
+// A Cell cites the page that one of a row's values came from, where that is not the row's source.
+type Cell struct {
+	URL   string `json:"url"`
+	Quote string `json:"quote"`
+}
+
+// Set gives the row a value that was read from a page's facts, with its currency if the row has none.
+func (row *Row) Set(name string, v facts.Value) {
+	if row.Fields == nil {
+		row.Fields = map[string]any{}
+	}
+	row.Fields[name] = v.Value
+	if delete(row.Raw, name); v.Value != v.Text {
+		row.keepRaw(name, v.Text)
+	}
+	if v.Currency != "" && row.Fields["currency"] == nil {
+		row.Fields["currency"] = v.Currency
+	}
+}
+
+// RowAbout returns the row for a page's subject, with the page's main facts as its fields.
+func RowAbout(page Page, about *facts.Page, entity string) Row {
+	row := Row{Title: about.Title, URL: about.URL.String(), Fields: map[string]any{}, Source: Source{URL: about.URL.String(), FetchedAt: page.FetchedAt}}
+	subject := facts.Subject{Entity: entity, OwnsSite: facts.IsOrganisation(entity) && about.IsHome()}
+	if subject.OwnsSite {
+		row.Title = about.SiteName()
+	}
+	for name, v := range about.Values(subject) {
+		v.Currency = "" // the price's own is among the values
+		row.Set(name, v)
+	}
+	return identify([]Row{row})[0]
+}
+
+// ReadOneOrMany is Read for a page that the caller named. If the page is about one thing of the
+// entity, the result is that one row, and not the things that it mentions on the side.
+func ReadOneOrMany(ctx context.Context, page Page, opts Options) (Result, error) {
+	if opts.Recipe != nil || !page.IsHTML() {
+		return Read(ctx, page, opts)
+	}
+	doc, err := page.HTML()
+	if err != nil {
+		return Result{}, err
+	}
+	res, err := Read(ctx, page, opts)
+	isSettled := err != nil || res.Blocked || SaysEmpty(res.Reason) || res.Reason == reasonMissing
+	hasList := len(res.Rows) > 0
+	if isSettled || hasList && (opts.Guidance != "" || res.Next != "" || !res.Recipe.isHTML() || !facts.IsOrganisation(opts.Entity)) {
+		return res, err
+	}
+	about := facts.Read(doc)
+	titles := make([]string, min(len(res.Rows), maxTitlesChecked))
+	for i := range titles {
+		titles[i] = res.Rows[i].Title
+	}
+	if !about.IsAbout(opts.Entity) || hasList && !about.SetsAside(titles) {
+		return res, nil
+	}
+	row := RowAbout(page, about, opts.Entity)
+	if res.NeedsBrowser && len(row.Fields) == 0 {
+		return res, nil
+	}
+	return Result{Rows: []Row{row}}, nil
+}
+
+// IsHTML reports whether the page is text to be read as markup, and not data, a PDF or a picture.
+func (p *Page) IsHTML() bool {
+	return strings.HasPrefix(http.DetectContentType(p.Body), "text/") && !structured.IsData(p.Body, p.Header.Get("Content-Type"), cmp.Or(p.URL, &url.URL{}))
+}
+
+// maxTitlesChecked is enough of a list to tell where on the page it stands.
+const maxTitlesChecked = 12
+
+// Clear takes a value out of the row, with its wording and its citation.
+func (row *Row) Clear(name string) {
+	delete(row.Fields, name)
+	delete(row.Raw, name)
+	delete(row.Cells, name)
+}
