@@ -16,6 +16,7 @@ import (
 	"testing"
 	"time"
 
+	"errand/internal/base/fair"
 	"errand/internal/research/extract"
 )
 
@@ -198,7 +199,7 @@ func TestSettings(t *testing.T) {
 	if _, err := New(Settings{Browser: t.TempDir() + "/chromium"}, http.DefaultClient, ""); err == nil {
 		t.Error("a missing browser was accepted")
 	}
-	full := &Browser{tabs: make(chan struct{})}
+	full := &Browser{tabs: fair.New[int64](0)}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := full.Render(ctx, site, admitAll); !errors.Is(err, context.Canceled) {
