@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"golang.org/x/sync/semaphore"
 )
 
 // defaultConnections leaves room, in PgBouncer's default pool of 20, for the job listener and a command beside the server.
@@ -38,7 +40,7 @@ func OpenPostgres(ctx context.Context, url string, goSteps GoSteps) (*DB, error)
 	conns.SetMaxIdleConns(size)
 	conns.SetConnMaxIdleTime(30 * time.Second) // behind a pooler, an idle connection keeps another client waiting
 	shared := &pool{DB: conns}
-	db := &DB{Postgres: true, reader: shared, writer: shared, engine: postgresEngine{conns, config}}
+	db := &DB{Postgres: true, reader: shared, writer: shared, engine: postgresEngine{conns, config, new(sync.Map), semaphore.NewWeighted(int64(size / 2))}}
 	if err := db.Exclusive(ctx, "schema", func() error { return db.migrate(ctx, goSteps) }); err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("cannot use the database at %s:%d: %w", config.ConnConfig.Host, config.ConnConfig.Port, lastAttempt{err})
@@ -60,9 +62,38 @@ func (e lastAttempt) Error() string {
 type postgresEngine struct {
 	conns  *sql.DB
 	config *pgxpool.Config
+	// A lock holds a connection, even while it waits, and its holder needs others. So only one goroutine
+	// asks for each name (localLocks), and locks take at most half of the pool (lockSlots).
+	localLocks *sync.Map
+	lockSlots  *semaphore.Weighted
 }
 
 func (e postgresEngine) lock(ctx context.Context, name string) (func(), error) {
+	entry, _ := e.localLocks.LoadOrStore(name, semaphore.NewWeighted(1))
+	local := entry.(*semaphore.Weighted)
+	if err := local.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	if err := e.lockSlots.Acquire(ctx, 1); err != nil {
+		local.Release(1)
+		return nil, err
+	}
+	release := func() {
+		e.lockSlots.Release(1)
+		local.Release(1)
+	}
+	unlock, err := e.advisoryLock(ctx, name)
+	if err != nil {
+		release()
+		return nil, err
+	}
+	return func() {
+		unlock()
+		release()
+	}, nil
+}
+
+func (e postgresEngine) advisoryLock(ctx context.Context, name string) (func(), error) {
 	conn, err := e.conns.Conn(ctx)
 	if err != nil {
 		return nil, err

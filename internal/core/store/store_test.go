@@ -3,6 +3,8 @@ package store_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"sync"
 	"testing"
 	"time"
 
@@ -130,4 +132,23 @@ func TestABacklogOfOneSpaceDoesNotHoldUpAnother(t *testing.T) {
 			t.Error("the other space's job never ran")
 		}
 	})
+}
+
+func TestManyLocksLeaveConnectionsForTheirHolders(t *testing.T) {
+	db := storetest.Postgres(t).Open(t)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	var holders sync.WaitGroup
+	for n := range 60 {
+		holders.Go(func() {
+			err := db.Exclusive(ctx, fmt.Sprint("lock ", n%30), func() error {
+				_, err := db.Exec(ctx, `SELECT pg_sleep(0.01)`)
+				return err
+			})
+			if err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	holders.Wait()
 }
