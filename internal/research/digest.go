@@ -37,21 +37,23 @@ type Summary struct {
 // A Digest is a run's progress, and in the end its answer. Its size does not grow with the run.
 type Digest struct {
 	Summary
-	Stage      string           `json:"stage,omitempty" jsonschema:"What a running run is doing; queued while it waits for its turn."`
-	Reason     string           `json:"reason,omitempty"`
-	Note       string           `json:"note,omitempty"`
-	Parsed     *question.Parsed `json:"parsed,omitempty"`
-	MaxSpend   money.USD        `json:"max_spend_usd"`
-	Duplicates int              `json:"duplicates,omitempty" jsonschema:"Listings that were merged into other rows."`
-	Unchecked  Unchecked        `json:"unchecked"`
-	Sources    []Receipt        `json:"sources" jsonschema:"Their spend adds up to spend_usd."`
-	RefreshOf  string           `json:"refresh_of,omitempty"`
-	ReaimOf    string           `json:"reaim_of,omitempty"`
-	Diff       *session.Diff    `json:"diff,omitempty"`
-	FinishedAt store.Time       `json:"finished_at,omitzero"`
-	ResultURL  string           `json:"result_url" jsonschema:"Every row: as JSON with a key, and as a page in a browser."`
-	Fields     filter.Fields    `json:"fields,omitempty" jsonschema:"What get_rows can filter and sort on."`
-	Rows       []*session.Row   `json:"rows" jsonschema:"The best qualified rows, once the run has ended."`
+	Stage         string           `json:"stage,omitempty" jsonschema:"What a running run is doing; queued while it waits for its turn."`
+	Reason        string           `json:"reason,omitempty"`
+	Next          string           `json:"next,omitempty" jsonschema:"What to do next, if the answer is not whole."`
+	Note          string           `json:"note,omitempty"`
+	Parsed        *question.Parsed `json:"parsed,omitempty"`
+	MaxSpend      money.USD        `json:"max_spend_usd"`
+	Duplicates    int              `json:"duplicates,omitempty" jsonschema:"Listings that were merged into other rows."`
+	Unchecked     Unchecked        `json:"unchecked"`
+	Sources       []Receipt        `json:"sources" jsonschema:"Their spend adds up to spend_usd."`
+	RefreshOf     string           `json:"refresh_of,omitempty"`
+	ReaimOf       string           `json:"reaim_of,omitempty"`
+	Diff          *session.Diff    `json:"diff,omitempty"`
+	FinishedAt    store.Time       `json:"finished_at,omitzero"`
+	ResultURL     string           `json:"result_url" jsonschema:"Every row: as JSON with a key, and as a page in a browser."`
+	Fields        filter.Fields    `json:"fields,omitempty" jsonschema:"What get_rows can filter and sort on."`
+	Rows          []*session.Row   `json:"rows" jsonschema:"The best qualified rows, once the run has ended."`
+	UncheckedRows *Table           `json:"unchecked_rows,omitempty" jsonschema:"All the unchecked rows, if they fit."`
 	op.More
 }
 
@@ -98,14 +100,20 @@ func (s *Service) getSession(ctx context.Context, c *op.Caller, in Poll) (Digest
 	if err != nil {
 		return Digest{}, err
 	}
+	return s.digest(ctx, r)
+}
+
+func (s *Service) digest(ctx context.Context, r *session.Run) (Digest, error) {
 	d := Digest{
 		Summary: summaryOf(r), Stage: r.Stage, Reason: r.Reason, Parsed: r.LatestAim().Question, MaxSpend: r.Ceiling, Duplicates: r.Verdicts[session.Merged],
 		Unchecked: UncheckedOf(r), Sources: receiptsOf(r), Diff: r.Diff, FinishedAt: r.Finished, Rows: []*session.Row{},
 		ResultURL: s.ResultURL(r), ReaimOf: r.ReaimOf(),
 	}
-	if d.Query = r.Query; r.Refresh {
+	d.Query = r.Query
+	if r.Refresh {
 		d.RefreshOf = r.Parent
 	}
+	d.Next = nextStep(r, &d) // for now, so that the rows leave room for it
 	if r.Status == session.Running {
 		return d, nil
 	}
@@ -117,15 +125,16 @@ func (s *Service) getSession(ctx context.Context, c *op.Caller, in Poll) (Digest
 			d.Note = fmt.Sprintf("the question asks for %d of the %d rows that qualify", d.Parsed.Limit, d.Qualified)
 		}
 	}
-	if d.Qualified == 0 && d.Unchecked.Rows > 0 {
-		d.Note = `no row is known to qualify, but some may: get_rows with verdict "unchecked" lists them`
-	}
 	rows, err := s.page(ctx, r, selection{Span: session.QualifiedRows}, 0, limit)
 	if err != nil {
 		return Digest{}, err
 	}
 	d.Rows = FitRows(d, rows.Rows)
 	d.More = more(len(d.Rows), d.Qualified)
+	if err := s.addUncheckedRows(ctx, r, &d); err != nil {
+		return Digest{}, err
+	}
+	d.Next = nextStep(r, &d)
 	return d, nil
 }
 

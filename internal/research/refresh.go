@@ -23,6 +23,7 @@ type Refresh struct {
 	ID       string    `json:"id" jsonschema:"A sess_ or ext_ id."`
 	MaxSpend money.USD `json:"max_spend_usd" jsonschema:"The ceiling, if it has to run again."`
 	MaxAge   *float64  `json:"max_age_s" min:"0" jsonschema:"A record at most this many seconds old is served free. Default: 60."`
+	Continue bool      `json:"continue,omitempty" jsonschema:"Keep the rows, and read on from where the ceiling or a cancel stopped."`
 }
 
 // Refreshed names the run that holds the fresh rows.
@@ -50,6 +51,11 @@ func (s *Service) refresh(ctx context.Context, c *op.Caller, in Refresh) (Refres
 	var old, r *session.Run
 	var live bool
 	err := s.DB.Tx(ctx, func(tx *store.Tx) (err error) {
+		if in.Continue {
+			live = true
+			old, r, err = s.continueRun(ctx, tx, c, in.ID, in.MaxSpend)
+			return err
+		}
 		// The lock makes refreshes that arrive together share one run.
 		if old, err = baseline(ctx, tx, c, in.ID, tx.ForUpdate()); err != nil {
 			return err
@@ -151,8 +157,8 @@ func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *se
 			}
 		}
 	}
-	if reason := s.BuysNothing(r); reason != "" {
-		return nil, op.Invalid("max_spend_usd: %s", reason).With("field", "max_spend_usd")
+	if err := s.checkBuysAPage(r); err != nil {
+		return nil, err
 	}
 	return r, s.Launch(ctx, tx, c, r)
 }

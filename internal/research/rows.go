@@ -24,8 +24,9 @@ type RowChoice struct {
 // RowQuery asks for a page of rows, or for a file of them.
 type RowQuery struct {
 	RowChoice
-	Fields []string `json:"fields,omitempty" max:"100" jsonschema:"Keep only these fields, beside id, title, url and source."`
-	Limit  int      `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25."`
+	View   string   `json:"view,omitempty" enum:"full,table" jsonschema:"table has no links or evidence, and takes a fraction of the tokens."`
+	Fields []string `json:"fields,omitempty" max:"100" jsonschema:"Keep only these fields."`
+	Limit  int      `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25, or 200 in a table."`
 	Cursor string   `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
 	Format string   `json:"format,omitempty" enum:"json,jsonl,csv,xlsx" rest:"only" jsonschema:"Stream every matching row as a file."`
 }
@@ -35,8 +36,12 @@ type Rows struct {
 	Status    session.Status `json:"status" jsonschema:"The run's. While it is running, rows still come and move."`
 	Total     int            `json:"total"`
 	Undecided int            `json:"undecided,omitempty" jsonschema:"Rows left out because they lack a field that the filter tests."`
-	Rows      []*session.Row `json:"rows"`
+	Note      string         `json:"note,omitempty"`
+	Columns   []string       `json:"columns,omitempty" jsonschema:"Of a table. The first is an id that refine takes."`
+	Shown     any            `json:"rows" jsonschema:"Rows as in get_session, or for a table, a list of values for each."`
 	op.More
+
+	Rows []*session.Row `json:"-"` // whole, in either view
 
 	file *op.Download
 }
@@ -62,7 +67,7 @@ func selectRows(r *session.Run, in RowChoice, picked []string) (selection, error
 	}
 	sel := selection{Span: session.AllRows}
 	if i := slices.Index(session.VerdictNames[:], in.Verdict); i >= 0 {
-		sel.Span = session.Span{session.Verdict(i), session.Verdict(i)}
+		sel.Span = session.Only(session.Verdict(i))
 	}
 	var err error
 	if sel.terms, err = fields.Check(in.Filter); err != nil {
@@ -163,12 +168,30 @@ func (s *Service) getRows(ctx context.Context, c *op.Caller, in RowQuery) (Rows,
 		}
 		return Rows{file: s.export(ctx, r, sel, in.Format, offset, in.Limit)}, nil
 	}
-	out, err := s.page(ctx, r, sel, offset, cmp.Or(in.Limit, topRows))
-	if forModel(ctx) {
-		out.Rows = FitRows(Rows{}, out.Rows)
+	limit := topRows
+	if in.View == "table" {
+		limit = tableRows
 	}
-	out.More = more(offset+len(out.Rows), out.Total)
-	return out, err
+	out, err := s.page(ctx, r, sel, offset, cmp.Or(in.Limit, limit))
+	if err != nil {
+		return Rows{}, err
+	}
+	if in.View == "table" {
+		table := tableOf(r, out.Rows, sel)
+		out.Columns, out.Note = table.Columns, table.Note
+		show(ctx, &out, table.Rows, offset)
+	} else {
+		show(ctx, &out, out.Rows, offset)
+	}
+	return out, nil
+}
+
+// show puts on a page as many of its rows as its reader can take.
+func show[T any](ctx context.Context, page *Rows, rows []T, offset int) {
+	if forModel(ctx) {
+		rows = FitRows(page, rows)
+	}
+	page.Shown, page.Rows, page.More = rows, page.Rows[:len(rows)], more(offset+len(rows), page.Total)
 }
 
 func (s *Service) page(ctx context.Context, r *session.Run, sel selection, offset, limit int) (Rows, error) {

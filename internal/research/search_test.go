@@ -193,7 +193,7 @@ func TestAnAnswerCountsWhatItPresumes(t *testing.T) {
 	digest.Has("[qualified,unchecked.rows,unchecked.reasons]", `[2,0,["1 row: \"Aro\" is presumed not met, because the row does not have the words"]]`)
 
 	id, digest := searched(t, s.Client, "quiet travel kettles under $30", 0.5)
-	wantText(t, digest.Has("[qualified,unchecked.rows]", `[0,3]`), "note", "get_rows")
+	wantText(t, digest.Has("[qualified,unchecked.rows]", `[0,3]`), "next", "unchecked_rows")
 	s.Call("get_rows", object{"session_id": id, "verdict": "unchecked"}).Has("rows.0.title", `"Aro Travel Kettle"`)
 }
 

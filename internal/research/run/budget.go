@@ -13,6 +13,7 @@ type budget struct {
 	settled  sync.Cond
 	free     money.USD
 	reserved money.USD
+	refused  bool // a step could not be paid for
 }
 
 func newBudget(amount money.USD) *budget {
@@ -33,6 +34,7 @@ func (p *budget) reserveLocked(price money.USD) bool {
 		p.settled.Wait()
 	}
 	if p.free < price {
+		p.refused = true
 		return false
 	}
 	p.free, p.reserved = p.free-price, p.reserved+price

@@ -137,6 +137,7 @@ func (w *worker) proceed(ctx context.Context) error {
 			return err
 		}
 	}
+	w.run.CeilingReached = w.budget.refused
 	status, reason := finalStatus(w.run)
 	if status == session.Failed {
 		w.run.Diff = nil // it would say that nothing has changed

@@ -79,6 +79,8 @@ type Progress struct {
 	Model   Usage     `json:"model,omitzero"`
 	Notes   []string  `json:"notes,omitempty"`
 	Counts
+	// CeilingReached tells that a step was left out for want of money.
+	CeilingReached bool `json:"ceiling_reached,omitempty"`
 
 	Build   string `json:"build,omitempty"`    // ThisBuild of the oldest program that read any of the rows
 	KeptIDs bool   `json:"kept_ids,omitempty"` // some rows keep the ids that an earlier build gave them

@@ -69,6 +69,11 @@ func (src *Source) CutShort() bool {
 	return slices.Contains([]crawl.Status{crawl.Partial, crawl.SkippedBudget, crawl.Pending}, src.Cursor.Status)
 }
 
+// CanContinue tells whether the reading can be taken up where it stopped. Rows kept from an earlier run would come twice.
+func (src *Source) CanContinue() bool {
+	return src.CutShort() && src.Cursor.URL != "" && src.Stale == 0
+}
+
 // Settled tells whether the reading shows all that the source lists now, so that other rows are gone.
 func (src *Source) Settled() bool {
 	switch at := src.Cursor; {

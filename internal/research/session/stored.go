@@ -138,6 +138,9 @@ var (
 	QualifiedRows = Span{Qualified, Qualified}
 )
 
+// Only is the span of one verdict.
+func Only(v Verdict) Span { return Span{v, v} }
+
 // Ranked gives the rows of a run, best first.
 func Ranked(ctx context.Context, q store.Querier, run int64, rows Span) iter.Seq2[*StoredRow, error] {
 	return scan(StoredRow{Verdict: rows.Best, Rank: -math.MaxFloat64}, func(last StoredRow) ([]StoredRow, error) {
