@@ -3,6 +3,7 @@ package research
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"errand/internal/base/money"
 	"errand/internal/core/op"
@@ -16,7 +17,8 @@ import (
 func Successor(r *session.Run, plan session.Plan) *session.Run {
 	plan.AsOf = r.ReadAt()
 	next := r.Child(r.Prefix(), 0, plan)
-	next.Counts = r.Counts
+	next.Counts, next.SegmentID, next.CompanyIDs = r.Counts, r.SegmentID, r.CompanyIDs
+	next.Filling = session.Filling{Counts: r.Filling.Counts, Lessons: maps.Clone(r.Filling.Lessons)}
 	for _, earlier := range r.Aims {
 		done := *earlier
 		done.Found = true

@@ -37,29 +37,30 @@ type Summary struct {
 // A Digest is a run's progress, and in the end its answer. Its size does not grow with the run.
 type Digest struct {
 	Summary
-	Stage         string           `json:"stage,omitempty" jsonschema:"What a running run is doing; queued while it waits for its turn."`
-	Reason        string           `json:"reason,omitempty"`
-	Next          string           `json:"next,omitempty" jsonschema:"What to do next, if the answer is not whole."`
-	Note          string           `json:"note,omitempty"`
-	Parsed        *question.Parsed `json:"parsed,omitempty"`
-	MaxSpend      money.USD        `json:"max_spend_usd"`
-	Duplicates    int              `json:"duplicates,omitempty" jsonschema:"Listings that were merged into other rows."`
-	Unchecked     Unchecked        `json:"unchecked"`
-	Sources       []Receipt        `json:"sources" jsonschema:"Their spend adds up to spend_usd."`
-	RefreshOf     string           `json:"refresh_of,omitempty"`
-	ReaimOf       string           `json:"reaim_of,omitempty"`
-	Diff          *session.Diff    `json:"diff,omitempty"`
-	FinishedAt    store.Time       `json:"finished_at,omitzero"`
-	ResultURL     string           `json:"result_url" jsonschema:"Every row: as JSON with a key, and as a page in a browser."`
-	Fields        filter.Fields    `json:"fields,omitempty" jsonschema:"What get_rows can filter and sort on."`
-	Rows          []*session.Row   `json:"rows" jsonschema:"The best qualified rows, once the run has ended."`
-	UncheckedRows *Table           `json:"unchecked_rows,omitempty" jsonschema:"All the unchecked rows, if they fit."`
+	Stage         string                `json:"stage,omitempty" jsonschema:"What a running run is doing; queued while it waits for its turn."`
+	Reason        string                `json:"reason,omitempty"`
+	Next          string                `json:"next,omitempty" jsonschema:"What to do next, if the answer is not whole."`
+	Note          string                `json:"note,omitempty"`
+	Parsed        *question.Parsed      `json:"parsed,omitempty"`
+	MaxSpend      money.USD             `json:"max_spend_usd"`
+	Duplicates    int                   `json:"duplicates,omitempty" jsonschema:"Listings that were merged into other rows."`
+	Unchecked     Unchecked             `json:"unchecked"`
+	Columns       []session.ColumnCount `json:"columns,omitempty"`
+	Sources       []Receipt             `json:"sources" jsonschema:"Their spend adds up to spend_usd."`
+	RefreshOf     string                `json:"refresh_of,omitempty"`
+	ReaimOf       string                `json:"reaim_of,omitempty"`
+	Diff          *session.Diff         `json:"diff,omitempty"`
+	FinishedAt    store.Time            `json:"finished_at,omitzero"`
+	ResultURL     string                `json:"result_url" jsonschema:"Every row: as JSON with a key, and as a page in a browser."`
+	Fields        filter.Fields         `json:"fields,omitempty" jsonschema:"What get_rows can filter and sort on."`
+	Rows          []*session.Row        `json:"rows" jsonschema:"The best qualified rows, once the run has ended."`
+	UncheckedRows *Table                `json:"unchecked_rows,omitempty" jsonschema:"All the unchecked rows, if they fit."`
 	op.More
 }
 
 // A Receipt accounts for one source, or for a service that cost money or fell short.
 type Receipt struct {
-	Kind    string       `json:"kind" jsonschema:"site, search or model."`
+	Kind    string       `json:"kind" jsonschema:"site, columns, search or model."`
 	URL     string       `json:"url,omitempty"`
 	Status  crawl.Status `json:"status" jsonschema:"ok, partial, empty, blocked, robots_denied, failed, skipped_budget or pending."`
 	Reason  string       `json:"reason,omitempty"`
@@ -107,7 +108,7 @@ func (s *Service) digest(ctx context.Context, r *session.Run) (Digest, error) {
 	d := Digest{
 		Summary: summaryOf(r), Stage: r.Stage, Reason: r.Reason, Parsed: r.LatestAim().Question, MaxSpend: r.Ceiling, Duplicates: r.Verdicts[session.Merged],
 		Unchecked: UncheckedOf(r), Sources: receiptsOf(r), Diff: r.Diff, FinishedAt: r.Finished, Rows: []*session.Row{},
-		ResultURL: s.ResultURL(r), ReaimOf: r.ReaimOf(),
+		Columns: r.Filling.Counts, ResultURL: s.ResultURL(r), ReaimOf: r.ReaimOf(),
 	}
 	d.Query = r.Query
 	if r.Refresh {
@@ -166,6 +167,9 @@ func receiptsOf(r *session.Run) []Receipt {
 		}
 		receipts = append(receipts, receipt)
 	}
+	if filling := r.Filling; filling.Pages > 0 {
+		receipts = append(receipts, Receipt{Kind: "columns", Status: crawl.OK, Pages: filling.Pages, Spend: filling.Spent})
+	}
 	for _, used := range []struct {
 		kind string
 		session.Usage
@@ -207,6 +211,11 @@ func UncheckedOf(r *session.Run) Unchecked {
 				reason += fmt.Sprintf("; kept %s from the earlier run", value.Counted(receipt.Stale, "row"))
 			}
 			u.Reasons = append(u.Reasons, reason)
+		}
+	}
+	for _, column := range r.Filling.Counts {
+		if column.Unread > 0 {
+			u.Reasons = append(u.Reasons, fmt.Sprintf("the ceiling left %q unread in %s", column.Name, value.Counted(column.Unread, "row")))
 		}
 	}
 	u.Reasons = append(u.Reasons, r.Notes...)

@@ -21,6 +21,10 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Read every page of the list at a known URL into rows, spending at most max_spend_usd. Returns an extraction_id at once: poll get_session.",
 		}, s.extract),
 		op.Declare(op.Spec{
+			Name: "enrich", Route: "POST /enrichments", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
+			Description: "Fill columns for a finished session's rows, a segment or companies, from their own pages and sites, as a new session. Poll get_session.",
+		}, s.enrich),
+		op.Declare(op.Spec{
 			Name: "get_session", Route: "GET /sessions/{session_id}", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
 			Description: "Get a search's or an extraction's progress, then its answer: counts, the top 25 qualified rows, a receipt for each source, " +

@@ -11,26 +11,31 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
+	"errand/internal/research/query"
 	"errand/internal/research/question"
 	"errand/internal/research/session"
 )
 
+const estimatedWait = "seconds to minutes — poll get_session"
+
 // Search asks a question.
 type Search struct {
-	Query    string    `json:"query" min:"1" max:"2000" jsonschema:"The list that you want, in plain words, such as: kettles under $30."`
-	MaxSpend money.USD `json:"max_spend_usd" jsonschema:"The ceiling. All of it is reserved until the run ends."`
-	Entity   string    `json:"entity,omitempty" max:"200" jsonschema:"What one row is, if the query leaves it unclear."`
-	Criteria []any     `json:"criteria,omitempty" max:"30" jsonschema:"Further conditions: each a phrase, or {field, op, value}."`
-	URLs     []string  `json:"urls,omitempty" max:"20" jsonschema:"Read these sources and look for no others."`
+	Query    string         `json:"query" min:"1" max:"2000" jsonschema:"The list that you want, in plain words, such as: kettles under $30."`
+	MaxSpend money.USD      `json:"max_spend_usd" jsonschema:"The ceiling. All of it is reserved until the run ends."`
+	Entity   string         `json:"entity,omitempty" max:"200" jsonschema:"What one row is, if the query leaves it unclear."`
+	Criteria []any          `json:"criteria,omitempty" max:"30" jsonschema:"Further conditions: each a phrase, or {field, op, value}."`
+	URLs     []string       `json:"urls,omitempty" max:"20" jsonschema:"Read these sources and look for no others."`
+	Columns  []query.Column `json:"columns,omitempty" jsonschema:"Values to get for each row, from its own pages if need be."`
 }
 
 // Extraction names one list to read.
 type Extraction struct {
-	URL      string    `json:"url" jsonschema:"The list's first page."`
-	Entity   string    `json:"entity" min:"1" max:"200" jsonschema:"What one row is, such as: product."`
-	Guidance string    `json:"guidance,omitempty" max:"500" jsonschema:"Words that tell the wanted list from others on the page."`
-	MaxSpend money.USD `json:"max_spend_usd" jsonschema:"The ceiling. All of it is reserved until the run ends."`
-	MaxPages int       `json:"max_pages,omitempty" min:"1"`
+	URL      string         `json:"url" jsonschema:"The list's first page."`
+	Entity   string         `json:"entity" min:"1" max:"200" jsonschema:"What one row is, such as: product."`
+	Guidance string         `json:"guidance,omitempty" max:"500" jsonschema:"Words that tell the wanted list from others on the page."`
+	MaxSpend money.USD      `json:"max_spend_usd" jsonschema:"The ceiling. All of it is reserved until the run ends."`
+	MaxPages int            `json:"max_pages,omitempty" min:"1"`
+	Columns  []query.Column `json:"columns,omitempty"`
 }
 
 // Started is the immediate answer to a search or an extraction.
@@ -74,6 +79,10 @@ func (s *Service) search(ctx context.Context, c *op.Caller, in Search) (Started,
 		return Started{}, err
 	}
 	a.Asked = &asked
+	a.AddColumns(in.Columns)
+	if err := checkColumns(a.Columns); err != nil {
+		return Started{}, err
+	}
 	r := session.New(c.Space, session.SessionPrefix, in.MaxSpend, session.Plan{Query: in.Query})
 	r.Aims, r.Reason = []*session.Aim{a}, parsed.Abstain
 	if err := r.SetCredentials(s.Box, credentials); err != nil {
@@ -96,13 +105,13 @@ func AimAt(parsed question.Parsed) (*session.Aim, error) {
 
 func (s *Service) extract(ctx context.Context, c *op.Caller, in Extraction) (Started, error) {
 	address, err := session.CheckURL("url", in.URL)
-	if err = cmp.Or(err, RefuseMasked(in.URL)); err != nil {
+	if err = cmp.Or(err, RefuseMasked(in.URL), checkColumns(in.Columns)); err != nil {
 		return Started{}, err
 	}
 	var credentials crawl.Credentials
 	address = credentials.Take(address)
 	r := session.New(c.Space, session.ExtractionPrefix, in.MaxSpend, session.Plan{Query: address})
-	r.Aims = []*session.Aim{{Entity: in.Entity, Guidance: in.Guidance, URLs: []string{address}, Found: true}}
+	r.Aims = []*session.Aim{{Entity: in.Entity, Guidance: in.Guidance, URLs: []string{address}, Found: true, Columns: in.Columns}}
 	r.AddSource(0, address, in.MaxPages)
 	if err := r.SetCredentials(s.Box, credentials); err != nil {
 		return Started{}, err
@@ -130,7 +139,7 @@ func (s *Service) start(ctx context.Context, c *op.Caller, r *session.Run) (Star
 	if err := CheckCeiling(r.Ceiling); err != nil {
 		return Started{}, err
 	}
-	out := Started{SessionID: r.ID, Parsed: r.LatestAim().Question, EstimatedWait: "seconds to minutes — poll get_session"}
+	out := Started{SessionID: r.ID, Parsed: r.LatestAim().Question, EstimatedWait: estimatedWait}
 	if r.Prefix() == session.ExtractionPrefix {
 		out.ExtractionID = r.ID
 	}

@@ -112,6 +112,7 @@ func (r recorder) recordSites() {
 
 	r.reply(closed+"/robots.txt", http.StatusOK, "text/plain", "User-agent: *\nDisallow: /\n")
 	r.page(directory+"/companies", "Companies", makersTable())
+	r.makersSites()
 
 	r.reply(orderAPI+"?order_id=ORD-1001", http.StatusOK, "application/json", `{"order_id":"ORD-1001","status":"shipped","item":"Alder Steel Kettle","arrives_in_days":2}`)
 	r.reply(orderAPI+"?order_id=ORD-1002", http.StatusOK, "application/json", `{"order_id":"ORD-1002","status":"delivered","item":"Oak Iron Teapot"}`)
@@ -130,7 +131,9 @@ func (r recorder) page(address, title, content string) {
 
 func (r recorder) productPages(site string, products []product) {
 	for _, p := range products {
-		r.page(site+p.path(), p.name, "<p>"+p.about+"</p>")
+		// The details follow from the product, so that each has its own.
+		details := fmt.Sprintf("<dl><dt>SKU</dt><dd>%.3s-%03.0f</dd><dt>Weight</dt><dd>%.1f kg</dd></dl>", strings.ToUpper(p.name), 100*p.litres, 0.3+p.litres/2)
+		r.page(site+p.path(), p.name, "<p>"+p.about+"</p>"+details)
 	}
 }
 
@@ -147,20 +150,20 @@ func cards(products []product) string {
 
 type company struct {
 	name, domain, industry, country string
-	employees                       int
+	employees, founded              int
 }
 
 // makers are in the directory. The first few are also sample records, so that proposing the
 // directory's rows shows both new companies and known ones.
 var makers = []company{
-	{"Brackenhall Ceramics", "brackenhall.example", "Ceramics", "United Kingdom", 48},
-	{"Copperline Works", "copperline.example", "Metalwork", "United States", 120},
-	{"Dunmore Glass", "dunmore.example", "Glassware", "Ireland", 35},
-	{"Eisental Küchen", "eisental.example", "Appliances", "Germany", 410},
-	{"Fjordlys Design", "fjordlys.example", "Design", "Norway", 12},
-	{"Granthem Enamel", "granthem.example", "Metalwork", "United Kingdom", 67},
-	{"Hinoki Tableware", "hinoki.example", "Ceramics", "Japan", 85},
-	{"Isarwerk Elektro", "isarwerk.example", "Appliances", "Germany", 230},
+	{"Brackenhall Ceramics", "brackenhall.example", "Ceramics", "United Kingdom", 48, 1921},
+	{"Copperline Works", "copperline.example", "Metalwork", "United States", 120, 1987},
+	{"Dunmore Glass", "dunmore.example", "Glassware", "Ireland", 35, 1964},
+	{"Eisental Küchen", "eisental.example", "Appliances", "Germany", 410, 1952},
+	{"Fjordlys Design", "fjordlys.example", "Design", "Norway", 12, 2016},
+	{"Granthem Enamel", "granthem.example", "Metalwork", "United Kingdom", 67, 1899},
+	{"Hinoki Tableware", "hinoki.example", "Ceramics", "Japan", 85, 1973},
+	{"Isarwerk Elektro", "isarwerk.example", "Appliances", "Germany", 230, 2001},
 }
 
 func makersTable() string {
@@ -169,4 +172,14 @@ func makersTable() string {
 		fmt.Fprintf(&rows, `<tr><td><a href="https://%s/">%s</a></td><td>%s</td><td>%s</td><td>%d</td></tr>`, c.domain, c.name, c.industry, c.country, c.employees)
 	}
 	return `<table><thead><tr><th>Company</th><th>Industry</th><th>Country</th><th>Employees</th></tr></thead><tbody>` + rows.String() + `</tbody></table>`
+}
+
+// makersSites gives each company a home page, an about page with its founding year, and a contact page.
+func (r recorder) makersSites() {
+	for i, c := range makers {
+		site := "https://" + c.domain
+		r.page(site+"/", c.name, fmt.Sprintf(`<p>%s from %s.</p><nav><a href="/about">About</a> <a href="/contact">Contact</a></nav>`, c.industry, c.country))
+		r.page(site+"/about", "About us", fmt.Sprintf(`<p>%s was founded in %d. Today we have %d employees.</p>`, c.name, c.founded, c.employees))
+		r.page(site+"/contact", "Contact", fmt.Sprintf(`<p>Write to <a href="mailto:hello@%[1]s">hello@%[1]s</a>.</p><p>Phone: +1 202 555 01%02[2]d</p>`, c.domain, i))
+	}
 }

@@ -171,10 +171,7 @@ func (v *visit) take(p page, recipes map[string]*facts.Recipe) {
 func (v *visit) set(c query.Column, found facts.Value, from page) {
 	v.row.Set(c.Name, found)
 	if address := from.URL.String(); address != v.row.Source.URL {
-		if v.row.Cells == nil {
-			v.row.Cells = map[string]extract.Cell{}
-		}
-		v.row.Cells[c.Name] = extract.Cell{URL: address, Quote: found.Quote}
+		v.row.Cite(c.Name, extract.Cell{URL: address, Quote: found.Quote})
 	}
 }
 
@@ -230,6 +227,10 @@ func (v *visit) website() string {
 // open fetches and reads a page. accept, if set, may refuse it as being about something else.
 func (f *Filler) open(ctx context.Context, row *extract.Row, link string, accept func(*crawl.Document, page) bool) (page, error) {
 	doc, err := f.Open(ctx, link)
+	// A company's record has only a domain, and some small sites still have no certificate.
+	if failure, ok := errors.AsType[*crawl.Failure](err); ok && failure.Status == crawl.Failed && failure.Document == nil && f.Trusted && isHome(link) {
+		doc, err = f.Open(ctx, strings.Replace(link, "https://", "http://", 1))
+	}
 	if err != nil {
 		return page{}, err
 	}

@@ -62,7 +62,12 @@ func (l *Lesson) widen(c query.Column) query.Column {
 
 // IsExample reports whether a column's example names the row.
 func IsExample(c query.Column, row *extract.Row) bool {
-	return c.Example != nil && (c.Example.Row == row.ID || c.Example.Row == row.URL || strings.EqualFold(c.Example.Row, row.Title))
+	if c.Example == nil {
+		return false
+	}
+	const leastID = 6 // a table shows only the start of an id
+	id := strings.TrimPrefix(c.Example.Row, "row_")
+	return len(id) >= leastID && strings.HasPrefix(row.ID, "row_"+id) || c.Example.Row == row.URL || strings.EqualFold(c.Example.Row, row.Title)
 }
 
 // Batch prepares rows for filling, and learns from those that are examples. It must not be called

@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -23,7 +24,7 @@ func (row *Row) Set(name string, v facts.Value) {
 		row.Fields = map[string]any{}
 	}
 	row.Fields[name] = v.Value
-	if delete(row.Raw, name); v.Value != v.Text {
+	if delete(row.Raw, name); v.Text != "" && v.Text != fmt.Sprint(v.Value) {
 		row.keepRaw(name, v.Text)
 	}
 	if v.Currency != "" && row.Fields["currency"] == nil {
@@ -89,4 +90,27 @@ func (row *Row) Clear(name string) {
 	delete(row.Fields, name)
 	delete(row.Raw, name)
 	delete(row.Cells, name)
+}
+
+// CopyValue gives the row another's value, if that has one, with its wording, its citation and its currency.
+func (row *Row) CopyValue(name string, from Row) {
+	held, has := from.Fields[name]
+	if !has {
+		return
+	}
+	text, _ := held.(string)
+	currency, _ := from.Fields["currency"].(string)
+	row.Set(name, facts.Value{Value: held, Text: cmp.Or(from.Raw[name], text), Currency: currency})
+	if cell, cited := from.Cells[name]; cited {
+		row.Cite(name, cell)
+	}
+	delete(row.Missing, name)
+}
+
+// Cite says which page a value came from.
+func (row *Row) Cite(name string, cell Cell) {
+	if row.Cells == nil {
+		row.Cells = map[string]Cell{}
+	}
+	row.Cells[name] = cell
 }

@@ -71,6 +71,9 @@ func (r *rereading) sortListed(d record, rows map[int64]*comparedRow, actual *di
 		switch reread := r.match(row); {
 		case reread != nil:
 			before = *reread
+			for _, name := range r.columnFields() {
+				before.CopyValue(name, row.Row.Row)
+			}
 		case old != nil: // its page is no longer stored
 			before = withEarlierValues(before, old, slices.Collect(maps.Keys(old.Fields)))
 		case r.longer[row.source] && !r.pages[row.Source.URL]:
@@ -80,6 +83,9 @@ func (r *rereading) sortListed(d record, rows map[int64]*comparedRow, actual *di
 			actual.added = append(actual.added, d)
 			return
 		}
+	}
+	if names := r.columnFields(); old != nil && len(names) > 0 {
+		before = withEarlierValues(before, old, names)
 	}
 	if r.steadyHashOf(row.source, before) != r.steadyHashOf(row.source, row.Row.Row) {
 		d.before = r.compared(row.source, before)
@@ -93,7 +99,20 @@ func (r *rereading) steadyHashOf(source int, row extract.Row) steadyHash {
 
 // listedHash sums up what a row's list says of it.
 func (r *rereading) listedHash(source int, row extract.Row) steadyHash {
+	if names := r.columnFields(); len(names) > 0 {
+		row.Fields = maps.Clone(row.Fields)
+		maps.DeleteFunc(row.Fields, func(name string, _ any) bool { return slices.Contains(names, name) })
+	}
 	return r.steadyHashOf(source, row)
+}
+
+// columnFields are the fields that may come from rows' own pages, which are not read again.
+func (r *rereading) columnFields() []string {
+	names := r.run.ColumnNames()
+	if len(names) > 0 {
+		names = append(names, "currency")
+	}
+	return names
 }
 
 // withEarlierValues is the best guess at how row was before, without its page: a field changed
@@ -107,6 +126,7 @@ func withEarlierValues(row extract.Row, old *comparedRow, fields []string) extra
 	}
 	before := row
 	before.Fields, before.Raw = maps.Clone(row.Fields), map[string]string{}
+	maps.Copy(before.Raw, row.Raw)
 	for _, field := range fields {
 		if row.Fields[field] != nil && old.Fields[field] != nil && wording(old.Row.Row, field) != wording(row, field) {
 			before.Fields[field], before.Raw[field] = old.Fields[field], wording(old.Row.Row, field)

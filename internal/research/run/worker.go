@@ -129,7 +129,9 @@ func (w *worker) proceed(ctx context.Context) error {
 		{stageReading, w.readSources},
 		{stageReading, w.keepRowIDs},
 		{"checking rows", w.recheckRows},
+		{"filling columns", w.fillColumns},
 		{"comparing", w.keepUnreadRows},
+		{"comparing", w.countColumns},
 		{"comparing", w.compare},
 	} {
 		w.run.Stage = stage.name

@@ -16,6 +16,7 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
+	"errand/internal/research/query"
 	"errand/internal/research/question"
 )
 
@@ -65,7 +66,8 @@ type Plan struct {
 	Parent  string `json:"parent,omitempty"`
 	Refresh bool   `json:"refresh,omitempty"` // with a Parent and without this, the run is a re-aim
 	// AsOf is when the oldest rows that a re-aim took over were read.
-	AsOf store.Time `json:"as_of,omitzero"`
+	AsOf       store.Time `json:"as_of,omitzero"`
+	Enrichment `json:"enrichment,omitzero"`
 }
 
 // Progress is stored with every commit. It is all that a worker needs to carry on, and all that a digest needs to count.
@@ -77,6 +79,7 @@ type Progress struct {
 	Sources []*Source `json:"sources,omitempty"`
 	Search  Usage     `json:"search,omitzero"`
 	Model   Usage     `json:"model,omitzero"`
+	Filling Filling   `json:"filling,omitzero"`
 	Notes   []string  `json:"notes,omitempty"`
 	Counts
 	// CeilingReached tells that a step was left out for want of money.
@@ -96,6 +99,7 @@ type Aim struct {
 	Entity   string           `json:"entity"`
 	Guidance string           `json:"guidance,omitempty"`
 	URLs     []string         `json:"urls,omitempty"`
+	Columns  []query.Column   `json:"columns,omitempty"`
 	Question *question.Parsed `json:"question,omitempty"` // nil for an extraction, whose rows all qualify
 	Asked    *question.Input  `json:"asked,omitempty"`    // parsed again on refresh, when "next week" has moved
 	Refined  bool             `json:"refined,omitempty"`  // the model has had its turn at the question

@@ -38,6 +38,12 @@ func (s *StoredRow) Extracted() (row extract.Row) {
 		case "source":
 			row.Source.URL = part.Get("url").Str
 			row.Source.FetchedAt, _ = time.Parse(time.RFC3339, part.Get("fetched_at").Str) // zero if there is none
+		case "cells":
+			row.Cells = membersOf(part, func(cell gjson.Result) extract.Cell {
+				return extract.Cell{URL: cell.Get("url").Str, Quote: cell.Get("quote").Str}
+			})
+		case "missing":
+			row.Missing = membersOf(part, gjson.Result.String)
 		case "verdict":
 			return row
 		}

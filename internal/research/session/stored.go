@@ -77,7 +77,7 @@ func WriteRows(ctx context.Context, tx *store.Tx, run int64, added []*StoredRow,
 		return err
 	}
 	return insertRows(ctx, tx, run, slices.Collect(maps.Values(changed)),
-		"ON CONFLICT (id) DO UPDATE SET verdict = excluded.verdict, rank = excluded.rank, data = excluded.data")
+		"ON CONFLICT (id) DO UPDATE SET fingerprint = excluded.fingerprint, verdict = excluded.verdict, rank = excluded.rank, data = excluded.data")
 }
 
 func insertRows(ctx context.Context, tx *store.Tx, run int64, all []*StoredRow, onConflict string) error {
