@@ -9,6 +9,7 @@ import (
 	"errand/internal/app"
 	"errand/internal/app/apptest"
 	"errand/internal/base/money"
+	"errand/internal/core/access"
 	"errand/internal/core/model/modeltest"
 	"errand/internal/core/store/storetest"
 	"errand/internal/research/crawl/sitetest"
@@ -172,7 +173,7 @@ func TestFillingSurvivesAKillAndPaysForEachPageOnce(t *testing.T) {
 	release()
 
 	s := apptest.Start(t, server.At, server.configure)
-	if err := s.App.Research.Work(t.Context(), s.Operator("").Space, id); err != nil {
+	if err := s.App.Research.Work(t.Context(), s.Operator(access.DefaultWorkspace).Space, id); err != nil {
 		t.Fatal(err)
 	}
 	var spent struct {
