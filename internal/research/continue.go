@@ -3,7 +3,6 @@ package research
 import (
 	"context"
 	"errors"
-	"maps"
 
 	"errand/internal/base/money"
 	"errand/internal/core/op"
@@ -18,7 +17,7 @@ func Successor(r *session.Run, plan session.Plan) *session.Run {
 	plan.AsOf = r.ReadAt()
 	next := r.Child(r.Prefix(), 0, plan)
 	next.Counts, next.SegmentID, next.CompanyIDs = r.Counts, r.SegmentID, r.CompanyIDs
-	next.Filling = session.Filling{Counts: r.Filling.Counts, Lessons: maps.Clone(r.Filling.Lessons)}
+	next.Filling = r.Filling.Inherited()
 	for _, earlier := range r.Aims {
 		done := *earlier
 		done.Found = true

@@ -142,7 +142,7 @@ func (s *Service) Rerun(ctx context.Context, tx *store.Tx, c *op.Caller, id stri
 func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *session.Run, ceiling money.USD) (*session.Run, error) {
 	r := old.Child(old.Prefix(), ceiling, session.Plan{Query: old.Query, Refresh: true})
 	r.Series, r.Aims = old.Series, old.Aims
-	r.SegmentID, r.CompanyIDs, r.Filling.Lessons = old.SegmentID, old.CompanyIDs, old.Filling.Lessons
+	r.SegmentID, r.CompanyIDs, r.Filling = old.SegmentID, old.CompanyIDs, old.Filling.Inherited()
 	if r.OfRecords() {
 		return r, s.launchOnCompanies(ctx, tx, c, r)
 	}

@@ -47,6 +47,8 @@ type Filler struct {
 	Point func(context.Context, Question) []Pointer
 	// Lessons holds what each column's example showed, by the column's name. Batch adds to it.
 	Lessons map[string]*Lesson
+	// Recipes holds what comparing a host's pages showed, by host and column. An earlier run's serve where too few pages can be compared now.
+	Recipes map[string]map[string]*facts.Recipe
 	// Trusted says that each row's link is known to be its own site, whatever the site calls itself.
 	Trusted bool
 

@@ -169,6 +169,7 @@ func (b *Batch) openOwn(ctx context.Context, row *extract.Row, link string) (pag
 // recipesFor returns the recipes for a page by column. What an example taught comes first.
 func (b *Batch) recipesFor(link string) map[string]*facts.Recipe {
 	host, recipes := hostOf(link), map[string]*facts.Recipe{}
+	maps.Copy(recipes, b.Recipes[host])
 	if s := b.sites[host]; s != nil {
 		maps.Copy(recipes, s.recipes)
 	}
@@ -185,10 +186,28 @@ func (b *Batch) learn(ctx context.Context, s *site) {
 		held.page, held.err = b.openOwn(ctx, &held.row, held.link)
 	}
 	pages, subject := s.pagesBut(nil), facts.Subject{Entity: b.Entity}
+	if len(pages) < facts.LeastSamples {
+		return
+	}
 	s.recipes = map[string]*facts.Recipe{websiteRecipe: facts.Learn(pages, query.Column{Name: "website"}, subject)}
 	for _, c := range b.Columns {
 		s.recipes[c.Name] = facts.Learn(pages, c, subject)
 	}
+}
+
+// Learnt returns Recipes with what the filler has learnt since. It must not be called while rows are being filled.
+func (f *Filler) Learnt() map[string]map[string]*facts.Recipe {
+	all := map[string]map[string]*facts.Recipe{}
+	maps.Copy(all, f.Recipes)
+	for _, host := range slices.Sorted(maps.Keys(f.sites)) {
+		if learnt := f.sites[host].recipes; learnt != nil && (all[host] != nil || len(all) < maxSampledSites) {
+			merged := map[string]*facts.Recipe{}
+			maps.Copy(merged, all[host])
+			maps.Copy(merged, learnt)
+			all[host] = merged
+		}
+	}
+	return all
 }
 
 func (s *site) pagesBut(row *extract.Row) (pages []*facts.Page) {

@@ -33,7 +33,7 @@ type Place struct {
 
 // How many pages of a site are needed to learn from, and how many are enough.
 const (
-	LeastSamples = 3
+	LeastSamples = 2
 	SamplePages  = 8
 )
 

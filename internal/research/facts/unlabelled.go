@@ -51,7 +51,7 @@ func (s *search) fromSentence(sentence string, l line) {
 	for word := range split(sentence) {
 		start := end + strings.Index(sentence[end:], word)
 		if end = start + len(word); !fillers[strings.ToLower(word)] {
-			tokens = append(tokens, token{value.Fold(word), start, end})
+			tokens = append(tokens, token{spellOut(value.Fold(word)), start, end})
 		}
 	}
 	for _, p := range s.phrases {

@@ -81,7 +81,7 @@ var (
 	// fillers say nothing of what a label is for.
 	fillers = setOf("of the a an s on in our your us")
 	// formWords say what form a value has, and so may be in a column's name or in a label without being in the other.
-	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "no": "", "nr": "", "count": countType, "total": "", "name": "", "type": "", "info": "", "information": ""}
+	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "count": countType, "total": "", "name": "", "type": "", "info": "", "information": ""}
 )
 
 // A phrase is one way to label a column.
@@ -123,7 +123,18 @@ var knownProperties = sync.OnceValue(func() (known []knownProperty) {
 })
 
 func labelWords(label string) []string {
-	return slices.DeleteFunc(wordsOf(strings.ReplaceAll(label, "#", " number ")), func(word string) bool { return fillers[word] })
+	said := slices.DeleteFunc(wordsOf(strings.ReplaceAll(label, "#", " number ")), func(word string) bool { return fillers[word] })
+	for i, word := range said {
+		said[i] = spellOut(word)
+	}
+	return said
+}
+
+func spellOut(word string) string {
+	if word == "no" || word == "nr" {
+		return "number"
+	}
+	return word
 }
 
 func isFormWord(word string) bool { _, ok := formWords[word]; return ok }

@@ -52,7 +52,7 @@ func (w *worker) fillColumns(ctx context.Context) error {
 			continue
 		}
 		f := &filling{worker: w, aim: aim}
-		f.filler = &columns.Filler{Entity: a.Entity, Columns: wanted, Lessons: maps.Clone(w.run.Filling.Lessons), Trusted: w.run.OfRecords()}
+		f.filler = &columns.Filler{Entity: a.Entity, Columns: wanted, Lessons: maps.Clone(w.run.Filling.Lessons), Recipes: w.run.Filling.Recipes, Trusted: w.run.OfRecords()}
 		f.filler.Open = func(ctx context.Context, link string) (*crawl.Document, error) { return pages.open(ctx, aim, link) }
 		if w.Model != nil {
 			f.filler.Point = f.point
@@ -91,6 +91,7 @@ func (f *filling) fillAll(ctx context.Context) error {
 		if err := f.fillBatch(ctx, batch); err != nil {
 			return err
 		}
+		f.run.Filling.Recipes = f.filler.Learnt()
 	}
 	for _, c := range f.filler.Columns {
 		if c.Example != nil && f.run.Filling.Lessons[c.Name] == nil {

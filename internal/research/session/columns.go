@@ -1,11 +1,13 @@
 package session
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"errand/internal/base/money"
 	"errand/internal/research/columns"
+	"errand/internal/research/facts"
 	"errand/internal/research/query"
 )
 
@@ -23,10 +25,16 @@ func (e Enrichment) OfRecords() bool { return e.SegmentID != 0 || len(e.CompanyI
 
 // Filling is what a run knows about its columns.
 type Filling struct {
-	Counts  []ColumnCount              `json:"counts,omitempty"`
-	Lessons map[string]*columns.Lesson `json:"lessons,omitempty"` // what examples showed, by column
-	Pages   int                        `json:"pages,omitempty"`   // paid for so far
-	Spent   money.USD                  `json:"spent,omitempty"`
+	Counts  []ColumnCount                       `json:"counts,omitempty"`
+	Lessons map[string]*columns.Lesson          `json:"lessons,omitempty"` // what examples showed, by column
+	Recipes map[string]map[string]*facts.Recipe `json:"recipes,omitempty"` // by host and column
+	Pages   int                                 `json:"pages,omitempty"`   // paid for so far
+	Spent   money.USD                           `json:"spent,omitempty"`
+}
+
+// Inherited is what a run that builds on this one starts with.
+func (f Filling) Inherited() Filling {
+	return Filling{Counts: f.Counts, Lessons: maps.Clone(f.Lessons), Recipes: f.Recipes}
 }
 
 // A ColumnCount accounts for one column in the rows that are not rejected.
