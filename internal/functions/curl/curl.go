@@ -100,7 +100,7 @@ func (b *builder) function() (request.Function, error) {
 	var names draft.Names
 	verb := strings.ToLower(b.method) + " "
 	return request.Function{Value: b.value, Tool: request.Tool{
-		Name:           names.Take(verb+strings.TrimPrefix(draft.Words(subject), verb), "call", draft.MaxToolName),
+		Name:           names.Take(verb+strings.TrimPrefix(draft.Words(subject), verb), "call", request.ShortNameLength),
 		Key:            request.CustomTask,
 		Description:    fmt.Sprintf("Use this function to call %s %.200s on %s. Describe when to call it.", b.method, shown, b.address.host),
 		PreCallMessage: draft.PreCallMessage,

@@ -141,7 +141,10 @@ func SetFields(r *request.Request, query, body request.Object) {
 		r.Param = slices.Concat(query, body).JSON()
 	}
 	usual := request.BodyJSON
-	if r.Method == http.MethodGet || r.Method == http.MethodDelete {
+	switch r.Method {
+	case http.MethodGet:
+		return // left unsaid, it would get a Content-Type
+	case http.MethodDelete:
 		usual = request.BodyNone
 	}
 	if r.BodyType == usual {

@@ -12,9 +12,6 @@ import (
 	"errand/internal/functions/request"
 )
 
-// MaxToolName is shorter than what models accept, since MCP clients put the server's name in front.
-const MaxToolName = 48
-
 // Names hands out identifiers, each once. The zero value is ready.
 type Names map[string]int
 

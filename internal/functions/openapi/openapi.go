@@ -124,7 +124,7 @@ func (d document) operations() []operation {
 			o := operation{node: n, item: item, method: strings.ToUpper(method), path: path}
 			if slices.Contains(request.Methods, o.method) {
 				described := draft.Words(method + " " + strings.ReplaceAll(path, "{", " by "))
-				o.name = names.Take(cmp.Or(n.get("operationId").text(), described), method, draft.MaxToolName)
+				o.name = names.Take(cmp.Or(n.get("operationId").text(), described), method, request.ShortNameLength)
 			} else {
 				o.fault = fmt.Errorf("its method is %s, and a function uses %s", o.method, strings.Join(request.Methods, ", "))
 			}

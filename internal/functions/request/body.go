@@ -20,6 +20,7 @@ var contentTypes = map[BodyType]string{
 	BodyMultipart: "multipart/form-data",
 	BodyXML:       "application/xml",
 	BodyText:      "text/plain; charset=utf-8",
+	BodyBinary:    "", // it follows the file
 	BodyNone:      "",
 }
 
@@ -44,9 +45,11 @@ func bodyTypeOf(contentType string) BodyType {
 func (c *Compiled) compileBody(where string) error {
 	contentType, known := contentTypes[cmp.Or(c.Value.BodyType, BodyJSON)]
 	if !known {
-		return fmt.Errorf("%s.body_type must be one of json, form, multipart, xml, text, none", where)
+		return fmt.Errorf("%s.body_type must be one of json, form, multipart, xml, text, binary, none", where)
 	}
-	if contentType != "" && c.header["Content-Type"] == nil {
+	// A GET has the header although it has no body, as the api_tools format specifies. Importers say body_type none.
+	bareDelete := c.method == "DELETE" && c.Value.BodyType == ""
+	if contentType != "" && !bareDelete && c.header["Content-Type"] == nil {
 		c.header.Set("Content-Type", contentType)
 	}
 	announced := bodyTypeOf(c.header.Get("Content-Type"))
@@ -59,7 +62,7 @@ func (c *Compiled) compileBody(where string) error {
 	default:
 		c.bodyType = BodyJSON
 	}
-	if c.bodyType == BodyText || c.bodyType == BodyXML {
+	if c.bodyType.isWhole() {
 		return c.compileTextBody(announced, where+".param")
 	}
 	param, err := parseTemplate(c.Value.Param, where+".param")
@@ -134,6 +137,8 @@ func (c *Compiled) fillBody(out *Outgoing, vs *values) (err error) {
 		err = c.fillMultipart(out, vs)
 	case BodyText, BodyXML:
 		out.Body, _, err = c.body.text.fill(nil, vs, c.appendToText)
+	case BodyBinary:
+		err = c.fillBinary(out, vs)
 	case BodyNone:
 	}
 	return err
@@ -183,8 +188,15 @@ func (c *Compiled) fillMultipart(out *Outgoing, vs *values) error {
 	form := multipart.NewWriter(&body)
 	quote := strings.NewReplacer(`"`, "%22", "\r", "%0D", "\n", "%0A").Replace
 	err := c.body.eachField(vs, func(field string, v gjson.Result) error {
-		described := c.Value.Parts[field]
 		return c.Value.Styles[field].spread(field, v, verbatim, func(name, value string) error {
+			described, content := c.Value.Parts[field], []byte(value)
+			if described.Binary {
+				f, err := decodeFile(value)
+				if err != nil {
+					return fmt.Errorf("the argument for %s %w", field, err)
+				}
+				described, content = f.describe(described, field), f.bytes(vs)
+			}
 			disposition := `form-data; name="` + quote(name) + `"`
 			if described.Filename != "" {
 				disposition += `; filename="` + quote(described.Filename) + `"`
@@ -194,7 +206,7 @@ func (c *Compiled) fillMultipart(out *Outgoing, vs *values) error {
 				header.Set("Content-Type", described.ContentType)
 			}
 			_, _ = form.CreatePart(header) // writes to body, which takes every write
-			body.WriteString(value)
+			body.Write(content)
 			return checkFormSize(body.Len())
 		})
 	})

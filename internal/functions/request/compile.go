@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"errand/internal/functions/credential"
 	"errand/internal/functions/jq"
 	"errand/internal/functions/schema"
 	"errand/internal/functions/scrub"
@@ -47,24 +48,30 @@ type Outgoing struct {
 	Header http.Header
 	Body   []byte
 
-	arguments []argument
-	lent      scrub.Scrubber // credentials that came as call variables
+	values *values
+	lent   scrub.Scrubber // credentials that came as call variables
 }
 
-// Compile checks a function and prepares it for calls. Errors name places in the editor form.
-func Compile(f Function) (*Compiled, error) { return CompileAt(f, "function", "function.value") }
+// Compile prepares a function for calls. Errors name places in the editor form.
+func Compile(f Function) (*Compiled, error) { return compile(f, "function", "function.value") }
 
-// CompileAt is Compile for a function whose tool and request were written at the given places.
+// CompileAt is Compile for a function that someone has just written, with its tool and request at the given places.
+// It also refuses misspelt fields. A stored function is spared that: it may be older than the field that it resembles.
 func CompileAt(f Function, toolAt, requestAt string) (*Compiled, error) {
+	if err := f.checkKept(toolAt, requestAt); err != nil {
+		return nil, err
+	}
+	return compile(f, toolAt, requestAt)
+}
+
+func compile(f Function, toolAt, requestAt string) (*Compiled, error) {
 	c := &Compiled{Function: f}
 	if err := c.compileTool(toolAt); err != nil {
 		return nil, err
 	}
-	if err := f.checkKept(toolAt, requestAt); err != nil {
-		return nil, err
-	}
 	steps := []func(where string) error{
-		c.compileTarget, c.compileHeaders, c.compileBody, c.markInQuery, c.compileQuery, c.compileSettings, c.checkCallControl,
+		c.compileTarget, c.compileHeaders, c.compileBody, c.markInQuery, c.compileQuery, c.renewFieldKeys,
+		c.compileSettings, c.checkCallControl,
 	}
 	for _, step := range steps {
 		if err := step(requestAt); err != nil {
@@ -86,7 +93,11 @@ func (c *Compiled) Build(arguments, context json.RawMessage) (*Outgoing, error) 
 	if err != nil {
 		return nil, err
 	}
-	out := &Outgoing{Method: c.method, arguments: vs.arguments}
+	return c.fill(vs)
+}
+
+func (c *Compiled) fill(vs *values) (_ *Outgoing, err error) {
+	out := &Outgoing{Method: c.method, values: vs}
 	for _, name := range c.lent {
 		out.lent = out.lent.With(plain(vs.lookup(name)))
 	}
@@ -153,6 +164,9 @@ func (c *Compiled) compileSettings(where string) error {
 		if c.Declares(name) {
 			return fmt.Errorf("%s.secrets.%s has the name of a parameter: rename one of them", where, name)
 		}
+	}
+	if r.Credential != "" && !credential.UsableName(r.Credential) {
+		return fmt.Errorf("%s.credential must be the name of a stored credential; a token itself goes in api_token", where)
 	}
 	if r.TimeoutSeconds < 0 || r.TimeoutSeconds > MaxTimeout.Seconds() {
 		return fmt.Errorf("%s.timeout_s must be above 0 and at most %g", where, MaxTimeout.Seconds())

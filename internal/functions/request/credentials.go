@@ -26,7 +26,7 @@ func isStandIn(value string) bool {
 	return value == Mask || strings.HasPrefix(value, "${"+VariablePrefix)
 }
 
-// A Credential is a secret constant in a request.
+// A Credential is a secret constant written in a request, as opposed to a stored one that the request names.
 type Credential struct {
 	// Place says where it is, as in "api_token", "headers.X-Api-Key" or "param.auth.password".
 	Place string
@@ -44,7 +44,7 @@ func (r Request) MapCredentials(replace func(Credential) Credential) Request {
 	r.URL = m.url("url", r.URL)
 	r.Headers = m.template("headers", r.Headers)
 	r.Query = m.template("query", r.Query)
-	if r.BodyType != BodyText && r.BodyType != BodyXML {
+	if !r.BodyType.isWhole() {
 		r.Param = m.template("param", r.Param)
 	}
 	secrets := maps.Clone(r.Secrets)

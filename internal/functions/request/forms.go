@@ -42,6 +42,9 @@ func ParsePair(tool, request json.RawMessage, toolAt, requestAt string) (f Funct
 		request = value
 	}
 	f.kept = f.kept.Without("value")
+	if wrapper := Members(request); len(wrapper) == 1 && wrapper[0].Name == "value" {
+		request = wrapper[0].Value
+	}
 	if isNull(request) && f.Kind().ControlsCall() {
 		return f, nil
 	}
@@ -90,7 +93,7 @@ func ParseSet(raw json.RawMessage, where string) (Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		if isNull(request) && !f.Kind().ControlsCall() {
+		if isNull(request) && !tool.Get("value").IsObject() && !f.Kind().ControlsCall() {
 			return nil, fmt.Errorf("%s.tools_params.%s is required: the tool %s has no request", where, name, name)
 		}
 		set, named[name] = append(set, f), true

@@ -5,6 +5,9 @@
 //
 // Strings in a request are templates. They are parsed once and filled as values, never spliced as text, so an
 // argument cannot add a field, a header or a path segment, and cannot reach the function's settings or host.
+//
+// A call takes three steps, and compile.go is the place to start reading: [Compile] checks a function and parses its
+// templates, [Compiled.Build] fills them with a call's values, and [Compiled.Send] makes the request and gives a [Reply].
 package request
 
 import "encoding/json"
@@ -56,7 +59,8 @@ type Tool struct {
 // Request is the HTTP request of a function.
 //
 // Every string in URL, Headers, Query and Param is a template: %(name)s takes an argument, a call variable or an entry
-// of Secrets; %(name)i an integer and %(name)f a number. Pass constant text, field names included, through [Escape].
+// of Secrets; %(name)i an integer and %(name)f a number. A few names, such as [UUID], are filled anew for each call.
+// Pass constant text, field names included, through [Escape].
 // A string that is exactly one placeholder keeps its value's JSON type, as does {"$var": "name"}. A field, list item,
 // header or cookie whose optional argument is absent is left out. Key order and the digits of numbers are kept.
 //
@@ -68,13 +72,15 @@ type Request struct {
 	URL string `json:"url,omitempty"`
 	// APIToken is sent as the Authorization header exactly as written. It is no template.
 	APIToken string `json:"api_token,omitempty"`
+	// Credential names a stored credential, which signs the request on its way out. The name is no secret.
+	Credential string `json:"credential,omitempty"`
 	// Headers is an object of strings, or JSON text of one. Empty values are sent; a Content-Type is sent as given.
 	Headers json.RawMessage `json:"headers,omitempty"`
 	// Param is the query string of a GET or DELETE and the body of anything else, unless BodyType says otherwise.
 	//
 	// It is an object, or for a JSON body also a list. A string is read as JSON text in which placeholders may stand
 	// unquoted, so "%(items)s" makes one argument the whole body (or all the fields of a form or query).
-	// For BodyText and BodyXML the string is the body itself.
+	// For BodyText, BodyXML and BodyBinary the string is the body itself.
 	Param json.RawMessage `json:"param,omitempty"`
 	// InQuery names the fields of Param that travel in the query string although the others make a body.
 	InQuery []string `json:"in_query,omitempty"`
@@ -97,6 +103,8 @@ type Request struct {
 	TimeoutSeconds float64 `json:"timeout_s,omitempty"`
 	// ResponseFilter is a jq program applied to a successful JSON reply.
 	ResponseFilter string `json:"response_filter,omitempty"`
+	// ResponseHeaders names headers of the reply to pass on, beyond those that every function does.
+	ResponseHeaders []string `json:"response_headers,omitempty"`
 	// NeedsApproval holds each call until a person approves it.
 	NeedsApproval bool `json:"needs_approval,omitempty"`
 
@@ -111,10 +119,14 @@ const (
 	BodyJSON      BodyType = "json"
 	BodyForm      BodyType = "form"
 	BodyMultipart BodyType = "multipart"
-	BodyXML       BodyType = "xml"  // values are XML-escaped
-	BodyText      BodyType = "text" // values are written as they are
-	BodyNone      BodyType = "none" // no body and no Content-Type; Param is the query string
+	BodyXML       BodyType = "xml"    // values are XML-escaped
+	BodyText      BodyType = "text"   // values are written as they are
+	BodyBinary    BodyType = "binary" // Param gives a file's content; see FileFormats
+	BodyNone      BodyType = "none"   // no body and no Content-Type; Param is the query string
 )
+
+// isWhole tells whether Param is the body itself, rather than its fields.
+func (t BodyType) isWhole() bool { return t == BodyText || t == BodyXML || t == BodyBinary }
 
 // Style says how a list or an object becomes text.
 //
@@ -139,4 +151,6 @@ const (
 type Part struct {
 	ContentType string `json:"content_type,omitempty"`
 	Filename    string `json:"filename,omitempty"`
+	// Binary makes the field's value a file's content, written in one of FileFormats.
+	Binary bool `json:"binary,omitempty"`
 }

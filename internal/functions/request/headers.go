@@ -39,6 +39,7 @@ func (c *Compiled) compileHeaders(where string) error {
 		return fmt.Errorf("%s.headers must be an object", where)
 	}
 	c.header = http.Header{}
+	c.renewKeys(&headers)
 	for _, h := range headers.children {
 		if err := c.addHeader(h); err != nil {
 			return fmt.Errorf("%s.headers.%s %w", where, h.name, err)

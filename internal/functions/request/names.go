@@ -2,8 +2,14 @@ package request
 
 import "strings"
 
-// MaxNameLength is the longest name of a function or argument that OpenAI, Anthropic and Gemini all accept.
-const MaxNameLength = 64
+const (
+	// MaxNameLength is the longest name of a function or argument that OpenAI, Anthropic and Gemini all accept.
+	MaxNameLength = 64
+	// cursorNameLength is what Cursor allows for a server's name and a tool's together.
+	cursorNameLength = 60
+	// ShortNameLength leaves room for the server's name, which MCP clients put in front.
+	ShortNameLength = cursorNameLength - 12
+)
 
 // UsableName tells whether every model API accepts name for a tool: [A-Za-z_][A-Za-z0-9_-]*, up to 64 characters.
 func UsableName(name string) bool {

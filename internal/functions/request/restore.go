@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"errand/internal/core/secret"
 )
 
 // Restore returns the set with each masked credential replaced by the stored one, so that what was read can be
@@ -23,6 +25,11 @@ func (s Set) Restore(stored Set) (restored Set, warnings []string, err error) {
 }
 
 func (v vault) restore(f Function) (_ Function, warnings []string, err error) {
+	for _, c := range f.Value.Credentials() {
+		if isEditedStandIn(c.Value) {
+			return f, nil, fmt.Errorf("%s of %s mixes a mask with other text: leave the mask as it is to keep the stored value, or replace all of it", c.Place, f.Name)
+		}
+	}
 	origin := f.Value.Origin()
 	before, existed := v.origins[f.Name]
 	var filled []Credential
@@ -49,6 +56,28 @@ func (v vault) restore(f Function) (_ Function, warnings []string, err error) {
 		hidden = slices.Delete(hidden, i, i+1)
 	}
 	return f, warnings, nil
+}
+
+// isEditedStandIn tells a mask or a reference that someone has typed or pasted into.
+func isEditedStandIn(value string) bool {
+	const partOfMask = "****"
+	if strings.Contains(value, "${"+VariablePrefix) {
+		return !isStandIn(value) || strings.IndexByte(value, '}') != len(value)-1
+	}
+	return value != Mask && strings.Contains(value, partOfMask)
+}
+
+// RefusePlaceholders is for functions about to be saved. Text such as YOUR_API_KEY would be masked like a real
+// credential from then on, and nobody could see why the API refuses it.
+func (s Set) RefusePlaceholders() error {
+	for _, f := range s {
+		for _, c := range f.Value.Credentials() {
+			if found := secret.Placeholder.FindString(c.Value); found != "" && !isStandIn(c.Value) {
+				return fmt.Errorf("%s of %s holds the placeholder %.60s: put the real value there, or remove it and name a stored credential", c.Place, f.Name, found)
+			}
+		}
+	}
+	return nil
 }
 
 // vault indexes stored credentials.

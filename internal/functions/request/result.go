@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"errand/internal/base/fit"
 	"errand/internal/core/op"
-	"errand/internal/core/secret"
 )
 
 const (
@@ -23,18 +21,21 @@ const (
 
 // Result is a Reply as REST shows it.
 type Result struct {
-	OK         bool            `json:"ok"`
-	StatusCode *int            `json:"status_code" jsonschema:"Null when no reply came."`
-	Body       json.RawMessage `json:"body" jsonschema:"The reply's JSON, or else its text."`
-	Truncated  bool            `json:"truncated,omitempty" jsonschema:"Whether body was cut."`
-	Error      *string         `json:"error" jsonschema:"Why ok is false, such as HTTP 404."`
-	DurationMS int64           `json:"duration_ms"`
-	Request    *Shown          `json:"request,omitempty" jsonschema:"What a test sent, with credentials masked."`
+	OK         bool              `json:"ok"`
+	StatusCode *int              `json:"status_code" jsonschema:"Null when no reply came."`
+	Headers    map[string]string `json:"headers,omitempty" jsonschema:"Those that say more than the body, such as Location and paging."`
+	Body       json.RawMessage   `json:"body" jsonschema:"The reply's JSON, or else its text."`
+	Truncated  bool              `json:"truncated,omitempty" jsonschema:"Whether body was cut."`
+	Picture    *Media            `json:"picture,omitempty" jsonschema:"Set when the reply is a picture."`
+	Error      *string           `json:"error" jsonschema:"Why ok is false, such as HTTP 404."`
+	DurationMS int64             `json:"duration_ms"`
+	Request    *Shown            `json:"request,omitempty" jsonschema:"What a test sent, with credentials masked."`
+	Warnings   []string          `json:"warnings,omitempty"`
 }
 
 // Result bounds the reply, and shows at most so many characters of one that is not JSON.
 func (r Reply) Result(characters int) Result {
-	result := Result{OK: r.Problem == "", DurationMS: r.Took.Milliseconds()}
+	result := Result{OK: r.Problem == "", Headers: r.Headers, Picture: r.Media, DurationMS: r.Took.Milliseconds()}
 	result.Body, result.Truncated = r.Value(fit.Reply, characters)
 	if r.Status != 0 {
 		result.StatusCode = &r.Status
@@ -65,7 +66,8 @@ func (r Reply) Value(limit, characters int) (value json.RawMessage, cut bool) {
 	case len(r.Body) == 0:
 		return json.RawMessage("null"), false
 	case fit.Valid(r.Body):
-		return fit.JSON(r.Body, limit, cutAdvice)
+		value, cut = fit.JSON(r.Body, limit, cutAdvice)
+		return value, cut || r.cut
 	}
 	text, _ := fit.Bytes(string(r.Body[:min(len(r.Body), limit+1)]), limit)
 	text, _ = fit.Text(text, characters)
@@ -95,46 +97,13 @@ func (r Reply) Failure() *op.Error {
 	if r.Status != 0 {
 		failure = failure.With("status_code", r.Status)
 	}
+	if len(r.Headers) > 0 {
+		failure = failure.With("headers", r.Headers)
+	}
 	if body, cut := r.Value(maxFailureBytes, MaxTextCharacters); cut {
 		failure = failure.With("body", body).With("truncated", true)
 	} else if len(r.Body) > 0 {
 		failure = failure.With("body", body)
 	}
 	return failure
-}
-
-// Shown is a request with its credentials masked.
-type Shown struct {
-	Method  string            `json:"method"`
-	URL     string            `json:"url"`
-	Headers map[string]string `json:"headers"`
-	Body    json.RawMessage   `json:"body" jsonschema:"JSON as it is, any other body as text, and null for none."`
-}
-
-// Show builds the request of a call from the masked function, so that no credential is ever in it.
-func (c *Compiled) Show(arguments, context json.RawMessage) (*Shown, error) {
-	masked, err := Compile(c.Masked())
-	if err != nil {
-		return nil, err
-	}
-	out, err := masked.Build(arguments, context)
-	if err != nil {
-		return nil, err
-	}
-	shown := &Shown{Method: out.Method, URL: string(out.lent.Scrub([]byte(out.URL))), Headers: map[string]string{}, Body: json.RawMessage("null")}
-	for name, values := range out.Header {
-		if len(values) == 0 {
-			continue
-		}
-		if shown.Headers[name] = string(out.lent.Scrub([]byte(strings.Join(values, ", ")))); secret.IsCredential(name) {
-			shown.Headers[name] = Mask
-		}
-	}
-	switch body := out.lent.Scrub(out.Body); {
-	case c.bodyType == BodyJSON && json.Valid(body):
-		shown.Body = body
-	case len(body) > 0:
-		shown.Body = String(string(body))
-	}
-	return shown, nil
 }

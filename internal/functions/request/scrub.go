@@ -43,12 +43,9 @@ func (c *Compiled) lentNames() (names []string) {
 		inCredential := func(h headerTemplate) bool {
 			return secret.IsCredential(h.name) && slices.ContainsFunc(slices.Concat(h.parts...), func(p piece) bool { return p.name == name })
 		}
-		if !c.Declares(name) && (secret.IsCredential(name) || slices.ContainsFunc(c.headerTemplates, inCredential)) {
+		if !c.Declares(name) && !IsGenerated(name) && (secret.IsCredential(name) || slices.ContainsFunc(c.headerTemplates, inCredential)) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
-
-// scrub replaces the credentials of a call in text that came from its API.
-func (c *Compiled) scrub(out *Outgoing, b []byte) []byte { return out.lent.Scrub(c.secrets.Scrub(b)) }

@@ -10,114 +10,138 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"golang.org/x/net/html/charset"
-
+	"errand/internal/base/memory"
 	"errand/internal/core/egress"
 	"errand/internal/core/op"
 	"errand/internal/functions/jq"
 )
 
-// MaxReplyBytes is the most that is read of a reply, after decompression.
-const MaxReplyBytes = 16 << 20
+const (
+	// MaxReplyBytes is the most that is read of a reply, after decompression.
+	MaxReplyBytes = 16 << 20
+	// replyGrowth counts the copies of a large reply: as read, decoded or scrubbed, compacted, and parsed to be cut.
+	replyGrowth = 5
+)
 
-// Reply is what came of sending a request. It holds no credential.
-type Reply struct {
-	// Status is 0 when no reply came.
-	Status int
-	// Body is text in UTF-8, after the function's filter.
-	Body []byte
-	// Problem says why the call failed, such as "HTTP 404". It is empty on success.
-	Problem string
-	// Unknown is set when the request may have arrived although no reply did.
-	Unknown bool
-	Took    time.Duration
-
-	location string // of a redirect
+// Transport sends a function's requests. It may sign them, and then knows more secrets than the function does.
+type Transport interface {
+	http.RoundTripper
+	Scrub([]byte) []byte
 }
 
-// Send makes the request once, and follows no redirect. It fails only when the address guard refuses:
-// an API's failure is a Reply with a Problem.
-func (c *Compiled) Send(ctx context.Context, client *http.Client, out *Outgoing) (Reply, error) {
+// Unsigned is the Transport of a request that carries its own credentials.
+type Unsigned struct{ http.RoundTripper }
+
+// Scrub has nothing to mask.
+func (Unsigned) Scrub(b []byte) []byte { return b }
+
+// Send makes the request once, and follows no redirect. Waiting for memory or for a filter counts towards the
+// function's timeout. It fails only for what the function's author must correct, such as an address that the guard
+// refuses: an API's failure is a Reply with a Problem.
+func (c *Compiled) Send(ctx context.Context, via Transport, out *Outgoing) (Reply, error) {
 	started := time.Now()
-	reply, err := c.exchange(ctx, client, out)
-	reply.Took = time.Since(started)
+	limited, cancel := context.WithTimeout(ctx, c.timeout)
+	defer cancel()
+	scrub := func(b []byte) []byte { return via.Scrub(out.lent.Scrub(c.secrets.Scrub(b))) }
+
+	response, err := roundTrip(limited, via, out) //nolint:bodyclose // it is closed below
 	if err != nil {
 		if blocked := egress.Blocked(err); blocked != nil {
-			return reply, op.Invalid("The function's url is not allowed: %v", blocked)
+			return Reply{}, op.Invalid("The function's url is not allowed: %v", blocked)
 		}
-		reply.Problem, reply.Unknown = string(c.scrub(out, []byte(c.explain(err)))), egress.MayHaveArrived(err)
+		if op.CodeOf(err) == op.CodeInvalid {
+			return Reply{}, err
+		}
+		return Reply{Problem: string(scrub([]byte(c.explain(err)))), Unknown: egress.MayHaveArrived(err), Took: time.Since(started)}, nil
+	}
+	defer response.Body.Close()
+	reply := Reply{Status: response.StatusCode, Headers: c.keptHeaders(response.Header, scrub)}
+	body, held, err := memory.ReadAll(limited, response.Body, memory.Input{Size: response.ContentLength, Limit: MaxReplyBytes, Growth: replyGrowth})
+	reply.Took = time.Since(started)
+	if err != nil {
+		reply.Problem = string(scrub([]byte(c.explainUnread(reply.Status, err))))
 		return reply, nil
 	}
-	// Scrubbing comes first, since a filter could disguise a credential.
-	reply.Body = c.scrub(out, reply.Body)
-	switch {
-	case reply.location != "":
-		target := cutURL(string(c.scrub(out, []byte(reply.location))))
-		reply.Problem = fmt.Sprintf("HTTP %d: a redirect to %.200q, which a function does not follow", reply.Status, target.scheme+target.host+target.path)
-	case reply.Status/100 != 2:
-		reply.Problem = "HTTP " + strconv.Itoa(reply.Status)
-	case c.Value.ResponseFilter != "" && len(reply.Body) > 0:
-		if reply.Body, err = jq.Run(ctx, c.Value.ResponseFilter, reply.Body); err != nil {
-			reply.Problem = "The request succeeded, but response_filter failed: " + err.Error()
-		}
+	// Scrubbing comes before the filter, which could disguise a credential.
+	reply.setContent(body, response.Header.Get("Content-Type"), scrub)
+	c.judge(limited, &reply)
+	reply.bound()
+	if reply.Media == nil {
+		held.Release()
+	} else {
+		releaseWhenAnswered(ctx, held)
 	}
 	return reply, nil
 }
 
-func (c *Compiled) exchange(ctx context.Context, client *http.Client, out *Outgoing) (reply Reply, err error) {
-	ctx, cancel := context.WithTimeout(ctx, c.timeout)
-	defer cancel()
+// releaseWhenAnswered keeps a picture in the memory budget while it is encoded for the caller.
+func releaseWhenAnswered(ctx context.Context, held *memory.Reservation) {
+	ctx, cancel := context.WithTimeout(ctx, DefaultTimeout) // a job's context may never end
+	context.AfterFunc(ctx, func() {
+		cancel()
+		held.Release()
+	})
+}
+
+func roundTrip(ctx context.Context, via Transport, out *Outgoing) (*http.Response, error) {
 	var body io.Reader
 	if len(out.Body) > 0 {
 		body = bytes.NewReader(out.Body)
 	}
 	request, err := http.NewRequestWithContext(ctx, out.Method, out.URL, body)
 	if err != nil {
-		return reply, err
+		return nil, egress.Cause(err)
 	}
 	// Like curl and browsers, it names no default port in Host: some servers route or sign by that text.
 	request.Header, request.Host = out.Header, strings.TrimSuffix(request.Host, defaultPorts[request.URL.Scheme])
 	if host := out.Header["Host"]; host != nil {
 		request.Host = host[0]
 	}
-	// The transport alone: it cannot follow a redirect, and does not copy the headers in case of one.
-	response, err := client.Transport.RoundTrip(request) //nolint:bodyclose // ReadBody closes it
-	if err != nil {
-		return reply, err
-	}
-	if reply.Status = response.StatusCode; reply.Status/100 == 3 {
-		reply.location = response.Header.Get("Location")
-	}
-	if reply.Body, err = egress.ReadBody(response, MaxReplyBytes); err != nil {
-		return reply, err
-	}
-	reply.Body = asText(reply.Body, response.Header.Get("Content-Type"))
-	return reply, nil
+	return via.RoundTrip(request)
 }
 
-func asText(body []byte, contentType string) []byte {
-	if !utf8.Valid(body) || bytes.IndexByte(body, 0) >= 0 { // UTF-16 is often valid UTF-8
-		encoding, _, _ := charset.DetermineEncoding(body, contentType)
-		decoded, err := encoding.NewDecoder().Bytes(body)
-		if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
-			return fmt.Appendf(nil, "[%d bytes of %.100q, which is not text]", len(body), contentType)
+// judge sets the Problem of a reply that is no success, and filters one that is.
+func (c *Compiled) judge(ctx context.Context, reply *Reply) {
+	switch location := reply.Headers["Location"]; {
+	case reply.Status/100 == 3 && location != "":
+		target := cutURL(location) // without its query, which often grants access
+		reply.Problem = fmt.Sprintf("HTTP %d: a redirect to %.200q, which a function does not follow", reply.Status, target.scheme+target.host+target.path)
+		delete(reply.Headers, "Location")
+	case reply.Status/100 != 2:
+		reply.Problem = "HTTP " + strconv.Itoa(reply.Status)
+	case c.Value.ResponseFilter != "" && len(reply.Body) > 0:
+		var err error
+		reply.Body, err = jq.Run(ctx, c.Value.ResponseFilter, reply.Body)
+		if errors.Is(err, context.DeadlineExceeded) {
+			err = fmt.Errorf("it did not finish within the function's %g s", c.timeout.Seconds())
 		}
-		body = decoded
+		if err != nil {
+			reply.Problem = "The request succeeded, but response_filter failed: " + err.Error()
+		}
 	}
-	return bytes.TrimPrefix(body, []byte("\ufeff"))
 }
 
+// explain words the failure of a request that got no reply.
 func (c *Compiled) explain(err error) string {
-	_, tooLarge := errors.AsType[*egress.TooLargeError](err)
 	switch {
+	case op.CodeOf(err) != "": // the credential's, which says what to do
+		return err.Error()
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Sprintf("Timed out after %g s", c.timeout.Seconds())
 	case errors.Is(err, egress.ErrNoRecording):
 		return "no_recording: test mode reaches no network, and has no recording of this request"
-	case tooLarge:
-		return "The API answered, but " + err.Error()
 	}
 	return "Connection error: " + err.Error()
+}
+
+// explainUnread words the failure to read a reply's body. The API has acted by then, which a model must know.
+func (c *Compiled) explainUnread(status int, err error) string {
+	switch {
+	case errors.Is(err, memory.ErrTooLarge):
+		return "The API answered, but " + (&egress.TooLargeError{Limit: MaxReplyBytes}).Error()
+	case errors.Is(err, memory.ErrBusy):
+		return fmt.Sprintf("The API answered HTTP %d, but its large reply was not read in time: %v", status, memory.ErrBusy)
+	}
+	return fmt.Sprintf("The API answered HTTP %d, but its reply broke off. %s", status, c.explain(err))
 }

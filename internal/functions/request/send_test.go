@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-var client = egress.New(egress.Settings{AllowNet: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}).Client(op.NoSpace, egress.Function)
+var client = request.Unsigned{RoundTripper: egress.New(egress.Settings{AllowNet: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}).Client(op.NoSpace, egress.Function).Transport}
 
 // exchange calls a function, with further members of its value, against a handler.
 func exchange(t *testing.T, members string, handler http.HandlerFunc) request.Reply {

@@ -16,6 +16,7 @@ type piece struct {
 	name    string
 	verb    byte   // 's' for any value, 'd' for an integer, 'f' for a number
 	format  string // a fmt verb, when the placeholder has a width or precision as in %(price).2f
+	orUUID  bool   // a new UUID takes the place of an argument that was left out
 }
 
 // Escape returns the template that stands for the constant s, also when a placeholder is put after it.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -45,8 +44,10 @@ func (s Set) Validate(where string) (warnings []string, err error) {
 	return warnings, nil
 }
 
-// Schema returns the parameters as a model API wants them: always an object schema.
-func (t Tool) Schema() json.RawMessage {
+// Schema returns the parameters as every model API and MCP client takes them.
+func (t Tool) Schema() json.RawMessage { return schema.Strict(t.objectSchema()) }
+
+func (t Tool) objectSchema() json.RawMessage {
 	members := Members(t.Parameters)
 	if members.Get("type") != nil && members.Get("properties") != nil {
 		return t.Parameters
@@ -75,7 +76,7 @@ func (c *Compiled) compileTool(where string) (err error) {
 		return fmt.Errorf("%s.parameters must be an object: a JSON Schema", where)
 	}
 	where += ".parameters"
-	if c.parameters, err = schema.Parse(c.Schema(), where); err != nil {
+	if c.parameters, err = schema.Parse(c.objectSchema(), where); err != nil {
 		return err
 	}
 	if !c.parameters.IsObject() {
@@ -135,63 +136,11 @@ func (c *Compiled) checkCallControl(where string) error {
 	if c.bodyType != BodyJSON || c.body.kind != objectNode {
 		return fmt.Errorf("%s must be a POST whose param is a JSON object, since its key is %s", where, c.Kind())
 	}
+	if c.Value.Credential != "" {
+		return fmt.Errorf("%s.credential cannot be set on %s: give its server's token as api_token", where, c.Kind())
+	}
 	if c.Value.NeedsApproval {
 		return fmt.Errorf("%s.needs_approval cannot be set on %s: a call does not last until someone approves", where, c.Kind())
 	}
 	return nil
-}
-
-// Warnings lists what is allowed but probably not meant.
-func (c *Compiled) Warnings() (warnings []string) {
-	warn := func(format string, args ...any) { warnings = append(warnings, fmt.Sprintf(format, args...)) }
-	if c.Description == "" {
-		warn("there is no description, so a model cannot know when to call it")
-	}
-	if strings.Contains(c.Value.APIToken, "%(") {
-		warn("api_token is sent as written; for a placeholder, use the header Authorization")
-	}
-	used := c.placeholders()
-	for _, name := range c.parameters.Names {
-		if !used[name] && !c.Kind().ControlsCall() {
-			warn("the parameter %s is never sent: no placeholder uses it", name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(used)) {
-		if _, secret := c.Value.Secrets[name]; !secret && !c.Declares(name) {
-			warn("%%(%s)s is not a parameter, so every call must bring it as a call variable", name)
-		}
-	}
-	for _, m := range c.Value.kept {
-		if m.Name != "pre_call_message" && !slices.Contains(requestNames(), m.Name) && !isEmpty(m.Value) {
-			warn("the request's field %s is kept but has no effect", m.Name)
-		}
-	}
-	param := Members(unquoteJSON(c.Value.Param))
-	if c.Kind() == TransferCall && c.Value.URL == "" && string(param.Get(TransferNumberField)) == `""` {
-		warn("param.%s is still to be filled in", TransferNumberField)
-	}
-	if c.Kind() != CustomTask && string(param.Get("eventTypeId")) == "0" {
-		warn("param.eventTypeId is still to be filled in")
-	}
-	return warnings
-}
-
-func (c *Compiled) placeholders() map[string]bool {
-	names := map[string]bool{}
-	collect := func(t text) {
-		for _, p := range t {
-			if p.name != "" {
-				names[p.name] = true
-			}
-		}
-	}
-	texts := slices.Concat(c.address.segments, c.address.query)
-	for _, h := range c.headerTemplates {
-		texts = append(texts, h.parts...)
-	}
-	collect(slices.Concat(texts...))
-	for _, n := range append([]node{c.body}, c.query...) {
-		n.eachText(collect)
-	}
-	return names
 }

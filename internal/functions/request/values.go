@@ -23,6 +23,8 @@ type values struct {
 	secrets    map[string]string
 	arguments  []argument
 	context    gjson.Result
+	call       *call // made when a placeholder first needs it
+	showing    bool  // the request is for a person to read
 }
 
 type argument struct {
@@ -82,7 +84,7 @@ func (vs *values) add(name string, value gjson.Result) error {
 
 // Arguments returns the call's arguments as they were accepted, each with the type of its parameter.
 func (out *Outgoing) Arguments() (accepted Object) {
-	for _, a := range out.arguments {
+	for _, a := range out.values.arguments {
 		accepted.Set(a.name, json.RawMessage(a.value.Raw))
 	}
 	return accepted
@@ -134,6 +136,15 @@ func (vs *values) resolve(p piece) (gjson.Result, error) {
 		return stringValue(secret), nil
 	}
 	v := vs.lookup(p.name)
+	if p.orUUID && v.Type == gjson.Null && vs.parameters.Properties[p.name] != nil {
+		p = piece{name: UUID, verb: 's'}
+	}
+	if IsGenerated(p.name) {
+		if vs.showing && vs.call == nil {
+			return stringValue(p.name), nil
+		}
+		v = vs.generate(p.name)
+	}
 	switch {
 	case !v.Exists() && vs.parameters.Properties[p.name] == nil:
 		return v, fmt.Errorf("context.%s is required by this function: %%(%[1]s)s is neither a parameter nor a variable of this call", p.name)

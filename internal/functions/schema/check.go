@@ -41,7 +41,7 @@ func (c *checker) check(s *Schema, v gjson.Result, depth int) *Mismatch {
 		return mismatch("is nested too deeply to check")
 	case s.never:
 		return mismatch("is not allowed")
-	case s.nullable && v.Type == gjson.Null:
+	case v.Type == gjson.Null && (s.nullable || slices.Contains(s.types, "null")): // whatever its enum leaves out
 		return nil
 	}
 	if m := s.checkValue(v); m != nil {
