@@ -7,6 +7,7 @@ import (
 	"errand/internal/core/once"
 	"errand/internal/core/store"
 	"errand/internal/functions/agent"
+	"errand/internal/functions/credential"
 	"errand/internal/functions/importer"
 	"errand/internal/functions/telephony"
 )
@@ -16,8 +17,9 @@ type functionsConfig struct {
 }
 
 type functionParts struct {
-	Agents    *agent.Service
-	Telephony *telephony.Service
+	Credentials *credential.Service
+	Agents      *agent.Service
+	Telephony   *telephony.Service
 }
 
 func (a *App) wireFunctions(context.Context) error {
@@ -29,8 +31,13 @@ func (a *App) wireFunctions(context.Context) error {
 		DB: a.DB, Box: a.Box, Egress: a.Egress, Ledger: a.Ledger, Effects: effects,
 		Server: a.Config.Telephony, PublicURL: a.Config.PublicURL, Now: time.Now,
 	}
+	a.Credentials = &credential.Service{
+		DB: a.DB, Box: a.Box, Gate: a.Gate, Egress: a.Egress, Announce: a.Webhooks.Announce, PublicURL: a.Config.PublicURL,
+	}
+	a.Gate.Add(a.Credentials.Ops()...)
+	a.pages, a.closers = append(a.pages, a.Credentials.Mount), append(a.closers, a.Credentials.Close)
 	a.Agents = &agent.Service{
-		DB: a.DB, Box: a.Box, Gate: a.Gate, Egress: a.Egress, Effects: effects,
+		DB: a.DB, Box: a.Box, Gate: a.Gate, Egress: a.Egress, Credentials: a.Credentials, Effects: effects,
 		Telephony: a.Telephony, Approvals: a.Approvals, Access: a.Access, PublicURL: a.Config.PublicURL,
 	}
 	a.Gate.Add(importer.Ops()...)

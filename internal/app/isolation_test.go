@@ -111,6 +111,7 @@ func furnish(t *testing.T, s *apptest.Server, home *apptest.Client) map[string]s
 		"contact_id":     create("/contacts", "id", `{"fields":{"email":"CANARY@example.com"}}`),
 		"opportunity_id": create("/opportunities", "id", `{"fields":{"name":"CANARY"}}`),
 		"segment_id":     create("/segments", "id", `{"name":"CANARY","object":"company"}`),
+		"credential_id":  create("/credentials", "id", `{"name":"CANARY","type":"token","token":"CANARY","origins":[%q]}`, site.URL),
 		"webhook_id":     create("/webhooks", "id", `{"url":%q}`, url),
 		"approval_id":    create("/approvals", "approval_id", `{"object":"company","action":"create","fields":{"name":"CANARY 2"},"reason":"CANARY"}`),
 		"session_id":     create("/extractions", "extraction_id", `{"url":%q,"entity":"CANARY","max_spend_usd":0.01}`, url),

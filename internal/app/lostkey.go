@@ -11,6 +11,7 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/core/webhook"
 	"errand/internal/functions/agent"
+	"errand/internal/functions/credential"
 	"errand/internal/functions/telephony"
 	"errand/internal/research/session"
 )
@@ -21,6 +22,7 @@ var secretHolders = []func(ctx context.Context, tx *store.Tx, fresh *secret.Box)
 	once.DropSecrets,
 	webhook.DropSecrets,
 	telephony.DropSecrets,
+	credential.DropSecrets,
 	session.DropSecrets,
 }
 

@@ -11,21 +11,23 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
+	"errand/internal/functions/credential"
 	"errand/internal/functions/request"
 	"errand/internal/functions/telephony"
 )
 
 // Service keeps and runs agents. Set its fields before the first call.
 type Service struct {
-	DB        *store.DB
-	Box       *secret.Box
-	Gate      *op.Gate
-	Egress    *egress.Egress
-	Effects   once.Effects
-	Telephony *telephony.Service
-	Approvals *approval.Service
-	Access    *access.Service
-	PublicURL string
+	DB          *store.DB
+	Box         *secret.Box
+	Gate        *op.Gate
+	Egress      *egress.Egress
+	Credentials *credential.Service
+	Effects     once.Effects
+	Telephony   *telephony.Service
+	Approvals   *approval.Service
+	Access      *access.Service
+	PublicURL   string
 
 	cache cache
 }

@@ -10,7 +10,6 @@ import (
 
 	"errand/internal/base/fit"
 	"errand/internal/core/approval"
-	"errand/internal/core/egress"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/functions/request"
@@ -154,7 +153,7 @@ func (s *Service) runApproved(ctx context.Context, card *approval.Card) (json.Ra
 	if err != nil {
 		return nil, invalid(err)
 	}
-	reply, err := compiled.Send(ctx, s.Egress.Client(card.Proposer.Space, egress.Function), out)
+	reply, err := compiled.Send(ctx, s.Credentials.Transport(card.Proposer.Space, compiled.Value.Credential), out)
 	if err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (e Edit) prepare(c *op.Caller) (apply func(*saved) ([]string, error), err e
 		return nil, invalid(err)
 	}
 	advice, err := functions.Validate(where)
-	if err != nil {
+	if err := cmp.Or(err, functions.RefusePlaceholders()); err != nil {
 		return nil, invalid(err)
 	}
 	return func(a *saved) (dropped []string, err error) {

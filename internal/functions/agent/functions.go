@@ -39,7 +39,7 @@ func (in SaveFunctions) parse() (functions request.Set, warnings []string, err e
 			warnings = append(warnings, compiled.Name+": "+warning)
 		}
 	}
-	return functions, warnings, nil
+	return functions, warnings, invalid(functions.RefusePlaceholders())
 }
 
 func (s *Service) saveFunctions(ctx context.Context, c *op.Caller, in SaveFunctions) (Agent, error) {

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"errand/internal/core/egress"
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
 )
@@ -96,5 +95,5 @@ func (s *Service) run(ctx context.Context, t *tool, r *op.Request) (request.Repl
 	case !t.ReadOnly:
 		op.AuditAhead(ctx, auditAheadAfter)
 	}
-	return f.Send(ctx, s.Egress.Client(r.Caller.Space, egress.Function), out)
+	return f.Send(ctx, s.Credentials.Transport(r.Caller.Space, f.Value.Credential), out)
 }

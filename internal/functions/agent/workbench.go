@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 
-	"errand/internal/core/egress"
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
 )
@@ -117,11 +116,11 @@ func (s *Service) test(ctx context.Context, c *op.Caller, in Test) (result reque
 	if err != nil {
 		return result, invalid(err)
 	}
-	shown, err := f.Show(in.Arguments, variables)
+	shown, err := f.ShowBuilt(out)
 	if err != nil {
 		return result, invalid(err)
 	}
-	reply, err := f.Send(ctx, s.Egress.Client(c.Space, egress.Function), out)
+	reply, err := f.Send(ctx, s.Credentials.Transport(c.Space, f.Value.Credential), out)
 	result = reply.Result(request.MaxTextCharacters)
 	result.Request = shown
 	return result, err
@@ -159,12 +158,14 @@ func (s *Service) draftForTest(ctx context.Context, c *op.Caller, in Test) (*req
 	if err != nil {
 		return nil, err
 	}
-	stored := new(saved)
-	if in.AgentID != "" {
+	if in.AgentID != "" || draft.Value.Credential != "" {
 		// Sending stored credentials with a request of one's own is as good as editing the agent.
 		if err := c.Need(op.AgentsManage); err != nil {
 			return nil, err
 		}
+	}
+	stored := new(saved)
+	if in.AgentID != "" {
 		set, err := s.load(ctx, c.Space, in.AgentID)
 		if err != nil {
 			return nil, err

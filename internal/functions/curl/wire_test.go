@@ -69,7 +69,7 @@ func sent(t failer, result curl.Result) wire {
 		t.Fatal(err)
 	}
 	var arrived arrival
-	if reply, err := compiled.Send(context.Background(), &http.Client{Transport: &arrived}, out); err != nil || reply.Problem != "" {
+	if reply, err := compiled.Send(context.Background(), request.Unsigned{RoundTripper: &arrived}, out); err != nil || reply.Problem != "" {
 		t.Fatal(reply.Problem, err)
 	}
 	return meaning(out.Method, arrived.URL.Scheme+"://"+arrived.Host, arrived.URL.RequestURI(), out.Header, out.Body)

@@ -113,7 +113,7 @@ func TestAnEchoIsScrubbedHoweverItIsEncoded(t *testing.T) {
 			for _, encode := range steps {
 				text = encode(text)
 			}
-			reply, err := c.Send(t.Context(), &http.Client{Transport: echoes(text)}, out)
+			reply, err := c.Send(t.Context(), request.Unsigned{RoundTripper: echoes(text)}, out)
 			if err != nil || strings.Count(string(reply.Body), request.Mask) <= strings.Count(text, request.Mask) {
 				r.Fatalf("encoding %d: %s came back as %s, %v", i, text, reply.Body, err)
 			}
@@ -124,7 +124,7 @@ func TestAnEchoIsScrubbedHoweverItIsEncoded(t *testing.T) {
 func BenchmarkScrubbedReply(b *testing.B) {
 	c := compile(b, get(`"api_token": "Bearer 9f86d081884c7d659a2feaa0c55ad015"`))
 	out, _ := c.Build(nil, nil)
-	client := &http.Client{Transport: echoes(strings.Repeat(`{"id":"3c9d2f8e-1a2b","url":"https:\/\/a.test\/caf%C3%A9?a=1&b=2","name":"Z\u00fcrich"},`, 200))}
+	client := request.Unsigned{RoundTripper: echoes(strings.Repeat(`{"id":"3c9d2f8e-1a2b","url":"https:\/\/a.test\/caf%C3%A9?a=1&b=2","name":"Z\u00fcrich"},`, 200))}
 	for b.ReportAllocs(); b.Loop(); {
 		if _, err := c.Send(b.Context(), client, out); err != nil {
 			b.Fatal(err)

@@ -48,7 +48,9 @@ func exchange(t *testing.T, members string, handler http.HandlerFunc) request.Re
 func answer(status int, contentType, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", contentType)
-		w.Header().Set("Location", "/elsewhere/token-value?sig=1")
+		if status/100 == 3 {
+			w.Header().Set("Location", "/elsewhere/token-value?sig=1")
+		}
 		w.WriteHeader(status)
 		fmt.Fprint(w, body)
 	}
@@ -61,12 +63,15 @@ func TestWhatAModelReads(t *testing.T) {
 		handler http.HandlerFunc
 		want    string
 	}{
-		"the reply as it came": {`"param": {}`, answer(200, "application/json", `{ "b": 1.0, "a": "<" }`), `{ "b": 1.0, "a": "<" }`},
-		"an empty reply":       {`"param": {}`, answer(204, "", ""), `{"ok":true,"status_code":204}`},
-		"another charset":      {`"param": {}`, answer(200, "text/plain; charset=shift_jis", "\x93\x8c\x8b\x9e"), "東京"},
-		"UTF-16":               {`"api_token": "hush"`, answer(200, "text/plain; charset=utf-16le", "h\x00u\x00s\x00h\x00"), request.Mask},
-		"a binary reply":       {`"param": {}`, answer(200, "image/png", "\x89PNG\x00"), `[5 bytes of "image/png", which is not text]`},
-		"a filter":             {`"response_filter": ".items[].id"`, answer(200, "", items), `[12345678901234567890,2]`},
+		"the reply as it came":          {`"param": {}`, answer(200, "application/json", `{ "b": 1.0, "a": "<" }`), `{ "b": 1.0, "a": "<" }`},
+		"an empty reply":                {`"param": {}`, answer(204, "", ""), `{"ok":true,"status_code":204}`},
+		"another charset":               {`"param": {}`, answer(200, "text/plain; charset=shift_jis", "\x93\x8c\x8b\x9e"), "東京"},
+		"a charset that is also ASCII":  {`"param": {}`, answer(200, "text/plain; charset=ISO-2022-JP", "\x1b$BEl5~\x1b(B"), "東京"},
+		"a charset in XML's first line": {`"param": {}`, answer(200, "text/xml", "<?xml version='1.0' encoding='koi8-r'?><a>\xc4\xc1</a>"), "<?xml version='1.0' encoding='koi8-r'?><a>да</a>"},
+		"a bad byte in UTF-8":           {`"param": {}`, answer(200, "text/plain; charset=utf-8", "é\xff"), "é\ufffd"},
+		"UTF-16":                        {`"api_token": "hush"`, answer(200, "text/plain; charset=utf-16le", "h\x00u\x00s\x00h\x00"), request.Mask},
+		"a binary reply":                {`"param": {}`, answer(200, "image/png", "\x89PNG\x00"), `[5 bytes of "image/png", which is not text]`},
+		"a filter":                      {`"response_filter": ".items[].id"`, answer(200, "", items), `[12345678901234567890,2]`},
 		"a filter sees no credential": {
 			`"api_token": "token-value", "response_filter": "[.items[0].key[:5], $ENV.PATH]"`, answer(200, "", items), `["*****",null]`,
 		},

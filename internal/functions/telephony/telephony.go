@@ -168,7 +168,7 @@ func (s *Service) post(ctx context.Context, a *action, facts map[string]string) 
 		set(name, value)
 	}
 	a.request.Body = body.JSON()
-	return byStatus(a.function.Send(ctx, s.Egress.Client(a.caller.Space, egress.Function), a.request))
+	return byStatus(a.function.Send(ctx, request.Unsigned{RoundTripper: s.Egress.Client(a.caller.Space, egress.Function).Transport}, a.request))
 }
 
 // sendAsFunction brings a function's timeout and single attempt, and keeps a token out of replies.
@@ -181,7 +181,7 @@ func sendAsFunction(ctx context.Context, client *http.Client, value request.Requ
 	if err != nil {
 		return request.Reply{}, err
 	}
-	return f.Send(ctx, client, out)
+	return f.Send(ctx, request.Unsigned{RoundTripper: client.Transport}, out)
 }
 
 // byStatus judges an action by its reply's status, so that one that happened is never offered for another try.
