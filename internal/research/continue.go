@@ -74,7 +74,8 @@ func (s *Service) continueRun(ctx context.Context, tx *store.Tx, c *op.Caller, i
 	if err != nil && !errors.Is(err, store.ErrNoRows) {
 		return nil, nil, err
 	}
-	if r = Continuation(old); r == nil {
+	r = Continuation(old)
+	if r == nil {
 		return nil, nil, op.Conflict("%s has read its sources to the end, so there is nothing to continue", id)
 	}
 	r.Ceiling = ceiling

@@ -29,7 +29,8 @@ var (
 func firstPage(address string) string {
 	location, query, _ := strings.Cut(address, "?")
 	location = pageInPath.ReplaceAllString(location, "$2")
-	if query = strings.Join(slices.DeleteFunc(strings.Split(query, "&"), pageInQuery.MatchString), "&"); query != "" {
+	query = strings.Join(slices.DeleteFunc(strings.Split(query, "&"), pageInQuery.MatchString), "&")
+	if query != "" {
 		return location + "?" + query
 	}
 	return location

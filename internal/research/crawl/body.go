@@ -12,11 +12,15 @@ import (
 	"errand/internal/research/extract"
 )
 
+// What reading a page takes in memory, as measured on the largest pages of HTML, CSV and JSON.
 const (
-	// growth is the memory that reading a page takes for each of its bytes: its tree, its outline and its rows.
-	growth = 24
-	// packedGrowth is the same for a workbook or a PDF, which is compressed within.
-	packedGrowth = 10 * growth
+	bytesPerByte = 8
+	// bytesPerPiece is for each element, cell or member, which costs about the same however short it is.
+	bytesPerPiece = 300
+	// bytesPerPackedByte is for a workbook or a PDF, whose pieces cannot be counted before it is unpacked.
+	bytesPerPackedByte = 240
+	// ordinaryNeed is the most that a page takes without waiting, so that ordinary runs go on while the budget is spent.
+	ordinaryNeed = 6 << 20
 )
 
 var errTooLarge = fmt.Errorf("the page is larger than the limit of %d MB", extract.MaxBytes>>20)
@@ -24,12 +28,24 @@ var errTooLarge = fmt.Errorf("the page is larger than the limit of %d MB", extra
 // A download is a body that has arrived and may have to wait for memory. A large one waits on disk, so
 // that a slow site holds none of the budget, and the wait does not count against the site's time to answer.
 type download struct {
-	start []byte
-	rest  *os.File // nil for a small body
-	size  int64
+	start  []byte
+	rest   *os.File // nil for a small body
+	size   int64
+	pieces pieceCounter
+}
+
+// pieceCounter counts the bytes that start an element, a cell or a member, in any format of text.
+type pieceCounter int64
+
+func (c *pieceCounter) Write(p []byte) (int, error) {
+	for _, separator := range []byte("<,;\t\n") {
+		*c += pieceCounter(bytes.Count(p, []byte{separator}))
+	}
+	return len(p), nil
 }
 
 func receive(body io.Reader) (d download, err error) {
+	body = io.TeeReader(body, &d.pieces)
 	var start bytes.Buffer
 	d.size, err = start.ReadFrom(io.LimitReader(body, memory.Small))
 	d.start = start.Bytes()
@@ -55,13 +71,13 @@ func (d download) close() {
 	}
 }
 
-// memoryNeeded is 0 for an ordinary page, which never waits.
+// memoryNeeded is 0 for an ordinary page.
 func (d download) memoryNeeded() int64 {
-	need := d.size * growth
+	need := d.size*bytesPerByte + int64(d.pieces)*bytesPerPiece
 	if bytes.HasPrefix(d.start, []byte("PK")) || bytes.HasPrefix(d.start, []byte("%PDF")) {
-		need = d.size * packedGrowth
+		need = d.size * bytesPerPackedByte
 	}
-	if need < memory.Small*growth {
+	if need <= ordinaryNeed {
 		return 0
 	}
 	return need

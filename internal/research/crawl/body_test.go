@@ -16,7 +16,7 @@ func TestALargePageWaitsForMemoryAndASmallOneDoesNot(t *testing.T) {
 	impatient, giveUp := context.WithCancel(ctx)
 	giveUp()
 	for _, size := range []int{memory.Small, 3*memory.Small + 1} {
-		large := &Document{Page: extract.Page{Body: bytes.Repeat([]byte("abcdefg"), size)[:size]}}
+		large := &Document{Page: extract.Page{Body: bytes.Repeat([]byte("abcdef,"), size)[:size]}}
 		first, err := large.Load(ctx)
 		if err != nil || !bytes.Equal(first.Body, large.Body) {
 			t.Fatalf("a page of %d bytes is not loaded whole: %v", size, err)
@@ -24,7 +24,7 @@ func TestALargePageWaitsForMemoryAndASmallOneDoesNot(t *testing.T) {
 		if _, err := large.Load(impatient); !errors.Is(err, memory.ErrBusy) {
 			t.Errorf("a second large page did not wait: %v", err)
 		}
-		if _, err := (&Document{Page: extract.Page{Body: large.Body[:memory.Small/2]}}).Load(impatient); err != nil {
+		if _, err := (&Document{Page: extract.Page{Body: large.Body[:memory.Small/4]}}).Load(impatient); err != nil {
 			t.Errorf("a small page waited: %v", err)
 		}
 		first.Release()

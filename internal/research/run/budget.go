@@ -17,43 +17,43 @@ type budget struct {
 }
 
 func newBudget(amount money.USD) *budget {
-	p := &budget{free: amount}
-	p.settled.L = &p.mu
-	return p
+	b := &budget{free: amount}
+	b.settled.L = &b.mu
+	return b
 }
 
 // reserve tells whether price could be taken. It waits rather than refuse while money that is out may yet come back.
-func (p *budget) reserve(price money.USD) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.reserveLocked(price)
+func (b *budget) reserve(price money.USD) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.reserveLocked(price)
 }
 
-func (p *budget) reserveLocked(price money.USD) bool {
-	for p.free < price && p.free+p.reserved >= price {
-		p.settled.Wait()
+func (b *budget) reserveLocked(price money.USD) bool {
+	for b.free < price && b.free+b.reserved >= price {
+		b.settled.Wait()
 	}
-	if p.free < price {
-		p.refused = true
+	if b.free < price {
+		b.refused = true
 		return false
 	}
-	p.free, p.reserved = p.free-price, p.reserved+price
+	b.free, b.reserved = b.free-price, b.reserved+price
 	return true
 }
 
 // reserveShare takes one of so many equal parts of what is free, and never waits.
-func (p *budget) reserveShare(parts money.USD) money.USD {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	share := p.free / parts
-	p.free, p.reserved = p.free-share, p.reserved+share
+func (b *budget) reserveShare(parts money.USD) money.USD {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	share := b.free / parts
+	b.free, b.reserved = b.free-share, b.reserved+share
 	return share
 }
 
 // settle puts back what a step took and did not spend.
-func (p *budget) settle(taken, spent money.USD) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.free, p.reserved = p.free+taken-spent, p.reserved-taken
-	p.settled.Broadcast()
+func (b *budget) settle(taken, spent money.USD) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.free, b.reserved = b.free+taken-spent, b.reserved-taken
+	b.settled.Broadcast()
 }

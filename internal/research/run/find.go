@@ -61,7 +61,8 @@ func (w *worker) askProvider(ctx context.Context, q *question.Parsed) ([]string,
 		account.Status, account.Trouble = crawl.SkippedBudget, "no search was made: "+w.ceilingReached()
 		return nil, nil
 	}
-	if account.Pending = price; price > 0 {
+	account.Pending = price
+	if price > 0 {
 		if err := w.commit(ctx); err != nil {
 			return nil, err
 		}

@@ -91,26 +91,26 @@ type watchers struct {
 }
 
 // watch gives a context that the end of the run cancels.
-func (e *watchers) watch(ctx context.Context, id string) (_ context.Context, leave func()) {
+func (w *watchers) watch(ctx context.Context, id string) (_ context.Context, leave func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.listeners == nil {
-		e.listeners = map[*context.CancelCauseFunc]string{}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.listeners == nil {
+		w.listeners = map[*context.CancelCauseFunc]string{}
 	}
-	e.listeners[&cancel] = id
+	w.listeners[&cancel] = id
 	return ctx, func() {
 		cancel(nil)
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		delete(e.listeners, &cancel)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		delete(w.listeners, &cancel)
 	}
 }
 
-func (e *watchers) announce(id string) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for cancel, listening := range e.listeners {
+func (w *watchers) announce(id string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for cancel, listening := range w.listeners {
 		if listening == id {
 			(*cancel)(session.ErrSuperseded)
 		}
@@ -142,4 +142,5 @@ func (e *Engine) chargePending(ctx context.Context, tx *store.Tx, r *session.Run
 
 func (e *Engine) sessionURL(r *session.Run) string { return e.PublicURL + "/sessions/" + r.ID }
 
+// ResultURL is where all of a run's rows are.
 func (e *Engine) ResultURL(r *session.Run) string { return e.sessionURL(r) + "/rows?format=json" }

@@ -134,9 +134,11 @@ func (w *worker) mergeWithEarlier(ctx context.Context, s *session.StoredRow) (*c
 
 // load reads one of the run's shown rows, as the batch will leave it.
 func (w *worker) load(ctx context.Context, id int64) (s *session.StoredRow, row *session.Row, err error) {
+	s = w.batch.changed[id]
 	if added := w.batch.added; len(added) > 0 && id >= added[0].ID {
 		s = added[id-added[0].ID]
-	} else if s = w.batch.changed[id]; s == nil {
+	}
+	if s == nil {
 		if s, err = session.FindRow(ctx, w.DB, id); err != nil {
 			return nil, nil, err
 		}

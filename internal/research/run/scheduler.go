@@ -14,44 +14,44 @@ type scheduler struct {
 }
 
 // newScheduler counts the pages that the readers have had before, so that a restart forgets no turn that is owed.
-func newScheduler(p *budget, pagePrice money.USD, sites [][]*reader) *scheduler {
-	r := &scheduler{p, pagePrice, map[int]int{}}
+func newScheduler(b *budget, pagePrice money.USD, sites [][]*reader) *scheduler {
+	s := &scheduler{b, pagePrice, map[int]int{}}
 	for site, readers := range sites {
 		for _, reader := range readers {
-			r.turns[site] += reader.walk.Hops + reader.walk.Pages
+			s.turns[site] += reader.walk.Hops + reader.walk.Pages
 		}
 	}
-	return r
+	return s
 }
 
 // reservePage reserves the price of a site's next page, and tells whether the budget covers it.
-func (r *scheduler) reservePage(site int, price money.USD) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for owed := r.owedToOthers(site); owed > 0 && r.free < price+owed; owed = r.owedToOthers(site) {
-		r.settled.Wait()
+func (s *scheduler) reservePage(site int, price money.USD) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for owed := s.owedToOthers(site); owed > 0 && s.free < price+owed; owed = s.owedToOthers(site) {
+		s.settled.Wait()
 	}
-	taken := r.reserveLocked(price)
-	r.turns[site]++
-	r.settled.Broadcast()
+	taken := s.reserveLocked(price)
+	s.turns[site]++
+	s.settled.Broadcast()
 	return taken
 }
 
 // owedToOthers is the price of the other sites' pages that come before this site's next one.
-func (r *scheduler) owedToOthers(site int) (sum money.USD) {
-	for other, had := range r.turns {
-		due := r.turns[site]
+func (s *scheduler) owedToOthers(site int) (sum money.USD) {
+	for other, had := range s.turns {
+		due := s.turns[site]
 		if other < site {
 			due++
 		}
-		sum += money.USD(max(due-had, 0)) * r.pagePrice
+		sum += money.USD(max(due-had, 0)) * s.pagePrice
 	}
 	return sum
 }
 
-func (r *scheduler) leave(site int) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	delete(r.turns, site)
-	r.settled.Broadcast()
+func (s *scheduler) leave(site int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.turns, site)
+	s.settled.Broadcast()
 }

@@ -12,6 +12,7 @@ import (
 // MaxURLBytes is the longest address that a run starts from, or finds a stored page by.
 const MaxURLBytes = 2000
 
+// HostOf is a link's host without "www.", or "" if it has none.
 func HostOf(link string) string {
 	u, err := url.Parse(link)
 	if err != nil {
@@ -42,7 +43,8 @@ func CheckURL(field, address string) (string, error) {
 	if err != nil {
 		return "", op.Invalid("%s: %v", field, err).With("field", field)
 	}
-	if address = u.String(); len(address) > MaxURLBytes {
+	address = u.String()
+	if len(address) > MaxURLBytes {
 		return "", op.Invalid("%s must be at most %d bytes", field, MaxURLBytes).With("field", field)
 	}
 	return address, nil

@@ -23,6 +23,7 @@ type Change struct {
 	RawAfter  map[string]string `json:"raw_after,omitempty"`
 }
 
+// A StoredChange has an id like a StoredRow's, in the order of ChangeKinds.
 type StoredChange struct {
 	ID   int64
 	Data string // a Change in JSON

@@ -22,27 +22,30 @@ type Counts struct {
 type FieldKinds map[string]map[filter.Kind]int
 
 // Count adds a stored row to the counts, or with by = -1 takes it out.
-func (t *Counts) Count(s *StoredRow, by int) {
-	t.Verdicts[s.Verdict] += by
+func (c *Counts) Count(s *StoredRow, by int) {
+	c.Verdicts[s.Verdict] += by
 	if s.doubt == "" || s.Verdict == Merged {
 		return
 	}
-	if t.Doubts == nil {
-		t.Doubts = map[string]int{}
+	if c.Doubts == nil {
+		c.Doubts = map[string]int{}
 	}
-	if t.Doubts[s.doubt] += by; t.Doubts[s.doubt] <= 0 {
-		delete(t.Doubts, s.doubt)
+	c.Doubts[s.doubt] += by
+	if c.Doubts[s.doubt] <= 0 {
+		delete(c.Doubts, s.doubt)
 	}
 }
 
-func (t *Counts) Rows(in Span) (count int) {
-	for _, n := range t.Verdicts[in.Best : in.Worst+1] {
+// Rows counts the rows in a span of verdicts.
+func (c *Counts) Rows(in Span) (count int) {
+	for _, n := range c.Verdicts[in.Best : in.Worst+1] {
 		count += n
 	}
 	return count
 }
 
-func (t *Counts) StoredRows() int { return t.Rows(Span{Qualified, Merged}) }
+// StoredRows also counts those that were merged into others.
+func (c *Counts) StoredRows() int { return c.Rows(Span{Qualified, Merged}) }
 
 func (c *FieldKinds) add(field string, kind filter.Kind, count int) {
 	if *c == nil {
@@ -57,12 +60,14 @@ func (c *FieldKinds) add(field string, kind filter.Kind, count int) {
 	(*c)[field][kind] += count
 }
 
+// Observe counts a row's values.
 func (c *FieldKinds) Observe(row *Row) {
 	for field, value := range row.Fields {
 		c.add(field, filter.KindOf(value), 1)
 	}
 }
 
+// Merge adds another count to c.
 func (c *FieldKinds) Merge(other FieldKinds) {
 	for field, kinds := range other {
 		for kind, count := range kinds {

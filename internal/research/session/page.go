@@ -34,6 +34,7 @@ type pageReply struct {
 	Rendered bool        `json:"rendered,omitempty"`
 }
 
+// PageColumns are the columns that Page.Columns scans.
 const PageColumns = `id, url, reply, body, fetched_at`
 
 func (p *Page) Columns() []any {
@@ -93,6 +94,7 @@ func LoadPage(ctx context.Context, q store.Querier, id int64) (*crawl.Document, 
 	return doc.Load(ctx)
 }
 
+// WritePages stores a run's pages.
 func WritePages(ctx context.Context, tx *store.Tx, run int64, pages []Page) error {
 	return store.Insert(ctx, tx, "pages (run, aim, url, reply, body, fetched_at)", pages, func(p Page) []any {
 		return []any{run, p.aim, p.Requested, store.JSON(&p.Reply), p.deflated, p.fetchedAt}

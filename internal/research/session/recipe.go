@@ -22,12 +22,14 @@ type StoredRecipe struct {
 	UpdatedAt store.Time      `json:"updated_at"`
 }
 
+// RecipeColumns are the columns that StoredRecipe.Columns scans.
 const RecipeColumns = `id, url, entity, guidance, recipe, updated_at`
 
 func (r *StoredRecipe) Columns() []any {
 	return []any{&r.ID, &r.URL, &r.Entity, &r.Guidance, store.JSON(&r.Recipe), &r.UpdatedAt}
 }
 
+// TopicOf is an entity in a form that its spellings share.
 func TopicOf(entity string) string { return strings.Join(crawl.Keywords(entity), " ") }
 
 // WriteRecipe returns the recipe's id. What a run learns never replaces what a person pinned.

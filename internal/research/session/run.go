@@ -173,6 +173,7 @@ func (r *Run) Save(ctx context.Context, tx *store.Tx) error {
 	return err
 }
 
+// Prefix tells a search from an extraction.
 func (r *Run) Prefix() string {
 	prefix, _, _ := strings.Cut(r.ID, "_")
 	return prefix
@@ -189,6 +190,7 @@ func (r *Run) ReaimOf() string {
 // ReadAt is how old a finished run's rows are.
 func (r *Run) ReadAt() store.Time { return cmp.Or(r.AsOf, r.Finished) }
 
+// LatestAim is the one that follow-ups are about.
 func (r *Run) LatestAim() *Aim { return r.Aims[len(r.Aims)-1] }
 
 // AddNote records something that the answer must own up to.

@@ -62,16 +62,19 @@ func (s *StoredRow) TakeVerdict(row *Row) {
 	s.Verdict, s.doubt = VerdictOf(verdict.Truth), verdict.Doubt()
 }
 
+// Decode gives the whole row. Extracted and Value are faster where a part will do.
 func (s *StoredRow) Decode() (*Row, error) {
 	row := new(Row)
 	return row, json.Unmarshal([]byte(s.Data), row) // in two thirds of the time that encoding/json takes
 }
 
+// FindRow loads one stored row.
 func FindRow(ctx context.Context, q store.Querier, id int64) (*StoredRow, error) {
 	s, err := store.One(ctx, q, (*StoredRow).columns, `SELECT `+rowColumns+` FROM run_rows WHERE id = $1`, id)
 	return &s, err
 }
 
+// WriteRows stores a run's new rows, and its changes to earlier ones.
 func WriteRows(ctx context.Context, tx *store.Tx, run int64, added []*StoredRow, changed map[int64]*StoredRow) error {
 	if err := insertRows(ctx, tx, run, added, ""); err != nil {
 		return err
@@ -111,6 +114,7 @@ func columnOf[T any](all []*StoredRow, value func(*StoredRow) T) []T {
 	return column
 }
 
+// CopyRows gives one run all the rows of another.
 func CopyRows(ctx context.Context, tx *store.Tx, from, to int64) error {
 	_, err := tx.Exec(ctx, `
 		INSERT INTO run_rows (run, `+rowColumns+`)

@@ -68,7 +68,8 @@ func New(s Settings, client *http.Client) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if base.Path = strings.TrimRight(base.Path, "/"); !strings.HasSuffix(base.Path, "/search") {
+	base.Path = strings.TrimRight(base.Path, "/")
+	if !strings.HasSuffix(base.Path, "/search") {
 		base.Path += c.path
 	}
 	c.endpoint = *base
