@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ import (
 
 type extractCommands struct {
 	Extract extractCmd `cmd:"" help:"Read the rows of a list page, feed or file. Needs no server."`
+	Read    readCmd    `cmd:"" help:"Read the main text of a page or a PDF, as Markdown. Needs no server."`
 }
 
 type extractCmd struct {
@@ -126,15 +128,10 @@ func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts 
 	if err != nil {
 		return extraction{}, err
 	}
-	config := crawl.Config{Client: network.CrawlTrusting(site), HostRate: c.HostRate, UserAgent: crawl.UserAgent("")}
-	chromium, err := browser.New(c.Rendering, config.Client, config.UserAgent)
+	crawler, err := siteCrawler(network, site, c.HostRate, c.Rendering)
 	if err != nil {
 		return extraction{}, err
 	}
-	if chromium != nil {
-		config.Renderer = chromium
-	}
-	crawler := crawl.New(config)
 	filler := c.newFiller(crawler, opts.Advisor)
 	walk := crawler.Walk(crawl.Cursor{URL: site.String(), Recipe: opts.Recipe},
 		crawl.Options{Entity: opts.Entity, Guidance: opts.Guidance, MaxPages: c.MaxPages, Advisor: opts.Advisor})
@@ -159,6 +156,16 @@ func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts 
 	atLimit := walk.Status == crawl.Partial && (walk.Pages == c.MaxPages || walk.URL == "")
 	result.failed = walk.Status != crawl.OK && walk.Status != crawl.Empty && !atLimit
 	return result, nil
+}
+
+// siteCrawler trusts the site that the operator named, and has a browser if there is one.
+func siteCrawler(network *egress.Egress, site *url.URL, hostRate float64, rendering browser.Settings) (*crawl.Crawler, error) {
+	config := crawl.Config{Client: network.CrawlTrusting(site), HostRate: hostRate, UserAgent: crawl.UserAgent("")}
+	chromium, err := browser.New(rendering, config.Client, config.UserAgent)
+	if chromium != nil {
+		config.Renderer = chromium
+	}
+	return crawl.New(config), err
 }
 
 // modelAdvisor asks the model while its budget lasts, and reports each call.

@@ -77,7 +77,7 @@ func (c *extractCmd) readEach(ctx context.Context, network *egress.Egress, out *
 // loadPage reads a file or fetches an address. The page has its URL even if the fetch failed.
 func (c *extractCmd) loadPage(ctx context.Context, network *egress.Egress, crawlers map[string]*crawl.Crawler, source string) (extract.Page, error) {
 	if !isURL(source) {
-		return c.savedPage(source)
+		return savedPage(source, c.BaseURL, c.ContentType)
 	}
 	site, err := crawl.ParseURL(source)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 )
 
 func (c *extractCmd) readFile(ctx context.Context, opts extract.Options, out *rowPrinter) (extraction, error) {
-	page, err := c.savedPage(c.Sources[0])
+	page, err := savedPage(c.Sources[0], c.BaseURL, c.ContentType)
 	if err != nil {
 		return extraction{}, err
 	}
@@ -44,29 +44,31 @@ func (c *extractCmd) readFile(ctx context.Context, opts extract.Options, out *ro
 }
 
 // fileTypes are the kinds of file whose content does not announce them.
-var fileTypes = map[string]string{".csv": "text/csv", ".tsv": "text/tab-separated-values", ".jsonl": "application/jsonl", ".json": "application/json"}
+var fileTypes = map[string]string{
+	".csv": "text/csv", ".tsv": "text/tab-separated-values", ".jsonl": "application/jsonl", ".json": "application/json", ".md": "text/markdown",
+}
 
-// savedPage presents the file as if it had just been fetched.
-func (c *extractCmd) savedPage(source string) (extract.Page, error) {
+// savedPage presents a file as if it had just been fetched.
+func savedPage(path, baseURL, contentType string) (extract.Page, error) {
 	file, address := os.Stdin, &url.URL{Scheme: "file", Path: "/dev/stdin"}
 	var err error
-	if source != "-" {
-		if file, err = os.Open(source); errors.Is(err, fs.ErrNotExist) {
-			return extract.Page{}, fmt.Errorf("there is no file %s; a web address starts with https://", source)
+	if path != "-" {
+		if file, err = os.Open(path); errors.Is(err, fs.ErrNotExist) {
+			return extract.Page{}, fmt.Errorf("there is no file %s; a web address starts with https://", path)
 		} else if err != nil {
 			return extract.Page{}, err
 		}
 		defer file.Close()
-		absolute, _ := filepath.Abs(source)
+		absolute, _ := filepath.Abs(path)
 		address.Path = filepath.ToSlash(absolute)
 	}
-	if c.BaseURL != "" {
-		if address, err = crawl.ParseURL(c.BaseURL); err != nil {
+	if baseURL != "" {
+		if address, err = crawl.ParseURL(baseURL); err != nil {
 			return extract.Page{}, fmt.Errorf("--base-url: %w", err)
 		}
 	}
 	page := extract.Page{URL: address, Header: http.Header{}}
-	if kind := cmp.Or(c.ContentType, fileTypes[strings.ToLower(filepath.Ext(source))]); kind != "" {
+	if kind := cmp.Or(contentType, fileTypes[strings.ToLower(filepath.Ext(path))]); kind != "" {
 		page.Header.Set("Content-Type", kind)
 	}
 	if info, err := file.Stat(); err == nil {

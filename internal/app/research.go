@@ -12,8 +12,10 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/research"
 	"errand/internal/research/browser"
+	"errand/internal/research/crawl"
 	"errand/internal/research/followup"
 	"errand/internal/research/monitor"
+	"errand/internal/research/reader"
 	"errand/internal/research/run"
 	"errand/internal/research/session"
 	"errand/internal/research/websearch"
@@ -36,6 +38,7 @@ func (c *Config) SetResearch(settings ResearchConfig) { c.researchConfig = setti
 type researchParts struct {
 	Research *research.Service
 	Monitors *monitor.Service
+	Reader   *reader.Service
 }
 
 // Model gives the model as a space reaches it, or nil if none is set.
@@ -63,7 +66,12 @@ func (a *App) wireResearch(context.Context) error {
 	}
 	a.Research = research.New(engine, a.Records)
 	a.Monitors = monitor.New(a.DB, a.Jobs, a.Access, a.Research, a.Webhooks)
+	a.Reader = reader.New(reader.Config{
+		DB: a.DB, Ledger: a.Ledger, FetchPrice: config.Research.FetchPrice, RenderPrice: config.Research.RenderPrice,
+		Crawler: func(space op.Space) *crawl.Crawler { return engine.ClientsFor(space).Crawler },
+	}, a.Jobs)
 	a.Gate.Add(a.Research.Ops()...)
+	a.Gate.Add(a.Reader.Ops()...)
 	a.Gate.Add(followup.New(a.Research).Ops()...)
 	a.Gate.Add(a.Monitors.Ops()...)
 	a.samples = append(a.samples, func(ctx context.Context, operator *op.Caller) error { return sample.Seed(ctx, a.Gate, operator) })

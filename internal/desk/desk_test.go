@@ -61,6 +61,7 @@ func TestDesk(t *testing.T) {
 			"a failing model":                  aFailingModel,
 			"no address is made up":            noAddressIsMadeUp,
 			"a page cannot make it act":        aPageCannotMakeItAct,
+			"a page is read to its end":        aPageIsReadToItsEndAndNoFurther,
 			"a record cannot make it spend":    aRecordCannotMakeItSpend,
 			"an answer is cancelled":           anAnswerIsCancelled,
 		} {

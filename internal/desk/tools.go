@@ -106,6 +106,9 @@ func (r *run) callTool(ctx context.Context, box toolbox, call model.ToolCall) er
 		box.caller.Caps.Run = &ceiling
 	}
 	withheld := box.caller.Scopes & r.withheld()
+	if continuesPage(tool, arguments) {
+		withheld &^= op.ResearchRun
+	}
 	box.caller.Scopes &^= withheld
 	result := r.Gate.CallTool(ctx, tool, &op.Request{Caller: &box.caller, Via: op.ViaDesk, Agent: box.caller.Agent, Input: arguments})
 	if ctx.Err() != nil {
@@ -149,6 +152,7 @@ func (r *run) withCeiling(tool *op.Op, arguments json.RawMessage) (json.RawMessa
 		ceiling = min(ceiling, asked)
 	}
 	members[ceilingArgument] = fmt.Appendf(nil, "%.6f", ceiling.Dollars())
+	sizeParts(tool, members)
 	arguments, _ = json.Marshal(members) // Every member is valid JSON.
 	return arguments, ceiling
 }

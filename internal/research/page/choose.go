@@ -6,8 +6,6 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-var off = map[string]bool{}
-
 const (
 	// keepFrom is the rating from which a block is content. It is under a half, as a loss is worse than a stray line.
 	keepFrom = 0.4
@@ -29,22 +27,14 @@ type choice struct {
 func (o *outline) choose(ratings []float32) []bool {
 	c := choice{o, make([]bool, len(ratings)), o.totals(func(_ int, b *block) float32 { return float32(b.words) })}
 	c.keepRated(ratings)
-	if !off["peers"] {
-		c.keepPeers()
-	}
+	c.keepPeers()
 	c.keepTablesWhole()
-	if !off["prices"] {
-		c.keepPrices()
-	}
+	c.keepPrices()
 	for i := range c.kept {
 		c.kept[i] = c.kept[i] && c.mayBeContent(i)
 	}
-	if !off["headings"] {
-		c.keepHeadings()
-	}
-	if !off["echo"] {
+	c.keepHeadings()
 	c.dropEchoes()
-	}
 	return c.kept
 }
 
@@ -54,7 +44,7 @@ func (o *outline) mayBeContent(block int) bool {
 	zones := o.zones(block)
 	isButton := o.elements[o.blocks[block].owner].node.DataAtom == atom.Button && zones&inHeading == 0 && o.blocks[block].words <= buttonWords
 	isMenu := zones&inNav != 0 && o.blocks[block].words < proseWords
-	return (!o.blocks[block].unseen || off["hidden"]) && (!isButton || off["button"]) && (!isMenu || off["menu"])
+	return !o.blocks[block].unseen && !isButton && !isMenu
 }
 
 func (c *choice) keepRated(ratings []float32) {
@@ -74,8 +64,8 @@ func (c *choice) keepRated(ratings []float32) {
 			plain, plainInMain = plain+words, plainInMain+words*within
 		}
 	}
-	small := plain <= fewWords && !off["small"]
-	trustMain := (ratedInMain >= mostOfIt*rated || small && plainInMain > 0) && !off["main"]
+	small := plain <= fewWords
+	trustMain := ratedInMain >= mostOfIt*rated || small && plainInMain > 0
 	for i, rating := range ratings {
 		switch zones := c.zones(i); {
 		case trustMain && zones&inMain == 0:
@@ -112,7 +102,7 @@ func (c *choice) keepTablesWhole() {
 	const fairPart = 0.3
 	keptWords := c.keptWords()
 	for _, el := range c.elements {
-		if el.node.DataAtom == atom.Table && el.zones&inTable != 0 || el.node.DataAtom == atom.Dl && !off["dl"] {
+		if el.node.DataAtom == atom.Table && el.zones&inTable != 0 || el.node.DataAtom == atom.Dl {
 			keep := keptWords.in(el.blocks) >= fairPart*c.words.in(el.blocks)
 			for i := el.blocks.start; i < el.blocks.end; i++ {
 				c.kept[i] = keep

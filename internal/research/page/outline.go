@@ -259,7 +259,7 @@ func (o *outline) markUnseen() {
 		parents[el.path] = el.parent
 	}
 	for _, el := range o.elements {
-		opens := el.blocks.len() >= sectionBlocks && !off["section"] || inSet[el.path] && !off["set"]
+		opens := el.blocks.len() >= sectionBlocks || inSet[el.path]
 		if isHiddenRoot(el) && (!opens || dom.ScreenReaderOnly(el.node)) {
 			for i := el.blocks.start; i < el.blocks.end; i++ {
 				o.blocks[i].unseen = o.zones(i)&inHidden != 0

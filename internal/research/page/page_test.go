@@ -94,7 +94,7 @@ func TestMainContent(t *testing.T) {
 			[]string{"Blue Mug", "$12.99", "In stock", "Green tea", "Weight", "300 g", "Navy"}},
 		"forum": {"<h1>Which pot?</h1>" + repeat(8, `<div class="post"><div class="author"><a href="/u/#">user#</a></div><div class="body"><p>I have used pot # for years, and I think that it pours better than any other I tried.</p></div></div>`),
 			each(8, "user#|pot # for years")},
-		"chinese": {"<article><h1>茶</h1>" + repeat(6, "<p>第#章，绿茶在采摘之后很快就要杀青，这样才能保持它的颜色。红茶则要先经过发酵，所以味道更浓。</p>") + "</article>", each(6, "第#章")},
+		"chinese":              {"<article><h1>茶</h1>" + repeat(6, "<p>第#章，绿茶在采摘之后很快就要杀青，这样才能保持它的颜色。红茶则要先经过发酵，所以味道更浓。</p>") + "</article>", each(6, "第#章")},
 		"only without scripts": {"<noscript><h1>Thread</h1>" + repeat(12, strings.Replace(prose, "Green", "Post # green", 1)) + "</noscript>", each(12, "Post # green")},
 	} {
 		t.Run(name, func(t *testing.T) {
