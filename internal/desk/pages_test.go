@@ -18,7 +18,7 @@ func aPageIsReadToItsEndAndNoFurther(t *testing.T, s scene) {
 		return modeltest.Call("read_page", fmt.Sprintf(`{"url":"%s%s"%s}`, site.URL, path, more))
 	}
 	var text string
-	rest := inTurns(read("/made-up", ""), read("/tea", ""), read("/next", ""), proposeFern)
+	rest := inTurns(read("/tea", ""), read("/next", ""), proposeFern, read("/made-up", ""))
 	s.script(func(r modeltest.Request) modeltest.Reply {
 		part := gjson.Parse(r.Last().Content)
 		text += part.Get("markdown").Str
@@ -28,7 +28,7 @@ func aPageIsReadToItsEndAndNoFurther(t *testing.T, s scene) {
 		return rest(r)
 	})
 	ask(t, s.Client, object{"question": "What does " + site.URL + "/tea say?"}).
-		Has("progress.#.status", `["invalid_request","ok","ok","held","held"]`).Has("research_usd", "0.0001")
+		Has("progress.#.status", `["ok","ok","held","held","invalid_request"]`).Has("research_usd", "0.0001")
 	if strings.Count(text, "brewed") != 600 || len(site.Requests("/next"))+len(site.Requests("/made-up")) > 0 {
 		t.Errorf("the model saw %d of 600 sentences, or a page was fetched on a page's word", strings.Count(text, "brewed"))
 	}
