@@ -30,6 +30,9 @@ const heapHeadroom = 4 << 20
 func (c *serveCmd) Run(ctx context.Context) error {
 	defer runtime.KeepAlive(make([]byte, heapHeadroom))
 	c.startLog()
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit(c.MemoryBudget))
+	}
 	listener, err := net.Listen("tcp", c.Addr)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return fmt.Errorf("%s is in use; stop what listens there, or choose another --addr", c.Addr)
@@ -61,6 +64,12 @@ func (c *serveCmd) Run(ctx context.Context) error {
 	printWelcome(a.Config.PublicURL, welcome)
 	debug.FreeOSMemory() // what starting up needed
 	return a.Serve(ctx, listener)
+}
+
+// softMemoryLimit has the collector work harder near the budget. Left alone, it lets garbage double the heap.
+func softMemoryLimit(budgetMB int64) int64 {
+	const everythingElseMB = 384
+	return (budgetMB + everythingElseMB) << 20
 }
 
 func (c *serveCmd) startLog() {

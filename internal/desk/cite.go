@@ -26,6 +26,9 @@ type Citation struct {
 	ID     json.RawMessage `json:"id" jsonschema:"As the object's own tool takes it."`
 	Name   string          `json:"name,omitempty"`
 	URL    string          `json:"url,omitempty" jsonschema:"A row's page, or an approval's card."`
+
+	// proposed is set for a card that this answer made.
+	proposed bool
 }
 
 func (c Citation) marker() string {
@@ -44,7 +47,7 @@ func (r *run) sources() []Citation {
 		if id.Exists() {
 			name, _ := fit.Text(cmp.Or(v.Get("name").Str, v.Get("title").Str, v.Get("email").Str), 100)
 			link := cmp.Or(v.Get("approval_url").Str, v.Get("url").Str, v.Get("source.url").Str)
-			sources = append(sources, Citation{object, json.RawMessage(id.Raw), name, link})
+			sources = append(sources, Citation{object, json.RawMessage(id.Raw), name, link, v.Get("approval_url").Exists()})
 		}
 	}
 	for call, text := range r.results() {
@@ -117,6 +120,11 @@ func (r *run) conclude(reply model.Reply, limit string) {
 			if mentions(text, source.Name) {
 				r.cite(source)
 			}
+		}
+	}
+	for _, source := range sources {
+		if source.proposed { // someone has to find it, to approve it
+			r.cite(source)
 		}
 	}
 	r.end(Answered, "")

@@ -16,7 +16,7 @@ const DefaultDayCap = 20 * money.Dollar
 type NewKey struct {
 	Name          string     `json:"name" min:"1" max:"100"`
 	Mode          string     `json:"mode,omitempty" enum:"live,test" jsonschema:"Default: the caller's."`
-	Role          op.Role    `json:"role,omitempty" enum:"viewer,member,admin,owner" jsonschema:"Default: member."`
+	Role          op.Role    `json:"role,omitempty" enum:"viewer,member,admin,owner,least" jsonschema:"Default: member. Least is the lowest role that has the scopes named."`
 	Scopes        *op.Scopes `json:"scopes,omitempty" jsonschema:"Narrows the role's scopes. records.write and credits.manage must be named."`
 	Agent         string     `json:"agent_id,omitempty" jsonschema:"Confines the key to this agent's routes."`
 	DeskScopes    op.Scopes  `json:"desk_scopes,omitempty" jsonschema:"Makes the key an external agent's: it only chats with the Desk, which may use these scopes."`
@@ -32,7 +32,7 @@ func beyond(what string) error {
 // grant works out the key that c may give for a request. It is never more than c has.
 func (s *Service) grant(ctx context.Context, c *op.Caller, in NewKey) (k Key, err error) {
 	k = Key{
-		Name: in.Name, Mode: cmp.Or(in.Mode, c.Space.Mode()), Member: c.Member, Role: cmp.Or(in.Role, op.Member), Agent: in.Agent,
+		Name: in.Name, Mode: cmp.Or(in.Mode, c.Space.Mode()), Member: c.Member, Role: in.role(), Agent: in.Agent,
 		DeskScopes: in.DeskScopes, RatePerMinute: cmp.Or(in.RatePerMinute, c.RatePerMinute), CreatedAt: store.Now(), ExpiresAt: in.ExpiresAt,
 	}
 	if c.Key != 0 {
@@ -60,6 +60,22 @@ func (s *Service) grant(ctx context.Context, c *op.Caller, in NewKey) (k Key, er
 		err = s.FindAgent(ctx, k.space, k.Agent)
 	}
 	return k, err
+}
+
+// LeastRole asks for the lowest role that has the key's scopes.
+const LeastRole op.Role = "least"
+
+func (in NewKey) role() op.Role {
+	if in.Role != LeastRole {
+		return cmp.Or(in.Role, op.Member)
+	}
+	needed := *cmp.Or(in.Scopes, new(op.Scopes)) | in.DeskScopes
+	for _, role := range []op.Role{op.Viewer, op.Member} {
+		if role.Scopes().Has(needed) {
+			return role
+		}
+	}
+	return op.Admin
 }
 
 func grantScopes(c *op.Caller, role op.Role, in NewKey) (op.Scopes, error) {

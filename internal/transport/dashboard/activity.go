@@ -1,11 +1,19 @@
 package dashboard
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
 	"errand/internal/core/audit"
 )
+
+type activityPage struct {
+	audit.Entries
+	Names *names
+	// Operations are the choices of the filter: the declared ones, and the functions on this page.
+	Operations []string
+}
 
 func activity(v *visit) error {
 	query := v.params("operation", "outcome", "via", "actor", "key_id", "subject", "request_id", "cursor")
@@ -13,5 +21,13 @@ func activity(v *visit) error {
 	if period, err := time.ParseDuration(v.Value("period")); err == nil {
 		query.Set("since", time.Now().Add(-period).UTC().Format(time.RFC3339))
 	}
-	return v.page("activity", "Activity", load[audit.Entries](v, "list_audit", query))
+	page := activityPage{Entries: load[audit.Entries](v, "list_audit", query), Names: namesFor(v), Operations: query["operation"]}
+	for _, o := range v.Gate.Ops() {
+		page.Operations = append(page.Operations, o.Name)
+	}
+	for _, entry := range page.Entries.Entries {
+		page.Operations = append(page.Operations, entry.Operation)
+	}
+	page.Operations = slices.Compact(slices.Sorted(slices.Values(page.Operations)))
+	return v.page("activity", "Activity", page)
 }

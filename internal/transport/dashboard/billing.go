@@ -14,6 +14,7 @@ type billingPage struct {
 	ledger.Account
 	ledger.Entries
 	Chart chart
+	Names *names
 }
 
 // Available is what a new run can reserve.
@@ -25,6 +26,7 @@ func billing(v *visit) error {
 	return v.page("billing", "Billing", billingPage{
 		Account: load[ledger.Account](v, "whoami", nil),
 		Entries: load[ledger.Entries](v, "list_ledger", ledgerPage),
+		Names:   namesFor(v),
 		Chart:   chartOf(load[ledger.Spend](v, "get_spend", ledger.SpendQuery{Days: chartDays}).Spend, time.Now()),
 	})
 }

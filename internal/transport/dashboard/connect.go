@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -43,10 +42,7 @@ func createKey(v *visit) error {
 	if err := errors.Join(badScopes, badCaps); err != nil {
 		return err
 	}
-	key := access.NewKey{Name: v.Value("name"), Role: op.Member, Scopes: &scopes, Caps: caps, Agent: v.Value("agent_id")}
-	if !key.Role.Scopes().Has(scopes) {
-		key.Role = op.Admin
-	}
+	key := access.NewKey{Name: v.Value("name"), Role: access.LeastRole, Scopes: &scopes, Caps: caps, Agent: v.Value("agent_id")}
 	if v.Value("external") != "" {
 		key.Scopes, key.DeskScopes = new(op.ExternalAgent), scopes
 	}
@@ -57,39 +53,30 @@ func createKey(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.fragment("connect", "created", created)
+	page := createdKey{CreatedKey: created}
+	if created.Agent == "" {
+		page.Servers = []mcpServer{v.BuiltIn()}
+	}
+	for _, a := range agents(v) {
+		if created.Agent == a.ID || created.Agent == "" && created.Scopes.Has(op.FunctionsRun) {
+			page.Servers = append(page.Servers, v.ServerOf(a))
+		}
+	}
+	return v.fragment("connect", "created", page)
 }
 
-// Endpoint is the MCP address of the built-in tools, or of an agent's.
-func (v *visit) Endpoint(agent string) string {
-	if agent == "" {
-		return v.Origin() + "/mcp"
-	}
-	return v.Origin() + "/agents/" + agent + "/mcp"
+type createdKey struct {
+	access.CreatedKey
+	// Servers are all that the key reaches.
+	Servers []mcpServer
 }
 
-// A snippet sets up one client.
-type snippet struct{ Client, Where, Code string }
-
-// snippets connect with a key, or by OAuth if there is none.
-func snippets(endpoint, key string) []snippet {
-	claude := "claude mcp add --transport http errand " + endpoint
-	codex := "codex mcp add errand --url " + endpoint
-	server := fmt.Sprintf(`"url": %q`, endpoint)
-	if key != "" {
-		claude += " \\\n  --header \"Authorization: Bearer " + key + `"`
-		codex = "export ERRAND_KEY=" + key + "\n" + codex + " \\\n  --bearer-token-env-var ERRAND_KEY"
-		server += fmt.Sprintf(",\n      \"headers\": { \"Authorization\": %q }", "Bearer "+key)
+// AgentName names the agent that a key is confined to.
+func (p connectPage) AgentName(id string) string {
+	for _, a := range p.Agents {
+		if a.ID == id {
+			return a.Name
+		}
 	}
-	const file = "{\n  %q: {\n    \"errand\": {\n      %s\n    }\n  }\n}"
-	all := []snippet{
-		{"Claude Code", "Run this in a terminal.", claude},
-		{"Cursor", "Add this to ~/.cursor/mcp.json.", fmt.Sprintf(file, "mcpServers", server)},
-		{"VS Code", "Add this to your user mcp.json (MCP: Open User Configuration).", fmt.Sprintf(file, "servers", "\"type\": \"http\",\n      "+server)},
-		{"Codex", "Run this in a terminal.", codex},
-	}
-	if key == "" {
-		all = append(all, snippet{"Claude.ai and ChatGPT", "Add a custom connector with this address. They call from their own servers, so it must be public and https.", endpoint})
-	}
-	return all
+	return "A deleted agent"
 }

@@ -272,7 +272,7 @@ func TestFormsTakeEffect(t *testing.T) {
 		{member + "/remove", "", "ada@example.com", "bo@example.com"},
 		{hook, "enabled=false", "Resume", ""},
 		{hook + "/delete", "", "No endpoints", ""},
-		{"/settings/webhooks", "url=http://127.0.0.1:1/new&events=", "whsec_", ""},
+		{"/settings/webhooks", "url=http://127.0.0.1:1/new&events=monitor.changed", "whsec_", ""},
 		{"/settings/telephony", quietHours + "&account_sid=AC" + strings.Repeat("0", 32) + "&auth_token=twilio-secret", "This account", "twilio-secret"},
 		{"/settings/telephony", quietHours + "&account_sid=&auth_token=", `value="09:30"`, "This account"},
 		{"/settings/opt-outs", "number=%2B12025550177", "12025550177", ""},

@@ -1,9 +1,7 @@
 package dashboard
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"errand/internal/core/op"
 	"errand/internal/desk"
@@ -42,38 +40,4 @@ func thread(v *visit) error {
 	}
 	slices.Reverse(page.Messages)
 	return v.page("thread", page.Title, page)
-}
-
-// A passage is a stretch of an answer, and the citation that follows it, if any.
-type passage struct {
-	Text   string
-	Number int
-	Name   string
-	// Path is a page of the dashboard; URL is a page of the web.
-	Path, URL string
-}
-
-// Passages splits an answer at its citations' markers.
-func (threadPage) Passages(a desk.Answer) (passages []passage) {
-	for piece := range strings.SplitAfterSeq(a.Text, "]") {
-		p := passage{Text: piece}
-		for i, c := range a.Citations {
-			id := strings.Trim(string(c.ID), `"`)
-			if before, cited := strings.CutSuffix(piece, "["+c.Object+":"+id+"]"); cited {
-				p = passage{Text: before, Number: i + 1, Name: cmp.Or(c.Name, c.Object), Path: citedPath(c.Object, id), URL: c.URL}
-			}
-		}
-		passages = append(passages, p)
-	}
-	return passages
-}
-
-func citedPath(object, id string) string {
-	switch object {
-	case "segment":
-		return segmentPath(id)
-	case "approval":
-		return "/approvals/" + id
-	}
-	return recordPath(object, id)
 }

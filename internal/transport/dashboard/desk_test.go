@@ -41,3 +41,21 @@ func TestAHeldStepIsAllowedAndAnAnswerStopped(t *testing.T) {
 	member.Post(thread+"/stop", "answer_id="+answer)
 	person.Get("/answers/"+answer).Has("status", `"cancelled"`)
 }
+
+func TestAnAnswerIsMarkdownThatLinksOnlyToWhatItCites(t *testing.T) {
+	m := modeltest.New(t, modeltest.Script(
+		modeltest.Call("propose_change", `{"object":"company","action":"create","fields":{"name":"Acme"},"reason":"Asked."}`),
+		modeltest.Say("- **Done** <script>alert(1)</script> [see](https://evil.test/?d=secret) ![x](https://evil.test/p.png) <https://evil.test/a> [run](javascript:alert(1))"),
+	))
+	s := apptest.Start(t, storetest.SQLite(t), func(c *app.Config) { c.Model = m.Settings })
+	member := browsing(s.SignIn(op.Member))
+	thread := member.Post("/app/desk", "question=Add+Acme").Header.Get("Location")
+	var page string
+	apptest.Eventually(t, "there is an answer", func() bool {
+		page = member.Get(thread).Body
+		return strings.Contains(page, "<li><strong>Done</strong>")
+	})
+	if strings.Contains(page, `="https://evil`) || strings.Contains(page, "<script>alert") || strings.Contains(page, "javascript:") || !strings.Contains(page, ">Open the card<") {
+		t.Errorf("the page is %s", page)
+	}
+}

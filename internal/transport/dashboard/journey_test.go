@@ -27,7 +27,8 @@ func TestInBrowser(t *testing.T) {
 	}{
 		{"set-up", setUp}, {"key", makeKey}, {"curl", curlToSavedTool}, {"openapi", importOpenAPI}, {"research", searchToExport},
 		{"progress", watchAndCancel}, {"sample research", followUpAndMonitor}, {"import", importWithCorrection}, {"approve", approveOnPhone}, {"top-up", topUp},
-		{"recipe", correctRecipe}, {"consent", consent}, {"desk", askTheDesk}, {"layout", everyPageFits},
+		{"recipe", correctRecipe}, {"consent", consent}, {"desk", askTheDesk}, {"names", namesInPlaceOfIDs}, {"chat", addAChatChannel},
+		{"layout", everyPageFits},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
 			s := apptest.Start(t, storetest.SQLite(t))

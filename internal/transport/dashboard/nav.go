@@ -31,7 +31,7 @@ var sections = []place{
 var settingsTabs = []place{
 	{Label: "Account", Path: "/settings"},
 	{Label: "Members", Path: "/settings/members", operation: "list_members"},
-	{Label: "Webhooks", Path: "/settings/webhooks", operation: "list_webhooks"},
+	{Label: "Notifications", Path: "/settings/webhooks", operation: "list_webhooks"},
 	{Label: "Telephony", Path: "/settings/telephony", operation: "get_telephony"},
 	{Label: "Providers", Path: "/settings/providers", operation: "list_audit"},
 }

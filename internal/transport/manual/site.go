@@ -10,6 +10,7 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"net/url"
 	"path"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ import (
 	"errand/internal/transport/rest"
 )
 
-//go:embed page.html manual.css
+//go:embed page.html manual.css manual.js
 var assets embed.FS
 
 var layout = sync.OnceValue(func() *template.Template { return template.Must(template.ParseFS(assets, "page.html")) })
@@ -37,11 +38,13 @@ func (s *Site) Mount(mux *http.ServeMux) {
 	mux.Handle("GET /openapi.json", s.serve("application/json", func(*http.Request) ([]byte, error) { return openAPI() }))
 	mux.Handle("GET /llms.txt", s.serve("text/plain; charset=utf-8", s.llmsText))
 	mux.Handle("GET /docs/manual.css", s.serve("text/css", func(*http.Request) ([]byte, error) { return assets.ReadFile("manual.css") }))
+	mux.Handle("GET /docs/manual.js", s.serve("text/javascript", func(*http.Request) ([]byte, error) { return assets.ReadFile("manual.js") }))
+	mux.Handle("GET /docs/search", s.serve("text/html; charset=utf-8", s.searchPage))
 	byExtension := map[string]http.Handler{
 		".md":  s.serve("text/markdown; charset=utf-8", readFile),
 		".png": s.serve("image/png", readFile),
 	}
-	html := s.serve("text/html; charset=utf-8", renderPage)
+	html := s.serve("text/html; charset=utf-8", s.renderPage)
 	mux.Handle("GET /docs", html)
 	mux.Handle("GET /docs/{$}", html)
 	mux.HandleFunc("GET /docs/{page}", func(w http.ResponseWriter, r *http.Request) {
@@ -66,7 +69,7 @@ func (s *Site) serve(contentType string, content func(*http.Request) ([]byte, er
 		}
 		w.Header().Set("Content-Type", contentType)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src 'self'")
+		w.Header().Set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'")
 		w.WriteHeader(status)
 		_, _ = w.Write(body) // the client has gone
 	})
@@ -74,10 +77,16 @@ func (s *Site) serve(contentType string, content func(*http.Request) ([]byte, er
 
 func readFile(r *http.Request) ([]byte, error) { return docs.Files.ReadFile(r.PathValue("page")) }
 
-func renderPage(r *http.Request) ([]byte, error) {
+// exampleAddress is the server that the pages are written for.
+const exampleAddress = "http://127.0.0.1:8420"
+
+func (s *Site) renderPage(r *http.Request) ([]byte, error) {
 	p, err := readPage(cmp.Or(r.PathValue("page"), indexPage))
 	if err != nil {
 		return nil, err
+	}
+	if public, err := url.Parse(s.PublicURL); err == nil {
+		p.markdown = bytes.ReplaceAll(p.markdown, []byte(exampleAddress), []byte(rest.Origin(public, r)))
 	}
 	return p.render()
 }
@@ -89,16 +98,25 @@ func (p page) render() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	sections, err := contents()
-	if err != nil {
+	return render(view{Page: p, Body: body})
+}
+
+// view is what page.html shows: a page, or the results of a search.
+type view struct {
+	Page     page
+	Body     template.HTML
+	Searched bool
+	Query    string
+	Hits     []hit
+	Sections []section
+}
+
+func render(v view) (_ []byte, err error) {
+	if v.Sections, err = contents(); err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = layout().Execute(&out, struct {
-		Page     page
-		Body     template.HTML
-		Sections []section
-	}{p, body, sections})
+	err = layout().Execute(&out, v)
 	return out.Bytes(), err
 }
 

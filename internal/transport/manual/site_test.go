@@ -15,11 +15,14 @@ func TestMain(m *testing.M) { apptest.Main(m) }
 func TestPagesAreServedAsHTMLAndMarkdown(t *testing.T) {
 	site := apptest.Start(t, storetest.SQLite(t)).As("")
 	for path, want := range map[string]string{
-		"/docs":            `<a href="/docs/clients">`,
-		"/docs/clients":    `<a href="/docs/access#money">`,
-		"/docs/clients.md": "# Connecting clients\n",
-		"/docs/manual.css": "color-scheme",
-		"/llms.txt":        "](" + site.URL + "/docs/clients.md): How to reach errand",
+		"/docs":                         `<a href="/docs/clients">`,
+		"/docs/clients":                 `<a href="/docs/access#money">`,
+		"/docs/clients.md":              "# Connecting clients\n",
+		"/docs/quick-start":             site.URL + "$1",
+		"/docs/search?q=Single+sign-on": "<h1>Search</h1>\n  <h3><a href=\"/docs/access#single-sign-on\">",
+		"/docs/search?q=%3Cb%3Exyzzy":   `value="&lt;b&gt;xyzzy"`,
+		"/docs/manual.css":              "color-scheme",
+		"/llms.txt":                     "](" + site.URL + "/docs/clients.md): How to reach errand",
 	} {
 		if body := site.Get(path).OK().Body; !strings.Contains(body, want) {
 			t.Errorf("%s lacks %s", path, want)

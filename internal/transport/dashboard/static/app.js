@@ -97,8 +97,17 @@ function clearProblem(form) {
 // A link in a refusal opens another tab, so that what was typed here stays.
 const besideThisPage = (href, textContent) => Object.assign(document.createElement("a"), { href, textContent, target: "_blank" });
 
+// inOwnWords puts a form's labels in place of the argument names that a message mentions.
+function inOwnWords(form, message) {
+  return message.replace(/(?<![\w"“'/.=-])[a-z]+(?:_[a-z]+)+(?![\w"”'/=-])/g, (name) => {
+    const label = form.querySelector(`[name="${name}"]`)?.closest("label");
+    const words = (label?.querySelector("span")?.firstChild ?? label)?.textContent.replace(/\s*\(?\$\)?\s*$/, "").trim();
+    return words ? `“${words}”` : name;
+  });
+}
+
 function showProblem(form, button, error, quietly) {
-  const problem = Object.assign(document.createElement("p"), { className: "problem", id: "problem", role: "alert", textContent: error.message });
+  const problem = Object.assign(document.createElement("p"), { className: "problem", id: "problem", role: "alert", textContent: inOwnWords(form, error.message) });
   if (error.top_up_url && error.message.endsWith(error.top_up_url)) {
     problem.replaceChildren(error.message.slice(0, -error.top_up_url.length), besideThisPage(document.body.dataset.base + "/billing", "Billing"), ".");
   } else if (error.code === "unauthorized" && document.querySelector(".person, [action='/app/authorize']")) {
@@ -113,7 +122,7 @@ function showProblem(form, button, error, quietly) {
   if (holder) {
     const label = holder.querySelector("span")?.firstChild.textContent.trim();
     const name = error.message.match(/^(\w+):? /);
-    if (label && name?.[1] === error.field) problem.textContent = label.replace(" ($)", "") + " " + error.message.slice(name[0].length);
+    if (label && name?.[1] === error.field) problem.textContent = label.replace(" ($)", "") + " " + inOwnWords(form, error.message.slice(name[0].length));
     holder.append(problem);
     field.ariaInvalid = "true";
     field.setAttribute("aria-errormessage", problem.id);

@@ -1,0 +1,29 @@
+package dashboard
+
+func researchRoutes() map[string]handler {
+	return map[string]handler{
+		"GET /research":                         show("research", "Research", "list_sessions", "status", "cursor"),
+		"POST /research":                        startResearch,
+		"GET /research/{session_id}":            eitherMode(researchRun),
+		"GET /research/{session_id}/changes":    eitherMode(show("changes", "What changed", "get_changes", "session_id", "change", "cursor")),
+		"GET /research/{session_id}/export":     exportRows,
+		"GET /research/{session_id}/recording":  func(v *visit) error { return v.download("get_recording", v.params("session_id")) },
+		"POST /research/{session_id}/follow-up": followUp,
+		"POST /research/{id}/refresh":           refresh,
+		"POST /research/{session_id}/propose":   proposeCompanies,
+		"POST /research/{session_id}/cancel":    action{"cancel", "session_id", "/research/{session_id}", "Cancelled. The rest of its reserve is free again."}.run,
+
+		"GET /research/{session_id}/recipe":         sourceRecipes,
+		"POST /research/{session_id}/recipe":        correctRecipe,
+		"POST /research/{session_id}/forget-recipe": action{"delete_recipe", "recipe_id", "/research/{session_id}", "Recipe forgotten."}.run,
+
+		"GET /monitors":                      show("monitors", "Monitors", "list_monitors", "cursor"),
+		"POST /monitors":                     createMonitor,
+		"GET /monitors/{monitor_id}":         eitherMode(show("monitor", "Monitor", "get_monitor", "monitor_id")),
+		"POST /monitors/{monitor_id}":        updateMonitor,
+		"POST /monitors/{monitor_id}/pause":  action{"pause_monitor", "monitor_id", "/monitors/{monitor_id}", "Paused."}.run,
+		"POST /monitors/{monitor_id}/resume": action{"resume_monitor", "monitor_id", "/monitors/{monitor_id}", "Resumed."}.run,
+		"POST /monitors/{monitor_id}/check":  action{"check_monitor", "monitor_id", "/monitors/{monitor_id}", ""}.run,
+		"POST /monitors/{monitor_id}/delete": action{"delete_monitor", "monitor_id", "/monitors", "Monitor deleted."}.run,
+	}
+}
