@@ -82,11 +82,18 @@ func FindDate(text string, c Convention) (Date, Span, Match) {
 }
 
 func findDate(s string) (dateSpelling, Span) {
+	d, span := findDay(s)
+	if d.match != No {
+		d.clock, span.End = clockAfter(s, span.End)
+	}
+	return d, span
+}
+
+func findDay(s string) (dateSpelling, Span) {
 	for i := nextDigit(s, 0); i >= 0; i = nextDigit(s, i) {
 		run := digitsAt(s, i)
 		if run.count <= 4 && run.count != 3 {
 			if d, span := dateAround(s, i, run); d.match != No {
-				d.clock, span.End = clockAfter(s, span.End)
 				return d, span
 			}
 		}

@@ -156,3 +156,59 @@ func hoursOfDay(s string, start Date, i int) (_, end Date, ok bool) {
 	}
 	return start, end, true
 }
+
+// FindDay returns the place of the first day or range of days in text, with
+// its weekday and without its time. The span is empty if there is none.
+func FindDay(text string) Span {
+	for from := 0; ; {
+		d, span := findDay(text[from:])
+		span = Span{span.Start + from, span.End + from}
+		if d.match == No {
+			return Span{}
+		}
+		from = span.End
+		if monthOfYear := d.match == Ambiguous && digitsAt(text, nextDigit(text, span.Start)).count == 4; monthOfYear {
+			continue
+		}
+		if at := rangeLink(text, span.End); at > span.End {
+			next, end := findDay(text[at:])
+			if next.match != No && end.Start == 0 {
+				span.End = at + end.End
+			} else if _, _, ok := datesSharingYear(text, span, Convention{}); ok && d.match == Ambiguous {
+				span.End = digitsAt(text, skip(text, digitsAt(text, at).end, ",")).end // March 5-7, 2024
+			}
+		}
+		weekdayEnd := skipBack(text, span.Start, ".,")
+		if start := wordStart(text, weekdayEnd); isWeekday(text[start:weekdayEnd]) {
+			span.Start = start
+		}
+		return span
+	}
+}
+
+// FindHours returns the place of the first time of day or range of hours in text. The span is empty if there is none.
+func FindHours(text string) Span {
+	for i := nextDigit(text, 0); i >= 0; i = nextDigit(text, digitsAt(text, i).end) {
+		if r, _ := runeBefore(text, i); !startsToken(text, i) || r == ':' || r == '/' || r == '.' {
+			continue
+		}
+		_, end := clockAt(text, i)
+		linkFrom := end
+		if end == 0 { // the 6:00 of "6:00 - 8:00 pm", or the 6 of "6-8 pm"
+			hour := digitsAt(text, i)
+			linkFrom = digitsAt(text, skipRune(text, hour.end, ":")).end
+			if hour.value > 12 || skipRune(text, hour.end, ":-–") == hour.end {
+				continue
+			}
+		}
+		if at := rangeLink(text, linkFrom); at > linkFrom {
+			if _, until := clockAt(text, at); until > 0 {
+				end = until
+			}
+		}
+		if end > 0 {
+			return Span{i, end}
+		}
+	}
+	return Span{}
+}

@@ -29,6 +29,19 @@ func (s *slot) selector() string {
 	return s.parent.selector() + " > " + st.String()
 }
 
+// isUnder reports whether s is outer or lies within it.
+func (s *slot) isUnder(outer *slot) bool {
+	for s != nil && s != outer {
+		s = s.parent
+	}
+	return s != nil
+}
+
+// isSiblingOf reports whether two slots are like elements of one parent, as a record's tags are.
+func (s *slot) isSiblingOf(other *slot) bool {
+	return s != other && s.parent == other.parent && s.step.unnumbered() == other.step.unnumbered()
+}
+
 // align gives every element of the records its slot.
 func align(records []record) map[*html.Node]*slot {
 	root := &slot{}
@@ -94,7 +107,7 @@ func (s *slot) children() (children []child) {
 		clear(counts)
 		start := len(children)
 		for c := el.FirstChild; c != nil; c = c.NextSibling {
-			if c.Type != html.ElementNode || unread(c) || !identifier(c.Data) {
+			if c.Type != html.ElementNode || dom.NotText(c) || !identifier(c.Data) {
 				continue
 			}
 			st := step{tag: c.Data}
@@ -167,7 +180,7 @@ func shape(el *html.Node) uint64 {
 	if shape != 0 {
 		return shape
 	}
-	text := textOf(el)
+	text := dom.Text(el)
 	return mix(hash(textType(text)), uint64(min(len(text)/14, 1)+min(len(text)/proseLen, 1)))
 }
 

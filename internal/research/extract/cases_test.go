@@ -119,7 +119,7 @@ func (c *savedCase) load(t testing.TB) extract.Page {
 	return p
 }
 
-var leadingRank = regexp.MustCompile(`^\W*\d+[.):]\s`)
+var leadingRank = regexp.MustCompile(`^(\w+ #|#)?\d+[.):]\s`)
 
 // selectRecords pairs the names with the values of each selector that picks as many. Pages often draw a list
 // twice, for two widths of screen, so a name counts once; but posts and vacancies do share names.

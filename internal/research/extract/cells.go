@@ -19,19 +19,20 @@ type cell struct {
 	link    *html.Node // the link that it stands in
 	heading bool
 	control bool
-	unseen  bool
+	hidden  bool
+	spoken  bool // only a screen reader gives it
 }
 
 // appendCells adds the values under at.el in document order; at carries what its surroundings say.
 func appendCells(cells []cell, at cell) []cell {
 	el := at.el
-	at.heading = at.heading || isHeading(el) || dom.Attr(el, "role") == "heading"
+	at.heading = at.heading || dom.Heading(el) || dom.Attr(el, "role") == "heading"
 	at.control = at.control || el.DataAtom == atom.Button || el.DataAtom == atom.Label
-	at.unseen = at.unseen || hidden(el)
+	at.spoken = at.spoken || dom.ScreenReaderOnly(el)
 	if el.DataAtom == atom.A && dom.HasAttr(el, "href") {
 		at.link = el
 	}
-	for _, name := range tellingAttrs(el) {
+	for _, name := range valueAttrs(el) {
 		if text := readAttr(el, name); text != "" {
 			c := at
 			c.attr, c.text = name, text
@@ -48,14 +49,14 @@ func appendCells(cells []cell, at cell) []cell {
 		}
 	}, func(child *html.Node) {
 		inner := at
-		inner.el = child
+		inner.el, inner.hidden = child, at.hidden || dom.Hidden(child)
 		cells = appendCells(cells, inner)
 	})
 	return cells
 }
 
-// tellingAttrs are the attributes of el that may hold a value of the record.
-func tellingAttrs(el *html.Node) []string {
+// valueAttrs are the attributes of el that may hold a value of the record.
+func valueAttrs(el *html.Node) []string {
 	switch el.DataAtom {
 	case atom.A:
 		return []string{"href", "title", "aria-label"}
@@ -107,15 +108,15 @@ func readAttr(el *html.Node, name string) string {
 	case isLinkAttr(name):
 		if text = strings.TrimSpace(text); strings.HasPrefix(text, "tel:") {
 			return strings.ReplaceAll(text, "%20", " ")
-		} else if leadsAway(text) && text != "mailto:" {
+		} else if isLink(text) && text != "mailto:" {
 			return text
 		}
 		return ""
 	}
-	return tidy(text)
+	return dom.Tidy(text)
 }
 
-func leadsAway(href string) bool {
+func isLink(href string) bool {
 	const script = "javascript:"
 	if len(href) >= len(script) && strings.EqualFold(href[:len(script)], script) {
 		return false

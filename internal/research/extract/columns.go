@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"golang.org/x/net/html"
 )
 
 // A column is the cells that stand in the same place, or after the same label, across records.
@@ -13,6 +15,8 @@ type column struct {
 	part          int
 	attr          string
 	segment       int
+	take          string
+	all           bool // of a column of paragraphs
 	section       bool
 	cells         []cell  // at most one for each record, in order
 	order         float64 // mean position among the record's values
@@ -26,23 +30,25 @@ type column struct {
 type sheet struct {
 	records []record
 	columns []*column
+	slots   map[*html.Node]*slot
+	titles  []titleScore // of each column that might have been the title
 	title   *column
 	link    *column
-	wish    wish
+	request request
 }
 
 // maxPlaces is how many columns are considered, the fullest first. Beyond it a record is free-form text.
 const maxPlaces = 300
 
-func newSheet(records []record, w wish) *sheet {
+func newSheet(records []record, w request) *sheet {
 	type place struct {
 		slot        *slot
 		part        int
 		attr, label string
 	}
 	var (
-		s       = &sheet{records: records, wish: w}
 		slots   = align(records)
+		s       = &sheet{records: records, request: w, slots: slots}
 		labels  = usualLabels(records, slots)
 		byPlace = map[place]*column{}
 		cells   []cell
@@ -90,9 +96,19 @@ func newSheet(records []record, w wish) *sheet {
 			}
 		}
 	}
+	for _, col := range s.columns {
+		col.dropHiddenDefaults()
+	}
 	slices.SortStableFunc(s.columns, func(a, b *column) int { return cmp.Compare(len(b.cells), len(a.cells)) })
 	s.columns = s.columns[:min(len(s.columns), maxPlaces)]
 	return s
+}
+
+// dropHiddenDefaults leaves, of a badge that every record has and only some show, the cells that show it.
+func (col *column) dropHiddenDefaults() {
+	if col.constant() && slices.ContainsFunc(col.cells, func(c cell) bool { return !c.hidden }) {
+		col.cells = slices.DeleteFunc(col.cells, func(c cell) bool { return c.hidden })
+	}
 }
 
 // joinVariants joins columns that are one field in two spellings of the template:
@@ -205,6 +221,9 @@ func (col *column) constant() bool {
 	return !slices.ContainsFunc(col.cells, func(c cell) bool { return c.text != col.cells[0].text })
 }
 
+// repeatsOneText reports whether a column is the same text in several records.
+func (col *column) repeatsOneText() bool { return len(col.cells) > 1 && col.constant() }
+
 func (col *column) meanLen() float64 {
 	total := 0
 	for _, c := range col.cells {
@@ -235,12 +254,16 @@ func (s *sheet) markup(col *column, levels int) []string {
 }
 
 func (col *column) field() Field {
-	f := Field{Name: col.name, Label: col.label, Attr: col.attr, Segment: col.segment, Header: col.header, Section: col.section, Convention: col.convention()}
+	f := Field{Name: col.name, Label: col.label, Attr: col.attr, Segment: col.segment, Take: col.take, Header: col.header, Section: col.section, Convention: col.convention()}
 	if col.typ == typeNumber {
 		f.Unit = col.unit()
 	}
 	if col.typ != typeText {
 		f.Type = col.typ
+	}
+	if col.all {
+		f.Selector, f.All = paragraphs, true
+		return f
 	}
 	var selectors []string
 	for _, s := range col.slots {

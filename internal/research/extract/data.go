@@ -84,7 +84,7 @@ func (d *document) put(row *Row, name string, f structured.Field) {
 }
 
 // discoverData ranks the lists of a document that is data: one named for the entity first, else as they came.
-func (d *document) discoverData(lists []structured.List, w wish, limit int) (finds []find) {
+func (d *document) discoverData(lists []structured.List, w request, limit int) (finds []find) {
 	wanted := func(list structured.List) float64 {
 		name := list.Name + " " + list.Path
 		return min(1, 100*mentions(name, w.synonyms)) + 2*mentions(name, w.wanted) - 2*mentions(name, w.refused)

@@ -18,44 +18,56 @@ type find struct {
 // discoverHTML learns recipes for up to limit of the page's HTML lists, the best first.
 // With none, it says why.
 func (d *document) discoverHTML(c *chooser, limit int) (finds []find, reason string, err error) {
-	try := func(recipe *Recipe, score float64, least int) error {
-		rows, err := d.complete(recipe, c.wish)
-		if len(rows) >= least {
+	// try keeps a recipe that gives enough rows. A selector that does not parse only loses its list.
+	try := func(recipe *Recipe, score float64, leastRows int) error {
+		rows, err := d.complete(recipe, c.request)
+		if len(rows) >= leastRows {
 			finds = append(finds, find{recipe: recipe, rows: rows, score: score})
 		}
-		return err
+		if errors.Is(err, ErrTooLarge) {
+			return err
+		}
+		return d.stopped()
 	}
-	ranked := c.rank()
 	var taken []*group
+	take := func(parts []*group, score float64) error {
+		taken = append(taken, parts...)
+		return try(&Recipe{Format: formatHTML, Records: c.locate(parts), Span: parts[0].span}, score, 2)
+	}
+	if ranking := c.ranking(); ranking != nil {
+		if err := take([]*group{ranking}, ranking.score); err != nil {
+			return nil, "", err
+		}
+	}
 	refused := 0
-	for i, g := range ranked {
-		if len(finds) == limit || len(taken) > 4*limit+maxKin {
+	for i, g := range c.ranked {
+		if len(finds) == limit || len(taken) > 4*limit+maxParts {
 			break
 		}
 		if len(taken) == 0 {
 			refused = i
 		}
-		if objection := c.refusal(g, ranked, refused); objection != "" || overlapsAny(g, taken) {
-			reason = cmp.Or(reason, objection)
+		g.refusal = c.refusal(g, refused)
+		if g.refusal.reason != "" || overlapsAny(g, taken) {
+			reason = cmp.Or(reason, g.refusal.reason)
 			continue
 		}
-		parts := c.widen(c.unwrap(g, ranked), ranked)
-		taken = append(taken, parts...)
-		if err := try(&Recipe{Format: formatHTML, Records: c.locate(parts), Span: parts[0].span}, g.score, 2); errors.Is(err, ErrTooLarge) {
+		if err := take(c.widen(c.unwrap(g)), g.score); err != nil {
 			return nil, "", err
 		}
 	}
-	if len(finds) == 1 && !c.wish.guides() {
-		finds[0].recipe.Rival = rival(finds[0], taken, ranked)
+	if len(finds) == 1 && !c.request.guides() {
+		finds[0].recipe.Rival = rival(finds[0], taken, c.ranked)
 	}
 	if len(finds) == 0 {
 		for _, recipe := range c.sparseLists() {
-			if err := try(recipe, 1, 1); errors.Is(err, ErrTooLarge) {
+			if err := try(recipe, fairScore, 1); err != nil {
 				return nil, "", err
 			}
 		}
 	}
-	if len(finds) == 0 && reason != reasonProse && reason != reasonEmpty && reason != reasonMissing && c.saysEmpty(c.pieces) {
+	explained := reason == reasonProse || reason == reasonEmpty || reason == reasonMissing
+	if len(finds) == 0 && !explained && c.announcesNoResults(c.pieces) {
 		reason = reasonSaysNone // weaker than reasonEmpty: scripts may yet replace the notice
 	}
 	return finds, cmp.Or(reason, reasonNothing), nil
@@ -79,7 +91,7 @@ func (g *group) meets(other *group) bool {
 }
 
 // complete learns the fields of the records that a recipe selects, and returns their rows.
-func (d *document) complete(recipe *Recipe, w wish) ([]Row, error) {
+func (d *document) complete(recipe *Recipe, w request) ([]Row, error) {
 	records, err := findRecords(d.root, recipe)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"cmp"
+	"context"
 	"net/url"
 	"strings"
 
@@ -32,6 +33,8 @@ type document struct {
 	root       *html.Node // nil unless the page is HTML
 	base       *url.URL   // what its links are relative to
 	source     Source
+	stopped    func() error // why the work should end early, if it should
+	frames     []*url.URL
 	tags       int
 	language   string
 	title      string           // its <title>, and the one that it gives for sharing
@@ -39,9 +42,9 @@ type document struct {
 	convention value.Convention // what the page's language says of its numbers and dates
 }
 
-func newDocument(page Page) *document {
+func newDocument(ctx context.Context, page Page) *document {
 	address := cmp.Or(page.URL, &url.URL{})
-	return &document{page: page, address: address, base: address, source: Source{URL: address.String(), FetchedAt: page.FetchedAt}}
+	return &document{page: page, stopped: ctx.Err, address: address, base: address, source: Source{URL: address.String(), FetchedAt: page.FetchedAt}}
 }
 
 func (d *document) parseHTML() error {
@@ -49,18 +52,20 @@ func (d *document) parseHTML() error {
 	if err != nil {
 		return err
 	}
-	d.root, d.base, d.tags = parsed.Root, parsed.Base, parsed.Tags
+	d.root, d.base, d.tags, d.frames = parsed.Root, parsed.Base, parsed.Tags, parsed.Frames
 	d.language, d.convention = strings.ToLower(parsed.Language), value.Locale(parsed.Language)
 	d.title, d.declared = parsed.Title+" "+parsed.ShareTitle, parsed.Type
 	return nil
 }
+
+func (d *document) spelling() value.Convention { return d.convention }
 
 // subject is the page's address, title and first heading.
 func (d *document) subject() string {
 	subject := d.source.URL
 	for el := range d.root.Descendants() {
 		if el.DataAtom == atom.Title || el.DataAtom == atom.H1 {
-			subject += " " + textOf(el)
+			subject += " " + dom.Text(el)
 		}
 		if el.DataAtom == atom.H1 {
 			break

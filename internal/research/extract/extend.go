@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"errand/internal/research/extract/dom"
 )
 
 // unreadTexts counts a record's texts beyond those that fields read, plus one.
@@ -12,7 +14,7 @@ import (
 func unreadTexts(root *html.Node, fields []Field, readings []reading) int {
 	unreadCount := 1 + countTexts(root)
 	for i, f := range fields {
-		if readings[i].text != "" && f.Attr == "" && !f.Section && f.Segment < 2 {
+		if readings[i].text != "" && f.Attr == "" && !f.Section && f.Segment < 2 && !readings[i].hidden {
 			unreadCount--
 		}
 	}
@@ -23,7 +25,7 @@ func countTexts(el *html.Node) (n int) {
 	for c := el.FirstChild; c != nil; c = c.NextSibling {
 		if c.Type == html.TextNode && strings.TrimSpace(c.Data) != "" {
 			n++
-		} else if c.FirstChild != nil && !unread(c) {
+		} else if c.FirstChild != nil && !dom.NotText(c) && !dom.Hidden(c) {
 			n += countTexts(c)
 		}
 	}
@@ -32,7 +34,7 @@ func countTexts(el *html.Node) (n int) {
 
 // extend returns recipe with fields added for the values that are new in records,
 // such as a "Sold out" badge that no record had when it was learnt.
-func extend(recipe *Recipe, records []record, w wish) (*Recipe, error) {
+func extend(recipe *Recipe, records []record, w request) (*Recipe, error) {
 	taken := nameSet{currencyField: true, formerField: true}
 	for _, f := range recipe.Fields {
 		taken[f.Name] = true
@@ -43,7 +45,7 @@ func extend(recipe *Recipe, records []record, w wish) (*Recipe, error) {
 		}
 	}
 	fresh := slices.DeleteFunc(learnFields(records, w), func(f Field) bool {
-		return isOwn(f.Name) || f.Attr != "" || f.Section || f.Segment > 0 || f.Type == typePrice && taken[priceField]
+		return isOwn(f.Name) || f.Attr != "" || f.Section || f.Segment > 0 || f.Take != "" || f.Type == typePrice && taken[priceField]
 	})
 	known := len(recipe.Fields)
 	r, err := newReader(slices.Concat(recipe.Fields, fresh))

@@ -53,9 +53,10 @@ type Result struct {
 	Recipe       *Recipe // to pass back for later pages; nil when there is no list
 	Learnt       bool    // Recipe is new, and worth storing
 	Reason       string
-	Blocked      bool // a bot wall or a login
-	NeedsBrowser bool // a shell that scripts fill in
-	MoreByScript bool // there are rows, and a control that only a browser can work would bring more
+	Blocked      bool     // a bot wall or a login
+	NeedsBrowser bool     // a shell that scripts fill in
+	Frames       []string // with no rows: the addresses of the page's frames, which may hold the list
+	MoreByScript bool     // there are rows, and a control that only a browser can work would bring more
 }
 
 // Row is one record. A value in Fields is a string, a float64 or a bool; Raw
@@ -86,7 +87,7 @@ func Read(ctx context.Context, page Page, opts Options) (Result, error) {
 	if len(page.Body) > MaxBytes {
 		return Result{}, fmt.Errorf("%w: the limit is %d MB", ErrTooLarge, MaxBytes>>20)
 	}
-	src, err := open(page)
+	src, err := open(ctx, page)
 	if err != nil {
 		return Result{}, err
 	}
@@ -97,6 +98,7 @@ func Read(ctx context.Context, page Page, opts Options) (Result, error) {
 	res := Result{Reason: reason}
 	if list != nil {
 		res = Result{Rows: identify(list.rows), Recipe: list.recipe, Learnt: list.recipe != opts.Recipe, Reason: list.note}
+		addRangeTops(res.Rows, list.recipe, src.spelling())
 		if list.note == "" && list.recipe.Rival > 0 && !list.recipe.Pinned {
 			res.Reason = fmt.Sprintf("the page has another list, of about %d entries, which was not read; guidance to extract can choose it", list.recipe.Rival)
 		}
@@ -107,7 +109,7 @@ func Read(ctx context.Context, page Page, opts Options) (Result, error) {
 
 // choose follows the recipe while it fits, and learns one otherwise. Without a list, it says why.
 func choose(src source, opts Options) (list *find, reason string, err error) {
-	w, old := newWish(opts), opts.Recipe
+	w, old := newRequest(opts), opts.Recipe
 	if old != nil {
 		if list, err := src.follow(old, w); err != nil || len(list.rows) > 0 {
 			return &list, "", err
@@ -122,7 +124,7 @@ func choose(src source, opts Options) (list *find, reason string, err error) {
 	}
 	finds, reason, err := src.discover(w, limit)
 	if old != nil && len(finds) > 0 {
-		finds = slices.DeleteFunc(finds, func(f find) bool { return !succeeds(f.recipe, old) })
+		finds = slices.DeleteFunc(finds, func(f find) bool { return !canReplace(f.recipe, old) })
 		reason = reasonOther
 	}
 	if len(finds) == 0 {

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/research/extract/dom"
 )
 
 // A group is a set of elements that may be the records of a list.
@@ -17,19 +19,22 @@ type group struct {
 	lead    string  // which this selects
 	pieces  int
 	score   float64
-	wanted  bool // the page calls it by the entity's name
+	terms   []term // of the score
+	wanted  bool   // the page calls it by the entity's name
 	profile profile
+	refusal refusal // once it has been considered
 }
 
 // A kind is a way to say "elements like this one": a tag with a class, or,
 // where class is empty, a tag under a like parent.
 type kind struct {
-	id    uint64
-	class string
-	label string // the words that it opens with, where the markup tells nothing
-	depth int    // 0 for any
-	loose bool   // any element of the tag with several pieces, whatever its parents are called
-	nests bool   // one inside another is the next record: a reply, or a tag left open
+	id      uint64
+	class   string
+	label   string // the words that it opens with, where the markup tells nothing
+	pattern string // a regular expression that its text matches, likewise
+	depth   int    // 0 for any
+	loose   bool   // any element of the tag with several pieces, whatever its parents are called
+	nests   bool   // one inside another is the next record: a reply, or a tag left open
 }
 
 // groups proposes every set of like elements, at each level that holds two or
@@ -132,7 +137,7 @@ func (s *groupSet) addScopes(k kind, members []*node) {
 		}
 		branches, start = append(branches, branch), end
 	}
-	if 2*len(branches) <= len(members) && k.depth > 0 && !inline(members[0].el) {
+	if 2*len(branches) <= len(members) && k.depth > 0 && !dom.Inline(members[0].el) {
 		s.addSpans(group{kind: k, scope: scope, members: members}) // a glossary with a <dl> for each letter
 	}
 	if len(branches) == len(members) && k.depth > 0 {
@@ -234,6 +239,11 @@ func (s *groupSet) add(g group) {
 		s.groups = append(s.groups, &kept)
 	}
 }
+
+func (g *group) middle() *node { return g.members[len(g.members)/2] }
+
+// tabled reports whether the members are rows under a table's header.
+func (g *group) tabled() bool { return headerRow(g.members[0].el) != nil }
 
 // stretch is the range of pieces from the first record to the last.
 func (g *group) stretch() (from, to int) {

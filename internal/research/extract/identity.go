@@ -24,7 +24,7 @@ func identify(rows []Row) []Row {
 	// A row with no link of its own is known by its words, and by its order only when nothing else differs.
 	for i, row := range rows {
 		if keys[i] == "" || counts[keys[i]] > 1 {
-			keys[i] += "\n" + row.ID + "\n" + row.Title + "\n" + steadyFields(row)
+			keys[i] += "\n" + row.ID + "\n" + row.Title + "\n" + stableFields(row)
 		}
 	}
 	clear(counts)
@@ -79,11 +79,11 @@ func dropRepeats(rows []Row) []Row {
 	return kept
 }
 
-// steadyFields are a row's words and dates; its figures, its state and its addresses come and go.
-func steadyFields(r Row) string {
+// stableFields are a row's words and dates; its figures, its state and its addresses come and go.
+func stableFields(r Row) string {
 	var texts []string
 	for name, v := range r.Fields {
-		if text, ok := v.(string); ok && !strings.HasPrefix(text, "http") && !passingField(name) && !strings.HasSuffix(text, " ago") && !isFigure(text) {
+		if text, ok := v.(string); ok && !strings.HasPrefix(text, "http") && !isVolatileField(name) && !strings.HasSuffix(text, " ago") && !isFigure(text) {
 			texts = append(texts, text)
 		}
 	}
@@ -91,7 +91,7 @@ func steadyFields(r Row) string {
 	return strings.Join(texts, "\n")
 }
 
-func passingField(name string) bool {
+func isVolatileField(name string) bool {
 	return hasWord(name, currencyField, priceField, "saving", "discount", "availability", "stock", "status", "badge", "tag", "rank", "position", "updated", "last")
 }
 

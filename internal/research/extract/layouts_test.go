@@ -200,7 +200,7 @@ var layouts = []layout{
 	{
 		"numbered chapters", "company",
 		`<h1>The 5 best companies to work for</h1><p>` + passage + `</p>` + each(5, `<h2>{i}. {firm}</h2><p>{text}</p><p>{text}</p>`),
-		texts(5, "{i}. {firm}"), nil,
+		firms[:5], nil,
 	},
 	{
 		"a badge before some, and no classes", "product",
@@ -238,7 +238,7 @@ const (
 )
 
 func TestLayouts(t *testing.T) {
-	for _, layout := range slices.Concat(layouts, irregular) {
+	for _, layout := range allLayouts {
 		t.Run(layout.name, func(t *testing.T) {
 			res := read(t, site(layout.html), extract.Options{Entity: layout.entity})
 			if equal(t, "titles", titles(res.Rows), layout.titles); t.Failed() {
@@ -304,3 +304,5 @@ func TestEntityAndGuidanceChoose(t *testing.T) {
 		equal(t, test.entity+" "+test.guidance, titles(res.Rows), test.want)
 	}
 }
+
+var allLayouts = slices.Concat(layouts, irregular, spreadOut, titled)

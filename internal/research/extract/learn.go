@@ -15,30 +15,47 @@ const (
 )
 
 // learnFields works out the fields of records. It returns none if they have nothing to be called by.
-func learnFields(records []record, w wish) []Field {
+func learnFields(records []record, w request) []Field { return learnSheet(records, w).fields() }
+
+// learnSheet lays records out in columns, picks the title and the link, and names the rest.
+func learnSheet(records []record, w request) *sheet {
 	markSections(records)
-	s := newSheet(specimens(records), w)
+	s := newSheet(learningSample(records), w)
 	for _, col := range s.columns {
 		col.typ = s.typeOf(col)
 	}
 	s.joinVariants()
-	if s.pickTitle(); s.title == nil {
-		return nil
+	s.joinNumberedHeading()
+	if s.title == nil {
+		s.pickTitle()
 	}
-	s.titleStragglers()
+	if s.title == nil {
+		return s
+	}
+	s.titleOutliers()
 	s.pickLink()
-	if s.title.name, s.title.typ = titleField, typeText; s.link != nil {
+	s.splitRank()
+	s.splitDates()
+	s.title.name, s.title.typ = titleField, typeText
+	if s.link != nil {
 		s.link.name = urlField
 	}
-	s.dropStrays()
+	s.dropAdvertColumns()
 	s.joinPassages()
+	s.joinParagraphs()
 	s.splitSegments()
 	s.dropNoise()
 	s.addSection()
 	s.columns = s.columns[:min(len(s.columns), maxFields)]
 	slices.SortStableFunc(s.columns, func(a, b *column) int { return cmp.Compare(a.order, b.order) })
 	s.nameColumns()
+	return s
+}
 
+func (s *sheet) fields() []Field {
+	if s.title == nil {
+		return nil
+	}
 	lead := []*column{s.title}
 	if s.link != nil {
 		lead = append(lead, s.link)
@@ -52,9 +69,9 @@ func learnFields(records []record, w wish) []Field {
 	return fields
 }
 
-// specimens are enough of a long list to learn from: short runs from all along it, and
+// learningSample are enough of a long list to learn from: short runs from all along it, and
 // the first few records of each build, so that a value which few records have gets its field.
-func specimens(records []record) []record {
+func learningSample(records []record) []record {
 	const enough, run, perBuild = 300, 10, 3
 	stride := len(records) / enough
 	if stride < 2 {

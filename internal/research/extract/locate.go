@@ -25,7 +25,7 @@ func (o *outline) locate(groups []*group) string {
 		if !slices.ContainsFunc(g.members, func(n *node) bool { return !matchers.Match(n.el) }) {
 			continue
 		}
-		selector := o.plainest(g, list)
+		selector := o.simplestSelector(g, list)
 		if m, err := cascadia.Parse(selector); err == nil {
 			selectors, matchers = append(selectors, selector), append(matchers, m)
 		}
@@ -38,9 +38,9 @@ var cssString = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 // maxTries bounds the search for a selector.
 const maxTries = 16
 
-// plainest returns the plainest selector that picks a group's members and nothing
+// simplestSelector returns the plainest selector that picks a group's members and nothing
 // outside the list, since that is the likeliest to hold on the next page.
-func (o *outline) plainest(g *group, list map[*node]bool) string {
+func (o *outline) simplestSelector(g *group, list map[*node]bool) string {
 	member := g.members[0]
 	own := simpleSelector(member.el, g.kind.class)
 	if g.lifted {
@@ -48,6 +48,9 @@ func (o *outline) plainest(g *group, list map[*node]bool) string {
 	}
 	if g.kind.label != "" {
 		own += `:contains("` + cssString.Replace(strings.TrimRight(g.kind.label, ":： ")) + `")`
+	}
+	if g.kind.pattern != "" {
+		own += ":matches(" + g.kind.pattern + ")"
 	}
 	tail := " " + own
 	if g.kind.depth > 0 {

@@ -21,61 +21,86 @@ func (d *document) withData(finds []find, lists []structured.List, c *chooser, p
 	}
 	best, top := -1, 0.0
 	for i, list := range lists {
-		if score := dataScore(list, c.wish); score > top && !c.strayData(list) {
+		if score := dataScore(list, c.request); score > top && !c.isUnrelatedData(list) {
 			best, top = i, score
 		}
 	}
-	// Data that the page does not show must be much the better list, and an article's is its "read next" box.
-	if best < 0 || len(finds) > 0 && (top < 4*finds[0].score || finds[0].score > 3) || len(finds) == 0 && prose && top < 10 {
+	if best < 0 || !outweighs(top, finds, prose) || len(finds) > 0 && isMapPins(lists[best]) {
 		return finds
 	}
 	return slices.Insert(finds, 0, d.dataFind(lists[best]))
 }
 
+// outweighs reports whether data that the page does not show is much the better list. An article's is usually its "read next" box.
+func outweighs(score float64, shown []find, prose bool) bool {
+	const clearLead, needsBesideProse = 4, 10
+	if len(shown) == 0 {
+		return !prose || score >= needsBesideProse
+	}
+	return score >= clearLead*shown[0].score && shown[0].score <= goodScore
+}
+
+// isMapPins reports whether a list is the points of a map. Those cover more than the list beside the map, and say less.
+func isMapPins(list structured.List) bool {
+	return mapPins.on() && slices.ContainsFunc(dataFields(list), func(f Field) bool {
+		return hasWord(f.Name, "lat", "latitude", "coordinates", "latlng", "latlong")
+	})
+}
+
 // mergeViews adds fields to a find from another view of its records. Where the server drew only the first few
 // and a script draws the rest, it returns the data of them all: the view that has most of what the page shows.
 func (d *document) mergeViews(shown *find, lists []structured.List) (whole structured.List, ok bool) {
-	most := 0
+	mostAgreed := -1
 	for _, list := range lists {
 		partners := pairUp(shown.rows, list.Records)
 		paired := len(shown.rows) - countOf(partners, -1)
-		switch {
-		case 5*paired < 3*len(shown.rows):
-		case 2*len(list.Records) >= 3*len(shown.rows):
-			agreed := 1
-			for _, f := range dataFields(list) {
-				if shownAlready(shown.rows, list, partners, f.Name) {
-					agreed++
-				}
+		if float64(paired) < most*float64(len(shown.rows)) {
+			continue
+		}
+		if muchLonger := 2*len(list.Records) >= 3*len(shown.rows); !muchLonger || isMapPins(list) {
+			if len(shown.recipe.Merge) == 0 {
+				d.learnMerge(shown, list, partners)
 			}
-			if agreed > most && (agreed > 1 || len(dataFields(list)) > 1) {
-				whole, most = list, agreed
+			continue
+		}
+		agreed, fields := 0, dataFields(list)
+		for _, f := range fields {
+			if shownAlready(shown.rows, list, partners, f.Name) {
+				agreed++
 			}
-		case len(shown.recipe.Merge) == 0:
-			d.learnMerge(shown, list, partners)
+		}
+		if agreed > mostAgreed && (agreed > 0 || len(fields) > 1) {
+			whole, mostAgreed = list, agreed
 		}
 	}
-	return whole, most > 0
+	return whole, mostAgreed >= 0
 }
 
 // dataScore is on the scale of a group's score. It is 0 for data that nothing marks as a list of things, such as a site's settings or menus.
-func dataScore(list structured.List, w wish) float64 {
+func dataScore(list structured.List, w request) float64 {
+	const leastUnasked, mostRichness, mostUnaskedRichness = 5, 5, 3
 	fields, n := dataFields(list), len(list.Records)
-	has := func(typ string) bool { return hasType(fields, typ) }
-	switch {
-	case n < 2 || !strings.Contains(list.Records[0].Title+list.Records[n-1].Title, " ") && list.Kind == structured.Script && list.Records[0].URL == "":
-		return 0
-	case w.fitsData(list):
-		return 1.5 * count(float64(n), 2) * worth(min(1+float64(len(fields)), 5))
-	case n < 5 || list.Name == "Question" || w.rivalled(list.Name) || list.Kind == structured.Script && !has(typePrice) && !has(typeDate) && !has(typeImage):
+	if n < 2 {
 		return 0
 	}
-	return count(float64(n), 2) * worth(min(1+float64(len(fields)), 3))
+	scripted := list.Kind == structured.Script
+	codesOnly := !strings.Contains(list.Records[0].Title+list.Records[n-1].Title, " ") && list.Records[0].URL == ""
+	hasFacts := hasType(fields, typePrice) || hasType(fields, typeDate) || hasType(fields, typeImage)
+	count, richness := countScore(float64(n), twoValues), 1+float64(len(fields))
+	switch {
+	case scripted && codesOnly:
+		return 0
+	case w.fitsData(list):
+		return namesEntity.weight * count * richnessScore(min(richness, mostRichness))
+	case n < leastUnasked, list.Name == "Question", w.namesOtherEntity(list.Name), scripted && !hasFacts:
+		return 0
+	}
+	return count * richnessScore(min(richness, mostUnaskedRichness))
 }
 
 // fitsData reports whether a list is named for the entity, or has the values expected of it.
-func (w wish) fitsData(list structured.List) bool {
-	return w.spokenOf(list.Name) || w.expects() != "" && hasType(dataFields(list), w.expects())
+func (w request) fitsData(list structured.List) bool {
+	return w.namedIn(list.Name) || w.expects() != "" && hasType(dataFields(list), w.expects())
 }
 
 func hasType(fields []Field, typ string) bool {
@@ -126,11 +151,11 @@ func (d *document) learnMerge(f *find, list structured.List, partners []int) {
 	}
 	priced := has(func(own Field) bool { return own.Type == typePrice })
 	for _, field := range dataFields(list) {
+		isMoney := field.Type == typePrice || field.Name == currencyField
 		essential := !priced && (field.Name == priceField || field.Name == currencyField)
-		switch {
-		case (list.Kind != structured.JSONLD || !f.recipe.isHTML()) && !essential, field.Name == "position", priced && (field.Type == typePrice || field.Name == currencyField):
-		case has(func(own Field) bool { return own.Name == field.Name && (own.Usual || !f.recipe.isHTML()) }), shownAlready(f.rows, list, partners, field.Name):
-		default:
+		offered := essential || list.Kind == structured.JSONLD && f.recipe.isHTML() && field.Name != "position" && (!priced || !isMoney)
+		taken := has(func(own Field) bool { return own.Name == field.Name && (own.Usual || !f.recipe.isHTML()) })
+		if offered && !taken && !shownAlready(f.rows, list, partners, field.Name) {
 			merge.Fields = append(merge.Fields, field)
 		}
 	}

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"errand/internal/base/words"
 	"errand/internal/research/extract/dom"
 )
 
@@ -28,6 +30,7 @@ func (s *sheet) nameColumns() {
 	taken := nameSet{titleField: true, urlField: true, currencyField: priced}
 	byClaim := slices.Clone(s.columns)
 	slices.SortStableFunc(byClaim, func(a, b *column) int { return cmp.Compare(s.claim(b), s.claim(a)) })
+	repeats := map[*column]string{}
 	for _, col := range byClaim {
 		name := s.nameOf(col)
 		// One header may stand over several values: a thread's replies and its views, a post's date and its author.
@@ -42,14 +45,23 @@ func (s *sheet) nameColumns() {
 		case name == ageField && col.header+col.label == "" && !taken[typeDate]:
 			name = typeDate
 		}
-		col.name = taken.claim(name)
+		if !taken[name] {
+			taken[name], col.name = true, name
+		} else {
+			repeats[col] = name
+		}
+	}
+	for _, col := range s.columns { // numbered in the page's order
+		if name, repeated := repeats[col]; repeated {
+			col.name = taken.claim(name)
+		}
 	}
 }
 
 // claim ranks columns for a name. Coverage is rounded so that among near equals the first on the page wins.
 func (s *sheet) claim(col *column) int {
 	claim := int(s.coverage(col)*4 + 0.5)
-	if col.typ != typeText && !col.cells[0].unseen {
+	if col.typ != typeText && !col.cells[0].hidden {
 		claim += 2
 	}
 	if col.typ == typeDate || col.typ == typePrice {
@@ -80,7 +92,7 @@ func (s *sheet) nameOf(col *column) string {
 	stated := fieldName(col.header + col.label)
 	switch {
 	case col.typ == typeURL:
-		if text := textOf(col.cells[0].el); len(text) < maxAround && col.share(func(c cell) bool { return textOf(c.el) == text }) > 0.8 && !isAction(text) && len(col.cells) > 1 {
+		if text := dom.Text(col.cells[0].el); len(text) < maxAround && col.share(func(c cell) bool { return dom.Text(c.el) == text }) > nearlyAll && !isAction(text) && len(col.cells) > 1 {
 			stated = cmp.Or(fieldName(text), stated) // "Minutes"
 		}
 		return cmp.Or(stated, s.linkName(col), "link") + "_url"
@@ -92,8 +104,12 @@ func (s *sheet) nameOf(col *column) string {
 		return priceField
 	case col.typ == typePrice && col.label != "" && otherAmount(stated) == savingField:
 		return savingField
+	case col.take == takeRank, col.take == takeTime, col.take == takeDate && stated == "":
+		return col.take
 	case stated != "":
 		return stated
+	case col.all:
+		return "description"
 	case col.attr == "alt":
 		return "image_text"
 	case col.section && col.typ != typeDate:
@@ -128,14 +144,14 @@ func (s *sheet) evidentName(col *column) string {
 		return col.typ
 	}
 	known := ""
-	for _, markup := range s.markup(col, 3) {
+	for level, markup := range s.markup(col, 3) {
 		// "name" says little: the name of what? And a wrapper's kind of value is not that of all it holds.
-		if name := knownName(markup); name != "" && name != titleField && col.suits(name) {
+		if name := knownName(markup); name != "" && name != titleField && col.suits(name) && s.leadsWrapper(col, level) {
 			known = name
 			break
 		}
 	}
-	said := col.saying()
+	said := col.nameFromValues()
 	switch {
 	case said == "location" && known == "address", said == "workplace" && known == "location":
 		said = known
@@ -147,18 +163,64 @@ func (s *sheet) evidentName(col *column) string {
 	return cmp.Or(said, col.unit(), col.property(), known, s.caption(col), s.linkName(col))
 }
 
-// classedName is what the author's own classes call a column.
-func (s *sheet) classedName(col *column) (name string) {
-	for level, markup := range s.markup(col, 2) {
-		if level == 0 && knownName(markup) == titleField {
-			return titleField
-		}
-		name = cmp.Or(name, ownName(markup))
+// leadsWrapper reports whether a column is the main text of the element so many levels above it, or one more of the same:
+// the linked text, or else the first.
+func (s *sheet) leadsWrapper(col *column, level int) bool {
+	if level == 0 || len(col.slots) == 0 || col.typ != typeText {
+		return true
 	}
-	if known := fieldWord(name); !col.suits(known) || col.meanLen() > proseLen {
+	own, wrapper := col.slots[0], col.slots[0]
+	for ; level > 0 && wrapper.parent != nil; level-- {
+		wrapper = wrapper.parent
+	}
+	linked := col.cells[0].link != nil
+	return !slices.ContainsFunc(s.columns, func(other *column) bool {
+		if other == col || len(other.slots) == 0 || other.attr != "" || other.typ != typeText || !other.slots[0].isUnder(wrapper) {
+			return false
+		}
+		otherLinked := other.cells[0].link != nil
+		alike := other.slots[0].step.unnumbered() == own.step.unnumbered()
+		return !alike && other.overlap(col) > 0 && (otherLinked && !linked || otherLinked == linked && other.order < col.order)
+	})
+}
+
+// classedName is what the author's own classes call a column. A word that they also
+// use elsewhere in the record, or around it, names the component or its styling instead.
+func (s *sheet) classedName(col *column) string {
+	markup := s.markup(col, 2)
+	if len(markup) > 0 && knownName(markup[0]) == titleField {
+		return titleField
+	}
+	if col.meanLen() > proseLen || len(col.slots) == 0 || col.repeatsOneText() {
 		return ""
 	}
-	return name
+	at := col.slots[0]
+	for _, names := range markup {
+		name := ownName(names)
+		if name != "" && col.suits(fieldWord(name)) && s.namesOnly(name, at, col) {
+			return name
+		}
+		at = cmp.Or(at.parent, at)
+	}
+	return ""
+}
+
+// namesOnly reports whether a word of the classes at a slot stands for col alone, or for it and more of the same.
+func (s *sheet) namesOnly(word string, at *slot, col *column) bool {
+	hasIt := func(el *html.Node) bool { return el != nil && hasWord(classList(el), word) }
+	root := s.records[col.cells[0].record].root
+	if hasIt(root) || hasIt(root.Parent) {
+		return false
+	}
+	for _, other := range append([]*column{s.title}, s.columns...) {
+		if other == col || len(other.slots) == 0 || other.attr != "" || other.slots[0].isSiblingOf(col.slots[0]) {
+			continue
+		}
+		if el := other.cells[0].el; other.slots[0].isUnder(at) || hasIt(el) || hasIt(el.Parent) {
+			return false
+		}
+	}
+	return true
 }
 
 func (s *sheet) amountName(col *column) string {
@@ -172,18 +234,27 @@ func (s *sheet) amountName(col *column) string {
 	switch other := cmp.Or(otherAmount(text), otherAmount(strings.Join(s.markup(col, 2), " "))); {
 	case col.struck():
 		return formerField
+	case other != "" && col.endsRange() && rivalled(earlier):
+		return topName(typePrice, other)
 	case other != "":
 		return other
 	case col.periodic() && rivalled(func(other *column) bool { return !other.periodic() }):
 		return "instalment"
-	case (isRangeTop(text) || isRangeWord(col.before)) && rivalled(earlier):
-		return "max_price"
+	case col.perMeasure() && rivalled(func(other *column) bool { return !other.perMeasure() }):
+		return "unit_price"
+	case col.endsRange() && rivalled(earlier):
+		return topName(typePrice, s.plainAmountName())
 	case strings.HasPrefix(text, "-"):
 		return savingField
-	case slices.Contains(s.wish.entity, "job"):
-		return "salary"
 	case saysFrom(text) && rivalled(earlier):
 		return "from_price"
+	}
+	return s.plainAmountName()
+}
+
+func (s *sheet) plainAmountName() string {
+	if among(s.request.entity, "job") {
+		return "salary"
 	}
 	return priceField
 }
@@ -192,16 +263,16 @@ func (s *sheet) amountName(col *column) string {
 func (s *sheet) dateName(col *column) string {
 	switch called := strings.Join(s.markup(col, 2), " "); {
 	case !slices.ContainsFunc(s.columns, func(other *column) bool { return other.typ == typeDate && other.order < col.order }):
-	case isRangeWord(col.before) || hasWord(called, "end", "ends", "dtend", "until") && !hasWord(called, "start", "justify", "items", "text"):
-		return "end_date"
+	case col.endsRange() || hasWord(called, "end", "ends", "dtend", "until") && !hasWord(called, "start", "justify", "items", "text"):
+		return topName(typeDate, typeDate)
 	case hasWord(called, "updated", "modified"):
 		return "updated"
 	}
 	return typeDate
 }
 
-func isRangeWord(text string) bool {
-	return slices.Contains([]string{"to", "until", "bis", "à", "au"}, text)
+func (col *column) perMeasure() bool {
+	return col.share(func(c cell) bool { return isUnitPrice(reading{text: c.text, el: c.el}) }) > half
 }
 
 func (col *column) periodic() bool { return periodic(col.cells[0].text, col.after) }
@@ -240,7 +311,7 @@ func (col *column) unit() string {
 			unit = word
 		}
 	}
-	if len(unit) < 3 || unit == "ago" || unit == "p_m" || unit == "a_m" || col.share(func(c cell) bool { return stem(unitOf(c.text)) == stem(unit) }) < 0.8 {
+	if len(unit) < 3 || unit == "ago" || unit == "p_m" || unit == "a_m" || col.share(func(c cell) bool { return words.Same(unitOf(c.text), unit) }) < nearlyAll {
 		return ""
 	}
 	return unit
@@ -256,17 +327,12 @@ func unitOf(text string) string {
 
 // caption is the constant word that stands before a column's values, or after its figures.
 func (s *sheet) caption(col *column) string {
-	switch strings.ToLower(col.before) {
-	case "by", "von", "par", "por", "posted by", "started by":
-		return "author"
-	}
-	credited := strings.HasSuffix(col.before, " by") && col.cells[0].link != nil || col.share(func(c cell) bool { return withoutBy(c.text) != c.text }) > 0.8
-	if credited && col.typ == typeText && col.meanLen() < maxLabel {
+	if s.isByline(col) {
 		return "author"
 	}
 	last := s.records[col.cells[len(col.cells)-1].record].root
 	recurs := func(text string) bool {
-		return len(col.cells) > 1 && !hasDigit(text) && strings.Count(text, " ") < 2 && strings.Contains(textOf(last), text)
+		return len(col.cells) > 1 && !hasDigit(text) && strings.Count(text, " ") < 2 && strings.Contains(dom.Text(last), text)
 	}
 	switch {
 	case columnWord(col.before) && knownName(col.before) != "availability" && recurs(col.before):
@@ -275,6 +341,16 @@ func (s *sheet) caption(col *column) string {
 		return fieldName(col.after)
 	}
 	return ""
+}
+
+// isByline reports whether a column's values follow a word such as "by".
+func (s *sheet) isByline(col *column) bool {
+	switch strings.ToLower(col.before) {
+	case "by", "von", "par", "por", "posted by", "started by":
+		return true
+	}
+	credited := strings.HasSuffix(col.before, " by") && col.cells[0].link != nil || col.share(func(c cell) bool { return withoutBy(c.text) != c.text }) > nearlyAll
+	return credited && col.typ == typeText && col.meanLen() < maxLabel
 }
 
 // withoutBy is the name in a byline.
@@ -301,7 +377,7 @@ func (s *sheet) linkName(col *column) string {
 		if strings.Contains(strings.ToLower(href), ".pdf") {
 			return "pdf"
 		}
-		if text := textOf(first.el); strings.HasPrefix(href, "http") &&
+		if text := dom.Text(first.el); strings.HasPrefix(href, "http") &&
 			(len(text) < maxLabel && hasWord(text, "website", "site", "homepage", "webseite", "web") || strings.Contains(text, ".") && strings.Contains(href, text)) {
 			return "website"
 		}
@@ -314,7 +390,7 @@ func (s *sheet) linkName(col *column) string {
 		return fieldName(last) // 12 links to /acme/forks
 	}
 	folders := href[:strings.LastIndex(strings.TrimRight(href, "/"), "/")+1]
-	for word := range words(folders) {
+	for word := range splitName(folders) {
 		if known := fieldWord(word); known != "" && known != titleField {
 			return known
 		}
@@ -329,7 +405,7 @@ func ownName(markup string) string {
 			continue
 		}
 		name := ""
-		for word := range words(class) {
+		for word := range splitName(class) {
 			if len(word) < 3 || !strings.ContainsAny(word, "aeiouy") {
 				name = "" // generated, like "kQzXbe"
 				break
@@ -355,7 +431,7 @@ func fieldName(text string) string {
 		if hasDigit(chunk) {
 			parts = append(parts, strings.ToLower(chunk))
 		} else {
-			parts = slices.AppendSeq(parts, words(chunk))
+			parts = slices.AppendSeq(parts, splitName(chunk))
 		}
 	}
 	return strings.Join(parts[:min(len(parts), mostWords)], "_")

@@ -3,12 +3,15 @@ package extract
 import (
 	"slices"
 	"strings"
+
+	"errand/internal/research/extract/dom"
 )
 
-// saysEmpty reports whether some piece of the page's content announces that a search found nothing.
-func (c *chooser) saysEmpty(pieces []piece) bool {
+// announcesNoResults reports whether some piece of the page's content announces that a search found nothing.
+func (c *chooser) announcesNoResults(pieces []piece) bool {
 	return slices.ContainsFunc(pieces, func(p piece) bool {
-		return !p.image && len(p.text) <= 2*proseLen && p.owner.link == "" && c.deniesResults(strings.ToLower(p.text)) && c.standing(p.owner) == content
+		short := !p.image && len(p.text) <= 2*proseLen && p.owner.link == ""
+		return short && c.deniesResults(strings.ToLower(p.text)) && c.standing(p.owner) == content && !dom.HiddenWithin(p.owner.el, nil)
 	})
 }
 
@@ -26,39 +29,42 @@ func (c *chooser) deniesResults(text string) bool {
 	// "No" or "0", then the things, with nothing between but words such as "current".
 	denied := false
 	for word := range strings.FieldsSeq(text) {
-		switch word = stem(strings.Trim(word, ".,:!()")); word {
-		case "no", "0":
+		word = strings.Trim(word, ".,:!()")
+		switch {
+		case word == "no" || word == "0":
 			denied = true
-		case "current", "open", "matching", "search", "available", "active", "scheduled":
-		case "result", "matche", "product", "job", "item", "event", "upcoming", "record", "position", "opening", "vacancy", "listing":
-			if denied && !containsAny(text, "cart", "basket", "bag", "compare", "selected", "wish") {
-				return true
-			}
+		case !denied || slices.Contains(qualifiers, word):
+		case among(listedThings, word) && !containsAny(text, "cart", "basket", "bag", "compare", "selected", "wish"):
+			return true
+		case len(c.request.entity) == 1 && among(c.request.entity, word) && strings.Contains(text, "found"):
+			return true
 		default:
-			if denied && len(c.wish.entity) == 1 && word == c.wish.entity[0] && strings.Contains(text, "found") {
-				return true
-			}
 			denied = false
 		}
 	}
 	return false
 }
 
-// consoles reports whether g is what a page offers in place of results: records under
+var (
+	qualifiers   = []string{"current", "open", "matching", "search", "available", "active", "scheduled"}
+	listedThings = []string{"result", "match", "product", "job", "item", "event", "upcoming", "record", "position", "opening", "vacancy", "listing"}
+)
+
+// replacesResults reports whether g is what a page offers in place of results: records under
 // a heading of their own, just after the word that there are none.
-func (c *chooser) consoles(g *group) bool {
+func (c *chooser) replacesResults(g *group) bool {
 	from := g.members[0].from
 	if len(g.members) > 2*few || from == 0 {
 		return false
 	}
 	heading := c.pieces[from-1]
-	offered := !c.wish.spokenOf(heading.text) || hasWord(heading.text, "popular", "featured", "best", "top", "trending", "recommended", "suggested", "instead", "try")
+	offered := !c.request.namedIn(heading.text) || hasWord(heading.text, "popular", "featured", "best", "top", "trending", "recommended", "suggested", "instead", "try")
 	corrected := hasWord(heading.text, "results", "matches") // for another spelling
-	return heading.owner.heading && heading.owner != c.headline && offered && !corrected && c.saysEmpty(c.pieces[max(0, from-12):from-1])
+	return heading.owner.heading && heading.owner != c.headline && offered && !corrected && c.announcesNoResults(c.pieces[max(0, from-nearPieces):from-1])
 }
 
-// saysMissing reports whether the page's heading is that of an error page, which sites also serve with status 200.
-func (c *chooser) saysMissing() bool {
+// announcesNotFound reports whether the page's heading is that of an error page, which sites also serve with status 200.
+func (c *chooser) announcesNotFound() bool {
 	text := strings.ToLower(strings.ReplaceAll(c.topic.name, "’", "'"))
 	return text == "404" || text == "not found" || len(text) < proseLen && containsAny(text,
 		"page not found", "404 not found", "error 404", "404 error", "page can't be found", "page cannot be found", "page could not be found", "page doesn't exist", "page does not exist",

@@ -98,7 +98,7 @@ func (o *outline) add(n *node) {
 func (n *node) newKid(el *html.Node, cell int) *node {
 	kid := &node{
 		el: el, parent: n, depth: n.depth + 1, link: n.link,
-		heading: n.heading || isHeading(el),
+		heading: n.heading || dom.Heading(el),
 		control: n.control || el.DataAtom == atom.Button || el.DataAtom == atom.Label,
 	}
 	for kid.class = range classes(classList(el)) {

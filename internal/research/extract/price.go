@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -14,10 +16,11 @@ import (
 	"errand/internal/research/extract/dom"
 )
 
-// settlePrice sees to it that "price" is the one to pay. On a record that is on
+// resolvePrice sees to it that "price" is the one to pay. On a record that is on
 // sale, a template often puts the former price where the only price stands on the rest.
-func (d *document) settlePrice(row *Row, f Field, found reading, rivalled bool, root *html.Node) {
-	if found.el != nil && !struck(found.el) && !rivalled {
+func (d *document) resolvePrice(row *Row, f Field, found reading, rivalled bool, root *html.Node) {
+	misplaced := found.el != nil && (found.hidden || struck(found.el) || isUnitPrice(found))
+	if found.el != nil && !misplaced && !rivalled {
 		return
 	}
 	now, was, sale := shownPrices(root)
@@ -29,8 +32,8 @@ func (d *document) settlePrice(row *Row, f Field, found reading, rivalled bool, 
 		return
 	case now.el == found.el:
 	case isRangeTop(found.text):
-		// The top of a range, whose price is its bottom.
-	case found.el != nil && found.el != was.el && !struck(found.el):
+		now.text += " " + found.text // a range's price is its bottom
+	case found.el != nil && found.el != was.el && !misplaced:
 		// Only style tells the two apart, so go by the word "sale" and the amounts.
 		if low, high := d.amount(f, now), d.amount(f, found); !sale || low >= high || 5*low < high {
 			return
@@ -45,9 +48,9 @@ func (d *document) settlePrice(row *Row, f Field, found reading, rivalled bool, 
 	}
 }
 
-// settleOthers goes over a row's amounts besides its price. One that the saving or the discount
+// resolveOtherAmounts goes over a row's amounts besides its price. One that the saving or the discount
 // leads back to is the former price, and one that only says the price or the former price again is dropped.
-func (row *Row) settleOthers(fields []Field) {
+func (row *Row) resolveOtherAmounts(fields []Field) {
 	price, _ := row.Fields[priceField].(float64)
 	saving, _ := row.Fields[savingField].(float64)
 	discount, _ := row.Fields[discountField].(float64)
@@ -82,7 +85,7 @@ func (d *document) amount(f Field, r reading) float64 {
 
 // shownPrices finds a record's first current price and first former one, and whether it speaks of a reduction.
 func shownPrices(root *html.Node) (now, was reading, sale bool) {
-	cells := slices.DeleteFunc(appendCells(nil, cell{el: root}), func(c cell) bool { return c.attr != "" || c.unseen })
+	cells := slices.DeleteFunc(appendCells(nil, cell{el: root}), func(c cell) bool { return c.attr != "" || c.hidden })
 	for i, c := range cells {
 		sale = sale || len(c.text) <= maxAround && (otherAmount(c.text) == savingField || hasWord(c.text, "sale") || c.text[0] == '-' && strings.HasSuffix(c.text, "%"))
 		if textType(c.text) != typePrice {
@@ -98,15 +101,15 @@ func shownPrices(root *html.Node) (now, was reading, sale bool) {
 		switch {
 		case struck(c.el) || formerWords(c.text) || formerLabel(label):
 			was = cmp.Or(was, reading{text: c.text, el: c.el})
-		case calledPrice(c) && !periodic(c.text, after):
+		case isPriceToPay(c) && !periodic(c.text, after) && !isUnitPrice(reading{text: c.text, el: c.el}):
 			now = cmp.Or(now, reading{text: c.text, el: c.el})
 		}
 	}
 	return now, was, sale
 }
 
-// calledPrice tells the price of a record from the other amounts in it: savings, shipping, instalments.
-func calledPrice(c cell) bool {
+// isPriceToPay tells the price of a record from the other amounts in it: savings, shipping, instalments.
+func isPriceToPay(c cell) bool {
 	for n, up := c.el, 0; n != nil && up < 2; n, up = n.Parent, up+1 {
 		if otherAmount(classList(n)) != "" {
 			return false
@@ -124,9 +127,62 @@ func periodic(text, after string) bool {
 	return hasWord(text+" "+after[:min(len(after), 10)], "mo", "month", "monthly", "mtl", "mois", "mes")
 }
 
+// perMeasure matches what follows a price for a quantity: "/ kg", "per 100 ml", "je Liter".
+var perMeasure = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\W{0,3}(/|per\b|pro\b|je\b|par\b|por\b|al\b|le\b)\s*[\d.,]*\s*(k?g|[mcd]?l|lbs?|oz|fl|ct|count|m[23²³]?|kilo\w*|lit[er]+|ounce|pound|sq|unit)(\PL|$)`)
+})
+
+// isUnitPrice reports whether an amount is for a kilogram, a litre or the like, going by the words after it or its markup.
+func isUnitPrice(r reading) bool {
+	if strings.Contains(strings.ToLower(classList(r.el)), "unit") && hasWord(classList(r.el), "unit") && hasWord(classList(r.el), "price") {
+		return true
+	}
+	_, span, found := value.FindPrice(r.text, value.Convention{})
+	if found == value.No {
+		return false
+	}
+	after := r.text[span.End:]
+	if after == "" {
+		after = textAfter(r.el)
+	}
+	return after != "" && perMeasure().MatchString(after)
+}
+
+// textAfter is a little of the text that follows el on its line.
+func textAfter(el *html.Node) string {
+	for up := 0; el.NextSibling == nil && el.Parent != nil && dom.Inline(el) && up < 2; up++ {
+		el = el.Parent
+	}
+	var text []byte
+	for n := el.NextSibling; n != nil && dom.Inline(el) && len(text) < maxAround; n = n.NextSibling {
+		switch {
+		case n.Type == html.TextNode:
+			text = append(text, dom.Tidy(dom.Clip(n.Data))...)
+		case n.Type != html.ElementNode || !dom.Seen(n):
+			continue
+		case !dom.Inline(n):
+			return string(text)
+		default:
+			text = append(text, dom.Text(n)...)
+		}
+	}
+	return string(text)
+}
+
+// priceToPay finds the first amount in text, or the second if the first is for a kilogram or the like.
+func priceToPay(text string, c value.Convention) (value.Price, value.Match) {
+	price, span, match := value.FindPrice(text, c)
+	if rest := text[span.End:]; match != value.No && hasDigit(rest) && perMeasure().MatchString(rest) {
+		if next, span, m := value.FindPrice(rest, c); m == value.Yes && !perMeasure().MatchString(rest[span.End:]) {
+			return next, m
+		}
+	}
+	return price, match
+}
+
 // otherAmount is the name of an amount that is not the price, if text or markup says that it is one.
 func otherAmount(text string) string {
-	for word := range words(text) {
+	for word := range splitName(text) {
 		switch word {
 		case "save", "saving", "savings", "off", "reduction", "sparen", "ersparnis", "économisez":
 			return savingField
@@ -142,7 +198,7 @@ func otherAmount(text string) string {
 }
 
 func (col *column) struck() bool {
-	return col.share(func(c cell) bool { return struck(c.el) || formerWords(c.text) }) > 0.5
+	return col.share(func(c cell) bool { return struck(c.el) || formerWords(c.text) }) > half
 }
 
 func formerWords(text string) bool {
@@ -231,8 +287,10 @@ func shortParts(el *html.Node, parts []string, depth int) ([]string, bool) {
 				return nil, false
 			}
 			parts = append(parts, text)
-		case c.Type != html.ElementNode:
-		case depth == 3 || !inline(c) || c.DataAtom == atom.A:
+		case c.Type != html.ElementNode || dom.FootnoteMark(c):
+		case !dom.Seen(c) && c.FirstChild != nil:
+			return nil, false
+		case depth == 3 || !dom.Inline(c) || c.DataAtom == atom.A:
 			return nil, false
 		default:
 			var ok bool

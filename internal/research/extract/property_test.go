@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"html"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -145,7 +144,7 @@ func checkPage(t *testing.T, body string) {
 
 // Layouts are spliced together, and lose or repeat some of their tags.
 func TestDamagedPages(t *testing.T) {
-	all := slices.Concat(layouts, irregular)
+	all := allLayouts
 	for seed := range uint64(600) {
 		r := rand.New(rand.NewPCG(seed, 9))
 		parts := strings.SplitAfter(all[r.IntN(len(all))].html+all[r.IntN(len(all))].html, ">")
@@ -159,7 +158,7 @@ func TestDamagedPages(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, layout := range slices.Concat(layouts, irregular) {
+	for _, layout := range allLayouts {
 		f.Add(layout.html)
 	}
 	f.Fuzz(checkPage)

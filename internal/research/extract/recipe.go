@@ -36,6 +36,8 @@ type Field struct {
 	Attr     string `json:"attr,omitempty" jsonschema:"attribute to read in place of the text"`
 	Part     int    `json:"part,omitempty" jsonschema:"which line of the element's own text, from 1; left out, all the text inside it"`
 	Segment  int    `json:"segment,omitempty" jsonschema:"which piece, from 1, of a text with separators such as a middle dot"`
+	Take     string `json:"take,omitempty" jsonschema:"which part of a line: date, time or rest; rank or name"`
+	All      bool   `json:"all,omitempty" jsonschema:"join the text of every match, as for paragraphs"`
 	Type     string `json:"type,omitempty" jsonschema:"text (the default), price, number, date, rating, url, image, email or phone"`
 	Unit     string `json:"unit,omitempty" jsonschema:"the word after a number, such as reviews; with another word the value stays text"`
 	Header   string `json:"header,omitempty" jsonschema:"the table header that must stand above it for the recipe to fit"`
@@ -115,12 +117,17 @@ func (f Field) validate(css bool) error {
 	switch {
 	case f.Type != "" && !slices.Contains(types, f.Type):
 		return fmt.Errorf("type %q is not one of %s", f.Type, strings.Join(types, ", "))
+	case f.Take != "" && !slices.Contains(takes, f.Take):
+		return fmt.Errorf("take %q is not one of %s", f.Take, strings.Join(takes, ", "))
 	case f.Part < 0 || f.Segment < 0:
 		return errors.New("part and segment count from 1")
 	case len(f.Selector) > maxSelector:
 		return fmt.Errorf("selector is longer than %d bytes", maxSelector)
 	case !css:
 		return nil
+	case f.All:
+		_, err := search(f.Selector)
+		return err
 	}
 	_, err := compileField(f.Selector)
 	return err

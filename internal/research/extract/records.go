@@ -6,6 +6,8 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/research/extract/dom"
 )
 
 // A record is the markup of one row. Its root may be a stand-in that gathers
@@ -19,6 +21,16 @@ type record struct {
 	section    *html.Node // the heading above it, once marked
 }
 
+// hides reports whether el is hidden within the record. A record that is hidden whole, as behind "show more", hides nothing.
+func (r record) hides(el *html.Node) bool {
+	for n := el; n != nil && n != r.root && n != r.root.Parent; n = n.Parent {
+		if dom.Hidden(n) {
+			return !dom.Hidden(r.start)
+		}
+	}
+	return false
+}
+
 // findRecords returns what a recipe's Records and Span select.
 func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 	m, err := cascadia.ParseGroup(recipe.Records)
@@ -29,7 +41,7 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 	var walk func(*html.Node)
 	walk = func(el *html.Node) {
 		for c := el.FirstChild; c != nil; c = c.NextSibling {
-			if c.Type != html.ElementNode || unread(c) {
+			if c.Type != html.ElementNode || dom.NotText(c) {
 				continue
 			}
 			if (c.FirstChild != nil || recipe.Span > 0 || c.DataAtom == atom.Img) && m.Match(c) {
@@ -77,6 +89,7 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 			records = append(records, record{root: el, start: el, end: el})
 		}
 	}
+	alignTables(records)
 	return takeHeader(records), nil
 }
 
@@ -87,7 +100,10 @@ func gather(start, next *html.Node, span int) record {
 		next = lineStart(next)
 	}
 	for c := r.start; c != nil && c != next; c = c.NextSibling {
-		if c.Type == html.ElementNode && (c.DataAtom == atom.Img || c.FirstChild != nil && textOf(c) != "") {
+		if c != start && c.DataAtom == start.DataAtom && dom.Heading(c) && classList(c) == classList(start) {
+			break // the conclusion after the last chapter
+		}
+		if c.Type == html.ElementNode && (c.DataAtom == atom.Img || c.FirstChild != nil && dom.Text(c) != "") {
 			if span--; span < 0 {
 				break
 			}
@@ -126,7 +142,7 @@ func standIn(parent *html.Node) *html.Node {
 // lineStart is the text that opens el's line, as a date does before a link, or else el.
 func lineStart(el *html.Node) *html.Node {
 	text := el.PrevSibling
-	if inline(el) && text != nil && text.Type == html.TextNode && (text.PrevSibling == nil || text.PrevSibling.DataAtom == atom.Br) {
+	if dom.Inline(el) && text != nil && text.Type == html.TextNode && (text.PrevSibling == nil || text.PrevSibling.DataAtom == atom.Br) {
 		return text
 	}
 	return el

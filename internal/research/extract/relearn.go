@@ -29,7 +29,7 @@ func inheritNames(fields, old []Field) map[string]string {
 	for _, same := range sameness {
 		for _, f := range fields {
 			i := slices.IndexFunc(old, func(o Field) bool {
-				return !used[o.Name] && !isOwn(o.Name) && o.Type == f.Type && o.Attr == f.Attr && o.Segment == f.Segment && same(f, o)
+				return !used[o.Name] && !isOwn(o.Name) && o.Type == f.Type && o.Attr == f.Attr && o.Segment == f.Segment && o.Take == f.Take && same(f, o)
 			})
 			if i >= 0 && names[f.Name] == "" && !isOwn(f.Name) {
 				names[f.Name], used[old[i].Name] = old[i].Name, true
@@ -94,9 +94,9 @@ func renameKeys[V any](m map[string]V, names map[string]string) map[string]V {
 	return renamed
 }
 
-// succeeds reports whether a new list can be what the old recipe read. Past the
+// canReplace reports whether a new list can be what the old recipe read. Past the
 // end of a list a site shows something else, such as its categories, and that is no redesign.
-func succeeds(recipe, old *Recipe) bool {
+func canReplace(recipe, old *Recipe) bool {
 	for _, o := range old.Fields {
 		if o.Usual && (o.Name == urlField && recipe.isHTML() || o.Name == priceField) &&
 			!slices.ContainsFunc(recipe.Fields, func(f Field) bool { return f.Type == o.Type }) {

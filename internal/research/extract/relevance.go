@@ -8,55 +8,55 @@ import (
 	"errand/internal/research/extract/dom"
 )
 
-// relevance weighs what the page says about a group against what the caller asked for.
-func (c *chooser) relevance(g *group) float64 {
-	first, last := g.members[0], g.members[len(g.members)-1]
-	relevance := 1.0
-	switch g.wanted = c.wish.spokenOf(c.label(g, first)) || c.recordsSpeakOf(g); {
-	case first.parent != last.parent && first.look != last.look && c.wish.spokenOf(c.label(g, first)) != c.wish.spokenOf(c.label(g, last)):
-		relevance = 0.8 // two lists run together, and only one is wanted
-	case g.wanted:
-		relevance = 1.5
-	case c.wish.rivalled(c.headingAbove(first.from)), len(c.wish.synonyms) > 0 && c.english && c.groupStanding(g) == beside:
-		relevance = 0.65
+// weighRelevance weighs what the page says about a group against what the caller asked for.
+func (c *chooser) weighRelevance(g *group, s *score) {
+	p, first, last := g.profile, g.members[0], g.members[len(g.members)-1]
+	opensWanted := c.request.namedIn(c.label(g, first))
+	g.wanted = opensWanted || c.recordsNameEntity(g)
+	twoLists := first.parent != last.parent && first.look != last.look
+	if twoLists && opensWanted != c.request.namedIn(c.label(g, last)) {
+		s.apply(mixedLists, true)
+	} else {
+		unnamedAside := len(c.request.synonyms) > 0 && c.english && c.groupStanding(g) == beside
+		s.apply(namesEntity, g.wanted)
+		s.apply(otherEntity, !g.wanted && (unnamedAside || c.request.namesOtherEntity(c.headingAbove(first.from))))
 	}
-	relevance *= c.guided(g)
-	if c.followsHeadline(first) {
-		relevance *= 1.3
-	}
-	if c.aboveHeadline(g) {
-		relevance *= beside
-	}
-	if p := g.profile; !g.wanted && p.linked == 0 && p.details == 0 && p.pictured == 0 && !p.facts() {
-		relevance *= 0.6 // blurbs, such as a firm's values: nothing to follow and nothing to compare
-	}
-	switch c.wish.expects() {
+	s.times(matchesGuidance.name, c.guided(g))
+	s.apply(followsHeadline, c.isAfterHeadline(first))
+	s.apply(aboveHeadline, c.isAboveHeadline(g))
+	s.apply(blurbs, !g.wanted && p.linked == 0 && p.details == 0 && p.pictured == 0 && !p.facts())
+	switch c.request.expects() {
 	case typePrice:
-		relevance *= 0.6 + 0.8*g.profile.priced
+		s.weigh(hasPrices, p.priced)
+		s.weigh(lacksPrices, 1-p.priced)
 	case typeDate:
-		relevance *= 0.8 + 0.4*g.profile.dated
+		s.weigh(hasDates, p.dated)
+		s.weigh(lacksDates, 1-p.dated)
 	default:
-		if len(c.wish.synonyms) == len(c.wish.entity) { // in no family, so likely a kind of goods
-			relevance *= 1 + 0.6*g.profile.priced
+		if len(c.request.synonyms) == len(c.request.entity) {
+			s.weigh(likelyGoods, p.priced)
 		}
 	}
-	return relevance
 }
 
-// followsHeadline reports whether n comes right after the page's own heading.
-func (c *chooser) followsHeadline(n *node) bool {
-	return slices.ContainsFunc(c.pieces[max(0, n.from-12):n.from], func(p piece) bool {
+// nearPieces is how far back a heading is looked for: past a count of results and the controls for sorting.
+const nearPieces = 12
+
+// isAfterHeadline reports whether n comes right after the page's own heading.
+func (c *chooser) isAfterHeadline(n *node) bool {
+	return slices.ContainsFunc(c.pieces[max(0, n.from-nearPieces):n.from], func(p piece) bool {
 		return p.owner.link == "" && (p.owner.el.Data == "h1" || p.owner.parent.el.Data == "h1")
 	})
 }
 
-// recordsSpeakOf reports whether many records name the entity, as the names of schools do.
-func (c *chooser) recordsSpeakOf(g *group) bool {
-	sample, speaking := spread(len(g.members), 6), 0
+// recordsNameEntity reports whether many records name the entity, as the names of schools do.
+func (c *chooser) recordsNameEntity(g *group) bool {
+	const records, pieces = 6, 6 // a name comes early
+	sample, speaking := spread(len(g.members), records), 0
 	for _, i := range sample {
 		from, to := g.extent(i)
-		if slices.ContainsFunc(c.pieces[from:min(to, from+6)], func(p piece) bool {
-			return !p.image && len(p.text) < proseLen && c.wish.spokenOf(p.text)
+		if slices.ContainsFunc(c.pieces[from:min(to, from+pieces)], func(p piece) bool {
+			return !p.image && len(p.text) < proseLen && !isSentence(p.text) && c.request.namedIn(p.text)
 		}) {
 			speaking++
 		}
@@ -64,22 +64,28 @@ func (c *chooser) recordsSpeakOf(g *group) bool {
 	return 2*speaking >= len(sample)
 }
 
+// isSentence tells a statement from a name by its length and its full stop.
+func isSentence(text string) bool {
+	return len(text) > maxLabel && strings.ContainsAny(text[len(text)-1:], ".!")
+}
+
 // guided favours a group that stands, from its first record to its last, under words of the guidance.
 func (c *chooser) guided(g *group) float64 {
-	if !c.wish.guides() {
+	if !c.request.guides() {
 		return 1
 	}
 	wanted, refused := 1.0, 0.0
 	for _, m := range []*node{g.members[0], g.members[len(g.members)-1]} {
 		label := c.label(g, m)
-		wanted, refused = min(wanted, mentions(label, c.wish.wanted)), max(refused, mentions(label, c.wish.refused))
+		wanted, refused = min(wanted, mentions(label, c.request.wanted)), max(refused, mentions(label, c.request.refused))
 	}
-	return (1 + 12*math.Sqrt(wanted)) / (1 + 12*math.Sqrt(refused))
+	gain := matchesGuidance.weight - 1
+	return (1 + gain*math.Sqrt(wanted)) / (1 + gain*math.Sqrt(refused))
 }
 
 // headingAbove is the heading just above a piece, if there is one.
 func (c *chooser) headingAbove(first int) string {
-	for at := first - 1; at >= max(0, first-12); at-- {
+	for at := first - 1; at >= max(0, first-nearPieces); at-- {
 		if p := c.pieces[at]; !p.image && (p.owner.heading || p.owner.el.Data == "caption") {
 			if p.owner.link != "" && at < first-2 {
 				break // the title of some earlier record

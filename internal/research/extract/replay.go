@@ -1,11 +1,15 @@
 package extract
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/research/extract/dom"
 )
 
 // A reading is what a field holds in one record, before it is typed.
@@ -13,19 +17,21 @@ type reading struct {
 	text    string
 	el      *html.Node
 	variant bool // found by a selector other than the usual one
+	hidden  bool // a reader does not see it, though they see its record
 }
 
 // A reader reads a recipe's fields from records.
 type reader struct {
 	fields            []Field
 	finders           [][]finder
-	title, url, price int // indexes of those fields, or -1
+	matchers          map[int]cascadia.Matcher // of the fields that read every match
+	title, url, price int                      // indexes of those fields, or -1
 	labelled          map[string]int
 	cells             []cell
 }
 
 func newReader(fields []Field) (*reader, error) {
-	r := &reader{fields: fields, finders: make([][]finder, len(fields)), title: -1, url: -1, price: -1, labelled: map[string]int{}}
+	r := &reader{fields: fields, finders: make([][]finder, len(fields)), title: -1, url: -1, price: -1, labelled: map[string]int{}, matchers: map[int]cascadia.Matcher{}}
 	for i, f := range fields {
 		switch f.Name {
 		case titleField:
@@ -47,7 +53,12 @@ func newReader(fields []Field) (*reader, error) {
 			continue
 		}
 		var err error
-		if r.finders[i], err = compileField(f.Selector); err != nil {
+		if f.All {
+			r.matchers[i], err = cascadia.ParseGroup(f.Selector)
+		} else {
+			r.finders[i], err = compileField(f.Selector)
+		}
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -69,7 +80,11 @@ func (r *reader) read(rec record, readings []reading) {
 	}
 	for i, f := range r.fields {
 		if f.Section && rec.section != nil {
-			readings[i] = reading{text: textOf(rec.section), el: rec.section}
+			readings[i] = reading{text: dom.Text(rec.section), el: rec.section}
+		}
+		if f.All {
+			readings[i] = readAll(rec.root, r.matchers[i])
+			continue
 		}
 		for nth, find := range r.finders[i] {
 			el := find(rec.root)
@@ -77,26 +92,43 @@ func (r *reader) read(rec record, readings []reading) {
 				continue
 			}
 			if text := f.read(el); text != "" {
-				readings[i] = reading{text, el, nth > 0}
+				readings[i] = reading{text: text, el: el, variant: nth > 0}
 				break
 			}
 		}
 	}
-	// Last, and backwards, because the segments of a label are read from the field that has the whole.
-	for i := len(r.fields) - 1; i >= 0; i-- {
-		f := r.fields[i]
-		if f.Segment == 0 {
-			continue
-		}
+	// Last, and backwards, because the parts of a label's value are read from the first field with that label.
+	for i, f := range slices.Backward(r.fields) {
 		if f.Selector == "" && f.Label != "" {
 			readings[i] = readings[r.labelled[f.Label]]
 		}
-		if parts := segments(readings[i].text); f.Segment <= len(parts) {
-			readings[i].text = parts[f.Segment-1]
-		} else {
+		if readings[i].text = f.cut(readings[i].text); readings[i].text == "" {
 			readings[i] = reading{}
 		}
+		readings[i].hidden = f.Attr == "" && !f.Section && rec.hides(readings[i].el)
 	}
+}
+
+// readAll joins the text of every match under root, bar those within another.
+func readAll(root *html.Node, m cascadia.Matcher) reading {
+	var (
+		text  []byte
+		first *html.Node
+		visit func(*html.Node)
+	)
+	visit = func(parent *html.Node) {
+		for el := range parent.ChildNodes() {
+			switch {
+			case el.Type != html.ElementNode || !dom.Seen(el):
+			case m.Match(el):
+				text, first = append(dom.AppendText(text, el), ' '), cmp.Or(first, el)
+			default:
+				visit(el)
+			}
+		}
+	}
+	visit(root)
+	return reading{text: dom.Tidy(string(text)), el: first}
 }
 
 func holds(cells []cell, el *html.Node, part int) bool {
@@ -130,7 +162,7 @@ func (f Field) read(el *html.Node) string {
 	if amount, ok := splitAmount(el); ok {
 		return amount
 	}
-	return textOf(el)
+	return dom.Text(el)
 }
 
 // belongs tells a record of the list from an advert or a heading in its midst:
@@ -171,7 +203,9 @@ func (r *reader) rivalled(readings []reading) bool {
 	return false
 }
 
-func inHeading(el *html.Node) bool { return isHeading(el) || el.Parent != nil && isHeading(el.Parent) }
+func inHeading(el *html.Node) bool {
+	return dom.Heading(el) || el.Parent != nil && dom.Heading(el.Parent)
+}
 
 // underHeaders reports whether the readings stand under the table headers that they were learnt under.
 func (r *reader) underHeaders(rec record, readings []reading) bool {
@@ -185,11 +219,11 @@ func (r *reader) underHeaders(rec record, readings []reading) bool {
 
 // A replay is the outcome of following a recipe on a page.
 type replay struct {
-	rows   []Row
-	unread int   // the most texts that a record had and no field read
-	strays int   // what the selector picked that was no record
-	filled []int // for each field, the rows that have it
-	moved  bool  // a table's columns are not where they were
+	rows    []Row
+	unread  int   // the most texts that a record had and no field read
+	skipped int   // what the selector picked that was no record
+	filled  []int // for each field, the rows that have it
+	moved   bool  // a table's columns are not where they were
 }
 
 func (d *document) replay(records []record, recipe *Recipe) (replay, error) {
@@ -204,9 +238,14 @@ func (d *document) replay(records []record, recipe *Recipe) (replay, error) {
 		markSections(records)
 	}
 	soldOut := map[int]string{} // by row
+	hidden := hiddenValues{}
 	for _, rec := range records {
-		if r.read(rec, readings); !r.belongs(rec, readings) {
-			out.strays++
+		if err := d.stopped(); err != nil {
+			return replay{}, err
+		}
+		r.read(rec, readings)
+		if !r.belongs(rec, readings) {
+			out.skipped++
 			continue
 		}
 		if len(out.rows) == 0 {
@@ -221,14 +260,16 @@ func (d *document) replay(records []record, recipe *Recipe) (replay, error) {
 		row := d.newRow(fields, readings)
 		row.completeTitle(rec.root)
 		if r.price >= 0 {
-			d.settlePrice(&row, fields[r.price], readings[r.price], r.rivalled(readings), rec.root)
-			row.settleOthers(fields)
+			d.resolvePrice(&row, fields[r.price], readings[r.price], r.rivalled(readings), rec.root)
+			row.resolveOtherAmounts(fields)
 			if text := soldOutNotice(rec.root); text != "" && row.Fields[availabilityField] == nil && !slices.ContainsFunc(readings, func(r reading) bool { return r.text == text }) {
 				soldOut[len(out.rows)] = text
 			}
 		}
+		hidden.note(len(out.rows), fields, readings)
 		out.rows = append(out.rows, row)
 	}
+	hidden.dropDefaults(out.rows, fields, out.filled)
 	// Where most records have the notice, it is their template's, and a style sheet hides it.
 	if !recipe.Pinned && 2*len(soldOut) <= len(out.rows) {
 		for i, text := range soldOut {
@@ -238,7 +279,7 @@ func (d *document) replay(records []record, recipe *Recipe) (replay, error) {
 	return out, nil
 }
 
-func (p replay) mixed() bool { return p.strays > 2 && 4*p.strays > len(p.rows) }
+func (p replay) mixed() bool { return p.skipped > 2 && 4*p.skipped > len(p.rows) }
 
 // fits reports whether the page is still built as the recipe expects.
 func (p replay) fits(recipe *Recipe) bool {

@@ -4,7 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
+
+	"errand/internal/research/extract/dom"
 )
 
 // joinPassages makes one column of text that an author wrote freely. Its
@@ -30,7 +33,7 @@ func (s *sheet) joinPassages() {
 		}
 		whole := &column{slots: []*slot{at}, typ: typeText, order: under[at][0].order, header: under[at][0].header}
 		for i, el := range at.els {
-			if text := textOf(el); text != "" {
+			if text := dom.Text(el); text != "" {
 				whole.cells = append(whole.cells, cell{record: at.records[i], el: el, text: text})
 			}
 		}
@@ -49,7 +52,7 @@ func (s *sheet) joinPassages() {
 
 // isPassage reports whether the columns under a slot are running text and its bits, with no field among them.
 func (s *sheet) isPassage(at *slot, columns []*column) bool {
-	texts, long := 0, false
+	texts, long, freeForm := 0, false, isFreeForm(at, columns)
 	for _, col := range columns {
 		if col == s.title || col == s.link || len(col.cells) == 0 {
 			return false
@@ -58,7 +61,9 @@ func (s *sheet) isPassage(at *slot, columns []*column) bool {
 			continue
 		}
 		short := col.meanLen() < proseLen/2
-		if short && (2*len(col.cells) > len(at.els) && !col.inText() || len(col.cells) > 1 && col.slots[0] != at && col.slots[0].step.class != "") {
+		usual := 2*len(col.cells) > len(at.els) && !col.inText()
+		classed := len(col.cells) > 1 && col.slots[0] != at && col.slots[0].step.class != ""
+		if short && (usual || classed && !freeForm) {
 			return false
 		}
 		texts, long = texts+1, long || !short
@@ -68,9 +73,59 @@ func (s *sheet) isPassage(at *slot, columns []*column) bool {
 	})
 }
 
+// isFreeForm reports whether a slot has so many columns that few records fill that no template made them.
+func isFreeForm(at *slot, columns []*column) bool {
+	const manyRare = 8
+	rare := 0
+	for _, col := range columns {
+		if col.attr == "" && 4*len(col.cells) <= max(len(at.els), 4) {
+			rare++
+		}
+	}
+	return rare >= manyRare
+}
+
+// paragraphs selects the running text of a record.
+const paragraphs = "p, li, blockquote"
+
+// joinParagraphs makes one column of the running text that stands directly in the records, as in the chapters of an article.
+func (s *sheet) joinParagraphs() {
+	const leastParagraphs = 3
+	inParagraph := func(col *column) bool {
+		if len(col.slots) == 0 || col == s.title || col.attr != "" {
+			return false
+		}
+		top := col.slots[0]
+		for top.parent != nil && top.parent.parent != nil {
+			top = top.parent
+		}
+		return slices.Contains([]string{"p", "ul", "ol", "blockquote"}, top.step.tag)
+	}
+	isField := func(col *column) bool {
+		return col.meanLen() < proseLen/2 && s.coverage(col) >= usualShare && !col.inText()
+	}
+	long := 0
+	for _, col := range s.columns {
+		if inParagraph(col) && col.meanLen() >= proseLen {
+			long++
+		}
+	}
+	if long < leastParagraphs {
+		return
+	}
+	whole, m := &column{all: true, typ: typeText, order: 1}, cascadia.MustCompile(paragraphs)
+	for i, r := range s.records {
+		if found := readAll(r.root, m); found.text != "" {
+			whole.cells = append(whole.cells, cell{record: i, el: found.el, text: found.text})
+		}
+	}
+	s.columns = append(slices.DeleteFunc(s.columns, func(col *column) bool { return inParagraph(col) && !isField(col) }), whole)
+	s.dropEmpty()
+}
+
 // inText reports whether a column is highlighted words in a sentence.
 func (col *column) inText() bool {
-	return col.share(func(c cell) bool { return emphasis(c.el) && ownTextLen(c.el.Parent) > 0 && c.el.PrevSibling != nil }) > 0.5
+	return col.share(func(c cell) bool { return dom.Emphasis(c.el) && ownTextLen(c.el.Parent) > 0 && c.el.PrevSibling != nil }) > half
 }
 
 // separators part several values written as one run: "Acme · Berlin · 2 days ago".
@@ -88,16 +143,16 @@ func segments(text string) []string {
 // splitSegments makes a column of each part of values that nearly all have a separator.
 // A dash or a bar also joins the ends of a range and the halves of a phrase, so then the whole stays too.
 func (s *sheet) splitSegments() {
-	const most = 6
+	const mostSegments = 6
 	for _, col := range s.columns {
-		if col == s.title || col.typ != typeText || col.attr != "" || col.cells[0].unseen || len(col.cells) < 2 || col.meanLen() > 200 ||
-			col.share(func(c cell) bool { n := len(segments(c.text)); return n > 1 && n <= most && !c.heading }) < 0.8 {
+		if col == s.title || col.take != "" || col.all || col.typ != typeText || col.attr != "" || col.cells[0].hidden || len(col.cells) < 2 || col.meanLen() > 200 ||
+			col.share(func(c cell) bool { n := len(segments(c.text)); return n > 1 && n <= mostSegments && !c.heading }) < nearlyAll {
 			continue
 		}
-		parts := make([]*column, most)
+		parts := make([]*column, mostSegments)
 		for _, c := range col.cells {
 			for i, text := range segments(c.text) {
-				if i == most {
+				if i == mostSegments {
 					break
 				}
 				if parts[i] == nil {
@@ -115,7 +170,9 @@ func (s *sheet) splitSegments() {
 				s.columns = append(s.columns, part)
 			}
 		}
-		if col.share(func(c cell) bool { return strings.ContainsAny(c.text, "·•") && len(segments(c.text)) <= most }) == 1 {
+		if col.share(func(c cell) bool {
+			return strings.ContainsAny(c.text, "·•") && len(segments(c.text)) <= mostSegments
+		}) == 1 {
 			col.cells = nil
 		}
 	}

@@ -16,13 +16,14 @@ func (d *document) newRow(fields []Field, readings []reading) Row {
 		switch {
 		case text == "":
 		case f.Name == titleField:
-			if row.Title = strings.TrimSuffix(text, ":"); row.Title != text {
+			row.Title = strings.TrimSuffix(text, ":")
+			if row.Title != text {
 				row.keepRaw(titleField, text)
 			}
 		case f.Name == urlField:
 			row.URL = d.resolve(text)
 		default:
-			d.set(&row, f, readings[i])
+			d.set(&row, f, readings[i].withRangeTop(f, fields))
 			if first == "" && f.Attr == "" {
 				first = text
 			}

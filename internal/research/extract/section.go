@@ -3,6 +3,8 @@ package extract
 import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/research/extract/dom"
 )
 
 // markSections gives each record the heading that it stands under, such as the
@@ -27,7 +29,7 @@ func dividerBefore(el, stop *html.Node) *html.Node {
 			if s == stop || stop != nil && within(stop, s) {
 				return nil
 			}
-			if s.Type == html.ElementNode && !unread(s) && isDivider(s) {
+			if s.Type == html.ElementNode && !dom.NotText(s) && isDivider(s) {
 				return s
 			}
 		}
@@ -37,14 +39,14 @@ func dividerBefore(el, stop *html.Node) *html.Node {
 
 func isDivider(el *html.Node) bool {
 	const mostNodes = 12
-	nodes, marked := 0, isHeading(el) || el.DataAtom == atom.Caption
+	nodes, marked := 0, dom.Heading(el) || el.DataAtom == atom.Caption
 	for n := range el.Descendants() {
 		if nodes++; nodes > mostNodes || n.DataAtom == atom.Img {
 			return false
 		}
-		marked = marked || isHeading(n) || isCell(n) && spanOf(n, "colspan") > 1 && n.PrevSibling == nil && n.NextSibling == nil
+		marked = marked || dom.Heading(n) || isCell(n) && spanOf(n, "colspan") > 1 && n.PrevSibling == nil && n.NextSibling == nil
 	}
-	text := textOf(el)
+	text := dom.Text(el)
 	return text != "" && len(text) <= maxTyped && (marked || textType(text) == typeDate)
 }
 
@@ -53,7 +55,7 @@ func (s *sheet) addSection() {
 	col := &column{section: true, order: float64(samplePieces)}
 	for i, r := range s.records {
 		if r.section != nil {
-			col.cells = append(col.cells, cell{record: i, el: r.section, text: textOf(r.section)})
+			col.cells = append(col.cells, cell{record: i, el: r.section, text: dom.Text(r.section)})
 		}
 	}
 	if s.coverage(col) >= usualShare && !col.constant() && col.variety() < 1 && col.meanLen() > 1 && !col.repeats(s.title) {

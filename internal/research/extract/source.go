@@ -2,11 +2,13 @@ package extract
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
+	"errand/internal/base/value"
 	"errand/internal/research/extract/pager"
 	"errand/internal/research/extract/structured"
 	"errand/internal/research/extract/wall"
@@ -15,15 +17,17 @@ import (
 // A source is a page of one of three sorts: HTML, data, or a file that cannot be read.
 type source interface {
 	// follow replays a recipe. The find has no rows when the page does not fit.
-	follow(*Recipe, wish) (find, error)
+	follow(*Recipe, request) (find, error)
 	// discover learns recipes for about limit lists, the best first. With none, it says why.
-	discover(w wish, limit int) (finds []find, reason string, err error)
+	discover(w request, limit int) (finds []find, reason string, err error)
 	// finish adds the next page, and what stands in the way of the list.
 	finish(res *Result, list *find)
+	// spelling is what the page's language says of its numbers and dates.
+	spelling() value.Convention
 }
 
-func open(page Page) (source, error) {
-	d := newDocument(page)
+func open(ctx context.Context, page Page) (source, error) {
+	d := newDocument(ctx, page)
 	if structured.IsData(page.Body, page.Header.Get("Content-Type"), d.base) {
 		return dataSource{d}, nil
 	}
@@ -35,7 +39,7 @@ func open(page Page) (source, error) {
 
 type htmlSource struct{ *document }
 
-func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
+func (s htmlSource) follow(recipe *Recipe, w request) (find, error) {
 	var (
 		rows []Row
 		note string
@@ -62,7 +66,7 @@ func (s htmlSource) follow(recipe *Recipe, w wish) (find, error) {
 }
 
 // replayFitting returns the rows of a page that fits a recipe, and the recipe, extended if the records hold something new.
-func (s htmlSource) replayFitting(recipe *Recipe, w wish) (*Recipe, []Row, error) {
+func (s htmlSource) replayFitting(recipe *Recipe, w request) (*Recipe, []Row, error) {
 	records, err := findRecords(s.root, recipe)
 	if err != nil {
 		return nil, nil, err
@@ -83,14 +87,23 @@ func (s htmlSource) replayFitting(recipe *Recipe, w wish) (*Recipe, []Row, error
 	return extended, out.rows, err
 }
 
-func (s htmlSource) discover(w wish, limit int) ([]find, string, error) {
+func (s htmlSource) discover(w request, limit int) ([]find, string, error) {
+	_, finds, reason, err := s.weighLists(w, limit)
+	return finds, reason, err
+}
+
+// weighLists learns the best lists in the page's HTML and its data. It also returns the chooser, which holds their scores.
+func (s htmlSource) weighLists(w request, limit int) (*chooser, []find, string, error) {
 	lists, subjects := structured.FromHTML(s.root, s.base)
+	if err := s.stopped(); err != nil {
+		return nil, nil, "", err
+	}
 	c := s.chooser(w, subjects)
 	finds, reason, err := s.discoverHTML(c, limit)
 	if err != nil || (reason == reasonEmpty || reason == reasonMissing) && len(finds) == 0 {
-		return nil, reason, err
+		return c, nil, reason, err
 	}
-	return s.withData(finds, lists, c, reason == reasonProse), reason, nil
+	return c, s.withData(finds, lists, c, reason == reasonProse), reason, nil
 }
 
 // sureScore is the score from which a list is no part of a wall or of an empty shell.
@@ -106,15 +119,29 @@ func (s htmlSource) finish(res *Result, list *find) {
 	if res.Blocked {
 		return
 	}
+	if list == nil && !SaysEmpty(res.Reason) {
+		s.nameFrames(res)
+	}
 	next, scripted := pager.Find(s.root, s.base, s.address)
 	if res.Next = cmp.Or(next, pager.FromHeader(s.page.Header, s.address)); res.Next == "" && scripted && len(res.Rows) > 0 {
 		res.Reason, res.MoreByScript = reasonScripted, true
 	}
 }
 
+// nameFrames gives the addresses of the page's frames, since a list that is not on the page may be in one.
+func (s htmlSource) nameFrames(res *Result) {
+	const mostFrames = 3
+	for _, frame := range s.frames[:min(len(s.frames), mostFrames)] {
+		res.Frames = append(res.Frames, frame.String())
+	}
+	if res.Frames != nil {
+		res.Reason += "; it shows other pages in frames: " + strings.Join(res.Frames, " ")
+	}
+}
+
 type dataSource struct{ *document }
 
-func (s dataSource) follow(recipe *Recipe, _ wish) (find, error) {
+func (s dataSource) follow(recipe *Recipe, _ request) (find, error) {
 	list, err := structured.BodyAt(s.page.Body, s.page.Header.Get("Content-Type"), s.base, recipe.Records)
 	if err != nil || list.Kind != recipe.Format {
 		return find{}, dataError(err)
@@ -122,7 +149,7 @@ func (s dataSource) follow(recipe *Recipe, _ wish) (find, error) {
 	return s.readData(list, recipe), nil
 }
 
-func (s dataSource) discover(w wish, limit int) ([]find, string, error) {
+func (s dataSource) discover(w request, limit int) ([]find, string, error) {
 	lists, err := structured.FromBody(s.page.Body, s.page.Header.Get("Content-Type"), s.base)
 	return s.discoverData(lists, w, limit), reasonNoData, dataError(err)
 }
@@ -143,10 +170,11 @@ func (s dataSource) finish(res *Result, list *find) {
 // An opaqueSource is the media type of a file that holds no markup and no data.
 type opaqueSource string
 
-func (opaqueSource) follow(*Recipe, wish) (find, error) { return find{}, nil }
-func (opaqueSource) finish(*Result, *find)              {}
+func (opaqueSource) follow(*Recipe, request) (find, error) { return find{}, nil }
+func (opaqueSource) spelling() value.Convention            { return value.Convention{} }
+func (opaqueSource) finish(*Result, *find)                 {}
 
-func (s opaqueSource) discover(wish, int) ([]find, string, error) {
+func (s opaqueSource) discover(request, int) ([]find, string, error) {
 	return nil, "errand does not read files of type " + string(s), nil
 }
 

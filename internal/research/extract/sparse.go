@@ -9,12 +9,12 @@ import (
 // sparseLists proposes the lists that repeat no element, and so form no group:
 // lines of plain text that each hold a date or a price, and a table with one row under its header.
 func (c *chooser) sparseLists() (recipes []*Recipe) {
-	const most = 3
+	const mostLists = 3
 	for _, n := range c.nodes[1:] {
 		lines, lone := c.isLines(n), isLoneRow(n)
-		if (lines || lone) && len(recipes) < most && c.standing(n) == content {
+		if (lines || lone) && len(recipes) < mostLists && c.standing(n) == content {
 			g := &group{kind: kind{class: n.class, depth: n.depth}, scope: n.parent, members: []*node{n}, score: 1}
-			if !c.lostInProse(g) {
+			if !c.isReadNext(g) && !c.isMinorInText(g) {
 				recipes = append(recipes, &Recipe{Format: formatHTML, Records: c.locate([]*group{g}), Lines: lines})
 			}
 		}

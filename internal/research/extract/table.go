@@ -146,7 +146,7 @@ func isHeaderRow(tr *html.Node, first bool) bool {
 		if !isCell(cell) {
 			continue
 		}
-		text := textOf(cell)
+		text := dom.Text(cell)
 		if text == "" {
 			continue
 		}
@@ -171,8 +171,8 @@ func namedHeader(el *html.Node) bool {
 
 func isBold(cell *html.Node, text string) bool {
 	for el := range cell.Descendants() {
-		if el.DataAtom == atom.B || el.DataAtom == atom.Strong || el.DataAtom == atom.U || isHeading(el) {
-			return textOf(el) == text
+		if el.DataAtom == atom.B || el.DataAtom == atom.Strong || el.DataAtom == atom.U || dom.Heading(el) {
+			return dom.Text(el) == text
 		}
 	}
 	return strings.Contains(dom.Attr(cell, "style"), "bold")
@@ -187,7 +187,7 @@ func (g *grid) addHeader(cells []*html.Node) {
 		if i == len(g.header) {
 			g.header = append(g.header, "")
 		}
-		if text := textOf(cell); !strings.HasSuffix(g.header[i], text) {
+		if text := dom.Text(cell); !strings.HasSuffix(g.header[i], text) {
 			g.header[i] = strings.TrimSpace(g.header[i] + " " + text)
 		}
 	}
@@ -237,7 +237,7 @@ func (g *grid) repeatsHeader(tr *html.Node) bool {
 		if !isCell(cell) {
 			continue
 		}
-		if column >= len(g.header) || textOf(cell) != g.header[column] {
+		if column >= len(g.header) || dom.Text(cell) != g.header[column] {
 			return false
 		}
 		if column++; g.header[column-1] != "" {
@@ -255,10 +255,10 @@ func takeHeader(records []record) []record {
 	var header []string
 	known := 0
 	for cell := range records[0].root.ChildNodes() {
-		if cell.Type != html.ElementNode || unread(cell) {
+		if cell.Type != html.ElementNode || dom.NotText(cell) {
 			continue
 		}
-		text := textOf(cell)
+		text := dom.Text(cell)
 		if len(text) > maxLabel || hasDigit(text) {
 			return records
 		}
@@ -266,7 +266,7 @@ func takeHeader(records []record) []record {
 			known++
 		}
 	}
-	if known < 2 || 2*known < len(header) || strings.Contains(textOf(records[1].root), header[len(header)-1]+" ") {
+	if known < 2 || 2*known < len(header) || strings.Contains(dom.Text(records[1].root), header[len(header)-1]+" ") {
 		return records
 	}
 	for i := range records {
@@ -282,7 +282,7 @@ func (r record) heading(el *html.Node) string {
 	}
 	column := 0
 	for cell := range r.row.ChildNodes() {
-		if cell.Type != html.ElementNode || unread(cell) {
+		if cell.Type != html.ElementNode || dom.NotText(cell) {
 			continue
 		}
 		// A stand-in cell shares its children with the cell on the page.
@@ -305,18 +305,32 @@ func cellCount(row *html.Node) (n int) {
 	return n
 }
 
-// tableHeader is the text of the header of el's table, if el is a row. A caption row may stand above it.
-func tableHeader(el *html.Node) string {
+// headerRow is the header of el's table, if el is a row. A caption row may stand above it.
+func headerRow(el *html.Node) *html.Node {
 	if el.DataAtom != atom.Tr {
-		return ""
+		return nil
 	}
+	captions := 0
 	for tr := range tableRows(tableOf(el)) {
 		if cellCount(tr) > 1 && isHeaderRow(tr, true) {
-			return textOf(tr)
+			return tr
 		}
-		if cellCount(tr) > 1 || tr.PrevSibling != nil && tr.PrevSibling.PrevSibling != nil {
+		if captions++; cellCount(tr) > 1 || captions > 1 {
 			break
 		}
 	}
-	return ""
+	return nil
+}
+
+func tableHeader(el *html.Node) string { return strings.Join(headerCells(el), " ") }
+
+func headerCells(el *html.Node) (names []string) {
+	if header := headerRow(el); header != nil {
+		for cell := range header.ChildNodes() {
+			if isCell(cell) && len(names) < maxColumns {
+				names = append(names, dom.Text(cell))
+			}
+		}
+	}
+	return names
 }

@@ -18,13 +18,13 @@ import (
 // that is not part of one, in document order.
 func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 	if c := el.FirstChild; c != nil && c.NextSibling == nil && c.Type == html.TextNode {
-		if text := tidy(c.Data); text != "" {
+		if text := dom.Tidy(c.Data); text != "" {
 			run(text)
 		}
 		return
 	}
 	if el.DataAtom == atom.Pre && !isListing(el) {
-		run(textOf(el))
+		run(dom.Text(el))
 		return
 	}
 	if amount, ok := splitAmount(el); ok {
@@ -36,14 +36,14 @@ func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 		if len(text) == 0 {
 			return
 		}
-		if s := trimJoins(tidy(string(text))); s != "" {
+		if s := trimJoins(dom.Tidy(string(text))); s != "" {
 			run(s)
 		}
 		text = text[:0]
 	}
 	own := ownTextLen(el)
 	if own == 0 && isPhrase(el) {
-		run(textOf(el))
+		run(dom.Text(el))
 		return
 	}
 	for c := el.FirstChild; c != nil; c = c.NextSibling {
@@ -52,9 +52,11 @@ func splitRuns(el *html.Node, run func(string), child func(*html.Node)) {
 			if own > 0 {
 				text = append(text, c.Data...)
 			}
-		case c.Type != html.ElementNode || unread(c):
-		case own > 0 && melts(c, own):
-			text = appendText(text, c)
+		case c.Type != html.ElementNode || dom.NotText(c) || dom.FootnoteMark(c):
+		case dom.Hidden(c):
+			child(c) // the text around it closes up
+		case own > 0 && dom.Seen(c) && joinsText(c, own):
+			text = dom.AppendText(text, c)
 		default:
 			flush()
 			child(c)
@@ -102,7 +104,7 @@ func isPhrase(el *html.Node) bool {
 	var first *html.Node
 	count, spaced := 0, 0
 	for c := el.FirstChild; c != nil; c = c.NextSibling {
-		if c.DataAtom == atom.Br && isHeading(el) {
+		if c.DataAtom == atom.Br && dom.Heading(el) {
 			spaced++
 			continue
 		}
@@ -112,7 +114,7 @@ func isPhrase(el *html.Node) bool {
 		if first == nil {
 			first = c
 		}
-		if !emphasis(c) && c.DataAtom != atom.Span || c.DataAtom != first.DataAtom || c.FirstChild == nil || classList(c) != classList(first) {
+		if !dom.Seen(c) || !dom.Emphasis(c) && c.DataAtom != atom.Span || c.DataAtom != first.DataAtom || c.FirstChild == nil || classList(c) != classList(first) {
 			return false
 		}
 		if text := c.FirstChild; text.NextSibling == nil && text.Type == html.TextNode && !strings.Contains(text.Data, "\n") &&
@@ -121,28 +123,28 @@ func isPhrase(el *html.Node) bool {
 		}
 		count++
 	}
-	return count > 1 && (names(el) && emphasis(first) || spaced >= count-1 && (isHeading(el) || !dom.HasAttr(first, "class")))
+	return count > 1 && (names(el) && dom.Emphasis(first) || spaced >= count-1 && (dom.Heading(el) || !dom.HasAttr(first, "class")))
 }
 
 // proseLen is the own text, in bytes, from which an element is a passage whose links are just words.
 const proseLen = 90
 
-// melts reports whether el only styles some words of the text around it, which is own bytes long.
-func melts(el *html.Node, own int) bool {
+// joinsText reports whether el only styles some words of the text around it, which is own bytes long.
+func joinsText(el *html.Node, own int) bool {
 	switch {
 	case el.DataAtom == atom.Wbr:
 		return true
 	case el.DataAtom == atom.A:
-		return own >= proseLen && inSentence(el) && inLongLine(el) && (len(textOf(el)) < maxAround || !isOnlyLink(el)) // not the title in a citation
-	case !emphasis(el) && el.DataAtom != atom.Span && el.DataAtom != atom.Font:
+		return own >= proseLen && inSentence(el) && inLongLine(el) && (len(dom.Text(el)) < maxAround || !isOnlyLink(el)) // not the title in a citation
+	case !dom.Emphasis(el) && el.DataAtom != atom.Span && el.DataAtom != atom.Font:
 		return false
 	}
 	for d := range el.Descendants() {
-		if d.Type == html.ElementNode && !emphasis(d) && d.DataAtom != atom.Span && d.DataAtom != atom.Font {
+		if d.Type == html.ElementNode && !dom.Emphasis(d) && d.DataAtom != atom.Span && d.DataAtom != atom.Font {
 			return false
 		}
 	}
-	text := textOf(el)
+	text := dom.Text(el)
 	switch {
 	case text == "":
 		return true
@@ -155,14 +157,14 @@ func melts(el *html.Node, own int) bool {
 		if typ := textType(text); typ == typeDate || typ == typePrice {
 			return inSentence(el)
 		}
-		return inSentence(el) || strings.HasSuffix(text, "/") || emphasis(el) || !dom.HasAttr(el, "class") && (el.DataAtom == atom.Font || dom.HasAttr(el, "style"))
+		return inSentence(el) || strings.HasSuffix(text, "/") || dom.Emphasis(el) || !dom.HasAttr(el, "class") && (el.DataAtom == atom.Font || dom.HasAttr(el, "style"))
 	case el.DataAtom == atom.Sup || el.DataAtom == atom.Sub || el.DataAtom == atom.Mark:
 		return true
 	case len(text) >= maxAround && standsApart(el):
 		return false
 	}
 	// In the middle of a sentence, or a figure beside its unit: "<b>12</b> replies".
-	return inSentence(el) && (own >= proseLen || emphasis(el)) || len(text) <= 6 && own <= 16 && classList(el) == ""
+	return inSentence(el) && (own >= proseLen || dom.Emphasis(el)) || len(text) <= 6 && own <= 16 && classList(el) == ""
 }
 
 // inSentence reports whether words, not separators or a label, stand on both sides of el.
@@ -201,84 +203,8 @@ func standsApart(el *html.Node) bool {
 	return strings.ContainsRune(`.,)"“`, before) && strings.ContainsRune(`.,("”`, after)
 }
 
-func emphasis(el *html.Node) bool {
-	switch el.DataAtom {
-	case atom.B, atom.Strong, atom.Em, atom.I, atom.Mark, atom.U, atom.Sup, atom.Sub, atom.Abbr, atom.Code, atom.Q, atom.Wbr:
-		return true
-	}
-	return false
-}
-
 // names reports whether el is a link or a heading, whose text is one name.
-func names(el *html.Node) bool { return el.DataAtom == atom.A || isHeading(el) }
-
-func isHeading(el *html.Node) bool {
-	switch el.DataAtom {
-	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
-		return true
-	}
-	return false
-}
-
-// unread reports whether el holds code, drawings or a control's options rather than the page's text.
-func unread(el *html.Node) bool {
-	switch el.DataAtom {
-	case atom.Script, atom.Style, atom.Noscript, atom.Template, atom.Svg, atom.Select, atom.Datalist,
-		atom.Textarea, atom.Iframe, atom.Head, atom.Title, atom.Rt, atom.Rp, atom.Annotation, atom.Noframes, atom.Noembed:
-		return true
-	}
-	return false
-}
-
-// textOf is all the text under el.
-func textOf(el *html.Node) string {
-	if c := el.FirstChild; c != nil && c.NextSibling == nil && c.Type == html.TextNode {
-		return tidy(c.Data)
-	}
-	return tidy(string(appendText(nil, el)))
-}
-
-func appendText(text []byte, el *html.Node) []byte {
-	for c := el.FirstChild; c != nil; c = c.NextSibling {
-		switch {
-		case c.Type == html.TextNode:
-			text = append(text, c.Data...)
-		case c.Type != html.ElementNode || unread(c):
-		case inline(c):
-			text = appendText(text, c)
-		default:
-			text = append(appendText(append(text, ' '), c), ' ')
-		}
-	}
-	return text
-}
-
-func inline(el *html.Node) bool {
-	switch el.DataAtom {
-	case atom.A, atom.Span, atom.Font, atom.Small, atom.Bdi, atom.Time, atom.Ruby, atom.Cite:
-		return true
-	}
-	return emphasis(el)
-}
-
-// tidy collapses white space, and allocates only when there is some to collapse.
-func tidy(s string) string {
-	s = strings.TrimFunc(s, blank)
-	spaced := false
-	for _, r := range s {
-		if r > ' ' && r < utf8.RuneSelf || !blank(r) {
-			spaced = false
-			continue
-		}
-		if spaced || r != ' ' {
-			return strings.Join(strings.FieldsFunc(s, blank), " ")
-		}
-		spaced = true
-	}
-	return s
-}
-
-func blank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' }
+func names(el *html.Node) bool { return el.DataAtom == atom.A || dom.Heading(el) }
 
 // hasContent tells a value from the punctuation between values.
 func hasContent(s string) bool {

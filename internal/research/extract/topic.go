@@ -7,6 +7,8 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"errand/internal/research/extract/structured"
+
+	"errand/internal/research/extract/dom"
 )
 
 // A topic is the one thing that a page may be about in place of a list: a story, a product, a vacancy.
@@ -37,7 +39,7 @@ func (c *chooser) findTopic(d *document, subjects []structured.Subject) topic {
 	if t.heading == nil {
 		return t
 	}
-	t.name = textOf(t.heading.el)
+	t.name = dom.Text(t.heading.el)
 	for _, s := range subjects {
 		if namesAlike(s.Name, t.name) {
 			t.kind = s.Kind
@@ -60,7 +62,7 @@ func (c *chooser) titleHeading(title string) *node {
 	best, longest := c.headline, maxAround
 	title = strings.ToLower(title)
 	for _, n := range c.nodes {
-		if length := c.textLen(n.from, n.to); isHeading(n.el) && length > longest && length <= len(title) && strings.Contains(title, strings.ToLower(textOf(n.el))) {
+		if length := c.textLen(n.from, n.to); dom.Heading(n.el) && length > longest && length <= len(title) && strings.Contains(title, strings.ToLower(dom.Text(n.el))) {
 			best, longest = n, length
 		}
 	}
@@ -94,7 +96,7 @@ func (c *chooser) storyAfter(start int) (longest story) {
 // paragraphAt returns the end of the block of text that starts at a piece and, if it is a paragraph of the content, what holds it.
 func (c *chooser) paragraphAt(from int) (holder *node, to int) {
 	block := c.pieces[from].owner
-	for inline(block.el) {
+	for dom.Inline(block.el) {
 		block = block.parent
 	}
 	holder, to = block, from+1 // text between breaks
@@ -133,7 +135,7 @@ func (c *chooser) offerAfter(heading *node, declared bool) int {
 
 // leadsToPage tells a link to another page from one to a larger picture or to a part of a page.
 func leadsToPage(href string) bool {
-	return leadsAway(href) && !containsAny(strings.ToLower(href), "#", ".jpg", ".jpeg", ".png", ".webp")
+	return isLink(href) && !containsAny(strings.ToLower(href), "#", ".jpg", ".jpeg", ".png", ".webp")
 }
 
 func isPurchase(text string) bool {
@@ -141,45 +143,49 @@ func isPurchase(text string) bool {
 		"carrello", "carrinho", "winkelwagen", "koszyka", "корзину", "купить", "カートに入れる", "加入购物车", "加入購物車")
 }
 
-// topicBar is the score that g needs so as not to be an accessory of the page's topic: its
+// topicThreshold is the score that g needs so as not to be an accessory of the page's topic: its
 // paragraphs, its comments, what to read or buy next. It is 0 where nothing makes it one.
-func (c *chooser) topicBar(g *group) float64 {
-	t := c.topic
-	if t.heading == nil || c.guided(g) > 1 {
-		return 0
+func (c *chooser) topicThreshold(g *group) score {
+	t, p, needs := c.topic, g.profile, score{value: leastScore}
+	if t.heading == nil || c.guided(g) > 1 || c.isTopicsTable(g) {
+		return score{}
 	}
 	asked := g.wanted && !c.asksForTopic()
+	holdsOffer := func(m *node) bool { return m.from <= t.offer && t.offer <= m.to }
+	isParagraphs := g.members[0].parent == t.story.holder && g.members[0].el.DataAtom == atom.P && g.span == 0 && !p.linkFirst() && !p.facts()
 	switch {
-	case c.isDataTable(g) && (g.profile.priced >= 0.5 || t.offer == 0 && !c.asksForTopic() && (!t.isStory() || c.adjoinsStory(g))):
-		return 0 // a product's variants, an event's programme, a story's figures
-	case t.offer > 0 && !asked && c.headingAbove(g.members[0].from) != t.name &&
-		!slices.ContainsFunc(g.members, func(m *node) bool { return m.from <= t.offer && t.offer <= m.to }):
-		return 20
+	case t.offer > 0 && !asked && c.headingAbove(g.members[0].from) != t.name && !slices.ContainsFunc(g.members, holdsOffer):
+		needs.apply(topicProduct, true)
 	case (t.kind == "job" || t.kind == "event" || t.kind == "recipe") && !asked:
-		return 8
-	case !t.isStory():
-		return 0
-	case g.members[0].parent == t.story.holder && g.members[0].el.DataAtom == atom.P && g.span == 0 && g.profile.led < 0.6 && !g.profile.facts():
-		asked = false // its paragraphs, whatever they speak of
-	case c.announcesList() || c.announced(g) || c.outweighsStory(g):
-		return 0
-	case (asked || g.profile.priced >= 0.8 && !c.asksForTopic()) && g.profile.linked >= 0.8 && len(g.members) > 3 && c.groupStanding(g) == content && c.adjoinsStory(g):
-		return 0 // the goods or the vacancies that the text introduces
+		needs.apply(topicDeclared, true)
+	case !t.isStory(), !isParagraphs && c.isIntroduced(g, asked):
+		return score{}
+	default:
+		asked = asked && !isParagraphs || c.request.expects() == typePrice && p.priced >= half
+		needs.apply(topicStory, true)
+		needs.apply(topicArticle, t.kind == "article")
+		needs.apply(topicLongStory, t.story.length > muchProse)
+		needs.apply(topicAsked, asked)
+		needs.apply(topicAskedWithin, asked && c.adjoinsStory(g))
 	}
-	bar := 4.0
-	if t.kind == "article" {
-		bar *= 3
+	return needs
+}
+
+// isTopicsTable reports whether g is a product's variants, an event's programme or a story's figures.
+func (c *chooser) isTopicsTable(g *group) bool {
+	t := c.topic
+	presented := t.offer == 0 && !c.asksForTopic() && (!t.isStory() || c.adjoinsStory(g))
+	return c.isDataTable(g) && (g.profile.priced >= half || presented)
+}
+
+// isIntroduced reports whether the page's story only leads up to g, or follows it.
+func (c *chooser) isIntroduced(g *group, asked bool) bool {
+	const leastIntroduced = 4
+	if c.announcesList() || c.announced(g) || c.outweighsStory(g) {
+		return true
 	}
-	if t.story.length > muchProse {
-		bar *= 2
-	}
-	if asked || c.expected(g) && c.wish.expects() == typePrice {
-		bar /= 2
-		if c.adjoinsStory(g) {
-			bar /= 3
-		}
-	}
-	return bar
+	goods := g.profile.priced >= nearlyAll && !c.asksForTopic()
+	return (asked || goods) && g.profile.linked >= nearlyAll && len(g.members) >= leastIntroduced && c.groupStanding(g) == content && c.adjoinsStory(g)
 }
 
 // adjoinsStory reports whether g is in the text or just after it, not in some side box.
@@ -190,14 +196,13 @@ func (c *chooser) adjoinsStory(g *group) bool {
 
 // isDataTable tells the rows of a table that the content presents from a side box, and from pairs of names and values.
 func (c *chooser) isDataTable(g *group) bool {
-	first := g.members[0].el
-	return tableHeader(first) != "" && cellCount(first) > 2 && len(g.members) > 2 && g.profile.prose < 0.5 && c.groupStanding(g) == content
+	return g.tabled() && cellCount(g.members[0].el) > 2 && len(g.members) > 2 && g.profile.prose < half && c.groupStanding(g) == content
 }
 
 // announcesList reports whether the heading promises several of something: "Scholarships", "The best firms in town".
 func (c *chooser) announcesList() bool {
 	name := c.topic.name
-	return c.wish.spokenOf(name) && (len(name) < maxLabel || !c.asksForTopic()) ||
+	return c.request.namedIn(name) && (len(name) < maxLabel || !c.asksForTopic()) ||
 		hasWord(name, "list", "lists", "directory", "best", "top", "ranking", "liste", "lista", "besten", "meilleurs", "mejores")
 }
 
@@ -219,8 +224,10 @@ func (c *chooser) outweighsStory(g *group) bool {
 // isEntries tells a list in the midst of a story from its paragraphs, chapters, pictures and asides.
 func (c *chooser) isEntries(g *group, bulk bool) bool {
 	p := g.profile
-	return tableHeader(g.members[0].el) != "" || c.isRanking(g) || p.facts() && p.regularity > 0.6 || p.details >= 2 && p.prose < 0.5 ||
-		p.led >= 0.6 && bulk && len(g.members) > 3 && p.regularity > 0.75
+	typed := p.facts() && p.regularity > most
+	detailed := p.details >= 2 && p.prose < half
+	titled := p.linkFirst() && bulk && len(g.members) > 3 && p.regularity > regular
+	return g.tabled() || typed || detailed || titled
 }
 
 // isStory reports whether the page is headed like a piece of writing, and goes on like one.
@@ -231,7 +238,7 @@ func (t topic) isStory() bool {
 // asksForTopic reports whether the entity is what the page is one of. Its markup then says so throughout, which proves nothing of a list.
 func (c *chooser) asksForTopic() bool {
 	t := c.topic
-	return t.offer > 0 && c.wish.spokenOf("product") || t.isStory() && c.wish.spokenOf("article") || c.wish.spokenOf(t.kind) && t.kind != "article"
+	return t.offer > 0 && c.request.namedIn("product") || t.isStory() && c.request.namedIn("article") || c.request.namedIn(t.kind) && t.kind != "article"
 }
 
 // isSure reports whether the page both declares its topic and shows it.

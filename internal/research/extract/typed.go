@@ -9,6 +9,7 @@ import (
 	"golang.org/x/net/html"
 
 	"errand/internal/base/value"
+	"errand/internal/base/words"
 	"errand/internal/research/extract/dom"
 )
 
@@ -50,7 +51,7 @@ func textType(text string) string {
 
 func fewWords(text string, value value.Span) bool {
 	count := 0
-	for range words(text[:value.Start] + " " + text[value.End:]) {
+	for range splitName(text[:value.Start] + " " + text[value.End:]) {
 		count++
 	}
 	return count <= 3
@@ -62,13 +63,13 @@ func (s *sheet) typeOf(col *column) string {
 	switch {
 	case isImageAttr(col.attr):
 		return typeImage
-	case isLinkAttr(col.attr) && strings.HasPrefix(first, "mailto:"):
+	case isLinkAttr(col.attr) && strings.HasPrefix(first, "mailto:") && !strings.HasPrefix(first, "mailto:?"):
 		return typeEmail
 	case isLinkAttr(col.attr) && strings.HasPrefix(first, "tel:"):
 		return typePhone
 	case isLinkAttr(col.attr):
 		return typeURL
-	case col.attr == "" && col.share(func(c cell) bool { return machineDate(c.el) != "" }) > 0.5:
+	case col.attr == "" && col.share(func(c cell) bool { return machineDate(c.el) != "" }) > half:
 		return typeDate
 	}
 	sample := spread(len(col.cells), sampleRecords)
@@ -79,10 +80,10 @@ func (s *sheet) typeOf(col *column) string {
 			typ = t
 		}
 	}
-	if typ == typeText && (col.unit() != "" || col.share(func(c cell) bool { return isDiscount(c.text) }) > 0.8) {
+	if typ == typeText && (col.unit() != "" || col.share(func(c cell) bool { return isDiscount(c.text) }) > nearlyAll) {
 		return typeNumber
 	}
-	if typ == typeText && col.meanLen() < maxTyped && col.share(isVerdict) > 0.8 {
+	if typ == typeText && col.meanLen() < maxTyped && col.share(isRatingSentence) > nearlyAll {
 		return typeRating
 	}
 	if typ == typeText && 4*votes[typePrice] >= len(sample) && col.meanLen() < maxAround {
@@ -101,8 +102,8 @@ func (s *sheet) typeOf(col *column) string {
 	return typeNumber
 }
 
-// isVerdict reports whether a cell is a sentence about a rating, as pages write for screen readers.
-func isVerdict(c cell) bool {
+// isRatingSentence reports whether a cell is a sentence about a rating, as pages write for screen readers.
+func isRatingSentence(c cell) bool {
 	_, span, ok := value.FindRating(c.text)
 	return ok && c.link == nil && strings.Contains(c.text[span.Start:span.End], "out of")
 }
@@ -114,7 +115,7 @@ func isScore(c cell) bool {
 
 // namesCode reports whether digits under this name identify rather than count.
 func namesCode(name string) bool {
-	return slices.ContainsFunc(slices.Collect(words(name)), value.NamesCode)
+	return slices.ContainsFunc(slices.Collect(splitName(name)), value.NamesCode)
 }
 
 // convention is how a column spells its numbers and dates, as far as its values show.
@@ -177,12 +178,12 @@ func (row *Row) keepRaw(name, text string) {
 
 // counts reports whether text is a figure of what the field counts. A field that a person wrote takes any.
 func (f Field) counts(text string) bool {
-	return f.Unit == "" && f.Part == 0 && f.Label+f.Attr == "" || f.Unit != "" && stem(unitOf(text)) == stem(f.Unit)
+	return f.Unit == "" && f.Part == 0 && f.Label+f.Attr == "" || f.Unit != "" && words.Same(unitOf(text), f.Unit)
 }
 
 // figure is the text without brackets, unless it fills a table's cell: there they mark a loss, and elsewhere an aside.
 func (r reading) figure() string {
-	if r.el != nil && isCell(r.el) && strings.HasPrefix(r.text, "(") && textOf(r.el) == r.text {
+	if r.el != nil && isCell(r.el) && strings.HasPrefix(r.text, "(") && dom.Text(r.el) == r.text {
 		return r.text
 	}
 	return strings.Trim(r.text, "()")
@@ -199,7 +200,7 @@ func (f Field) parse(r reading, c value.Convention) (typed any, currency string)
 		if price, m := value.ParsePrice(r.figure(), c); m == value.Yes && !isRangeTop(r.text) {
 			return price.Amount, price.Currency // with its sign, which a search takes for a dash
 		}
-		if price, _, m := value.FindPrice(r.text, c); m == value.Yes {
+		if price, m := priceToPay(r.text, c); m == value.Yes {
 			return price.Amount, price.Currency
 		}
 		if number, m := value.ParseNumber(r.text, c); m == value.Yes {

@@ -1,6 +1,9 @@
 package extract
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // knownName is the field that an author's class names point to, or "". Where
 // they hold several words the most particular wins: "company-name" is a company.
@@ -14,7 +17,7 @@ func knownName(markup string) string {
 		if _, element, ok := strings.Cut(name, "__"); ok && knownName(element) != "" {
 			name = element
 		}
-		for word := range words(name) {
+		for word := range splitName(name) {
 			if known := fieldWord(word); known != "" && (best == "" || known != "title") {
 				best = known
 			}
@@ -27,20 +30,20 @@ func knownName(markup string) string {
 }
 
 func fieldWord(word string) string {
-	switch word = stem(word); word {
+	switch word = strings.TrimSuffix(word, "s"); word {
 	case "title", "name", "headline", "heading", "subject", "titel", "titre", "titulo", "tit", "ttl":
 		return "title"
 	case "description", "desc", "summary", "excerpt", "snippet", "abstract", "teaser", "intro", "blurb", "dek", "synopsi", "descrip", "descr", "lede", "standfirst", "introduction":
 		return "description"
 	case "author", "byline", "username", "user", "poster", "creator", "writer":
 		return "author"
-	case "company", "employer", "organization", "organisation":
+	case "company", "companie", "employer", "organization", "organisation":
 		return "company"
 	case "brand", "manufacturer", "vendor":
 		return "brand"
 	case "location", "locality", "place", "city":
 		return "location"
-	case "category", "cat", "section", "kicker", "eyebrow":
+	case "category", "categorie", "cat", "section", "kicker", "eyebrow":
 		return "category"
 	case "date", "published", "posted", "pubdate", "datetime", "timestamp":
 		return "date"
@@ -48,7 +51,7 @@ func fieldWord(word string) string {
 		return "rating"
 	case "review", "comment", "view", "vote", "like", "point", "download", "bed", "bath":
 		return word + "s"
-	case "reply":
+	case "reply", "replie":
 		return "replies"
 	case "stock", "availability":
 		return "availability"
@@ -64,7 +67,7 @@ func fieldWord(word string) string {
 		return word
 	case "flag", "ribbon", "sticker":
 		return "badge"
-	case "address", "addr", "street":
+	case "addres", "addr", "street":
 		return "address"
 	case "statu":
 		return "status"
@@ -85,7 +88,7 @@ func utilityClass(class string) bool {
 
 // layoutWord reports whether a word of a class says how something is drawn and not what it is.
 func layoutWord(word string) bool {
-	switch stem(word) {
+	switch strings.TrimSuffix(word, "s") {
 	case "item", "card", "list", "row", "col", "column", "cell", "box", "wrap", "wrapper", "container", "inner", "outer", "content", "body",
 		"text", "txt", "link", "info", "meta", "detail", "data", "value", "label", "field", "left", "right", "top", "bottom", "center", "main",
 		"small", "large", "medium", "big", "bold", "light", "dark", "muted", "primary", "secondary", "block", "inline", "flex", "grid", "span",
@@ -94,10 +97,11 @@ func layoutWord(word string) bool {
 		"gray", "grey", "black", "white", "red", "blue", "green", "mobile", "desktop", "full", "auto", "typography", "caption", "underline", "view",
 		"float", "tooltip", "tooltipped", "ajax", "popup", "modal", "lazy", "image", "img", "thumb", "rich", "type", "align", "standard", "figcaption",
 		"clearfix", "padding", "margin", "visually", "clipped", "hide", "hover", "unstyled", "outline", "positive", "negative", "fullwidth", "anchor", "corner",
-		"circle", "minor", "first", "second", "last", "external", "more", "paragraph", "overline", "contained", "cont", "pill", "chip", "ellipsi", "clamp", "subdued":
+		"circle", "minor", "first", "second", "last", "external", "more", "paragraph", "overline", "contained", "cont", "pill", "chip", "ellipsi", "clamp", "subdued",
+		"spacing", "display", "visible", "size":
 		return true
 	}
-	return strings.HasSuffix(word, "link") || strings.HasSuffix(word, "text")
+	return strings.HasPrefix(word, "align") || strings.HasSuffix(word, "link") || strings.HasSuffix(word, "text")
 }
 
 // titleWord reports whether a table's header or a label announces the record's name.
@@ -112,7 +116,7 @@ func columnWord(text string) bool {
 	if len(text) > 25 {
 		return false
 	}
-	for word := range words(text) {
+	for word := range splitName(text) {
 		if fieldWord(word) != "" {
 			return true
 		}
@@ -127,8 +131,10 @@ func isFiller(text string) bool {
 		"started by", "von", "am", "und", "ab", "statt", "par", "de", "le", "et", "por", "en", "y":
 		return true
 	}
-	return endsWithColon(text) || len(text) < maxAround && strings.HasSuffix(text, " by") || len(text) < 2 && !hasDigit(text)
+	return endsWithColon(text) || len(text) < maxAround && strings.HasSuffix(text, " by") || len(strings.TrimRightFunc(text, isInvisible)) < 2 && !hasDigit(text)
 }
+
+func isInvisible(r rune) bool { return unicode.Is(unicode.Cf, r) }
 
 // isAction reports whether text invites a click rather than states a fact.
 func isAction(text string) bool {

@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"errand/internal/base/words"
 )
 
-// words yields the lower-case words of a phrase or of a name in any style:
+// splitName yields the lower-case words of a phrase or of a name in any style:
 // "jobCard__title-2" is job, card, title.
-func words(s string) iter.Seq[string] {
+func splitName(s string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		start, lower := -1, false
 		for i, r := range s {
@@ -32,7 +34,7 @@ func words(s string) iter.Seq[string] {
 }
 
 func hasWord(s string, wanted ...string) bool {
-	for w := range words(s) {
+	for w := range splitName(s) {
 		if slices.Contains(wanted, w) {
 			return true
 		}
@@ -40,15 +42,11 @@ func hasWord(s string, wanted ...string) bool {
 	return false
 }
 
-// stem drops an English plural, so that "companies" meets "company".
-func stem(word string) string {
-	switch {
-	case len(word) > 4 && strings.HasSuffix(word, "ies"):
-		return word[:len(word)-3] + "y"
-	case len(word) > 3 && strings.HasSuffix(word, "s") && !strings.HasSuffix(word, "ss") && word != "news":
-		return word[:len(word)-1]
-	}
-	return word
+// among reports whether a word, or its singular or plural, is in a list.
+func among(list []string, word string) bool { return indexOfWord(list, word) >= 0 }
+
+func indexOfWord(list []string, word string) int {
+	return slices.IndexFunc(list, func(other string) bool { return words.Same(other, word) })
 }
 
 // classes yields the class names that say what an element is. It leaves out
@@ -56,7 +54,7 @@ func stem(word string) string {
 func classes(list string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for class := range strings.FieldsSeq(list) {
-			if identifier(class) && !passing(class) && !yield(class) {
+			if identifier(class) && !isStateClass(class) && !yield(class) {
 				return
 			}
 		}
@@ -74,7 +72,7 @@ func identifier(s string) bool {
 	return s != ""
 }
 
-func passing(class string) bool {
+func isStateClass(class string) bool {
 	switch class[strings.LastIndexAny(class, "-_")+1:] {
 	case "odd", "even", "first", "last", "active", "selected", "alt", "clearfix", "lazyload", "lazyloaded", "loaded":
 		return len(class) <= 10 || strings.Contains(class, "row") || strings.Contains(class, "--")

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"errand/internal/research/extract/dom"
@@ -12,11 +11,11 @@ import (
 
 // Standing is how likely a part of the page is to hold its main content.
 const (
-	content   = 1.0
-	beside    = 0.4  // sidebars, carousels, "related" boxes
-	concealed = 0.3  // a closed tab or dialog, but sometimes the list before a script shows it
-	furniture = 0.12 // menus, filters, footers
-	tangent   = 0.1  // announced by a heading as something other than the page's subject
+	content     = 1.0
+	beside      = 0.4  // sidebars, carousels, "related" boxes
+	collapsed   = 0.3  // a closed tab or dialog, but sometimes the list before a script shows it
+	boilerplate = 0.12 // menus, filters, footers
+	offTopic    = 0.1  // announced by a heading as something other than the page's subject
 )
 
 // standing is the lowest standing of n and the elements around it.
@@ -33,32 +32,52 @@ func (c *chooser) standing(n *node) float64 {
 func (c *chooser) ownStanding(n *node) float64 {
 	// "has-sidebar" on a wrapper, or an unclosed <header>, says nothing about the whole page inside it.
 	all := len(c.pieces)
-	if c.textLen(n.from, n.to)*2 > c.textLen(0, all) && c.plainLen(n.from, n.to)*2 > c.plainLen(0, all) && n.el.DataAtom != atom.Nav {
+	holdsMost := c.textLen(n.from, n.to)*2 > c.textLen(0, all) && c.plainLen(n.from, n.to)*2 > c.plainLen(0, all)
+	if holdsMost && n.el.DataAtom != atom.Nav {
 		return content
 	}
 	switch n.el.DataAtom {
 	case atom.Nav, atom.Footer, atom.Header, atom.Dialog, atom.Menu:
-		return furniture
+		if placedByTag.on() {
+			return boilerplate
+		}
 	}
 	standing := content
-	if n.main {
-		return standing
-	}
-	if n.el.DataAtom == atom.Aside || c.isSideColumn(n) || c.outsideLandmark(n) {
+	switch {
+	case n.main:
+		return content
+	case placedAsFooter.on() && c.isFooter(n):
+		return boilerplate
+	case placedHidden.on() && dom.Hidden(n.el):
+		standing = collapsed
+	case placedByTag.on() && n.el.DataAtom == atom.Aside, placedAtSide.on() && c.isSideColumn(n), placedOutsideMain.on() && c.outsideLandmark(n):
 		standing = beside
 	}
-	if c.isFooter(n) {
-		return furniture
+	if placedByHeading.on() {
+		standing = min(standing, c.standingByHeading(n))
 	}
-	if hidden(n.el) {
-		standing = concealed
+	if placedByName.on() {
+		standing = min(standing, c.standingByNames(n))
 	}
-	// The heading that opens it, or that stands just before it.
+	return standing
+}
+
+// standingByHeading reads the heading that opens n, or that stands just before it.
+func (c *chooser) standingByHeading(n *node) float64 {
+	const mostWrappers = 3
+	standing := content
 	for _, p := range c.pieces[max(0, n.from-1) : n.from+1] {
-		if h := p.owner; h.heading && h.link == "" && !p.image && h.el.DataAtom != atom.H1 && h.depth <= n.depth+3 && n.to-n.from > 2 {
+		h := p.owner
+		isSubheading := h.heading && h.link == "" && !p.image && h.el.DataAtom != atom.H1
+		if isSubheading && h.depth <= n.depth+mostWrappers && n.to-n.from > 2 {
 			standing = min(standing, c.headingStanding(p.text))
 		}
 	}
+	return standing
+}
+
+func (c *chooser) standingByNames(n *node) float64 {
+	standing := content
 	for _, a := range n.el.Attr {
 		switch a.Key {
 		case "id", "role", "class", "data-testid":
@@ -86,19 +105,27 @@ func (c *chooser) isSideColumn(n *node) bool {
 
 // isFooter knows a footer that its markup does not declare: the links that close a page, with its copyright.
 func (c *chooser) isFooter(n *node) bool {
-	if n.to < len(c.pieces) || n.headline || !n.parent.headline || 2*c.plainLen(n.from, n.to) > c.textLen(n.from, n.to) ||
-		2*c.textLen(n.from, n.to) > c.textLen(0, n.to) || c.headline.to+2 > n.from || c.headline.parent == n.parent {
+	const closingPieces = 5
+	closesPage := n.to == len(c.pieces) && !n.headline && n.parent.headline
+	if !closesPage {
 		return false
 	}
-	return slices.ContainsFunc(c.pieces[max(n.from, n.to-5):], func(p piece) bool { return containsAny(p.text, "©", "Copyright") })
+	length := c.textLen(n.from, n.to)
+	mostlyLinks, minor := 2*c.plainLen(n.from, n.to) <= length, 2*length <= c.textLen(0, n.to)
+	apartFromHeadline := c.headline.to+2 <= n.from && c.headline.parent != n.parent
+	return mostlyLinks && minor && apartFromHeadline &&
+		slices.ContainsFunc(c.pieces[max(n.from, n.to-closingPieces):], func(p piece) bool { return containsAny(p.text, "©", "Copyright") })
 }
 
-// aboveHeadline reports whether g is nothing but links, and stands before the page's own heading: a menu, however much its entries say.
-func (c *chooser) aboveHeadline(g *group) bool {
+// isAboveHeadline reports whether g is nothing but links, and stands before the page's own heading: a menu, however much its entries say.
+func (c *chooser) isAboveHeadline(g *group) bool {
 	from, _ := g.extent(0)
 	_, to := g.extent(len(g.members) * 3 / 4) // its last few may be other links with the same markup
-	return c.headline != nil && to <= c.headline.from && c.standing(c.headline) == content &&
-		5*c.plainLen(from, to) < c.textLen(from, to) && !g.profile.facts() && g.profile.pictured < 0.6
+	if c.headline == nil || to > c.headline.from || c.standing(c.headline) != content {
+		return false
+	}
+	linksOnly := float64(c.plainLen(from, to)) < (1-nearlyAll)*float64(c.textLen(from, to))
+	return linksOnly && !g.profile.facts() && !g.profile.hasPictures()
 }
 
 // outsideLandmark reports whether the page marks its main content, and n is no part of it.
@@ -112,12 +139,12 @@ func (c *chooser) nameStanding(name string) float64 {
 	if strings.ContainsAny(name, ":[(") {
 		return standing
 	}
-	for word := range words(name) {
+	for word := range splitName(name) {
 		switch word {
 		case "has", "with", "no", "without", "is", "result", "results":
 			return standing
 		}
-		if !c.wish.names(word) {
+		if !c.request.names(word) {
 			standing = min(standing, wordStanding(word))
 		}
 	}
@@ -130,7 +157,7 @@ func wordStanding(word string) float64 {
 		"footer", "foot", "contentinfo", "masthead", "breadcrumb", "breadcrumbs", "pagination", "pager", "toc", "tablist",
 		"filter", "filters", "facet", "facets", "refinement", "refinements", "cookie", "cookies", "consent", "onetrust",
 		"modal", "dialog", "popup", "drawer", "minicart", "offcanvas", "sitemap":
-		return furniture
+		return boilerplate
 	case "sidebar", "aside", "complementary", "related", "recommended", "recommendations", "recommend", "recs", "similar",
 		"popular", "trending", "viewed", "upsell", "crosssell", "carousel", "slider", "slides", "slideshow", "flexslider", "ticker", "swiper", "slick", "owl", "splide",
 		"header", "banner", "faq", "faqs", "references", "reflist", "footnotes", "navbox", "comments", "comment", "commentlist", "social", "share":
@@ -139,23 +166,9 @@ func wordStanding(word string) float64 {
 	return content
 }
 
-func hidden(el *html.Node) bool {
-	for _, a := range el.Attr {
-		switch a.Key {
-		case "hidden":
-			return true
-		case "style":
-			if strings.Contains(a.Val, "display:none") || strings.Contains(a.Val, "display: none") {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // headingStanding reads a heading for the announcement of something other than the page's own list.
 func (c *chooser) headingStanding(text string) float64 {
-	if len(text) > maxTyped || mentions(text, c.wish.wanted) > 0 {
+	if len(text) > maxTyped || mentions(text, c.request.wanted) > 0 {
 		return content
 	}
 	text = strings.ToLower(text)
@@ -164,7 +177,7 @@ func (c *chooser) headingStanding(text string) float64 {
 		"also like", "might like", "may like", "also bought", "also viewed", "recently viewed", "see also", "further reading", "read next", "more like this",
 		"ähnliche", "auch interess", "auch gefallen", "kauften auch", "zuletzt angesehen", "à lire aussi", "aimerez aussi", "similaires", "relacionad", "también te",
 		"correlati", "gerelateerd", "podobne", "похожие", "関連記事", "関連商品", "相关推荐", "相关文章", "相關文章", "관련 기사"):
-		return tangent
+		return offTopic
 	case text == "references" || text == "categories" || text == "tags" || text == "archives" || containsAny(text,
 		"recommended", "most read", "most popular", "trending", "frequently asked", "more from", "recent posts", "top picks", "más vendidos",
 		"meistgelesen", "les plus lus", "más leíd", "おすすめ", "ランキング", "推荐", "热门", "熱門"):

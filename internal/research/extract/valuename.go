@@ -7,6 +7,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
+
+	"errand/internal/research/extract/dom"
 )
 
 // Names that values give themselves.
@@ -17,15 +19,15 @@ const (
 	availabilityField = "availability"
 )
 
-// saying names a column by what most of its values plainly are, whatever its markup calls it.
-func (col *column) saying() string {
+// nameFromValues names a column by what most of its values plainly are, whatever its markup calls it.
+func (col *column) nameFromValues() string {
 	if col.typ != typeText && col.typ != typeNumber || col.meanLen() > maxLabel {
 		return ""
 	}
 	sample := spread(len(col.cells), sampleRecords/2)
 	votes := map[string]int{}
 	for _, i := range sample {
-		name := saying(col.cells[i].text)
+		name := nameOfValue(col.cells[i].text)
 		if votes[name]++; 4*votes[name] >= 3*len(sample) || 4*votes[""] > len(sample) {
 			return name
 		}
@@ -33,7 +35,7 @@ func (col *column) saying() string {
 	return ""
 }
 
-func saying(text string) string {
+func nameOfValue(text string) string {
 	lower := strings.ToLower(strings.Trim(text, "()!. "))
 	switch {
 	case lower == "" || len(lower) > 2*maxLabel:
@@ -72,7 +74,7 @@ func soldOutNotice(el *html.Node) string {
 					return text
 				}
 			}
-		} else if text := soldOutNotice(c); text != "" && !unread(c) && !hidden(c) {
+		} else if text := soldOutNotice(c); text != "" && !dom.NotText(c) && !dom.Hidden(c) {
 			return text
 		}
 	}
@@ -96,7 +98,7 @@ func isClock(lower string) bool {
 	if !isDigit(lower[0]) {
 		return false
 	}
-	letters := strings.Join(slices.Collect(words(lower)), "")
+	letters := strings.Join(slices.Collect(splitName(lower)), "")
 	return slices.Contains([]string{"am", "pm", "amam", "ampm", "pmpm", "uhr"}, strings.Replace(letters, "to", "", 1)) && !strings.Contains(lower, "/")
 }
 
@@ -127,14 +129,14 @@ func (s *sheet) likelyName(col *column) string {
 	case col.typ != typeText || col.meanLen() > maxLabel:
 	case col.share(func(c cell) bool { return isFirm(c.text) }) >= 0.2:
 		return "company"
-	case (s.wish.spokenOf("job") || s.wish.spokenOf("event") || s.wish.spokenOf("company")) && col.share(func(c cell) bool { return isPlace(c.text) }) >= 0.6:
+	case (s.request.namedIn("job") || s.request.namedIn("event") || s.request.namedIn("company")) && col.share(func(c cell) bool { return isPlace(c.text) }) >= most:
 		return "location"
 	}
 	return ""
 }
 
 func (col *column) hasFractions() bool {
-	return col.share(func(c cell) bool { return isFraction(c.text) }) > 0.5
+	return col.share(func(c cell) bool { return isFraction(c.text) }) > half
 }
 
 // isFraction reports whether text is a score out of five with a decimal: "4.5".

@@ -2,24 +2,24 @@ package extract
 
 import "slices"
 
-// A wish is what the caller asked for, as word stems.
-type wish struct {
+// A request is what the caller asked for, as lower-case words.
+type request struct {
 	entity   []string
 	synonyms []string // the entity's words, and others that pages use for it
 	wanted   []string // from the guidance
 	refused  []string // from the guidance, after "not" or "ignore"
 }
 
-func newWish(opts Options) wish {
-	var w wish
-	for word := range words(opts.Entity) {
-		w.entity = append(w.entity, stem(word))
+func newRequest(opts Options) request {
+	var w request
+	for word := range splitName(opts.Entity) {
+		w.entity = append(w.entity, word)
 	}
 	for _, word := range w.entity {
 		w.synonyms = append(w.synonyms, synonyms(word)...)
 	}
 	into := &w.wanted
-	for word := range words(opts.Guidance) {
+	for word := range splitName(opts.Guidance) {
 		switch word {
 		case "not", "no", "ignore", "skip", "exclude", "except", "without":
 			into = &w.refused
@@ -28,15 +28,15 @@ func newWish(opts Options) wish {
 		case "the", "a", "an", "of", "in", "on", "and", "or", "to", "for", "from", "with", "under", "all", "each", "every", "their",
 			"list", "table", "section", "page", "ones", "that", "are", "is", "please", "want", "i", "get", "extract":
 		default:
-			if !slices.Contains(w.entity, stem(word)) {
-				*into = append(*into, stem(word))
+			if !among(w.entity, word) {
+				*into = append(*into, word)
 			}
 		}
 	}
 	return w
 }
 
-// families are the stems that pages use for the common entities.
+// families are the words that pages use for the common entities.
 var families = [][]string{
 	{"job", "career", "vacancy", "opening", "hiring", "employment", "recruitment", "stellenangebote", "emploi", "empleo", "vacature"},
 	{"product", "produkt", "produit", "producto", "prodotto"}, //nolint:misspell // Spanish
@@ -51,62 +51,65 @@ var families = [][]string{
 	{"review", "testimonial", "comment"},
 }
 
-// synonyms are the stems that pages use for a word. One as broad as "item" says nothing, and has none.
+// synonyms are the words that pages use for a word. One as broad as "item" says nothing, and has none.
 func synonyms(word string) []string {
 	for _, family := range families {
-		if slices.Contains(family, word) {
+		if among(family, word) {
 			return family
 		}
 	}
-	if slices.Contains([]string{"item", "row", "record", "entry", "thing", "list", "content", "anything", "everything", "something", "data", "stuff"}, word) {
+	if among([]string{"item", "row", "record", "entry", "thing", "list", "content", "anything", "everything", "something", "data", "stuff"}, word) {
 		return nil
 	}
 	return []string{word}
 }
 
-func (w wish) guides() bool { return len(w.wanted)+len(w.refused) > 0 }
+func (w request) guides() bool { return len(w.wanted)+len(w.refused) > 0 }
 
-// spokenOf reports whether text names the entity.
-func (w wish) spokenOf(text string) bool { return mentions(text, w.synonyms) > 0 }
+// namedIn reports whether text names the entity.
+func (w request) namedIn(text string) bool { return mentions(text, w.synonyms) > 0 }
 
 // common reports whether the entity is one whose synonyms are known, so that a page's silence on it means something.
-func (w wish) common() bool { return len(w.synonyms) > len(w.entity) }
+func (w request) common() bool { return len(w.synonyms) > len(w.entity) }
 
-// rivalled reports whether a heading announces some other common entity.
-func (w wish) rivalled(heading string) bool {
-	return len(w.synonyms) > 0 && len(heading) < maxLabel && !w.spokenOf(heading) &&
+// namesOtherEntity reports whether a heading announces some other common entity.
+func (w request) namesOtherEntity(heading string) bool {
+	return len(w.synonyms) > 0 && len(heading) < maxLabel && !w.namedIn(heading) &&
 		slices.ContainsFunc(families, func(family []string) bool { return mentions(heading, family) > 0 })
 }
 
 // names reports whether the caller asked for this very thing, such as a "menu".
-func (w wish) names(word string) bool {
-	word = stem(word)
-	return slices.Contains(w.entity, word) || slices.Contains(w.wanted, word)
+func (w request) names(word string) bool {
+	return among(w.entity, word) || among(w.wanted, word)
 }
 
-// mentions is the share of stems that text holds.
-func mentions(text string, stems []string) float64 {
-	if len(stems) == 0 {
+// mentions is the share of wanted words that text holds, in the singular or the plural.
+func mentions(text string, wanted []string) float64 {
+	if len(wanted) == 0 {
 		return 0
 	}
-	var found []string
-	for word := range words(text) {
-		if word = stem(word); slices.Contains(stems, word) && !slices.Contains(found, word) {
-			found = append(found, word)
+	var found []int
+	for word := range splitName(text) {
+		if i := indexOfWord(wanted, word); i >= 0 && !slices.Contains(found, i) {
+			found = append(found, i)
 		}
 	}
-	return float64(len(found)) / float64(len(stems))
+	return float64(len(found)) / float64(len(wanted))
 }
 
+var (
+	pricedEntities = []string{"product", "property", "listing", "offer", "deal"}
+	datedEntities  = []string{"event", "meeting", "article", "announcement", "post", "review", "opinion", "release", "news"}
+)
+
 // expects is the type of value that records of the entity nearly always carry, or "".
-func (w wish) expects() string {
-	if len(w.entity) == 0 {
+func (w request) expects() string {
+	switch {
+	case len(w.entity) == 0:
 		return ""
-	}
-	switch w.entity[len(w.entity)-1] {
-	case "product", "property", "listing", "offer", "deal":
+	case among(pricedEntities, w.entity[len(w.entity)-1]):
 		return typePrice
-	case "event", "meeting", "article", "announcement", "post", "review", "opinion", "release", "news":
+	case among(datedEntities, w.entity[len(w.entity)-1]):
 		return typeDate
 	}
 	return ""

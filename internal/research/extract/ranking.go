@@ -1,0 +1,132 @@
+package extract
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+
+	"golang.org/x/net/html/atom"
+
+	"errand/internal/research/extract/dom"
+)
+
+// The numbers that open the headings of a ranking: "3. ", "#3 ", "Tip 3: ", or else a bare "3 ".
+const (
+	markedRank = `^\s*(?:\pL+\.? ?)?(?:#\d{1,3}\b|\d{1,3}\s?[.:\x29–—-](?:\D|$))`
+	bareRank   = `^\s*\d{1,3}\s`
+)
+
+var rankPrefix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((?:\pL+\.? ?)?#?)(\d{1,3})(\s?[.:)–—-]\s*|\s+|$)`)
+})
+
+// cutRank parts "3. Kestrel Optics" into 3 and the name. It is marked if more than a space sets the number apart.
+func cutRank(text string) (rank int, name string, marked bool) {
+	const longestPrefix = 24
+	opening := text[:min(len(text), longestPrefix)]
+	if !hasDigit(opening) {
+		return 0, text, false
+	}
+	m := rankPrefix().FindStringSubmatch(opening)
+	if m == nil {
+		return 0, text, false
+	}
+	lead, mark, name := m[1], dom.Tidy(m[3]), text[len(m[0]):]
+	marked = mark != "" || lead != "" && lead[len(lead)-1] == '#'
+	goesOn := name != "" && isDigit(name[0]) && mark == m[3] // 3.5, 10:30
+	if goesOn || !marked && lead != "" {
+		return 0, text, false
+	}
+	rank, _ = strconv.Atoi(m[2])
+	return rank, name, marked
+}
+
+// leastRanked is the fewest numbered headings that make a ranking.
+const leastRanked = 3
+
+// ranking returns the numbered chapters of an article such as "The 15 best agencies", if that is what
+// the page is. Their text is free, so no group of like elements finds them or tells them from its other chapters.
+func (c *chooser) ranking() *group {
+	if !numberedHeadings.on() || c.request.guides() || !c.mayRankEntity() {
+		return nil
+	}
+	g := c.numberedHeadings()
+	if g == nil {
+		return nil
+	}
+	from, to := g.stretch()
+	const leastShare = 0.25 // of the content, whose introduction and advice can be long
+	if float64(c.textLen(from, to)) < leastShare*float64(c.contentLen()) || c.hasTemplate(g) {
+		return nil
+	}
+	g.score = goodScore
+	if len(c.ranked) > 0 {
+		g.score = max(g.score, c.ranked[0].score)
+	}
+	return g
+}
+
+// mayRankEntity reports whether the things that an article ranks could be the entity.
+// Pages call goods and firms by a thousand names, but a job or an event by few.
+func (c *chooser) mayRankEntity() bool {
+	anyName := c.request.namedIn("product") || c.request.namedIn("company")
+	return c.request.namedIn(c.subject) && !c.request.namedIn("article") || !c.request.common() || anyName && c.announcesList()
+}
+
+// numberedHeadings returns the longest series of like headings whose numbers count up or down.
+func (c *chooser) numberedHeadings() *group {
+	type series struct {
+		members    []*node
+		last, step int
+		marked     bool
+	}
+	var (
+		longest series // by the stretch of the page that it covers, since each chapter may number its own points
+		reach   int
+		open    = map[atom.Atom]*series{}
+	)
+	for _, n := range c.nodes[1:] {
+		opening := c.pieces[n.from]
+		boldLine := n.el.DataAtom == atom.P && dom.Emphasis(opening.owner.el) && len(opening.text) < proseLen
+		if !dom.Heading(n.el) && !boldLine {
+			continue
+		}
+		rank, name, marked := cutRank(dom.Text(n.el))
+		if rank == 0 || name == "" || c.standing(n) != content {
+			continue
+		}
+		const mostSkipped = 2 // authors miscount, and style a heading wrongly
+		s := open[n.el.DataAtom]
+		if s == nil || marked != s.marked || rank == s.last || max(rank-s.last, s.last-rank) > mostSkipped || (rank-s.last)*s.step < 0 {
+			s = &series{marked: marked, last: rank}
+			open[n.el.DataAtom] = s
+		}
+		s.members, s.step, s.last = append(s.members, n), rank-s.last, rank
+		if covered := n.from - s.members[0].from; covered > reach && len(s.members) >= leastRanked {
+			longest, reach = *s, covered
+		}
+	}
+	members := longest.members
+	if members == nil {
+		return nil
+	}
+	g := &group{kind: kind{pattern: bareRank}, scope: commonAncestor(members[0], members[len(members)-1]), members: members, span: 1}
+	if longest.marked {
+		g.kind.pattern = markedRank
+	}
+	for i, m := range members {
+		if i+1 < len(members) && members[i+1].parent == m.parent {
+			g.span = max(g.span, members[i+1].nth-m.nth)
+		} else if m.parent != g.scope {
+			g.span = max(g.span, len(m.parent.kids)-m.nth)
+		}
+	}
+	return g
+}
+
+// hasTemplate reports whether the best group is the same records as cards, which it reads better.
+func (c *chooser) hasTemplate(ranking *group) bool {
+	return len(c.ranked) > 0 && c.ranked[0].span == 0 && c.ranked[0].profile.prose < half &&
+		slices.EqualFunc(c.ranked[0].members, ranking.members, (*node).contains)
+}

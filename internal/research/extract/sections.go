@@ -1,0 +1,97 @@
+package extract
+
+import "slices"
+
+// unwrap returns the records inside g, if its own are just columns or sections of them.
+func (c *chooser) unwrap(g *group) *group {
+	from, to := g.stretch()
+	for _, inner := range c.ranked {
+		start, end := inner.stretch()
+		if start < from || end > to || len(inner.members) <= len(g.members) {
+			continue
+		}
+		if joinColumns.on() && c.onlyArranges(g, inner) || joinSections.on() && c.isDividedInto(inner, g) {
+			return inner
+		}
+	}
+	return g
+}
+
+// onlyArranges reports whether the members of outer hold the records of inner, and a caption at most.
+func (c *chooser) onlyArranges(outer, inner *group) bool {
+	const slack = 0.05 // of regularity
+	captions := outer.pieces - inner.pieces
+	if inner.tabled() {
+		captions -= len(inner.members[0].kids) * len(outer.members)
+	}
+	fills := 2*len(inner.members) >= 3*len(outer.members) && 2*captions <= 3*len(outer.members)
+	asRegular := inner.profile.regularity >= max(nearlyAll, outer.profile.regularity-slack)
+	return fills && asRegular && inner.standsAlone() && c.objection(inner).rule == nil
+}
+
+// standsAlone reports whether each member is a whole record, and not one value of a larger one.
+func (g *group) standsAlone() bool {
+	const detailAndPicture = 1.6
+	p := g.profile
+	logos := p.pictured >= veryRegular && p.linked >= veryRegular && p.named >= most
+	severalValues := g.pieces >= 2*len(g.members) && p.richness > oneValue
+	return logos || severalValues && (p.linkFirst() || p.facts() || p.details+p.pictured > detailAndPicture)
+}
+
+// isDividedInto reports whether the members of outer are headed sections of the list inner, such as departments with their
+// jobs. A card also has a heading and a list within it, but its tags recur from card to card, and it has a page or facts of its own.
+func (c *chooser) isDividedInto(inner, outer *group) bool {
+	p := inner.profile
+	ownPages := p.linked >= veryRegular && p.named >= veryRegular && p.linkFirst() && p.regularity >= nearlyAll
+	if !ownPages || inner.span > 0 || inner.kind.nests {
+		return false
+	}
+	frames, ok := c.framesOf(inner, outer)
+	if !ok {
+		return false
+	}
+	if inner.pieces < 2*len(inner.members) {
+		const leastName = 16 // bytes; tags and menu entries are shorter
+		named := c.textLen(inner.stretch())-frames.text >= leastName*len(inner.members)
+		return named && !frames.linked && !frames.detailed && !c.request.namedIn(classList(outer.members[0].el))
+	}
+	askedForInner := c.request.namedIn(classList(inner.members[0].el)) && !c.request.namedIn(classList(outer.members[0].el))
+	return askedForInner || !frames.linked && !frames.detailed && !c.request.namedIn(classList(outer.members[0].el))
+}
+
+// frames describes what sections hold besides their records.
+type frames struct {
+	text     int  // in bytes
+	linked   bool // most lead to a page of their own
+	detailed bool // most have a picture, a price or a date
+}
+
+// framesOf describes the members of outer around those of inner. It is not ok unless nearly all have a heading and then some records.
+func (c *chooser) framesOf(inner, outer *group) (f frames, ok bool) {
+	var sections, linked, detailed, next int
+	for i := range outer.members {
+		from, to := outer.extent(i)
+		if next == len(inner.members) || inner.members[next].from >= to {
+			continue
+		}
+		opening := max(from, inner.members[next].from)
+		for next < len(inner.members) && inner.members[next].from < to {
+			next++
+		}
+		before := c.pieces[from:opening]
+		if !slices.ContainsFunc(before, func(p piece) bool { return p.owner.heading || prominent(p.owner.el) }) {
+			continue
+		}
+		sections++
+		f.text += c.textLen(from, opening)
+		if slices.ContainsFunc(before, func(p piece) bool { return isLink(p.owner.link) }) {
+			linked++
+		}
+		after := min(to, inner.members[next-1].to)
+		if slices.ContainsFunc(before, func(p piece) bool { return p.image }) || c.hasFacts(from, opening) || to-after > 1 {
+			detailed++
+		}
+	}
+	f.linked, f.detailed = 2*linked > sections, 2*detailed > sections
+	return f, float64(sections) >= nearlyAll*float64(len(outer.members))
+}
