@@ -28,7 +28,24 @@ func (c *Content) copy(base *url.URL) *html.Node {
 			to.addBlock(b)
 		}
 	}
+	joinTexts(to.copies[0])
 	return to.copies[0]
+}
+
+// joinTexts makes one node of each run of texts. The Markdown writer would, but in quadratic time.
+func joinTexts(n *html.Node) {
+	for child := range n.ChildNodes() {
+		if child.Type != html.TextNode {
+			joinTexts(child)
+			continue
+		}
+		run := []string{child.Data}
+		for next := child.NextSibling; next != nil && next.Type == html.TextNode; next = child.NextSibling {
+			run = append(run, next.Data)
+			n.RemoveChild(next)
+		}
+		child.Data = strings.Join(run, "")
+	}
 }
 
 func (c *copier) addBlock(b block) {

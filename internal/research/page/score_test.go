@@ -49,7 +49,7 @@ func (m *model) ratePage(p *labelled) []float32 { return m.rate(p.outline) }
 
 // TestScore measures the model that ships, on pages that it was trained on. TestHeldOut says how it does on others.
 func TestScore(t *testing.T) {
-	const floor = 0.80
+	const floor = 0.87
 	if got := score(t, "trained on", loadPages(t), trained().ratePage); got < floor {
 		t.Errorf("word F1 fell to %.3f, below %.3f", got, floor)
 	}
@@ -57,7 +57,7 @@ func TestScore(t *testing.T) {
 
 // TestHeldOut trains a model on two thirds of the sites, and measures it on the rest.
 func TestHeldOut(t *testing.T) {
-	const floor = 0.78
+	const floor = 0.83
 	pages := loadPages(t)
 	m := train(slices.DeleteFunc(slices.Clone(pages), (*labelled).HeldOut))
 	held := slices.DeleteFunc(pages, func(p *labelled) bool { return !p.HeldOut() })

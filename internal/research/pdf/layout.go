@@ -49,23 +49,20 @@ func runsOf(lines []line) (runs [][]line) {
 // joinRows puts a table's cells back on the line of their row, where the file drew a wrapped cell or a whole column at a time.
 func joinRows(lines []line) (joined []line) {
 	for _, run := range runsOf(lines) {
-		earlier, narrow := len(joined), isNarrow(run)
-		for _, l := range run {
-			from := max(len(joined)-cellLines, 0)
-			if narrow {
-				from = 0
-			}
-			row := earlier - 1
-			for row >= from && !(joined[row].sameRow(l.box) && joined[row].right < l.left) {
-				row--
-			}
-			// Beside a line of prose there stands another column of the page, and not a cell.
-			if row < from || row < earlier-cellLines && !isNarrowLastCell(joined[row]) {
-				joined = append(joined, l)
-				continue
-			}
-			joined[row] = line{joined[row].text + "\t" + l.text, joined[row].with(l.box)}
+		// Only the lines drawn last can be the same table's. Those before are another column of the page.
+		reach := cellLines
+		if isNarrow(run) {
+			reach += len(run)
 		}
+		earlier := joined[max(len(joined)-reach, 0):]
+		rowOf := func(l line) int {
+			return slices.IndexFunc(earlier, func(e line) bool { return e.sameRow(l.box) && e.right < l.left })
+		}
+		for len(run) > 0 && rowOf(run[0]) >= 0 {
+			row := &earlier[rowOf(run[0])]
+			*row, run = line{row.text + "\t" + run[0].text, row.with(run[0].box)}, run[1:]
+		}
+		joined = append(joined, run...)
 	}
 	return joined
 }
@@ -76,10 +73,6 @@ func isNarrow(run []line) bool {
 		words += l.words()
 	}
 	return words <= cellWords*len(run)
-}
-
-func isNarrowLastCell(l line) bool {
-	return len(strings.Fields(l.text[strings.LastIndexByte(l.text, '\t')+1:])) <= 2*cellWords
 }
 
 // splitProseColumns reads two columns of prose one after the other, where the file drew them across, a line at a time.
@@ -120,7 +113,7 @@ func topDown(runs [][]line) (ordered [][]line) {
 			own = own.with(l.box)
 		}
 		at := len(ordered)
-		for at > 0 && bounds[at-1].top < own.bottom && (bounds[at-1].sameColumn(own) || len(ordered[at-1]) == 1) {
+		for at > 0 && bounds[at-1].top < own.bottom && (bounds[at-1].sameColumn(own) || at == 1 && len(ordered[0]) == 1) {
 			at--
 		}
 		ordered, bounds = slices.Insert(ordered, at, run), slices.Insert(bounds, at, own)

@@ -14,6 +14,8 @@ const (
 	wrapHyphen = '\x02'
 	// cellGap is the space, in heights of the line, that parts two cells rather than two words.
 	cellGap = 1.4
+	// minHeight, in points, is for a line that so far has only flat marks, such as dashes.
+	minHeight = 5
 )
 
 // A box is in points, from the bottom left corner of the page.
@@ -71,7 +73,7 @@ func linesOf(chars []*responses.GetPageTextStructuredChar) (lines []line, uprigh
 		case wrapped: // the rest of the word stays with its start
 			text.WriteRune(r)
 		default:
-			if text.Len() > 0 && at.left-bounds.right > cellGap*max(bounds.height(), at.height()) {
+			if text.Len() > 0 && at.left-bounds.right > cellGap*max(bounds.height(), at.height(), minHeight) {
 				text.WriteByte('\t')
 			} else if spaced {
 				text.WriteByte(' ')

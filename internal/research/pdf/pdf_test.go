@@ -54,8 +54,10 @@ func TestLayout(t *testing.T) {
 		"table drawn across":   {across(table...), rows},
 		"table drawn down":     {down(table...), rows},
 		"wrapped cell":         {down(column(50, "Sencha from the", "first harvest"), column(300, "$12")), "Sencha from the\t$12\nfirst harvest"},
-		"footer drawn first":   {pdftest.Text(300, 40, "7") + down(column(50, "One", "Two")), "One\nTwo\n\n7"},
-		"hyphen":               {down(column(50, "It is fer-", "mented first")), "It is fermented\nfirst"},
+		"tables side by side": {down(column(50, strings.Fields("Black Green White Red Mint Chai Mate Herbal")...), column(300, "Sencha from", "Uji"), column(400, "$12")),
+			"Black\nGreen\nWhite\nRed\nMint\nChai\nMate\nHerbal\nSencha from\t$12\nUji"},
+		"footer drawn first": {pdftest.Text(300, 40, "7") + down(column(50, "One", "Two")), "One\nTwo\n\n7"},
+		"hyphen":             {down(column(50, "It is fer-", "mented first")), "It is fermented\nfirst"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			doc, err := Read(t.Context(), pdftest.File("", c.content))
@@ -85,7 +87,7 @@ func TestUnreadableFilesSayWhy(t *testing.T) {
 
 // TestScore compares the text of each PDF in the directory ERRAND_PDFS with what Poppler's pdftotext gives.
 func TestScore(t *testing.T) {
-	const floor = 0.95
+	const floor = 0.98
 	if os.Getenv("ERRAND_PDFS") == "" {
 		t.Skip("set ERRAND_PDFS to a directory of PDFs; see docs/accuracy.md")
 	}

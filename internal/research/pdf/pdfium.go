@@ -23,6 +23,7 @@ const sandboxPages = 384 << 4
 var (
 	errEncrypted = errors.New("it is encrypted, and needs a password")
 	errDamaged   = errors.New("it is damaged")
+	errBadPages  = fmt.Errorf("its pages are damaged, or need more than %d MB", sandboxPages>>4)
 	errScanned   = errors.New("it has no text; it is probably scanned, and errand does not read images")
 )
 
@@ -86,7 +87,7 @@ func readPages(sandbox pdfium.Pdfium, file references.FPDF_DOCUMENT, deadline ti
 	for index := 0; index < min(doc.Total, maxPages) && size < maxTextBytes && time.Now().Before(deadline); index++ {
 		text, err := readPage(sandbox, requests.Page{ByIndex: &requests.PageByIndex{Document: file, Index: index}})
 		if err != nil {
-			whyEmpty = errDamaged
+			whyEmpty = errBadPages
 		}
 		doc.Pages, size = append(doc.Pages, text), size+len(text)
 	}

@@ -147,7 +147,7 @@ func (p *Page) fromPDF(ctx context.Context, file []byte, format Format) error {
 		}
 		switch {
 		case format != PlainText:
-			fmt.Fprintf(&content, pageMark+"%d]\n\n%s\n\n", i+1, text)
+			fmt.Fprintf(&content, pageMark+"%d]\n\n%s\n\n", i+1, notMarkdown.Replace("\n" + text)[1:])
 		case i > 0:
 			content.WriteString("\n\f" + text)
 		default:
@@ -167,3 +167,6 @@ func (p *Page) fromPDF(ctx context.Context, file []byte, format Format) error {
 
 // pageMark starts the line that stands before each page of a PDF.
 const pageMark = "[Page "
+
+// notMarkdown keeps a line of a PDF from passing for a heading, a fence or a page mark.
+var notMarkdown = strings.NewReplacer("\n#", "\n\\#", "\n```", "\n\\```", "\n"+pageMark, "\n\\"+pageMark)

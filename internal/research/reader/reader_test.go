@@ -117,14 +117,14 @@ func TestKindsOfPage(t *testing.T) {
 	site.Page("/mug", `<title>Blue Mug</title><nav><a href="/cart">Basket</a></nav><main><h1>Blue Mug</h1><dl><dt>Colour<dd>Navy</dl><iframe src="/map"></iframe></main>`)
 	site.Page("/old", `<meta http-equiv="refresh" content="0; url=/mug">`)
 	site.Handle("/latin", serve("text/plain; charset=windows-1252", "<b>caf\xe9</b>"))
-	site.Handle("/guide", serve("application/octet-stream", string(pdftest.File("", pdftest.Text(50, 700, "Boil"), "", pdftest.Text(50, 700, "Pour")))))
+	site.Handle("/guide", serve("application/octet-stream", string(pdftest.File("", pdftest.Text(50, 700, "Boil"), "", pdftest.Text(50, 700, "# Pour")))))
 	read := func(path string) apptest.Reply { return s.Post("/pages", object{"url": site.URL + path}).OK() }
 
 	read("/old").Has("[url,title,markdown,facts.colour,frames,truncated,spend_usd]",
 		fmt.Sprintf(`["%s/mug","Blue Mug","# Blue Mug\n\nColour\n\nNavy","Navy",["%[1]s/map"],false,0.0001]`, site.URL))
 	read("/latin").Has("markdown", `"<b>café</b>"`)
 	read("/guide").Has("[markdown,facts.pages,note]",
-		`["[Page 1]\n\nBoil\n\n[Page 2]\n\n\n\n[Page 3]\n\nPour",3,"No text was found on 1 page, which may be blank, scanned or damaged."]`)
+		`["[Page 1]\n\nBoil\n\n[Page 2]\n\n\n\n[Page 3]\n\n\\# Pour",3,"No text was found on 1 page, which may be blank, scanned or damaged."]`)
 }
 
 func TestRefusals(t *testing.T) {
