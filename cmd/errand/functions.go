@@ -12,8 +12,9 @@ import (
 )
 
 type functionCommands struct {
-	Functions functionsCmd `cmd:"" help:"Add functions to an agent from cURL or OpenAPI, and test them."`
-	Agents    agentsCmd    `cmd:"" help:"List agents, and keep them in files."`
+	Functions   functionsCmd   `cmd:"" help:"Add functions to an agent from cURL or OpenAPI, and test them."`
+	Credentials credentialsCmd `cmd:"" help:"Store the credentials that functions and MCP servers sign in with."`
+	Agents      agentsCmd      `cmd:"" help:"List agents, and keep them in files."`
 }
 
 type functionsCmd struct {

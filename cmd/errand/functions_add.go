@@ -17,6 +17,7 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/functions/agent"
 	"errand/internal/functions/importer"
+	"errand/internal/functions/openapi"
 	"errand/internal/functions/request"
 )
 
@@ -26,7 +27,8 @@ type functionsAddCmd struct {
 	Replace bool   `help:"Replace functions of the same names. They keep the settings that the new source does not give."`
 	DryRun  bool   `help:"Print the functions, with credentials masked, list what would change, and save nothing."`
 
-	NeedsApproval *bool `negatable:"" help:"Hold each call until a person approves it, or stop doing so. Default: as it is."`
+	SignWith      string `env:"-" placeholder:"CREDENTIAL" help:"Sign the calls with this stored credential."`
+	NeedsApproval *bool  `negatable:"" help:"Hold each call until a person approves it, or stop doing so. Default: as it is."`
 
 	Name        string            `group:"cURL" help:"The function's name. Default: from its method and path."`
 	Description string            `group:"cURL" help:"When a model should call it."`
@@ -35,7 +37,7 @@ type functionsAddCmd struct {
 
 	BaseURL    string            `group:"OpenAPI" placeholder:"URL" help:"Call this server instead of the document's."`
 	Operation  []string          `group:"OpenAPI" sep:"none" placeholder:"ID" help:"Only this operationId, tag, or method and path. Repeatable."`
-	Credential map[string]string `group:"OpenAPI" mapsep:"none" placeholder:"SCHEME=VALUE" help:"The credential for a security scheme. Repeatable."`
+	Credential map[string]string `group:"OpenAPI" mapsep:"none" placeholder:"SCHEME=VALUE" help:"The value for a security scheme, or for OAuth client_id=… and client_secret=…. Repeatable."`
 	Argument   []string          `group:"OpenAPI" sep:"none" placeholder:"NAME" help:"A field that is named like a credential, but is data for a model to supply. Repeatable."`
 }
 
@@ -49,10 +51,17 @@ func (c *functionsAddCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer console.Close()
-	functions, err := c.read(ctx, console, text)
+	found, err := c.read(ctx, console, text)
 	if err != nil {
 		return err
 	}
+	if c.SignWith != "" {
+		found.signWith(c.SignWith)
+	}
+	if err := c.storeCredentials(ctx, console, found); err != nil {
+		return err
+	}
+	functions := found.functions
 	if err := c.setGates(functions); err != nil {
 		return err
 	}
@@ -105,16 +114,16 @@ func (c *functionsAddCmd) text(ctx context.Context) (string, error) {
 }
 
 // read makes functions of whichever kind of text it is given, and refuses the flags of another kind.
-func (c *functionsAddCmd) read(ctx context.Context, console console, text string) ([]request.Function, error) {
+func (c *functionsAddCmd) read(ctx context.Context, console console, text string) (imported, error) {
 	forCurl := c.Name != "" || c.Description != "" || len(c.Var)+len(c.Env) > 0
 	forOpenAPI := c.BaseURL != "" || len(c.Operation)+len(c.Credential)+len(c.Argument) > 0
 	written := writtenFunctions(text)
-	document := written == nil && isOpenAPI(text)
+	document := written == nil && openapi.IsDocument(text)
 	switch {
 	case forCurl && (document || written != nil):
-		return nil, errors.New("--name, --description, --var and --env are for a cURL command, and this is none")
+		return imported{}, errors.New("--name, --description, --var and --env are for a cURL command, and this is none")
 	case forOpenAPI && !document:
-		return nil, errors.New("--base-url, --operation, --credential and --argument are for an OpenAPI document, and this is none")
+		return imported{}, errors.New("--base-url, --operation, --credential and --argument are for an OpenAPI document, and this is none")
 	case document:
 		return c.fromOpenAPI(ctx, console, text)
 	case written == nil:
@@ -124,10 +133,10 @@ func (c *functionsAddCmd) read(ctx context.Context, console console, text string
 	for i, one := range written {
 		var err error
 		if functions[i], err = request.Parse(json.RawMessage(one.Raw), fmt.Sprintf("functions[%d]", i)); err != nil {
-			return nil, err
+			return imported{}, err
 		}
 	}
-	return functions, nil
+	return imported{functions: functions}, nil
 }
 
 // writtenFunctions finds functions in the editor form: one, a list, or those of an import's reply or an agent's file.
@@ -143,21 +152,7 @@ func writtenFunctions(text string) []gjson.Result {
 	return nil
 }
 
-// isOpenAPI tells a document from a command by which of them starts first at the left margin: each may hold the other.
-func isOpenAPI(text string) bool {
-	for line := range strings.Lines(text) {
-		key, _, _ := strings.Cut(line, ":")
-		switch key = strings.TrimRight(strings.TrimLeft(key, `"'`), `"' `); {
-		case key == "openapi" || key == "swagger":
-			return true
-		case strings.HasPrefix(strings.TrimPrefix(key, "$ "), "curl"):
-			return false
-		}
-	}
-	return strings.HasPrefix(strings.TrimSpace(text), "{")
-}
-
-func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text string) ([]request.Function, error) {
+func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text string) (imported, error) {
 	variables := map[string]string{}
 	for _, name := range c.Env {
 		if value, set := os.LookupEnv(name); set {
@@ -167,32 +162,33 @@ func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text st
 	maps.Copy(variables, c.Var)
 	out, err := do[importer.CurlOut](ctx, console, "from_curl", importer.CurlIn{Curl: text, Variables: variables})
 	if failure, ok := errors.AsType[*op.Error](err); ok && failure.Details["variables"] != nil {
-		return nil, fmt.Errorf("the command's variables %s have no value: give each with --var NAME=VALUE or --env NAME", failure.Details["variables"])
+		return imported{}, fmt.Errorf("the command's variables %s have no value: give each with --var NAME=VALUE or --env NAME", failure.Details["variables"])
 	}
 	if err != nil {
-		return nil, err
+		return imported{}, err
 	}
-	warn(out.Warnings)
+	warnOfImport(out.Warnings, out.Credentials)
 	f := out.Function
 	f.Name, f.Description = cmp.Or(c.Name, f.Name), cmp.Or(c.Description, f.Description)
 	fmt.Fprintf(os.Stderr, "Sample arguments: %s\n", printable(string(out.SampleArguments)))
-	return []request.Function{f}, nil
+	return imported{[]request.Function{f}, out.Credentials}, nil
 }
 
-func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text string) ([]request.Function, error) {
-	out, err := do[importer.OpenAPIOut](ctx, console, "from_openapi",
-		importer.OpenAPIIn{Document: request.String(text), BaseURL: c.BaseURL, Operations: c.Operation, Credentials: c.Credential, Arguments: c.Argument})
+func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text string) (imported, error) {
+	out, err := do[importer.OpenAPIOut](ctx, console, "from_openapi", importer.OpenAPIIn{
+		Document: request.String(text), BaseURL: c.BaseURL, Operations: c.Operation, Credentials: c.Credential, Credential: c.SignWith, Arguments: c.Argument,
+	})
 	if err != nil {
-		return nil, err
+		return imported{}, err
 	}
-	warn(out.Warnings)
+	warnOfImport(out.Warnings, out.Credentials)
 	for _, skipped := range out.Skipped {
 		fmt.Fprintln(os.Stderr, "skipped", printable(skipped.Operation+": "+skipped.Reason))
 	}
 	if len(out.Functions) == 0 {
-		return nil, errors.New("no operation could become a function")
+		return imported{}, errors.New("no operation could become a function")
 	}
-	return out.Functions, nil
+	return imported{out.Functions, out.Credentials}, nil
 }
 
 func (c *functionsAddCmd) save(ctx context.Context, console console, functions []request.Function) (agent.Agent, error) {

@@ -63,7 +63,8 @@ func (t *atMostOnce) RoundTrip(r *http.Request) (*http.Response, error) {
 		response.Body = cancelOnClose{response.Body, cancel}
 		return response, nil
 	}
-	if cancel(nil); errors.Is(context.Cause(ctx), errDropped) {
+	cancel(nil)
+	if errors.Is(context.Cause(ctx), errDropped) {
 		err = errDropped
 	}
 	if d.written.Load() {

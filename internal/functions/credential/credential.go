@@ -37,7 +37,7 @@ type Settings struct {
 
 	Header string `json:"header,omitempty" max:"100" jsonschema:"The header that carries the token or signature. Default: Authorization, or X-Signature for hmac."`
 	Query  string `json:"query,omitempty" max:"100" jsonschema:"The query field that carries it, in place of a header."`
-	Prefix string `json:"prefix,omitempty" max:"200" jsonschema:"Text before it. Default: \"Bearer \" in Authorization, otherwise none."`
+	Prefix string `json:"prefix,omitempty" max:"200" jsonschema:"Text before it. Default: \"Bearer \" if no header or query is named, otherwise none."`
 
 	TokenURL         string            `json:"token_url,omitempty" max:"2000"`
 	AuthorizationURL string            `json:"authorization_url,omitempty" max:"2000" jsonschema:"oauth2_user: where a person gives consent."`
@@ -152,24 +152,8 @@ func (d Definition) Missing() (missing []string) {
 	return missing
 }
 
-// SecretFields names the secret fields that a type takes.
-func (t Type) SecretFields() []string {
-	return slices.DeleteFunc(slices.Concat(fields[t].required, fields[t].optional), func(name string) bool {
-		_, isSecret := new(Secrets).byName()[name]
-		return !isSecret
-	})
-}
-
-// Set stores a secret by its field's name, and tells whether there is such a field.
-func (s *Secrets) Set(name, value string) bool {
-	field := s.byName()[name]
-	if field != nil {
-		*field = value
-	}
-	return field != nil
-}
-
-func (s *Secrets) byName() map[string]*string {
+// Fields gives each secret by its name in JSON.
+func (s *Secrets) Fields() map[string]*string {
 	return map[string]*string{
 		"token": &s.Token, "username": &s.Username, "password": &s.Password, "client_secret": &s.ClientSecret,
 		"refresh_token": &s.RefreshToken, "private_key": &s.PrivateKey, "access_key_id": &s.AccessKeyID,

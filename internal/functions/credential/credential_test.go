@@ -55,6 +55,7 @@ func TestEachTypeSignsItsOwnWay(t *testing.T) {
 		"one with its scheme":    {object{"type": "token", "token": "Bot hush-hush-1"}, header("Authorization", "Bot hush-hush-1")},
 		"one with a prefix":      {object{"type": "token", "token": "hush-hush-1", "prefix": "Token token="}, header("Authorization", "Token token=hush-hush-1")},
 		"one in its own header":  {object{"type": "token", "token": "hush-hush-1", "header": "x-api-key"}, header("X-Api-Key", "hush-hush-1")},
+		"a bare one":             {object{"type": "token", "token": "hush-hush-1", "header": "Authorization"}, header("Authorization", "hush-hush-1")},
 		"a key as the user name": {object{"type": "basic", "username": "hush-hush-1"}, header("Authorization", "Basic aHVzaC1odXNoLTE6")},
 		"a password":             {object{"type": "basic", "username": "ann", "password": "hush-hush-1"}, header("Authorization", "Basic YW5uOmh1c2gtaHVzaC0x")},
 		"a signed body":          {object{"type": "hmac", "secret": "hush-hush-1"}, header("X-Signature", fmt.Sprintf("%x", mac("hush-hush-1", `{"n":1}`)))},

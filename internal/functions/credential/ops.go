@@ -101,7 +101,8 @@ func (s *Service) create(ctx context.Context, caller *op.Caller, in Definition) 
 		if err := s.write(ctx, tx, c); err != nil {
 			return err
 		}
-		if shown = s.show(c); c.Status == NeedsPerson && !c.space.Test() {
+		shown = s.show(c)
+		if c.Status == NeedsPerson && !c.space.Test() {
 			shown.ConnectURL, err = s.startConsent(ctx, tx, caller, c)
 		}
 		return err
@@ -175,7 +176,7 @@ func (s *Service) update(ctx context.Context, caller *op.Caller, in Update) (Cre
 }
 
 func (in *Update) applyTo(before Definition) (d Definition, err error) {
-	for _, value := range in.byName() {
+	for _, value := range in.Fields() {
 		if *value == secret.Mask { // what a form shows for a secret that stays
 			*value = ""
 		}

@@ -2,19 +2,13 @@ package credential
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/base64"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
-	"github.com/aws/smithy-go/encoding/httpbinding"
 )
 
 const authorization = "Authorization"
@@ -54,13 +48,12 @@ func (s Secrets) basicHeader() string {
 	return "Basic " + base64.StdEncoding.EncodeToString([]byte(s.Username+":"+s.Password))
 }
 
+// placeToken sends a token as Bearer, unless it brings its own scheme or the settings say how it is sent.
 func (s Settings) placeToken(r *http.Request, token string) {
-	header := cmp.Or(s.Header, authorization)
-	hasScheme := strings.Contains(token, " ")
-	if s.Prefix == "" && s.Query == "" && strings.EqualFold(header, authorization) && !hasScheme {
+	if s.Header+s.Query+s.Prefix == "" && !strings.Contains(token, " ") {
 		token = "Bearer " + token
 	}
-	s.place(r, header, s.Prefix+strings.TrimPrefix(token, s.Prefix))
+	s.place(r, cmp.Or(s.Header, authorization), s.Prefix+strings.TrimPrefix(token, s.Prefix))
 }
 
 // place puts a value in the query field if the credential names one, and otherwise in the header.
@@ -76,24 +69,4 @@ func (s Settings) place(r *http.Request, header, value string) {
 		return pair == "" || name == s.Query
 	})
 	r.URL.RawQuery = strings.Join(append(pairs, url.QueryEscape(s.Query)+"="+url.QueryEscape(value)), "&")
-}
-
-func (c *stored) signForAWS(r *http.Request, body []byte, now time.Time) error {
-	for name, values := range r.Header {
-		if len(values) == 0 && name != "User-Agent" { // it is not sent, so it must not be signed
-			delete(r.Header, name)
-		}
-	}
-	// The signer drops a pair that has a bare semicolon.
-	r.URL.RawQuery = strings.ReplaceAll(r.URL.RawQuery, ";", "%3B")
-	hash, isS3 := fmt.Sprintf("%x", sha256.Sum256(body)), c.Service == "s3"
-	if isS3 || c.Service == "aoss" {
-		r.Header.Set("X-Amz-Content-Sha256", hash)
-	}
-	if isS3 { // it checks the signature against its own spelling of the path, which is escaped once
-		r.URL.RawPath = httpbinding.EscapePath(r.URL.Path, false)
-	}
-	keys := aws.Credentials{AccessKeyID: c.secrets.AccessKeyID, SecretAccessKey: c.secrets.SecretAccessKey, SessionToken: c.secrets.SessionToken}
-	signer := v4.NewSigner(func(o *v4.SignerOptions) { o.DisableURIPathEscaping = isS3 })
-	return signer.SignHTTP(r.Context(), keys, r, hash, c.Service, c.Region, now)
 }

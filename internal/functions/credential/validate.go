@@ -66,7 +66,7 @@ func (d *Definition) checkFields() error {
 
 func (d *Definition) settleSecrets() error {
 	for _, name := range d.names() {
-		value := d.byName()[name]
+		value := d.Fields()[name]
 		if name != "password" && name != "secret" { // only these can mean a space at their end
 			*value = strings.TrimSpace(*value)
 		}
@@ -106,7 +106,8 @@ func (d *Definition) settleOrigins() error {
 		if !ok {
 			return op.Invalid("origins[%d] must be one http or https server, such as https://api.example.com", i).With("field", "origins")
 		}
-		if origins[i] = Origin(u); strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
+		origins[i] = Origin(u)
+		if strings.Trim(u.Path, "/") != "" || u.RawQuery != "" {
 			return op.Invalid("origins[%d] has a path, but a credential reaches the whole of a server: write %s", i, origins[i]).With("field", "origins")
 		}
 	}

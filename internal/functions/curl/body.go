@@ -17,28 +17,28 @@ const (
 )
 
 // bodyFields sets the body's type, and returns its fields. A body that has none goes straight into Param.
-func (b *builder) bodyFields() (request.Object, error) {
-	declared := b.headers.get("Content-Type")
-	mediaType, settings, _ := mime.ParseMediaType(declared)
+func (b *builder) bodyFields() (_ request.Object, err error) {
+	mediaType, settings, _ := mime.ParseMediaType(b.headers.get("Content-Type"))
 	if b.body != nil && mediaType == "multipart/form-data" && settings["boundary"] != "" {
-		var err error
 		if b.parts, err = readParts(*b.body, settings["boundary"]); err != nil {
 			return nil, err
 		}
 	}
-	if b.parts != nil {
+	switch {
+	case b.parts != nil:
 		return b.multipartFields(mediaType), nil
-	}
-	if b.body == nil || *b.body == "" {
+	case b.body == nil || *b.body == "":
 		b.value.BodyType = request.BodyNone
-		if b.method == "GET" || b.method == "DELETE" {
-			b.dropContentType(jsonType)
-		}
 		return nil, nil
 	}
-	body, saysJSON := *b.body, strings.Contains(mediaType, "json")
-	looksJSON := jsonStart.MatchString(body)
-	if saysJSON || looksJSON && declared == "" {
+	return b.dataFields(*b.body, mediaType)
+}
+
+// dataFields reads a body as JSON if it can, else as a form, else as text.
+func (b *builder) dataFields(body, mediaType string) (request.Object, error) {
+	undeclared := b.headers.get("Content-Type") == ""
+	saysJSON, looksJSON := strings.Contains(mediaType, "json"), jsonStart.MatchString(body)
+	if saysJSON || looksJSON && undeclared {
 		body = b.repairJSON(body)
 	}
 	// One line of NDJSON is JSON too, but needs its newline.
@@ -48,7 +48,7 @@ func (b *builder) bodyFields() (request.Object, error) {
 		b.dropContentType(jsonType)
 		return b.jsonFields(gjson.Parse(body)), nil
 	}
-	meantForm := declared == "" || mediaType == formType
+	meantForm := undeclared || mediaType == formType
 	if form, ok := decodeForm(body); ok && meantForm {
 		b.value.BodyType = request.BodyForm
 		b.dropContentType(formType)
@@ -59,7 +59,7 @@ func (b *builder) bodyFields() (request.Object, error) {
 			return nil, err
 		}
 	}
-	if declared == "" && !slices.Contains(b.withheld, "Content-Type") {
+	if undeclared && !slices.Contains(b.withheld, "Content-Type") {
 		b.headers = append(slices.DeleteFunc(b.headers, isContentType), field{"Content-Type", formType})
 	}
 	b.value.BodyType = request.BodyText

@@ -9,7 +9,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
+	"net/http"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,6 +28,8 @@ type Result struct {
 	Function request.Function
 	// SampleArguments holds the command's own values. A path template has none.
 	SampleArguments json.RawMessage
+	// Credentials holds the stored credential that the function names, if it names one.
+	Credentials []draft.Credential
 	// Warnings says what was repaired or left out.
 	Warnings []string
 }
@@ -56,14 +58,22 @@ func Import(text string, variables map[string]string) (Result, error) {
 		b.asksForGrant, b.setsValue = strings.Contains(*body, "grant_type"), strings.Contains("&"+*body, "&value=")
 	}
 	f, err := b.function()
-	if err == nil {
-		err = f.Validate("function")
-	}
 	if err != nil {
 		return Result{}, err
 	}
+	compiled, err := request.Compile(f)
+	if err != nil {
+		return Result{}, err
+	}
+	for _, frozen := range compiled.FrozenValues() {
+		b.warnings.Addf("%s.", frozen)
+	}
 	b.warnOfPlaceholders(command.Args)
-	return Result{Function: f, SampleArguments: b.samples.JSON(), Warnings: b.warnings}, nil
+	result := Result{Function: f, SampleArguments: b.samples.JSON(), Warnings: b.warnings}
+	if sent.credential != nil {
+		result.Function.Value.Credential, result.Credentials = sent.credential.Definition.Name, []draft.Credential{*sent.credential}
+	}
+	return result, nil
 }
 
 func isBinary(text string) bool { return !utf8.ValidString(text) || strings.Contains(text, "\x00") }
@@ -108,15 +118,20 @@ func (b *builder) function() (request.Function, error) {
 	}}, nil
 }
 
-// parameter declares a required argument, and returns its placeholder. The sample may be nil.
+// parameter declares an argument, and returns its placeholder. The sample may be nil.
 func (b *builder) parameter(wire string, sample json.RawMessage) string {
 	schema, kind := schemaOf(sample)
 	description := cmp.Or(draft.Words(wire), "value")
 	if string(sample) == "null" {
 		description += ", or null"
 	}
+	// Package request gives a key that is left out a new value. A model that had to make one up would repeat itself.
+	isKey := request.IsIdempotencyKey(wire) && kind == "string" && b.method != http.MethodGet
+	if isKey {
+		description = "Leave this out: a new one is made for each call."
+	}
 	schema.Set("description", request.String(description))
-	name := b.parameters.Add(wire, schema.JSON(), true)
+	name := b.parameters.Add(wire, schema.JSON(), !isKey)
 	if sample != nil {
 		b.samples = append(b.samples, request.Member{Name: name, Value: sample})
 	}
@@ -131,7 +146,13 @@ func (b *builder) setHeaders() {
 			continue
 		}
 		template := request.Escape(h.value)
-		if !secret.IsCredential(h.name) && b.isSecret(h.name, h.value) {
+		switch generated := postmanValues[h.value]; {
+		case generated != "":
+			template = draft.Placeholder(generated, "string")
+		case request.IsIdempotencyKey(h.name) && h.value != "":
+			template = draft.Placeholder(request.UUID, "string")
+			b.warnings.Addf("%s gets a new value for each call: with the pasted one, the API would take every call for a repeat of the first.", h.name)
+		case !secret.IsCredential(h.name) && b.isSecret(h.name, h.value):
 			template = b.parameters.AddSecret(h.name, h.value)
 		}
 		headers = append(headers, request.Member{Name: request.Escape(h.name), Value: request.String(template)})
@@ -144,12 +165,16 @@ func (b *builder) setHeaders() {
 	}
 }
 
-var standIn = regexp.MustCompile(`\{\{ *[$\w.-]+ *\}\}|<(?i:your|api|access|token|key|secret)[\w -]*>|\b(?:YOUR|INSERT|REPLACE)_[A-Z_]+`)
+// postmanValues are the variables that Postman fills anew for each request.
+var postmanValues = map[string]string{
+	"{{$guid}}": request.UUID, "{{$randomUUID}}": request.UUID, "{{$timestamp}}": request.Timestamp, "{{$isoTimestamp}}": request.DateTime,
+}
 
 func (b *builder) warnOfPlaceholders(args []string) {
 	for _, arg := range args {
-		for _, found := range standIn.FindAllString(arg, 3) {
-			if !strings.Contains(b.address.path, found) && !strings.Contains(arg, "</"+found[1:]) {
+		for _, found := range secret.Placeholder.FindAllString(arg, 3) {
+			isTag, isFilled := strings.Contains(arg, "</"+found[1:]), postmanValues[found] != "" && strings.HasSuffix(arg, ": "+found)
+			if !strings.Contains(b.address.path, found) && !isTag && !isFilled {
 				b.warnings.Addf("%.60s looks like a placeholder, and is kept as written: replace it before use.", found)
 			}
 		}

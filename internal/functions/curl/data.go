@@ -54,7 +54,8 @@ func (in *invocation) urlEncoded(arg argument) (string, error) {
 	name, content, ok := strings.Cut(arg.value, "=")
 	if !ok {
 		var file string
-		if name, file, ok = strings.Cut(arg.value, "@"); !ok {
+		name, file, ok = strings.Cut(arg.value, "@")
+		if !ok {
 			return url.QueryEscape(arg.value), nil
 		}
 		var err error

@@ -87,7 +87,8 @@ func (b *builder) looseFormTemplate(body string) string {
 			continue
 		}
 		name, value := formDecode(written), formDecode(encoded)
-		if pairs[i] = request.Escape(written + "="); b.isSecret(name, value) {
+		pairs[i] = request.Escape(written + "=")
+		if b.isSecret(name, value) {
 			b.warnOfCredential(name)
 			pairs[i] += b.parameters.AddSecret(name, value)
 		} else {

@@ -67,7 +67,8 @@ func (in *invocation) addHeaders(arg argument) error {
 	return nil
 }
 
-func (in *invocation) settleHeaders() error {
+// withImplied gives the headers of -H, and those that other options imply and -H neither gives nor takes away.
+func (in *invocation) withImplied() fields {
 	if user := cmp.Or(in.user, in.address.user); user != nil && in.implied.index("Authorization") < 0 {
 		if !strings.Contains(*user, ":") {
 			in.warnings.Addf("curl would ask for the password of -u; an empty one is sent.")
@@ -86,6 +87,11 @@ func (in *invocation) settleHeaders() error {
 			given = append(given, h)
 		}
 	}
+	return given
+}
+
+func (in *invocation) settleHeaders() error {
+	given := in.withImplied()
 	in.headers = nil
 	for _, h := range given {
 		name := strings.ToLower(h.name)

@@ -22,7 +22,7 @@ var optionGroups = []struct{ refusal, caveat, options string }{
 	{ // These shape the request: see invocation.apply.
 		options: `b/cookie= d/data= data-ascii= data-binary= data-raw= data-urlencode= F/form= form-string= G/get g/globoff I/head
 			H/header= json= oauth2-bearer= path-as-is proto-default= r/range= e/referer= X/request= T/upload-file= url= url-query=
-			u/user= A/user-agent= z/time-cond= C/continue-at=`,
+			u/user= A/user-agent= z/time-cond= C/continue-at= aws-sigv4=`,
 	},
 	{
 		refusal: "reads a local file",
@@ -33,8 +33,8 @@ var optionGroups = []struct{ refusal, caveat, options string }{
 		options: `E/cert= key=`,
 	},
 	{
-		refusal: "signs in by a scheme that functions do not support: they send a fixed credential, such as Basic or Bearer",
-		options: `aws-sigv4= digest krb= negotiate ntlm ntlm-wb tlsauthtype= tlspassword= tlsuser=`,
+		refusal: "signs in by a scheme that functions do not support",
+		options: `digest krb= negotiate ntlm ntlm-wb tlsauthtype= tlspassword= tlsuser=`,
 	},
 	{
 		refusal: "connects to a local socket, not to a URL",

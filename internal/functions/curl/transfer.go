@@ -14,13 +14,14 @@ import (
 
 // transfer is what curl would send.
 type transfer struct {
-	method   string
-	address  address
-	headers  fields
-	withheld []string // headers that a function would add by itself, and the command takes away
-	body     *string  // nil for none
-	parts    []part   // a multipart body
-	warnings draft.Warnings
+	method     string
+	address    address
+	headers    fields
+	withheld   []string          // headers that a function would add by itself, and the command takes away
+	body       *string           // nil for none
+	parts      []part            // a multipart body
+	credential *draft.Credential // for a request that curl would sign
+	warnings   draft.Warnings
 }
 
 type field struct{ name, value string }
@@ -46,7 +47,7 @@ type invocation struct {
 	user                *string
 	implied             fields   // headers that options ask for, unless -H names them too
 	removed             []string // headers that -H takes away
-	scheme              string
+	scheme, aws         string
 	get, head, upload   bool
 	globOff, keepDotted bool
 }
@@ -69,13 +70,12 @@ func interpret(command shell.Command) (transfer, error) {
 			return transfer{}, err
 		}
 	}
-	if err := in.settleAddress(); err != nil {
-		return transfer{}, err
+	for _, settle := range []func() error{in.settleAddress, in.settleMethod, in.settleAWS, in.settleHeaders} {
+		if err := settle(); err != nil {
+			return transfer{}, err
+		}
 	}
-	if err := in.settleMethod(); err != nil {
-		return transfer{}, err
-	}
-	return in.transfer, in.settleHeaders()
+	return in.transfer, nil
 }
 
 func (in *invocation) apply(arg argument) error {
@@ -94,12 +94,15 @@ func (in *invocation) apply(arg argument) error {
 		in.keepDotted = true
 	case "proto-default":
 		in.scheme = value
+	case "aws-sigv4":
+		in.aws = value
 	case "user":
 		in.user = &value
 	case "oauth2-bearer":
 		in.imply("Authorization", "Bearer "+value)
 	case "user-agent":
-		if in.imply("User-Agent", value); value == "" {
+		in.imply("User-Agent", value)
+		if value == "" {
 			in.removed = append(in.removed, "user-agent")
 		}
 	case "referer":
@@ -161,7 +164,8 @@ func (in *invocation) settleMethod() error {
 		usual = "POST"
 	}
 	written := cmp.Or(in.method, usual)
-	if in.method = strings.ToUpper(written); !slices.Contains(request.Methods, in.method) {
+	in.method = strings.ToUpper(written)
+	if !slices.Contains(request.Methods, in.method) {
 		return fmt.Errorf("Unsupported method %.40s", in.method)
 	}
 	if in.method != written {

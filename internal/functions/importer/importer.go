@@ -2,21 +2,28 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 
+	"errand/internal/base/fair"
+	"errand/internal/base/memory"
 	"errand/internal/core/op"
+	"errand/internal/functions/credential"
 	"errand/internal/functions/curl"
 	"errand/internal/functions/curl/shell"
+	"errand/internal/functions/draft"
 	"errand/internal/functions/openapi"
 	"errand/internal/functions/request"
 )
 
+// parallelImports is low because a small document can make large functions. A workspace gets at most three quarters.
+const parallelImports = 3
+
 // Ops returns the two operations.
 func Ops() []*op.Op {
-	// A large document takes many times its size in memory while it is read.
-	turns := make(chan struct{}, 2)
+	turns := fair.New[op.Space](parallelImports)
 	return []*op.Op{
 		op.Declare(op.Spec{
 			Name:        "from_curl",
@@ -34,14 +41,12 @@ func Ops() []*op.Op {
 			MaxBody:     openapi.MaxBytes + openapi.MaxBytes/4, // room for the escapes of a document inside a JSON string
 			ReadOnly:    true,
 			Idempotent:  true,
-		}, func(ctx context.Context, _ *op.Caller, in OpenAPIIn) (OpenAPIOut, error) {
-			select {
-			case turns <- struct{}{}:
-				defer func() { <-turns }()
-				return fromOpenAPI(in)
-			case <-ctx.Done():
-				return OpenAPIOut{}, ctx.Err()
+		}, func(ctx context.Context, c *op.Caller, in OpenAPIIn) (OpenAPIOut, error) {
+			if err := turns.Acquire(ctx, c.Space, 1); err != nil {
+				return OpenAPIOut{}, err
 			}
+			defer turns.Release(c.Space, 1)
+			return fromOpenAPI(ctx, in)
 		}),
 	}
 }
@@ -55,9 +60,10 @@ type CurlIn struct {
 
 // CurlOut is the function that a command became.
 type CurlOut struct {
-	Function        request.Function `json:"function"`
-	SampleArguments json.RawMessage  `json:"sample_arguments" jsonschema:"With these arguments the function sends what curl would have sent."`
-	Warnings        []string         `json:"warnings" jsonschema:"What was repaired or left out."`
+	Function        request.Function   `json:"function"`
+	SampleArguments json.RawMessage    `json:"sample_arguments" jsonschema:"With these arguments the function sends what curl would have sent."`
+	Credentials     []draft.Credential `json:"credentials,omitempty" jsonschema:"The stored credential that the function names, which is still to be made."`
+	Warnings        []string           `json:"warnings" jsonschema:"What was repaired or left out."`
 }
 
 func fromCurl(_ context.Context, _ *op.Caller, in CurlIn) (CurlOut, error) {
@@ -68,7 +74,7 @@ func fromCurl(_ context.Context, _ *op.Caller, in CurlIn) (CurlOut, error) {
 	if err != nil {
 		return CurlOut{}, op.Invalid("%v", err)
 	}
-	return CurlOut{result.Function, result.SampleArguments, orEmpty(result.Warnings)}, nil
+	return CurlOut{result.Function, result.SampleArguments, result.Credentials, withAdvice(result.Warnings, result.Credentials)}, nil
 }
 
 // OpenAPIIn is a document, and what to take from it.
@@ -76,27 +82,46 @@ type OpenAPIIn struct {
 	Document    json.RawMessage   `json:"document" jsonschema:"The document as JSON or YAML text, or as a JSON object."`
 	BaseURL     string            `json:"base_url,omitempty" jsonschema:"Replaces the document's server."`
 	Operations  []string          `json:"operations,omitempty" jsonschema:"Which to import, by operationId, tag, or method and path (GET /pets). All if empty."`
-	Credentials map[string]string `json:"credentials,omitempty" jsonschema:"Values by security scheme or parameter name. Authorization sets that header on every function."`
+	Credentials map[string]string `json:"credentials,omitempty" jsonschema:"Values by security scheme or parameter name. Authorization sets that header on every function. client_id and client_secret are for OAuth."`
+	Credential  string            `json:"credential,omitempty" jsonschema:"A stored credential that signs every function."`
 	Arguments   []string          `json:"arguments,omitempty" jsonschema:"Fields that are named like credentials, such as token, but are data for a model to supply."`
 }
 
 // OpenAPIOut accounts for every chosen operation.
 type OpenAPIOut struct {
-	Functions []request.Function `json:"functions"`
-	Skipped   []openapi.Skipped  `json:"skipped" jsonschema:"The operations that could not become functions, each with the reason."`
-	Warnings  []string           `json:"warnings"`
+	Functions   []request.Function `json:"functions"`
+	Credentials []draft.Credential `json:"credentials,omitempty" jsonschema:"The stored credentials that the functions name, which are still to be made."`
+	Skipped     []openapi.Skipped  `json:"skipped" jsonschema:"The operations that could not become functions, each with the reason."`
+	Warnings    []string           `json:"warnings"`
 }
 
-func fromOpenAPI(in OpenAPIIn) (OpenAPIOut, error) {
+func fromOpenAPI(ctx context.Context, in OpenAPIIn) (OpenAPIOut, error) {
+	if in.Credential != "" && !credential.UsableName(in.Credential) {
+		return OpenAPIOut{}, op.Invalid("credential must be the name of a stored credential; values go in credentials").With("field", "credential")
+	}
 	var text string
 	if json.Unmarshal(in.Document, &text) != nil {
 		text = string(in.Document)
 	}
-	result, err := openapi.Import(text, openapi.Options{BaseURL: in.BaseURL, Operations: in.Operations, Credentials: in.Credentials, Arguments: in.Arguments})
+	held, err := memory.Reserve(ctx, openapi.Memory(text))
 	if err != nil {
-		return OpenAPIOut{}, op.Invalid("%v", err)
+		return OpenAPIOut{}, err
 	}
-	return OpenAPIOut{orEmpty(result.Functions), orEmpty(result.Skipped), orEmpty(result.Warnings)}, nil
+	defer held.Release()
+	result, err := openapi.Import(ctx, text, openapi.Options{
+		BaseURL: in.BaseURL, Operations: in.Operations, Credentials: in.Credentials, Credential: in.Credential, Arguments: in.Arguments,
+	})
+	if err != nil {
+		return OpenAPIOut{}, cmp.Or[error](ctx.Err(), op.Invalid("%v", err))
+	}
+	return OpenAPIOut{orEmpty(result.Functions), result.ToStore, orEmpty(result.Skipped), withAdvice(result.Warnings, result.ToStore)}, nil
+}
+
+func withAdvice(warnings []string, credentials []draft.Credential) []string {
+	for _, c := range credentials {
+		warnings = append(warnings, c.Advice())
+	}
+	return orEmpty(warnings)
 }
 
 // orEmpty makes an absent list [] in JSON, not null.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/internal/functions/draft"
 	"errand/internal/functions/request"
 )
 
@@ -16,37 +17,38 @@ const (
 	multipartType = "multipart/form-data"
 )
 
-// bodyTypeOf returns how a function would send a media type, and its rank among alternatives: 0 for not at all.
-func bodyTypeOf(mediaType string) (request.BodyType, int) {
+// bodyTypes are the ways to send a body, the easiest for a model first.
+var bodyTypes = []request.BodyType{request.BodyJSON, request.BodyForm, request.BodyMultipart, request.BodyText, request.BodyBinary, request.BodyNone}
+
+// bodyTypeOf returns how a function would send a media type: BodyNone for not at all.
+func bodyTypeOf(mediaType string) request.BodyType {
 	bare, _, _ := strings.Cut(strings.ToLower(mediaType), ";")
-	switch bare = strings.TrimSpace(bare); {
-	case bare == jsonType:
-		return request.BodyJSON, 6
-	case strings.HasSuffix(bare, "/json") || strings.HasSuffix(bare, "+json") || strings.HasSuffix(bare, "/*") && !isMedia(bare):
-		return request.BodyJSON, 5
+	bare = strings.TrimSpace(bare)
+	switch {
 	case bare == formType:
-		return request.BodyForm, 4
+		return request.BodyForm
 	case bare == multipartType:
-		return request.BodyMultipart, 3
-	case isMedia(bare):
-		return request.BodyNone, 0
-	case bare == "application/octet-stream":
-		return request.BodyText, 1
+		return request.BodyMultipart
+	case containsAny(bare, "multipart/", "protobuf", "msgpack", "cbor"): // encodings that no model can write
+		return request.BodyNone
+	case containsAny(bare, "image/", "audio/", "video/", "font/", "/pdf", "zip", "-tar", "officedocument", "octet-stream"):
+		return request.BodyBinary
+	case strings.HasSuffix(bare, "/json"), strings.HasSuffix(bare, "+json"), strings.HasSuffix(bare, "/*"):
+		return request.BodyJSON
 	}
-	return request.BodyText, 2
+	return request.BodyText
 }
 
-// isMedia tells whether a type is one that no model can write.
-func isMedia(mediaType string) bool {
-	return slices.ContainsFunc([]string{"image/", "audio/", "video/", "font/", "multipart/", "/pdf", "zip", "-tar", "protobuf", "msgpack", "cbor", "officedocument"},
-		func(mark string) bool { return strings.Contains(mediaType, mark) })
+func containsAny(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func bestMediaType(offered []string) string {
-	return slices.MaxFunc(offered, func(a, b string) int {
-		_, rankA := bodyTypeOf(a)
-		_, rankB := bodyTypeOf(b)
-		return rankA - rankB
+	if i := slices.IndexFunc(offered, func(mediaType string) bool { return strings.HasPrefix(mediaType+";", jsonType+";") }); i >= 0 {
+		return offered[i]
+	}
+	return slices.MinFunc(offered, func(a, b string) int {
+		return slices.Index(bodyTypes, bodyTypeOf(a)) - slices.Index(bodyTypes, bodyTypeOf(b))
 	})
 }
 
@@ -64,7 +66,7 @@ func (b *builder) addBody(declared []*node) error {
 	}
 	mediaType := bestMediaType(offered)
 	content := body.get("content").get(mediaType)
-	return b.addContent(mediaType, body, content.get("schema"), content.get("encoding"))
+	return b.addContent(mediaType, len(offered), body, content.get("schema"), content.get("encoding"))
 }
 
 // addSwaggerBody reads 2.0's bodies, which are parameters.
@@ -81,14 +83,14 @@ func (b *builder) addSwaggerBody(declared []*node) error {
 			if consumes == nil {
 				consumes = []string{jsonType}
 			}
-			return b.addContent(bestMediaType(consumes), p, p.get("schema"), nil)
+			return b.addContent(bestMediaType(consumes), len(consumes), p, p.get("schema"), nil)
 		case "formData":
 			in, _, err := b.parameterInput(p)
 			if err != nil {
 				return err
 			}
 			in.in = "body"
-			b.value.BodyType, _ = bodyTypeOf(mediaType)
+			b.value.BodyType = bodyTypeOf(mediaType)
 			if err := b.addField(in, p); err != nil {
 				return err
 			}
@@ -98,31 +100,20 @@ func (b *builder) addSwaggerBody(declared []*node) error {
 }
 
 // addContent makes an argument of each of the body's fields or, where it has no fixed ones, of the whole body.
-func (b *builder) addContent(mediaType string, body, schema, encodings *node) error {
+func (b *builder) addContent(mediaType string, choices int, body, schema, encodings *node) error {
 	s, err := b.importer.shapeOf(schema)
 	if err != nil {
 		return err
 	}
 	whole := input{name: "body", in: "request", description: body.get("description").text(), required: true, shape: s}
-	bodyType, rank := bodyTypeOf(mediaType)
-	switch {
-	case rank == 0:
-		return fmt.Errorf("its body is %.60s, and a function sends only text", mediaType)
-	case strings.Contains(mediaType, "*") && s.isFile():
-		bodyType, mediaType = request.BodyText, "application/octet-stream"
-	case strings.Contains(mediaType, "*"):
-		mediaType = jsonType
+	if err := b.setBodyType(mediaType, choices, s); err != nil {
+		return err
 	}
-	b.value.BodyType = bodyType
-	if bodyType != request.BodyMultipart && mediaType != jsonType && mediaType != formType {
-		b.headers.Set("Content-Type", request.String(request.Escape(mediaType)))
-	}
-	switch {
+	switch bodyType := b.value.BodyType; {
+	case bodyType == request.BodyBinary:
+		whole.shape, whole.description = plainShape("string"), describeFile(whole.description)
 	case bodyType == request.BodyText:
 		whole.shape, whole.description = plainShape("string"), strings.TrimSpace("The request's body, as "+mediaType+" text. "+whole.description)
-		if s.isFile() {
-			b.warnOfFile()
-		}
 	case b.hasFixedFields(s):
 		return b.addFields(whole, encodings)
 	case bodyType != request.BodyJSON && !s.is("object") && s.variants() == nil:
@@ -134,6 +125,25 @@ func (b *builder) addContent(mediaType string, body, schema, encodings *node) er
 	_, placeholder, err := b.argument(whole)
 	b.value.Param = request.String(placeholder)
 	return err
+}
+
+// setBodyType also sets the Content-Type, unless the body's type implies it, or it must follow a file of several choices.
+func (b *builder) setBodyType(mediaType string, choices int, s shape) error {
+	bodyType, isRange := bodyTypeOf(mediaType), strings.Contains(mediaType, "*")
+	switch {
+	case bodyType == request.BodyNone:
+		return fmt.Errorf("its body is %.60s, which a model cannot write", mediaType)
+	case isRange && s.isFile():
+		bodyType = request.BodyBinary
+	case isRange && bodyType == request.BodyJSON:
+		mediaType = jsonType
+	}
+	b.value.BodyType = bodyType
+	followsFile := bodyType == request.BodyBinary && (isRange || choices > 1)
+	if !followsFile && bodyType != request.BodyMultipart && mediaType != jsonType && mediaType != formType {
+		b.headers.Set("Content-Type", request.String(request.Escape(mediaType)))
+	}
+	return nil
 }
 
 func plainShape(jsonType string) shape {
@@ -167,6 +177,7 @@ func (b *builder) fieldsOf(object input) (fields []input, err error) {
 
 func (b *builder) addFields(body input, encodings *node) error {
 	b.schemas.within = slices.Clone(body.shape.sources)
+	body.shape.required = maps.Clone(body.shape.required)
 	b.noteAlternatives(body.shape)
 	fields, err := b.fieldsOf(body)
 	if err != nil {
@@ -212,6 +223,10 @@ func (b *builder) addField(in input, encoding *node) error {
 		b.addCredential(in)
 		return nil
 	}
+	if b.takesNewKey(in) {
+		b.place(in.in, in.name, draft.Placeholder(request.UUID, "string"))
+		return nil
+	}
 	if b.value.BodyType == request.BodyJSON {
 		template, err := b.opened(in, maxOpened)
 		b.body = append(b.body, request.Member{Name: request.Escape(in.name), Value: template})
@@ -242,9 +257,8 @@ func (b *builder) describePart(in *input, encoding *node) {
 	item, _ := b.importer.shapeOf(in.shape.get("items")) // A fault in it is reported when the schema is written.
 	switch {
 	case in.shape.isFile() || item.isFile():
-		part.Filename = in.name
-		in.description = strings.TrimSpace("A file's contents, as text. " + cmp.Or(in.description, in.shape.get("description").text()))
-		b.warnOfFile()
+		part.Filename, part.Binary = in.name, true
+		in.description = describeFile(cmp.Or(in.description, in.shape.get("description").text()))
 	case in.shape.is("object") || item.is("object"):
 		part.ContentType = cmp.Or(part.ContentType, jsonType)
 	}
@@ -256,6 +270,6 @@ func (b *builder) describePart(in *input, encoding *node) {
 	}
 }
 
-func (b *builder) warnOfFile() {
-	b.importer.Warnings.Addf("%s uploads a file, and its function can send only a file of text.", b.operation)
+func describeFile(description string) string {
+	return strings.TrimSpace("A file's content, " + request.FileFormats + ". " + description)
 }

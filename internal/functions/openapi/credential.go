@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"errand/internal/core/secret"
+	"errand/internal/functions/credential"
 	"errand/internal/functions/draft"
 	"errand/internal/functions/request"
 )
@@ -16,7 +18,7 @@ var (
 	// Names that mark a credential in a header, and are more often data in a query or a body.
 	dataInQuery = []string{"key", "appid"}
 	dataInBody  = []string{"key", "appid", "sessionid", "signature"}
-	// callersOwn are the body fields that sign a caller in, so that a stand-in for one can only be turned away.
+	// callersOwn are the body fields that sign a caller in, so that they are the same for every call.
 	callersOwn = []string{"apikey", "apisecret", "clientsecret", "accesstoken"}
 )
 
@@ -78,7 +80,7 @@ func (im *importer) withholds(name string, property shape) bool {
 }
 
 // bodyCredential returns the template for a credential in the body. Such a field may set a password as well as check
-// one, so rather than send a stand-in that anyone could guess, the function asks for a call variable.
+// one, so unless it is known to be the caller's own, the function asks for a call variable.
 func (b *builder) bodyCredential(in input) string {
 	if b.importer.isGiven(in.name) || slices.Contains(callersOwn, in.bareName()) {
 		return b.constantCredential(in.name, in.name)
@@ -136,27 +138,27 @@ func (b *builder) opened(in input, levels int) (json.RawMessage, error) {
 	return object.JSON(), nil
 }
 
-// credential returns the value given for a name or, with a warning, a stand-in for it.
-func (im *importer) credential(name string) string {
+// given returns the value given for a name, or "".
+func (im *importer) given(name string) string {
 	im.credentialUsed[name] = true
-	if value, given := im.Credentials[name]; given {
-		return value
-	}
-	standIn := "YOUR_" + strings.ToUpper(strings.ReplaceAll(draft.Words(name), " ", "_"))
-	im.Warnings.Addf("No value was given for credentials.%.60s, so functions hold %.80s in its place.", name, standIn)
-	return standIn
+	return im.Credentials[name]
 }
 
+// placeCredential fills a parameter with the value given for source. Without one, a stored credential fills it, or
+// where none can, a secret that is left empty.
 func (b *builder) placeCredential(in, name, source string) {
+	value, isAuthorization := b.importer.given(source), slotOf(in, name) == slotOf("header", authorization)
+	inSlot := map[string]credential.Settings{"header": {Header: name}, "query": {Query: name}}
+	settings, storable := inSlot[in]
 	switch {
-	case in == "header" && strings.EqualFold(name, authorization):
-		if b.value.APIToken == "" {
-			b.value.APIToken = b.importer.credential(source)
-		}
-	case in == "cookie":
-		b.place(in, name, request.Escape(b.importer.credential(source)))
+	case isAuthorization && cmp.Or(b.value.APIToken, value) != "":
+		b.value.APIToken = cmp.Or(b.value.APIToken, value)
+	case value == "" && storable && b.useCredential(source, credential.Definition{Type: credential.Token, Settings: settings}):
+		b.filled[slotOf(in, name)] = true
+	case in == "cookie" && value != "":
+		b.place(in, name, request.Escape(value))
 	case in == "path":
-		b.place(in, name, b.parameters.AddSecret(name, b.importer.credential(source)))
+		b.place(in, name, b.parameters.AddSecret(name, value))
 	default:
 		b.place(in, name, b.constantCredential(name, source))
 	}
@@ -164,8 +166,10 @@ func (b *builder) placeCredential(in, name, source string) {
 
 // constantCredential returns the template for a field's credential, which is masked by its name or else as a secret.
 func (b *builder) constantCredential(name, source string) string {
-	value := b.importer.credential(source)
-	if secret.IsCredential(name) {
+	value := b.importer.given(source)
+	if value == "" {
+		b.importer.Warnings.Addf("No value was given for credentials.%.60s, so its functions have an empty secret, and send nothing until it is filled in.", source)
+	} else if secret.IsCredential(name) {
 		return request.Escape(value)
 	}
 	return b.parameters.AddSecret(name, value)

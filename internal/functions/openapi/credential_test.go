@@ -33,9 +33,10 @@ func TestCredentialsInABody(t *testing.T) {
 		options                                openapi.Options
 		arguments, context, shown, sent, warns string
 	}{
-		"none given": {
+		"only the caller's own key given": {
+			options:   openapi.Options{Credentials: map[string]string{"api_key": "hush-3"}},
 			arguments: `{"auth_user":"u"}`, context: `{"password":"p"}`, shown: `["session_id","auth_user","guests"]`,
-			sent: `{"password":"p","auth":{"api_key":"YOUR_API_KEY","user":"u"}}`, warns: "call variable password",
+			sent: `{"password":"p","auth":{"api_key":"hush-3","user":"u"}}`, warns: "call variable password",
 		},
 		"given": {
 			options: openapi.Options{Credentials: map[string]string{"password": "hush-1%", "token": "hush-2", "api_key": "hush-3"}},
@@ -72,5 +73,38 @@ func TestCredentialsInABody(t *testing.T) {
 				t.Errorf("sent %s, want %s", out.Body, c.sent)
 			}
 		})
+	}
+}
+
+func TestASchemeWithNoValueGetsAStoredCredential(t *testing.T) {
+	const oauth = `"token_url":"https://api.example.test/token"`
+	for scheme, want := range map[string]string{
+		`{type: http, scheme: bearer}`:           `{"type":"token"}`,
+		`{type: http, scheme: basic}`:            `{"type":"basic"}`,
+		`{type: http, scheme: token}`:            `{"type":"token","prefix":"Token "}`,
+		`{type: apiKey, in: header, name: X-Id}`: `{"type":"token","header":"X-Id"}`,
+		`{type: apiKey, in: query, name: k}`:     `{"type":"token","query":"k"}`,
+		`{type: apiKey, in: header, name: Authorization, x-amazon-apigateway-authtype: awsSigv4}`: `{"type":"aws_sigv4"}`,
+		`{type: oauth2, flows: {clientCredentials: {tokenUrl: /token}}}`:                          `{"type":"oauth2_client",` + oauth + `,"scopes":["read","write"]}`,
+		`{type: oauth2, flow: accessCode, tokenUrl: /token, authorizationUrl: /in}`: `{"type":"oauth2_user",` + oauth +
+			`,"authorization_url":"https://api.example.test/in","scopes":["read","write"]}`,
+	} {
+		functions, result := imported(t, header+"paths: {/a: {get: {security: [{in: [read]}]}, put: {security: [{in: [read, write]}]}}}\n"+
+			"components: {securitySchemes: {in: "+scheme+"}}", openapi.Options{})
+		made, _ := json.Marshal(result.ToStore[0].Definition)
+		if got := string(request.Members(made).Without("name", "origins").JSON()); got != want || len(result.ToStore) != 1 || result.ToStore[0].Missing == nil {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+		if value := functions["put_a"].Value; value.Credential != "api.example.test-in" || value.Credentials() != nil {
+			t.Errorf("%s gave %+v", scheme, value)
+		}
+	}
+}
+
+func TestAKeyThatNoCredentialCanCarryIsLeftEmpty(t *testing.T) {
+	functions, _ := imported(t, header+"paths: {/a: {get: {security: [{in: []}]}}}\ncomponents: {securitySchemes: {in: {type: apiKey, in: cookie, name: sid}}}", openapi.Options{})
+	compiled, _ := request.Compile(functions["get_a"])
+	if _, err := compiled.Build(nil, nil); err == nil || !strings.Contains(err.Error(), "secrets.sid of this function is empty") {
+		t.Errorf("got %v", err)
 	}
 }

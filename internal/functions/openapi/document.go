@@ -23,6 +23,9 @@ type node struct {
 	split    bool
 }
 
+// maxScanned is the most members that are searched one by one, which for a few is quicker than a map.
+const maxScanned = 16
+
 func (n *node) list() []*node {
 	if n == nil || n.value.Type != gjson.JSON {
 		return nil
@@ -32,7 +35,7 @@ func (n *node) list() []*node {
 		for name, value := range n.value.ForEach {
 			n.children = append(n.children, &node{value: value, name: name.Str})
 		}
-		if len(n.children) > 16 && n.isObject() {
+		if len(n.children) > maxScanned && n.isObject() {
 			n.byName = make(map[string]*node, len(n.children))
 			for _, child := range slices.Backward(n.children) {
 				n.byName[child.name] = child
@@ -92,16 +95,25 @@ func (n *node) texts() (texts []string) {
 	return texts
 }
 
+// number returns a number, also one that was written in quotes, or nil.
+func (n *node) number() json.RawMessage {
+	if text := strings.TrimSpace(n.text()); text != "" && gjson.Parse(text).Type == gjson.Number && json.Valid([]byte(text)) {
+		return json.RawMessage(text)
+	}
+	return nil
+}
+
 func (n *node) raw() json.RawMessage { return json.RawMessage(n.value.Raw) }
 
 // document is an OpenAPI description of any version.
 type document struct {
 	*node
-	swagger bool // version 2.0
+	swagger bool             // version 2.0
+	targets map[string]*node // by reference
 }
 
 func readDocument(text string) (document, error) {
-	text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff"))
+	text = unfenced(strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")))
 	switch {
 	case text == "":
 		return document{}, errors.New("document is required: give the text of an OpenAPI document, JSON or YAML")
@@ -128,12 +140,15 @@ func readDocument(text string) (document, error) {
 	case version[0] != '2' && version[0] != '3':
 		return document{}, fmt.Errorf("OpenAPI %.20s is not supported: use 2.0, 3.0 or 3.1", version)
 	default:
-		return document{root, version[0] == '2'}, nil
+		return document{root, version[0] == '2', map[string]*node{}}, nil
 	}
 }
 
 // target returns what a $ref points to.
 func (d document) target(ref string) (*node, error) {
+	if known := d.targets[ref]; known != nil {
+		return known, nil
+	}
 	pointer, local := strings.CutPrefix(ref, "#")
 	if !local {
 		return nil, fmt.Errorf("it refers to %.120s, and nothing outside the document is fetched: bundle the document into one file", ref)
@@ -152,6 +167,7 @@ func (d document) target(ref string) (*node, error) {
 	if n == nil {
 		return nil, fmt.Errorf("it refers to %.120s, which is not in the document", ref)
 	}
+	d.targets[ref] = n
 	return n, nil
 }
 

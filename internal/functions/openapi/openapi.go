@@ -2,15 +2,20 @@
 //
 // It reads the document itself, lazily and leniently, instead of loading it into a validating model: published documents
 // are large and seldom wholly valid, and a fault should cost only the operations that depend on it.
+// Start at [Import]. operation.go makes one function, with shape.go to merge schemas and schema.go to write them out.
 package openapi
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"errand/internal/functions/draft"
 	"errand/internal/functions/request"
@@ -20,7 +25,12 @@ const (
 	// MaxBytes is the size of the largest document.
 	MaxBytes = 48 << 20
 	// maxOutput bounds the functions of one import, since every operation repeats the schemas that it shares.
-	maxOutput = 64 << 20
+	// It is what an agent holds.
+	maxOutput = 32 << 20
+	// maxOperations is above the largest published documents, such as Microsoft Graph's.
+	maxOperations = 50_000
+	// maxTime is many times what the largest real documents take.
+	maxTime = 30 * time.Second
 )
 
 // Options narrows and completes an import.
@@ -31,7 +41,10 @@ type Options struct {
 	Operations []string
 	// Credentials holds values by security scheme, or by the name of a parameter that is a credential.
 	// "Authorization" is that header's whole value, for every operation.
+	// client_id and client_secret are those of an OAuth scheme. A scheme with no value gets a stored credential.
 	Credentials map[string]string
+	// Credential names a stored credential for every function, in place of those that the document suggests.
+	Credential string
 	// Arguments names the fields that a model supplies although they are named like credentials.
 	Arguments []string
 }
@@ -39,8 +52,10 @@ type Options struct {
 // Result is an imported document.
 type Result struct {
 	Functions []request.Function
-	Skipped   []Skipped
-	Warnings  draft.Warnings
+	// ToStore lists the stored credentials that the functions name.
+	ToStore  []draft.Credential
+	Skipped  []Skipped
+	Warnings draft.Warnings
 }
 
 // Skipped is an operation that did not become a function.
@@ -64,46 +79,82 @@ type importer struct {
 	document
 	Options
 	Result
-	patterns       map[string]bool // whether each compiles
+	ctx            context.Context
 	credentialUsed map[string]bool
+	drafts         map[string]*draft.Credential // by name
+
+	// Operations share most of what they are made of, so these are worked out once.
+	shapes   map[*node]shape
+	heirs    func() map[*node][]*node
+	chosen   map[*node]*node // the best of a list of security alternatives
+	patterns map[string]bool // whether each compiles
 }
 
-// Import reads a document in JSON or YAML. Every error is the input's fault, and written for its author.
-func Import(text string, options Options) (Result, error) {
+// Import reads a document in JSON or YAML. Every error but the end of ctx is the input's fault, and written for its author.
+func Import(ctx context.Context, text string, options Options) (Result, error) {
 	d, err := readDocument(text)
 	if err != nil {
 		return Result{}, err
 	}
-	if u, err := url.Parse(options.BaseURL); options.BaseURL != "" && (err != nil || !isHTTP(options.BaseURL) || u.Host == "" || u.User != nil || u.RawQuery != "") {
+	if options.BaseURL != "" && !isServer(options.BaseURL) {
 		return Result{}, errors.New("base_url must be an http(s) URL with no query and no password")
 	}
 	operations, err := choose(d.operations(), options.Operations)
 	if err != nil {
 		return Result{}, err
 	}
-	im := importer{document: d, Options: options, patterns: map[string]bool{}, credentialUsed: map[string]bool{}}
+	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, errTooSlow)
+	defer cancel()
+	im := importer{
+		document: d, Options: options, ctx: ctx, credentialUsed: map[string]bool{}, drafts: map[string]*draft.Credential{},
+		shapes: map[*node]shape{}, heirs: sync.OnceValue(d.findHeirs), chosen: map[*node]*node{}, patterns: map[string]bool{},
+	}
 	if d.get("webhooks").list() != nil {
 		im.Warnings.Addf("The document's webhooks are requests that the API sends, so they have no functions.")
 	} else if operations == nil {
 		return Result{}, errors.New("The document describes no operations")
 	}
+	if err := im.convertAll(operations); err != nil {
+		return Result{}, err
+	}
+	for _, name := range slices.Sorted(maps.Keys(im.drafts)) {
+		im.ToStore = append(im.ToStore, *im.drafts[name])
+	}
+	return im.Result, im.checkCredentials()
+}
+
+var errTooSlow = fmt.Errorf("The document takes more than %s to read: choose some of it with operations", maxTime)
+
+func isServer(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && isHTTP(address) && u.Host != "" && u.User == nil && u.RawQuery == ""
+}
+
+func (im *importer) convertAll(operations []operation) error {
+	if len(operations) > maxOperations {
+		return fmt.Errorf("The document has %d operations, and one import takes %d: choose some with operations", len(operations), maxOperations)
+	}
 	size, lackServer := 0, false
 	for _, o := range operations {
 		f, err := im.convert(o)
+		if im.ctx.Err() != nil {
+			return context.Cause(im.ctx)
+		}
 		if err != nil {
 			lackServer = lackServer || errors.Is(err, errNoServer)
 			im.Skipped = append(im.Skipped, Skipped{o.String(), err.Error()})
 			continue
 		}
-		if size += len(f.Parameters) + len(f.Description); size > maxOutput {
-			return Result{}, fmt.Errorf("The functions come to more than %d MB: choose some with operations", maxOutput>>20)
+		size += len(f.Parameters) + len(f.Description) + len(f.Value.URL) + len(f.Value.Headers) + len(f.Value.Query) + len(f.Value.Param)
+		if size > maxOutput {
+			return fmt.Errorf("The functions come to more than %d MB: choose some with operations", maxOutput>>20)
 		}
 		im.Functions = append(im.Functions, f)
 	}
 	if lackServer && im.Functions == nil {
-		return Result{}, errors.New("The document names no http(s) server: give base_url")
+		return errors.New("The document names no http(s) server: give base_url")
 	}
-	return im.Result, im.checkCredentials()
+	return nil
 }
 
 var methods = []string{"get", "put", "post", "delete", "patch", "head", "options", "trace", "query"}

@@ -28,7 +28,7 @@ func read(tb testing.TB, version string) string {
 
 func imported(t *testing.T, text string, options openapi.Options) (map[string]request.Function, openapi.Result) {
 	t.Helper()
-	result, err := openapi.Import(text, options)
+	result, err := openapi.Import(t.Context(), text, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -54,7 +54,7 @@ func describe(out *request.Outgoing) string {
 }
 
 func TestRequests(t *testing.T) {
-	const central, bearer = "https://central.example.test/v2", "\nAuthorization: Bearer YOUR_TOKEN"
+	const central = "https://central.example.test/v2"
 	for _, c := range []struct {
 		document, name, arguments string
 		options                   openapi.Options
@@ -62,7 +62,7 @@ func TestRequests(t *testing.T) {
 	}{
 		{
 			document: "3.0.yaml", name: "books_list", arguments: `{}`,
-			want: "GET " + central + "/books\nAccept: application/json\nApi-Version: 2030-01" + bearer,
+			want: "GET " + central + "/books\nAccept: application/json\nApi-Version: 2030-01",
 		},
 		{
 			document: "3.0.yaml", name: "books_list", options: openapi.Options{Credentials: map[string]string{"token": "t", "access_token": "a"}},
@@ -73,11 +73,11 @@ func TestRequests(t *testing.T) {
 		},
 		{
 			document: "3.0.yaml", name: "addBooks", arguments: `{"dry":true,"body":[{"title":"Emma"}]}`,
-			want: "POST " + central + "/books?dry=true" + bearer + "\napplication/json " + `[{"title":"Emma"}]`,
+			want: "POST " + central + "/books?dry=true\napplication/json " + `[{"title":"Emma"}]`,
 		},
 		{
 			document: "3.0.yaml", name: "editBook", arguments: `{"shelf":["a","b"],"id":7,"title":"old","body_id":"x","body_title":"new","year":null}`,
-			want: "PATCH " + central + "/shelves/a,b/books/7?title=old" + bearer + "\napplication/json " + `{"id":"x","title":"new","year":null}`,
+			want: "PATCH " + central + "/shelves/a,b/books/7?title=old\napplication/json " + `{"id":"x","title":"new","year":null}`,
 		},
 		{
 			document: "3.0.yaml", name: "delete_shelves_by_shelf_books_by_id", arguments: `{"shelf":["a"],"id":7}`,
@@ -99,11 +99,11 @@ func TestRequests(t *testing.T) {
 		},
 		{
 			document: "3.0.yaml", name: "writeNote", arguments: `{"body":"50% \"done\""}`,
-			want: "PUT " + central + "/notes" + bearer + "\ntext/plain 50% \"done\"",
+			want: "PUT " + central + "/notes\ntext/plain 50% \"done\"",
 		},
 		{
 			document: "2.0.json", name: "findBooks", arguments: `{"ids":[1,2],"tag":["a","b"],"limit":3}`,
-			want: "GET https://old.example.test/v1/books?ids=1,2&tag=a&tag=b&limit=3\nAuthorization: Basic YOUR_STAFF",
+			want: "GET https://old.example.test/v1/books?ids=1,2&tag=a&tag=b&limit=3",
 		},
 		{
 			document: "2.0.json", name: "rate", arguments: `{"stars":5}`, options: openapi.Options{Credentials: map[string]string{"id": "a/b", "staff": "a:b"}},
@@ -186,7 +186,7 @@ paths:
   /missing: {get: {parameters: [{$ref: "#/nowhere"}]}}
   /circle: {get: {parameters: [{$ref: "#/paths/~1circle/get/parameters/0"}]}}
   /signed: {get: {security: [{digest: []}]}}
-  /picture: {put: {requestBody: {content: {image/png: {}}}}, options: {}}
+  /picture: {put: {requestBody: {content: {application/x-protobuf: {}}}}, options: {}}
 components: {securitySchemes: {digest: {type: http, scheme: digest}}}
 `, openapi.Options{})
 	if got := gjson.GetBytes(functions["get_fine"].Parameters, "properties.q").Raw; got != `{"type":"string","enum":["1.0","yes"]}` {
@@ -197,7 +197,7 @@ components: {securitySchemes: {digest: {type: http, scheme: digest}}}
 	}
 	reasons := map[string]string{
 		"POST /outside": "other.yaml#/Book, and nothing outside", "GET /missing": "not in the document", "GET /circle": "circle",
-		"GET /signed": "digest", "PUT /picture": "image/png", "OPTIONS /picture": "its method is OPTIONS",
+		"GET /signed": "digest", "PUT /picture": "protobuf", "OPTIONS /picture": "its method is OPTIONS",
 	}
 	for _, skipped := range result.Skipped {
 		if want, ok := reasons[skipped.Operation]; !ok || !strings.Contains(skipped.Reason, want) {
@@ -252,7 +252,7 @@ func TestRefusals(t *testing.T) {
 		{text: header + one, options: openapi.Options{Operations: []string{"nope"}}, want: `no operation "nope"`},
 		{text: header + one, options: openapi.Options{Credentials: map[string]string{"nope": "x"}}, want: "credentials.nope"},
 	} {
-		if _, err := openapi.Import(c.text, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := openapi.Import(t.Context(), c.text, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
 		}
 	}
@@ -264,7 +264,7 @@ func FuzzImport(f *testing.F) {
 		f.Add(read(f, version))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		result, _ := openapi.Import(text, openapi.Options{})
+		result, _ := openapi.Import(t.Context(), text, openapi.Options{})
 		for _, made := range result.Functions {
 			var back request.Function
 			encoded, err := json.Marshal(made)

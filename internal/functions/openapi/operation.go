@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -25,27 +26,35 @@ func (im *importer) convert(o operation) (f request.Function, err error) {
 	if o.fault != nil {
 		return f, o.fault
 	}
-	attempts := []struct{ depth, budget int }{{10, schemaBudget}, {5, schemaBudget}, {3, schemaBudget}, {2, schemaBudget}, {1, maxSchema}, {0, maxSchema}}
 	for i, attempt := range attempts {
 		b := builder{importer: im, operation: o, schemas: schemaWriter{importer: im, depth: attempt.depth, budget: attempt.budget}}
-		if f, err = b.function(); err == nil {
-			if i > 0 {
-				im.Warnings.Addf("%s has large parameters: they are described only %d levels deep.", o, attempt.depth+1)
-			}
-			return f, f.Validate("function")
+		f, err = b.function()
+		if errors.Is(err, errTooLarge) {
+			continue
 		}
-		if !errors.Is(err, errTooLarge) {
-			break
+		if err == nil {
+			err = f.Validate("function")
 		}
+		if err == nil && i > 0 {
+			im.Warnings.Addf("%s has large parameters: they are described only %d levels deep.", o, attempt.depth+1)
+		}
+		if err == nil && b.signed != nil && im.Credential == "" {
+			im.noteCredential(*b.signed)
+		}
+		break
 	}
 	return f, err
 }
+
+// attempts give up nesting, and only then raise the budget.
+var attempts = []struct{ depth, budget int }{{10, schemaBudget}, {5, schemaBudget}, {3, schemaBudget}, {2, schemaBudget}, {1, maxSchema}, {0, maxSchema}}
 
 // builder turns one operation into a function.
 type builder struct {
 	importer  *importer
 	operation operation
 	schemas   schemaWriter
+	server    *url.URL
 
 	parameters           draft.Parameters
 	value                request.Request
@@ -53,6 +62,8 @@ type builder struct {
 	query, headers, body request.Object
 	note                 string // for the description
 	cookies              []string
+	filled               map[slot]bool
+	signed               *draft.Credential // the stored credential that the function needs
 }
 
 func (b *builder) function() (request.Function, error) {
@@ -61,12 +72,16 @@ func (b *builder) function() (request.Function, error) {
 	if err != nil {
 		return request.Function{}, err
 	}
+	b.server, err = url.Parse(server + "/")
+	if err != nil {
+		return request.Function{}, errNoServer
+	}
 	declared, err := b.declaredParameters()
 	if err != nil {
 		return request.Function{}, err
 	}
 	b.value = request.Request{Method: o.method, BodyType: request.BodyNone}
-	b.inPath = map[string]string{}
+	b.inPath, b.filled = map[string]string{}, map[slot]bool{}
 	if err := b.addSecurity(); err != nil {
 		return request.Function{}, err
 	}
@@ -86,7 +101,10 @@ func (b *builder) function() (request.Function, error) {
 	if b.headers != nil {
 		b.value.Headers = b.headers.JSON()
 	}
-	b.value.Secrets = b.parameters.Secrets
+	b.value.Secrets, b.value.Credential = b.parameters.Secrets, b.importer.Credential
+	if b.signed != nil && b.value.Credential == "" {
+		b.value.Credential = b.signed.Definition.Name
+	}
 	draft.SetFields(&b.value, b.query, b.body)
 	return request.Function{Value: b.value, Tool: request.Tool{
 		Name:           o.name,

@@ -3,6 +3,7 @@ package openapi
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -37,7 +38,8 @@ func (b *builder) argument(in input) (name, placeholder string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	if name = in.name; b.parameters.Has(name) {
+	name = in.name
+	if b.parameters.Has(name) {
 		name = in.in + "_" + name
 	}
 	name = b.parameters.Add(name, schema, in.required)
@@ -55,28 +57,47 @@ func (b *builder) parameterInput(p *node) (in input, asJSON bool, err error) {
 	return in, asJSON, err
 }
 
+// isLeftOut tells a parameter that the function has no field for.
+func (b *builder) isLeftOut(in input) bool {
+	switch in.in {
+	case "body", "formData": // addBody reads these
+		return true
+	case "path":
+		return in.name != "" && !strings.Contains(b.operation.path, "{"+in.name+"}")
+	case "header":
+		if draft.IsTransportHeader(in.name) || slices.Contains([]string{"accept", "content-type", "host"}, strings.ToLower(in.name)) {
+			return true
+		}
+	}
+	isEmptyRow := in.name == "" && !in.required // as exports from Postman keep them
+	return isEmptyRow || b.carries(in.in, in.name)
+}
+
+// takesNewKey tells an idempotency key, which errand makes: a model that had to make one up would repeat itself.
+func (b *builder) takesNewKey(in input) bool {
+	return request.IsIdempotencyKey(in.name) && in.in != "path" && b.operation.method != http.MethodGet && !slices.Contains(b.importer.Arguments, in.name)
+}
+
 func (b *builder) addParameter(p *node) error {
 	in, asJSON, err := b.parameterInput(p)
 	switch {
-	case err != nil:
+	case err != nil || b.isLeftOut(in):
 		return err
-	case in.in == "body" || in.in == "formData" || b.carries(in.in, in.name):
-		return nil
-	case in.name == "" && !in.required: // Exports from Postman keep its empty rows.
-		return nil
 	case in.name == "" || !slices.Contains([]string{"path", "query", "header", "cookie"}, in.in):
 		return fmt.Errorf("its parameter %.60q needs a name and a place: path, query, header or cookie", in.name)
-	case in.in == "header" && (draft.IsTransportHeader(in.name) || slices.Contains([]string{"accept", "content-type", "host"}, strings.ToLower(in.name))):
-		return nil
-	case in.in == "path" && !strings.Contains(b.operation.path, "{"+in.name+"}"):
-		return nil
 	case b.importer.isCredential(in):
 		b.addCredential(in)
-		return nil
+	case b.takesNewKey(in):
+		b.place(in.in, in.name, draft.Placeholder(request.UUID, "string"))
 	case in.in == "header" && in.fixedValue() != "":
 		b.place(in.in, in.name, request.Escape(in.fixedValue()))
-		return nil
+	default:
+		return b.addArgument(p, in, asJSON)
 	}
+	return nil
+}
+
+func (b *builder) addArgument(p *node, in input, asJSON bool) error {
 	in.required = in.required || in.in == "path"
 	name, template, err := b.argument(in)
 	if err != nil {
@@ -105,6 +126,7 @@ func (b *builder) addParameter(p *node) error {
 // place puts a template where a parameter travels.
 func (b *builder) place(in, name, template string) {
 	field := request.Member{Name: request.Escape(name), Value: request.String(template)}
+	b.filled[slotOf(in, name)] = in != "path"
 	switch in {
 	case "path":
 		b.inPath[name] = template
@@ -117,6 +139,11 @@ func (b *builder) place(in, name, template string) {
 	default:
 		b.body = append(b.body, field)
 	}
+}
+
+// delimitedStyles has the names of version 3, and of 2.0.
+var delimitedStyles = map[string]request.Style{
+	"spaceDelimited": request.StyleSpace, "ssv": request.StyleSpace, "pipeDelimited": request.StylePipe, "pipes": request.StylePipe, "tsv": request.StyleTab,
 }
 
 // styleOf reads how a parameter, or a form field's encoding, writes lists and objects. It is empty for the usual way.
@@ -144,12 +171,8 @@ func (b *builder) styleOf(p *node, in input) request.Style {
 		return ""
 	case explode:
 		return request.StyleExplode
-	case written == "spaceDelimited" || written == "ssv":
-		return request.StyleSpace
-	case written == "pipeDelimited" || written == "pipes":
-		return request.StylePipe
-	case written == "tsv":
-		return request.StyleTab
+	case delimitedStyles[written] != "":
+		return delimitedStyles[written]
 	case named:
 		return request.StyleComma
 	}

@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -13,6 +14,7 @@ import (
 
 	"errand/internal/functions/draft"
 	"errand/internal/functions/request"
+	"errand/internal/functions/schema"
 )
 
 // schemaWriter writes a document's schemas as self-contained JSON Schema. References are written out, since not every
@@ -39,14 +41,16 @@ func (w *schemaWriter) write(s shape, level int, description string) (json.RawMe
 	default:
 		out.Set("type", draft.Strings(types))
 	}
-	if description = clip(cmp.Or(description, s.get("description").text(), s.get("title").text()), maxFieldDescription); description != "" {
+	description = clip(cmp.Or(description, s.get("description").text(), s.get("title").text()), maxFieldDescription)
+	if description != "" {
 		out.Set("description", request.String(description))
 	}
 	w.constraints(&out, s, types)
 	for _, m := range out {
 		w.budget -= len(m.Name) + len(m.Value) + len(`"":,`)
 	}
-	if w.budget -= len("{}"); w.budget < 0 {
+	w.budget -= len("{}")
+	if w.budget < 0 {
 		return nil, errTooLarge
 	}
 	if level >= w.depth {
@@ -86,10 +90,10 @@ func (w *schemaWriter) nested(level int, schemas ...*node) (json.RawMessage, err
 
 // structure writes the keywords that hold other schemas.
 func (w *schemaWriter) structure(out *request.Object, s shape, level int) (err error) {
-	set := func(keyword string, schema *node) {
+	set := func(keyword string, inner *node) {
 		var written json.RawMessage
 		if err == nil {
-			written, err = w.nested(level+1, schema)
+			written, err = w.nested(level+1, inner)
 			out.Set(keyword, written)
 		}
 	}
@@ -113,6 +117,9 @@ func (w *schemaWriter) structure(out *request.Object, s shape, level int) (err e
 			return err
 		}
 		variants = append(variants, written)
+	}
+	if variants != nil && s.isNullable() {
+		variants = append(variants, json.RawMessage(`{"type":"null"}`))
 	}
 	if variants != nil {
 		out.Set("anyOf", draft.List(variants))
@@ -157,18 +164,8 @@ const maxChoices = 300
 
 // constraints writes the keywords that hold plain values, leaving out those that a document got wrong.
 func (w *schemaWriter) constraints(out *request.Object, s shape, types []string) {
-	choices := s.get("enum").list()
-	if only := s.get("const"); only != nil {
-		choices = []*node{only}
-	}
-	var values []json.RawMessage
-	for _, choice := range choices {
-		if v := valueOfType(choice, types); v != nil {
-			values = append(values, v)
-		}
-	}
-	if values != nil && len(values) <= maxChoices {
-		out.Set("enum", draft.List(values))
+	if choices := choicesOf(s, types); choices != nil {
+		out.Set("enum", draft.List(choices))
 	}
 	if v := valueOfType(s.get("default"), types); v != nil && len(v) < maxFieldDescription {
 		out.Set("default", v)
@@ -179,42 +176,70 @@ func (w *schemaWriter) constraints(out *request.Object, s shape, types []string)
 	if pattern := s.get("pattern").text(); pattern != "" && w.compiles(pattern) {
 		out.Set("pattern", request.String(pattern))
 	}
-	for _, keyword := range []string{"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"} {
-		if n := s.get(keyword); isNumber(n) && len(n.value.Raw) < 10 && strings.Trim(n.value.Raw, "0123456789") == "" {
-			out.Set(keyword, n.raw())
-		}
-	}
-	for _, bound := range [][2]string{{"minimum", "exclusiveMinimum"}, {"maximum", "exclusiveMaximum"}} {
-		switch inclusive, exclusive := s.get(bound[0]), s.get(bound[1]); {
-		case isNumber(exclusive):
-			out.Set(bound[1], exclusive.raw())
-		case isNumber(inclusive) && exclusive.isTrue(): // Before 3.1 it is a flag.
-			out.Set(bound[1], inclusive.raw())
-		case isNumber(inclusive):
-			out.Set(bound[0], inclusive.raw())
-		}
-	}
-	if n := s.get("multipleOf"); isNumber(n) && n.value.Num > 0 {
-		out.Set("multipleOf", n.raw())
-	}
+	addBounds(out, s)
 	if s.get("uniqueItems").isTrue() {
 		out.Set("uniqueItems", json.RawMessage("true"))
 	}
 }
 
-func isNumber(n *node) bool { return n != nil && n.value.Type == gjson.Number }
+func choicesOf(s shape, types []string) (values []json.RawMessage) {
+	choices := s.get("enum").list()
+	if only := s.get("const"); only != nil {
+		choices = []*node{only}
+	}
+	if len(choices) > maxChoices {
+		return nil
+	}
+	for _, choice := range choices {
+		if v := valueOfType(choice, types); v != nil && choice.value.Type != gjson.Null {
+			values = append(values, v)
+		}
+	}
+	if values != nil && (s.isNullable() || slices.Contains(types, "null")) {
+		values = append(values, json.RawMessage("null"))
+	}
+	return values
+}
 
-// valueOfType returns a choice or a default as one of the types, or nil. YAML makes a number of the choice 1.0.
+// maxCountDigits keeps a count within the 32 bits that some clients read it into.
+const maxCountDigits = 9
+
+func addBounds(out *request.Object, s shape) {
+	for _, keyword := range []string{"minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties"} {
+		if count := s.get(keyword).number(); count != nil && len(count) <= maxCountDigits && len(bytes.Trim(count, "0123456789")) == 0 {
+			out.Set(keyword, count)
+		}
+	}
+	for _, bound := range [][2]string{{"minimum", "exclusiveMinimum"}, {"maximum", "exclusiveMaximum"}} {
+		switch inclusive, exclusive := s.get(bound[0]).number(), s.get(bound[1]); {
+		case exclusive.number() != nil:
+			out.Set(bound[1], exclusive.number())
+		case inclusive != nil && exclusive.isTrue(): // Before 3.1 it is a flag.
+			out.Set(bound[1], inclusive)
+		case inclusive != nil:
+			out.Set(bound[0], inclusive)
+		}
+	}
+	if step := s.get("multipleOf").number(); gjson.ParseBytes(step).Num > 0 {
+		out.Set("multipleOf", step)
+	}
+}
+
+// valueOfType returns a choice or a default as one of the types, or nil. YAML makes a number of the choice 1.0, and
+// generators put quotes round numbers.
 func valueOfType(n *node, types []string) json.RawMessage {
 	if n == nil {
 		return nil
 	}
 	allows := func(jsonType string) bool { return types == nil || slices.Contains(types, jsonType) }
 	switch v := n.value; {
-	case v.Type == gjson.String && allows("string"), v.Type == gjson.Number && (allows("number") || allows("integer")),
-		v.IsBool() && allows("boolean"), v.IsArray() && allows("array"), v.IsObject() && allows("object"), v.Type == gjson.Null && allows("null"):
+	case allows(schema.TypeOf(v)):
 		return n.raw()
-	case (v.Type == gjson.Number || v.IsBool()) && allows("string"):
+	case (allows("number") || allows("integer")) && n.number() != nil:
+		return n.number()
+	case allows("boolean") && (v.Str == "true" || v.Str == "false"):
+		return json.RawMessage(v.Str)
+	case allows("string") && (v.Type == gjson.Number || v.IsBool()):
 		return request.String(v.Raw)
 	}
 	return nil
@@ -232,7 +257,8 @@ func (w *schemaWriter) compiles(pattern string) bool {
 
 // clip shortens prose to about limit bytes, at the end of a sentence or else of a word.
 func clip(text string, limit int) string {
-	if text = strings.TrimSpace(text); len(text) <= limit {
+	text = strings.TrimSpace(text)
+	if len(text) <= limit {
 		return text
 	}
 	text = strings.ToValidUTF8(text[:limit-len(" …")], "")

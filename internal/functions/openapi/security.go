@@ -7,25 +7,24 @@ import (
 	"slices"
 	"strings"
 
-	"errand/internal/functions/request"
+	"errand/internal/functions/credential"
+	"errand/internal/functions/draft"
 )
 
 const authorization = "Authorization"
+
+// The names under which Options.Credentials holds an OAuth client.
+const clientID, clientSecret = "client_id", "client_secret"
 
 func (d document) securitySchemes() *node {
 	return cmp.Or(d.get("components").get("securitySchemes"), d.get("securityDefinitions"))
 }
 
-// addSecurity meets one of the operation's alternative requirements: one with given credentials if possible, else
-// one that needs none, else the first that a function can meet.
+// addSecurity meets the best of the operation's alternative requirements.
 func (b *builder) addSecurity() error {
 	im := b.importer
 	b.value.APIToken = im.Credentials[authorization]
-	alternatives := cmp.Or(b.operation.get("security"), im.get("security")).list()
-	if alternatives == nil {
-		return nil
-	}
-	chosen := slices.MaxFunc(alternatives, func(x, y *node) int { return im.preference(x) - im.preference(y) })
+	chosen := im.bestAlternative(cmp.Or(b.operation.get("security"), im.get("security")))
 	for _, requirement := range chosen.list() {
 		scheme, err := im.resolve(im.securitySchemes().get(requirement.name))
 		switch {
@@ -34,27 +33,129 @@ func (b *builder) addSecurity() error {
 		case scheme == nil:
 			im.Warnings.Addf("The security scheme %.60s is not defined: give the whole header as credentials.Authorization.", requirement.name)
 		case !isSupported(scheme):
-			return fmt.Errorf("it signs in by %.40s, and a function sends only a fixed credential", cmp.Or(scheme.get("scheme").text(), scheme.get("type").text()))
+			return fmt.Errorf("it signs in by %.40s, which errand does not support", cmp.Or(scheme.get("scheme").text(), scheme.get("type").text()))
+		case isAWS(scheme) && !im.isGiven(requirement.name):
+			region, service := credential.AWSScope(b.server.Hostname())
+			b.useCredential(requirement.name, credential.Definition{Type: credential.AWSSigV4, Settings: credential.Settings{Region: region, Service: service}})
 		case scheme.get("type").text() == "apiKey":
 			b.placeCredential(scheme.get("in").text(), scheme.get("name").text(), requirement.name)
 		case b.value.APIToken == "":
-			b.value.APIToken = authorizationHeader(scheme, im.credential(requirement.name))
+			b.addAuthorization(scheme, requirement)
 		}
 	}
 	return nil
 }
 
+// addAuthorization meets a scheme that uses the Authorization header.
+func (b *builder) addAuthorization(scheme, requirement *node) {
+	given, word := b.importer.given(requirement.name), schemeWord(scheme)
+	d := b.oauthDefinition(scheme, requirement)
+	id, secret, isPair := strings.Cut(given, ":")
+	switch {
+	case isPair && d.Type == credential.OAuth2Client:
+		d.ClientID, d.ClientSecret = id, secret
+	case isPair && word == "Basic ":
+		b.value.APIToken = word + base64.StdEncoding.EncodeToString([]byte(given))
+		return
+	case given != "":
+		b.value.APIToken = word + strings.TrimPrefix(given, word)
+		if d.Type != "" {
+			b.importer.Warnings.Addf("credentials.%.60s is sent as a fixed access token, which will expire: give client_id and client_secret instead, and errand renews it.", requirement.name)
+		}
+		return
+	case word == "Basic ":
+		d.Type = credential.Basic
+	case d.Type == "" && word == "Bearer ":
+		d.Type = credential.Token
+	case d.Type == "":
+		d.Type, d.Prefix = credential.Token, word
+	}
+	b.useCredential(requirement.name, d)
+}
+
+// oauthDefinition describes the scheme's flow that needs no person, or else the one that needs one once. It has no
+// Type if the scheme has neither. Version 2.0 gives one flow in the scheme itself, under another name.
+func (b *builder) oauthDefinition(scheme, requirement *node) (d credential.Definition) {
+	flow := func(name, swaggerName string) *node {
+		if scheme.get("flow").text() == swaggerName {
+			return scheme
+		}
+		return scheme.get("flows").get(name)
+	}
+	address := func(n *node) string {
+		if resolved, err := b.server.Parse(n.text()); err == nil && n.text() != "" {
+			return resolved.String()
+		}
+		return ""
+	}
+	switch client, user := flow("clientCredentials", "application"), flow("authorizationCode", "accessCode"); {
+	case client != nil:
+		d.Type, d.TokenURL = credential.OAuth2Client, address(client.get("tokenUrl"))
+	case user != nil:
+		d.Type, d.TokenURL, d.AuthorizationURL = credential.OAuth2User, address(user.get("tokenUrl")), address(user.get("authorizationUrl"))
+	default:
+		return d
+	}
+	d.ClientID, d.ClientSecret, d.Scopes = b.importer.given(clientID), b.importer.given(clientSecret), requirement.texts()
+	return d
+}
+
+// useCredential makes the function name a stored credential, and tells whether it could: a function names only one.
+func (b *builder) useCredential(purpose string, d credential.Definition) bool {
+	if b.signed != nil {
+		return false
+	}
+	b.signed = new(draft.NewCredential(d, b.server, purpose))
+	return true
+}
+
+// noteCredential lists the credential of a function that was imported, with the scopes of all that name it.
+func (im *importer) noteCredential(c draft.Credential) {
+	name := c.Definition.Name
+	if im.drafts[name] == nil {
+		im.drafts[name] = &c
+		return
+	}
+	known := &im.drafts[name].Definition
+	for _, scope := range c.Definition.Scopes {
+		if len(known.Scopes) < maxScopes && !slices.Contains(known.Scopes, scope) {
+			known.Scopes = append(known.Scopes, scope)
+		}
+	}
+}
+
+// maxScopes is the most that a credential takes.
+const maxScopes = 200
+
+// How well an alternative can be met, from worst to best.
+const (
+	unsupported = iota
+	needsCredential
+	needsNothing
+	allGiven
+)
+
+// bestAlternative may return nil. Many operations share one list, so the answer is kept.
+func (im *importer) bestAlternative(alternatives *node) *node {
+	if im.chosen[alternatives] == nil && alternatives.list() != nil {
+		im.chosen[alternatives] = slices.MaxFunc(alternatives.list(), func(x, y *node) int { return im.preference(x) - im.preference(y) })
+	}
+	return im.chosen[alternatives]
+}
+
 func (im *importer) preference(alternative *node) int {
 	if len(alternative.list()) == 0 {
-		return 2
+		return needsNothing
 	}
-	preference := 3
+	preference := allGiven
 	for _, requirement := range alternative.list() {
-		if scheme, _ := im.resolve(im.securitySchemes().get(requirement.name)); !isSupported(scheme) {
-			return 0
+		scheme, _ := im.resolve(im.securitySchemes().get(requirement.name))
+		if !isSupported(scheme) {
+			return unsupported
 		}
-		if !im.isGiven(requirement.name) {
-			preference = 1
+		hasClient := scheme.get("type").text() == "oauth2" && im.isGiven(clientID)
+		if !im.isGiven(requirement.name) && !hasClient {
+			preference = needsCredential
 		}
 	}
 	return preference
@@ -72,28 +173,32 @@ func isSupported(scheme *node) bool {
 	return false
 }
 
-func authorizationHeader(scheme *node, credential string) string {
+// isAWS reads the extension with which API Gateway marks a scheme as Signature Version 4.
+func isAWS(scheme *node) bool {
+	return strings.EqualFold(scheme.get("x-amazon-apigateway-authtype").text(), "awsSigv4")
+}
+
+// schemeWord is what stands before the credential in the Authorization header, with its space.
+func schemeWord(scheme *node) string {
 	word := cmp.Or(scheme.get("scheme").text(), "bearer")
 	if scheme.get("type").text() == "basic" {
 		word = "basic"
 	}
-	word = strings.ToUpper(word[:1]) + strings.ToLower(word[1:]) + " "
-	if word == "Basic " && strings.Contains(credential, ":") {
-		credential = base64.StdEncoding.EncodeToString([]byte(credential))
-	}
-	return word + strings.TrimPrefix(credential, word)
+	return strings.ToUpper(word[:1]) + strings.ToLower(word[1:]) + " "
 }
 
-// carries tells whether a security scheme has already filled a parameter.
+// slot is where a parameter travels. Headers go by their names in lower case.
+type slot struct{ in, name string }
+
+func slotOf(in, name string) slot {
+	if in == "header" {
+		name = strings.ToLower(name)
+	}
+	return slot{in, name}
+}
+
+// carries tells whether a parameter has already been filled, as by a security scheme.
 func (b *builder) carries(in, name string) bool {
-	named := func(m request.Member) bool {
-		return m.Name == name || in == "header" && strings.EqualFold(m.Name, name)
-	}
-	switch in {
-	case "query":
-		return slices.ContainsFunc(b.query, named)
-	case "header":
-		return slices.ContainsFunc(b.headers, named)
-	}
-	return in == "cookie" && slices.ContainsFunc(b.cookies, func(cookie string) bool { return strings.HasPrefix(cookie, name+"=") })
+	signsInHeader := b.signed != nil && b.signed.Definition.Header+b.signed.Definition.Query == ""
+	return b.filled[slotOf(in, name)] || signsInHeader && slotOf(in, name) == slotOf("header", authorization)
 }

@@ -20,9 +20,39 @@ type shape struct {
 	required   map[string]bool
 }
 
+// maxSources bounds the schemas that are merged into one. Real documents have a handful.
 const maxSources = 200
 
-func (d document) shapeOf(schemas ...*node) (shape, error) {
+// shapeOf gives the shape of a value that all the schemas describe. It is shared: change only a copy.
+// All the work of an import passes through here, so this is where it stops when its caller has left.
+func (im *importer) shapeOf(schemas ...*node) (shape, error) {
+	if err := im.ctx.Err(); err != nil {
+		return shape{}, err
+	}
+	key := im.shapeKey(schemas)
+	if s, known := im.shapes[key]; known {
+		return s, nil
+	}
+	s, err := im.merge(schemas...)
+	if err == nil {
+		err = im.addSubtypes(&s)
+	}
+	if err == nil && key != nil {
+		im.shapes[key] = s
+	}
+	return s, err
+}
+
+// shapeKey is what a bare reference points to. Other shapes are seldom needed twice, and have none.
+func (im *importer) shapeKey(schemas []*node) *node {
+	if len(schemas) != 1 || len(schemas[0].list()) != 1 || schemas[0].get("$ref") == nil {
+		return nil
+	}
+	target, _ := im.target(schemas[0].get("$ref").text()) // merge reports a broken reference
+	return target
+}
+
+func (d document) merge(schemas ...*node) (shape, error) {
 	var s shape
 	var add func(n *node) error
 	add = func(n *node) error {
@@ -148,10 +178,17 @@ func (s shape) types() []string {
 	case types == nil && s.get("items") != nil:
 		types = []string{"array"}
 	}
-	if types != nil && (s.get("nullable").isTrue() || s.get("x-nullable").isTrue()) && !slices.Contains(types, "null") {
+	if types != nil && s.isNullable() && !slices.Contains(types, "null") {
 		types = append(types, "null")
 	}
 	return types
+}
+
+// isNullable reads the ways to allow null other than by type.
+func (s shape) isNullable() bool {
+	choices := s.get("enum").list()
+	listsNull := len(choices) <= maxChoices && slices.ContainsFunc(choices, func(choice *node) bool { return choice.value.Type == gjson.Null })
+	return s.get("nullable").isTrue() || s.get("x-nullable").isTrue() || listsNull
 }
 
 func (s shape) is(jsonType string) bool { return slices.Contains(s.types(), jsonType) }

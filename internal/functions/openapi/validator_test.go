@@ -47,7 +47,7 @@ func TestValidatorAccepts(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			result, err := openapi.Import(string(text), openapi.Options{BaseURL: base})
+			result, err := openapi.Import(t.Context(), string(text), openapi.Options{BaseURL: base})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -60,7 +60,7 @@ func TestValidatorAccepts(t *testing.T) {
 			for _, f := range result.Functions {
 				for _, all := range []bool{false, true} {
 					arguments := sample(gjson.ParseBytes(f.Parameters), all)
-					if err := judge(t.Context(), document, f, arguments); err != nil {
+					if err := judge(t.Context(), document, f, arguments, result.ToStore); err != nil {
 						t.Errorf("%s with %.150s: %.300s", f.Name, arguments, strings.Split(err.Error(), "\n")[0])
 					} else {
 						accepted++
@@ -84,6 +84,9 @@ func load(text []byte) (*openapi3.T, error) {
 }
 
 func build(f request.Function, arguments json.RawMessage) (*request.Outgoing, error) {
+	for name, value := range f.Value.Secrets {
+		f.Value.Secrets[name] = cmp.Or(value, "filled-in")
+	}
 	compiled, err := request.Compile(f)
 	if err != nil {
 		return nil, err
@@ -103,7 +106,7 @@ var (
 	pathTemplate = regexp.MustCompile(`\\\{([^}]*)\\\}`)
 )
 
-func judge(ctx context.Context, document *openapi3.T, f request.Function, arguments json.RawMessage) error {
+func judge(ctx context.Context, document *openapi3.T, f request.Function, arguments json.RawMessage, stored []draft.Credential) error {
 	out, err := build(f, arguments)
 	if err != nil {
 		return fmt.Errorf("building: %w", err)
@@ -112,7 +115,16 @@ func judge(ctx context.Context, document *openapi3.T, f request.Function, argume
 	if err != nil {
 		return err
 	}
-	request.Header = out.Header
+	request.Header = out.Header.Clone()
+	for _, c := range stored { // sign it where its credential would
+		switch d := c.Definition; {
+		case d.Name != f.Value.Credential:
+		case d.Query != "":
+			request.URL.RawQuery += "&" + url.QueryEscape(d.Query) + "=signed"
+		default:
+			request.Header.Set(cmp.Or(d.Header, "Authorization"), "signed")
+		}
+	}
 	input := openapi3filter.RequestValidationInput{Request: request, Options: &openapi3filter.Options{
 		AuthenticationFunc: hasCredential, SkipSettingDefaults: true,
 	}}
@@ -205,6 +217,9 @@ func sample(schema gjson.Result, all bool) json.RawMessage {
 	if pattern, err := syntax.Parse(schema.Get("pattern").Str, syntax.Perl); err == nil && schema.Get("pattern").Exists() {
 		return request.String(matching(pattern))
 	}
+	if strings.Contains(schema.Get("description").Str, request.FileFormats) {
+		return request.String("data:,a file")
+	}
 	text := cmp.Or(formatSamples[schema.Get("format").Str], "a&b é"+strings.Repeat("x", int(schema.Get("minLength").Int())))
 	if limit := schema.Get("maxLength"); limit.Exists() && int(limit.Int()) < len(text) {
 		text = strings.Repeat("x", int(limit.Int()))
@@ -243,7 +258,7 @@ func BenchmarkImport(b *testing.B) {
 		b.Run(filepath.Base(file), func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				if _, err := openapi.Import(string(text), openapi.Options{BaseURL: base}); err != nil {
+				if _, err := openapi.Import(b.Context(), string(text), openapi.Options{BaseURL: base}); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -42,7 +42,8 @@ type jsonWriter struct {
 
 // exhausted stops aliases that contain themselves or multiply without end.
 func (w *jsonWriter) exhausted(depth int) bool {
-	if w.visited++; depth > maxYAMLDepth || w.Len()+w.visited > MaxBytes {
+	w.visited++
+	if depth > maxYAMLDepth || w.Len()+w.visited > MaxBytes {
 		w.err = fmt.Errorf("with its aliases written out it is over %d MB or %d levels deep", MaxBytes>>20, maxYAMLDepth)
 	}
 	return w.err != nil

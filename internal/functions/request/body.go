@@ -53,7 +53,8 @@ func (c *Compiled) compileBody(where string) error {
 		c.header.Set("Content-Type", contentType)
 	}
 	announced := bodyTypeOf(c.header.Get("Content-Type"))
-	switch c.bodyType = c.Value.BodyType; {
+	c.bodyType = c.Value.BodyType
+	switch {
 	case c.bodyType != "":
 	case c.method == "GET" || c.method == "DELETE":
 		c.bodyType = BodyNone

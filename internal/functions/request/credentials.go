@@ -99,7 +99,8 @@ func (m mapper) string(place, value string) string {
 func (m mapper) url(place, raw string) string {
 	before := cutURL(raw)
 	parts := before
-	if parts.userinfo = m.string(place+".userinfo", strings.TrimSuffix(parts.userinfo, "@")); parts.userinfo != "" {
+	parts.userinfo = m.string(place+".userinfo", strings.TrimSuffix(parts.userinfo, "@"))
+	if parts.userinfo != "" {
 		parts.userinfo += "@"
 	}
 	var pairs []string
@@ -109,7 +110,8 @@ func (m mapper) url(place, raw string) string {
 		if decoded, _ := url.QueryUnescape(name); isSecret(secret.IsCredential(decoded), value) {
 			value = m.string(place+"."+name+strings.Repeat("+", seen[name]), value)
 			seen[name]++
-			if pair = name + "=" + value; value == "" {
+			pair = name + "=" + value
+			if value == "" {
 				continue
 			}
 		}
@@ -187,7 +189,8 @@ func (m mapper) json(place string, v gjson.Result, n naming, depth int) (_ json.
 			inner = n.ofField(key.Str, value, depth > 0 || key.Str == "key" && v.Get("value").Exists())
 		}
 		mapped, innerChanged := m.json(place+step(key), value, inner, depth+1)
-		if changed = changed || innerChanged; mapped != nil {
+		changed = changed || innerChanged
+		if mapped != nil {
 			members, items = append(members, Member{key.Str, mapped}), append(items, string(mapped))
 		}
 	}

@@ -42,7 +42,8 @@ func decodeFile(written string) (f file, err error) {
 	if unescaped, err := url.PathUnescape(data); err == nil { // models seldom escape a percent sign
 		data = unescaped
 	}
-	if f.content = []byte(data); inBase64 {
+	f.content = []byte(data)
+	if inBase64 {
 		f.content, err = decodeBase64(data)
 	}
 	return f, err
@@ -91,7 +92,8 @@ func (c *Compiled) fillBinary(out *Outgoing, vs *values) error {
 	if err != nil {
 		return fmt.Errorf("%s %w", vs.source(c.body.text.firstName()), err)
 	}
-	if out.Body = f.bytes(vs); out.Header["Content-Type"] == nil {
+	out.Body = f.bytes(vs)
+	if out.Header["Content-Type"] == nil {
 		out.Header = out.Header.Clone()
 		out.Header.Set("Content-Type", cmp.Or(f.mediaType, http.DetectContentType(f.content)))
 	}

@@ -92,7 +92,8 @@ func (c *Compiled) addHeader(h node) error {
 
 // fillHeaders sets out.Header. Calls share the map unless a header has a placeholder.
 func (c *Compiled) fillHeaders(out *Outgoing, vs *values) error {
-	if out.Header = c.header; len(c.headerTemplates) > 0 {
+	out.Header = c.header
+	if len(c.headerTemplates) > 0 {
 		out.Header = c.header.Clone()
 	}
 	for _, h := range c.headerTemplates {

@@ -1,11 +1,13 @@
 package request
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"errand/internal/core/secret"
+	"errand/internal/functions/credential"
 )
 
 // Restore returns the set with each masked credential replaced by the stored one, so that what was read can be
@@ -78,6 +80,32 @@ func (s Set) RefusePlaceholders() error {
 		}
 	}
 	return nil
+}
+
+// SignedAs gives r the way of signing in that its masked predecessor had, in place of the stored credential that r
+// names, whose settings say where a token travels. If the predecessor had none, or another origin, r stays as it is.
+func (r Request) SignedAs(before Request, s credential.Settings) Request {
+	holds := func(place string) bool {
+		return slices.ContainsFunc(before.Credentials(), func(c Credential) bool { return strings.EqualFold(c.Place, place) })
+	}
+	masked := func(fields json.RawMessage, name string) json.RawMessage {
+		return append(Members(fields), Member{Escape(name), String(Mask)}).JSON()
+	}
+	switch {
+	case before.Origin() != r.Origin():
+	case before.Credential != "" || before.APIToken != "":
+		r.Credential, r.APIToken = before.Credential, before.APIToken
+	case holds("headers." + s.Header):
+		r.Credential, r.Headers = "", masked(r.Headers, s.Header)
+	case holds("query." + s.Query):
+		r.Credential, r.Query = "", masked(r.Query, s.Query)
+	case holds("param." + s.Query):
+		r.Credential, r.Param = "", masked(r.Param, s.Query)
+		if slices.Contains(before.InQuery, s.Query) {
+			r.InQuery = append(r.InQuery, s.Query)
+		}
+	}
+	return r
 }
 
 // vault indexes stored credentials.

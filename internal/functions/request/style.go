@@ -77,7 +77,8 @@ func (s Style) inline(name string, v gjson.Result, escape func(string) string) s
 	case StyleLabel:
 		prefix, between = ".", "."
 	case StyleMatrix:
-		if prefix = ";"; !v.IsObject() {
+		prefix = ";"
+		if !v.IsObject() {
 			prefix += name + "="
 		}
 		between = prefix

@@ -23,7 +23,8 @@ func (s *Schema) Accept(v gjson.Result) (gjson.Result, *Mismatch) {
 }
 
 func (c *checker) coerce(s *Schema, v gjson.Result, depth int) gjson.Result {
-	if c.steps--; depth > MaxDepth || c.steps < 0 {
+	c.steps--
+	if depth > MaxDepth || c.steps < 0 {
 		return v
 	}
 	if !s.admits(v) {

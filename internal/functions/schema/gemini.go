@@ -94,7 +94,8 @@ func (s geminiSchema) add(keyword string, v gjson.Result) (ok bool) {
 func (s geminiSchema) addProperties(v gjson.Result) (ok bool) {
 	properties := map[string]geminiSchema{}
 	for name, value := range v.ForEach {
-		if properties[name.Str], ok = forGemini(value); !ok || strings.ContainsAny(name.Str, ".-") {
+		properties[name.Str], ok = forGemini(value)
+		if !ok || strings.ContainsAny(name.Str, ".-") {
 			return false
 		}
 		s["properties"] = properties

@@ -105,11 +105,13 @@ func (p *parser) keyword(s *Schema, keyword string, v gjson.Result, where string
 		s.nullable = v.Bool()
 	case "required":
 		var ok bool
-		if s.Required, ok = stringsOf(v); !ok || !v.IsArray() {
+		s.Required, ok = stringsOf(v)
+		if !ok || !v.IsArray() {
 			return fmt.Errorf("%s must be a list of property names", where)
 		}
 	case "enum":
-		if s.enum = v.Array(); !v.IsArray() || len(s.enum) == 0 {
+		s.enum = v.Array()
+		if !v.IsArray() || len(s.enum) == 0 {
 			return fmt.Errorf("%s must be a list of at least one value", where)
 		}
 	case "const":

@@ -34,7 +34,8 @@ func strict(s gjson.Result, depth int) (_ string, changed bool) {
 		if depth > 0 || !slices.Contains(refusedAtTop, keyword.Str) {
 			mended = strictKeyword(s, keyword.Str, value, depth)
 		}
-		if changed = changed || mended != value.Raw; mended != "" {
+		changed = changed || mended != value.Raw
+		if mended != "" {
 			members = append(members, keyword.Raw+":"+mended)
 		}
 	}
@@ -95,7 +96,8 @@ func strictEach(schemas gjson.Result, depth int) string {
 	changed := false
 	for name, s := range schemas.ForEach {
 		mended, itChanged := strict(s, depth+1)
-		if changed = changed || itChanged; schemas.IsObject() {
+		changed = changed || itChanged
+		if schemas.IsObject() {
 			mended = name.Raw + ":" + mended
 		}
 		members = append(members, mended)

@@ -89,7 +89,8 @@ const shortestBase64Line = 60
 func base64Spellings(encoded string, unfinished bool) string {
 	characters := make([]string, len(encoded))
 	for i, r := range encoded {
-		if characters[i] = spellings(r); !isAlphanumeric(r) {
+		characters[i] = spellings(r)
+		if !isAlphanumeric(r) {
 			characters[i] = "(?:" + characters[i] + "|[-_])"
 		}
 	}

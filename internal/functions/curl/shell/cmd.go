@@ -30,59 +30,82 @@ func (s *scanner) cmdWord() error {
 		return nil
 	}
 	exported := strings.HasPrefix(s.rest, `^"`) || browserQuoted.MatchString(s.rest)
-	var quoted bool
-	var plain strings.Builder // the word without carets, for the C runtime
-	backslashes := 0
+	plain, err := s.withoutCarets(exported)
+	if err != nil {
+		return err
+	}
+	word := runtimeArgument(plain, false)
+	if exported { // Browsers double every backslash, though the runtime halves only those before a quote.
+		halved := runtimeArgument(plain, true)
+		if json.Valid([]byte(halved)) || !json.Valid([]byte(word)) {
+			word = halved
+		}
+	}
+	s.word.Reset()
+	s.word.WriteString(word)
+	return nil
+}
+
+// cmdState is where cmd.exe stands in a word.
+type cmdState struct {
+	quoted      bool
+	backslashes int             // just read; an odd number escapes a quote
+	plain       strings.Builder // the word so far, for the C runtime
+}
+
+// withoutCarets reads a word as cmd.exe hands it on. Exported is set for one that a browser wrote.
+func (s *scanner) withoutCarets(exported bool) (string, error) {
+	var state cmdState
 	for s.rest != "" {
 		escaped := false
-		if s.rest[0] == '^' && (!quoted || exported || strings.HasPrefix(s.rest, "^\n")) {
-			if !quoted && gluedCaret.MatchString(s.rest) {
+		if caretEscapes := !state.quoted || exported || strings.HasPrefix(s.rest, "^\n"); s.rest[0] == '^' && caretEscapes {
+			if !state.quoted && gluedCaret.MatchString(s.rest) {
 				break
 			}
 			s.rest = strings.TrimPrefix(s.rest[1:], "\n")
 			escaped = !startsWithAny(s.rest, " \t")
 		}
-		if s.rest == "" || !quoted && !escaped && s.endsWord() {
+		if s.rest == "" || !state.quoted && !escaped && s.endsWord() {
 			break
 		}
-		read := s.word.Len()
-		switch {
-		case s.rest[0] == '"' && backslashes%2 == 0 && quoted && s.take(`""`):
-			s.word.WriteString(`""`)
-		case s.rest[0] == '"':
-			quoted = quoted != (backslashes%2 == 0)
-			s.copyRune()
-		case !escaped && batchPercent.MatchString(s.rest):
-			s.rest = s.rest[1:]
-			s.copyRune()
-		case !escaped && s.cmdExpand():
-			plain.WriteString(strings.ReplaceAll(s.word.String()[read:], `"`, `\"`))
-			backslashes = 0
-			continue
-		case quoted || escaped:
-			s.copyRune()
-		default:
-			if err := s.unquoted(); err != nil {
-				return err
-			}
-		}
-		added := s.word.String()[read:]
-		plain.WriteString(added)
-		if backslashes++; added != `\` {
-			backslashes = 0
+		if err := s.cmdCharacter(&state, escaped); err != nil {
+			return "", err
 		}
 	}
-	if quoted {
-		return errUnclosed
+	if state.quoted {
+		return "", errUnclosed
 	}
-	word := runtimeArgument(plain.String(), false)
-	// Browsers double every backslash, though the runtime halves only those before a quote.
-	if halved := runtimeArgument(plain.String(), true); exported && (json.Valid([]byte(halved)) || !json.Valid([]byte(word))) {
-		word = halved
+	return state.plain.String(), nil
+}
+
+// cmdCharacter reads one character, or a variable.
+func (s *scanner) cmdCharacter(state *cmdState, escaped bool) (err error) {
+	read, isQuote := s.word.Len(), s.rest[0] == '"' && state.backslashes%2 == 0
+	switch {
+	case isQuote && state.quoted && s.take(`""`):
+		s.word.WriteString(`""`)
+	case s.rest[0] == '"':
+		state.quoted = state.quoted != isQuote
+		s.copyRune()
+	case !escaped && batchPercent.MatchString(s.rest):
+		s.rest = s.rest[1:]
+		s.copyRune()
+	case !escaped && s.cmdExpand():
+		state.plain.WriteString(strings.ReplaceAll(s.word.String()[read:], `"`, `\"`))
+		state.backslashes = 0
+		return nil
+	case state.quoted || escaped:
+		s.copyRune()
+	default:
+		err = s.unquoted()
 	}
-	s.word.Reset()
-	s.word.WriteString(word)
-	return nil
+	added := s.word.String()[read:]
+	state.plain.WriteString(added)
+	state.backslashes++
+	if added != `\` {
+		state.backslashes = 0
+	}
+	return err
 }
 
 // cmdExpand reads a variable, if one is next. That may be $NAME, which documents forget to translate.
@@ -92,7 +115,8 @@ func (s *scanner) cmdExpand() bool {
 	}
 	m := cmdVariable.FindStringSubmatch(s.rest)
 	if m == nil {
-		if m = posixVariable.FindStringSubmatch(s.rest); m == nil {
+		m = posixVariable.FindStringSubmatch(s.rest)
+		if m == nil {
 			return false
 		}
 	}

@@ -61,7 +61,8 @@ func closingQuote(text, closers string) (start, end int) {
 			continue
 		}
 		if start >= 0 {
-			if lookAhead--; lookAhead < 0 {
+			lookAhead--
+			if lookAhead < 0 {
 				break
 			}
 		}

@@ -113,7 +113,8 @@ func (s *scanner) parameter(name, operator, operand, written string) error {
 	case trims && set:
 		s.word.WriteString(strings.TrimPrefix(value, operand))
 	case strings.ContainsAny(operator, "-=") && s.unknown[name] == nil && (!set || value == "" && operator[0] == ':'):
-		if value = strings.Trim(operand, `"`); strings.ContainsAny(value, `"'\`) {
+		value = strings.Trim(operand, `"`)
+		if strings.ContainsAny(value, `"'\`) {
 			return expansionError(written)
 		}
 		if s.word.WriteString(value); strings.HasSuffix(operator, "=") {

@@ -47,7 +47,8 @@ func quotedJSON(text string) (string, bool) {
 // unescapedJSON reads the JSON that quotedJSON found at start, where a shell would have lost its quotes.
 func (s *scanner) unescapedJSON(start, text string) (err error) {
 	s.warnings.Addf("Unescaped quotes inside the JSON body were kept, though a shell would have removed them.")
-	if s.rest = text; start[0] == '"' && s.dialect == posix {
+	s.rest = text
+	if start[0] == '"' && s.dialect == posix {
 		err = s.expanding("", "$`")
 	} else {
 		s.word.WriteString(text)

@@ -51,10 +51,9 @@ var (
 	queryField = regexp.MustCompile(`^&[^\s&|>]`)
 )
 
-func (s *scanner) statement() (statement, error) {
-	var st statement
+func (s *scanner) statement() (st statement, err error) {
 	var pending *heredoc
-	for {
+	for err == nil {
 		s.skipSpace(len(st.words) > 0)
 		switch {
 		case s.rest == "":
@@ -72,20 +71,16 @@ func (s *scanner) statement() (statement, error) {
 			s.warnings.Addf(removedComment)
 			s.line()
 		case s.take("<<<"):
-			s.skipSpace(false)
-			text, err := s.readWord()
-			if err != nil {
-				return st, err
-			}
-			st.stdin = new(text + "\n")
+			err = s.hereString(&st)
 		case s.dialect == posix && strings.HasPrefix(s.rest, "<<"):
-			if pending = s.heredocStart(); pending == nil {
+			pending = s.heredocStart()
+			if pending == nil {
 				return st, errors.New("Could not parse the cURL command: << needs a word that ends the text")
 			}
 		case strings.HasPrefix(s.rest, "<("):
 			return st, substitutionError(s.rest[2:])
-		case !angled.MatchString(s.rest) && s.match(redirection) != nil:
-		case s.take("&&"), s.take("||"), s.take(";"), s.take("&"), s.depth > 0 && s.rest[0] == ')':
+		case s.skipRedirection():
+		case s.takeSeparator():
 			return st, s.readHeredoc(pending, &st)
 		case s.take("|"):
 			st.piped = true
@@ -93,15 +88,28 @@ func (s *scanner) statement() (statement, error) {
 		case s.dialect == powerShell && s.take("--% "):
 			s.dialect = cmd
 		case len(st.words) == 0:
-			if err := s.startStatement(&st); err != nil {
-				return st, err
-			}
+			err = s.startStatement(&st)
 		default:
-			if err := s.addArgument(&st); err != nil {
-				return st, err
-			}
+			err = s.addArgument(&st)
 		}
 	}
+	return st, err
+}
+
+func (s *scanner) hereString(st *statement) error {
+	s.skipSpace(false)
+	text, err := s.readWord()
+	st.stdin = new(text + "\n")
+	return err
+}
+
+func (s *scanner) skipRedirection() bool {
+	return !angled.MatchString(s.rest) && s.match(redirection) != nil
+}
+
+// takeSeparator reads what ends a statement, other than a newline or a pipe. The ) of a substitution is left for its reader.
+func (s *scanner) takeSeparator() bool {
+	return s.take("&&") || s.take("||") || s.take(";") || s.take("&") || s.depth > 0 && s.rest[0] == ')'
 }
 
 var (
@@ -138,7 +146,8 @@ func (s *scanner) addArgument(st *statement) error {
 
 // count adds to the words that have been read, and checks the limits.
 func (s *scanner) count(words int) error {
-	switch s.words += words; {
+	s.words += words
+	switch {
 	case s.words > maxWords:
 		return errWordy
 	case s.expanded > maxExpanded:

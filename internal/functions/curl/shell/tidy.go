@@ -41,7 +41,8 @@ func (s *scanner) tidy(text string) string {
 func (s *scanner) open(text string) dialect {
 	at := opening.FindStringSubmatchIndex(text)
 	if at == nil {
-		if text = afterLeadIn(text); !opening.MatchString(text) {
+		text = afterLeadIn(text)
+		if !opening.MatchString(text) {
 			return posix
 		}
 		at = opening.FindStringSubmatchIndex(text)

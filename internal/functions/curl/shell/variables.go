@@ -107,7 +107,8 @@ func (s *scanner) spelling(name string) string {
 
 func (s *scanner) lookup(name string) (string, bool) {
 	value, ok := s.variables[s.spelling(name)]
-	if s.expanded += len(value); !ok || s.expanded > maxExpanded {
+	s.expanded += len(value)
+	if !ok || s.expanded > maxExpanded {
 		return "", false
 	}
 	s.used[name] = value

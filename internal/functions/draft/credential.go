@@ -1,0 +1,35 @@
+package draft
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"errand/internal/functions/credential"
+	"errand/internal/functions/request"
+)
+
+// Credential is a stored credential that imported functions name. An import saves nothing, so it has yet to be made.
+type Credential struct {
+	Definition credential.Definition `json:"definition" jsonschema:"The body for POST /credentials."`
+	Missing    []string              `json:"missing,omitempty" jsonschema:"The fields that must be added to it first."`
+}
+
+var unusableInName = regexp.MustCompile(`[^\w.]+`)
+
+// NewCredential gives a definition the server's origin, and a name made of its host and a purpose. So a second import
+// for the same server finds the first one's credential, and one for another server does not.
+func NewCredential(d credential.Definition, server *url.URL, purpose string) Credential {
+	name := strings.Trim(unusableInName.ReplaceAllString(strings.ToLower(server.Host+"-"+purpose), "-"), "-_.")
+	d.Name, d.Origins = shorten(name, request.MaxNameLength), []string{credential.Origin(server)}
+	return Credential{d, d.Missing()}
+}
+
+// Advice says what is left to do before the functions work.
+func (c Credential) Advice() string {
+	advice := "The credential " + c.Definition.Name + " signs the calls, and must be made first: its definition is under credentials"
+	if c.Missing != nil {
+		advice += ", and lacks " + strings.Join(c.Missing, ", ")
+	}
+	return advice + "."
+}
