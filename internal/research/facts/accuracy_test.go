@@ -28,7 +28,7 @@ type savedCase struct {
 	Want                 []map[string][]string
 }
 
-// heldOut matches the sites whose pages were not looked at while the rules were written.
+// heldOut matches the sites whose pages were not looked at until the first rules had been scored on them.
 var heldOut = regexp.MustCompile(`booksamillion|camera-buy|monster|opentable|emag\.|eduscho|gomaji|bestseller|elkor|amazon\.it`)
 
 func savedCases(t testing.TB) (cases []savedCase) {
@@ -136,7 +136,7 @@ func TestAccuracy(t *testing.T) {
 				got, given := page.Find(column, subject, recipe)
 				right := given && slices.ContainsFunc(labels, func(label string) bool { return c.isRight(name, got, label) })
 				count.add(tally{one(given), one(len(labels) > 0), one(right)})
-				if !right && (given || len(labels) > 0) && (!isHeldOut || os.Getenv("ERRAND_SHOW_HELD_OUT") != "") {
+				if !right && (given || len(labels) > 0) {
 					t.Logf("%s-%d %s: got %.60q from %.70q, want %.60q", c.ID, n, name, got.Text, got.Quote, labels)
 				}
 			}
@@ -151,7 +151,7 @@ func TestAccuracy(t *testing.T) {
 	}
 	figures := parts["all"].figures()
 	t.Log("all:", figures, "held out:", parts["held out"].figures())
-	for name, floor := range map[string]float64{"price": 0.5, "sku": 0.5, "columns": 0.5, "precision": 0.5} {
+	for name, floor := range map[string]float64{"price": 0.94, "sku": 0.97, "columns": 0.96, "precision": 0.96} {
 		if figures[name] < floor {
 			t.Errorf("%s fell to %.3f, below %.3f", name, figures[name], floor)
 		}

@@ -32,7 +32,7 @@ func (p *Page) Find(c query.Column, subject Subject, recipe *Recipe) (Value, boo
 		return p.follow(w, recipe)
 	}
 	found := p.candidates(w, recipe.convention().Or(p.convention))
-	recipe.adjust(p, found)
+	recipe.adjust(p, found, w.kind)
 	if len(found) == 0 || found[0].score < leastScore {
 		return Value{}, false
 	}
@@ -41,15 +41,18 @@ func (p *Page) Find(c query.Column, subject Subject, recipe *Recipe) (Value, boo
 
 // candidates returns the texts that could be the column's value, the likeliest first.
 func (p *Page) candidates(w *wanted, c value.Convention) []candidate {
-	s := search{Page: p, wanted: w, convention: c}
+	s := search{Page: p, wanted: w, convention: c, wantsPrice: w.asksForPrice(), wantsOwnCode: w.asksForOwnCode()}
 	s.fromData()
 	if w.kind == nameType {
 		s.fromTitle()
 	}
 	s.fromLabels()
-	if w.kind == priceType {
+	if w.kind == codeType {
+		s.fromCodes()
+	}
+	if s.wantsPrice {
 		s.fromPrices()
-	} else if w.kind != nameType {
+	} else if w.kind != nameType && w.kind != priceType {
 		s.fromMarkup()
 		s.fromSentences()
 		s.fromShape()
@@ -63,9 +66,10 @@ func (p *Page) candidates(w *wanted, c value.Convention) []candidate {
 type search struct {
 	*Page
 	*wanted
-	convention value.Convention
-	found      []candidate
-	priceFits  map[int]float64 // how well the label of each piece says "price"
+	convention               value.Convention
+	wantsPrice, wantsOwnCode bool
+	found                    []candidate
+	priceFits                map[int]float64 // how well the label of each piece says "price"
 }
 
 // maxCandidates bounds the work on a page that repeats a label without end.
@@ -74,15 +78,23 @@ const maxCandidates = 400
 // offer adds a candidate if it is of the column's type, weighed by where it stands.
 func (s *search) offer(c candidate) {
 	if c.at >= 0 {
-		c.score *= s.standing(c.at, s.Subject) * (0.88 + 0.12*s.nearness(c.at))
+		c.score *= s.standing(c.at) * (0.88 + 0.12*s.nearness(c.at))
 	}
 	const hopeless = leastScore / 2
 	if c.score < hopeless || len(s.found) >= maxCandidates {
 		return
 	}
-	v, ok := read(s.kind, c.text, s.convention)
+	v, ok := s.read(c.text, s.convention)
 	if !ok {
 		return
+	}
+	switch {
+	case s.kind == codeType && !c.stated && 2*len(v.Text) < len(c.text):
+		return // the first word of a sentence
+	case s.kind == partyType && strings.EqualFold(v.Text, s.Title):
+		return
+	case s.OwnsSite && !c.stated && (s.kind == "" || s.kind == textType):
+		c.score *= 0.6 // a company's own pages are full of headings such as "Industries" that are not about it
 	}
 	if len(c.text) > maxName && s.kind != nameType && !c.stated {
 		c.score *= 0.6 // a paragraph under a heading
@@ -107,14 +119,12 @@ func (s *search) fromData() {
 		facts = slices.Concat(facts, s.owner)
 	}
 	for _, f := range facts {
-		fit := s.fit(f.Label)
+		key := strings.TrimPrefix(strings.TrimPrefix(f.Label, "contact_point_"), "offers_")
+		fit := s.fit(key)
 		// A longer key belongs to a thing within the subject, such as its seller's phone.
-		isContact := strings.HasPrefix(f.Label, "contact_point")
-		if isContact {
-			fit = 0.9 * s.fit(strings.TrimPrefix(f.Label, "contact_point"))
-		}
+		isOfAnother := fit < 0.8 && strings.Contains(key, "_") && s.kind != codeType && s.kind != dateType
 		isOwnPage := s.kind == urlType && !s.isElsewhere(f.Text)
-		if fit < relatedWeight || fit < 0.8 && strings.Contains(f.Label, "_") && s.kind != codeType && s.kind != dateType || isOwnPage || s.kind == nameType && fit < 1 {
+		if fit < relatedWeight || isOfAnother || isOwnPage || s.kind == nameType && fit < 1 {
 			continue
 		}
 		c := candidate{text: f.Text, quote: f.Label + ": " + f.Text, at: -1, score: 1.05 * fit, place: Place{Data: f.Label}, stated: true}
@@ -141,7 +151,7 @@ func (s *search) fromLabels() {
 	var fits []float64
 	repeats := map[string]map[string]bool{}
 	add := func(found pair, fit float64) {
-		if s.standing(found.from, s.Subject) == 0 || len(pairs) >= maxCandidates {
+		if s.standing(found.from) == 0 || len(pairs) >= maxCandidates {
 			return
 		}
 		if repeats[found.Label] == nil {
@@ -173,10 +183,10 @@ func (s *search) fromLabels() {
 		if len(repeats[found.Label]) >= leastCards {
 			c.score *= 0.45 + 0.4*s.nearness(c.at) // each entry of some list has one
 		}
-		switch s.kind {
-		case priceType:
-			s.priceLabels(found, fits[i])
-		case nameType:
+		switch {
+		case s.wantsPrice:
+			s.notePriceLabel(found, c.score)
+		case s.kind == nameType:
 			// "Name" and "Title" also label a form's fields and a contact's job.
 			if shared(wordsOf(found.Text), wordsOf(s.head+" "+s.Title)) > 0.7 && fits[i] > 0.8 {
 				s.offer(c)
@@ -229,7 +239,7 @@ func (p *Page) valueEnd(label int, l line) int {
 	style := p.elements[p.pieces[label].owner]
 	for i := label + 2; i < l.to; i++ {
 		el := p.elements[p.pieces[i].owner]
-		isJoin := len(p.pieces[i].text) <= len("and") && !strings.ContainsAny(p.pieces[i].text, separators)
+		isJoin := p.pieces[i].text == "and" || !hasContent(p.pieces[i].text)
 		if !isJoin && el.Data == style.Data && el.names == style.names || strings.ContainsAny(p.pieces[i].text[:1], "|") {
 			return i
 		}
@@ -276,23 +286,6 @@ func linkTarget(href string) string {
 	return rest
 }
 
-// fitByAddress trusts a code under any label, in any language, if the page's own address has it too.
-func (s *search) fitByAddress(text string) float64 {
-	const leastCode = 5
-	if s.kind != codeType || len(s.phrases) == 0 || !s.asksForOwnCode() || len(text) < leastCode || len(text) > maxCode || !hasDigit(text) || strings.Contains(text, " ") {
-		return 0
-	}
-	address := s.URL.RequestURI() + " " + s.meta["canonical"]
-	at := strings.Index(address, text)
-	if end := at + len(text); at < 1 || isDigit(address[at-1]) || end < len(address) && isWordByte(address[end]) {
-		return 0
-	}
-	return 0.99
-}
-
-// asksForOwnCode reports whether the column is the site's own code for the subject, and not one such as a postcode.
-func (w *wanted) asksForOwnCode() bool { return w.fit("sku") > 0.9 }
-
 // fromMarkup offers the elements, attributes and links that the page's author named after the column.
 func (s *search) fromMarkup() {
 	for _, e := range s.elements {
@@ -303,17 +296,15 @@ func (s *search) fromMarkup() {
 		for name := range strings.FieldsSeq(e.names) {
 			fit = max(fit, s.fitOfName(name))
 		}
-		text := s.textOf(e.from, e.to)
+		text, weight := s.textOf(e.from, e.to), 0.72
 		if label, rest, ok := strings.Cut(text, ":"); ok && isLabel(label) && !strings.HasPrefix(rest, "//") {
 			text = rest
+			if s.kind == codeType {
+				weight = 0.95 // the class says what a label in another language means
+			}
 		}
 		if isOwnLabel := isLabel(text) && s.fit(text) > leastScore && !hasDigit(text); fit > 0 && !isOwnLabel {
-			s.offer(candidate{text: text, at: e.from, score: 0.72 * fit, place: Place{Path: "."}})
-		}
-	}
-	for _, a := range s.attrs {
-		if s.kind == codeType && s.mentions(strings.ToLower(a.name)) {
-			s.offer(candidate{text: a.text, quote: a.name + ": " + a.text, at: a.at, score: 0.6 * max(s.fit(a.name), s.fitByAddress(a.text)), place: Place{Data: "@" + a.name}})
+			s.offer(candidate{text: text, quote: s.textOf(e.from, e.to), at: e.from, score: weight * fit, place: Place{Path: "."}})
 		}
 	}
 	for _, a := range s.links {
@@ -321,10 +312,14 @@ func (s *search) fromMarkup() {
 			continue
 		}
 		// A link to /genre/crime or to ?author=7 says what its text is.
-		parts := strings.FieldsFunc(a.href, func(r rune) bool { return strings.ContainsRune("/?&=", r) })
+		parts := strings.FieldsFunc(a.href, func(r rune) bool { return strings.ContainsRune("/?&=.", r) })
 		text := s.textOf(a.from, a.to)
-		if slices.ContainsFunc(parts[:max(len(parts)-1, 0)], func(part string) bool { return s.fit(part) > 0.9 }) && s.fit(text) == 0 {
-			s.offer(candidate{text: text, at: a.from, score: 0.3 + 0.35*s.nearness(a.from), place: Place{Path: "."}})
+		if slices.ContainsFunc(parts[:max(len(parts)-1, 0)], func(part string) bool { return s.fit(part) > 0.9 }) && s.fit(text) == 0 && leadingName(text) == text {
+			score := 0.3 + 0.35*s.nearness(a.from)
+			if strings.Contains(s.head, text) {
+				score += 0.2
+			}
+			s.offer(candidate{text: text, at: a.from, score: score, place: Place{Path: "."}})
 		}
 	}
 }
@@ -332,7 +327,7 @@ func (s *search) fromMarkup() {
 // fitOfName is fit for a class or an id, where the words before the last say only where the element stands.
 func (w *wanted) fitOfName(name string) (best float64) {
 	said := wordsOf(name)
-	if n := len(said); n > 1 && slices.Contains([]string{"value", "text", "link", "data", "field"}, said[n-1]) {
+	if n := len(said); n > 1 && slices.Contains([]string{"value", "text", "link", "data", "field", "display"}, said[n-1]) {
 		said = said[:n-1]
 	}
 	for i := max(0, len(said)-3); i < len(said); i++ {

@@ -74,7 +74,8 @@ func first(node gjson.Result) gjson.Result {
 	return node
 }
 
-// plain returns a value of structured data as text. A term of schema.org, such as InStock, loses its address.
+// plain returns a value of structured data as text, which templates often escape twice.
+// A term of schema.org, such as InStock, loses its address.
 func plain(node gjson.Result) string {
 	text := node.String()
 	if node.Type == gjson.JSON {
@@ -83,7 +84,7 @@ func plain(node gjson.Result) string {
 	if _, term, ok := strings.Cut(text, "schema.org/"); ok {
 		return term
 	}
-	return squeeze(html.UnescapeString(text))
+	return squeeze(html.UnescapeString(html.UnescapeString(text)))
 }
 
 func (t thing) isOrganisation() bool {
@@ -183,7 +184,7 @@ func flatten(facts []Fact, key string, node gjson.Result, depth int) []Fact {
 func joinValues(node gjson.Result, separator string, keys ...string) string {
 	var parts []string
 	for _, key := range keys {
-		if text := plain(first(node.Get(key))); text != "" {
+		if text := trimValue(plain(first(node.Get(key)))); text != "" {
 			parts = append(parts, text)
 		}
 	}

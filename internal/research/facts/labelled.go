@@ -140,7 +140,7 @@ func (p *Page) valueFor(l line) (pair, bool) {
 	if from < 0 {
 		from, to = p.blockAfter(l)
 	}
-	if from == to {
+	if from == to || p.pieces[l.to-1].prompts {
 		return pair{}, false
 	}
 	found := pair{Fact: Fact{l.text, trimValue(p.textOf(from, to))}, label: l.from, from: from, to: to}

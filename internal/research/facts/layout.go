@@ -14,6 +14,9 @@ import (
 // maxPieces bounds the work on one page. A long product page has about 5,000.
 const maxPieces = 50_000
 
+// maxBadgePieces tells a hidden badge, which says nothing, from a closed tab, which holds facts.
+const maxBadgePieces = 2
+
 // A layout is a page as a reader sees it: pieces of text, in lines, within elements.
 type layout struct {
 	pieces   []piece
@@ -26,15 +29,16 @@ type layout struct {
 
 // A piece is one text node.
 type piece struct {
-	text   string
-	owner  int // element
-	line   int
-	offset int // in its line's text
-	region region
-	spaced bool // white space comes before it
-	linked bool
-	struck bool
-	hidden bool
+	text    string
+	owner   int // element
+	line    int
+	offset  int // in its line's text
+	region  region
+	spaced  bool // white space comes before it
+	linked  bool
+	struck  bool
+	hidden  bool
+	prompts bool // a form's control comes after it
 }
 
 // A line is the pieces between two breaks.
@@ -93,7 +97,9 @@ func (b *layoutBuilder) children(n *html.Node, p pen) {
 	for c := n.FirstChild; c != nil && len(b.pieces) < maxPieces; c = c.NextSibling {
 		switch c.Type {
 		case html.TextNode:
-			b.text(c.Data, p)
+			if !isData(c.Data) {
+				b.text(c.Data, p)
+			}
 		case html.ElementNode:
 			if !b.takeUnshown(c, p) {
 				b.element(c, p)
@@ -102,6 +108,9 @@ func (b *layoutBuilder) children(n *html.Node, p pen) {
 		}
 	}
 }
+
+// isData reports whether a text is JSON that a page keeps in an element for its scripts.
+func isData(text string) bool { return strings.HasPrefix(strings.TrimSpace(text), `{"`) }
 
 func (b *layoutBuilder) text(raw string, p pen) {
 	text := strings.TrimFunc(raw, isBlank)
@@ -127,7 +136,11 @@ func (b *layoutBuilder) takeUnshown(n *html.Node, p pen) bool {
 	case atom.Input:
 		if dom.Attr(n, "type") == "hidden" {
 			b.attrs = append(b.attrs, attribute{cmp.Or(dom.Attr(n, "name"), dom.Attr(n, "id")), dom.Attr(n, "value"), p.owner, len(b.pieces)})
+		} else {
+			b.markPrompt()
 		}
+	case atom.Select, atom.Textarea:
+		b.markPrompt()
 	case atom.Img, atom.Svg:
 		b.pictures++
 	case atom.Br, atom.Hr:
@@ -140,14 +153,24 @@ func (b *layoutBuilder) takeUnshown(n *html.Node, p pen) bool {
 	return true
 }
 
+func (b *layoutBuilder) markPrompt() {
+	if len(b.pieces) > 0 {
+		b.pieces[len(b.pieces)-1].prompts = true
+	}
+}
+
 func (b *layoutBuilder) element(n *html.Node, outer pen) {
-	block := !dom.Inline(n)
+	block, hides := !dom.Inline(n), dom.Hidden(n)
+	if hides && !block {
+		return
+	}
 	if block {
 		b.endLine()
 	}
+	firstLine := len(b.lines)
 	index, from, firstLink, firstAttr, pictures := len(b.elements), len(b.pieces), len(b.links), len(b.attrs), b.pictures
 	el, inner, href := element{Node: n, parent: outer.owner, from: from}, outer, ""
-	inner.owner, inner.hidden = index, outer.hidden || dom.Hidden(n)
+	inner.owner, inner.hidden = index, outer.hidden || hides
 	for _, a := range n.Attr {
 		switch a.Key {
 		case "class", "id", "itemprop", "data-testid", "data-test":
@@ -172,6 +195,12 @@ func (b *layoutBuilder) element(n *html.Node, outer pen) {
 	b.children(n, inner)
 	if block {
 		b.endLine()
+	}
+	if hides && len(b.pieces)-from <= maxBadgePieces {
+		b.pieces, b.lines, b.links, b.lineStart, isLink = b.pieces[:from], b.lines[:firstLine], b.links[:firstLink], from, false
+		for i := firstAttr; i < len(b.attrs); i++ {
+			b.attrs[i].at = from
+		}
 	}
 	to := len(b.pieces)
 	if isLink {

@@ -13,52 +13,92 @@ import (
 
 var (
 	// formerPrice marks a price that no longer holds, and otherAmount money that is not the price.
-	formerPrice = setOf("old was list strike strikethrough through regular original compare previous before rrp uvp statt crossed listino")
-	otherAmount = setOf("save saving savings discount off shipping delivery over orders month monthly mo instalment installment tax fee fees coupon gift credit " +
-		"total subtotal cart basket unit used invoice rebate warranty")
+	formerPrice = setOf("old was list strike strikethrough through regular original compare previous rrp uvp statt crossed listino")
+	otherAmount = setOf("save saved saving savings shipping delivery over orders month monthly mo instalment installment fee fees coupon gift credit " +
+		"total subtotal unit used invoice rebate warranty")
 	priceNames = setOf("price prices preis prix prezzo precio cena")
-	perUnit    = lazily(`(?i)^\s*(/|per )\s*(\d+ ?)?(kg|g|l|ml|oz|lb|count|mo|month|100)\b`)
+	monthly    = lazily(`(?i)^\s*(/ ?|per |a )mo`)
+	notAPrice  = lazily(`(?i)^\s*(off\b|(/|per )\s*(\d+ ?)?(kg|g|l|ml|oz|lb|count|100)\b)`)
 )
+
+// An amount is a sum of money on a line.
+type amount struct {
+	line                line
+	at                  int // its piece
+	before, text, after string
+	value               float64
+	isFormer, isOther   bool
+}
 
 // offerDeclaredPrice offers the price in structured data, which is written with a decimal point and has its currency beside it.
 func (s *search) offerDeclaredPrice(c candidate) {
-	page := s.convention
+	page, start := s.convention, len(s.found)
 	s.convention = value.Convention{Decimal: value.Point}
-	start := len(s.found)
 	s.offer(c)
-	if s.convention = page; len(s.found) > start {
+	s.convention = page
+	if len(s.found) > start {
 		v := &s.found[start].value
 		v.Currency = cmp.Or(v.Currency, strings.ToUpper(valueOf(s.declared, "currency")))
 	}
 }
 
-// priceLabels notes how well a price's label fits, for fromPrices. A narrower column, such as "list price", has only its labels to go by.
-func (s *search) priceLabels(found pair, fit float64) {
-	if s.asksForPrice() {
-		if formerPrice.in(found.Label) || otherAmount.in(found.Label) {
-			return
-		}
-		// The amount is offered with the others, so that what is struck out is left out.
-		if s.priceFits == nil {
-			s.priceFits = map[int]float64{}
-		}
-		for i := found.from; i < found.to; i++ {
-			s.priceFits[i] = max(s.priceFits[i], fit)
-		}
-		return
+// notePriceLabel keeps how well a label says "price", for fromPrices, which can tell the amounts under it apart.
+func (s *search) notePriceLabel(found pair, fit float64) {
+	if s.priceFits == nil {
+		s.priceFits = map[int]float64{}
 	}
-	s.offer(candidate{text: found.Text, quote: found.Label + ": " + found.Text, at: found.from, score: fit, place: Place{Label: found.Label}, stated: true})
+	for i := found.from; i < found.to; i++ {
+		s.priceFits[i] = max(s.priceFits[i], fit)
+	}
 }
 
-func (w *wanted) asksForPrice() bool { return w.fit("price") > 0.9 }
+// asksForPrice is false for a narrower column, such as "list price", which has only its labels to go by.
+func (w *wanted) asksForPrice() bool { return w.kind == priceType && w.fit("price") > 0.9 }
 
 // fromPrices offers every amount of money, scored by what is said around it and by its nearness to the title.
 func (s *search) fromPrices() {
-	if !s.asksForPrice() {
-		return
+	amounts := s.amounts()
+	for i := range amounts {
+		s.classify(&amounts[i])
+	}
+	for i := 1; i < len(amounts); i++ {
+		// Of two amounts on a line that shows a percentage off, the higher is the old one.
+		if a, b := &amounts[i-1], &amounts[i]; a.line.from == b.line.from && !a.isOther && !b.isOther && strings.Contains(a.line.text, "%") {
+			a.isFormer, b.isFormer = a.value > b.value, b.value > a.value
+		}
+	}
+	for i, c := range s.found {
+		s.found[i].score *= trustInDeclared(c.value.Value, amounts)
+	}
+	first := slices.IndexFunc(amounts, func(a amount) bool { return a.at >= s.anchor && !a.isFormer && !a.isOther })
+	for i, a := range amounts {
+		s.offerAmount(a, i == first)
+	}
+}
+
+// trustInDeclared weighs a declared price by what a reader sees: shops leave the old price in their data during a sale.
+func trustInDeclared(declared any, shown []amount) float64 {
+	trust := 0.8
+	for _, a := range shown {
+		if a.value == declared && !a.isFormer {
+			return 1
+		}
+		if a.value == declared {
+			trust = 0.6
+		}
+	}
+	return trust
+}
+
+func (s *search) amounts() (found []amount) {
+	add := func(a amount) {
+		if v, ok := readPrice(a.text, s.convention); ok && len(found) < maxCandidates {
+			a.value, _ = v.Value.(float64)
+			found = append(found, a)
+		}
 	}
 	for _, l := range s.lines {
-		if len(l.text) > maxText || !hasDigit(l.text) || s.standing(l.from, s.Subject) == 0 {
+		if len(l.text) > maxText || !hasDigit(l.text) || s.standing(l.from) == 0 {
 			continue
 		}
 		previous, text := 0, s.withCents(l)
@@ -68,24 +108,18 @@ func (s *search) fromPrices() {
 				break
 			}
 			start, end := previous+span.Start, previous+span.End
-			s.offerPrice(l, text[previous:start], text[start:end], text[end:], s.pieceAt(l, start+strings.IndexAny(text[start:end], "0123456789")))
+			add(amount{line: l, at: s.pieceAt(l, start+strings.IndexAny(text[start:end], "0123456789")), before: text[previous:start], text: text[start:end], after: text[end:]})
 			previous = end
 		}
 		for i := l.from; previous == 0 && i < l.to; i++ {
 			// An amount whose currency is a picture or a style counts if it is called a price.
 			if c := s.pieces[i]; isDigit(c.text[0]) && !hasLetter(c.text) && (s.priceFits[i] > 0 || s.within(i, 2, isPriceElement) >= 0) {
-				s.offerPrice(l, l.text[:c.offset], c.text, l.text[c.offset+len(c.text):], i)
+				add(amount{line: l, at: i, before: l.text[:c.offset], text: c.text, after: l.text[c.offset+len(c.text):]})
 				break
 			}
 		}
 	}
-	// A declared price is trusted fully only if a reader sees it too.
-	for i, c := range s.found {
-		isShown := func(other candidate) bool { return other.at >= 0 && other.value.Value == c.value.Value }
-		if c.at < 0 && !slices.ContainsFunc(s.found, isShown) {
-			s.found[i].score *= 0.8
-		}
-	}
+	return found
 }
 
 // withCents returns a line's text, of the same length, with a decimal mark before cents that have an element of their own.
@@ -93,8 +127,9 @@ func (s *search) withCents(l line) string {
 	text := l.text
 	for i := l.from + 1; i < l.to; i++ {
 		c, before := s.pieces[i], s.pieces[i-1].text
-		isCents := len(c.text) >= 2 && isDigit(c.text[0]) && isDigit(c.text[1]) && countDigits(c.text) == 2 && isDigit(before[len(before)-1])
-		if hasDecimals := len(before) > 3 && strings.ContainsAny(before[len(before)-3:], ".,"); isCents && !hasDecimals && (!c.spaced || s.elements[c.owner].DataAtom == atom.Sup) {
+		isCents := len(c.text) >= 2 && isDigit(c.text[0]) && isDigit(c.text[1]) && countDigits(c.text) == 2 && !strings.Contains(c.text, "%")
+		isWhole := isDigit(before[len(before)-1]) && !strings.ContainsAny(before[max(0, len(before)-3):], ".,")
+		if isCents && isWhole && (!c.spaced || s.elements[c.owner].DataAtom == atom.Sup) {
 			mark := "."
 			if strings.Contains(before, ".") {
 				mark = ","
@@ -107,34 +142,47 @@ func (s *search) withCents(l line) string {
 
 func isPriceElement(e element) bool { return priceNames.in(e.names) }
 
-func (s *search) offerPrice(l line, before, amount, after string, at int) {
+// classify tells a former price, and money that is no price, by the words and the classes around it.
+func (s *search) classify(a *amount) {
 	const context = 30 // bytes before an amount that say what it is
-	label := s.labelAt(at)
-	said := before[max(0, len(before)-context):] + " " + label
-	isNear := func(e element) bool { return e.to-e.from <= 4 }
-	isFormer := s.pieces[at].struck || formerPrice.in(said) || s.within(at, 3, func(e element) bool { return isNear(e) && formerPrice.in(e.names) }) >= 0
-	nextWord, _, _ := strings.Cut(strings.TrimSpace(after), " ")
-	isOther := otherAmount.in(said) || nextWord == "off" || perUnit().MatchString(after) || strings.HasSuffix(strings.TrimSpace(before), "+") ||
-		s.within(at, 2, func(e element) bool { return isNear(e) && otherAmount.in(e.names) }) >= 0
-	score := 0.3 + 0.35*s.nearness(at) + 0.25*s.priceFits[at]
-	if s.within(at, 3, isPriceElement) >= 0 {
+	said := a.before[max(0, len(a.before)-context):] + " " + s.labelAt(a.at)
+	isCalled := func(kind set) bool {
+		return s.within(a.at, 3, func(e element) bool {
+			// Only a class about a price counts: utility classes have every word in them.
+			return e.to-e.from <= 3 && slices.ContainsFunc(strings.Fields(e.names), func(name string) bool {
+				return kind.in(name) && (priceNames.in(name) || !strings.ContainsAny(name, "-_:") || name == "line-through")
+			})
+		}) >= 0
+	}
+	inBrackets := strings.LastIndex(a.before, "(") > strings.LastIndex(a.before, ")")
+	a.isFormer = s.pieces[a.at].struck || formerPrice.in(said) || isCalled(formerPrice)
+	a.isOther = otherAmount.in(said) || notAPrice().MatchString(a.after) || strings.HasSuffix(strings.TrimSpace(a.before), "+") || inBrackets || isCalled(otherAmount)
+}
+
+func (s *search) offerAmount(a amount, isFirst bool) {
+	fit := s.priceFits[a.at]
+	score := 0.3 + 0.35*s.nearness(a.at) + 0.25*fit
+	if s.within(a.at, 3, isPriceElement) >= 0 {
 		score += 0.15
 	}
+	if isFirst {
+		score += 0.07
+	}
 	switch {
-	case isOther:
+	case a.isOther, s.pieces[a.at].struck:
 		score *= 0.4
-	case isFormer:
-		score *= 0.6
-	case len(before)+len(after) > maxLabelBytes && s.priceFits[at] == 0 && l.from != s.anchor:
+	case a.isFormer, monthly().MatchString(a.after):
+		score *= 0.7 // it is the price if the page shows no other
+	case len(a.before)+len(a.after) > maxLabelBytes && fit == 0 && a.line.from != s.anchor:
 		score *= 0.65 // in a sentence
-	case s.pieces[at].linked || s.pieces[at].hidden:
+	case s.pieces[a.at].linked:
 		score *= 0.85
 	}
-	c := candidate{text: amount, quote: l.text, at: at, score: score, place: Place{Path: "."}, stated: s.priceFits[at] > 0}
-	if label != "" && c.stated {
+	c := candidate{text: a.text, quote: a.line.text, at: a.at, score: score, place: Place{Path: "."}, stated: fit > 0}
+	if label := s.labelAt(a.at); label != "" && c.stated {
 		c.place = Place{Label: label}
-		if !strings.Contains(l.text, label) {
-			c.quote = label + ": " + l.text
+		if !strings.Contains(c.quote, label) {
+			c.quote = label + ": " + c.quote
 		}
 	}
 	s.offer(c)
@@ -142,7 +190,7 @@ func (s *search) offerPrice(l line, before, amount, after string, at int) {
 
 // sells reports whether the page offers its subject at a price, as an article that mentions one does not.
 func (p *Page) sells() bool {
-	found := p.candidates(newWanted(query.Column{Name: "price"}, Subject{}), p.convention)
 	const sure = 0.7
+	found := p.candidates(newWanted(query.Column{Name: "price"}, Subject{}), p.convention)
 	return len(found) > 0 && found[0].score >= sure
 }

@@ -13,7 +13,7 @@ import (
 type Recipe struct {
 	// Places are where the value stood, the most usual first.
 	Places []Place `json:"places,omitempty"`
-	// Furniture holds values that were the same on every page, and so are the site's own.
+	// Furniture holds the values that were the same on every page, and so are the site's own. See furnitureKey.
 	Furniture  []string         `json:"furniture,omitempty"`
 	Convention value.Convention `json:"convention,omitzero"`
 	// Taught says that the places came from an example. The value is then looked for nowhere else.
@@ -55,7 +55,7 @@ func Learn(pages []*Page, c query.Column, subject Subject) *Recipe {
 
 	votes := map[Place]float64{}
 	for i, p := range pages {
-		recipe.adjust(p, found[i])
+		recipe.adjust(p, found[i], w.kind)
 		if len(found[i]) > 0 && found[i][0].score > leastScore-usualBonus {
 			votes[p.placeOf(found[i][0])]++
 		}
@@ -70,14 +70,13 @@ func Learn(pages []*Page, c query.Column, subject Subject) *Recipe {
 
 // furniture returns the values that nearly all the pages have, and that are not plainly said of each subject.
 func furniture(pages []*Page, found [][]candidate, kind valueType) (texts []string) {
-	// Two subjects may share a genre or a price, but hardly a name, a code or a phone.
-	identifies := slices.Contains([]valueType{nameType, codeType, phoneType, emailType, urlType, addressType}, kind)
+	identifies := kind.identifies()
 	counts, stated, subjects := map[string]int{}, map[string]bool{}, map[string]bool{}
 	for i, candidates := range found {
 		subjects[pages[i].head+pages[i].Title] = true
 		seen := map[string]bool{}
 		for _, c := range candidates {
-			text := c.value.Text
+			text := pages[i].furnitureKey(c, kind)
 			if !seen[text] {
 				counts[text]++
 			}
@@ -94,17 +93,31 @@ func furniture(pages []*Page, found [][]candidate, kind valueType) (texts []stri
 	return texts
 }
 
+// identifies reports whether two subjects would hardly share a value of the type, as they may a genre or a price.
+func (t valueType) identifies() bool {
+	return slices.Contains([]valueType{nameType, codeType, phoneType, emailType, urlType, addressType}, t)
+}
+
+// furnitureKey is a value, with its place unless it identifies: a menu lists every genre, and one of them is the subject's too.
+func (p *Page) furnitureKey(c candidate, kind valueType) string {
+	if kind.identifies() {
+		return c.value.Text
+	}
+	place := p.placeOf(c)
+	return place.Data + place.Label + place.Path + ": " + c.value.Text
+}
+
 // usualBonus is what a candidate gains by standing where the value does on most of the site's pages.
 const usualBonus = 0.12
 
 // adjust scores a page's candidates again by what the site's other pages showed, and sorts them.
-func (r *Recipe) adjust(p *Page, found []candidate) {
+func (r *Recipe) adjust(p *Page, found []candidate, kind valueType) {
 	if r == nil {
 		return
 	}
 	for i, c := range found {
 		switch {
-		case slices.Contains(r.Furniture, c.value.Text):
+		case len(r.Furniture) > 0 && slices.Contains(r.Furniture, p.furnitureKey(c, kind)):
 			found[i].score = 0
 		case len(r.Places) > 0 && slices.Contains(r.Places, p.placeOf(c)):
 			found[i].score += usualBonus

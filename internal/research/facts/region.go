@@ -52,6 +52,7 @@ func (p *Page) markRegions() {
 	for i, e := range p.elements {
 		switch {
 		case e.holds(p.anchor):
+			p.showIfHidden(e)
 		case e.teaser && cards[family{e.parent, e.DataAtom}] >= leastCards:
 			p.mark(e.from, e.to, max(card, p.regionOf(e)))
 		case e.isHeading() && p.opensForeignSection(e):
@@ -59,6 +60,13 @@ func (p *Page) markRegions() {
 		default:
 			p.mark(e.from, e.to, p.regionOf(e))
 		}
+	}
+}
+
+// showIfHidden shows an element around the title. Pages that stream their content hide it until a script has run.
+func (p *Page) showIfHidden(e element) {
+	for i := e.from; i < e.to && e.parent >= 0 && dom.Hidden(e.Node); i++ {
+		p.pieces[i].hidden = false
 	}
 }
 
@@ -161,14 +169,14 @@ func (p *Page) isMenuEntry(l line) bool {
 }
 
 // standing is how far a value at a piece can be trusted to be the subject's, from 0 to 1.
-func (p *Page) standing(at int, subject Subject) float64 {
-	if len(p.pieces) == 0 {
+func (s *search) standing(at int) float64 {
+	if len(s.pieces) == 0 {
 		return 1
 	}
-	c := p.pieces[min(at, len(p.pieces)-1)]
+	c := s.pieces[min(at, len(s.pieces)-1)]
 	weight := [...]float64{content: 1, side: 0.85, frame: 0, card: 0, foreign: 0}[c.region]
-	if subject.OwnsSite && c.region == frame {
-		weight = 0.95 // the site is the subject
+	if s.OwnsSite && c.region == frame && (s.isContact() || s.kind == yearType || s.kind == urlType || s.kind == codeType) {
+		weight = 0.95 // the site is the subject, and gives such details on every page
 	}
 	if c.hidden {
 		weight *= 0.8 // a closed tab holds facts too

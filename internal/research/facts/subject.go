@@ -32,8 +32,9 @@ func (p *Page) IsAbout(entity string) bool {
 		return false
 	}
 	noun := said[len(said)-1]
+	singular := strings.TrimSuffix(noun, "s")
 	isDeclared := func(kind string) bool {
-		return strings.Contains(kind, strings.TrimSuffix(noun, "s")) || IsOrganisation(entity) && (IsOrganisation(kind) || strings.HasSuffix(kind, "business"))
+		return strings.HasPrefix(kind, singular) || strings.HasSuffix(kind, singular) || IsOrganisation(entity) && (IsOrganisation(kind) || strings.HasSuffix(kind, "business"))
 	}
 	isNamed := slices.ContainsFunc(wordsOf(p.Title), func(word string) bool { return word == noun })
 	switch {
@@ -80,7 +81,7 @@ func (p *Page) SetsAside(names []string) bool {
 func (p *Page) BelongsTo(name string) bool {
 	site := p.URL.Hostname() + " " + p.meta["og:site_name"] + " " + valueOf(p.owner, "name")
 	if p.IsHome() {
-		site += " " + p.head + " " + p.Title
+		site += " " + p.head
 	}
 	site = strings.Join(wordsOf(site), "")
 	said := labelWords(name)
@@ -90,14 +91,15 @@ func (p *Page) BelongsTo(name string) bool {
 			found++
 		}
 	}
-	return found > 0 && strings.Contains(site, said[0]) && 2*found >= len(said)
+	return found > 0 && strings.Contains(site, said[0]) && 2*found > len(said)
 }
 
 // SiteName returns what the site calls itself on its home page.
 func (p *Page) SiteName() string {
 	for _, name := range []string{valueOf(p.owner, "name"), p.meta["og:site_name"]} {
 		if name != "" {
-			return name
+			name, _, _ = strings.Cut(titleSeparators.Replace(name), "|")
+			return strings.TrimSpace(name)
 		}
 	}
 	for part := range strings.SplitSeq(titleSeparators.Replace(strings.ReplaceAll(p.head, ": ", "|")), "|") {

@@ -91,7 +91,7 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 		return Value{Value: written, Text: written}, written != ""
 	case emailType:
 		email, span, ok := value.FindEmail(text)
-		return as(email, span), ok
+		return as(email, span), ok && !strings.Contains(email, "@example.")
 	case phoneType:
 		if phone, span, ok := value.FindPhone(text); ok {
 			return as(phone, span), true
@@ -150,6 +150,9 @@ func readNumber(text string, kind valueType, c value.Convention) (Value, bool) {
 		return Value{}, false
 	}
 	before := strings.ToLower(text[:span.Start])
+	if kind == countType && (strings.Count(before, " ") > 2 || strings.ContainsAny(before, "$€£")) {
+		return Value{}, false
+	}
 	isBound := boundPattern().MatchString(text[span.End:]) || boundWords.in(before) || strings.ContainsAny(before, "<>")
 	if isBound || match == value.Ambiguous {
 		return Value{Value: text, Text: text}, true

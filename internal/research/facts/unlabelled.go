@@ -18,8 +18,12 @@ var (
 	// townPattern is a town with its state or province: "Dayton, OH".
 	townPattern = lazily(`^\p{Lu}[\p{L}.' -]{2,30}, ?[A-Z]{2}\b,?( \d{5})?`)
 	// postcodeLine is a line of an address that has the town and the postcode.
-	postcodeLine = lazily(`\p{L}{2}\.?,? +\d{5}(-\d{4})?\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|(^|, )([A-Z]{1,2}-)?\d{4,5} \p{Lu}\p{Ll}+`)
-	streetLine   = lazily(`^\d{1,5}[A-Za-z]?(-\d+)?,? +[\p{Lu}\d]\S* \S|^\p{Lu}[\p{L}. -]+ \d{1,4}[a-z]?(,|$)`)
+	postcodeLine  = lazily(`\p{L}{2}\.?,? +\d{5}(-\d{4})?\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|(^|, )([A-Z]{1,2}-)?\d{4,5} \p{Lu}\p{Ll}+`)
+	townInAddress = lazily(`, (\p{Lu}[\p{L}.' -]+),? [A-Z]{2},? \d{5}|, (?:[A-Z]{1,2}-)?\d{4,5} (\p{Lu}[\p{L} -]+)`)
+	streetLine    = lazily(`^\d{1,5}[A-Za-z]?(-\d+)?,? +[\p{Lu}\d]\S* \S|^\p{Lu}[\p{L}. -]+ \d{1,4}[a-z]?(,|$)`)
+
+	// ofOthers ends the text before a figure that is other people's: "for teams of 50".
+	ofOthers = lazily(`\b(for|of|to) (\w+ )?\w+s (with|of) [^a-z]*$`)
 
 	firstPerson = setOf("we our us wir unser unsere")
 	// otherParties are whom a company's page talks about besides itself.
@@ -29,7 +33,7 @@ var (
 // fromSentences offers a value that follows the column's label in running text, or a figure that comes before it.
 func (s *search) fromSentences() {
 	for i, l := range s.lines {
-		if s.standing(l.from, s.Subject) == 0 || len(l.text) > 4*maxText || !s.mentions(s.folded(i)) {
+		if s.standing(l.from) == 0 || len(l.text) > 4*maxText || !s.mentions(s.folded(i)) {
 			continue
 		}
 		for sentence := range strings.SplitSeq(l.text, ". ") {
@@ -64,7 +68,7 @@ func (s *search) fromSentence(sentence string, l line) {
 				continue
 			}
 			start, end := tokens[i].start, tokens[i+len(said)-1].end
-			if text := s.valueAround(sentence, start, end); text != "" && s.speaksOfSubject(sentence, start) {
+			if text := s.valueAround(sentence, start, end); text != "" && s.speaksOfSubject(sentence, start, end) {
 				score := 0.72 * max(p.weight, relatedWeight+0.1)
 				if p.weight <= relatedWeight {
 					score *= 0.6 + 0.4*s.nearness(l.from)
@@ -124,15 +128,16 @@ func leadingName(text string) string {
 	return strings.TrimSuffix(strings.TrimRight(strings.Join(fields[:n], " "), ".,"), " and")
 }
 
-// speaksOfSubject reports whether a sentence with the label at an offset is about the subject and nobody else.
-func (s *search) speaksOfSubject(sentence string, label int) bool {
+// speaksOfSubject reports whether a sentence with the label between two offsets is about the subject and nobody else.
+func (s *search) speaksOfSubject(sentence string, label, end int) bool {
 	before := sentence[:label]
-	if otherParties.in(before) {
+	if otherParties.in(before) || s.kind == countType && ofOthers().MatchString(before) {
 		return false
 	}
 	name := wordsOf(s.Name + " " + s.Title)
 	isNamed := len(name) > 0 && slices.Contains(wordsOf(sentence), name[0])
-	isFragment := len(sentence) <= maxLabelBytes && (!hasLetter(before) || !strings.Contains(strings.TrimSpace(figure().ReplaceAllString(before, "")), " ") && !strings.ContainsAny(before, ",:"))
+	isCut := s.kind == countType && hasLetter(sentence[end:]) && label > 0 // "10,000 employees onboarded"
+	isFragment := len(sentence) <= maxLabelBytes && !isCut && (!hasLetter(before) || !strings.Contains(strings.TrimSpace(figure().ReplaceAllString(before, "")), " ") && !strings.ContainsAny(before, ",:"))
 	opensWithIt := slices.ContainsFunc([]string{"It ", "The " + s.Entity, "The company", "The firm"}, func(start string) bool { return strings.HasPrefix(sentence, start) })
 	return label == 0 || isFragment || isNamed || opensWithIt || firstPerson.in(sentence)
 }
@@ -141,13 +146,20 @@ func (s *search) speaksOfSubject(sentence string, label int) bool {
 func (s *search) fromShape() {
 	isPlain := func(name string) bool { return s.fit(name) > 0.9 }
 	switch {
+	case s.shape != nil:
+		s.eachPiece(0.35, 0.3, func(text string) string {
+			if found := s.shape().FindString(text); 3*len(found) >= len(text) || strings.HasPrefix(text, "Rated ") {
+				return found
+			}
+			return ""
+		})
 	case s.kind == emailType && isPlain("email"), s.kind == phoneType && isPlain("phone"):
 		s.fromContacts()
 	case s.kind == urlType && isPlain("website"):
 		s.fromLinks()
 	case s.kind == urlType:
 		s.fromNamedLinks()
-	case s.kind == addressType:
+	case s.kind == addressType, s.kind == placeType && isPlain("city"):
 		s.fromAddresses()
 	case s.kind == placeType && isPlain("location"):
 		s.eachPiece(0.3, 0.3, func(text string) string { return townPattern().FindString(text) })
@@ -163,7 +175,7 @@ func (s *search) eachPiece(base, near float64, find func(text string) string) {
 	for i, c := range s.pieces {
 		if len(c.text) <= maxLabelBytes && c.region <= side && s.nearness(i) > 0.3 && s.labelAt(i) == "" {
 			if text := find(c.text); text != "" {
-				s.offer(candidate{text: text, at: i, score: base + near*s.nearness(i), place: Place{Path: "."}})
+				s.offer(candidate{text: text, quote: s.lines[c.line].text, at: i, score: base + near*s.nearness(i), place: Place{Path: "."}})
 			}
 		}
 	}
@@ -179,7 +191,7 @@ func (p *Page) labelAt(piece int) string {
 }
 
 // otherContacts mark a number or a mailbox that is not the way to reach the subject.
-var otherContacts = setOf("fax telefax f noreply webmaster privacy abuse example isbn report advertise")
+var otherContacts = setOf("fax telefax f noreply webmaster privacy abuse isbn report advertise")
 
 func (s *search) fromContacts() {
 	start := len(s.found)
@@ -268,7 +280,7 @@ func (s *search) fromNamedLinks() {
 
 func (s *search) fromAddresses() {
 	for _, l := range s.lines {
-		if len(l.text) > maxName || !hasDigit(l.text) || s.standing(l.from, s.Subject) == 0 || !streetLine().MatchString(l.text) {
+		if len(l.text) > maxName || !hasDigit(l.text) || s.standing(l.from) == 0 || !streetLine().MatchString(l.text) {
 			continue
 		}
 		text := s.textOf(l.from, s.addressEnd(l.to))
@@ -277,9 +289,21 @@ func (s *search) fromAddresses() {
 			if _, phone, ok := value.FindPhone(text); ok && phone.Start > 0 {
 				text = text[:phone.Start]
 			}
-			s.offer(candidate{text: text, at: l.from, score: 0.58 + 0.2*s.nearness(l.from), place: Place{Path: "."}})
+			whole := text
+			if s.kind == placeType {
+				text = townIn(text)
+			}
+			s.offer(candidate{text: text, quote: whole, at: l.from, score: 0.58 + 0.2*s.nearness(l.from), place: Place{Path: "."}})
 		}
 	}
+}
+
+// townIn returns the town of an address that is written as in North America or on the European continent, or "".
+func townIn(address string) string {
+	if found := townInAddress().FindStringSubmatch(address); found != nil {
+		return found[1] + found[2]
+	}
+	return ""
 }
 
 // addressEnd returns where an address ends whose first lines end at a piece: after the town, if that follows closely.
@@ -304,7 +328,7 @@ func (p *Page) addressEnd(end int) int {
 func (s *search) fromTitleStart() {
 	title := strings.ToLower(s.Title)
 	for i, c := range s.pieces {
-		if len(c.text) < len(title)/2 && len(c.text) > 1 && title[len(c.text)] == ' ' && strings.EqualFold(title[:len(c.text)], c.text) && hasLetter(c.text) {
+		if c.linked && len(c.text) < len(title)/2 && len(c.text) > 1 && title[len(c.text)] == ' ' && strings.EqualFold(title[:len(c.text)], c.text) && hasLetter(c.text) {
 			s.offer(candidate{text: c.text, quote: s.Title, at: -1, score: 0.58 + 0.05*s.nearness(i), place: Place{Data: "<title>"}})
 		}
 	}

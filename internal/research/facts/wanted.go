@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -54,8 +55,9 @@ type property struct {
 var properties = []property{
 	{nameType, "name, title, headline", ""},
 	{priceType, "price, cost, our price, sale price, preis, prix, prezzo, precio, cena", "msrp"},
-	{codeType, "sku, item number, product code, product id, product number, item code, item id, article number, reference, ref, artikelnummer", "mpn, part number, model number, style, gtin 13, gtin, ean, upc, isbn, asin, code, id"},
-	{codeType, "isbn 13, ean, gtin 13, gtin", "isbn"},
+	{codeType, "sku, item number, product code, product id, product number, item code, item id, article number, reference, ref, artikelnummer, bestellnummer, артикул", "mpn, part number, model number, style, gtin 13, gtin, ean, upc, isbn, asin, code, codice, código, cod, kod, id"},
+	{codeType, "isbn 13", "isbn, ean, gtin 13, gtin"},
+	{codeType, "gtin, gtin 13, ean, upc", ""},
 	{partyType, "manufacturer, brand, make, maker", "by"},
 	{partyType, "author, written by", "by, creator, writer"},
 	{partyType, "director, directed by", ""},
@@ -71,10 +73,20 @@ var properties = []property{
 	{addressType, "address, street address, adresse", "location, headquarters"},
 	{placeType, "location, job location, headquarters", "city, based in, address"},
 	{placeType, "city, town", ""},
-	{textType, "content rating, mpaa rating, age rating", "rated, rating"},
+	{textType, "content rating, mpaa rating, mpaa", "rated, rating"},
 	{textType, "fuel economy, fuel efficiency, fuel consumption, mpg", "gas mileage"},
 	{textType, "cuisine, serves cuisine", "category"},
 	{textType, "industry, sector", "category"},
+	{"", "weight", ""},
+	{"", "height", ""},
+}
+
+// shapes holds, by a property's first name, the form by which its value can be known without a label.
+var shapes = map[string]func() *regexp.Regexp{
+	"isbn 13":        lazily(`\b97[89](-?\d){10}\b`),
+	"content rating": lazily(`\b(G|PG(-?13)?|R|NC-17|NR|TV-[A-Z0-9]+|(?i:not (yet )?rated|unrated))\b`),
+	"weight":         lazily(`\b\d[\d.,]* ?(lbs?|pounds|kg)\b`),
+	"height":         lazily(`\b\d(' ?| ft\.? )\d\d?("| in\b)?`),
 }
 
 var (
@@ -94,6 +106,7 @@ type phrase struct {
 type wanted struct {
 	Subject
 	kind    valueType
+	shape   func() *regexp.Regexp // nil for most
 	phrases []phrase
 	entity  []string
 	stems   []string // the start of each phrase's words, for passing over most text quickly
@@ -105,6 +118,7 @@ const relatedWeight = 0.72
 type knownProperty struct {
 	kind           valueType
 	names, related [][]string
+	shape          func() *regexp.Regexp
 }
 
 var knownProperties = sync.OnceValue(func() (known []knownProperty) {
@@ -117,7 +131,8 @@ var knownProperties = sync.OnceValue(func() (known []knownProperty) {
 		return phrases
 	}
 	for _, p := range properties {
-		known = append(known, knownProperty{p.kind, list(p.names), list(p.related)})
+		first, _, _ := strings.Cut(p.names, ",")
+		known = append(known, knownProperty{p.kind, list(p.names), list(p.related), shapes[first]})
 	}
 	return known
 })
@@ -155,7 +170,7 @@ func newWanted(c query.Column, subject Subject) *wanted {
 		bare = rest // "company name", for a company
 	}
 	if p, ok := propertyNamed(bare); ok {
-		w.kind = p.kind
+		w.kind, w.shape = p.kind, p.shape
 		w.add(0.95, p.names...)
 		w.add(relatedWeight, p.related...)
 	} else {
@@ -294,6 +309,20 @@ func (w *wanted) likeness(phrase, label []string) float64 {
 		}
 	}
 	return score
+}
+
+// read reads the column's value from a text. A typed column that has a shape takes nothing else.
+func (w *wanted) read(text string, c value.Convention) (Value, bool) {
+	if w.shape != nil && (w.kind == codeType || w.kind == textType) {
+		found := w.shape().FindString(text)
+		if found == "" {
+			return Value{}, false
+		}
+		if w.kind == codeType {
+			text = found
+		}
+	}
+	return read(w.kind, text, c)
 }
 
 // isStrict reports whether the column's type turns away most wrong values by itself.

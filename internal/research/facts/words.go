@@ -115,7 +115,7 @@ const separators = "|•·»›"
 func trimValue(text string) string {
 	text = strings.TrimLeft(text, " :：,;#〉"+separators)
 	text = strings.TrimPrefix(strings.TrimPrefix(text, "- "), "– ")
-	text = strings.TrimSuffix(strings.TrimRight(text, " ,;(/〉"+separators), " -")
+	text = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(text, " ,;(〉"+separators), " -"), " /")
 	if strings.HasSuffix(text, ")") && !strings.Contains(text, "(") {
 		return text[:len(text)-1]
 	}
