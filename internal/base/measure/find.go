@@ -87,7 +87,8 @@ func amountAt(text string, from, digit int, c value.Convention) (Figure, bool) {
 	}
 	before, _ := utf8.DecodeLastRuneInString(text[:digit])
 	timesSign := before == 'x' && digit == from+1 && from > 0
-	if unicode.Is(unicode.Latin, before) && !timesSign {
+	denominator := before == '/' && digit > 1 && unicode.IsDigit(rune(text[digit-2]))
+	if unicode.Is(unicode.Latin, before) && !timesSign || denominator {
 		return Figure{}, false
 	}
 	start := digit

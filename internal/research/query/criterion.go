@@ -53,10 +53,11 @@ type Role string
 
 // The roles.
 const (
-	Quality Role = ""      // something that the row is or has
-	Kind    Role = "kind"  // what the row is: the entity's check
-	Name    Role = "name"  // a maker, a place or a model, which has no synonyms
-	Topic   Role = "topic" // what the row is about
+	Quality Role = ""        // something that the row is
+	Feature Role = "feature" // something that the row has
+	Kind    Role = "kind"    // what the row is: the entity's check
+	Name    Role = "name"    // a maker, a place or a model, which has no synonyms
+	Topic   Role = "topic"   // what the row is about
 )
 
 // Op is a condition's operator.

@@ -136,8 +136,8 @@ func (w wireCriterion) test(depth int) (Test, error) {
 		return All(parts), err
 	case compares:
 		return w.condition()
-	case w.Role != Quality && w.Role != Kind && w.Role != Name && w.Role != Topic:
-		return nil, errors.New("as must be kind, name or topic")
+	case !slices.Contains([]Role{Quality, Feature, Kind, Name, Topic}, w.Role):
+		return nil, errors.New("as must be kind, name, feature or topic")
 	}
 	return Meaning{Means: w.Means, Words: w.Words.texts(), Role: w.Role, Field: w.Field, Not: w.Not}, checkText("means", w.Means)
 }

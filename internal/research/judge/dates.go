@@ -1,0 +1,303 @@
+package judge
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"errand/internal/base/filter"
+	"errand/internal/base/words"
+	"errand/internal/research/query"
+)
+
+// A dateFinder finds the date that a label stands for: the one that is labelled so, or else the row's one date.
+type dateFinder struct{ label *label }
+
+func newDateFinder(name string) dateFinder {
+	l := newLabel(name)
+	l.words = slices.DeleteFunc(l.words, func(w string) bool { return w == "date" || w == "time" })
+	return dateFinder{l}
+}
+
+func (df dateFinder) asks(word string) bool { return hasWord(df.label.words, word, words.Related) }
+
+// find returns the readings of the surest kind that the record has.
+func (df dateFinder) find(r *record) []date {
+	var labelled, own, inTitle, mentioned []date
+	for i := range r.fields {
+		f := &r.fields[i]
+		dates := r.datesIn(f)
+		if len(dates) == 0 {
+			continue
+		}
+		from, to := f.clause(dates[0].Start, dates[0].End)
+		lead, tail := words.Texts(f.text[from:dates[0].Start]), words.Texts(f.text[dates[0].End:to])
+		saysLabel := len(df.label.words) > 0 && len(lead) <= longestLabel/2 && hasWord(lead, df.label.words[0], words.Related)
+		closeness := df.label.closeness(f)
+		switch {
+		case closeness == sameName && len(df.label.words) > 0:
+			return dates
+		case len(df.label.words) > 0 && closeness > unrelated, saysLabel:
+			labelled = append(labelled, dates...)
+		case f.isTitle():
+			inTitle = dates
+		case f.paged && f.name == "", f.isProse() && !namesDate(f), len(lead)+len(tail) > longestLabel/2 && !namesDate(f):
+			mentioned = append(mentioned, dates...)
+		default:
+			own = append(own, dates...)
+		}
+	}
+	if len(labelled) > 0 {
+		return labelled
+	}
+	dates := df.chief(own)
+	if len(dates) == 0 || dates[0].yearless && len(inTitle) > 0 && !inTitle[0].yearless {
+		dates = inTitle
+	}
+	// A list's one date is seldom its deadline, unless it is the end of a run.
+	asksEnd := df.asks("end") || df.asks("deadline")
+	if len(dates) == 0 {
+		dates, asksEnd = mentioned, true
+		for i := range dates {
+			dates[i].run = false
+		}
+	}
+	for i := range dates {
+		switch d := &dates[i]; {
+		case d.run && asksEnd:
+			d.first = d.last
+		case d.run && df.asks("start"):
+			d.last = d.first
+		case asksEnd:
+			d.guess = true
+		}
+	}
+	return dates
+}
+
+// chief picks the dates that may be the row's own from all that it states.
+func (df dateFinder) chief(dates []date) []date {
+	prefer := func(better func(date) bool) {
+		if slices.ContainsFunc(dates, better) {
+			dates = slices.DeleteFunc(dates, func(d date) bool { return !better(d) })
+		}
+	}
+	prefer(func(d date) bool { return !d.field.paged })
+	prefer(func(d date) bool { return d.run || d.first.Equal(d.last) })
+	prefer(func(d date) bool { return !d.yearless })
+	end := slices.IndexFunc(dates, func(d date) bool { return hasWord(d.field.label, "end", words.Related) })
+	if len(dates) == 2 && end >= 0 && !dates[end].last.Before(dates[1-end].first) {
+		run := dates[1-end]
+		run.last, run.run = dates[end].last, true
+		run.field = &field{name: run.field.name, text: run.field.text + " to " + dates[end].field.text}
+		return []date{run}
+	}
+	prefer(func(d date) bool { return len(d.field.label) == 1 && d.field.label[0] == "date" })
+	// Two dates with nothing to tell them apart may also be the ends of a run.
+	if len(dates) == 2 && dates[0].field != dates[1].field && dates[0].last.Before(dates[1].first) {
+		run := dates[0]
+		run.last, run.run = dates[1].last, true
+		return append(dates, run)
+	}
+	return dates
+}
+
+// A dateTest compares a date or a time of the row with a condition's.
+type dateTest struct {
+	dateFinder
+	query.Condition
+	list *List
+	// earliest and latest bound the list's dates, which show the year of "after March 15".
+	earliest, latest time.Time
+	years            map[string]bool // the four-digit words of the heading and the titles
+}
+
+func (l *List) newDateTest(c query.Condition) *dateTest {
+	t := &dateTest{dateFinder: newDateFinder(c.Field), Condition: c, list: l, years: map[string]bool{}}
+	t.noteYears(words.Split(l.source.Heading))
+	l.learners = append(l.learners, t)
+	return t
+}
+
+func (t *dateTest) noteYears(text []words.Word) {
+	for _, w := range text {
+		if len(w.Text) == 4 && isNumber(w.Text) {
+			t.years[w.Text] = true
+		}
+	}
+}
+
+func (t *dateTest) learn(r *record) {
+	t.noteYears(r.fields[0].words())
+	if !t.anyYear() || !t.openEnded() {
+		return
+	}
+	for _, d := range t.find(r) {
+		if d.yearless || d.guess {
+			continue
+		}
+		if t.earliest.IsZero() || d.first.Before(t.earliest) {
+			t.earliest = d.first
+		}
+		if d.last.After(t.latest) {
+			t.latest = d.last
+		}
+	}
+}
+
+func (t *dateTest) anyYear() bool {
+	w := t.Values[0].When
+	return w.Year == 0 && !w.Relative && (w.Scale == query.Month || w.Scale == query.Day)
+}
+
+func (t *dateTest) openEnded() bool { return t.Op.Orders() && t.Op != query.Between }
+
+func (t *dateTest) apply(r *record) outcome {
+	dates := t.find(r)
+	var outcomes []outcome
+	if t.Values[0].When.Scale == query.Clock {
+		outcomes = t.compareClocks(r, dates)
+	} else {
+		for _, d := range dates {
+			o := t.compare(r, d)
+			if d.guess {
+				o = o.guess(notItsOwn)
+			}
+			outcomes = append(outcomes, o)
+		}
+	}
+	if len(outcomes) == 0 {
+		return unknown(notSaid, "")
+	}
+	o := agreed(outcomes)
+	o.stated = true
+	return o
+}
+
+func (t *dateTest) outcome(truth filter.Truth, f *field, start, end int) outcome {
+	if truth == filter.Unknown {
+		return unknown(partlyFits, f.quoteAt(start, end))
+	}
+	return decided(truth == filter.Yes, f.quoteAt(start, end))
+}
+
+// numbers are the condition's days of the week or times of day.
+func (t *dateTest) numbers() []interval {
+	wanted := make([]interval, len(t.Values))
+	for i, v := range t.Values {
+		wanted[i] = interval{float64(v.When.Number), float64(v.When.Number)}
+	}
+	return wanted
+}
+
+// compareClocks judges by when the row starts, which is the first time that it gives.
+func (t *dateTest) compareClocks(r *record, dates []date) []outcome {
+	at := func(minutes int, f *field) []outcome {
+		return []outcome{t.outcome(interval{float64(minutes), float64(minutes)}.satisfies(t.Op, t.numbers(), false), f, 0, 0)}
+	}
+	if len(dates) > 0 && dates[0].clock > 0 && !dates[0].guess { // midnight is how data says "no time"
+		return at(dates[0].clock, dates[0].field)
+	}
+	var guesses []outcome
+	for i := range r.fields {
+		f := &r.fields[i]
+		minutes, ok := clockIn(f)
+		if !ok || minutes == 0 {
+			continue
+		}
+		grammar := slices.ContainsFunc(f.words(), func(w words.Word) bool { return words.Stop(w.Text) && !strings.Contains("am a at to", w.Text) })
+		if !f.isProse() && !grammar {
+			return at(minutes, f)
+		}
+		guesses = append(guesses, at(minutes, f)[0].guess(notItsOwn))
+	}
+	return guesses
+}
+
+func days(first, last time.Time) interval {
+	return interval{float64(first.Unix()), float64(last.Unix())}
+}
+
+func (t *dateTest) compare(r *record, d date) outcome {
+	wanted, sure := t.Values[0].When, true
+	reference := t.list.judge.now // what relative dates count from, and the year of those that have none
+	switch {
+	case d.yearless && (wanted.Relative || wanted.Scale == query.Weekday):
+		d.moveTo(nearestYear(d.first, r.fetched()))
+	case d.yearless:
+		first, _ := wanted.Days(reference)
+		d.moveTo(first.Year())
+		// Whether January is after December depends on the year.
+		sure = !t.openEnded() || nearestYear(d.first, first) == first.Year()
+		if wanted.Year > 0 && !t.years[strconv.Itoa(wanted.Year)] && nearestYear(d.first, r.fetched()) != wanted.Year {
+			sure = !t.openEnded() && t.holds(d, reference) == filter.Is(t.Op.Negative())
+		}
+	case t.anyYear() && !t.openEnded():
+		reference = d.first
+	case t.anyYear() && !t.earliest.IsZero():
+		reference = t.earliest
+		if first, _ := wanted.Days(reference); t.earliest.Year() != t.latest.Year() {
+			reference = inYear(first, nearestYear(first, t.earliest.Add(t.latest.Sub(t.earliest)/2)))
+			sure = t.latest.Before(t.earliest.AddDate(1, 0, 0))
+		}
+	}
+	o := t.outcome(t.holds(d, reference), d.field, d.Start, d.End)
+	if !sure {
+		return o.guess(lacksYear)
+	}
+	return o
+}
+
+func (t *dateTest) holds(d date, reference time.Time) filter.Truth {
+	if t.Values[0].When.Scale == query.Weekday {
+		return t.onWeekday(d)
+	}
+	wanted := func(reference time.Time) (all []interval) {
+		for _, v := range t.Values {
+			all = append(all, days(v.When.Days(reference)))
+		}
+		if t.Op == query.Between && all[1].high < all[0].low { // from November to February
+			all[1] = days(t.Values[1].When.Days(reference.AddDate(1, 0, 0)))
+		}
+		return all
+	}
+	have := days(d.first, d.last)
+	truth := have.satisfies(t.Op, wanted(reference), d.run)
+	if !t.anyYear() || t.openEnded() {
+		return truth
+	}
+	for _, years := range []int{-1, 1} { // a run, or the wanted days, may cross the new year
+		other := have.satisfies(t.Op, wanted(reference.AddDate(years, 0, 0)), d.run)
+		if t.Op.Negative() {
+			truth = truth.And(other)
+		} else {
+			truth = truth.Or(other)
+		}
+	}
+	return truth
+}
+
+func (t *dateTest) onWeekday(d date) filter.Truth {
+	if !d.run && !d.first.Equal(d.last) {
+		return filter.Unknown
+	}
+	truth := filter.No
+	for n := 0; n < 7 && !d.first.AddDate(0, 0, n).After(d.last); n++ {
+		weekday := float64(d.first.AddDate(0, 0, n).Weekday())
+		truth = truth.Or(interval{weekday, weekday}.satisfies(t.Op, t.numbers(), false))
+	}
+	return truth
+}
+
+func (d *date) moveTo(year int) {
+	years := year - d.first.Year()
+	d.first, d.last = d.first.AddDate(years, 0, 0), d.last.AddDate(years, 0, 0)
+}
+
+// nearestYear returns the year in which a day and month are closest to a moment.
+func nearestYear(day, moment time.Time) int {
+	const daysInYear = 365
+	return moment.Year() + int(math.Round(float64(moment.YearDay()-day.YearDay())/daysInYear))
+}

@@ -1,0 +1,146 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"errand/internal/base/filter"
+	"errand/internal/base/value"
+	"errand/internal/base/words"
+	"errand/internal/research/query"
+)
+
+// newConditionTest picks the test by what the condition's values can be read as.
+func (l *List) newConditionTest(c query.Condition) test {
+	text := &textTest{c, newLabel(c.Field)}
+	var readings firstOf
+	switch {
+	case c.Op == query.Exists || c.Op == query.Missing:
+		return &presenceTest{c, text.label}
+	case c.Op == query.Contains || c.Op == query.NotContains || c.Op == query.StartsWith:
+		return text
+	case c.Numeric() && c.Dated(): // 2024
+		return yearOrNumber{l.newDateTest(c), l.newAmountTest(c)}
+	case c.Numeric():
+		readings = firstOf{l.newAmountTest(c)}
+	case c.Dated():
+		readings = firstOf{l.newDateTest(c)}
+	}
+	if !c.Op.Orders() && c.Field != "" {
+		readings = append(readings, text) // "4K" is a number, but also a resolution
+	}
+	return readings
+}
+
+// firstOf is the first of its tests that has anything to go by.
+type firstOf []test
+
+func (tests firstOf) apply(r *record) (o outcome) {
+	for _, t := range tests {
+		if o = t.apply(r); o.evidence != notSaid {
+			break
+		}
+	}
+	return o
+}
+
+// yearOrNumber compares a value such as 2024 with a date if its field holds one, and else with a figure.
+type yearOrNumber struct {
+	date   *dateTest
+	amount *amountTest
+}
+
+func (t yearOrNumber) apply(r *record) outcome {
+	dated, _ := t.amount.label.closest(r, func(f *field) bool { return len(r.datesIn(f)) > 0 })
+	if len(dated) > 0 && !t.amount.wantsMoney() || t.date.Field != "" && namesDate(&field{label: t.amount.label.words}) {
+		return t.date.apply(r)
+	}
+	return t.amount.apply(r)
+}
+
+// fieldsCalled returns the fields that a text condition is about: those of that name, with their numbered twins.
+func fieldsCalled(r *record, l *label) []*field {
+	for name, text := range map[string]string{"url": r.row.URL, "id": r.row.ID, "source_url": r.row.Source.URL} {
+		if _, own := r.row.Fields[name]; l.name == name && !own && text != "" {
+			return []*field{{name: name, text: text, value: text}}
+		}
+	}
+	var twins []*field
+	for i := range r.fields {
+		if f := &r.fields[i]; l.closeness(f) >= sameWords && f.text != "" {
+			twins = append(twins, f)
+		}
+	}
+	if len(twins) > 0 {
+		return twins
+	}
+	fields, _ := l.closest(r, func(f *field) bool { return f.text != "" && (l.closeness(f) >= standsIn || f.paged) })
+	return fields
+}
+
+// A textTest compares a field's text as a filter does: without case and accents.
+type textTest struct {
+	query.Condition
+	label *label
+}
+
+func (t *textTest) apply(r *record) outcome {
+	fields := fieldsCalled(r, t.label)
+	if len(fields) == 0 {
+		return unknown(notSaid, "")
+	}
+	for _, f := range fields {
+		if slices.ContainsFunc(t.Values, func(v query.Value) bool { return t.matches(f, value.Fold(v.Text)) }) {
+			return decided(!t.Op.Negative(), f.quote())
+		}
+	}
+	return decided(t.Op.Negative(), fields[0].quote())
+}
+
+func (t *textTest) matches(f *field, wanted string) bool {
+	have := value.Fold(strings.TrimSpace(f.text))
+	switch t.Op {
+	case query.Contains, query.NotContains:
+		return strings.Contains(have, wanted)
+	case query.StartsWith:
+		return strings.HasPrefix(have, wanted)
+	default:
+		stated, isBool := value.ParseBool(have)
+		return have == wanted || value.Fold(spell(f.value)) == wanted || isBool && spell(stated) == wanted
+	}
+}
+
+// A presenceTest asks whether a row has a field. A list leaves much out, so absence counts only once the row's own page has been read.
+type presenceTest struct {
+	query.Condition
+	label *label
+}
+
+func (t *presenceTest) apply(r *record) outcome {
+	o := t.exists(r)
+	if t.Op == query.Missing {
+		return o.not()
+	}
+	return o
+}
+
+func (t *presenceTest) exists(r *record) outcome {
+	if fields := fieldsCalled(r, t.label); len(fields) > 0 {
+		return decided(true, fields[0].quote())
+	}
+	if found, ok := r.ownValue(t.Field); ok {
+		return decided(true, "its own page: "+found)
+	}
+	for i := range r.fields {
+		f := &r.fields[i]
+		mentions := slices.ContainsFunc(f.words(), func(w words.Word) bool { return hasWord(t.label.words, w.Text, words.Same) })
+		if t.label.closeness(f) > unrelated || mentions && !f.isProse() && !f.isTitle() {
+			return leaning(true, unclearWords, f.quote())
+		}
+	}
+	link, _, _ := strings.Cut(r.row.URL, "#")
+	if hasOwnPage := link != "" && link != r.row.Source.URL; hasOwnPage && r.page == nil {
+		return leaning(false, unreadPage, "")
+	}
+	return outcome{truth: filter.No, evidence: "no " + t.Field + " is given"}
+}

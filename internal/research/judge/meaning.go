@@ -1,0 +1,304 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"errand/internal/base/filter"
+	"errand/internal/base/value"
+	"errand/internal/base/words"
+	"errand/internal/research/query"
+)
+
+// A meaningTest decides a meaning where the row states it plainly, or where the list does so for all of its rows.
+type meaningTest struct {
+	query.Meaning
+	list    *List
+	phrases []phrase
+	label   *label
+	headed  bool // the page's heading says it of the whole list
+
+	// What the list's rows have shown so far.
+	stating  int                      // rows that state it
+	inFields map[string]int           // how many of those do so in each field
+	repeats  map[string]*repeatedText // by the name of a field that has the words
+	kind     *kindSurvey              // for the entity's check
+}
+
+// repeatedText counts the rows that have one and the same text in a field.
+type repeatedText struct {
+	text string
+	rows int
+}
+
+func (l *List) newMeaningTest(m query.Meaning) *meaningTest {
+	t := &meaningTest{Meaning: m, list: l, phrases: newPhrases(m.Words), label: newLabel(m.Field), inFields: map[string]int{}, repeats: map[string]*repeatedText{}}
+	if len(t.phrases) > 0 {
+		t.headed = l.headingHas(t.phrases)
+		l.learners = append(l.learners, t)
+	}
+	if m.Role == query.Kind {
+		t.kind = newKindSurvey()
+	}
+	return t
+}
+
+func (t *meaningTest) learn(r *record) {
+	stated := false
+	for i := range r.fields {
+		f := &r.fields[i]
+		h, found := t.firstHit(f)
+		if !found {
+			continue
+		}
+		if seen := t.repeats[f.name]; seen == nil {
+			t.repeats[f.name] = &repeatedText{f.text, 1}
+		} else if seen.text == f.text {
+			seen.rows++
+		}
+		if !f.isProse() || t.Role == query.Kind && isGist(h) {
+			stated = true
+			t.inFields[f.name]++
+		}
+		if t.kind != nil && f.isTitle() && !h.modifies() && !h.attached() {
+			t.kind.learnPrice(r)
+		}
+	}
+	if stated {
+		t.stating++
+	}
+	if t.kind != nil {
+		t.kind.learn(r, t.phrases)
+	}
+}
+
+func (t *meaningTest) firstHit(f *field) (hit, bool) {
+	for _, p := range t.phrases {
+		for h := range p.hits(f) {
+			if !h.loose {
+				return h, true
+			}
+		}
+	}
+	return hit{}, false
+}
+
+func (t *meaningTest) apply(r *record) outcome {
+	if len(t.phrases) == 0 {
+		return unknown(needsRuling, "").forGood()
+	}
+	o, said := t.stated(r)
+	if o.truth == filter.Unknown && (!said || o.leans == filter.Yes) && !t.Not {
+		if ground := t.listSays(r); ground != "" && (!said || t.Role != query.Kind || t.stating < 2 || t.rarelyStated()) {
+			return decided(true, t.groundEvidence(ground)).on(ground)
+		}
+	}
+	if !said {
+		o = t.unstated(r)
+	}
+	if t.Not {
+		return o.not()
+	}
+	return o
+}
+
+// stated returns the strongest thing that the row says about the words, if it has them at all.
+func (t *meaningTest) stated(r *record) (best outcome, said bool) {
+	best = unknown(lacksWords, "")
+	var denial outcome
+	for i := range r.fields {
+		f := &r.fields[i]
+		for _, p := range t.phrases {
+			for o := range t.statements(r, f, p) {
+				if o.truth == filter.No {
+					denial = o
+				} else if !said || o.strength() > best.strength() || o.truth == filter.Yes && best.presumed != "" && o.presumed == "" {
+					best, said = o, true
+				}
+			}
+		}
+	}
+	switch {
+	case denial.truth == filter.No && best.truth == filter.Yes:
+		return unknown(unclearWords, best.evidence+"; "+denial.evidence), true
+	case denial.truth == filter.No:
+		return denial, true
+	case best.truth != filter.Yes:
+		if o, ok := t.scattered(r); ok && (!said || o.strength() > best.strength()) {
+			return o, true
+		}
+	}
+	return best, said
+}
+
+// statements yields what each of a field's uses of a phrase shows.
+func (t *meaningTest) statements(r *record, f *field, p phrase) func(func(outcome) bool) {
+	const most = 20 // uses; a page can repeat a word without end
+	return func(yield func(outcome) bool) {
+		if slices.EqualFunc(f.label, p.words, words.Same) && !f.isTitle() && t.Role != query.Kind { // "Waterproof: yes"
+			holds, isBool := value.ParseBool(f.text)
+			if !isBool {
+				holds = !startsWith(f.words(), negations...) && f.text != "0"
+			}
+			if !yield(decided(holds, f.quote())) {
+				return
+			}
+		}
+		uses := 0
+		for h := range p.hits(f) {
+			if uses++; uses > most || !yield(t.weigh(r, h)) {
+				return
+			}
+		}
+	}
+}
+
+// weigh says what one use of the words shows.
+func (t *meaningTest) weigh(r *record, h hit) outcome {
+	f := h.field
+	maybe := func(holds bool) outcome { return leaning(holds, unclearWords, h.quote()) }
+	switch {
+	case h.denied() && t.Role != query.Topic && t.Role != query.Name && !h.loose:
+		return decided(false, h.quote())
+	case h.hedged() && t.Role != query.Topic, h.denied():
+		return maybe(false)
+	case h.loose && (t.Role != query.Topic || f.isProse()), t.isBoilerplate(h):
+		return maybe(true)
+	case t.Role == query.Kind:
+		return t.weighKind(r, h)
+	case h.prefixed() && t.Role == query.Quality, h.attached() && t.Role == query.Name && f.isTitle():
+		return maybe(false)
+	case t.label.closeness(f) > unrelated && !f.isProse():
+		return decided(true, h.quote())
+	case t.Role != query.Topic && t.hasOwnField(r):
+		return maybe(false) // Berlin Ltd, of Munich
+	case f.isProse() && t.countsInProse(h):
+		return decided(true, h.quote()).on(byMention)
+	case f.isProse(), t.Role == query.Topic && slices.Contains(f.label, "author"):
+		return maybe(true)
+	}
+	return decided(true, h.quote())
+}
+
+// countsInProse reports whether a use in running text is about the row.
+func (t *meaningTest) countsInProse(h hit) bool {
+	const summary = 40 // words; in a longer text a topic may be touched in passing
+	before, after := h.around()
+	switch {
+	case t.Role == query.Feature:
+		return true
+	case t.Role == query.Topic:
+		return !h.field.paged && len(h.field.split) <= summary
+	case h.field.paged:
+		return t.Role == query.Quality && len(after) == 0
+	}
+	return len(before)+len(after) == 0 && !h.coordinated() && !strings.Contains(h.field.text[:h.start()], ":") // "Manual."
+}
+
+// isBoilerplate reports whether the hit is in a text that nearly every row repeats.
+func (t *meaningTest) isBoilerplate(h hit) bool {
+	const fewest = 5 // rows; fewer may agree by chance
+	seen := t.repeats[h.field.name]
+	return seen != nil && seen.text == h.field.text && seen.rows >= fewest && seen.rows*10 >= t.list.rows*9 && !h.whole() &&
+		t.Role != query.Kind && t.label.closeness(h.field) == unrelated
+}
+
+// hasOwnField reports whether the row has the field in which the words belong.
+func (t *meaningTest) hasOwnField(r *record) bool {
+	return t.Field != "" && len(fieldsCalled(r, t.label)) > 0
+}
+
+// scattered finds a phrase of several words whose words the row has apart: "Austen, Jane", or a "senior engineer" who is "Senior Go Engineer".
+func (t *meaningTest) scattered(r *record) (outcome, bool) {
+	for _, p := range t.phrases {
+		parts := newPhrases(slices.DeleteFunc(slices.Clone(p.words), words.Stop))
+		if len(parts) < 2 || slices.ContainsFunc(parts, func(p phrase) bool { return len(p.joined) < 2 || isNumber(p.joined) || p.joined[0] >= 0xE0 }) {
+			continue
+		}
+		var fields []*field
+		for _, part := range parts {
+			if f := t.plainField(r, part); f != nil {
+				fields = append(fields, f)
+			}
+		}
+		switch oneField := len(slices.Compact(slices.Clone(fields))) == 1; {
+		case len(fields) == len(parts) && (t.Role == query.Quality || oneField && !fields[0].isTitle() || oneField && t.Role == query.Name && !t.hasOwnField(r)):
+			return decided(true, fields[0].quote()), true
+		case len(fields) == len(parts):
+			return leaning(true, unclearWords, fields[0].quote()), true
+		}
+	}
+	return outcome{}, false
+}
+
+// plainField returns the first field that states a word plainly.
+func (t *meaningTest) plainField(r *record, word phrase) *field {
+	for i := range r.fields {
+		for h := range word.hits(&r.fields[i]) {
+			if !h.loose && !h.field.isProse() && !h.denied() && !h.hedged() && !h.attached() {
+				return h.field
+			}
+		}
+	}
+	return nil
+}
+
+// rarelyStated reports whether the list's rows do not make a habit of saying it, so that a row's silence means nothing.
+func (t *meaningTest) rarelyStated() bool {
+	const rarely = 5
+	return t.stating*rarely <= t.list.rows
+}
+
+// contrasted returns a field in which other rows have the words, and this one has something else.
+func (t *meaningTest) contrasted(r *record) *field {
+	for i := range r.fields[1:] {
+		if f := &r.fields[i+1]; t.inFields[f.name] > 0 && !f.isProse() {
+			return f
+		}
+	}
+	return nil
+}
+
+// listSays returns the ground on which the words hold for every row of the list, if there is one.
+func (t *meaningTest) listSays(r *record) Presumption {
+	switch {
+	case t.list.rows == 0, t.Role == query.Feature:
+		return ""
+	case t.kind != nil:
+		return t.kindOfList(r)
+	case t.headed && t.stating == 0 && !t.hasOwnField(r):
+		return byHeading
+	}
+	return ""
+}
+
+func (t *meaningTest) groundEvidence(ground Presumption) string {
+	if ground == byHeading {
+		return "heading: " + strings.ReplaceAll(t.list.source.Heading, "\n", "; ")
+	}
+	return grounds[ground]
+}
+
+// unstated judges a row that does not have the words.
+func (t *meaningTest) unstated(r *record) outcome {
+	for _, p := range t.phrases {
+		if f := p.partOfWord(r); f != nil {
+			return leaning(true, unclearWords, f.quote())
+		}
+	}
+	other := t.contrasted(r)
+	// A name has no synonyms, unless it is a place, which may lie in another. A participle such as "cancelled" is a state that lists point out.
+	isName := t.Role == query.Name && t.Field != "location"
+	isState := t.Role == query.Quality && strings.HasSuffix(t.phrases[0].joined, "ed")
+	switch {
+	case isName && other != nil && (t.label.closeness(other) > unrelated || other.name == "brand" || other.name == "author"):
+		return decided(false, other.quote())
+	case t.Not && (isName || isState) && t.stating > 0:
+		return decided(false, "the row does not have the words").on(bySilence)
+	case other != nil:
+		return leaning(false, lacksWords, other.quote())
+	case t.Not, t.stating > 0 && (t.Role == query.Name || t.Role == query.Kind || !t.rarelyStated()):
+		return leaning(false, lacksWords, "")
+	}
+	return unknown(lacksWords, "")
+}
