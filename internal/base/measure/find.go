@@ -105,8 +105,12 @@ func amountAt(text string, from, digit int, c value.Convention) (Figure, bool) {
 }
 
 func isRange(text string) bool {
-	_, top, found := strings.Cut(strings.ReplaceAll(text, "–", "-"), "-")
-	return found && strings.ContainsAny(top, "0123456789")
+	for _, link := range []string{"-", "–", "—", "~", " to "} {
+		if _, top, found := strings.Cut(text, link); found && strings.ContainsAny(top, "0123456789") {
+			return true
+		}
+	}
+	return false
 }
 
 // join takes in the next amount, if the link between them makes them one.

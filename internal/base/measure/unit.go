@@ -132,7 +132,7 @@ func (a Amount) String() string {
 	switch {
 	case a.Unit.IsMoney():
 		text = a.Unit.Symbol + " " + text
-		if a.Number == float64(int64(a.Number)) && a.Unit.Symbol != "USD" && a.Unit.Symbol != "EUR" && a.Unit.Symbol != "GBP" {
+		if _, ok := Parse(text); !ok && !strings.Contains(text, ".") {
 			text += ".00" // "PHP 8" alone is no price
 		}
 	case a.Unit.Dimension == Score, a.Unit.Dimension == Percent:

@@ -222,7 +222,9 @@ func yearIn(f *field) []date {
 
 // namesDate reports whether a field is called a date or a year, or by a participle such as "founded".
 func namesDate(f *field) bool {
-	return slices.ContainsFunc(f.label, func(w string) bool { return w == "date" || w == "year" || strings.HasSuffix(w, "ed") })
+	return slices.ContainsFunc(f.label, func(w string) bool {
+		return w == "date" || w == "deadline" || w == "year" || strings.HasSuffix(w, "ed")
+	})
 }
 
 // clockIn returns the first time of day in a field.

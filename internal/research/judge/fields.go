@@ -52,7 +52,7 @@ type yearOrNumber struct {
 
 func (t yearOrNumber) apply(r *record) outcome {
 	dated, _ := t.amount.label.closest(r, func(f *field) bool { return len(r.datesIn(f)) > 0 })
-	if len(dated) > 0 && !t.amount.wantsMoney() || t.date.Field != "" && namesDate(&field{label: t.amount.label.words}) {
+	if len(dated) > 0 && !t.amount.wantsMoney() || namesDate(&field{label: t.amount.label.words}) && len(t.amount.find(r)) == 0 || t.date.Field == "date" {
 		return t.date.apply(r)
 	}
 	return t.amount.apply(r)
@@ -101,6 +101,10 @@ func (t *textTest) matches(f *field, wanted string) bool {
 	have := value.Fold(strings.TrimSpace(f.text))
 	switch t.Op {
 	case query.Contains, query.NotContains:
+		const short = 3 // letters; "AI" is in "said", so it must be a word
+		if len(wanted) <= short && len(words.Split(wanted)) == 1 && wanted[0] >= 'a' && wanted[0] <= 'z' {
+			return hasWord(words.Texts(have), wanted, words.Same)
+		}
 		return strings.Contains(have, wanted)
 	case query.StartsWith:
 		return strings.HasPrefix(have, wanted)

@@ -34,6 +34,7 @@ const (
 	priceField    = "price"
 	salaryField   = "salary"
 	ratingField   = "rating"
+	locationField = "location"
 	discountField = "discount"
 )
 

@@ -20,6 +20,7 @@ type label struct {
 var standIns = map[string][]string{
 	"price": {"salary"}, "salary": {"price"},
 	"reviews": {"ratings"}, "ratings": {"reviews"},
+	"stars": {"rating"}, "starred": {"stargazers", "stars"},
 	"comments": {"replies"}, "replies": {"comments"},
 	"location": {"address", "venue", "city", "region", "country"},
 	"maker":    {"brand", "author", "artist", "company", "judge"},

@@ -16,13 +16,15 @@ type meaningTest struct {
 	list    *List
 	phrases []phrase
 	label   *label
-	headed  bool // the page's heading says it of the whole list
+	asField *label // the words as a field's name
+	headed  bool   // the page's heading says it of the whole list
 
 	// What the list's rows have shown so far.
-	stating  int                      // rows that state it
-	inFields map[string]int           // how many of those do so in each field
-	repeats  map[string]*repeatedText // by the name of a field that has the words
-	kind     *kindSurvey              // for the entity's check
+	stating    int                      // rows that state it
+	inFields   map[string]int           // how many of those do so in each field
+	inOwnField bool                     // some do so in the field that the query names
+	repeats    map[string]*repeatedText // by the name of a field that has the words
+	kind       *kindSurvey              // for the entity's check
 }
 
 // repeatedText counts the rows that have one and the same text in a field.
@@ -32,7 +34,7 @@ type repeatedText struct {
 }
 
 func (l *List) newMeaningTest(m query.Meaning) *meaningTest {
-	t := &meaningTest{Meaning: m, list: l, phrases: newPhrases(m.Words), label: newLabel(m.Field), inFields: map[string]int{}, repeats: map[string]*repeatedText{}}
+	t := &meaningTest{Meaning: m, list: l, phrases: newPhrases(m.Words), label: newLabel(m.Field), asField: newLabel(m.Means), inFields: map[string]int{}, repeats: map[string]*repeatedText{}}
 	if len(t.phrases) > 0 {
 		t.headed = l.headingHas(t.phrases)
 		l.learners = append(l.learners, t)
@@ -59,6 +61,7 @@ func (t *meaningTest) learn(r *record) {
 		if !f.isProse() || t.Role == query.Kind && isGist(h) {
 			stated = true
 			t.inFields[f.name]++
+			t.inOwnField = t.inOwnField || t.label.closeness(f) > unrelated
 		}
 		if t.kind != nil && f.isTitle() && !h.modifies() && !h.attached() {
 			t.kind.learnPrice(r)
@@ -135,10 +138,10 @@ func (t *meaningTest) stated(r *record) (best outcome, said bool) {
 func (t *meaningTest) statements(r *record, f *field, p phrase) func(func(outcome) bool) {
 	const most = 20 // uses; a page can repeat a word without end
 	return func(yield func(outcome) bool) {
-		if slices.EqualFunc(f.label, p.words, words.Same) && !f.isTitle() && t.Role != query.Kind { // "Waterproof: yes"
+		if t.asField.closeness(f) >= standsIn && len(f.label) <= len(p.words) && !f.isTitle() && (t.Role == query.Feature || t.Role == query.Quality) { // "Waterproof: yes"
 			holds, isBool := value.ParseBool(f.text)
 			if !isBool {
-				holds = !startsWith(f.words(), negations...) && f.text != "0"
+				holds = !startsWith(f.words(), negations...) && !startsWith(f.words(), "0")
 			}
 			if !yield(decided(holds, f.quote())) {
 				return
@@ -170,8 +173,8 @@ func (t *meaningTest) weigh(r *record, h hit) outcome {
 		return maybe(false)
 	case t.label.closeness(f) > unrelated && !f.isProse():
 		return decided(true, h.quote())
-	case t.Role != query.Topic && t.hasOwnField(r):
-		return maybe(false) // Berlin Ltd, of Munich
+	case t.belongsElsewhere(r, f):
+		return maybe(false)
 	case f.isProse() && t.countsInProse(h):
 		return decided(true, h.quote()).on(byMention)
 	case f.isProse(), t.Role == query.Topic && slices.Contains(f.label, "author"):
@@ -206,6 +209,12 @@ func (t *meaningTest) isBoilerplate(h hit) bool {
 // hasOwnField reports whether the row has the field in which the words belong.
 func (t *meaningTest) hasOwnField(r *record) bool {
 	return t.Field != "" && len(fieldsCalled(r, t.label)) > 0
+}
+
+// belongsElsewhere reports whether the words are in the wrong field, as with Berlin Ltd of Munich. The words
+// of "jobs in Python" are in no row's location, so they are no place, and count anywhere but in a company's name.
+func (t *meaningTest) belongsElsewhere(r *record, f *field) bool {
+	return t.hasOwnField(r) && (t.inOwnField || t.Field != locationField || slices.Contains(f.label, "company"))
 }
 
 // scattered finds a phrase of several words whose words the row has apart: "Austen, Jane", or a "senior engineer" who is "Senior Go Engineer".
@@ -288,7 +297,7 @@ func (t *meaningTest) unstated(r *record) outcome {
 	}
 	other := t.contrasted(r)
 	// A name has no synonyms, unless it is a place, which may lie in another. A participle such as "cancelled" is a state that lists point out.
-	isName := t.Role == query.Name && t.Field != "location"
+	isName := t.Role == query.Name && t.Field != locationField && (other == nil || newLabel(locationField).closeness(other) == unrelated)
 	isState := t.Role == query.Quality && strings.HasSuffix(t.phrases[0].joined, "ed")
 	switch {
 	case isName && other != nil && (t.label.closeness(other) > unrelated || other.name == "brand" || other.name == "author"):

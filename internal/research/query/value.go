@@ -90,6 +90,9 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// Reversed reports whether a between has its highest value first.
+func (c Condition) Reversed() bool { return c.Op == Between && c.Values[0].above(c.Values[1]) }
+
 // Numeric reports whether each of the condition's values can be read as an amount.
 func (c Condition) Numeric() bool {
 	return len(c.Values) > 0 && !slices.ContainsFunc(c.Values, func(v Value) bool { return v.Amount == nil })

@@ -185,9 +185,8 @@ func (c Condition) presence() (Test, error) {
 }
 
 func (c Condition) check() error {
-	first, last := c.Values[0], c.Values[len(c.Values)-1]
 	switch {
-	case c.Op == Between && len(c.Values) != 2, c.Op == Between && first.above(last):
+	case c.Op == Between && len(c.Values) != 2, c.Reversed():
 		return errors.New("between takes a list of two values: the lowest, then the highest")
 	case c.Op.Orders() && c.Op != Between && len(c.Values) > 1:
 		return fmt.Errorf("%s takes one value, not a list", c.Op)

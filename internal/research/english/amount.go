@@ -1,0 +1,270 @@
+package english
+
+import (
+	"cmp"
+	"math"
+	"strings"
+
+	"errand/internal/base/measure"
+	"errand/internal/research/query"
+)
+
+// The fields that words imply.
+const (
+	priceField    = "price"
+	ratingField   = "rating"
+	discountField = "discount"
+	dateField     = "date"
+	budgetField   = "budget" // a price that is an upper bound
+)
+
+// countedNouns follow a number as a part of a description: "2 bedroom flats" are not two flats.
+const countedNouns = "bed|bedroom|bath|bathroom|room|star|person|seat|seater|door|player"
+
+// A comparison is an amount or a date that was read.
+type comparison struct {
+	query.Condition
+	end          cursor
+	dated, money bool
+	bare         bool // no word of comparison came with it
+	assumed      string
+}
+
+func (r *reader) comparisonFrom(c cursor, field string) (comparison, bool) {
+	if found, ok := r.dateAt(c, field); ok {
+		return found, true
+	}
+	return r.amountAt(c, field)
+}
+
+// comparisonAt reports whether an amount or a date starts at c.
+func (r *reader) comparisonAt(c cursor) bool {
+	_, ok := r.comparisonFrom(c, "")
+	return ok
+}
+
+// readComparison reads an amount or a date, of the field if one was named.
+func (r *reader) readComparison(field string) bool {
+	found, ok := r.comparisonFrom(r.cursor, field)
+	if !ok {
+		return false
+	}
+	if r.cursor = found.end; found.assumed != "" {
+		r.assume("%q was taken as %s", r.textOf(r.from, r.at), found.assumed)
+	}
+	// In "at least 16GB RAM and 1TB SSD", the bound is said once.
+	if last := len(r.items) - 1; last >= 0 && found.bare && !found.money && found.Op == query.Eq && r.pending.connector == and {
+		if before, ok := r.items[last].Test.(query.Condition); ok && before.Op == query.Gte && !r.items[last].negated {
+			found.Op = query.Gte
+		}
+	}
+	r.pending.link = link{}
+	r.add(found.Condition)
+	return true
+}
+
+// around is the operator of "around $30", which reaches so far to either side.
+const (
+	around      query.Op = "around"
+	aroundReach          = 0.1
+)
+
+var (
+	comparators = []choice[query.Op]{
+		{"under|below|less than|fewer than|lower than|<|sub", query.Lt},
+		{"at most|no more than|not more than|up to|max|maximum|a maximum of|within|less than or equal to|<=|≤", query.Lte},
+		{"over|above|more than|greater than|higher than|exceeding|in excess of|>", query.Gt},
+		{"at least|no less than|no fewer than|min|minimum|a minimum of|greater than or equal to|>=|≥", query.Gte},
+		{"exactly|=", query.Eq},
+		{"between|in the", query.Between},
+		{"around|about|roughly|approximately", around},
+	}
+	trailingComparators = []choice[query.Op]{
+		{"or less|or fewer|or under|or below|or lower|or cheaper|and under|and below|max|maximum|at most|tops", query.Lte},
+		{"or more|or over|or above|or higher|or better|or greater|or longer|or larger|or bigger|and up|and over|and above|minimum|plus|+", query.Gte},
+	}
+)
+
+// amountAt reads a comparison such as "at least 16GB of RAM" or "$150 or less".
+func (r *reader) amountAt(c cursor, field string) (found comparison, ok bool) {
+	start := c
+	op, _ := takeOne(&c, comparators)
+	if s, isComparative := comparative(c); isComparative {
+		c.skip("more|less")
+		c.at, op, field = c.at+2, map[bool]query.Op{true: query.Gt, false: query.Lt}[s.rises], cmp.Or(field, s.field)
+	}
+	c.take("-")
+	if op == "" && c.match("from") > 0 && c.peek(1).figure.High > c.peek(1).figure.Number {
+		c.at, op = c.at+1, query.Between
+	}
+	low, high, ok := c.takeFigure(op)
+	if !ok {
+		return found, false
+	}
+	trailing := c.takeTrailing()
+	noun := r.takeNoun(&c, high, op != "" || trailing != "" || field != "")
+	if trailing == "" {
+		trailing = c.takeTrailing()
+	}
+	isRange := high.Number > low.Number && !math.IsInf(high.Number, 1)
+	if op == query.Between && (!isRange || start.match("in the") > 0 && !c.take("range|price range")) {
+		return found, false
+	}
+	bare := op == "" && trailing == "" && field == "" && !math.IsInf(high.Number, 1)
+	if bare && !r.standsBare(start, low, noun, isRange) {
+		return found, false
+	}
+
+	found = comparison{end: c, bare: bare, Condition: query.Condition{Field: field, Op: cmp.Or(op, trailing, query.Eq)}}
+	found.name(noun, &low, &high)
+	switch {
+	case isRange && (op == "" || op == query.Between || op == around):
+		found.Op = query.Between
+	case isRange && (op == query.Lt || op == query.Lte):
+		low = high
+	case math.IsInf(high.Number, 1):
+		found.Op = query.Gte
+	case op == around:
+		low.Number, high.Number = math.Round(low.Number*(1-aroundReach)*100)/100, math.Round(low.Number*(1+aroundReach)*100)/100
+		found.Op, found.assumed = query.Between, "from "+low.String()+" to "+high.String()
+	case found.Op == query.Eq && field == budgetField:
+		found.Op = query.Lte
+	case found.Op == query.Eq && low.Unit.Dimension == measure.Score && op == "" && low.Number == math.Floor(low.Number): // "4-star"
+		found.Op, high.Number = query.Between, low.Number+0.99
+	}
+	if found.Values = []query.Value{query.Amount(low)}; found.Op == query.Between {
+		found.Values = append(found.Values, query.Amount(high))
+	}
+	return found, true
+}
+
+// takeTrailing reads "or more", unless it starts the next comparison: "or over $50".
+func (c *cursor) takeTrailing() query.Op {
+	n := *c
+	op, _ := takeOne(&n, trailingComparators)
+	if n.peek(0).kind == figure || n.peek(0).is("than") {
+		return ""
+	}
+	*c = n
+	return op
+}
+
+// takeFigure reads one amount, or the two ends of a range.
+func (c *cursor) takeFigure(op query.Op) (low, high measure.Amount, ok bool) {
+	if unit, isUnit := measure.Named(c.peek(1).text); op != "" && c.peek(0).is("a|an") && isUnit && len(c.peek(1).text) > 2 { // "under a mile"
+		c.at += 2
+		return measure.Amount{Number: 1, Unit: unit}, measure.Amount{Number: 1, Unit: unit}, true
+	}
+	if op != "" {
+		c.take("a|an")
+	}
+	t := c.peek(0)
+	if t.kind != figure {
+		return low, high, false
+	}
+	c.at++
+	low, high = t.figure.Amount, t.figure.Amount
+	high.Number = t.figure.High
+	// "2 or 3 bedrooms" is a range too.
+	next := c.peek(1)
+	neighbours := c.peek(0).is("or") && next.figure.Number == low.Number+1 && low.Unit.Symbol == ""
+	if next.kind == figure && (op == query.Between && c.peek(0).is("and") || neighbours) {
+		c.at += 2
+		high = next.figure.Amount
+		low.Unit, high.Unit, low.Per = cmp.Or(low.Unit, high.Unit), cmp.Or(high.Unit, low.Unit), high.Per
+		if scale := math.Pow(1000, math.Floor(math.Log10(high.Number)/3)); strings.ContainsAny(next.text, "km") && next.figure.Unit.Dimension != measure.Length && low.Number*scale < high.Number && low.Number < 1000 && high.Number >= 1000 {
+			low.Number *= scale // "between 50 and 70k"
+		}
+		if low.Unit.Dimension == high.Unit.Dimension && low.Unit != high.Unit {
+			low.Number, low.Unit = low.Unit.Base(low.Number)/high.Unit.Factor, high.Unit
+		}
+	}
+	return low, high, true
+}
+
+// takeNoun reads the words after an amount that say what it counts or measures.
+func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) string {
+	if c.take("off|discount") {
+		return discountField
+	}
+	if s, ok := scaleOf(c.peek(0).text); ok && amount.Unit.Symbol != "" && !amount.Unit.IsMoney() { // "120 cm wide"
+		c.at++
+		return cmp.Or(s.field, "size")
+	}
+	beforeSubject := r.needsSubject && !r.hasSubject
+	if amount.Unit.IsMoney() || beforeSubject && amount.Unit.Symbol != "" && !c.peek(0).code() {
+		return ""
+	}
+	n, most := *c, 2
+	if n.take("-"); amount.Unit.Symbol != "" {
+		n.take("of")
+	}
+	if beforeSubject && !compared || n.peek(0).plural() {
+		most = 1
+	}
+	var noun []string
+	for len(noun) < most && n.peek(0).kind == word && r.content(n.peek(0)) && !r.endsRun(n) && !n.peek(0).participle() && !generic(n.peek(0).text) {
+		if len(noun) > 0 && beforeSubject && n.peek(0).plural() {
+			break
+		}
+		noun = append(noun, n.peek(0).text)
+		n.at++
+	}
+	if len(noun) > 0 {
+		if *c = n; noun[0] == "star" {
+			c.take("rating|reviews")
+		}
+	}
+	return strings.Join(noun, " ")
+}
+
+// standsBare reports whether an amount with no word of comparison is still one. Else it is a word like any other, as in "iPhone 15".
+func (r *reader) standsBare(at cursor, amount measure.Amount, noun string, isRange bool) bool {
+	before := at.peek(-1)
+	// After a word that may be "under" in another language, an amount is no equality.
+	afterUnknownWord := r.content(before) && !before.plural() && r.linkLength(cursor{at.tokens, at.at - 1}) == 0 && !strings.HasSuffix(before.text, "est")
+	beforeSubject := r.needsSubject && !r.hasSubject
+	switch {
+	case token{kind: word, text: noun}.is(countedNouns):
+		return true
+	case amount.Unit.IsMoney():
+		return !afterUnknownWord || isRange
+	case afterUnknownWord:
+		return false
+	case amount.Unit.Symbol != "":
+		return !isRange || !beforeSubject // "24-70mm lenses"
+	}
+	_, plain := at.peek(0).integer()
+	isYear := plain && amount.Number >= 1900 && amount.Number <= 2100
+	return noun != "" && (plain || isRange || !beforeSubject) && !isYear && (!beforeSubject || !at.peek(1).plural() && !at.peek(1).proper() && at.at == 0 && !r.orderAt(cursor{at.tokens, at.at + 1}) || at.peek(1).plural() && len(r.out.URLs) > 0 && at.peek(-1).is("with"))
+}
+
+// name gives the comparison its field, and reads the amounts as that field has them.
+func (found *comparison) name(noun string, low, high *measure.Amount) {
+	const mostStars = 5
+	first, _, _ := strings.Cut(noun, " ")
+	isStars := (first == "star" || first == "stars") && low.Number <= mostStars
+	switch {
+	case isStars:
+		found.Field = ratingField
+		if low.Unit.Symbol == "" {
+			low.Unit = measure.OutOf(mostStars)
+		}
+	case noun == "times" && found.Field != "":
+	case noun != "" && (found.Field == "" || low.Unit.Symbol == "" || noun == discountField):
+		found.Field = noun
+	case low.Unit.Symbol == "lb" && found.Field != "weight" && found.end.spelt("pound"):
+		low.Unit = measure.Money("GBP")
+	case low.Unit.Dimension == measure.Score:
+		found.Field = ratingField
+	}
+	high.Unit, found.money = low.Unit, low.Unit.IsMoney()
+	if found.Field == budgetField || found.money && (found.Field == "" || found.Field == "size") {
+		found.Field = priceField
+	}
+}
+
+// spelt reports whether one of the last few tokens has some letters.
+func (c cursor) spelt(letters string) bool {
+	return strings.Contains(c.peek(-1).text+c.peek(-2).text+c.peek(-3).text, letters)
+}

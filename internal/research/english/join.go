@@ -1,0 +1,103 @@
+package english
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"errand/internal/research/query"
+)
+
+// criteria applies the connectors between the items that were read.
+func (r *reader) criteria() []query.Criterion {
+	if r.superlative && r.out.Limit == 0 && r.hasSubject && !r.pluralHead {
+		r.out.Limit = 1
+	}
+	var branches [][]item
+	for i, it := range r.items {
+		if i == 0 || it.subject {
+			branches = append(branches, nil)
+		}
+		if !it.subject {
+			branches[len(branches)-1] = append(branches[len(branches)-1], it)
+		}
+	}
+	switch len(branches) {
+	case 0:
+		return nil
+	case 1:
+		return r.join(branches[0])
+	}
+	// What follows the last noun of "kettles and toasters under $50" is said of both, unless the others have their own.
+	last := &branches[len(branches)-1]
+	var shared []query.Criterion
+	if first := branches[0]; len(first) > 0 && isKind(first[len(first)-1]) {
+		after := slices.IndexFunc(*last, isKind) + 1
+		shared, *last = r.join((*last)[after:]), (*last)[:after]
+	}
+	var alternatives query.Any
+	for _, branch := range branches {
+		if len(branch) == 0 { // "jobs and internships" takes in every row
+			return shared
+		}
+		alternatives = append(alternatives, together(r.join(branch), ""))
+	}
+	return append([]query.Criterion{{Test: alternatives}}, shared...)
+}
+
+func isKind(it item) bool {
+	m, ok := it.Test.(query.Meaning)
+	return ok && m.Role == query.Kind
+}
+
+// isAlternative reports whether an item is another choice beside the one before it. A row has one maker and one place, so there "and" means "or".
+func isAlternative(it, before item) bool {
+	m, _ := it.Test.(query.Meaning)
+	earlier, _ := before.Test.(query.Meaning)
+	oneOfNames := it.connector == and && it.continues && m.Role == earlier.Role && (m.Role == query.Name || m.Role == query.Topic)
+	bothDenied := it.negated && before.negated
+	return (it.connector == or || oneOfNames || excludes(before, it)) && !bothDenied
+}
+
+// excludes reports whether two bounds leave no room between them, as in "under $10 and over $50".
+func excludes(a, b item) bool {
+	below, _ := a.Test.(query.Condition)
+	above, _ := b.Test.(query.Condition)
+	opposed := below.Op == query.Lt && above.Op == query.Gt && below.Field == above.Field && below.Field != ""
+	return opposed && query.Condition{Op: query.Between, Values: slices.Concat(above.Values, below.Values)}.Reversed()
+}
+
+// join groups the items of one subject.
+func (r *reader) join(items []item) (criteria []query.Criterion) {
+	var groups [][]item
+	for i, it := range items {
+		if i == 0 || !isAlternative(it, items[i-1]) {
+			groups = append(groups, []item{it})
+			continue
+		}
+		last := len(groups) - 1
+		// In "from Bosch under $20 or from Philips under $30", the reach of "or" is unclear.
+		if last > 0 && i+1 < len(items) && !alike(it, items[i-1]) && alike(it, groups[last-1][0]) && alike(items[i+1], items[i-1]) {
+			return []query.Criterion{{Test: r.unclear(r.textOf(0, len(r.tokens)))}}
+		}
+		groups[last] = append(groups[last], it)
+		for ; last > 0 && groups[last][0].connector == comma && groups[last][0].continues; last-- { // "red, green or blue"
+			groups = append(groups[:last-1], slices.Concat(groups[last-1], groups[last]))
+		}
+	}
+	for _, group := range groups {
+		if len(group) == 1 {
+			criteria = append(criteria, group[0].Criterion)
+			continue
+		}
+		var alternatives query.Any
+		var texts []string
+		for _, it := range group {
+			alternatives, texts = append(alternatives, it.Criterion), append(texts, it.String())
+		}
+		criteria = append(criteria, query.Criterion{Test: alternatives, Text: strings.Join(texts, " or ")})
+	}
+	return criteria
+}
+
+func alike(a, b item) bool { return reflect.TypeOf(a.Test) == reflect.TypeOf(b.Test) }

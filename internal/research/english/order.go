@@ -1,0 +1,189 @@
+package english
+
+import (
+	"cmp"
+	"strings"
+
+	"errand/internal/research/query"
+)
+
+// A scale is what an adjective measures. Its comparative bounds a field, and its superlative sorts by it.
+type scale struct {
+	field string
+	rises bool // more of the adjective is more of the field
+}
+
+var scales = []choice[scale]{
+	{"cheap|affordable", scale{priceField, false}}, {"expensive|pricey|pricy|costly|dear", scale{priceField, true}},
+	{"light", scale{"weight", false}}, {"heavy", scale{"weight", true}},
+	{"short", scale{"length", false}}, {"long", scale{"length", true}},
+	{"narrow", scale{"width", false}}, {"wide", scale{"width", true}}, {"tall", scale{"height", true}},
+	{"small", scale{"", false}}, {"big|large", scale{"", true}},
+	{"old|early|soon", scale{dateField, false}}, {"new|recent|late", scale{dateField, true}},
+	{"popular", scale{"reviews", true}},
+}
+
+func scaleOf(adjective string) (scale, bool) {
+	return takeOne(&cursor{tokens: []token{{kind: word, text: adjective, written: adjective}}}, scales)
+}
+
+// scaleOfForm reads an adjective with the ending "er" or "est".
+func scaleOfForm(t token, ending string) (scale, bool) {
+	root, ok := strings.CutSuffix(t.text, ending)
+	if !ok || len(root) < 3 || t.kind != word {
+		return scale{}, false
+	}
+	for _, adjective := range []string{root, root + "e", root[:len(root)-1], strings.TrimSuffix(root, "i") + "y"} {
+		if s, ok := scaleOf(adjective); ok {
+			return s, true
+		}
+	}
+	return scale{}, false
+}
+
+// comparative reads "lighter than" or "more expensive than", without moving past it.
+func comparative(c cursor) (scale, bool) {
+	if c.peek(0).is("more|less") && c.peek(2).is("than") {
+		s, ok := scaleOf(c.peek(1).text)
+		s.rises = s.rises == c.peek(0).is("more")
+		return s, ok
+	}
+	if c.match("better than|worse than") > 0 {
+		return scale{ratingField, c.peek(0).is("better")}, true
+	}
+	s, ok := scaleOfForm(c.peek(0), "er")
+	return s, ok && c.peek(1).is("than")
+}
+
+// An order is a sort as it was asked for.
+type order struct {
+	scale
+	superlative bool // it may ask for one row
+	opinion     bool
+}
+
+func (r *reader) orderAt(c cursor) bool {
+	_, ok := r.takeOrder(&c)
+	return ok
+}
+
+func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
+	n, first := *c, c.peek(0)
+	if first.proper() && (c.at > 0 && !c.peek(-1).is(".|?|!") || c.peek(1).proper() && first.is("best|top")) {
+		return o, false // "Best Buy"
+	}
+	if o.scale, ok = scaleOfForm(first, "est"); ok {
+		n.at++
+		o.field, o.superlative = cmp.Or(o.field, "size"), true
+	} else if extreme, isExtreme := takeOne(&n, []choice[bool]{{"most|highest|max|maximum|top|best|greatest", true}, {"least|fewest|lowest|min|minimum|worst", false}}); isExtreme {
+		o, ok = r.takeExtreme(&n, first, extreme)
+	} else if field, rises, isHyphenated := strings.Cut(first.text, "-"); isHyphenated && (field == "top" || field == "highest" || field == "best") && rises == "rated" {
+		n.at, o, ok = n.at+1, order{scale: scale{ratingField, true}, superlative: true}, true
+	} else if n.take("cheap|affordable|inexpensive") {
+		o, ok = order{scale: scale{priceField, false}, opinion: true}, true
+	} else {
+		o, ok = r.takeSortedBy(&n)
+	}
+	if ok {
+		n.take("first")
+		*c = n
+	}
+	return o, ok
+}
+
+// takeExtreme reads what follows "most" or "lowest".
+func (r *reader) takeExtreme(c *cursor, first token, rises bool) (order, bool) {
+	c.take("number of")
+	next := c.peek(0)
+	opinionWord := first.is("best|top|worst")
+	if s, ok := scaleOf(next.text); ok && !opinionWord {
+		c.at++
+		return order{scale: scale{s.field, s.rises == rises}, superlative: true}, true
+	}
+	if field, ok := takeOne(c, verbs); ok && field != "" {
+		return order{scale: scale{strings.Replace(field, sameVerb, dateField, 1), rises}, superlative: true}, true
+	}
+	switch {
+	case first.is("top"), first.is("max|maximum|min|minimum") && next.kind != word:
+		return order{}, false
+	case opinionWord:
+		return order{scale: scale{ratingField, rises}, opinion: true}, true
+	case next.kind != word || !r.content(next):
+		return order{}, false
+	}
+	c.at++
+	return order{scale: scale{next.text, rises}, superlative: true}, true
+}
+
+// takeSortedBy reads "sorted by price descending", and the "by stars" of "top 5 by stars".
+func (r *reader) takeSortedBy(c *cursor) (o order, ok bool) {
+	ranks := r.out.Limit > 0 && r.out.Sort == "" && c.match("by") > 0 && !c.peek(1).proper()
+	if !ranks && !c.take("sort|sorted|order|ordered|ranked|rank") {
+		return o, false
+	}
+	c.skip("them|it|these|those")
+	if c.take("from") { // "from cheapest to most expensive"
+		o, ok = r.takeOrder(c)
+		if c.take("to") {
+			r.takeOrder(c)
+		}
+		return order{scale: o.scale}, ok
+	}
+	if !c.take("by") {
+		return o, false
+	}
+	c.skip("the|number of")
+	if o, ok = r.takeOrder(c); ok {
+		return order{scale: o.scale}, true
+	}
+	if !r.content(c.peek(0)) {
+		return o, false
+	}
+	o.field, o.rises = c.peek(0).text, ranks
+	if c.at++; o.field == "name" {
+		o.field = titleField
+	}
+	n := *c
+	n.take(",")
+	if rises, said := takeOne(&n, []choice[bool]{{"descending|desc|highest first|high to low|newest first|most first", true}, {"ascending|asc|lowest first|low to high|oldest first", false}}); said {
+		*c, o.rises = n, rises
+	}
+	return o, true
+}
+
+func (r *reader) readOrder() bool {
+	start := r.at
+	if r.comparisonAt(r.cursor) {
+		return false
+	}
+	o, ok := r.takeOrder(&r.cursor)
+	if !ok {
+		return false
+	}
+	if o.opinion {
+		r.assume("%q is a matter of opinion; rows are ordered by %s", r.textOf(start, r.at), o.field)
+	}
+	if o.rises {
+		o.field = "-" + o.field
+	}
+	if r.out.Sort == "" || !o.opinion {
+		r.out.Sort, r.superlative = query.Sort(o.field), o.superlative && !r.peek(-1).is("first")
+	}
+	r.pending, r.from = item{}, r.at
+	return true
+}
+
+// readLimit reads "top 5", and the number of "3 cheapest kettles" or "10 kettles".
+func (r *reader) readLimit() bool {
+	const most = 1000 // a larger number before a noun is a year or a model
+	c := r.cursor
+	introduced := c.take("top|first")
+	n, ok := c.peek(0).integer()
+	c.at++
+	beforeNoun := !r.hasSubject && r.needsSubject && r.content(c.peek(0)) && !r.pending.link.isSet() && len(r.items) == 0
+	if !ok || n == 0 || n > most || !introduced && !r.orderAt(c) && !beforeNoun {
+		return false
+	}
+	r.cursor, r.from, r.out.Limit = c, c.at, n
+	return true
+}

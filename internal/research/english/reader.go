@@ -1,0 +1,214 @@
+package english
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"errand/internal/research/query"
+)
+
+// A reader turns one text into criteria, from left to right.
+type reader struct {
+	cursor
+	text string
+	now  time.Time
+	out  *query.Parsed
+
+	needsSubject bool   // a singular noun may be the subject too
+	ownNoun      string // in a follow-up, the noun of the rows at hand
+	hasSubject   bool
+	pluralHead   bool
+	superlative  bool // an order such as "cheapest" was read
+
+	items   []item
+	pending item // what has been read of the next one
+	from    int  // its first token
+}
+
+// An item is a criterion with how it stands to the one before it.
+type item struct {
+	query.Criterion
+	link      link
+	negated   bool
+	connector connector
+	proper    bool // its words are written as a name
+	continues bool // it took its link from the item before: the "Hamburg" of "in Berlin or Hamburg"
+	subject   bool // it is a subject's noun; a generic one has no test
+}
+
+type connector uint8
+
+const (
+	none connector = iota
+	comma
+	and
+	or
+)
+
+func newReader(text string, now time.Time, out *query.Parsed) *reader {
+	if now.IsZero() {
+		now = time.Now()
+	}
+	if text == strings.ToUpper(text) && strings.Count(text, " ") > 1 {
+		text = strings.ToLower(text)
+	}
+	text = inDigits(text)
+	r := &reader{cursor: cursor{tokens: tokenize(text)}, text: text, now: now.UTC(), out: out}
+	// In A Title Like This, capitals mark no names.
+	if slices.ContainsFunc(r.tokens[min(1, len(r.tokens)):], func(t token) bool { return t.is("under|over|with|without") && t.proper() }) {
+		for i, t := range r.tokens {
+			if t.kind == word && !t.code() {
+				r.tokens[i].written = strings.ToLower(t.written)
+			}
+		}
+	}
+	return r
+}
+
+// Words that ask nothing of a row.
+const (
+	articles   = "a|an|the|any|some|all|all the|every|each"
+	courtesies = "please|pls|thanks|thank you|ok|okay|hi|hey|hello ,|hello !|so|well|now|then|like"
+	fillers    = articles + "|please|thanks|thank you|that|thats|which|who|whose|where|is|are|was|were|be|been|being|do|does|did|must|will|should|can|" +
+		"only|just|also|both|either|still|currently|those|these|them|they|it|there|here|me|i|we|you|got|get|need to|needs to|has to|have to|has been|have been|" +
+		"for sale|to buy|to do|on the page|on this page|on the list|on this list|in total|of these|of those|of them|(|)|?|!|:|-|–|—|*"
+	negations = "not|no|non|never|neither|nothing|dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|cannot|wont"
+)
+
+// readPhrase reads a text that is conditions, with no request around them.
+func (r *reader) readPhrase() []query.Criterion {
+	r.readItems()
+	return r.criteria()
+}
+
+func (r *reader) readItems() {
+	r.from = r.at
+	for !r.done() {
+		switch {
+		case r.readColumns(), r.readConnector(), r.readOrder(), r.readIdiom(), r.readComparison(""), r.readVerb(), r.readLimit(), r.readLink(), r.readNegation():
+		case r.match(fillers) > 0 && !r.startsName():
+			idle := r.from == r.at
+			if r.take(fillers); idle {
+				r.from = r.at
+			}
+		case r.readWords(), r.readRemark():
+		default:
+			r.readUnclear()
+		}
+	}
+}
+
+func (r *reader) readConnector() bool {
+	c, ok := takeOne(&r.cursor, []choice[connector]{{",", comma}, {"and|&|, and|plus", and}, {"or|nor|, or|and / or|and/or|/", or}, {"but|, but|.|;", none}})
+	if ok {
+		r.pending, r.from = item{connector: c}, r.at
+	}
+	return ok
+}
+
+func (r *reader) readNegation() bool {
+	if !r.take(negations) {
+		return false
+	}
+	r.pending.negated = !r.pending.negated
+	return true
+}
+
+// add ends the pending item with a test.
+func (r *reader) add(test query.Test) {
+	it := r.pending
+	// "Not under $20 or over $50" denies both.
+	if last := len(r.items) - 1; last >= 0 && it.connector == or && r.items[last].negated && alike(r.items[last], item{Criterion: query.Criterion{Test: test}}) && !it.link.isSet() {
+		it.negated = true
+	}
+	it.Test, it.Text = test, r.textOf(r.from, r.at)
+	if it.negated && !it.subject {
+		it.Test = negate(test)
+		if it.continues {
+			it.Text = "not " + it.Text
+		}
+	}
+	if it.Test != nil && (query.Criterion{Test: it.Test}).String() == it.Text {
+		it.Text = ""
+	}
+	r.items, r.pending, r.from = append(r.items, it), item{}, r.at
+}
+
+func negate(test query.Test) query.Test {
+	switch t := test.(type) {
+	case query.Meaning:
+		t.Not = !t.Not
+		return t
+	case query.Words:
+		t.Not = !t.Not
+		return t
+	case query.Any:
+		all := make(query.All, len(t))
+		for i, part := range t {
+			all[i].Test = negate(part.Test)
+		}
+		return all
+	case query.Condition:
+		if t.Op == query.Between {
+			below, above := query.Condition{Field: t.Field, Op: query.Lt, Values: t.Values[:1]}, query.Condition{Field: t.Field, Op: query.Gt, Values: t.Values[1:]}
+			return query.Any{{Test: below}, {Test: above}}
+		}
+		for _, pair := range [][2]query.Op{{query.Eq, query.Ne}, {query.In, query.NotIn}, {query.Lt, query.Gte}, {query.Gt, query.Lte}, {query.Contains, query.NotContains}, {query.Exists, query.Missing}} {
+			if at := slices.Index(pair[:], t.Op); at >= 0 {
+				t.Op = pair[1-at]
+				return t
+			}
+		}
+	}
+	return query.Meaning{Means: query.Criterion{Test: test}.String(), Not: true}
+}
+
+func (r *reader) textOf(from, to int) string {
+	if to = min(to, len(r.tokens)); from >= to {
+		return ""
+	}
+	return strings.Join(strings.Fields(strings.ReplaceAll(r.text[r.tokens[from].start:r.tokens[to-1].end], "\x00", "")), " ")
+}
+
+// skipClause moves to the end of a clause, or to an amount or a date inside it.
+func (r *reader) skipClause() {
+	for r.at++; !r.done() && r.match(",|.|;|?|!|and|but") == 0; r.at++ {
+		if c := r.cursor; c.peek(0).kind == word && r.comparisonAt(c) {
+			return
+		}
+	}
+}
+
+// readRemark passes over what the asker says of their own reasons.
+func (r *reader) readRemark() bool {
+	owned := r.peek(0).is("my|our") && r.peek(-1).is("for")
+	if !owned && !r.peek(0).is("because") {
+		return false
+	}
+	r.skipClause()
+	r.assume("%q was taken as a remark, and asks nothing of a row", r.textOf(r.from, r.at))
+	r.pending, r.from = item{}, r.at
+	return true
+}
+
+// readUnclear leaves the rest of a clause to a ruling or a model.
+func (r *reader) readUnclear() {
+	r.skipClause()
+	r.addUnclear()
+}
+
+func (r *reader) addUnclear() {
+	r.pending.negated, r.pending.link = false, link{}
+	r.add(r.unclear(r.textOf(r.from, r.at)))
+}
+
+func (r *reader) unclear(text string) query.Meaning {
+	r.out.NotUnderstood = distinct(append(r.out.NotUnderstood, text))
+	return query.Meaning{Means: text}
+}
+
+func (r *reader) assume(format string, args ...any) {
+	r.out.Assumed = distinct(append(r.out.Assumed, fmt.Sprintf(format, args...)))
+}

@@ -1,0 +1,116 @@
+package english
+
+import (
+	"strings"
+
+	"errand/internal/base/words"
+	"errand/internal/research/query"
+)
+
+// Nouns for the rows of a list as such. No row calls itself a product or a job, so they ask nothing of it.
+const (
+	anyRow = "thing|anything|everything|something|stuff|one|item|product|result|row|record|entry|listing|option|title|place|" +
+		"job|position|role|opening|vacancy|event|activity|company|business|property|home"
+	// What describes one of these is its topic.
+	textRow = "article|story|news|post|thread|topic|discussion|opinion|decision|ruling|paper"
+)
+
+func generic(noun string) bool {
+	t := token{kind: word, text: noun, written: noun}
+	t.text = singular(t)
+	return t.is(anyRow) || t.is(textRow)
+}
+
+// headOf returns the place of the subject's noun in the run of words up to end, or -1 if the run is no subject.
+func (r *reader) headOf(end int) int {
+	another := r.hasSubject && (r.pending.connector == or || r.pending.connector == and) && r.from == r.at
+	if r.pending.link.isSet() || r.hasSubject && !another {
+		return r.pronounIn(end)
+	}
+	for at := end - 1; at >= r.at; at-- {
+		t := r.tokens[at]
+		if t.plural() && (at == end-1 || !t.proper() || at == 0) || at > r.at && at == end-1 && t.is("one") || !another && t.is("anything|everything") {
+			return at
+		}
+	}
+	// In "red or blue kettles" the noun is still to come.
+	c := cursor{r.tokens, end}
+	if another || !r.needsSubject && singular(r.tokens[end-1]) != r.ownNoun || r.pending.negated || r.orderAt(c) && !r.superlative && r.content(c.peek(1)) || c.take(",|or|and|nor|/") && r.content(c.peek(0)) && !r.comparisonAt(c) && !r.orderAt(c) && r.linkLength(c) == 0 {
+		return -1
+	}
+	return end - 1
+}
+
+// pronounIn returns the place of a noun that only points at the rows, as in "drop the blue ones" or "no senior roles", or -1.
+func (r *reader) pronounIn(end int) int {
+	if last := r.tokens[end-1]; (generic(last.text) || singular(last) == r.ownNoun) && !last.proper() && (end > r.at+1 || !r.pending.link.literal && r.pending.link.role == query.Quality) && (r.pending.link.role == query.Quality || last.is("one|ones")) {
+		return end - 1
+	}
+	return -1
+}
+
+// readSubject reads the noun at head, and the words before it that describe it.
+func (r *reader) readSubject(head int) {
+	noun, first := r.tokens[head], r.at
+	isName := noun.proper() && !noun.plural() && head > 0 || noun.kind != word
+	if isName { // "the Repair Cafe" names one thing, and no kind
+		r.at = head + 1
+		r.addDescription(first, r.at)
+		r.hasSubject = noun.kind != figure || head > first
+		return
+	}
+	isNew := !r.pending.link.isSet() && (!r.hasSubject || r.pending.connector == or || r.pending.connector == and)
+	opensBranch := isNew && r.hasSubject
+	if opensBranch {
+		r.items, r.pending = append(r.items, item{subject: true, connector: or}), item{}
+	}
+	kept := r.pending
+	for r.at < head {
+		r.readModifier(head, token{kind: word, text: singular(noun)}.is(textRow))
+		r.pending = item{link: kept.link, negated: kept.negated && kept.link.negates && r.at < head}
+	}
+	r.at = head + 1
+	r.pluralHead = r.pluralHead || noun.plural() || noun.is("anything|everything")
+	if first == head && !isNew { // "drop anything over $20" goes on to what it drops
+		r.pending = kept
+		return
+	}
+	if r.pending, r.from = (item{}), head; !isNew {
+		r.from = r.at
+		return
+	}
+	r.hasSubject = true
+	if r.needsSubject && !noun.is("anything|everything|something|one|ones|stuff") {
+		if r.out.Entity != singular(noun) {
+			r.out.Entity = strings.TrimPrefix(r.out.Entity+" or "+singular(noun), " or ")
+		}
+	}
+	if generic(noun.text) || singular(noun) == r.ownNoun {
+		r.from, r.pending.negated = r.at, kept.negated && first == head
+		return
+	}
+	r.pending.negated = kept.negated && first == head
+	r.add(query.Meaning{Means: noun.written, Words: []string{noun.written}, Role: query.Kind})
+}
+
+// readModifier reads the next words before the noun that belong together: a name, or a description.
+func (r *reader) readModifier(head int, ofText bool) {
+	start := r.at
+	first := r.peek(0)
+	for r.at++; r.at < head; r.at++ {
+		t := r.peek(0)
+		continuesName := first.proper() && (t.proper() || t.kind == figure || words.Stop(t.text))
+		continuesDescription := !first.proper() && !t.proper() && r.pending.connector != or && !first.participle() && !strings.Contains(first.written, "'")
+		if !continuesName && !continuesDescription {
+			break
+		}
+	}
+	if r.at == start+1 && generic(r.tokens[head].text) && (generic(first.text) || first.is("blog|court|forum")) { // "job openings"
+		r.from = r.at
+		return
+	}
+	if ofText && !r.pending.link.isSet() && !first.participle() {
+		r.pending.link.role = query.Topic
+	}
+	r.addDescription(start, r.at)
+}

@@ -1,0 +1,323 @@
+package english
+
+import (
+	"slices"
+	"strings"
+
+	"errand/internal/base/words"
+	"errand/internal/research/query"
+)
+
+// A link is what a word such as "by" or "without" says of the words after it.
+type link struct {
+	role    query.Role
+	field   string
+	literal bool // the very words are meant
+	negates bool
+	leading bool // "starting with"
+}
+
+func (l link) isSet() bool { return l != link{} }
+
+const (
+	titleField    = "title"
+	locationField = "location"
+)
+
+var links = []choice[link]{
+	{"with|has|have|having|include|includes|including|featuring|offering|offer|offers|using|use|uses|allow|allows|require|requires|requiring|" +
+		"come with|comes with|made of|made from|for|available for", link{role: query.Feature}},
+	{"without|lacking", link{role: query.Feature, negates: true}},
+	{"in|within|near|around", link{role: query.Name, field: locationField}},
+	{"outside|outside of", link{role: query.Name, field: locationField, negates: true}},
+	{"by", link{role: query.Name, field: "maker"}},
+	{"from|at|of|to|against|tagged", link{role: query.Name}},
+	{"about|on|regarding|concerning|concern|involving|involve|related to|covering|discussing|talk about", link{role: query.Topic}},
+	{"mentioning|mention|mentions|containing|contain|contains|with the word|containing the word|mentioning the word", link{literal: true}},
+	{"called|named|titled|title contains|name contains", link{literal: true, field: titleField}},
+	{"starting with|starts with|start with|beginning with|name starts with|title starts with", link{literal: true, leading: true, field: titleField}},
+	{"excluding|exclude|except|except for|other than|apart from|anything but|anyone but|anywhere but|anywhere except|all but|any brand but|skip|ignore|remove|drop|hide|leave out|filter out|get rid of", link{negates: true}},
+}
+
+func (r *reader) readLink() bool {
+	if r.match(fillers) > r.linkLength(r.cursor) { // "for sale"
+		return false
+	}
+	l, ok := takeOne(&r.cursor, links)
+	if ok {
+		r.pending.negated = r.pending.negated != l.negates
+		r.pending.link = l
+	}
+	return ok
+}
+
+// verbs lead to an amount, a date or a link, and name its field if they have one. By themselves they ask nothing.
+var verbs = []choice[string]{
+	{"cost|costs|costing|price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
+	{"budget|my budget|our budget", budgetField},
+	{"pay|pays|paying|salary|salaries|earning", "salary"},
+	{"rated|rating|ratings", ratingField},
+	{"weigh|weighs|weighing|weight", "weight"},
+	{"discount|discounted|discounted by|reduced by", discountField},
+	{"due|deadline|closing|close|closes|expiring|expire|expires", "deadline"},
+	{"start|starts|starting|begin|begins|beginning", "start date"},
+	{"end|ends|ending", "end date"},
+	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced", sameVerb},
+	{"dated|held|happening|happen|happens|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
+		"written|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|sell|sells|buy", ""},
+}
+
+// sameVerb stands for a verb that is itself the name of its date.
+const sameVerb = "*"
+
+// readVerb reads a verb with the amount or the date that it leads to, or drops one that only leads to a link.
+func (r *reader) readVerb() bool {
+	c, verb := r.cursor, r.peek(0)
+	field, ok := takeOne(&c, verbs)
+	if !ok || r.linkLength(r.cursor) > c.at-r.at {
+		return false
+	}
+	if field == sameVerb {
+		field = verb.text
+	}
+	if c.peek(-1).is("by") && field == "" {
+		c.at--
+	}
+	before, next := r.cursor, c.peek(0)
+	if r.cursor = c; r.readLabelled(field) {
+		return true
+	}
+	leadsOn := next.kind == endOfText || next.kind == mark || r.linkLength(c) > 0 || next.is("and")
+	isColumn := r.pending.link.role == query.Feature && field != "" // "with a discount"
+	if leadsOn && !isColumn && (field == "" || field == verb.text && strings.HasSuffix(field, "ed") || field == priceField) {
+		return true
+	}
+	r.cursor = before
+	return false
+}
+
+// readLabelled reads the comparison that a field's name leads to.
+func (r *reader) readLabelled(field string) bool {
+	before, pending := r.cursor, r.pending
+	for !r.readComparison(field) {
+		if !r.take("of|is|are|was|at|for|me|that|be|:") && !r.readNegation() {
+			r.cursor, r.pending = before, pending
+			return false
+		}
+	}
+	return true
+}
+
+func (r *reader) linkLength(c cursor) int {
+	from := c.at
+	takeOne(&c, links)
+	return c.at - from
+}
+
+func (r *reader) knownVerb(t token) bool {
+	_, ok := takeOne(&cursor{tokens: []token{t}}, verbs)
+	return ok
+}
+
+// readIdiom reads the few states whose words would else be taken for grammar.
+func (r *reader) readIdiom() bool {
+	start := r.at
+	switch next := r.peek(1); {
+	case r.take("in stock|in-stock|out of stock|on site"):
+		state := r.textOf(start, r.at)
+		r.add(query.Meaning{Means: state, Words: []string{state}})
+	case r.take("on sale"):
+		reduced := query.Condition{Field: discountField, Op: query.Gt, Values: []query.Value{query.Read("0%")}}
+		r.add(query.Any{{Test: reduced}, {Test: query.Meaning{Means: "on sale", Words: []string{"on sale"}}}})
+	case r.match("free|for free") > 0 && (!r.hasSubject && r.needsSubject || !r.content(next) || next.is("free") || generic(next.text)) && !r.peek(0).proper() || r.at == 0 && r.match("free") > 0 && !next.proper() && r.needsSubject:
+		r.take("free|for free")
+		r.add(query.Condition{Field: priceField, Op: query.Eq, Values: []query.Value{query.Read("0")}})
+	default:
+		return false
+	}
+	return true
+}
+
+// readColumns passes over the fields that a question wants to see: "with their prices and links". Rows have all their fields anyway.
+func (r *reader) readColumns() bool {
+	c := r.cursor
+	if !c.take("with their|with its|including their|return|and their|and its") {
+		return false
+	}
+	for c.take(",|and|the|their") || r.content(c.peek(0)) && !r.comparisonAt(c) {
+		if r.content(c.peek(0)) {
+			c.at++
+		}
+	}
+	if !c.done() && c.match(".|?|!|;") == 0 {
+		return false
+	}
+	r.cursor, r.from = c, c.at
+	return true
+}
+
+// content reports whether a token can be a part of a name or a description.
+func (r *reader) content(t token) bool {
+	switch t.kind {
+	case quotation:
+		return true
+	case word:
+		return t.code() || !words.Stop(t.text) && !t.is("would|could|might|im|ive|whats|thats|either|neither|please|thanks|must|also|still|every|"+negations) &&
+			!stampPattern().MatchString(t.text)
+	default:
+		return false
+	}
+}
+
+// startsName reports whether a capital makes a word of grammar the start of a name: "The Hague", or the M of "starting with M".
+func (r *reader) startsName() bool {
+	return r.at > 0 && r.peek(0).proper() && !r.peek(-1).is(".|?|!") && (r.pending.link.literal || r.peek(1).proper())
+}
+
+// run returns the end of the words that describe one thing.
+func (r *reader) run() int {
+	c := r.cursor
+	for first := true; ; first = false {
+		t := c.peek(0)
+		ahead := c
+		inName := !first && t.proper() && c.peek(-1).proper()
+		switch {
+		case first && (r.content(t) || r.startsName()), inName && !r.comparisonAt(c):
+		case t.kind == figure && !t.figure.Unit.IsMoney() && (first || !c.peek(-1).plural() && !r.followsLabel(c)):
+		case !first && c.peek(-1).proper() && ahead.take("of|of the|&") && ahead.peek(0).proper() && !c.peek(-1).plural() && !r.comparisonAt(ahead):
+			c.at = ahead.at - 1 // "Lord of the Rings"
+		case first, !r.content(t), r.endsRun(c):
+			return c.at
+		}
+		c.at++
+	}
+}
+
+// followsLabel reports whether the figure at c is the value of the word before it.
+func (r *reader) followsLabel(c cursor) bool {
+	counts := c.peek(0).figure.Unit.Symbol == "" && c.peek(1).is(countedNouns)
+	return counts || r.knownVerb(c.peek(-1))
+}
+
+// endsRun reports whether something other than a description starts at c.
+func (r *reader) endsRun(c cursor) bool {
+	if r.comparisonAt(c) || r.orderAt(c) || r.linkLength(c) > 0 {
+		return true
+	}
+	// A verb ends it unless a noun follows: "trail running shoes".
+	_, isVerb := takeOne(&c, verbs)
+	return isVerb && (!r.content(c.peek(0)) || r.comparisonAt(c) || r.linkLength(c) > 0)
+}
+
+// readWords reads a run of words: the subject, a field's name, or a description.
+func (r *reader) readWords() bool {
+	end := r.run()
+	if end == r.at {
+		return false
+	}
+	r.inherit(end)
+	if head := r.headOf(end); head >= 0 {
+		r.readSubject(head)
+		return true
+	}
+	start := r.at
+	r.at = end
+	if r.readAsLabel(start) {
+		return true
+	}
+	// A name ends where its capitals do: "in Rome open on Sundays".
+	if l := r.pending.link; !l.literal && (l.role == query.Name || l.role == query.Quality) && !r.tokens[end-1].is("category|section") && !r.tokens[start].is("judge|justice") {
+		for at := start + 1; at < end; at++ {
+			if t := r.tokens[at]; t.kind == word && !words.Stop(t.text) && t.proper() != r.tokens[start].proper() && r.tokens[start].kind == word {
+				r.at, end = at, at
+			}
+		}
+	}
+	// Grammar that no rule has a place for makes the whole clause unclear: "good for beginners" is no "good".
+	if next := r.peek(0); next.is("than|as|would|could|my|i|enough") || next.is("for") && r.peek(-1).is("good|suitable|great|ideal|best") {
+		r.readUnclear()
+		return true
+	}
+	r.addDescription(start, end)
+	return true
+}
+
+// inherit gives a bare word the link of the one before it in a list.
+func (r *reader) inherit(end int) {
+	if len(r.items) == 0 || r.pending.connector == none || r.pending.link.isSet() || r.pending.negated || r.from < r.at && !r.peek(-1).is(articles) {
+		return
+	}
+	last := r.items[len(r.items)-1]
+	_, described := last.Test.(query.Meaning)
+	bothNames := r.peek(0).proper() == last.proper
+	isList := r.pending.connector != comma || bothNames && (last.link.role == query.Feature || r.peek(0).proper() || r.tokens[min(end, len(r.tokens)-1)].is(",|or|and"))
+	if last.subject || !described && !last.link.literal || !isList || !bothNames && last.link.role == query.Name {
+		return
+	}
+	r.pending.link, r.pending.continues = last.link, true
+	r.pending.negated = last.negated && (r.pending.connector == or || last.link.isSet())
+}
+
+// readAsLabel takes the words from start for a field's name, if its value follows.
+func (r *reader) readAsLabel(start int) bool {
+	name, c := strings.ToLower(r.textOf(start, r.at)), r.cursor
+	if r.tokens[start].proper() && start > 0 || r.pending.link.isSet() && r.pending.link.role != query.Feature {
+		return false
+	}
+	if c.take("is|:|=") && (r.content(c.peek(0)) && !r.comparisonAt(c) && c.peek(0).proper() || c.peek(-1).is(":") && r.content(c.peek(0)) && !r.comparisonAt(c)) { // "brand is Bosch"
+		r.cursor, r.pending.link = c, link{role: query.Name, field: name}
+		return true
+	}
+	linked := r.match("of|is|:") > 0
+	c = r.cursor
+	c.skip("of|is|:")
+	comparison, ok := r.comparisonFrom(c, name)
+	switch {
+	case !ok:
+		return false
+	case comparison.dated && !linked && !strings.HasSuffix(name, "date"):
+		return false // "sold in May" asks for both
+	case comparison.money && !linked && !slices.Contains([]string{"revenue", "funding", "raised", "shipping"}, lastWord(name)):
+		return false // "with a timer under $30"
+	}
+	return r.readLabelled(name)
+}
+
+// addDescription adds the words from start to end, as their link says.
+func (r *reader) addDescription(start, end int) {
+	l := r.pending.link
+	r.pending.proper = r.tokens[start].proper()
+	if r.tokens[start].is("judge|justice") && l.field == "maker" && end > start+1 {
+		start++
+	}
+	text := r.textOf(start, end)
+	if end == start+1 {
+		text = r.tokens[start].written
+	}
+	switch {
+	case r.take("in the title|in the name|in the headline|in its name|in their name|in their title|in their titles|in title"):
+		l = link{literal: true, field: titleField}
+	case l.field == locationField && r.tokens[end-1].is("category|section") && end > start+1:
+		l, text = link{role: query.Name, field: "category"}, r.textOf(start, end-1)
+	case l.role == query.Quality && !l.literal && r.tokens[start].proper():
+		l.role = query.Name
+	case l.role == query.Name && l.field == "" && !r.tokens[start].proper():
+		l.role = query.Quality
+	}
+	switch contact := r.tokens[start]; {
+	case len(words.Split(text)) == 0:
+		r.addUnclear()
+	case l.leading:
+		r.add(query.Condition{Field: l.field, Op: query.StartsWith, Values: []query.Value{query.Read(lastWord(text))}})
+	case l.literal && l.field != "":
+		r.add(query.Condition{Field: l.field, Op: query.Contains, Values: []query.Value{query.Read(text)}})
+	case l.literal, r.tokens[start].kind == quotation && end == start+1 && l.field == "":
+		r.add(query.Words{Any: []string{text}})
+	case l.role == query.Feature && contact.is("website|email|phone") && (end == start+1 || r.tokens[end-1].is("number|address")):
+		r.add(query.Condition{Field: contact.text, Op: query.Exists})
+	default:
+		r.add(query.Meaning{Means: text, Words: spellings(text), Role: l.role, Field: l.field})
+	}
+}
+
+func spellings(text string) []string { return []string{text} }
