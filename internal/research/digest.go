@@ -16,7 +16,7 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
-	"errand/internal/research/question"
+	"errand/internal/research/query"
 	"errand/internal/research/session"
 )
 
@@ -41,7 +41,7 @@ type Digest struct {
 	Reason        string                `json:"reason,omitempty"`
 	Next          string                `json:"next,omitempty" jsonschema:"What to do next, if the answer is not whole."`
 	Note          string                `json:"note,omitempty"`
-	Parsed        *question.Parsed      `json:"parsed,omitempty"`
+	Parsed        *query.Parsed         `json:"parsed,omitempty"`
 	MaxSpend      money.USD             `json:"max_spend_usd"`
 	Duplicates    int                   `json:"duplicates,omitempty" jsonschema:"Listings that were merged into other rows."`
 	Unchecked     Unchecked             `json:"unchecked"`

@@ -9,7 +9,6 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
-	"errand/internal/research/question"
 	"errand/internal/research/session"
 )
 
@@ -154,12 +153,6 @@ func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *se
 	}
 	for i, a := range r.Aims {
 		a.Found = a.Found && read[i] && old.Search.Trouble == ""
-		if a.Asked != nil {
-			a.Asked.Now = time.Now()
-			if parsed, err := question.Parse(*a.Asked); err == nil && parsed.Abstain == "" {
-				a.Question = &parsed
-			}
-		}
 	}
 	if err := s.checkBuysAPage(r); err != nil {
 		return nil, err

@@ -11,8 +11,8 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
+	"errand/internal/research/english"
 	"errand/internal/research/query"
-	"errand/internal/research/question"
 	"errand/internal/research/session"
 )
 
@@ -20,12 +20,12 @@ const estimatedWait = "seconds to minutes — poll get_session"
 
 // Search asks a question.
 type Search struct {
-	Query    string         `json:"query" min:"1" max:"2000" jsonschema:"The list that you want, in plain words, such as: kettles under $30."`
-	MaxSpend money.USD      `json:"max_spend_usd" jsonschema:"The ceiling. All of it is reserved until the run ends."`
-	Entity   string         `json:"entity,omitempty" max:"200" jsonschema:"What one row is, if the query leaves it unclear."`
-	Criteria []any          `json:"criteria,omitempty" max:"30" jsonschema:"Further conditions: each a phrase, or {field, op, value}."`
-	URLs     []string       `json:"urls,omitempty" max:"20" jsonschema:"Read these sources and look for no others."`
-	Columns  []query.Column `json:"columns,omitempty" jsonschema:"Values to get for each row, from its own pages if need be."`
+	Query    string            `json:"query" min:"1" max:"2000" jsonschema:"The list that you want, in plain words, such as: kettles under $30."`
+	MaxSpend money.USD         `json:"max_spend_usd" jsonschema:"The ceiling. All of it is reserved until the run ends."`
+	Entity   string            `json:"entity,omitempty" max:"200" jsonschema:"What one row is, if the query leaves it unclear."`
+	Criteria []query.Criterion `json:"criteria,omitempty" max:"30" jsonschema:"Further conditions."`
+	URLs     []string          `json:"urls,omitempty" max:"20" jsonschema:"Read these sources and look for no others."`
+	Columns  []query.Column    `json:"columns,omitempty" jsonschema:"Values to get for each row, from its own pages if need be."`
 }
 
 // Extraction names one list to read.
@@ -40,13 +40,13 @@ type Extraction struct {
 
 // Started is the immediate answer to a search or an extraction.
 type Started struct {
-	SessionID     string           `json:"session_id"`
-	ExtractionID  string           `json:"extraction_id,omitempty"`
-	Status        session.Status   `json:"status" jsonschema:"running or abstained."`
-	EstimatedWait string           `json:"estimated_wait,omitempty"`
-	Reason        string           `json:"reason,omitempty"`
-	Parsed        *question.Parsed `json:"parsed,omitempty"`
-	Spend         money.USD        `json:"spend_usd"`
+	SessionID     string         `json:"session_id"`
+	ExtractionID  string         `json:"extraction_id,omitempty"`
+	Status        session.Status `json:"status" jsonschema:"running or abstained."`
+	EstimatedWait string         `json:"estimated_wait,omitempty"`
+	Reason        string         `json:"reason,omitempty"`
+	Parsed        *query.Parsed  `json:"parsed,omitempty"`
+	Spend         money.USD      `json:"spend_usd"`
 }
 
 // StatusCode makes an abstention a plain 200: nothing was accepted for later.
@@ -69,8 +69,7 @@ func (s *Service) search(ctx context.Context, c *op.Caller, in Search) (Started,
 	for i, address := range in.URLs {
 		in.URLs[i] = credentials.Take(address)
 	}
-	asked := question.Input{Text: in.Query, Entity: in.Entity, Criteria: in.Criteria, URLs: in.URLs, Now: time.Now()}
-	parsed, err := question.Parse(asked)
+	parsed, err := english.Parse(english.Question{Text: in.Query, Entity: in.Entity, Criteria: in.Criteria, URLs: in.URLs, Now: time.Now()})
 	if err != nil {
 		return Started{}, op.Invalid("%v", err)
 	}
@@ -78,7 +77,6 @@ func (s *Service) search(ctx context.Context, c *op.Caller, in Search) (Started,
 	if err != nil {
 		return Started{}, err
 	}
-	a.Asked = &asked
 	a.AddColumns(in.Columns)
 	if err := checkColumns(a.Columns); err != nil {
 		return Started{}, err
@@ -91,7 +89,7 @@ func (s *Service) search(ctx context.Context, c *op.Caller, in Search) (Started,
 	return s.start(ctx, c, r)
 }
 
-func AimAt(parsed question.Parsed) (*session.Aim, error) {
+func AimAt(parsed query.Parsed) (*session.Aim, error) {
 	a := &session.Aim{Entity: parsed.Entity, Question: &parsed}
 	for _, address := range parsed.URLs {
 		address, err := session.CheckURL("urls", address)

@@ -125,7 +125,7 @@ func (r *reader) add(test query.Test) {
 	}
 	it.Test, it.Text = test, r.textOf(r.from, r.at)
 	if it.negated && !it.subject {
-		it.Test = negate(test)
+		it.Test = query.Not(test)
 		if it.continues {
 			it.Text = "not " + it.Text
 		}
@@ -134,35 +134,6 @@ func (r *reader) add(test query.Test) {
 		it.Text = ""
 	}
 	r.items, r.pending, r.from = append(r.items, it), item{}, r.at
-}
-
-func negate(test query.Test) query.Test {
-	switch t := test.(type) {
-	case query.Meaning:
-		t.Not = !t.Not
-		return t
-	case query.Words:
-		t.Not = !t.Not
-		return t
-	case query.Any:
-		all := make(query.All, len(t))
-		for i, part := range t {
-			all[i].Test = negate(part.Test)
-		}
-		return all
-	case query.Condition:
-		if t.Op == query.Between {
-			below, above := query.Condition{Field: t.Field, Op: query.Lt, Values: t.Values[:1]}, query.Condition{Field: t.Field, Op: query.Gt, Values: t.Values[1:]}
-			return query.Any{{Test: below}, {Test: above}}
-		}
-		for _, pair := range [][2]query.Op{{query.Eq, query.Ne}, {query.In, query.NotIn}, {query.Lt, query.Gte}, {query.Gt, query.Lte}, {query.Contains, query.NotContains}, {query.Exists, query.Missing}} {
-			if at := slices.Index(pair[:], t.Op); at >= 0 {
-				t.Op = pair[1-at]
-				return t
-			}
-		}
-	}
-	return query.Meaning{Means: query.Criterion{Test: test}.String(), Not: true}
 }
 
 func (r *reader) textOf(from, to int) string {

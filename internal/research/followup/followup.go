@@ -8,12 +8,15 @@ import (
 	"fmt"
 	"time"
 
+	"errand/internal/base/filter"
 	"errand/internal/base/money"
 	"errand/internal/base/value"
 	"errand/internal/core/op"
 	"errand/internal/research"
+	"errand/internal/research/english"
 	"errand/internal/research/extract"
-	"errand/internal/research/question"
+	"errand/internal/research/judge"
+	"errand/internal/research/query"
 	"errand/internal/research/session"
 )
 
@@ -46,12 +49,12 @@ const Proposed session.Status = "proposal"
 
 // Reply is the outcome of a follow-up.
 type Reply struct {
-	Status    session.Status   `json:"status" jsonschema:"answered, proposal, running or abstained."`
-	SessionID string           `json:"session_id" jsonschema:"For a re-aim that has started, the new session."`
-	Spend     money.USD        `json:"spend_usd"`
-	Reason    string           `json:"reason,omitempty"`
-	Parsed    *question.Parsed `json:"parsed,omitempty"`
-	Proposal  *Proposal        `json:"proposal,omitempty"`
+	Status    session.Status `json:"status" jsonschema:"answered, proposal, running or abstained."`
+	SessionID string         `json:"session_id" jsonschema:"For a re-aim that has started, the new session."`
+	Spend     money.USD      `json:"spend_usd"`
+	Reason    string         `json:"reason,omitempty"`
+	Parsed    *query.Parsed  `json:"parsed,omitempty"`
+	Proposal  *Proposal      `json:"proposal,omitempty"`
 	*Answer
 }
 
@@ -86,8 +89,8 @@ func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Repl
 	if err := r.SetCredentials(s.Box, credentials); err != nil { // for a re-aim to inherit
 		return Reply{}, err
 	}
-	next := question.ParseFollowUp(in.Text, r.LatestAim().Parsed(), time.Now())
-	if next.Intent == question.Reaim {
+	next := english.FollowUp(in.Text, r.LatestAim().Parsed(), time.Now())
+	if next.Intent == english.Reaim || next.Intent == english.Continue {
 		return s.reaim(ctx, c, r, in, next)
 	}
 	if r.Status == session.Failed && r.Rows(session.AllRows) == 0 { // "0 rows" would say that there are none
@@ -101,7 +104,10 @@ func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Repl
 	if err != nil {
 		return Reply{}, err
 	}
-	answer := &Answer{Text: said.Text, Matched: said.Matched, Unchecked: research.UncheckedOf(r), Citations: append([]string{}, said.Citations...)}
+	answer := &Answer{Text: said.Text, Matched: said.Matched, Unchecked: research.UncheckedOf(r), Citations: []string{}}
+	for _, row := range said.Rows {
+		answer.Citations = append(answer.Citations, row.ID)
+	}
 	if said.Unchecked > 0 {
 		answer.Unchecked.Rows += said.Unchecked
 		answer.Unchecked.Reasons = append(answer.Unchecked.Reasons, fmt.Sprintf("%s: they do not say what the follow-up asks", value.Counted(said.Unchecked, "row")))
@@ -109,18 +115,31 @@ func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Repl
 	answer.Unchecked.AddDoubts(said.Presumed)
 	out := Reply{Status: session.Answered, SessionID: r.ID, Answer: answer}
 	answer.Rows = research.FitRows(out, append([]extract.Row{}, said.Rows...))
-	answer.Truncated = len(answer.Rows) < len(said.Rows) || next.Intent == question.Narrow && len(answer.Rows) < said.Matched
+	answer.Truncated = len(answer.Rows) < len(said.Rows) || next.Intent == english.Narrow && len(answer.Rows) < said.Matched
 	return out, nil
 }
 
 // answer works a narrow or an ask out over a run's qualified rows.
-func (s *Service) answer(ctx context.Context, r *session.Run, next question.FollowUp) (said question.Answer, err error) {
-	said = next.Answer(func(yield func(extract.Row) bool) {
-		for found, scanErr := range session.Ranked(ctx, s.DB, r.Number, session.QualifiedRows) {
-			if err = cmp.Or(err, scanErr); err != nil || !yield(found.Extracted()) {
+func (s *Service) answer(ctx context.Context, r *session.Run, next english.Turn) (said judge.Reply, err error) {
+	if next.Intent == english.Unclear {
+		return judge.Reply{Text: english.Help}, nil
+	}
+	said = judge.Answer(next.Parsed.Query, next.Summary, time.Now(), func(yield func(extract.Row, filter.Truth) bool) {
+		for found, scanErr := range session.Ranked(ctx, s.DB, r.Number, session.Span{session.Qualified, session.Unchecked}) {
+			if err = scanErr; err != nil {
+				return
+			}
+			truth := filter.Unknown
+			if found.Verdict == session.Qualified {
+				truth = filter.Yes
+			}
+			if !yield(found.Extracted(), truth) {
 				return
 			}
 		}
 	})
+	for _, caveat := range next.Parsed.Caveats() {
+		said.Text += " Note: " + caveat + "."
+	}
 	return said, err
 }

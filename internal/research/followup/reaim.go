@@ -15,7 +15,7 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/research"
 	"errand/internal/research/crawl"
-	"errand/internal/research/question"
+	"errand/internal/research/english"
 	"errand/internal/research/session"
 )
 
@@ -42,7 +42,7 @@ type quote struct {
 }
 
 // reaim quotes a new search on top of old, or starts it. The same words start one run however often they are confirmed.
-func (s *Service) reaim(ctx context.Context, c *op.Caller, old *session.Run, in FollowUp, next question.FollowUp) (Reply, error) {
+func (s *Service) reaim(ctx context.Context, c *op.Caller, old *session.Run, in FollowUp, next english.Turn) (Reply, error) {
 	parsed := next.Parsed
 	if parsed.Abstain != "" {
 		return Reply{Status: session.Abstained, SessionID: old.ID, Reason: parsed.Abstain, Parsed: &parsed}, nil
@@ -141,7 +141,7 @@ func (s *Service) propose(r *session.Run, runCap *money.USD) Proposal {
 
 // reaimedRun makes the run that looks for what was asked, and holds r's rows unless it takes their place. Asked
 // for more of the same, it takes up the sources where they stopped, and searches again only if none did.
-func reaimedRun(r *session.Run, asked question.FollowUp, text string) (*session.Run, error) {
+func reaimedRun(r *session.Run, asked english.Turn, text string) (*session.Run, error) {
 	parsed := asked.Parsed
 	next := session.New(r.Space, session.SessionPrefix, 0, session.Plan{Query: session.Storable(r.Query, 2000) + "; " + text})
 	next.Agent, next.SealedCredentials = r.Agent, r.SealedCredentials

@@ -10,6 +10,7 @@
 package judge
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"sync"
@@ -56,6 +57,9 @@ type Source struct {
 // Heading returns what a page calls itself: its title and its first main heading, a line each.
 func Heading(page *extract.Page) string {
 	const most = 300 // bytes of each
+	if !bytes.Contains(page.Body[:min(len(page.Body), 1024)], []byte("<")) {
+		return "" // JSON or a sheet
+	}
 	doc, err := page.HTML()
 	if err != nil {
 		return ""

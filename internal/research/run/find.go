@@ -8,7 +8,7 @@ import (
 
 	"errand/internal/core/egress"
 	"errand/internal/research/crawl"
-	"errand/internal/research/question"
+	"errand/internal/research/query"
 	"errand/internal/research/session"
 	"errand/internal/research/websearch"
 )
@@ -55,7 +55,7 @@ func (w *worker) findSources(ctx context.Context) error {
 }
 
 // askProvider returns the addresses that the provider suggests, and puts its price or its failure on the run.
-func (w *worker) askProvider(ctx context.Context, q *question.Parsed) ([]string, error) {
+func (w *worker) askProvider(ctx context.Context, q *query.Parsed) ([]string, error) {
 	account, price := &w.run.Search, w.Provider.Price()
 	if !w.budget.reserve(price) {
 		account.Status, account.Trouble = crawl.SkippedBudget, "no search was made: "+w.ceilingReached()
@@ -87,7 +87,7 @@ func (w *worker) askProvider(ctx context.Context, q *question.Parsed) ([]string,
 
 // recordedSources stands in for the provider in test mode. It gives the lists that were recorded
 // for this very query, or failing those, the ones whose titles name its entity.
-func (w *worker) recordedSources(q *question.Parsed) []string {
+func (w *worker) recordedSources(q *query.Parsed) []string {
 	query, entity := crawl.Keywords(q.Search), crawl.Keywords(q.Entity)
 	var exact, similar []string
 	for _, listing := range w.Recordings.Listings() {

@@ -1,19 +1,23 @@
 package run
 
 import (
+	"cmp"
 	"sync"
+	"time"
 
 	"errand/internal/base/filter"
 	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
-	"errand/internal/research/question"
+	"errand/internal/research/judge"
+	"errand/internal/research/query"
 	"errand/internal/research/session"
 )
 
 // A judgedPage is a page's rows, ready to store, so that the committer has little left to do.
 type judgedPage struct {
-	rows   []*session.StoredRow
-	fields session.FieldKinds
+	rows    []*session.StoredRow
+	fields  session.FieldKinds
+	heading string // on a source's first page
 }
 
 // judgeAhead judges a page while the next one is fetched, and returns what waits for the result.
@@ -38,20 +42,25 @@ func (w *worker) judgeAhead(r *reader, step crawl.Step) func() (judgedPage, erro
 // judgeRows judges the page that brought a walk to a cursor.
 func (w *worker) judgeRows(r *reader, step crawl.Step, at crawl.Cursor) (page judgedPage, err error) {
 	before := at.Records - len(step.Rows)
-	var verdicts []question.Verdict
-	if judge := w.judges[r.source.Aim]; judge != nil && len(step.Rows) > 0 {
-		verdicts = judge.Page(step.Page, step.Rows)
+	var verdicts []judge.Verdict
+	if r.list == nil && len(step.Rows) > 0 {
+		page.heading = cmp.Or(r.source.Heading, judge.Heading(&step.Page))
+		j := cmp.Or(w.judges[r.source.Aim], judge.New(query.Query{}, time.Now())) // an extraction's rows all qualify
+		r.list = j.List(judge.Source{Heading: page.heading, Named: len(r.aim.URLs) > 0})
+	}
+	if len(step.Rows) > 0 && r.aim.Question != nil {
+		verdicts = r.list.Judge(step.Rows)
 	}
 	for i := range step.Rows {
-		verdict := question.Verdict{Truth: filter.Yes}
+		verdict := judge.Verdict{Truth: filter.Yes}
 		if verdicts != nil {
 			verdict = verdicts[i]
 		}
-		if r.aim.Question == nil || r.aim.Question.Order == nil {
+		if r.aim.Question == nil || r.aim.Question.Sort == "" {
 			// With no order asked for, the sources take turns with their first rows, whichever answered first.
 			verdict.Rank = float64((before+i)*session.MaxSources + r.number)
-			// Among the unchecked rows, those that lack the least come first.
-			verdict.Rank += float64(max(verdict.Open()-1, 0)) * (1 << 32)
+			// Among the unchecked rows, those that are likeliest to qualify come first.
+			verdict.Rank += float64(verdict.Distance()) * (1 << 32)
 		}
 		row := &session.Row{Row: step.Rows[i]}
 		step.Rows[i] = extract.Row{} // a queued page holds its rows once, as text

@@ -10,8 +10,8 @@ import (
 	"errand/internal/base/money"
 	"errand/internal/core/model"
 	"errand/internal/research/crawl"
+	"errand/internal/research/english"
 	"errand/internal/research/extract"
-	"errand/internal/research/question"
 	"errand/internal/research/session"
 )
 
@@ -55,13 +55,13 @@ func (w *worker) askModel(ctx context.Context, purpose string, parts money.USD, 
 // readQuestions has the model read the questions that the rules found hard.
 func (w *worker) readQuestions(ctx context.Context) error {
 	hard := slices.DeleteFunc(slices.Clone(w.run.Aims), func(a *session.Aim) bool {
-		return w.Model == nil || a.Question == nil || a.Refined || a.Found || !a.Question.Hard()
+		return w.Model == nil || a.Question == nil || a.Refined || a.Found || len(a.Question.NotUnderstood) == 0
 	})
 	return w.runTasks(ctx, len(hard), parallelTasks, func(ctx context.Context, i int) error {
 		a, parsed := hard[i], *hard[i].Question
 		var err error
 		w.askModel(ctx, "read the question", halfOfWhatIsLeft, func(ctx context.Context, budget money.USD) (cost money.USD, _ error) {
-			parsed, cost, err = question.Refine(ctx, w.Model, parsed, time.Now(), budget)
+			parsed, cost, err = english.Restate(ctx, w.Model, parsed, time.Now(), budget)
 			return cost, err
 		})
 		if err != nil && ctx.Err() != nil {
@@ -69,7 +69,7 @@ func (w *worker) readQuestions(ctx context.Context) error {
 		}
 		w.post(0, func(context.Context) error {
 			if a.Refined = true; err == nil && parsed.Abstain == "" {
-				a.Question, a.Entity, a.Asked = &parsed, parsed.Entity, nil
+				a.Question, a.Entity = &parsed, parsed.Entity
 			}
 			return nil
 		})

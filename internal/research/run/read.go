@@ -1,18 +1,20 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"net/http"
 	"slices"
 	"sync/atomic"
+	"time"
 
 	"errand/internal/base/money"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
-	"errand/internal/research/question"
+	"errand/internal/research/judge"
 	"errand/internal/research/session"
 )
 
@@ -26,6 +28,7 @@ type reader struct {
 	aim     session.Aim
 	walk    *crawl.Walk
 	advisor *advisor
+	list    *judge.List                // from its first page with rows
 	judged  func() (judgedPage, error) // waits for its last page
 }
 
@@ -74,11 +77,11 @@ func (w *worker) readSources(ctx context.Context) error {
 // makeJudges makes each question's judge. One that ranks takes its currency from the first row that it sees, so it
 // is shown the best row so far, of this run or the one that it refreshes.
 func (w *worker) makeJudges(ctx context.Context) error {
-	w.judges = make([]*question.Judge, len(w.run.Aims))
+	w.judges = make([]*judge.Judge, len(w.run.Aims))
 	unprimed := map[int]bool{}
 	for i, a := range w.run.Aims {
 		if a.Question != nil {
-			if w.judges[i] = question.NewJudge(*a.Question); a.Question.Order != nil {
+			if w.judges[i] = judge.New(a.Question.Query, time.Now()); a.Question.Sort != "" {
 				unprimed[i] = true
 			}
 		}
@@ -92,7 +95,7 @@ func (w *worker) makeJudges(ctx context.Context) error {
 				return err
 			}
 			if aim := w.run.Sources[s.Source].Aim; unprimed[aim] {
-				w.judges[aim].Page(extract.Page{}, []extract.Row{s.Extracted()})
+				w.judges[aim].List(judge.Source{}).Judge([]extract.Row{s.Extracted()})
 				delete(unprimed, aim)
 			}
 		}
@@ -231,7 +234,7 @@ func (w *worker) readPage(ctx context.Context, shared *reading, site int, r *rea
 		if len(rows.rows) > 0 && (learnt || src.Cursor.Records == 0) && cursor.Recipe != nil && !cursor.Recipe.Pinned {
 			w.batch.recipes = append(w.batch.recipes, session.StoredRecipe{URL: src.URL, Entity: r.aim.Entity, Guidance: r.aim.Guidance, Recipe: cursor.Recipe, UpdatedAt: store.Now()})
 		}
-		src.Cursor = cursor
+		src.Cursor, src.Heading = cursor, cmp.Or(src.Heading, rows.heading)
 		src.Loads++
 		if cursor.Pages <= src.KnownPages {
 			src.Familiar = cursor.Records

@@ -10,7 +10,8 @@ import (
 	"errand/internal/base/money"
 	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
-	"errand/internal/research/question"
+	"errand/internal/research/facts"
+	"errand/internal/research/judge"
 	"errand/internal/research/session"
 )
 
@@ -21,7 +22,7 @@ const maxRechecks = 500
 type recheck struct {
 	id      int64
 	row     *session.Row
-	verdict question.Verdict
+	verdict judge.Verdict
 	link    string // the page to open, if any
 	page    *crawl.Document
 	cost    money.USD
@@ -37,7 +38,7 @@ func (w *worker) recheckRows(ctx context.Context) error {
 	}
 	size := 1
 	if w.Model != nil {
-		size = question.MaxCases
+		size = judge.MaxCases
 	}
 	type group struct {
 		aim   int
@@ -67,9 +68,6 @@ func (w *worker) recheckRows(ctx context.Context) error {
 func (w *worker) chooseRechecks(ctx context.Context) error {
 	w.run.Recheck = []int64{}
 	among := session.Span{session.Unchecked, session.Unchecked}
-	if slices.ContainsFunc(w.judges, func(j *question.Judge) bool { return j != nil && j.Omits() }) {
-		among.Best = session.Qualified
-	}
 	for s, err := range session.Ranked(ctx, w.DB, w.run.Number, among) {
 		if err != nil {
 			return err
@@ -80,7 +78,7 @@ func (w *worker) chooseRechecks(ctx context.Context) error {
 		}
 		// A re-aim's money is for its new aim alone.
 		earlier := !w.run.Refresh && w.run.Sources[s.Source].Aim < len(w.run.Aims)-1
-		if earlier || (w.Model == nil || s.Verdict == session.Qualified) && ownPage(row) == "" {
+		if earlier || w.Model == nil && ownPage(row) == "" {
 			continue
 		}
 		if len(w.run.Recheck) == maxRechecks {
@@ -102,30 +100,24 @@ func ownPage(row *session.Row) string {
 }
 
 func (w *worker) recheckGroup(ctx context.Context, aim int, looks []*recheck) error {
-	judge, entity := w.judges[aim], w.run.Aims[aim].Entity
-	var cases []question.Case
+	j, entity := w.judges[aim], w.run.Aims[aim].Entity
+	var cases []judge.Case
 	var pages []session.Page
 	for _, l := range looks {
 		w.open(ctx, l)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		undecided := question.Case{Row: l.row.Row, Verdict: &l.verdict}
+		undecided := judge.Case{Row: l.row.Row, Verdict: &l.verdict}
 		own := l.page != nil && crawl.Describes(l.page, l.row.Title, entity)
 		if l.page != nil && !own {
 			l.trouble = "their links lead to pages that do not name them"
 		}
-		// A row that its page ruled out must not qualify, and wake a monitor, because that page is down.
-		if !own && l.link != "" && l.verdict.Truth == filter.Yes && w.run.Refresh {
-			l.page.Release()
-			if earlier := w.parentsPage(ctx, l.link); earlier != nil && crawl.Describes(earlier, l.row.Title, entity) {
-				l.page, own, l.trouble = earlier, true, l.trouble+", so earlier copies stood in"
-			} else {
-				earlier.Release()
-			}
-		}
 		if own {
-			l.verdict, undecided.Page = judge.Look(l.row.Row, l.verdict, l.page.Page), &l.page.Page
+			if doc, err := l.page.HTML(); err == nil {
+				undecided.Page = facts.Read(doc)
+				l.verdict = j.Look(l.row.Row, l.verdict, undecided.Page)
+			}
 		}
 		if l.page != nil {
 			l.page.Release()
@@ -138,7 +130,7 @@ func (w *worker) recheckGroup(ctx context.Context, aim int, looks []*recheck) er
 	}
 	if w.Model != nil && len(cases) > 0 {
 		w.askModel(ctx, "judge rows", allThatIsLeft, func(ctx context.Context, budget money.USD) (money.USD, error) {
-			return judge.Consult(ctx, w.Model, cases, budget)
+			return j.Consult(ctx, w.Model, cases, budget)
 		})
 	}
 	if ctx.Err() != nil {

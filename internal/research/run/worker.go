@@ -15,7 +15,7 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
-	"errand/internal/research/question"
+	"errand/internal/research/judge"
 	"errand/internal/research/session"
 )
 
@@ -36,7 +36,7 @@ type worker struct {
 	run    *session.Run
 	parent *session.Run // of a refresh: the run that it is compared with
 	budget *budget
-	judges []*question.Judge // by aim; nil for an extraction
+	judges []*judge.Judge // by aim; nil for an extraction
 
 	// The committer's own.
 	batch    batch

@@ -3,17 +3,17 @@ package session
 import (
 	"errand/internal/base/filter"
 	"errand/internal/research/extract"
-	"errand/internal/research/question"
+	"errand/internal/research/judge"
 )
 
 // A Row is a record with the verdict on it.
 type Row struct {
 	extract.Row
-	Verdict  string           `json:"verdict,omitempty" jsonschema:"qualified, unchecked or rejected."`
-	Criteria []question.Check `json:"criteria,omitempty"`
-	OwnPage  *extract.Source  `json:"own_page,omitempty" jsonschema:"The row's own page, if it was opened to decide a criterion."`
-	Sources  []Attribution    `json:"sources,omitempty" jsonschema:"Every place that lists this record, when there are several."`
-	Stale    bool             `json:"stale,omitempty" jsonschema:"Kept from an earlier run, because its source could not be read again."`
+	Verdict  string          `json:"verdict,omitempty" jsonschema:"qualified, unchecked or rejected."`
+	Criteria []judge.Check   `json:"criteria,omitempty"`
+	OwnPage  *extract.Source `json:"own_page,omitempty" jsonschema:"The row's own page, if it was opened to decide a criterion."`
+	Sources  []Attribution   `json:"sources,omitempty" jsonschema:"Every place that lists this record, when there are several."`
+	Stale    bool            `json:"stale,omitempty" jsonschema:"Kept from an earlier run, because its source could not be read again."`
 }
 
 // An Attribution is one source's listing of a record.
@@ -48,13 +48,13 @@ func VerdictOf(truth filter.Truth) Verdict {
 	return Unchecked
 }
 
-func (r *Row) SetJudgement(v question.Verdict) {
+func (r *Row) SetJudgement(v judge.Verdict) {
 	r.Verdict, r.Criteria = VerdictNames[VerdictOf(v.Truth)], v.Checks
 }
 
 // Judgement gives back what setVerdict was given, but for the rank.
-func (r *Row) Judgement() question.Verdict {
-	v := question.Verdict{Checks: r.Criteria}
+func (r *Row) Judgement() judge.Verdict {
+	v := judge.Verdict{Checks: r.Criteria}
 	for i, name := range VerdictNames {
 		if name == r.Verdict {
 			v.Truth = truths[i]

@@ -17,7 +17,6 @@ import (
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
 	"errand/internal/research/query"
-	"errand/internal/research/question"
 )
 
 // ErrSuperseded stops a worker whose run was cancelled, or taken up by another.
@@ -96,20 +95,19 @@ type Progress struct {
 
 // An Aim is one thing that a run looks for. A re-aim adds another.
 type Aim struct {
-	Entity   string           `json:"entity"`
-	Guidance string           `json:"guidance,omitempty"`
-	URLs     []string         `json:"urls,omitempty"`
-	Columns  []query.Column   `json:"columns,omitempty"`
-	Question *question.Parsed `json:"question,omitempty"` // nil for an extraction, whose rows all qualify
-	Asked    *question.Input  `json:"asked,omitempty"`    // parsed again on refresh, when "next week" has moved
-	Refined  bool             `json:"refined,omitempty"`  // the model has had its turn at the question
-	Found    bool             `json:"found,omitempty"`    // the search for sources is over
+	Entity   string         `json:"entity"`
+	Guidance string         `json:"guidance,omitempty"`
+	URLs     []string       `json:"urls,omitempty"`
+	Columns  []query.Column `json:"columns,omitempty"`
+	Question *query.Parsed  `json:"question,omitempty"` // nil for an extraction, whose rows all qualify
+	Refined  bool           `json:"refined,omitempty"`  // the model has had its turn at the question
+	Found    bool           `json:"found,omitempty"`    // the search for sources is over
 }
 
 // Parsed is what a follow-up follows.
-func (a *Aim) Parsed() question.Parsed {
+func (a *Aim) Parsed() query.Parsed {
 	if a.Question == nil {
-		return question.Parsed{Entity: a.Entity, URLs: a.URLs}
+		return query.Parsed{Query: query.Query{Version: query.Version, Entity: a.Entity}, URLs: a.URLs}
 	}
 	return *a.Question
 }

@@ -28,6 +28,7 @@ type Source struct {
 	Loads    int          `json:"loads,omitempty"`
 	Stale    int          `json:"stale,omitempty"`
 	Spent    money.USD    `json:"spent,omitempty"`
+	Heading  string       `json:"heading,omitempty"` // of its first page with rows, which the judge goes by
 	History
 }
 
