@@ -227,7 +227,7 @@ func TestARefreshRanksInTheSameCurrency(t *testing.T) {
 	id = startRefresh(s.Client, id)
 	awaitRecords(t, s.Client, id, 5)
 	release()
-	finished(t, s.Client, id).Has("[qualified,rows.0.fields.currency]", `[10,"USD"]`)
+	finished(t, s.Client, id).Has("[qualified,rows.0.fields.currency,rows.14.fields.currency]", `[15,"USD","EUR"]`)
 }
 
 func TestACancelledRefreshIsNotComparedWith(t *testing.T) {
@@ -249,7 +249,7 @@ func startRefresh(c *apptest.Client, id string) string {
 	return c.Post("/monitors/"+monitor+"/check", nil).OK().Get("session_id").Str
 }
 
-func TestAnOwnPageThatIsDownOverturnsNothing(t *testing.T) {
+func TestAnOwnPageThatIsDownQualifiesNothing(t *testing.T) {
 	s, site := onSQLite(t), sitetest.New(t)
 	products := []sitetest.Product{{Name: "Aro Kettle with timer", Price: 10}, {Name: "Bex Kettle", Price: 11}, {Name: "Cub Kettle", Price: 12}}
 	site.Page("/shop", sitetest.List(products, ""))
@@ -258,11 +258,11 @@ func TestAnOwnPageThatIsDownOverturnsNothing(t *testing.T) {
 
 	site.Fail(products[1].Path(), 403)
 	id, digest := refreshed(t, s.Client, id)
-	wantDiff(digest, 0, 0, 0).Has("rows.#.title", `["Cub Kettle"]`)
+	wantDiff(digest, 0, 0, 0).Has("rows.#.title", `[]`)
 	site.Page(products[1].Path(), "<h1>Back soon</h1>")
 	id, digest = refreshed(t, s.Client, id)
-	wantDiff(digest, 0, 0, 0).Has("rows.#.title", `["Cub Kettle"]`)
+	wantDiff(digest, 0, 0, 0).Has("rows.#.title", `[]`)
 	site.Page(products[1].Path(), "<main><h1>Bex Kettle</h1><p>Timer: no</p></main>")
 	_, digest = refreshed(t, s.Client, id)
-	wantDiff(digest, 0, 0, 1).Has("qualified", "2")
+	wantDiff(digest, 0, 0, 1).Has("rows.#.title", `["Bex Kettle"]`)
 }

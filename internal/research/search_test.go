@@ -189,8 +189,8 @@ func TestAnAnswerCountsWhatItPresumes(t *testing.T) {
 		{Name: "Bex Kettle", Price: 10}, {Name: "Aro Kettle", Price: 11}, {Name: "Cub Kettle", Price: 90}, {Name: "Aro Travel Kettle", Price: 12},
 	}, ""))
 	s := onSQLite(t, newProvider(t, site.URL+"/shop").configure)
-	_, digest := searched(t, s.Client, "Aro kettles under $30", 0.5)
-	digest.Has("[qualified,unchecked.rows,unchecked.reasons]", `[2,0,["1 row: \"Aro\" is presumed not met, because the row does not have the words"]]`)
+	_, digest := searched(t, s.Client, "kettles under $30 except Aro", 0.5)
+	digest.Has("[qualified,unchecked.rows,unchecked.reasons]", `[1,0,["1 row: \"except Aro\" is presumed met, because the row does not have the words, and other rows do"]]`)
 
 	id, digest := searched(t, s.Client, "quiet travel kettles under $30", 0.5)
 	wantText(t, digest.Has("[qualified,unchecked.rows]", `[0,3]`), "next", "unchecked_rows")
@@ -203,8 +203,10 @@ func TestOwnPagesOverturnWhatAListLeavesOut(t *testing.T) {
 	site.Page("/shop", sitetest.List(products, ""))
 	site.Page(products[1].Path(), "<main><h1>Bex Kettle</h1><p>Timer: yes</p></main>")
 	site.Page(products[2].Path(), "<main><h1>Cub Kettle</h1><p>It boils water.</p></main>")
-	_, digest := searched(t, onSQLite(t).Client, "kettles without a timer from "+site.URL+"/shop", 0.5)
-	digest.Has("[rows.#.title,rows.0.criteria.1.presumed,spend_usd]", `[["Cub Kettle"],"omission",0.0003]`)
+	s := onSQLite(t)
+	id, digest := searched(t, s.Client, "kettles without a timer from "+site.URL+"/shop", 0.5)
+	digest.Has("[qualified,unchecked.rows,spend_usd]", `[0,1,0.0003]`)
+	s.Call("get_rows", object{"session_id": id, "verdict": "unchecked"}).Has("[rows.#.title,rows.0.criteria.1.leans]", `[["Cub Kettle"],"yes"]`)
 }
 
 func TestASourceWithNoListIsUnchecked(t *testing.T) {

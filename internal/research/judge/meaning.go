@@ -233,7 +233,7 @@ func (t *meaningTest) scattered(r *record) (outcome, bool) {
 		switch oneField := len(slices.Compact(slices.Clone(fields))) == 1; {
 		case len(fields) == len(parts) && (t.Role == query.Quality || oneField && !fields[0].isTitle() || oneField && t.Role == query.Name && !t.hasOwnField(r)):
 			return decided(true, fields[0].quote()), true
-		case len(fields) == len(parts):
+		case len(fields) == len(parts), len(fields) > 0 && t.Role == query.Quality && !t.Not:
 			return leaning(true, unclearWords, fields[0].quote()), true
 		}
 	}
