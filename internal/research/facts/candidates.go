@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -31,7 +32,12 @@ func (p *Page) Find(c query.Column, subject Subject, recipe *Recipe) (Value, boo
 	if recipe != nil && recipe.Taught {
 		return p.follow(w, recipe)
 	}
-	found := p.candidates(w, recipe.convention().Or(p.convention))
+	s := p.newSearch(w, recipe.convention().Or(p.convention))
+	s.fromStatements()
+	if !s.isSettled(recipe) {
+		s.fromHints()
+	}
+	found := s.ranked()
 	recipe.adjust(p, found, w.kind)
 	if len(found) == 0 || found[0].score < leastScore {
 		return Value{}, false
@@ -41,22 +47,48 @@ func (p *Page) Find(c query.Column, subject Subject, recipe *Recipe) (Value, boo
 
 // candidates returns the texts that could be the column's value, the likeliest first.
 func (p *Page) candidates(w *wanted, c value.Convention) []candidate {
-	s := search{Page: p, wanted: w, convention: c, wantsPrice: w.asksForPrice(), wantsOwnCode: w.asksForOwnCode()}
+	s := p.newSearch(w, c)
+	s.fromStatements()
+	s.fromHints()
+	return s.ranked()
+}
+
+func (p *Page) newSearch(w *wanted, c value.Convention) *search {
+	return &search{Page: p, wanted: w, convention: c, wantsPrice: w.asksForPrice(), wantsOwnCode: w.asksForOwnCode()}
+}
+
+// fromStatements offers what the page plainly says of the column: in structured data, or under a label.
+func (s *search) fromStatements() {
 	s.fromData()
-	if w.kind == nameType {
+	if s.kind == nameType {
 		s.fromTitle()
 	}
-	s.fromLabels()
-	if w.kind == codeType {
+	s.fromLabels(s.labelled, true)
+	if s.kind == codeType {
 		s.fromCodes()
 	}
-	if s.wantsPrice {
+}
+
+// isSettled reports whether a statement is so sure that no hint could beat it.
+func (s *search) isSettled(recipe *Recipe) bool {
+	const sure = 0.88
+	return !s.wantsPrice && slices.ContainsFunc(s.found, func(c candidate) bool { return c.score >= sure && !recipe.isFurniture(s.Page, c, s.kind) })
+}
+
+// fromHints offers what the page shows less plainly: by position, by markup, in a sentence, or by its form.
+func (s *search) fromHints() {
+	s.fromLabels(s.impliedPairs(), false)
+	switch {
+	case s.wantsPrice:
 		s.fromPrices()
-	} else if w.kind != nameType && w.kind != priceType {
+	case s.kind != nameType && s.kind != priceType:
 		s.fromMarkup()
 		s.fromSentences()
 		s.fromShape()
 	}
+}
+
+func (s *search) ranked() []candidate {
 	s.corroborate()
 	slices.SortStableFunc(s.found, byScore)
 	return s.found
@@ -145,54 +177,38 @@ func (s *search) fromTitle() {
 	}
 }
 
-// fromLabels offers the values whose label is the column's.
-func (s *search) fromLabels() {
-	var pairs []pair
-	var fits []float64
-	repeats := map[string]map[string]bool{}
-	add := func(found pair, fit float64) {
-		if s.standing(found.from) == 0 || len(pairs) >= maxCandidates {
-			return
-		}
-		if repeats[found.Label] == nil {
-			repeats[found.Label] = map[string]bool{}
-		}
-		pairs, fits, repeats[found.Label][found.Text] = append(pairs, found), append(fits, fit), true
-	}
-	labelled := map[int]bool{}
-	for i, found := range s.labelled {
-		labelled[s.pieces[found.label].line] = true
-		if fit := max(s.fit(found.Label), s.fitByAddress(found.Text)); fit > 0 {
-			if !s.isInRun(i) {
-				fit *= 0.94
-			}
-			add(found, fit)
-		}
-	}
-	stated := len(pairs)
-	for i, l := range s.lines {
-		if labelled[i] || s.pieces[l.from].region >= card {
+// fromLabels offers the values whose label is the column's. stated says that the page marks them as labels.
+func (s *search) fromLabels(pairs []pair, stated bool) {
+	fits, values := map[int]float64{}, map[string]map[string]bool{}
+	for i, found := range pairs {
+		if len(fits) == maxCandidates || s.standing(found.from) == 0 {
 			continue
 		}
-		for found, fit := range s.impliedPairs(i) {
-			add(found, 0.85*fit)
+		if fit := max(s.fit(found.Label), s.fitByAddress(found.Text)); fit > 0 {
+			if values[found.Label] == nil {
+				values[found.Label] = map[string]bool{}
+			}
+			fits[i], values[found.Label][found.Text] = fit, true
 		}
 	}
-	for i, found := range pairs {
-		c := candidate{text: s.valueText(found), quote: found.Label + ": " + found.Text, at: found.from, score: fits[i], place: Place{Label: found.Label}, stated: i < stated}
-		if len(repeats[found.Label]) >= leastCards {
+	for _, i := range slices.Sorted(maps.Keys(fits)) {
+		found := pairs[i]
+		c := candidate{text: s.valueText(found), quote: found.Label + ": " + found.Text, at: found.from, score: fits[i], place: Place{Label: found.Label}, stated: stated}
+		if !stated {
+			c.score *= 0.85
+		} else if !s.isInRun(i) {
+			c.score *= 0.94
+		}
+		if len(values[found.Label]) >= leastCards {
 			c.score *= 0.45 + 0.4*s.nearness(c.at) // each entry of some list has one
 		}
 		switch {
 		case s.wantsPrice:
 			s.notePriceLabel(found, c.score)
-		case s.kind == nameType:
-			// "Name" and "Title" also label a form's fields and a contact's job.
-			if shared(wordsOf(found.Text), wordsOf(s.head+" "+s.Title)) > 0.7 && fits[i] > 0.8 {
-				s.offer(c)
-			}
-		default:
+		case s.kind != nameType:
 			s.offer(c)
+		case shared(wordsOf(found.Text), wordsOf(s.head+" "+s.Title)) > 0.7 && fits[i] > 0.8:
+			s.offer(c) // otherwise "Name" or "Title" is a contact's
 		}
 	}
 }
@@ -202,36 +218,41 @@ func (p *Page) isInRun(i int) bool {
 	return i > 0 && p.labelled[i-1].to >= p.labelled[i].label-1 || i+1 < len(p.labelled) && p.labelled[i].to >= p.labelled[i+1].label-1
 }
 
-// impliedPairs yields the values on or beside a line where the column's label has no colon or markup to show that it is one.
-func (s *search) impliedPairs(index int) func(func(pair, float64) bool) {
-	return func(yield func(pair, float64) bool) {
-		const maxAbbreviation = 4
-		l := s.lines[index]
-		if len(s.pieces[l.from].text) > maxAbbreviation && (len(l.text) > maxText || !s.mentions(s.folded(index))) {
-			return
+// impliedPairs returns the values on or beside lines where only its wording shows a text to be the column's label.
+func (s *search) impliedPairs() (pairs []pair) {
+	const (
+		maxAbbreviation = 4
+		leastFit        = 0.6
+	)
+	labelled := map[int]bool{}
+	for _, found := range s.labelled {
+		labelled[s.pieces[found.label].line] = true
+	}
+	for index, l := range s.lines {
+		mayAbbreviate := len(s.pieces[l.from].text) <= maxAbbreviation
+		if s.standing(l.from) == 0 || labelled[index] || !mayAbbreviate && (len(l.text) > maxText || !s.mentions(s.folded(index))) {
+			continue
 		}
-		if isLabel(l.text) && !s.pieces[l.from].linked {
-			if fit := s.fit(l.text); fit > 0.6 {
-				if found, ok := s.beside(l); ok && !yield(found, fit) {
-					return
-				}
+		if isLabel(l.text) && !s.pieces[l.from].linked && s.fit(l.text) > leastFit {
+			if found, ok := s.beside(l); ok {
+				pairs = append(pairs, found)
 			}
 		}
 		for i := l.from; l.to-l.from > 1 && i < l.to; i++ {
 			c := s.pieces[i]
-			if c.linked || !isLabel(c.text) {
+			if c.linked || !isLabel(c.text) || s.fit(c.text) <= leastFit {
 				continue
 			}
-			fit := s.fit(c.text)
 			found := pair{Fact: Fact{Label: c.text}, label: i, from: i + 1, to: s.valueEnd(i, l)}
 			if c.text[0] == '(' { // "Ann Lee (Author)"
 				found.from, found.to = max(i-1, l.from), i
 			}
-			if found.Text = s.textOf(found.from, found.to); fit > 0.6 && found.Text != "" && !yield(found, fit) {
-				return
+			if found.Text = s.textOf(found.from, found.to); found.Text != "" {
+				pairs = append(pairs, found)
 			}
 		}
 	}
+	return pairs
 }
 
 // valueEnd returns where the value after a label within a line ends: at a separator, or at the next text in the label's style.
@@ -284,62 +305,6 @@ func linkTarget(href string) string {
 		return plain
 	}
 	return rest
-}
-
-// fromMarkup offers the elements, attributes and links that the page's author named after the column.
-func (s *search) fromMarkup() {
-	for _, e := range s.elements {
-		if e.names == "" || e.to-e.from > maxValuePieces || !s.mentions(strings.ToLower(e.names)) {
-			continue
-		}
-		fit := 0.0
-		for name := range strings.FieldsSeq(e.names) {
-			fit = max(fit, s.fitOfName(name))
-		}
-		text, weight := s.textOf(e.from, e.to), 0.72
-		if label, rest, ok := strings.Cut(text, ":"); ok && isLabel(label) && !strings.HasPrefix(rest, "//") {
-			text = rest
-			if s.kind == codeType {
-				weight = 0.95 // the class says what a label in another language means
-			}
-		}
-		if isOwnLabel := isLabel(text) && s.fit(text) > leastScore && !hasDigit(text); fit > 0 && !isOwnLabel {
-			s.offer(candidate{text: text, quote: s.textOf(e.from, e.to), at: e.from, score: weight * fit, place: Place{Path: "."}})
-		}
-	}
-	for _, a := range s.links {
-		if a.to == a.from || s.isStrict() || s.kind == codeType || s.kind == urlType || !s.mentions(strings.ToLower(a.href)) {
-			continue
-		}
-		// A link to /genre/crime or to ?author=7 says what its text is.
-		parts := strings.FieldsFunc(a.href, func(r rune) bool { return strings.ContainsRune("/?&=.", r) })
-		text := s.textOf(a.from, a.to)
-		if slices.ContainsFunc(parts[:max(len(parts)-1, 0)], func(part string) bool { return s.fit(part) > 0.9 }) && s.fit(text) == 0 && leadingName(text) == text {
-			score := 0.3 + 0.35*s.nearness(a.from)
-			if strings.Contains(s.head, text) {
-				score += 0.2
-			}
-			s.offer(candidate{text: text, at: a.from, score: score, place: Place{Path: "."}})
-		}
-	}
-}
-
-// fitOfName is fit for a class or an id, where the words before the last say only where the element stands.
-func (w *wanted) fitOfName(name string) (best float64) {
-	said := wordsOf(name)
-	if n := len(said); n > 1 && slices.Contains([]string{"value", "text", "link", "data", "field", "display"}, said[n-1]) {
-		said = said[:n-1]
-	}
-	for i := max(0, len(said)-3); i < len(said); i++ {
-		fit := w.fit(strings.Join(said[i:], " "))
-		if i > 0 {
-			fit *= 0.92
-		}
-		if fit > relatedWeight {
-			best = max(best, fit)
-		}
-	}
-	return best
 }
 
 // corroborate raises a value that the page gives in several ways.

@@ -39,6 +39,7 @@ type Page struct {
 	declared   []Fact
 	owner      []Fact // what the site declares about the organisation behind it
 	labelled   []pair
+	named      []namedGroup // filled by namedElements
 }
 
 // A Fact is a value with the label that the page gives it. A line of plain text has no label.

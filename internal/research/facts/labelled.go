@@ -28,7 +28,7 @@ var labelNames = setOf("label key term")
 // readLabelled finds the values that the page clearly labels: after a colon, a term or a table's header.
 func (p *Page) readLabelled() {
 	for _, l := range p.lines {
-		if p.readColons(l) || !isLabel(l.text) || !p.isMarkedLabel(l) {
+		if p.pieces[l.from].region >= card || p.readColons(l) || !isLabel(l.text) || !p.isMarkedLabel(l) {
 			continue
 		}
 		if found, ok := p.valueFor(l); ok {
@@ -45,7 +45,7 @@ func isLabel(text string) bool {
 func (p *Page) isMarkedLabel(l line) bool {
 	for e := p.pieces[l.from].owner; e >= 0 && p.elements[e].from == l.from && p.elements[e].to == l.to; e = p.elements[e].parent {
 		el := p.elements[e]
-		if el.DataAtom == atom.Dt || el.DataAtom == atom.Th || labelNames.in(el.names) && !p.pieces[l.from].linked {
+		if el.DataAtom == atom.Dt || el.DataAtom == atom.Th || !p.pieces[l.from].linked && labelNames.in(el.names) {
 			return true
 		}
 		if el.DataAtom == atom.Td {

@@ -86,7 +86,7 @@ func (l *layout) layOut(doc *dom.Document) {
 	root := doc.Root
 	l.pieces, l.lines = make([]piece, 0, min(doc.Tags/4, maxPieces)), make([]line, 0, min(doc.Tags/6, maxPieces))
 	l.meta = map[string]string{}
-	l.elements = append(make([]element, 0, min(doc.Tags/3, maxPieces)), element{Node: root, parent: -1})
+	l.elements = append(make([]element, 0, min(doc.Tags/2, maxPieces)), element{Node: root, parent: -1})
 	b := layoutBuilder{layout: l}
 	b.children(root, pen{})
 	b.endLine()

@@ -117,13 +117,17 @@ func (r *Recipe) adjust(p *Page, found []candidate, kind valueType) {
 	}
 	for i, c := range found {
 		switch {
-		case len(r.Furniture) > 0 && slices.Contains(r.Furniture, p.furnitureKey(c, kind)):
+		case r.isFurniture(p, c, kind):
 			found[i].score = 0
 		case len(r.Places) > 0 && slices.Contains(r.Places, p.placeOf(c)):
 			found[i].score += usualBonus
 		}
 	}
 	slices.SortStableFunc(found, byScore)
+}
+
+func (r *Recipe) isFurniture(p *Page, c candidate, kind valueType) bool {
+	return r != nil && len(r.Furniture) > 0 && slices.Contains(r.Furniture, p.furnitureKey(c, kind))
 }
 
 func (r *Recipe) convention() value.Convention {

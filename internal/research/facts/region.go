@@ -49,16 +49,18 @@ func (p *Page) markRegions() {
 			cards[family{e.parent, e.DataAtom}]++
 		}
 	}
+	byNames := map[string]namedRegion{}
 	for i, e := range p.elements {
 		switch {
+		case e.from == e.to || p.pieces[e.from].region == foreign && p.pieces[e.to-1].region == foreign:
 		case e.holds(p.anchor):
 			p.showIfHidden(e)
 		case e.teaser && cards[family{e.parent, e.DataAtom}] >= leastCards:
-			p.mark(e.from, e.to, max(card, p.regionOf(e)))
+			p.mark(e.from, e.to, max(card, p.regionOf(e, byNames)))
 		case e.isHeading() && p.opensForeignSection(e):
 			p.mark(e.from, p.sectionEnd(i), foreign)
 		default:
-			p.mark(e.from, e.to, p.regionOf(e))
+			p.mark(e.from, e.to, p.regionOf(e, byNames))
 		}
 	}
 }
@@ -76,34 +78,54 @@ func (p *Page) mark(from, to int, r region) {
 	}
 }
 
-func (p *Page) regionOf(e element) (r region) {
+// A namedRegion is what an element's classes say of its region.
+type namedRegion struct {
+	region   region
+	isHeader bool // which is the site's if it comes before the title
+}
+
+func regionNamed(names string) (found namedRegion) {
+	for name := range split(names) {
+		switch name = strings.ToLower(name); {
+		case foreignNames[name]:
+			found.region = foreign
+		case frameNames[name]:
+			found.region = max(found.region, frame)
+		case sideNames[name]:
+			found.region = max(found.region, side)
+		case name == "header" || name == "masthead":
+			found.isHeader = true
+		}
+	}
+	return found
+}
+
+// regionOf remembers in byNames what it has worked out, since a page uses each class many times.
+func (p *Page) regionOf(e element, byNames map[string]namedRegion) region {
+	named, known := byNames[e.names]
+	if !known {
+		named = regionNamed(e.names)
+		byNames[e.names] = named
+	}
+	r := content
 	switch e.DataAtom {
 	case atom.Nav, atom.Footer, atom.Dialog:
 		r = frame
 	case atom.Header:
-		if e.to <= p.anchor {
-			r = frame
-		}
+		named.isHeader = true
 	case atom.Aside:
 		r = side
 	case atom.Blockquote:
-		return foreign
+		r = foreign
 	default:
 		if role := dom.Attr(e.Node, "role"); role == "navigation" || role == "contentinfo" || role == "banner" {
 			r = frame
 		}
 	}
-	for name := range split(e.names) {
-		switch name = strings.ToLower(name); {
-		case foreignNames[name]:
-			return foreign
-		case frameNames[name], (name == "header" || name == "masthead") && e.to <= p.anchor:
-			r = frame
-		case sideNames[name]:
-			r = max(r, side)
-		}
+	if named.isHeader && e.to <= p.anchor {
+		r = max(r, frame)
 	}
-	return r
+	return max(r, named.region)
 }
 
 // isTeaser reports whether some pieces open with a picture or a name that links to another page, and go on to say more.

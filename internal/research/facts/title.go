@@ -4,13 +4,18 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html/atom"
 
 	"errand/internal/base/value"
 )
 
-const maxTitle = 300
+const (
+	maxTitle  = 300
+	leastName = 0.2 // above what a minor heading scores for being one
+)
 
 var titleNames = setOf("title name headline")
 
@@ -26,9 +31,10 @@ func (p *Page) findTitle(things []thing) {
 	for i, head := range heads {
 		heads[i] = strings.ToLower(head)
 	}
-	said := wordsOf(strings.Join(heads, " "))
+	allHeads := strings.Join(heads, " ")
+	said := wordsOf(allHeads)
 	consider := func(text string, at int, heading int) {
-		if len(text) > maxTitle || len(text) < 2 {
+		if len(text) > maxTitle || len(text) < 2 || heading < 0 && !mayHold(allHeads, text) {
 			return
 		}
 		score, lower := 0.0, strings.ToLower(text)
@@ -36,9 +42,12 @@ func (p *Page) findTitle(things []thing) {
 			score = max(score, titleShare(lower, head))
 		}
 		if heading >= 0 {
-			score = max(score, 0.35*shared(wordsOf(text), said)) + 0.5/float64(p.elements[heading].rank())
+			if rank := p.elements[heading].rank(); rank <= 2 {
+				score = max(score, 0.35*shared(wordsOf(text), said))
+			}
+			score += 0.5 / float64(p.elements[heading].rank())
 		}
-		if score == 0 || !hasContent(text) {
+		if score < leastName || !hasContent(text) {
 			return
 		}
 		if p.within(at, 2, func(e element) bool { return titleNames.in(e.names) }) >= 0 {
@@ -75,6 +84,16 @@ func (p *Page) findTitle(things []thing) {
 	} else {
 		p.anchor = len(p.pieces) / 2
 	}
+}
+
+// mayHold is a quick test, by its first letters, of whether a lower-case title could hold a text.
+func mayHold(title, text string) bool {
+	var start [6]byte
+	n := 0
+	for ; n < min(len(text), len(start)) && text[n] < utf8.RuneSelf; n++ {
+		start[n] = byte(unicode.ToLower(rune(text[n])))
+	}
+	return len(text) <= len(title) && strings.Contains(title, string(start[:n]))
 }
 
 // titleShare scores a text by how much of a page's title it is. The subject usually comes first there.

@@ -100,6 +100,7 @@ var (
 type phrase struct {
 	words  []string
 	weight float64
+	starts []string // of the words that a label must have, for passing over most text quickly
 }
 
 // wanted is a column, ready to be looked for.
@@ -109,7 +110,6 @@ type wanted struct {
 	shape   func() *regexp.Regexp // nil for most
 	phrases []phrase
 	entity  []string
-	stems   []string // the start of each phrase's words, for passing over most text quickly
 }
 
 // relatedWeight puts a related label below the column's own, and above the least score.
@@ -194,16 +194,21 @@ func (w *wanted) isEntity(word string) bool {
 }
 
 func (w *wanted) add(weight float64, phrases ...[]string) {
-	const stemBytes = 4
+	const startBytes = 4
 	for _, words := range phrases {
-		if len(words) > 0 {
-			w.phrases = append(w.phrases, phrase{words, weight})
-		}
+		p := phrase{words: words, weight: weight}
 		for _, word := range words {
-			if stem := word[:min(len(word), stemBytes)]; !slices.Contains(w.stems, stem) && (len(words) == 1 || !isFormWord(word)) {
-				w.stems = append(w.stems, stem)
+			if !isFormWord(word) && !w.isEntity(word) {
+				p.starts = append(p.starts, word[:min(len(word), startBytes)])
 			}
 		}
+		if len(words) == 0 {
+			continue
+		}
+		if p.starts == nil {
+			p.starts = words[:1]
+		}
+		w.phrases = append(w.phrases, p)
 	}
 }
 
@@ -246,7 +251,9 @@ func impliedType(name []string) valueType {
 
 // mentions is a quick test of whether a folded text could hold one of the column's labels.
 func (w *wanted) mentions(folded string) bool {
-	return slices.ContainsFunc(w.stems, func(stem string) bool { return strings.Contains(folded, stem) })
+	return slices.ContainsFunc(w.phrases, func(p phrase) bool {
+		return !slices.ContainsFunc(p.starts, func(start string) bool { return !strings.Contains(folded, start) })
+	})
 }
 
 // fit says how surely a label is the column's, from 0 to about 1.

@@ -1,0 +1,101 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+)
+
+// fromMarkup offers the elements and links that the page's author named after the column.
+func (s *search) fromMarkup() {
+	for _, group := range s.namedElements() {
+		if !s.mentions(group.lower) {
+			continue
+		}
+		if fit := s.fitOfName(group.name); fit > 0 {
+			for _, e := range group.elements[:min(len(group.elements), maxCandidates)] {
+				s.offerElement(s.elements[e], fit)
+			}
+		}
+	}
+	s.fromLinkTargets()
+}
+
+// A namedGroup is the short elements that have one class or id.
+type namedGroup struct {
+	name, lower string
+	elements    []int
+}
+
+// namedElements groups the page's elements once for all columns, since a page uses each class many times.
+func (p *Page) namedElements() []namedGroup {
+	if p.named != nil {
+		return p.named
+	}
+	index := map[string]int{}
+	for i, e := range p.elements {
+		if e.to == e.from || e.to-e.from > maxValuePieces || p.pieces[e.from].region >= card {
+			continue
+		}
+		for name := range strings.FieldsSeq(e.names) {
+			group, known := index[name]
+			if !known {
+				group, index[name] = len(p.named), len(p.named)
+				p.named = append(p.named, namedGroup{name: name, lower: strings.ToLower(name)})
+			}
+			p.named[group].elements = append(p.named[group].elements, i)
+		}
+	}
+	return p.named
+}
+
+func (s *search) offerElement(e element, fit float64) {
+	text, weight := s.textOf(e.from, e.to), 0.72
+	if label, rest, ok := strings.Cut(text, ":"); ok && isLabel(label) && !strings.HasPrefix(rest, "//") {
+		text = rest
+		if s.kind == codeType {
+			weight = 0.95 // the class says what a label in another language means
+		}
+	}
+	if isOwnLabel := isLabel(text) && s.fit(text) > leastScore && !hasDigit(text); !isOwnLabel {
+		s.offer(candidate{text: text, quote: s.textOf(e.from, e.to), at: e.from, score: weight * fit, place: Place{Path: "."}})
+	}
+}
+
+func (s *search) fromLinkTargets() {
+	if s.isStrict() || s.kind == codeType || s.kind == urlType {
+		return
+	}
+	for _, a := range s.links {
+		if a.to == a.from || s.standing(a.from) == 0 || !s.mentions(strings.ToLower(a.href)) {
+			continue
+		}
+		// A link to /genre/crime or to ?author=7 says what its text is.
+		parts := strings.FieldsFunc(a.href, func(r rune) bool { return strings.ContainsRune("/?&=.", r) })
+		text := s.textOf(a.from, a.to)
+		if slices.ContainsFunc(parts[:max(len(parts)-1, 0)], func(part string) bool { return s.fit(part) > 0.9 }) && s.fit(text) == 0 && leadingName(text) == text {
+			score := 0.3 + 0.35*s.nearness(a.from)
+			if strings.Contains(s.head, text) {
+				score += 0.2
+			}
+			s.offer(candidate{text: text, at: a.from, score: score, place: Place{Path: "."}})
+		}
+	}
+}
+
+// fitOfName is fit for a class or an id, where the words before the last say only where the element stands.
+func (w *wanted) fitOfName(name string) (best float64) {
+	said := wordsOf(name)
+	if n := len(said); n > 1 && slices.Contains([]string{"value", "text", "link", "data", "field", "display"}, said[n-1]) {
+		said = said[:n-1]
+	}
+	for i := max(0, len(said)-3); i < len(said); i++ {
+		fit := w.fit(strings.Join(said[i:], " "))
+		if i > 0 {
+			fit *= 0.92
+		}
+		if fit > relatedWeight {
+			best = max(best, fit)
+		}
+	}
+	return best
+}
