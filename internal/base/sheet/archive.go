@@ -39,7 +39,7 @@ func openArchive(file io.ReaderAt, size int64, opts Options) (*Reader, error) {
 		}
 	}
 	if a[workbookPart] != nil {
-		return a.openWorkbook(opts.Sheet)
+		return a.openWorkbook(opts.Sheet, opts.Exact)
 	}
 	if len(tables) != 1 {
 		return nil, fmt.Errorf("the file is not an XLSX workbook, and holds %d CSV files where one is needed: unpack it, or save it as XLSX or CSV", len(tables))
@@ -48,7 +48,7 @@ func openArchive(file io.ReaderAt, size int64, opts Options) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return openCSV(part, opts.Charset)
+	return openCSV(part, opts)
 }
 
 func (a archive) open(name string, limit uint64) (io.ReadCloser, error) {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -29,30 +30,54 @@ type csvSource struct {
 	line      int    // where the next row starts
 	text      []byte // the last row's cells, end to end
 	ends      []int
-	lines     int // how many lines the last row took
+	lines     int   // how many lines the last row took
+	quoted    []int // the last row's columns that are in quotes
+	exact     bool
 }
 
-func openCSV(file io.ReadCloser, charset string) (*Reader, error) {
+func openCSV(file io.ReadCloser, opts Options) (*Reader, error) {
 	enc := encoding.Nop
-	if charset != "" {
+	if opts.Charset != "" {
 		var err error
-		if enc, err = htmlindex.Get(charset); err != nil {
-			return nil, fmt.Errorf("unknown encoding %q", charset)
+		if enc, err = htmlindex.Get(opts.Charset); err != nil {
+			return nil, fmt.Errorf("unknown encoding %q", opts.Charset)
 		}
 	}
 	text := bufio.NewReaderSize(transform.NewReader(file, unicode.BOMOverride(enc.NewDecoder())), 256<<10)
 	head, _ := text.Peek(text.Size()) // a read error comes again with the rows
+	var separator byte
 	if hint := bytes.TrimLeft(head, `"`); len(hint) > 4 && bytes.EqualFold(hint[:4], []byte("sep=")) {
-		separator, end := hint[4], max(bytes.IndexAny(head, "\r\n"), 5)
-		_, _ = text.Discard(end)
-		return newReader(newCSVSource(text, file, separator))
+		separator = hint[4]
+		_, _ = text.Discard(max(bytes.IndexAny(head, "\r\n"), 5))
+	} else {
+		separator = findSeparator(head)
 	}
-	return newReader(newCSVSource(text, file, findSeparator(head)))
+	source := newCSVSource(text, file, separator)
+	source.exact = opts.Exact
+	return newReader(source, opts.Exact)
+}
+
+// NewScanner returns a scanner whose time is linear in a token's length. A bufio.Scanner searches its
+// whole buffer again after each read, so this one fills the buffer, which doubles as a token outgrows it.
+func NewScanner(text io.Reader, maxToken int) *bufio.Scanner {
+	scanner := bufio.NewScanner(fillingReader{text})
+	scanner.Buffer(make([]byte, 64<<10), maxToken)
+	return scanner
+}
+
+type fillingReader struct{ io.Reader }
+
+func (r fillingReader) Read(p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var more int
+		more, err = r.Reader.Read(p[n:])
+		n += more
+	}
+	return n, err
 }
 
 func newCSVSource(text io.Reader, file io.Closer, separator byte) *csvSource {
-	s := &csvSource{Closer: file, scanner: bufio.NewScanner(text), separator: separator, line: 1}
-	s.scanner.Buffer(make([]byte, 64<<10), MaxRowBytes)
+	s := &csvSource{Closer: file, scanner: NewScanner(text, MaxRowBytes), separator: separator, line: 1}
 	s.scanner.Split(s.splitRow)
 	return s
 }
@@ -109,6 +134,9 @@ func (s *csvSource) next() (Row, error) {
 	for i, end := range s.ends {
 		row.Cells[i], start = unguard(text[start:end]), end
 	}
+	if s.exact {
+		row.Text = slices.Clone(s.quoted)
+	}
 	s.line += s.lines
 	return row, nil
 }
@@ -129,7 +157,7 @@ func (s *csvSource) splitRow(data []byte, atEOF bool) (int, []byte, error) {
 	if len(data) == 0 {
 		return 0, nil, nil
 	}
-	s.text, s.ends, s.lines = s.text[:0], s.ends[:0], 1
+	s.text, s.ends, s.quoted, s.lines = s.text[:0], s.ends[:0], s.quoted[:0], 1
 	for i := 0; ; i++ {
 		end, closed := s.readCell(data, i)
 		switch {
@@ -162,6 +190,7 @@ func (s *csvSource) readCell(data []byte, start int) (end int, closed bool) {
 		s.text = append(s.text, data[start:end]...)
 		return end, true
 	}
+	s.quoted = append(s.quoted, len(s.ends))
 	mark, i := len(s.text), start+1
 	for {
 		n := bytes.IndexByte(data[i:], '"')
@@ -187,8 +216,8 @@ func (s *csvSource) readCell(data []byte, start int) (end int, closed bool) {
 		}
 		s.text = append(s.text[:mark], cell...)
 	case wraps:
-		cell := bytes.ReplaceAll(bytes.ReplaceAll(s.text[mark:], []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
-		s.text, s.lines = append(s.text[:mark], cell...), s.lines+bytes.Count(cell, []byte("\n"))
+		count := func(end string) int { return bytes.Count(s.text[mark:], []byte(end)) }
+		s.lines += count("\n") + count("\r") - count("\r\n")
 	}
 	return end, true
 }

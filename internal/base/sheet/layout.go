@@ -24,7 +24,13 @@ func (r Row) filled() []string {
 	return slices.DeleteFunc(slices.Clone(r.Cells), func(cell string) bool { return cell == "" })
 }
 
+// longestTyped is more than any number, price or date needs.
+const longestTyped = 100
+
 func isAmount(cell string) bool {
+	if len(cell) > longestTyped {
+		return false
+	}
 	_, number := value.ParseNumber(cell, value.Convention{})
 	_, price := value.ParsePrice(cell, value.Convention{})
 	return number != value.No || price != value.No
@@ -37,6 +43,9 @@ func isTyped(cell string) bool {
 
 // IsPlaceholder reports whether cell stands for no value, as "n/a" and "#DIV/0!" do.
 func IsPlaceholder(cell string) bool {
+	if len(cell) > len("#value!") {
+		return false
+	}
 	switch strings.ToLower(cell) {
 	case "-", "--", "–", "—", "?", "n/a", "n.a.", "nan", "null", "tbd", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!":
 		return true
@@ -115,7 +124,8 @@ func columnNames(header Row, below []Row) []string {
 		names = append(names, "")
 	}
 	for i, name := range names {
-		if names[i] = strings.Join(strings.Fields(name), " "); name == "" {
+		names[i] = strings.Join(strings.Fields(name), " ")
+		if name == "" {
 			names[i] = "column " + strconv.Itoa(i+1)
 		}
 	}

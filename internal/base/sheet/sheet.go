@@ -2,10 +2,12 @@
 //
 // The Reader takes files as people save them: any common separator or line end,
 // a title above the header, empty and ragged rows, totals and notes below the
-// data. Every cell is text; package value types it.
+// data. Every cell is text; package value types it. Start with Open and NewWriter;
+// layout.go and footer.go find the table among a file's rows.
 package sheet
 
 import (
+	"archive/zip"
 	"bytes"
 	"errors"
 	"fmt"
@@ -21,6 +23,10 @@ const (
 	MaxColumns      = 16384
 	MaxRowBytes     = 16 << 20
 	defaultUnpacked = 4 << 30
+	// maxAheadBytes ends the look at a file's first or last rows early, when those are huge.
+	maxAheadBytes = MaxRowBytes
+	// maxSkipped bounds Reader.Skipped, since a report may have a subtotal after every row.
+	maxSkipped = 1000
 )
 
 // ErrEmpty is returned for a file with no cells.
@@ -37,6 +43,9 @@ type Options struct {
 	Sheet string
 	// MaxUnpacked bounds an XLSX or ZIP file once it is unpacked. The default is 4 GB.
 	MaxUnpacked uint64
+	// Exact is for a file that a Writer made. Text keeps its line ends and its Unicode form, a number
+	// keeps all of its digits, and Row.Text is set.
+	Exact bool
 }
 
 // Row is a row of cells, trimmed of spaces.
@@ -50,6 +59,18 @@ type Row struct {
 	Extra []string
 	// Links holds the web addresses behind a workbook's cells, by column.
 	Links map[int]string
+	// Text lists, under Options.Exact, the columns that the file marks as text: by quotes, or by a workbook's cell type.
+	Text []int
+}
+
+// size is the memory that the row's cells take.
+func (r Row) size() int {
+	const stringHeader = 16
+	size := 0
+	for _, cell := range r.Cells {
+		size += stringHeader + len(cell)
+	}
+	return size
 }
 
 // A source yields a file's rows as they stand, then io.EOF.
@@ -73,7 +94,9 @@ type Reader struct {
 	Skipped []Row
 
 	source     source
+	exact      bool
 	ahead      []Row // read early, to find the header and the footer
+	aheadBytes int
 	err        error // what follows ahead
 	inSubtotal bool  // the last row was part of one
 }
@@ -91,15 +114,28 @@ func Open(file io.ReaderAt, size int64, opts Options) (*Reader, error) {
 	case string(magic[:]) == "\xd0\xcf\x11\xe0":
 		return nil, errors.New("this is an old .xls file or a workbook with a password: save it as XLSX or CSV, without a password")
 	}
-	return openCSV(io.NopCloser(io.NewSectionReader(file, 0, size)), opts.Charset)
+	return openCSV(io.NopCloser(io.NewSectionReader(file, 0, size)), opts)
+}
+
+// Memory estimates the most bytes that reading a file holds at one time.
+func Memory(file io.ReaderAt, size int64) int64 {
+	// A row is held as it was read, as cells, and as what the caller makes of those.
+	const copies, most = 6, 8 * MaxRowBytes
+	unpacked := uint64(size)
+	if z, err := zip.NewReader(file, size); err == nil {
+		for _, part := range z.File {
+			unpacked += min(part.UncompressedSize64, most)
+		}
+	}
+	return int64(min(copies*unpacked, most))
 }
 
 // IsZIP reports whether data starts as XLSX and other ZIP files do.
 func IsZIP(data []byte) bool { return bytes.HasPrefix(data, []byte("PK\x03\x04")) }
 
 // newReader takes over src, and closes it on failure.
-func newReader(src source) (*Reader, error) {
-	r := &Reader{source: src}
+func newReader(src source, exact bool) (*Reader, error) {
+	r := &Reader{source: src, exact: exact}
 	if text, ok := src.(*csvSource); ok && text.separator != noSeparator {
 		r.Separator = text.separator
 	}
@@ -118,6 +154,10 @@ func newReader(src source) (*Reader, error) {
 		r.Skipped, r.ahead = append(r.Skipped, r.ahead[0]), r.ahead[1:]
 	}
 	r.dropFooter()
+	r.aheadBytes = 0
+	for _, row := range r.ahead {
+		r.aheadBytes += row.size()
+	}
 	return r, nil
 }
 
@@ -132,13 +172,17 @@ func (r *Reader) Next() (Row, error) {
 			return Row{}, r.err
 		}
 		row := r.ahead[0]
-		r.ahead = r.ahead[1:]
+		r.ahead[0] = Row{}
+		r.ahead, r.aheadBytes = r.ahead[1:], r.aheadBytes-row.size()
 		// Files joined end to end repeat their header.
 		if len(r.Header) > 1 && slices.Equal(row.Cells, r.Header) {
 			continue
 		}
-		if r.inSubtotal = len(r.Header) > 1 && (isSubtotal(row) || r.inSubtotal && continuesTotal(row)); r.inSubtotal {
-			r.Skipped = append(r.Skipped, row)
+		r.inSubtotal = len(r.Header) > 1 && (isSubtotal(row) || r.inSubtotal && continuesTotal(row))
+		if r.inSubtotal {
+			if len(r.Skipped) < maxSkipped {
+				r.Skipped = append(r.Skipped, Row{Line: row.Line, Cells: row.filled()})
+			}
 			continue
 		}
 		if width := len(r.Header); len(row.Cells) > width {
@@ -155,20 +199,22 @@ func (r *Reader) Close() error { return r.source.Close() }
 
 // fill reads until n rows are waiting. Those rows are not empty and end in a filled cell.
 func (r *Reader) fill(n int) {
-	for r.err == nil && len(r.ahead) < n {
+	for r.err == nil && len(r.ahead) < n && (r.aheadBytes < maxAheadBytes || len(r.ahead) < 2) {
 		var row Row
-		if row, r.err = r.source.next(); r.err != nil {
+		row, r.err = r.source.next()
+		if r.err != nil {
 			return
 		}
 		width := 0
 		for i, cell := range row.Cells {
-			if row.Cells[i] = clean(cell); row.Cells[i] != "" {
+			row.Cells[i] = r.clean(cell)
+			if row.Cells[i] != "" {
 				width = i + 1
 			}
 		}
 		row.Cells = row.Cells[:width]
 		if width > 1 || width == 1 && !strings.HasPrefix(row.Cells[0], "```") {
-			r.ahead = append(r.ahead, row)
+			r.ahead, r.aheadBytes = append(r.ahead, row), r.aheadBytes+row.size()
 		}
 	}
 }
@@ -181,11 +227,22 @@ func (r *Reader) dropFooter() {
 }
 
 // clean returns what a person sees in the cell.
-func clean(cell string) string {
+func (r *Reader) clean(cell string) string {
 	if strings.IndexByte(cell, 0) >= 0 {
 		cell = strings.ReplaceAll(cell, "\x00", "")
 	}
-	return norm.NFC.String(strings.TrimSpace(cell))
+	if r.exact {
+		return strings.TrimSpace(cell)
+	}
+	return Normalize(strings.TrimSpace(cell))
+}
+
+// Normalize gives text one kind of line end and one Unicode form, which programs change as they save a file.
+func Normalize(text string) string {
+	if strings.IndexByte(text, '\r') >= 0 {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	}
+	return norm.NFC.String(text)
 }
 
 func errTooWide(line int) error {

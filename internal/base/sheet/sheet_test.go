@@ -157,7 +157,7 @@ func TestOrdinaryTablesKeepEveryRow(t *testing.T) {
 
 func TestLineNumbersCountWrappedCells(t *testing.T) {
 	_, rows, err := readAll([]byte("sep=,\r\na,b\r\n\"x\r\ny\",1\r\n\r\nz,2"), Options{})
-	if got := fmt.Sprint(rows, err); got != "[{3 [x\ny 1] [] map[]} {6 [z 2] [] map[]}] <nil>" {
+	if got := fmt.Sprint(rows, err); got != "[{3 [x\ny 1] [] map[] []} {6 [z 2] [] map[] []}] <nil>" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -193,7 +193,7 @@ func TestMergedCellsAndLinks(t *testing.T) {
 		must(0, book.SetCellInt("Sheet1", fmt.Sprint("B", row+6), 1))
 	}
 	_, rows, err := readAll(must(book.WriteToBuffer()).Bytes(), Options{})
-	const want = "[{2 [Acme Oslo] [] map[]} {3 [Bolt Oslo] [] map[0:https://bolt.example/?A=1&b=2]} {5 [Cog ] [] map[]}]"
+	const want = "[{2 [Acme Oslo] [] map[] []} {3 [Bolt Oslo] [] map[0:https://bolt.example/?A=1&b=2] []} {5 [Cog ] [] map[] []}]"
 	if got := fmt.Sprint(rows[:min(len(rows), 3)]); got != want {
 		t.Errorf("got %s, %v", got, err)
 	}
@@ -316,5 +316,35 @@ func BenchmarkReadMillionRows(b *testing.B) {
 				must(0, r.Close())
 			}
 		})
+	}
+}
+
+func TestNumberFormatsArePartOfACell(t *testing.T) {
+	for code, want := range map[string]string{
+		`[$€-2]#,##0.00`: "-0.5 €", `#,##0.00\ [$kr-41D]`: "-0.5 SEK", `[$$-1009]#,##0`: "-0.5 CAD", `[$CHF]\ 0`: "-0.5 CHF", `"£"#,##0;[Red]\-"£"#,##0`: "-0.5 £",
+		`_("$"* #,##0.00_);_("$"* \(#,##0.00\)`: "-0.5 $", `#,##0.00\ _€`: "-0.5", `#,##0\ "zł"`: "-0.5 zł", `$0`: "-0.5 $", `0.0%`: "-50%",
+		`[$-409]0.0`: "-0.5", `0" kg"`: "-0.5", `General`: "-0.5",
+	} {
+		if got := parseFormat(code).text("-0.5", false, false); got != want {
+			t.Errorf("%s shows %q, want %q", code, got, want)
+		}
+	}
+}
+
+func TestExactCellsReadBack(t *testing.T) {
+	long := strings.Repeat("😀 a\r\n", 20_000) + "end"
+	row := []any{"1", long, Text("007"), 0.30000000000000004, "o\u0308", "[part 1] x", long[4:] + "!", "+47 555"}
+	want := []string{"1", long, "007", "0.30000000000000004", "o\u0308", "[part 1] x", long[5:] + "!", "+47 555"}
+	for _, format := range []Format{CSV, ExcelCSV, XLSX} {
+		_, rows, err := readAll(written(format, strings.Fields("a b c d e f g h"), row), Options{Exact: true})
+		if err != nil || len(rows) != 1 {
+			t.Fatalf("%s: %d rows, %v", format, len(rows), err)
+		}
+		if got := rows[0]; !slices.Equal(got.Cells, want) || len(got.Extra) > 0 || !slices.Contains(got.Text, 2) || slices.Contains(got.Text, 3) {
+			t.Errorf("%s: read %.40q, with text in %v", format, got.Cells, got.Text)
+		}
+	}
+	if got := string(written(ExcelCSV, []string{"é"}, []any{"01234"})); got != "\ufeffé\n\"=\"\"01234\"\"\"\n" {
+		t.Errorf("for Excel: got %q", got)
 	}
 }

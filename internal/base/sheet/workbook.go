@@ -19,7 +19,7 @@ type workbookIndex struct {
 	} `xml:"sheets>sheet"`
 }
 
-func (a archive) openWorkbook(wanted string) (*Reader, error) {
+func (a archive) openWorkbook(wanted string, exact bool) (*Reader, error) {
 	var index workbookIndex
 	if err := a.decode(workbookPart, &index); err != nil {
 		return nil, err
@@ -61,7 +61,9 @@ func (a archive) openWorkbook(wanted string) (*Reader, error) {
 		if err != nil {
 			return nil, err
 		}
-		return newReader(&xlsxSource{Closer: part, tags: newTagReader(part), shared: shared, formats: formats, date1904: index.Properties.Date1904, overlay: over})
+		return newReader(&xlsxSource{
+			Closer: part, tags: newTagReader(part), shared: shared, formats: formats, date1904: index.Properties.Date1904, overlay: over, exact: exact,
+		}, exact)
 	}
 	if wanted == "" {
 		wanted = firstTable(names, func(name string) (*Reader, error) { return open(name, &overlay{}) })
@@ -88,7 +90,8 @@ func firstTable(names []string, open func(string) (*Reader, error)) string {
 		switch {
 		case err == nil:
 			_ = r.Close()
-			if rows = len(r.ahead); rows > 0 && len(r.Header) > 1 {
+			rows = len(r.ahead)
+			if rows > 0 && len(r.Header) > 1 {
 				return name
 			}
 		case !errors.Is(err, ErrEmpty):

@@ -1,7 +1,7 @@
 package sheet
 
 import (
-	"encoding/csv"
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -16,6 +16,8 @@ type Format string
 const (
 	CSV  Format = "csv"
 	XLSX Format = "xlsx"
+	// ExcelCSV is CSV as Excel needs it: marked as UTF-8, and with codes such as 01234 kept from becoming numbers.
+	ExcelCSV Format = "excel-csv"
 )
 
 // ContentType returns the format's media type.
@@ -42,14 +44,20 @@ func NewWriter(w io.Writer, format Format, header []string) (Writer, error) {
 		names[i] = name
 	}
 	switch format {
-	case CSV:
-		out := &csvWriter{out: csv.NewWriter(w)}
+	case CSV, ExcelCSV:
+		out := &csvWriter{out: bufio.NewWriter(w), excel: format == ExcelCSV}
+		if out.excel {
+			_, _ = out.out.WriteRune('\ufeff')
+		}
 		return out, out.Write(names)
 	case XLSX:
 		return newXLSXWriter(w, names)
 	}
 	return nil, fmt.Errorf("unknown format %q: use csv or xlsx", format)
 }
+
+// Text is a cell that a reader with Options.Exact knows for text, however much it looks like a number.
+type Text string
 
 type cellKind uint8
 
@@ -65,6 +73,8 @@ func spell(cell any) (string, cellKind, error) {
 		return "", textCell, nil
 	case string:
 		return v, textCell, nil
+	case Text:
+		return string(v), textCell, nil
 	case bool:
 		return strconv.FormatBool(v), boolCell, nil
 	case int64:
@@ -74,7 +84,7 @@ func spell(cell any) (string, cellKind, error) {
 		return strconv.FormatInt(v, 10), numberCell, nil
 	case float64:
 		if v-v == 0 { // finite
-			return numberText(v), numberCell, nil
+			return NumberText(v), numberCell, nil
 		}
 	}
 	data, err := json.Marshal(cell)
@@ -91,30 +101,46 @@ func spell(cell any) (string, cellKind, error) {
 	return string(data), textCell, nil
 }
 
+// csvWriter does what encoding/csv does, and can also quote a cell that needs no quotes.
 type csvWriter struct {
-	out *csv.Writer
-	row []string
+	out   *bufio.Writer // its error is sticky, so each row checks only its last write
+	excel bool
 }
 
 func (w *csvWriter) Write(cells []any) error {
-	w.row = w.row[:0]
-	for _, cell := range cells {
+	row := w.out.AvailableBuffer()
+	for i, cell := range cells {
 		text, kind, err := spell(cell)
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
-		}
-		if kind == textCell && needsGuard(text) {
+		case kind == textCell && w.excel && isDigitCode(text):
+			text = `="` + text + `"`
+		case kind == textCell && needsGuard(text):
 			text = "'" + text
 		}
-		w.row = append(w.row, text)
+		if i > 0 {
+			row = append(row, ',')
+		}
+		if _, marked := cell.(Text); marked || strings.ContainsAny(text, ",\"\r\n") || strings.HasPrefix(text, " ") {
+			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+		}
+		row = append(row, text...)
 	}
-	return w.out.Write(w.row)
+	_, err := w.out.Write(append(row, '\n'))
+	return err
 }
 
-func (w *csvWriter) Close() error {
-	w.out.Flush()
-	return w.out.Error()
+// isDigitCode reports whether Excel would change text such as a postcode, a long id or a phone number as it opens the file.
+func isDigitCode(text string) bool {
+	const shownDigits = 11 // longer numbers are shown, and saved again, as 1.23457E+11
+	if text == "" || len(text) > longestTyped || strings.Trim(text, "0123456789+-() ") != "" {
+		return false
+	}
+	return text[0] == '0' || text[0] == '+' || len(text) > shownDigits
 }
+
+func (w *csvWriter) Close() error { return w.out.Flush() }
 
 // needsGuard reports whether a spreadsheet would run text as a formula, or the
 // Reader would take its apostrophe for a guard.

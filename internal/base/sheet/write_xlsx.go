@@ -9,13 +9,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"unicode/utf16"
 )
 
 // Excel's own limits.
 const (
 	MaxXLSXRows  = 1 << 20
-	maxCellUnits = 32767
+	maxCellUnits = 32767 // of UTF-16
 )
 
 const (
@@ -65,7 +64,9 @@ func newXLSXWriter(w io.Writer, header []any) (Writer, error) {
 }
 
 func (x *xlsxWriter) Write(cells []any) error {
-	if x.rows++; x.rows > MaxXLSXRows || len(cells) > MaxColumns {
+	x.rows++
+	cells = splitLong(cells)
+	if x.rows > MaxXLSXRows || len(cells) > MaxColumns {
 		return fmt.Errorf("an XLSX sheet holds at most %d rows and %d columns: use CSV", MaxXLSXRows, MaxColumns)
 	}
 	row := fmt.Appendf(x.sheet.AvailableBuffer(), `<row r="%d">`, x.rows)
@@ -83,7 +84,7 @@ func (x *xlsxWriter) Write(cells []any) error {
 			row = append(row, `<c t="b"><v>0</v></c>`...)
 		default:
 			row = append(row, `<c t="inlineStr"><is><t xml:space="preserve">`...)
-			row = append(appendEscaped(row, fitCell(text)), "</t></is></c>"...)
+			row = append(appendEscaped(row, text), "</t></is></c>"...)
 		}
 	}
 	_, err := x.sheet.Write(append(row, "</row>"...))
@@ -93,19 +94,6 @@ func (x *xlsxWriter) Write(cells []any) error {
 func (x *xlsxWriter) Close() error {
 	_, _ = x.sheet.WriteString("</sheetData></worksheet>")
 	return errors.Join(x.sheet.Flush(), x.archive.Close())
-}
-
-// fitCell cuts what would make Excel refuse the file, and says so in the cell.
-func fitCell(text string) string {
-	const note = " [cut: the CSV export has the rest]"
-	if len(text) <= maxCellUnits {
-		return text
-	}
-	units := utf16.Encode([]rune(text))
-	if len(units) <= maxCellUnits {
-		return text
-	}
-	return string(utf16.Decode(units[:maxCellUnits-len(note)])) + note
 }
 
 func appendEscaped(out []byte, text string) []byte {

@@ -12,7 +12,8 @@ import (
 )
 
 // tagReader walks a workbook's large parts. Their XML is plain enough for the
-// HTML tokenizer, which is several times faster than encoding/xml.
+// HTML tokenizer, which is several times faster than encoding/xml. The excelize module cannot
+// take its place: it tells a cell's number format, merge or link only with the whole sheet in memory.
 type tagReader struct {
 	*html.Tokenizer
 	text []byte
@@ -80,7 +81,7 @@ func unescapeControls(text []byte) []byte {
 		}
 		out = append(out, text[i])
 	}
-	return bytes.ReplaceAll(out, []byte("\r\n"), []byte("\n"))
+	return out
 }
 
 // xlsxSource reads one worksheet.
@@ -91,12 +92,14 @@ type xlsxSource struct {
 	formats  []format
 	date1904 bool
 	overlay  *overlay
+	exact    bool
 	line     int
 	width    int // of the last row, to size the next
 }
 
 func (s *xlsxSource) next() (Row, error) {
 	cells, size := make([]string, 0, s.width), 0
+	var textColumns []int
 	for column := 0; ; {
 		kind := s.tags.Next()
 		switch kind {
@@ -117,13 +120,14 @@ func (s *xlsxSource) next() (Row, error) {
 		case "row":
 			if kind == html.EndTagToken {
 				s.width = len(cells)
-				return s.overlay.apply(Row{Line: s.line, Cells: cells}), nil
+				return s.overlay.apply(Row{Line: s.line, Cells: joinParts(cells), Text: textColumns}), nil
 			}
 			number, _ := strconv.Atoi(string(s.attributes().reference))
 			s.line = max(number, s.line+1)
 		case "c":
 			attrs := s.attributes()
-			if column = max(column+1, columnNumber(attrs.reference)); column > MaxColumns {
+			column = max(column+1, columnNumber(attrs.reference))
+			if column > MaxColumns {
 				return Row{}, errTooWide(s.line)
 			}
 			if kind != html.StartTagToken {
@@ -133,8 +137,12 @@ func (s *xlsxSource) next() (Row, error) {
 			if err != nil {
 				return Row{}, fmt.Errorf("row %d: %w", s.line, err)
 			}
-			if size += len(text); size > MaxRowBytes {
+			size += len(text)
+			if size > MaxRowBytes {
 				return Row{}, fmt.Errorf("row %d holds more than %d MB", s.line, MaxRowBytes>>20)
+			}
+			if s.exact && (attrs.kind == 's' || attrs.kind == 't') {
+				textColumns = append(textColumns, column-1)
 			}
 			if strings.TrimSpace(text) != "" { // a blank cell far to the right must not widen the row
 				cells = append(append(cells, make([]string, column-1-len(cells))...), text)
@@ -186,7 +194,7 @@ func (s *xlsxSource) cellText(attrs cellAttributes) (string, error) {
 	if 0 <= attrs.style && attrs.style < len(s.formats) {
 		f = s.formats[attrs.style]
 	}
-	return f.text(strings.TrimSpace(string(stored)), s.date1904), nil
+	return f.text(strings.TrimSpace(string(stored)), s.date1904, s.exact), nil
 }
 
 // columnNumber returns 28 for "AB7", and 0 for no reference.
