@@ -14,8 +14,9 @@ import (
 
 type exportCmd struct {
 	stored
-	Object  string `arg:"" enum:"companies,contacts,opportunities" help:"companies, contacts or opportunities."`
+	Object  string `arg:"" help:"Such as companies."`
 	Format  string `enum:"csv,xlsx,json,jsonl" default:"csv" help:"csv, xlsx, json or jsonl."`
+	Excel   bool   `help:"Write CSV as Excel needs it: marked as UTF-8, and with codes such as 01234 kept as text."`
 	Query   string `help:"Only the records that a search for this finds."`
 	Filter  string `placeholder:"JSON" help:"Only the records that pass this filter."`
 	Sort    string `placeholder:"FIELDS" help:"The order, such as --sort=-amount,name."`
@@ -23,7 +24,7 @@ type exportCmd struct {
 }
 
 func (cmd exportCmd) Run(ctx context.Context) error {
-	in := records.ExportInput{Object: cmd.Object, Format: cmd.Format, Segment: cmd.Segment, Criteria: records.Criteria{Query: cmd.Query, Sort: cmd.Sort}}
+	in := records.ExportInput{Object: cmd.Object, Format: cmd.Format, Excel: cmd.Excel, Segment: cmd.Segment, Criteria: records.Criteria{Query: cmd.Query, Sort: cmd.Sort}}
 	if cmd.Filter != "" {
 		decoder := json.NewDecoder(strings.NewReader(cmd.Filter))
 		decoder.UseNumber()

@@ -110,6 +110,9 @@ func furnish(t *testing.T, s *apptest.Server, home *apptest.Client) map[string]s
 		"company_id":     create("/companies", "id", `{"fields":{"name":"CANARY"}}`),
 		"contact_id":     create("/contacts", "id", `{"fields":{"email":"CANARY@example.com"}}`),
 		"opportunity_id": create("/opportunities", "id", `{"fields":{"name":"CANARY"}}`),
+		"activity_id":    create("/activities", "id", `{"fields":{"name":"CANARY"}}`),
+		"import_id":      create("/imports/activities", "import_id", "name\nCANARY 2"),
+		"into":           create("/companies", "id", `{"fields":{"name":"CANARY 3"}}`),
 		"segment_id":     create("/segments", "id", `{"name":"CANARY","object":"company"}`),
 		"credential_id":  create("/credentials", "id", `{"name":"CANARY","type":"token","token":"CANARY","origins":[%q]}`, site.URL),
 		"webhook_id":     create("/webhooks", "id", `{"url":%q}`, url),
@@ -119,7 +122,7 @@ func furnish(t *testing.T, s *apptest.Server, home *apptest.Client) map[string]s
 		"agent_id": create("/agents", "id", `{"name":"CANARY","tools_config":{"api_tools":{"tools":[{"name":"CANARY","description":"CANARY"}],
 			"tools_params":{"CANARY":{"method":"GET","url":%q}}}}}`, url),
 
-		"object": `"company"`, "reason": `"A reason."`, "text": `"how many are there?"`, "fields": `{"description":"Changed."}`, "role": `"viewer"`,
+		"object": `"company"`, "reason": `"A reason."`, "text": `"how many are there?"`, "fields": `{"owner":"Changed."}`, "role": `"viewer"`,
 		"enabled": "true", "max_spend_usd": "0.01", "max_month_usd": "1", "schedule": `"@daily"`,
 		"functions": fmt.Sprintf(`[{"name":"added","description":"Added.","value":{"method":"GET","url":%q}}]`, site.URL),
 	}
@@ -130,6 +133,7 @@ func furnish(t *testing.T, s *apptest.Server, home *apptest.Client) map[string]s
 	values["id"], values["thread_id"], values["answer_id"] = values["session_id"], asked.Get("thread_id").Raw, asked.Get("answer_id").Raw
 	values["monitor_id"] = create("/monitors", "id", `{"session_id":%s,"name":"CANARY","schedule":"@daily","max_spend_usd":0.01,"max_month_usd":1}`, values["id"])
 	values["version"] = "1"
+	values["change_id"] = home.Get("/companies/" + values["into"] + "/history").Get("history.0.change_id").Raw
 	values["recipe_id"] = home.Get("/recipes").Get("recipes.0.id").Raw
 	values["delivery_id"] = home.Get("/webhooks/deliveries").Get("deliveries.0.id").Raw
 	return values

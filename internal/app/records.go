@@ -29,5 +29,5 @@ func (a *App) wireRecords(context.Context) error {
 }
 
 func recordSteps(boxOpener) store.GoSteps {
-	return store.GoSteps{}
+	return store.GoSteps{"phone_search": records.IndexPhones}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/records/record"
 )
@@ -11,19 +12,18 @@ import (
 // A lookup finds the stored records that a batch of rows may describe, with a
 // few queries however long the batch is.
 type lookup struct {
-	postgres bool
-	// args start each query, and read runs it.
-	args store.Args
-	read func(where string, args store.Args) ([]*row, error)
+	*editor
 	// allNamesakes also finds the records that have a row's name but cannot be its match.
 	allNamesakes bool
-	codes        []string
+	// codes are the keys of the custom fields that tell namesakes apart.
+	codes []string
+	// only, if set, is a further condition on the records, starting with AND.
+	only string
 }
 
-// pool gathers the records that rows may match, for editing.
-func (e *editor) pool(ctx context.Context, o *record.Object, probes []record.Probe, codes ...string) (*record.Pool, error) {
-	read := func(where string, args store.Args) ([]*row, error) { return e.read(ctx, o, where, args) }
-	return lookup{postgres: e.tx.Postgres, args: e.args(o), read: read, codes: codes}.pool(o, probes)
+// pool gathers the records that rows may match.
+func (e *editor) pool(ctx context.Context, o *record.Object, probes []record.Probe) (*record.Pool, error) {
+	return lookup{editor: e}.pool(ctx, o, probes)
 }
 
 // A shape says which keys a row has besides its name.
@@ -38,12 +38,13 @@ type keyLists struct {
 	companies         []int64
 }
 
-func (l lookup) pool(o *record.Object, probes []record.Probe) (*record.Pool, error) {
+func (l lookup) pool(ctx context.Context, o *record.Object, probes []record.Probe) (*record.Pool, error) {
 	var sources, identities, shared []string
 	byShape := map[shape]keyLists{}
 	for _, p := range probes {
 		k, company := p.Keys, p.Values.Link(record.CompanyID)
-		if sources = append(sources, k.Source); p.SharedIdentity {
+		sources = append(sources, k.Source)
+		if p.SharedIdentity {
 			shared = append(shared, k.Identity)
 		} else {
 			identities = append(identities, k.Identity)
@@ -60,19 +61,25 @@ func (l lookup) pool(o *record.Object, probes []record.Probe) (*record.Pool, err
 	pool := record.NewPool(o, l.codes...)
 	var err error
 	gather := func(column string, keys []string, rest string, args store.Args) {
-		if keys = distinct(keys); len(keys) == 0 || err != nil {
+		keys = distinct(keys)
+		if len(keys) == 0 || err != nil {
 			return
 		}
-		where := column + oneOf(l.postgres, &args, keys) + rest
+		where := column + oneOf(l.tx.Postgres, &args, keys) + l.only + rest
 		var rows []*row
-		rows, err = l.read(where, args)
+		rows, err = l.read(ctx, o, where, args)
 		for _, r := range rows {
-			pool.Add(&r.Record)
+			var alive bool
+			if alive, err = l.leadsSomewhere(ctx, r); err != nil {
+				return
+			} else if alive {
+				pool.Add(&r.Record)
+			}
 		}
 	}
-	gather("source", sources, ``, slices.Clone(l.args))
-	gather("identity", identities, ``, slices.Clone(l.args))
-	gather("identity", shared, ` LIMIT 2000`, slices.Clone(l.args)) // these rows match by name too; a sample tells of the others
+	gather("source", sources, ``, l.args(o))
+	gather("identity", identities, ``, l.args(o))
+	gather("identity", shared, ` LIMIT 2000`, l.args(o)) // these rows match by name too; a sample tells of the others
 	for has, lists := range byShape {
 		narrow, args := l.possibleNamesakes(o, has, lists)
 		gather("stem", lists.stems, narrow, args)
@@ -80,19 +87,31 @@ func (l lookup) pool(o *record.Object, probes []record.Probe) (*record.Pool, err
 	return pool, err
 }
 
+// leadsSomewhere is false for a record that was merged into one which has been deleted since.
+func (e *editor) leadsSomewhere(ctx context.Context, r *row) (bool, error) {
+	if r.MergedInto == 0 {
+		return true, nil
+	}
+	_, err := e.get(ctx, r.object, r.ID)
+	if op.CodeOf(err) == op.CodeNotFound {
+		return false, nil
+	}
+	return true, err
+}
+
 // possibleNamesakes leaves out the records that rows of a shape would reject for
 // having another id, domain or company. Without it, each batch of a file with
 // many deals named "Renewal" would read all the earlier ones.
 func (l lookup) possibleNamesakes(o *record.Object, has shape, lists keyLists) (where string, args store.Args) {
-	args = slices.Clone(l.args)
+	args = l.args(o)
 	if has.source {
 		where = ` AND (source IS NULL OR coalesce(system, '') <> ` + args.Add(has.system) + `)`
 	}
 	switch {
 	case has.identity:
-		where += ` AND (identity IS NULL OR comparable ->> '` + o.Aliases + `' IS NOT NULL OR identity || ''` + oneOf(l.postgres, &args, lists.identities) + `)`
+		where += ` AND (identity IS NULL OR comparable ->> '` + o.Aliases + `' IS NOT NULL OR identity || ''` + oneOf(l.tx.Postgres, &args, lists.identities) + `)`
 	case has.company:
-		where += ` AND (company_id IS NULL OR +company_id` + oneOf(l.postgres, &args, lists.companies) + `)`
+		where += ` AND (company_id IS NULL OR +company_id` + oneOf(l.tx.Postgres, &args, lists.companies) + `)`
 	}
 	return where, args
 }

@@ -24,8 +24,8 @@ type cohort struct {
 	born   int64
 }
 
-// A tally holds the changes to a cohort's counts, by fragment.
-type tally struct {
+// fragmentCounts hold the changes to a cohort's counts, by fragment.
+type fragmentCounts struct {
 	added map[string]*addition
 	texts int
 }
@@ -36,7 +36,7 @@ type addition struct {
 	text int
 }
 
-func (t *tally) add(text string, n int) {
+func (t *fragmentCounts) add(text string, n int) {
 	t.texts++
 	for fragment := range record.ShortFragments(text) {
 		a := t.added[fragment]
@@ -52,12 +52,15 @@ func (t *tally) add(text string, n int) {
 
 // count adds n to the counts of a version's fragments, in the generations that see it.
 func (e *editor) count(r *row, n int) {
-	from := func(born int64) *tally {
+	if r.MergedInto != 0 {
+		return
+	}
+	from := func(born int64) *fragmentCounts {
 		c := cohort{r.object, born}
-		if e.tallies[c] == nil {
-			e.tallies[c] = &tally{added: map[string]*addition{}}
+		if e.counts[c] == nil {
+			e.counts[c] = &fragmentCounts{added: map[string]*addition{}}
 		}
-		return e.tallies[c]
+		return e.counts[c]
 	}
 	text := r.object.SearchText(r.Values)
 	from(max(r.born, e.generation)).add(text, n)
@@ -68,14 +71,14 @@ func (e *editor) count(r *row, n int) {
 
 func (e *editor) flushCounts(ctx context.Context) error {
 	var rows [][]any
-	for c, t := range e.tallies {
+	for c, t := range e.counts {
 		for _, fragment := range slices.Sorted(maps.Keys(t.added)) {
 			if n := t.added[fragment].n; n != 0 {
 				rows = append(rows, []any{e.space, c.object.Code, fragment, c.born, n})
 			}
 		}
 	}
-	clear(e.tallies)
+	clear(e.counts)
 	return store.Insert(ctx, e.tx, `record_counts (space, object, fragment, born, added)`, rows, asListed,
 		`ON CONFLICT (space, object, fragment, born) DO UPDATE SET added = record_counts.added + excluded.added`)
 }
@@ -97,7 +100,7 @@ func (c criteria) readShort(ctx context.Context, tx *store.Tx, space op.Space, f
 	ranks := []string{record.Edge + fragment + record.Edge, record.Edge + fragment, fragment}
 	for rank := max(int(first), 0); rank < len(ranks) && len(positions) < limit; rank, passed = rank+1, 0 {
 		reading := record.Reading{ranks[rank]}
-		s := c.compile(tx.Postgres, space, reading)
+		s := c.compile(tx, space, reading)
 		if rank > 0 {
 			s.source += ` AND ` + s.position(`records.search`, ranks[rank-1]) + ` = 0`
 		}

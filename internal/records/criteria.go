@@ -3,6 +3,7 @@ package records
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -60,22 +61,93 @@ func invalid(err error) error { return op.Invalid("%v", err) }
 // resolve is check for criteria that are about to run, which also makes a
 // misspelt stage an error rather than an empty result. Old criteria, those of a
 // segment or a later page, may name a stage that has emptied since.
-func resolve(ctx context.Context, tx *store.Tx, space op.Space, schema record.Schema, in Criteria, old bool) (criteria, error) {
+func resolve(ctx context.Context, tx *store.Tx, caller *op.Caller, schema record.Schema, in Criteria, old bool) (criteria, error) {
+	o, space := schema.Object, caller.Space
 	c, err := check(schema, in)
 	if err != nil {
 		return criteria{}, err
 	}
 	for _, t := range c.terms {
-		if f, _ := schema.Lookup(t.Field.Name); f.Stage && t.Op == filter.Eq {
-			if err := spellStages(ctx, tx, space, schema.Object, f, t.Values, old); err != nil {
-				return criteria{}, err
-			}
+		switch f, _ := schema.Lookup(t.Field.Name); {
+		case t.Op != filter.Eq:
+		case f.Stage:
+			err = spellStages(ctx, tx, space, o, f, t.Values, old)
+		case f.Link != nil:
+			err = followMerges(ctx, tx, space, f.Link, t.Values)
+		}
+		if err != nil {
+			return criteria{}, err
 		}
 	}
-	if !tx.Postgres && in.Query == "" && len(c.terms)+len(c.sort) > 0 {
-		c.wholeTable, err = store.Value[bool](ctx, tx, `SELECT 2 * (`+counted(`''`)+`) > last FROM record_ids`, space, schema.Object.Code)
+	for f := range o.Links() {
+		if o.Timeline && !caller.Scopes.Has(f.Link.View) {
+			c.terms = append(c.terms, filter.Term{Field: filter.Field{Name: f.Name, Kind: f.Kind}, Op: filter.Exists, Not: true})
+		}
 	}
-	return c, err
+	return c, nil
+}
+
+// measure counts the object's records, for a search that may have to look at them all.
+func (c *criteria) measure(ctx context.Context, tx *store.Tx, space op.Space) (int64, error) {
+	counts, err := store.One(ctx, tx, func(n *[2]int64) []any { return []any{&n[0], &n[1]} },
+		`SELECT (`+counted(`''`)+`), last FROM record_ids`, space, c.schema.Object.Code)
+	own, everIssued := counts[0], counts[1]
+	c.wholeTable = !tx.Postgres && 2*own > everIssued
+	return own, err
+}
+
+// followMerges replaces the id of each merged record with that of the record which it is now a part of.
+func followMerges(ctx context.Context, tx *store.Tx, space op.Space, o *record.Object, ids []filter.Value) error {
+	for i, id := range ids {
+		r, err := readRow(ctx, tx, space, o, int64(id.Number))
+		if err != nil && op.CodeOf(err) != op.CodeNotFound {
+			return err
+		}
+		if err == nil && r.ID != int64(id.Number) {
+			ids[i].Number = float64(r.ID)
+		}
+	}
+	return nil
+}
+
+func (c criteria) field(f filter.Field) record.Field {
+	field, _ := c.schema.Lookup(f.Name)
+	return field
+}
+
+// isIndexed tells whether the index of a field's values can answer a term.
+func (c criteria) isIndexed(t filter.Term) bool {
+	long := func(v filter.Value) bool { return len(v.Folded) >= sortedText }
+	return c.field(t.Field).Indexed && t.Op == filter.Eq && !t.Not && !slices.ContainsFunc(t.Values, long)
+}
+
+// asksForLink tells whether the filter names the records that a match must link to.
+func (c criteria) asksForLink() bool {
+	return slices.ContainsFunc(c.terms, func(t filter.Term) bool { return c.field(t.Field).Link != nil && t.Op == filter.Eq && !t.Not })
+}
+
+// span gives the least and the greatest comparable value that pass a test of a number, a date or a boolean.
+func span(kind filter.Kind, test filter.Op, v filter.Value) (least, greatest float64) {
+	least, greatest = v.Number, v.Number
+	switch kind {
+	case filter.Bool:
+		least, greatest = record.Bit(v.Bool), record.Bit(v.Bool)
+	case filter.Date: // it stands for a span of time, such as all of a month
+		least, greatest = float64(v.From.Unix()), float64(v.Until.Unix()-1)
+	default:
+	}
+	switch test {
+	case filter.Lt:
+		return -math.MaxFloat64, math.Nextafter(least, math.Inf(-1))
+	case filter.Lte:
+		return -math.MaxFloat64, greatest
+	case filter.Gt:
+		return math.Nextafter(greatest, math.Inf(1)), math.MaxFloat64
+	case filter.Gte:
+		return least, math.MaxFloat64
+	default:
+		return least, greatest
+	}
 }
 
 // mostStages is the number of distinct values beyond which a field is not a list of stages.

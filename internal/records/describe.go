@@ -17,7 +17,7 @@ import (
 
 // SchemaInput asks for the fields of one object, or of all that the caller may view.
 type SchemaInput struct {
-	Object string `json:"object,omitempty" jsonschema:"company, contact or opportunity."`
+	Object string `json:"object,omitempty" jsonschema:"Such as company. Default: all."`
 	Cursor string `json:"cursor,omitempty"`
 	Full   bool   `json:"full,omitempty" rest:"only" jsonschema:"Return every field in one reply."`
 }
@@ -122,7 +122,7 @@ func readable(c *op.Caller, name string) ([]*record.Object, error) {
 		if err != nil {
 			return nil, err
 		}
-		return []*record.Object{o}, c.Need(o.View)
+		return []*record.Object{o}, needView(c, o, nil)
 	}
-	return slices.DeleteFunc(slices.Clone(record.Objects), func(o *record.Object) bool { return !c.Scopes.Has(o.View) }), nil
+	return slices.DeleteFunc(slices.Clone(record.Objects), func(o *record.Object) bool { return needView(c, o, nil) != nil }), nil
 }

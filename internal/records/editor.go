@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"errand/internal/core/op"
 	"errand/internal/core/store"
@@ -15,6 +16,7 @@ import (
 // writes, approved cards and imports all go through it, so all keep history
 // and all agree with a running import. Nothing is written before flush.
 type editor struct {
+	db    *store.DB
 	tx    *store.Tx
 	space op.Space
 	now   store.Time
@@ -24,7 +26,8 @@ type editor struct {
 	// generation is the one being edited: the current one, or the next for an import.
 	generation int64
 	staging    bool
-	importer   string
+	// importer is the token of the import that runs in the space, or that was killed and has left rows to sweep.
+	importer string
 
 	schemas map[*record.Object]record.Schema
 	rows    map[int64]*row // the versions in generation that have been read, by id
@@ -33,27 +36,44 @@ type editor struct {
 	dirty            map[int64]*row // by slot
 	retired, removed []int64        // slots
 	history          [][]any
-	tallies          map[cohort]*tally
+	counts           map[cohort]*fragmentCounts
 }
 
 // edit begins to change the current generation. It waits for the space's other editors.
-func edit(ctx context.Context, tx *store.Tx, space op.Space, cause Cause) (*editor, error) {
+func (s *Service) edit(ctx context.Context, tx *store.Tx, space op.Space, cause Cause) (*editor, error) {
 	if err := trustIndexes(ctx, tx); err != nil {
 		return nil, err
 	}
-	e, err := store.One(ctx, tx, func(e *editor) []any { return []any{&e.generation, &e.importer} }, `
-		INSERT INTO record_spaces (space) VALUES ($1) ON CONFLICT (space) DO UPDATE SET space = excluded.space
+	e := s.newEditor(tx, space, cause)
+	_, err := store.One(ctx, tx, func(*struct{}) []any { return []any{&e.generation, &e.importer} }, `
+		INSERT INTO record_spaces (space, revision) VALUES ($1, 1) ON CONFLICT (space) DO UPDATE SET revision = record_spaces.revision + 1
 		RETURNING generation, importer`, space)
-	e.tx, e.space, e.now, e.cause = tx, space, store.Now(), cause
-	e.schemas, e.tallies = map[*record.Object]record.Schema{}, map[cohort]*tally{}
-	e.rows, e.dirty = map[int64]*row{}, map[int64]*row{}
-	return &e, err
+	e.now = store.Now() // after the wait
+	return e, err
+}
+
+// inspect runs fn with an editor that only reads, and so waits for nobody.
+func (s *Service) inspect(ctx context.Context, space op.Space, fn func(*editor) error) error {
+	return s.snapshot(ctx, func(tx *store.Tx) (err error) {
+		e := s.newEditor(tx, space, Cause{})
+		if e.generation, err = store.Value[int64](ctx, tx, `SELECT `+generation, space); err != nil {
+			return err
+		}
+		return fn(e)
+	})
+}
+
+func (s *Service) newEditor(tx *store.Tx, space op.Space, cause Cause) *editor {
+	return &editor{
+		db: s.DB, tx: tx, space: space, cause: cause,
+		schemas: map[*record.Object]record.Schema{}, counts: map[cohort]*fragmentCounts{}, rows: map[int64]*row{}, dirty: map[int64]*row{},
+	}
 }
 
 // write commits what fn does to a space, in the caller's name.
 func (s *Service) write(ctx context.Context, c *op.Caller, fn func(*editor) error) error {
 	return s.DB.Tx(ctx, func(tx *store.Tx) error {
-		e, err := edit(ctx, tx, c.Space, Cause{Actor: c.Name})
+		e, err := s.edit(ctx, tx, c.Space, Cause{Actor: c.Name})
 		if err != nil {
 			return err
 		}
@@ -73,10 +93,10 @@ func (e *editor) schema(ctx context.Context, o *record.Object) (record.Schema, e
 	return schema, err
 }
 
-// read returns the records that meet a condition, each as the one *row that
+// read returns the records that meet a condition, merged ones too, each as the one *row that
 // stands for it in this editor. The condition's arguments go after e.args.
 func (e *editor) read(ctx context.Context, o *record.Object, where string, args store.Args) ([]*row, error) {
-	rows, err := readRows(ctx, e.tx, o, ownedBy+` AND $3 BETWEEN born AND until AND `+where, args...)
+	rows, err := readRows(ctx, e.tx, o, ownedOrMerged+` AND $3 BETWEEN born AND until AND `+where, args...)
 	for i, r := range rows {
 		if known, ok := e.rows[r.ID]; ok {
 			rows[i] = known
@@ -91,6 +111,10 @@ func (e *editor) args(o *record.Object) store.Args { return store.Args{e.space, 
 
 // load puts those of the records that exist in e.rows.
 func (e *editor) load(ctx context.Context, o *record.Object, ids []int64) error {
+	ids = slices.DeleteFunc(slices.Clone(ids), func(id int64) bool {
+		_, known := e.rows[id]
+		return known || id == 0
+	})
 	if len(ids) == 0 {
 		return nil
 	}
@@ -100,16 +124,38 @@ func (e *editor) load(ctx context.Context, o *record.Object, ids []int64) error 
 	return err
 }
 
+// loaded returns a record that has been read, even a merged one, or nil.
+func (e *editor) loaded(o *record.Object, id int64) *row {
+	if r := e.rows[id]; r != nil && r.object == o {
+		return r
+	}
+	return nil
+}
+
+// get returns a record or, if it was merged, the record that it is now a part of.
 func (e *editor) get(ctx context.Context, o *record.Object, id int64) (*row, error) {
-	if _, known := e.rows[id]; !known {
-		if err := e.load(ctx, o, []int64{id}); err != nil {
+	for next := id; ; {
+		if err := e.load(ctx, o, []int64{next}); err != nil {
 			return nil, err
 		}
+		switch r := e.loaded(o, next); {
+		case r == nil:
+			return nil, notFound(o, id)
+		case r.MergedInto == 0:
+			return r, e.refuseLeaving(ctx, r)
+		default:
+			next = r.MergedInto
+		}
 	}
-	if r := e.rows[id]; r != nil && r.ID == id && r.object == o {
-		return r, nil
+}
+
+// getUnmerged is get for a deletion or a merge, which must not fall on another record than the one named.
+func (e *editor) getUnmerged(ctx context.Context, o *record.Object, id int64) (*row, error) {
+	r, err := e.get(ctx, o, id)
+	if err == nil && r.ID != id {
+		return nil, op.Conflict("The %s %d has been merged into the %s", o.Name, id, r)
 	}
-	return nil, notFound(o, id)
+	return r, err
 }
 
 // create adds a record with exactly these values, which are complete.
@@ -126,7 +172,7 @@ func (e *editor) create(ctx context.Context, o *record.Object, values record.Val
 	if e.staging {
 		values = nil // the record and its later history say as much, at half the size
 	}
-	return r, e.log(ctx, r, Create, nil, values)
+	return r, e.log(ctx, r, Event{Action: Create}, nil, values)
 }
 
 // update gives a record exactly these values, and tells whether that changed it.
@@ -134,6 +180,9 @@ func (e *editor) update(ctx context.Context, r *row, values record.Values) (bool
 	was, now := record.Diff(r.Values, values)
 	if len(now) == 0 {
 		return false, nil
+	}
+	if err := e.refuseLeaving(ctx, r); err != nil {
+		return false, err
 	}
 	switch {
 	case e.staging && r.born < e.generation:
@@ -147,7 +196,7 @@ func (e *editor) update(ctx context.Context, r *row, values record.Values) (bool
 		}
 	}
 	e.set(r, values)
-	return true, e.log(ctx, r, Update, was, now)
+	return true, e.log(ctx, r, Event{Action: Update}, was, now)
 }
 
 // updateStaged patches the versions that an import has written and not yet published.
@@ -171,50 +220,18 @@ func (e *editor) set(r *row, values record.Values) {
 	if r.Values != nil {
 		e.count(r, -1)
 	}
-	r.Values, r.Keys, r.updated = values, r.object.Keys(values), e.now
+	r.Values, r.Keys = values, r.object.Keys(values)
+	e.touch(r)
 	e.count(r, +1)
 	e.dirty[r.slot] = r
 }
 
-// remove deletes a record, and the links to it.
-func (e *editor) remove(ctx context.Context, r *row) error {
-	if err := e.flush(ctx); err != nil { // links made just now must be found too
-		return err
+// touch gives each change of a record a later time than the last, so that updated_at names one version.
+func (e *editor) touch(r *row) {
+	r.updated = store.At(r.updated.Add(time.Millisecond))
+	if e.now.After(r.updated.Time) {
+		r.updated = e.now
 	}
-	for _, o := range record.Objects {
-		for _, f := range o.Fields {
-			if f.Link == r.object {
-				if err := e.unlink(ctx, o, f.Key, r.ID); err != nil {
-					return err
-				}
-			}
-		}
-	}
-	successors, err := e.readStaged(ctx, r.object, `slot = $4`, r.slot^1)
-	if err != nil {
-		return err
-	}
-	for _, version := range append(successors, r) {
-		e.count(version, -1)
-	}
-	e.rows[r.ID] = nil
-	e.removed = append(e.removed, r.slot, r.slot^1)
-	return e.log(ctx, r, Delete, r.Values, nil)
-}
-
-func (e *editor) unlink(ctx context.Context, o *record.Object, link string, id int64) error {
-	cleared := record.Values{link: nil}
-	linked, err := e.read(ctx, o, link+` = $4`, append(e.args(o), id))
-	if err != nil {
-		return err
-	}
-	for _, r := range linked { // not by update: an import may have linked the successor elsewhere
-		e.set(r, r.Values.With(cleared))
-		if err := e.log(ctx, r, Update, record.Values{link: float64(id)}, cleared); err != nil {
-			return err
-		}
-	}
-	return e.updateStaged(ctx, o, cleared, link+` = $4`, id)
 }
 
 func (e *editor) flush(ctx context.Context) error {

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"maps"
 	"slices"
+	"strings"
 
+	"errand/internal/base/filter"
 	"errand/internal/base/sheet"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
@@ -15,8 +18,9 @@ import (
 
 // ExportInput asks for all records of an object, or for those that match.
 type ExportInput struct {
-	Object string `json:"object" jsonschema:"companies, contacts or opportunities."`
+	Object string `json:"object" jsonschema:"Such as companies."`
 	Format string `json:"format,omitempty" enum:"csv,xlsx,json,jsonl" jsonschema:"Default: csv."`
+	Excel  bool   `json:"excel,omitempty" jsonschema:"Write CSV as Excel needs it: marked as UTF-8, and with codes such as 01234 kept as text."`
 	Criteria
 	Segment int64 `json:"segment_id,omitempty" jsonschema:"Export this segment, instead of a query and a filter."`
 }
@@ -28,27 +32,36 @@ func (s *Service) export(ctx context.Context, c *op.Caller, in ExportInput) (*op
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Need(o.View); err != nil {
+	if err := needView(c, o, nil); err != nil {
 		return nil, err
 	}
+	name := o.Plural
 	if in.Segment != 0 {
-		if in.Criteria, err = s.segmentCriteria(ctx, c, o, in); err != nil {
+		g, err := s.exportedSegment(ctx, c, o, in)
+		if err != nil {
 			return nil, err
 		}
+		in.Criteria, name = g.Criteria, strings.Join(append([]string{name}, record.Words(g.Name)...), "-")
 	}
 	x := exporter{service: s, caller: c}
 	err = s.snapshot(ctx, func(tx *store.Tx) (err error) {
 		if x.schema, err = readSchema(ctx, tx, c.Space, o); err != nil {
 			return err
 		}
-		wanted, err := resolve(ctx, tx, c.Space, x.schema, in.Criteria, in.Segment != 0)
+		wanted, err := resolve(ctx, tx, c, x.schema, in.Criteria, in.Segment != 0)
 		if err != nil {
 			return err
 		}
+		if in.Query == "" {
+			if _, err := wanted.measure(ctx, tx, c.Space); err != nil {
+				return err
+			}
+		}
 		for _, reading := range o.Readings(in.Query) {
-			selection := wanted.compile(tx.Postgres, c.Space, reading)
+			selection := wanted.compile(tx, c.Space, reading)
 			selection.orderBy(wanted.sort, reading)
-			if x.ids, err = store.All(ctx, tx, store.Itself[int64], selection.ids(), selection.args...); err != nil || len(x.ids) > 0 {
+			x.records, err = store.All(ctx, tx, func(r *sized) []any { return []any{&r.id, &r.bytes} }, selection.ids(), selection.args...)
+			if err != nil || len(x.records) > 0 {
 				return err
 			}
 		}
@@ -58,39 +71,73 @@ func (s *Service) export(ctx context.Context, c *op.Caller, in ExportInput) (*op
 		return nil, err
 	}
 	format := cmp.Or(in.Format, "csv")
-	const sheetRows = 1<<20 - 1
-	if format == "xlsx" && len(x.ids) > sheetRows {
-		return nil, op.TooLarge("A sheet holds %d records, not %d; export CSV", sheetRows, len(x.ids))
+	const sheetRows = sheet.MaxXLSXRows - 1
+	if format == "xlsx" && len(x.records) > sheetRows {
+		return nil, op.TooLarge("A sheet holds %d records, not %d; export CSV", sheetRows, len(x.records))
 	}
 	contentType := map[string]string{"json": "application/json", "jsonl": "application/x-ndjson"}[format]
+	filename := name + "." + format
+	if format == "csv" && in.Excel {
+		format = string(sheet.ExcelCSV)
+	}
 	return &op.Download{
-		ContentType: cmp.Or(contentType, sheet.Format(format).ContentType()), Filename: o.Plural + "." + format,
+		ContentType: cmp.Or(contentType, sheet.Format(format).ContentType()), Filename: filename,
 		Write: func(w io.Writer) error { return x.write(ctx, w, format) },
 	}, nil
 }
 
-func (s *Service) segmentCriteria(ctx context.Context, c *op.Caller, o *record.Object, in ExportInput) (Criteria, error) {
+func (s *Service) exportedSegment(ctx context.Context, c *op.Caller, o *record.Object, in ExportInput) (Segment, error) {
 	if err := c.Need(op.SegmentsView); err != nil {
-		return Criteria{}, err
+		return Segment{}, err
 	}
 	g, err := readSegment(ctx, s.DB, c.Space, in.Segment)
 	switch {
 	case err != nil:
-		return Criteria{}, err
+		return Segment{}, err
 	case g.Object != o.Name:
-		return Criteria{}, op.Invalid("The segment %d is not one of %s", g.ID, o.Plural)
+		return Segment{}, op.Invalid("The segment %d is not one of %s", g.ID, o.Plural)
 	case in.Query != "" || len(in.Filter) > 0:
-		return Criteria{}, op.Invalid("Give either segment_id, or a query and a filter")
+		return Segment{}, op.Invalid("Give either segment_id, or a query and a filter")
 	}
 	g.Sort = cmp.Or(in.Sort, g.Sort)
-	return g.Criteria, nil
+	return g, nil
 }
 
 type exporter struct {
 	service *Service
 	caller  *op.Caller
 	schema  record.Schema
-	ids     []int64
+	records []sized
+}
+
+type sized struct{ id, bytes int64 }
+
+// batches yields the records' ids, a bounded number and size at a time.
+func (x exporter) batches() iter.Seq[[]int64] {
+	return func(yield func([]int64) bool) {
+		var ids []int64
+		var size int64
+		for i, r := range x.records {
+			ids, size = append(ids, r.id), size+r.bytes
+			if len(ids) == batchRows || size >= batchBytes || i == len(x.records)-1 {
+				if !yield(ids) {
+					return
+				}
+				ids, size = ids[:0], 0
+			}
+		}
+	}
+}
+
+// cell gives a record's value in a column. A custom field's text is marked as such, so that an import elsewhere makes the same field.
+func (c exportColumn) cell(r *row, linked map[int64]*row) any {
+	if c.key != "" {
+		return linked[r.Values.Link(c.field.Key)].get(c.key)
+	}
+	if text := r.Values.Text(c.field.Key); text != "" && c.field.Custom && c.field.Kind == filter.Text {
+		return sheet.Text(text)
+	}
+	return r.value(c.field)
 }
 
 // An exportColumn is a field or, with key, that of the record which the field links to.
@@ -115,13 +162,13 @@ func (x exporter) columns() (columns []exportColumn, header []string) {
 func (x exporter) write(ctx context.Context, w io.Writer, format string) (err error) {
 	columns, header := x.columns()
 	var out sheet.Writer = &jsonWriter{w: w, header: header, lines: format == "jsonl"}
-	if format == "csv" || format == "xlsx" {
+	if format != "json" && format != "jsonl" {
 		if out, err = sheet.NewWriter(w, sheet.Format(format), header); err != nil {
 			return err
 		}
 	}
 	cells := make([]any, len(columns))
-	for ids := range slices.Chunk(x.ids, batchRows) {
+	for ids := range x.batches() {
 		var rows, linked map[int64]*row
 		err := x.service.snapshot(ctx, func(tx *store.Tx) (err error) {
 			if rows, err = readByID(ctx, tx, x.caller.Space, x.schema.Object, ids); err != nil {
@@ -135,13 +182,11 @@ func (x exporter) write(ctx context.Context, w io.Writer, format string) (err er
 		}
 		for _, id := range ids {
 			r := rows[id]
-			if r == nil {
-				continue // deleted meanwhile
+			if r == nil || needView(x.caller, r.object, r.Values) != nil {
+				continue // deleted or linked anew meanwhile
 			}
 			for i, column := range columns {
-				if cells[i] = r.value(column.field); column.key != "" {
-					cells[i] = linked[r.Values.Link(column.field.Key)].get(column.key)
-				}
+				cells[i] = column.cell(r, linked)
 			}
 			if err := out.Write(cells); err != nil {
 				return err

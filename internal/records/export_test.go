@@ -1,24 +1,32 @@
 package records_test
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
 	"errand/internal/app/apptest"
 	"errand/internal/core/op"
+	"errand/internal/records/record"
 )
+
+var plurals = []string{"companies", "contacts", "opportunities", "activities"}
 
 // portable is what an export says of records, apart from what each installation assigns.
 func portable(c *apptest.Client, plural string) string {
 	var records []object
-	c.Get("/exports/" + plural + "?format=json&sort=name").OK().Into(&records)
+	c.Get("/exports/" + plural + "?format=json").OK().Into(&records)
 	for _, r := range records {
-		for _, name := range []string{"id", "company_id", "contact_id", "created_at", "updated_at"} {
+		for _, name := range []string{"id", "company_id", "contact_id", "opportunity_id", "created_at", "updated_at"} {
 			delete(r, name)
 		}
 	}
-	return fmt.Sprint(records)
+	encoded, _ := op.Marshal(records)
+	return strings.ReplaceAll(string(encoded), `,"`, `, "`)
 }
 
 func TestExportsImportAgain(t *testing.T) {
@@ -49,5 +57,106 @@ func TestExportsImportAgain(t *testing.T) {
 		s.Get("/exports/companies?format=json&segment_id="+segment).Has("#.name", `["=Acme"]`)
 		s.Get("/exports/companies?format=json&query=nothing").Has("#", "0")
 		keyWith(s, op.ContactsView).Get("/exports/companies").Refused(403, "companies.view")
+	})
+}
+
+// An export imported where it came from changes nothing, and imported elsewhere gives the same records.
+func TestAnyExportImportsAgain(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		r := rand.New(rand.NewPCG(11, 12))
+		texts := []any{
+			"007", "12", "1,234", "true", "n/a", "-", "TBD", "none", "=1+1", "'", "'=x", `="7"`, "a\r\nb\rc", "o\u0308", "5 March 2024", "1/2/2026", "2026-01-02",
+			"4.15555E+09", "+47 555", "Total", "x; y (z@z.test)", `"q"`, "_x0041_ \x01", "7.0", "[part 1] x", "deleted", "```", "東京",
+		}
+		numbers := []any{0, 1, -1.125, 1.234, 0.30000000000000004, 1e-7, 46115, 999999999999999, 1200.5}
+		dates := []any{"0001-01-02", "1969-12-31", "2026-02-03T04:05:06Z", "2026-02-03T00:00:00Z", "9999-12-31"}
+		custom := map[string][]any{
+			"Code": {"007", "12"}, "Digits": {"12", "13"}, "Words": {"true", "false"}, "Days": {"1/13/2026"}, "Any; text": texts, strings.Repeat("n", 150): texts,
+			"Zip": numbers, "Signed on": numbers, "Seen": dates, "Paid": {true, false},
+		}
+		kinds := map[string]string{"Zip": "number", "Signed on": "number", "Seen": "date", "Paid": "boolean"}
+		ids := map[string][]any{}
+		for _, plural := range plurals {
+			choices := map[string][]any{"owner": texts, "source_id": texts}
+			for _, name := range slices.Sorted(maps.Keys(custom)) {
+				s.Post("/fields", object{"object": plural, "name": name, "type": cmp.Or(kinds[name], "text")}).OK()
+				choices[name] = custom[name]
+			}
+			maps.Copy(choices, map[string]map[string][]any{
+				"companies": {"domain": {"a.test", "facebook.com"}, "website": {"b.test", "none"}, "other_domains": {"c.test, d.test"}, "phone": texts, "employees": numbers},
+				"contacts":  {"email": {"a@a.test", "a|b@a.test"}, "first_name": texts, "title": texts, "company_id": ids["companies"]},
+				"opportunities": {"stage": {"Won", "Closed", "TBD"}, "status": {"lost"}, "amount": numbers, "currency": {"EUR"}, "probability": {0.5, 1}, "close_date": dates,
+					"company_id": ids["companies"], "contact_id": ids["contacts"]},
+				"activities": {"body": texts, "due_at": dates, "done": {true}, "contact_id": ids["contacts"], "opportunity_id": ids["opportunities"]},
+			}[plural])
+			for i := range 25 {
+				fields := object{"name": pick(r, "Same", "Same", pick(r, texts...))}
+				for _, name := range slices.Sorted(maps.Keys(choices)) {
+					if i == 0 || r.IntN(2) == 0 {
+						fields[name] = pick(r, choices[name]...)
+					} else if name == "domain" || name == "status" {
+						fields[name] = nil
+					}
+				}
+				if i == 1 && plural == "companies" {
+					fields["Any; text"] = strings.Repeat("é😀\" \n", record.MaxText/9-1) + "end"
+				}
+				ids[plural] = append(ids[plural], s.Post("/"+plural, object{"fields": fields, "allow_duplicate": true}).OK().Get("id").Int())
+			}
+		}
+		for _, format := range []string{"csv", "csv&excel=true", "xlsx", "json", "jsonl"} {
+			elsewhere := s.Stranger()
+			for _, plural := range plurals {
+				file := s.Get("/exports/" + plural + "?format=" + format).OK().Body
+				load(s.Client, plural, file).Has("[unchanged,problems.total,notes.total,mapping.#(new==true)#]", "[25,0,0,[]]")
+				load(elsewhere, plural, file).Has("[created,problems.total]", "[25,0]")
+				load(elsewhere, plural, file).Has("unchanged", "25")
+				got, want := strings.Split(portable(elsewhere, plural), " "), strings.Split(portable(s.Client, plural), " ")
+				for i := range min(len(got), len(want)) {
+					if got[i] != want[i] {
+						t.Fatalf("%s through %s has %.200s, want %.200s", plural, format, got[i], want[i])
+					}
+				}
+			}
+			got := elsewhere.Get("/contacts?group_by=company_id").Get("groups.#.total").Raw
+			s.Get("/contacts?group_by=company_id").Has("groups.#.total", got) // namesakes keep their own contacts
+		}
+	})
+}
+
+func TestAStaleExportAppliesOnlyItsEdits(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		load(s.Client, "opportunities", "name,company,stage,amount\nAlpha,Acme,Demo,111\nBeta,Acme,Demo,222\nGone,Acme,Demo,333\nDelta,Left,Demo,444\nMoved,Acme,Demo,555\n")
+		file := s.Get("/exports/opportunities").Body
+		patch := func(plural, query string, fields object) {
+			s.Do("PATCH", path(plural, idOf(s, plural, query)), object{"fields": fields}).OK()
+		}
+		patch("opportunities", "alpha", object{"stage": "Won"})
+		patch("opportunities", "beta", object{"amount": 250})
+		patch("companies", "acme", object{"name": "Zenith"})
+		s.Do("DELETE", path("opportunities", idOf(s, "opportunities", "gone")), nil).OK()
+		s.Do("DELETE", path("companies", idOf(s, "companies", "left")), nil).OK()
+		before := everything(s.Client)
+		load(s.Client, "opportunities", file, "strict=true").Has("[unchanged,skipped]", "[4,1]")
+		if after := everything(s.Client); after != before {
+			t.Fatalf("an export with no edits gave\n%s, want\n%s", after, before)
+		}
+
+		lines := strings.Split(strings.NewReplacer(",111,", ",1,", "Beta,Demo,open,222,", "Bet,Demo,open,2,").Replace(file), "\n")
+		lines[5] = strings.Replace(lines[5], "Acme", "North", 1)
+		edited := strings.Join(lines, "\n") + ",Added,Demo,,6\n"
+		s.Post("/imports/opportunities?strict=true", edited).Refused(400, "the amount of opportunity")
+		load(s.Client, "opportunities", edited).Has("[created,updated,problems.rows.#.line]", "[1,3,[3,4]]")
+		s.Get("/opportunities").Has("opportunities.#.[name,status,amount,company_name]",
+			`[["Alpha","won",1,"Zenith"],["Bet","open",250,"Zenith"],["Delta","open",444,null],["Moved","open",555,"North"],["Added","open",6,null]]`)
+
+		// A copied row must not overwrite the original, and a few columns are enough to know an export by.
+		load(s.Client, "opportunities", file+strings.Replace(lines[4], "Delta", "Copy", 1)).Has("[created,updated,skipped]", "[0,0,2]")
+		alpha := only(s.Client, "opportunities", "alpha")
+		trimmed := fmt.Sprintf("id,amount,created_at\n%s,%%d,%s\n", alpha.Get("id"), alpha.Get("created_at"))
+		load(s.Client, "opportunities", fmt.Sprintf(trimmed, 111)).Has("[updated,problems.total]", "[0,1]")
+		load(s.Client, "opportunities", fmt.Sprintf(trimmed, 9)).Has("updated", "1")
 	})
 }

@@ -3,6 +3,7 @@ package records
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"os"
 	"strings"
 
+	"errand/internal/base/memory"
 	"errand/internal/base/sheet"
 	"errand/internal/base/value"
 	"errand/internal/core/op"
@@ -29,10 +31,11 @@ const (
 
 // ImportOptions say how to import a file.
 type ImportOptions struct {
-	Object   string            `json:"object" jsonschema:"companies, contacts or opportunities."`
+	Object   string            `json:"object" jsonschema:"Such as companies."`
 	DryRun   bool              `json:"dry_run,omitempty" jsonschema:"Report the mapping and the counts, and change nothing."`
 	Strict   bool              `json:"strict,omitempty" jsonschema:"Import nothing if any row is bad."`
-	Mapping  map[string]string `json:"mapping,omitempty" jsonschema:"Corrections, as JSON from header to field, link key (company.domain), skip, or custom:NAME:TYPE."`
+	Mapping  map[string]string `json:"mapping,omitempty" jsonschema:"Corrections, as JSON from a column's key to a field, a link key (company.domain), skip, or custom:NAME:TYPE."`
+	Fresh    bool              `json:"fresh,omitempty" jsonschema:"Do not reuse the corrections of the last file with these headers."`
 	Dates    value.Order       `json:"dates,omitempty" enum:"dmy,mdy" jsonschema:"How to read 01/02/2026 where the file does not show it."`
 	Decimal  string            `json:"decimal,omitempty" enum:"point,comma" jsonschema:"How to read 1,234 where the file does not show it."`
 	Sheet    string            `json:"sheet,omitempty" jsonschema:"The sheet of a workbook."`
@@ -56,18 +59,38 @@ type LocalFile struct {
 
 // ImportReport says what an import did or, after a dry run, would do.
 type ImportReport struct {
-	Object  string           `json:"object"`
-	DryRun  bool             `json:"dry_run"`
-	Source  string           `json:"source,omitempty" jsonschema:"The CRM that the headers come from."`
-	Mapping []*intake.Column `json:"mapping"`
-	Rows    int              `json:"rows" jsonschema:"The sum of created, updated, unchanged, merged and skipped."`
+	ID         int64            `json:"import_id,omitempty" jsonschema:"By which it can be undone. A dry run has none."`
+	Object     string           `json:"object"`
+	DryRun     bool             `json:"dry_run"`
+	Source     string           `json:"source,omitempty" jsonschema:"The CRM that the headers come from."`
+	Mapping    []*intake.Column `json:"mapping"`
+	Remembered bool             `json:"mapping_remembered,omitempty" jsonschema:"The corrections of the last file with these headers were used again."`
+	Rows       int              `json:"rows" jsonschema:"The sum of created, updated, unchanged, merged and skipped."`
 	Counts
 	Merged  int `json:"merged" jsonschema:"Rows that describe the same record as an earlier row."`
 	Skipped int `json:"skipped"`
 	// Linked counts, by plural, the records that were made because a row links to them.
 	Linked   map[string]int `json:"created_by_links,omitempty"`
-	Problems Remarks        `json:"problems" jsonschema:"Why rows were skipped."`
+	Problems Remarks        `json:"problems" jsonschema:"Why rows were skipped, and the edits to an export that conflict with later changes."`
 	Notes    Remarks        `json:"notes" jsonschema:"Merges, renames, links and cells that deserve a look."`
+	Replaced Replacements   `json:"replaced" jsonschema:"The stored values that give way to the file's."`
+}
+
+// Replacements are the first of the stored values that an import replaces. Only their total is given to a caller who may not view them.
+type Replacements struct {
+	Values    []Replacement `json:"values"`
+	Total     int           `json:"total"`
+	Truncated bool          `json:"truncated"`
+}
+
+// A Replacement is one stored value and the file's, with long texts cut.
+type Replacement struct {
+	Line   int    `json:"line"`
+	ID     int64  `json:"id"`
+	Name   string `json:"name"`
+	Field  string `json:"field"`
+	Before any    `json:"before"`
+	After  any    `json:"after"`
 }
 
 // Remarks are the first of what there is to say about single rows.
@@ -86,7 +109,8 @@ type Remark struct {
 const mostRemarks = 1000
 
 func (r *Remarks) add(line int, format string, args ...any) {
-	if r.Total++; r.Total > mostRemarks {
+	r.Total++
+	if r.Total > mostRemarks {
 		r.Truncated = true
 		return
 	}
@@ -103,43 +127,108 @@ func (s *Service) importFile(ctx context.Context, c *op.Caller, in ImportInput) 
 		return ImportReport{}, err
 	}
 	defer done()
-	schema, err := readSchema(ctx, s.DB, c.Space, o)
-	if err != nil {
-		return ImportReport{}, err
-	}
 	info, err := file.Stat()
 	if err != nil {
 		return ImportReport{}, err
 	}
-	plan, err := intake.Survey(ctx, io.NewSectionReader(file, 0, info.Size()), schema, intake.Options{
-		Mapping: in.Mapping, System: strings.TrimSpace(in.Source), Options: sheet.Options{Sheet: in.Sheet, Charset: in.Encoding},
-		Convention: value.Convention{Order: in.Dates, Decimal: map[string]value.Mark{"point": value.Point, "comma": value.Comma}[in.Decimal]},
-	})
+	held, err := memory.Reserve(ctx, sheet.Memory(file, info.Size()))
 	if err != nil {
-		refusal := op.Invalid("Nothing was imported: %v", err)
-		if errors.Is(err, sheet.ErrNotUTF8) {
-			refusal = refusal.With("field", "encoding")
-		}
-		return ImportReport{}, cmp.Or(ctx.Err(), error(refusal))
+		return ImportReport{}, err
 	}
-	run := &importer{object: o, plan: plan, options: in.ImportOptions, progress: file.Progress, caller: c}
-	run.firstLine, run.numberings = map[int64]int{}, map[*record.Object]*record.Numbering{}
-	run.report = ImportReport{
-		Object: o.Plural, DryRun: in.DryRun, Source: plan.System, Mapping: plan.Columns, Rows: plan.Rows,
-		Problems: Remarks{Rows: []Remark{}}, Notes: Remarks{Rows: []Remark{}},
+	defer held.Release()
+
+	im := newImporter(c, o, in.ImportOptions, file.Progress)
+	if err := s.survey(ctx, im, io.NewSectionReader(file, 0, info.Size())); err != nil {
+		return ImportReport{}, err
 	}
-	plan.Unread(func(line int, what string) { run.report.Notes.add(line, "%s", what) })
-	run.progress(0, plan.Rows)
+	im.progress(0, im.plan.Rows)
 	err = s.staged(ctx, c.Space, Cause{Actor: c.Name, Reason: "Imported from " + cmp.Or(in.Filename, "a file")}, func(st *stage) (bool, error) {
-		return !in.DryRun, run.all(ctx, st)
+		return !in.DryRun, im.all(ctx, st)
 	})
 	if err != nil {
 		return ImportReport{}, err
 	}
-	if large := 10 * batchRows; !in.DryRun && run.report.Created+run.report.Updated >= large {
+	if large := 10 * batchRows; !in.DryRun && im.report.Created+im.report.Updated >= large {
 		s.settle(ctx)
 	}
-	return run.report, nil
+	return im.report, nil
+}
+
+// survey plans an import, with the corrections of the last file that had the same headers, if those still apply.
+func (s *Service) survey(ctx context.Context, im *importer, file *io.SectionReader) error {
+	o, in := im.object, im.options
+	schema, err := readSchema(ctx, s.DB, im.caller.Space, o)
+	if err != nil {
+		return err
+	}
+	var failed error // the database's, where a callback cannot return it
+	options := intake.Options{
+		System: strings.TrimSpace(in.Source), Options: sheet.Options{Sheet: in.Sheet, Charset: in.Encoding},
+		Convention: value.Convention{Order: in.Dates, Decimal: map[string]value.Mark{"point": value.Point, "comma": value.Comma}[in.Decimal]},
+		Mapping: func(headers []string) map[string]string {
+			var last map[string]string
+			if !im.options.Fresh {
+				last, failed = s.lastMapping(ctx, im.caller.Space, headersDigest(o, headers))
+			}
+			im.mapping, im.report.Remembered = overlay(last, in.Mapping)
+			return im.mapping
+		},
+		IsStored: func(v intake.Version) bool {
+			r, err := readRow(ctx, s.DB, im.caller.Space, o, v.ID)
+			return err == nil && sameInstant(r.created, v.Created)
+		},
+	}
+	im.plan, err = intake.Survey(ctx, file, schema, options)
+	if im.plan == nil && im.report.Remembered { // such as a correction that names a deleted field
+		im.options.Fresh = true
+		im.plan, err = intake.Survey(ctx, file, schema, options)
+	}
+	if failure := cmp.Or(ctx.Err(), failed); failure != nil {
+		return failure
+	}
+	if err != nil {
+		return refuseFile(err, im.plan)
+	}
+	im.report.Source, im.report.Mapping, im.report.Rows = im.plan.System, im.plan.Columns, im.plan.Rows
+	im.plan.Unread(func(line int, what string) { im.report.Notes.add(line, "%s", what) })
+	return nil
+}
+
+// overlay puts the corrections that were given on top of those remembered, and tells whether any of the latter remain.
+// A remembered one gives way if its column or its field is named again.
+func overlay(remembered, given map[string]string) (mapping map[string]string, remains bool) {
+	mapping = map[string]string{}
+	columns, targets := map[string]bool{}, map[string]bool{}
+	for column, target := range given {
+		mapping[column], columns[record.Slug(column)] = target, true
+		targets[target] = target != intake.Skip && target != "custom"
+	}
+	for column, target := range remembered {
+		if !columns[record.Slug(column)] && !targets[target] {
+			mapping[column], remains = target, true
+		}
+	}
+	return mapping, remains
+}
+
+// refuseFile gives the file's columns with the cause, if they are known, so that a person can map them.
+func refuseFile(cause error, plan *intake.Plan) error {
+	refusal := op.Invalid("Nothing was imported: %v", cause)
+	if errors.Is(cause, sheet.ErrNotUTF8) || errors.Is(cause, intake.ErrGarbled) {
+		return refusal.With("field", "encoding")
+	}
+	if plan != nil {
+		return refusal.With("mapping", plan.Columns)
+	}
+	return refusal
+}
+
+// RefusedColumns returns the columns that came with the refusal of a file, if any did.
+func RefusedColumns(err error) (columns []*intake.Column) {
+	if refusal, ok := errors.AsType[*op.Error](err); ok && json.Unmarshal(refusal.Details["mapping"], &columns) == nil {
+		return columns
+	}
+	return nil
 }
 
 // seekable gives an upload as a file that can be read twice.

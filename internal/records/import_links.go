@@ -9,17 +9,25 @@ import (
 )
 
 // link fills in one link field of each entry. A record that a row names, and that does not exist, is created.
-func (im *importer) link(ctx context.Context, e *editor, f record.Field, entries []intake.Entry) error {
+func (im *importer) link(ctx context.Context, e *editor, f record.Field, lines []line) error {
 	var linking []*intake.Entry
 	var probes []record.Probe
-	for i := range entries {
-		entry := &entries[i]
-		if id := entry.Patch.Link(f.Key); id != 0 && entry.Problem == nil {
-			if _, entry.Problem = e.get(ctx, f.Link, id); entry.Problem != nil && op.CodeOf(entry.Problem) == "" {
-				return entry.Problem
+	for i := range lines {
+		entry := &lines[i].Entry
+		keys, identified := entry.Links[f.Key], entry.Probe.Keys != (record.Keys{}) || lines[i].record != nil
+		switch id := entry.Patch.Link(f.Key); {
+		case entry.Problem != nil:
+		case id != 0:
+			target, err := e.get(ctx, f.Link, id)
+			if err != nil && op.CodeOf(err) == "" {
+				return err
 			}
-		} else if keys := entry.Links[f.Key]; keys != nil && entry.Problem == nil && entry.Probe.Keys != (record.Keys{}) {
-			if f.Link == record.Contact { // tells namesakes apart
+			entry.Problem = err
+			if err == nil {
+				setLink(entry, f, target)
+			}
+		case keys != nil && identified:
+			if f.Link.Has(record.CompanyID) { // tells namesakes apart
 				keys = keys.With(record.Values{record.CompanyID: entry.Patch[record.CompanyID]})
 			}
 			probe := f.Link.NewProbe(keys)
@@ -33,7 +41,8 @@ func (im *importer) link(ctx context.Context, e *editor, f record.Field, entries
 	}
 	trust := im.weigh(pool, probes)
 	for i, entry := range linking {
-		if probes[i].IDs = trust(probes[i]); probes[i].Keys.Casual() && probes[i].IDs == record.Likely {
+		probes[i].IDs = trust(probes[i])
+		if probes[i].Keys.Casual() && probes[i].IDs == record.Likely {
 			probes[i].IDs = record.Foreign // a row's number must not outweigh the name beside it
 		}
 		target, err := im.linked(ctx, e, pool, probes[i])
@@ -44,15 +53,20 @@ func (im *importer) link(ctx context.Context, e *editor, f record.Field, entries
 		if err != nil {
 			return err
 		}
-		entry.Patch[f.Key], entry.Probe.Values[f.Key] = float64(target.ID), float64(target.ID)
+		setLink(entry, f, target)
 	}
 	return nil
+}
+
+func setLink(entry *intake.Entry, f record.Field, target *row) {
+	entry.Patch[f.Key], entry.Probe.Values[f.Key] = float64(target.ID), float64(target.ID)
 }
 
 func (im *importer) linked(ctx context.Context, e *editor, pool *record.Pool, probe record.Probe) (*row, error) {
 	o := pool.Object
 	target, _, err := e.match(pool, probe)
 	if target != nil || err != nil {
+		target, _ = e.redirect(target, nil)
 		return target, err
 	}
 	if probe.Keys.Stem+probe.Keys.Identity == "" {

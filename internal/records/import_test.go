@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"errand/internal/app/apptest"
+	"errand/internal/core/op"
 )
 
 func TestImportHubSpot(t *testing.T) {
@@ -116,10 +117,10 @@ Acme,acme.test,
 func TestDryRunAndCorrections(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
-		const file = "Kunde,Score,Notes,Employees\nAcme,7,secret,11-50\nAcme,7,,11-50\nBeta,8,,1-10\n"
-		s.Post("/imports/companies", file).Refused(400, "no column holds the company's name")
-		s.Post("/imports/companies?mapping="+url.QueryEscape(`{"Kunde":"title"}`), file).Refused(400, "valid: skip, custom")
-		mapping := "mapping=" + url.QueryEscape(`{"kunde":"name","Notes":"skip","Score":"custom:Rank:text"}`)
+		const file = "Wer,Score,Notes,Employees\nAcme,7,secret,11-50\nAcme,7,,11-50\nBeta,8,,1-10\n"
+		s.Post("/imports/companies", file).Refused(400, "no column holds the company's name").Has("error.mapping.#.example", `["Acme","7","secret","11-50"]`)
+		s.Post("/imports/companies?mapping="+url.QueryEscape(`{"Wer":"title"}`), file).Refused(400, "valid: skip, custom")
+		mapping := "mapping=" + url.QueryEscape(`{"wer":"name","Notes":"skip","Score":"custom:Rank:text"}`)
 		load(s.Client, "companies", file, mapping, "dry_run=true").Has("created", "2").Has("merged", "1").
 			Has("mapping.#.field", `["name","Rank","skip","Employees (text)"]`)
 		s.Get("/companies").Has("total", "0")
@@ -180,5 +181,32 @@ Rounded,1.76982E+12,,
 `).Has("problems.rows.#.line", "[4]")
 		s.Get("/opportunities?full=true").Has("opportunities.#.[close_date,custom_fields.createdate,custom_fields.Views]",
 			`[["2026-01-31","2026-01-31T10:00:00Z",1769817600],["2026-01-31T10:00:00Z","2026-01-31",1769817600]]`)
+	})
+}
+
+func TestAMappingIsRemembered(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		mapping := "mapping=" + url.QueryEscape(`{"X":"name","x#2":"city"}`)
+		first := load(s.Client, "companies", "X,X\nAcme,Oslo\n", mapping).Has("mapping.#.key", `["X","X#2"]`)
+		second := load(s.Client, "companies", "X,X\nBeta,Rome\n").Has("mapping_remembered", "true")
+		only(s.Client, "companies", "beta").Has("city", `"Rome"`)
+		s.Post("/imports/companies?fresh=true", "X,X\nBeta,Rome\n").Refused(400, "no column holds")
+
+		load(s.Client, "companies", "X,X\nBeta,Pisa\n", "dry_run=true").Has("replaced.values.#.[line,name,field,before,after]", `[[2,"Beta","city","Rome","Pisa"]]`)
+		load(keyWith(s, op.RecordsWrite), "companies", "X,X\nBeta,Pisa\n", "dry_run=true").Has("replaced", `{"values":[],"total":1,"truncated":true}`)
+		for _, report := range []apptest.Reply{second, first} {
+			s.SignIn(op.Admin).Post(path("imports", report.Get("import_id").Int())+"/undo", nil).OK()
+		}
+		s.Post("/imports/companies", "X,X\nBeta,Rome\n").Refused(400, "no column holds")
+	})
+}
+
+func TestAnEncodingNeverGarbles(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		s.Post("/imports/companies?encoding=windows-1252", "name\nCafé\n").Refused(400, "CafÃ©").Has("error.field", `"encoding"`)
+		load(s.Client, "companies", "name\nCaf\xe9\n", "encoding=windows-1252").Has("created", "1")
+		load(s.Client, "companies", "\ufeffname\nCafé\n", "encoding=windows-1252").Has("unchanged", "1")
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"strings"
-	"time"
 
 	"errand/internal/base/value"
 	"errand/internal/core/op"
@@ -22,6 +21,8 @@ type importer struct {
 	caller   *op.Caller
 	progress func(done, rows int)
 	report   ImportReport
+	// mapping holds the corrections in use, given or remembered.
+	mapping map[string]string
 
 	// firstLine holds, for a record whose key repeats in the file, the first row that described it.
 	firstLine map[int64]int
@@ -33,8 +34,32 @@ type importer struct {
 	idsNoted bool
 }
 
+// A line is an entry on its way into a record.
+type line struct {
+	intake.Entry
+	// record is set once the row of an export has been traced to its record. Its Patch is then what should change.
+	record *row
+}
+
+func newImporter(c *op.Caller, o *record.Object, options ImportOptions, progress func(done, rows int)) *importer {
+	return &importer{
+		object: o, options: options, progress: progress, caller: c, firstLine: map[int64]int{}, numberings: map[*record.Object]*record.Numbering{},
+		report: ImportReport{
+			Object: o.Plural, DryRun: options.DryRun,
+			Problems: Remarks{Rows: []Remark{}}, Notes: Remarks{Rows: []Remark{}}, Replaced: Replacements{Values: []Replacement{}},
+		},
+	}
+}
+
 func (im *importer) all(ctx context.Context, st *stage) error {
 	err := st.batch(ctx, func(e *editor) error {
+		if !im.options.DryRun {
+			if err := im.register(ctx, e); err != nil {
+				return err
+			}
+		}
+		st.cause.ImportID = im.report.ID
+		st.published = func(e *editor) error { return im.save(ctx, e) }
 		schema, err := e.ensureFields(ctx, im.object, definitions(im.plan.NewFields()))
 		im.plan.Bind(schema)
 		return err
@@ -42,7 +67,7 @@ func (im *importer) all(ctx context.Context, st *stage) error {
 	if err != nil {
 		return err
 	}
-	var batch []intake.Entry
+	var batch []line
 	done, size := 0, 0
 	write := func() error {
 		attempted := false
@@ -58,9 +83,12 @@ func (im *importer) all(ctx context.Context, st *stage) error {
 		return err
 	}
 	err = im.plan.Each(ctx, func(entry intake.Entry) error {
-		batch = append(batch, entry)
+		batch = append(batch, line{Entry: entry})
 		for key := range entry.Patch {
 			size += len(entry.Patch.Text(key)) + 16
+		}
+		for _, keys := range entry.Links {
+			size += len(keys.Text(record.Name))
 		}
 		if len(batch) < batchRows && size < batchBytes {
 			return nil
@@ -98,48 +126,65 @@ func (im *importer) verdict(rows int) error {
 	return op.Invalid("Nothing was imported: %s", cause).With("problems", im.report.Problems)
 }
 
-func (im *importer) batch(ctx context.Context, e *editor, entries []intake.Entry) error {
-	for _, f := range im.object.Fields {
-		if f.Link != nil {
-			if err := im.link(ctx, e, f, entries); err != nil {
-				return err
-			}
-		}
-	}
-	probes := make([]record.Probe, 0, len(entries))
-	var exported []int64
-	for _, entry := range entries {
-		if entry.Problem == nil {
-			probes = append(probes, entry.Probe)
-		}
-		if id := entry.Exported.Link(record.ID); id != 0 {
-			exported = append(exported, id)
-		}
-	}
-	if err := e.load(ctx, im.object, exported); err != nil {
+func (im *importer) batch(ctx context.Context, e *editor, lines []line) error {
+	if err := im.traceExported(ctx, e, lines); err != nil {
 		return err
 	}
-	pool, err := e.pool(ctx, im.object, probes, im.plan.Codes()...)
+	for f := range im.object.Links() {
+		if err := im.link(ctx, e, f, lines); err != nil {
+			return err
+		}
+	}
+	var probes, foreign []record.Probe
+	for _, l := range lines {
+		switch {
+		case l.Problem != nil || l.record != nil:
+		case l.Exported != nil:
+			foreign = append(foreign, l.Probe)
+		default:
+			probes = append(probes, l.Probe)
+		}
+	}
+	pool, err := lookup{editor: e, codes: im.plan.Codes()}.pool(ctx, im.object, probes)
+	if err != nil {
+		return err
+	}
+	// Two rows of an export are two records, so each may only match one that no other row has.
+	untouched, err := lookup{editor: e, codes: im.plan.Codes(), only: ` AND born < $3 AND origin_id IS NULL`}.pool(ctx, im.object, foreign)
 	if err != nil {
 		return err
 	}
 	trust := im.weigh(pool, probes)
-	for _, entry := range entries {
-		if entry.Problem == nil {
-			entry.Probe.IDs = trust(entry.Probe)
-			if entry.Problem = im.row(ctx, e, pool, entry); entry.Problem != nil && op.CodeOf(entry.Problem) == "" {
-				return entry.Problem
-			}
+	for _, l := range lines {
+		readable := l.Problem == nil
+		switch {
+		case !readable:
+		case l.record != nil:
+			_, l.Problem = im.put(ctx, e, l.record, l.Entry, false)
+		case l.Exported != nil:
+			l.Problem = im.foreignRow(ctx, e, untouched, l.Entry)
+		default:
+			l.Probe.IDs = trust(l.Probe)
+			l.Problem = im.row(ctx, e, pool, l.Entry)
 		}
-		if entry.Problem != nil {
-			im.report.Skipped++
-			im.report.Problems.add(entry.Line, "%v", entry.Problem)
-			if im.bad.Line == 0 && !entry.Ignored {
-				im.bad = Remark{entry.Line, entry.Problem.Error()}
-			}
+		if l.Problem == nil {
+			continue
 		}
+		if readable && op.CodeOf(l.Problem) == "" { // the server's fault, not the row's
+			return l.Problem
+		}
+		im.report.Skipped++
+		im.problem(l.Line, l.Problem, l.Ignored)
 	}
 	return nil
+}
+
+// problem reports what was not imported. Unless that is no fault, a strict import then fails.
+func (im *importer) problem(line int, problem error, noFault bool) {
+	im.report.Problems.add(line, "%v", problem)
+	if im.bad.Line == 0 && !noFault {
+		im.bad = Remark{line, problem.Error()}
+	}
 }
 
 // weigh takes in what a batch shows of the file's ids, unless the caller has vouched for them by naming their source.
@@ -153,58 +198,82 @@ func (im *importer) weigh(pool *record.Pool, probes []record.Probe) (trust func(
 	return numbering.Trust
 }
 
-// row imports one entry. An *op.Error is the row's fault, and skips only it.
+// row imports one entry of any file but an export. An *op.Error is the row's fault, and skips only it.
 func (im *importer) row(ctx context.Context, e *editor, pool *record.Pool, entry intake.Entry) error {
-	o, probe := im.object, entry.Probe
-	for _, misfit := range entry.Misfits {
-		if im.options.Strict {
-			return invalid(misfit.Err)
-		}
-		im.report.Notes.add(entry.Line, "%v; it is kept in %q", misfit.Err, misfit.KeptIn)
-	}
+	probe := entry.Probe
 	r, by, err := im.match(e, pool, entry)
 	if err != nil {
 		return err
 	}
 	var neighbour *record.Record
 	var before record.Record
-	if r == nil {
+	switch {
+	case r == nil && !im.object.Timeline:
 		neighbour, by = pool.Neighbour(probe)
-	} else {
+	case r == nil:
+	case r.MergedInto != 0:
+		_, err := im.put(ctx, e, r, entry, false)
+		return err
+	case im.firstLine[r.ID] != 0:
+		return im.merge(ctx, e, pool, r, by, entry)
+	default:
 		before = r.Record
-		entry.Spare(r.Values)
-		if im.firstLine[r.ID] != 0 {
-			return im.merge(ctx, e, pool, r, by, entry)
-		}
 	}
 	repeated := probe.SharedSource || probe.SharedIdentity || probe.SharedName
-	var outcome Outcome
-	if im.options.DryRun && !repeated { // no other row depends on this one, so it need not be written
-		outcome, err = foresee(o, r, entry.Patch)
-	} else if r, outcome, err = e.put(ctx, o, r, entry.Patch); err == nil {
-		pool.Add(&r.Record)
-	}
-	if err != nil {
+	updated := im.report.Updated
+	if r, err = im.put(ctx, e, r, entry, repeated); err != nil {
 		return err
 	}
-	im.report.add(outcome)
+	if r != nil {
+		pool.Add(&r.Record)
+	}
 	if repeated {
 		im.firstLine[r.ID] = entry.Line
 	}
 	if neighbour != nil {
 		im.noteNeighbour(e, neighbour, by, entry)
 	}
-	if outcome == Updated {
+	if im.report.Updated > updated {
 		im.noteDoubts(e, &before, by, entry)
 	}
 	return nil
 }
 
+// put patches a record, or creates one if r is nil, and reports that. A dry run
+// writes only the records that later rows depend on, and otherwise returns nil for a new one.
+func (im *importer) put(ctx context.Context, e *editor, r *row, entry intake.Entry, dependedOn bool) (*row, error) {
+	if err := im.noteMisfits(entry); err != nil {
+		return nil, err
+	}
+	r, entry.Patch = e.redirect(r, entry.Patch)
+	if r != nil {
+		entry.Spare(r.Values)
+	}
+	after, err := patched(im.object, r, entry.Patch)
+	if err != nil {
+		return nil, err
+	}
+	writes := !im.options.DryRun || dependedOn
+	switch {
+	case r == nil:
+		im.report.Created++
+		if writes {
+			return e.create(ctx, im.object, after)
+		}
+	case maps.Equal(r.Values, after):
+		im.report.Unchanged++
+	default:
+		im.report.Updated++
+		err = im.noteReplaced(ctx, e, entry.Line, r, after)
+		if writes && err == nil {
+			_, err = e.update(ctx, r, after)
+		}
+	}
+	return r, err
+}
+
 func (im *importer) match(e *editor, pool *record.Pool, entry intake.Entry) (*row, string, error) {
 	o, probe := im.object, entry.Probe
-	if r := e.rows[entry.Exported.Link(record.ID)]; r != nil && r.object == o && r.created.Format(time.RFC3339) == entry.Exported.Text(record.CreatedAt) {
-		return r, record.ID, nil
-	}
 	r, by, err := e.match(pool, probe)
 	if by == record.SourceID && probe.IDs == record.Likely && probe.Keys.Casual() && pool.Contradicts(&r.Record, probe) {
 		return nil, "", op.Conflict("the row has the id of %s, but seems to be another %s; give the row a new id, or rename that first",
@@ -213,20 +282,13 @@ func (im *importer) match(e *editor, pool *record.Pool, entry intake.Entry) (*ro
 	return r, by, err
 }
 
-func foresee(o *record.Object, r *row, patch record.Values) (Outcome, error) {
-	after, err := merged(o, r, patch)
-	switch {
-	case r == nil:
-		return Created, err
-	case maps.Equal(r.Values, after):
-		return Unchanged, err
-	}
-	return Updated, err
-}
-
 // merge lets a second row about a record fill in what the first left empty.
 // If it could overwrite, importing the file again would change the record twice.
 func (im *importer) merge(ctx context.Context, e *editor, pool *record.Pool, r *row, by string, entry intake.Entry) error {
+	if err := im.noteMisfits(entry); err != nil {
+		return err
+	}
+	entry.Spare(r.Values)
 	first, keys := im.firstLine[r.ID], entry.Probe.Keys
 	if by == record.SourceID && keys.Stem != "" && keys.Stem != r.Keys.Stem && (keys.Identity == "" || keys.Identity != r.Keys.Identity) {
 		return op.Conflict("the row has the id of line %d, but another name", first)

@@ -134,9 +134,33 @@ func TestFiltersAndSortsAgreeWithMemory(t *testing.T) {
 				}
 				return cmp.Or(sort.Compare(at(a), at(b)), cmp.Compare(a["id"].(int64), b["id"].(int64)))
 			})
-			got := allIDs(t, s, object{"filter": conditions, "sort": order}, len(matches))
-			if !slices.EqualFunc(got, matches, func(id int64, company object) bool { return id == company["id"] }) {
-				t.Fatalf("%v sorted by %s gave %v, want %v", conditions, order, got, matches)
+			by, groups := pick(r, fields...).Name, map[string]bool{}
+			for _, s.Records.CacheFrom = range []int64{1000, 0} {
+				got := allIDs(t, s, object{"filter": conditions, "sort": order}, len(matches))
+				if !slices.EqualFunc(got, matches, func(id int64, company object) bool { return id == company["id"] }) {
+					t.Fatalf("%v sorted by %s gave %v, want %v", conditions, order, got, matches)
+				}
+				groups[s.Call("search_companies", object{"filter": conditions, "group_by": by}).Has("total", fmt.Sprint(len(matches))).Body] = true
+			}
+			if len(groups) != 1 {
+				t.Fatalf("the database and the cached columns group %v by %s as %v", conditions, by, groups)
+			}
+
+			// The cached columns follow every kind of write.
+			i, f := r.IntN(len(companies)), pick(r, fields...).Name
+			at, v := path("companies", companies[i]["id"].(int64)), pick(r, samples[f][:2]...)
+			switch r.IntN(6) {
+			case 0:
+				s.Do("DELETE", at, nil).OK()
+				companies = slices.Delete(companies, i, i+1)
+			case 1:
+				companies = append(companies, object{f: v, "id": create(s.Client, "companies", object{"name": fmt.Sprint(r.Int()), f: v})})
+			case 2:
+				s.Do("PATCH", at, object{"fields": object{f: v}}).OK()
+				companies[i][f] = v
+			case 3:
+				load(s.Client, "companies", fmt.Sprintf("name,%s\n%s,%v\n", f, s.Get(at).Get("name"), v))
+				companies[i][f] = v
 			}
 		}
 	})

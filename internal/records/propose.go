@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/internal/base/value"
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
@@ -18,17 +19,22 @@ import (
 // cardKind names the cards that change records.
 const cardKind = "records"
 
-// A Change is one creation, update or deletion.
+// A Change is one creation, update, deletion or merge.
 type Change struct {
-	Action    Action         `json:"action,omitempty" enum:"create,update,delete"`
+	Action    Action         `json:"action,omitempty" enum:"create,update,delete,merge"`
 	ID        int64          `json:"id,omitempty"`
+	Into      int64          `json:"into,omitempty"`
 	Fields    map[string]any `json:"fields,omitempty"`
 	SourceURL string         `json:"source_url,omitempty" max:"2000"`
+
+	// sources holds, by field, the page that a value comes from, where that is not SourceURL.
+	sources  map[string]string
+	warnings []string
 }
 
 // ProposeInput asks a person for one change, or for a batch.
 type ProposeInput struct {
-	Object string `json:"object" enum:"company,contact,opportunity"`
+	Object ObjectName `json:"object"`
 	Change
 	Changes []Change `json:"changes,omitempty" max:"1000" jsonschema:"A batch for one card, instead of id and fields."`
 	Reason  string   `json:"reason" min:"1" max:"1000" jsonschema:"Why, for the approver."`
@@ -44,13 +50,13 @@ type plan struct {
 }
 
 func (s *Service) propose(ctx context.Context, c *op.Caller, in ProposeInput) (approval.Receipt, error) {
-	o, err := record.Find(in.Object)
+	o, err := record.Find(string(in.Object))
 	if err != nil {
 		return approval.Receipt{}, err
 	}
 	if len(in.Changes) == 0 {
 		in.Changes = []Change{in.Change}
-	} else if in.ID != 0 || in.Fields != nil {
+	} else if in.ID != 0 || in.Into != 0 || in.Fields != nil {
 		return approval.Receipt{}, op.Invalid("Give either changes, or id and fields")
 	}
 	for i, change := range in.Changes {
@@ -62,17 +68,14 @@ func (s *Service) propose(ctx context.Context, c *op.Caller, in ProposeInput) (a
 func (s *Service) makeCard(
 	ctx context.Context, c *op.Caller, o *record.Object, reason string, changes []Change, newFields []FieldDefinition,
 ) (approval.Receipt, error) {
-	if err := c.Need(o.View | op.ChangesPropose); err != nil {
+	if err := cmp.Or(c.Need(o.View|op.ChangesPropose), needView(c, o, nil)); err != nil {
 		return approval.Receipt{}, err
 	}
-	d := draft{space: c.Space, plan: plan{Object: o.Name, NewFields: newFields}, touched: map[int64]bool{}}
-	err := s.snapshot(ctx, func(tx *store.Tx) (err error) {
-		d.tx = tx
-		if d.schema, err = readSchema(ctx, tx, c.Space, o); err != nil {
+	d := draft{caller: c, object: o, scopes: o.View, plan: plan{Object: o.Name, NewFields: newFields}, uses: map[int64]Action{}}
+	err := s.inspect(ctx, c.Space, func(e *editor) error {
+		d.editor = e
+		if err := e.foreseeFields(ctx, o, newFields); err != nil {
 			return err
-		}
-		for _, f := range newFields {
-			d.schema.Fields = append(d.schema.Fields, record.Field{Name: f.Name, Key: "new " + f.Name, Kind: f.Type, Custom: true})
 		}
 		for i, change := range changes {
 			if err := d.add(ctx, change); err != nil && len(changes) > 1 {
@@ -91,84 +94,186 @@ func (s *Service) makeCard(
 		return approval.Receipt{}, err
 	}
 	return s.Approvals.Propose(ctx, c, approval.Proposal{
-		Kind: cardKind, Summary: d.summary(), Reason: reason, Scopes: o.View, Items: d.items, Payload: payload,
+		Kind: cardKind, Summary: d.summary(), Reason: reason, Scopes: d.scopes, Items: d.items, Payload: payload,
 	})
+}
+
+// foreseeFields lets an editor that only reads take values for the custom fields that a card would add.
+func (e *editor) foreseeFields(ctx context.Context, o *record.Object, wanted []FieldDefinition) error {
+	schema, err := e.schema(ctx, o)
+	for _, d := range wanted {
+		if _, exists := schema.Lookup(d.Name); !exists {
+			schema.Fields = append(schema.Fields, record.Custom("", d.Name, d.Type, nil))
+		}
+	}
+	e.schemas[o] = schema
+	return err
 }
 
 // A draft is a card in the making.
 type draft struct {
-	tx      *store.Tx
-	space   op.Space
-	schema  record.Schema
-	plan    plan
-	items   []approval.Item
-	probes  []record.Probe // for each item, the keys that it would newly take
-	touched map[int64]bool
+	*editor
+	caller *op.Caller
+	object *record.Object
+	// scopes are needed to read the card.
+	scopes op.Scopes
+	plan   plan
+	items  []approval.Item
+	probes []record.Probe // for each item, the keys that it would newly take
+	// uses says what the card does with each record. Merge stands for the record that stays, which may take in several.
+	uses map[int64]Action
 }
 
-func (d *draft) find(ctx context.Context, o *record.Object, id int64) (*row, error) {
-	return readRow(ctx, d.tx, d.space, o, id)
-}
-
-func (d *draft) add(ctx context.Context, change Change) error {
-	o := d.schema.Object
+func (c Change) check(o *record.Object) error {
 	switch {
-	case change.Action == "":
-		return op.Invalid("action is required: create, update or delete")
-	case change.Action == Create && change.ID != 0:
+	case c.Action == "":
+		return op.Invalid("action is required: create, update, delete or merge")
+	case c.Action == Create && c.ID != 0:
 		return op.Invalid("A create takes no id; to change a record use update")
-	case change.Action != Create && change.ID == 0:
-		return op.Invalid("id is required to %s a %s", change.Action, o.Name)
-	case change.Action == Delete && len(change.Fields) > 0:
+	case c.Action != Create && c.ID == 0:
+		return op.Invalid("id is required to %s the %s", c.Action, o.Name)
+	case c.Action == Merge && o.Identity == "":
+		return errUnmergeable(o)
+	case (c.Action == Merge) != (c.Into != 0):
+		return op.Invalid("into is the id of the record that stays in a merge, and is required for that alone")
+	case c.Action == Delete && len(c.Fields) > 0:
 		return op.Invalid("A delete takes no fields; to clear one, update it to null")
-	case change.Action != Delete && len(change.Fields) == 0:
-		return op.Invalid("fields is required to %s a %s", change.Action, o.Name)
-	case d.touched[change.ID]:
-		return op.Invalid("The %s %d is in the batch twice", o.Name, change.ID)
+	case (c.Action == Create || c.Action == Update) && len(c.Fields) == 0:
+		return op.Invalid("fields is required to %s the %s", c.Action, o.Name)
 	}
-	patch, err := readPatch(ctx, d.schema, change.Fields, d.find)
-	if err != nil {
-		return err
-	}
-	var target *row
-	var before, after record.Values
-	if change.Action != Create {
-		if target, err = d.find(ctx, o, change.ID); err != nil {
-			return err
-		}
-		before, d.touched[change.ID] = target.Values, true
-	}
-	if change.Action != Delete {
-		if after, err = merged(o, target, patch); err != nil {
-			return err
-		}
-	}
-	was, now := record.Diff(before, after)
-	if len(now) == 0 {
-		return op.Invalid("The %s already has these values", target)
-	}
-	item := approval.Item{
-		Action: string(change.Action), Object: o.Name, ID: change.ID, SourceURL: change.SourceURL,
-		Title: cmp.Or(before.Text(record.Name), after.Text(record.Name)),
-	}
-	if before != nil {
-		item.Before = d.schema.Named(was)
-	}
-	var probe record.Probe
-	if after != nil {
-		item.After, probe = d.schema.Named(now), o.NewProbe(record.Values{}.With(now))
-		probe.ID = change.ID
-	}
-	d.items, d.probes = append(d.items, item), append(d.probes, probe)
 	return nil
 }
 
-func (d *draft) warnOfDuplicates(ctx context.Context) error {
-	o := d.schema.Object
-	read := func(where string, args store.Args) ([]*row, error) {
-		return readRows(ctx, d.tx, o, ownedBy+` AND `+current+` AND `+where, args...)
+func (d *draft) add(ctx context.Context, change Change) error {
+	o := d.object
+	if err := change.check(o); err != nil {
+		return err
 	}
-	pool, err := lookup{postgres: d.tx.Postgres, args: store.Args{d.space, o.Code}, read: read, allNamesakes: true}.pool(o, d.probes)
+	patch, err := d.readPatch(ctx, o, change.Fields)
+	if err != nil {
+		return err
+	}
+	item := approval.Item{Action: string(change.Action), Object: o.Name, SourceURL: change.SourceURL, Warnings: change.warnings}
+	var probe record.Probe
+	if change.Action == Merge {
+		err = d.addMerge(ctx, &item, change, patch)
+	} else {
+		probe, err = d.addChange(ctx, &item, change, patch)
+	}
+	for name, page := range change.sources {
+		if _, changed := item.After[name]; changed {
+			if item.Sources == nil {
+				item.Sources = map[string]string{}
+			}
+			item.Sources[name] = page
+		}
+	}
+	d.items, d.probes = append(d.items, item), append(d.probes, probe)
+	return err
+}
+
+// use notes what the card does with a record, which must be one thing.
+func (d *draft) use(r *row, action Action) error {
+	if earlier, used := d.uses[r.ID]; used && (earlier != Merge || action != Merge) {
+		return op.Invalid("The %s %d is in the batch twice", r.object.Name, r.ID)
+	}
+	d.uses[r.ID] = action
+	return nil
+}
+
+func (d *draft) addChange(ctx context.Context, item *approval.Item, change Change, patch record.Values) (probe record.Probe, err error) {
+	o, schema := d.object, d.schemas[d.object]
+	var target *row
+	var before, after record.Values
+	if change.Action != Create {
+		get := d.get
+		if change.Action == Delete {
+			get = d.getUnmerged
+		}
+		if target, err = get(ctx, o, change.ID); err != nil {
+			return probe, err
+		}
+		if needView(d.caller, o, target.Values) != nil {
+			return probe, notFound(o, change.ID)
+		}
+		if err := d.use(target, change.Action); err != nil {
+			return probe, err
+		}
+		before, item.ID = target.Values, target.ID
+	}
+	if change.Action == Delete {
+		item.Affects, err = d.affects(ctx, d.caller, o, target.ID)
+	} else {
+		after, err = patched(o, target, patch)
+	}
+	if err := cmp.Or(err, needView(d.caller, o, after)); err != nil {
+		return probe, err
+	}
+	was, now := record.Diff(before, after)
+	if len(now) == 0 {
+		return probe, op.Invalid("The %s already has these values", target)
+	}
+	d.scopes |= o.Scopes(before) | o.Scopes(after)
+	item.Title = cmp.Or(before.Text(record.Name), after.Text(record.Name))
+	if before != nil {
+		item.Before = schema.Named(was)
+	}
+	if after != nil && !o.Timeline {
+		probe = o.NewProbe(record.Values{}.With(now))
+		probe.ID = item.ID
+	}
+	if after != nil {
+		item.After = schema.Named(now)
+	}
+	return probe, nil
+}
+
+// addMerge shows what the record that stays gains, and what of the other's is not kept.
+func (d *draft) addMerge(ctx context.Context, item *approval.Item, change Change, chosen record.Values) error {
+	o, schema := d.object, d.schemas[d.object]
+	r, into, err := d.getPair(ctx, o, change.ID, change.Into)
+	if err != nil {
+		return err
+	}
+	if err := cmp.Or(d.use(r, Delete), d.use(into, Merge)); err != nil {
+		return err
+	}
+	gained, err := gains(r, into, chosen)
+	if err != nil {
+		return err
+	}
+	after := into.Values.With(gained)
+	was, _ := record.Diff(into.Values, after)
+	item.ID, item.Title, item.Into, item.IntoTitle = r.ID, r.Values.Text(record.Name), into.ID, into.Values.Text(record.Name)
+	item.Before, item.After, item.Merged = schema.Named(was), schema.Named(gained), schema.Named(r.Values)
+	into.Values = after // as a later merge into it finds it
+	item.Affects, err = d.affects(ctx, d.caller, o, r.ID)
+	return err
+}
+
+// affects counts the records that link to one, by the plurals of the objects that the caller may view.
+func (e *editor) affects(ctx context.Context, c *op.Caller, o *record.Object, id int64) (counts map[string]int, err error) {
+	for from, link := range o.Linkers() {
+		if needView(c, from, nil) != nil {
+			continue
+		}
+		n, err := store.Value[int](ctx, e.tx, `SELECT count(*) FROM records WHERE `+ownedBy+` AND $3 BETWEEN born AND until AND `+link+` = $4`, append(e.args(from), id)...)
+		if err != nil {
+			return nil, err
+		}
+		if n > 0 && counts == nil {
+			counts = map[string]int{}
+		}
+		if n > 0 {
+			counts[from.Plural] = n
+		}
+	}
+	return counts, nil
+}
+
+func (d *draft) warnOfDuplicates(ctx context.Context) error {
+	o := d.object
+	pool, err := lookup{editor: d.editor, allNamesakes: true}.pool(ctx, o, d.probes)
 	if err != nil {
 		return err
 	}
@@ -203,21 +308,62 @@ func duplicateWarning(o *record.Object, title string, other *record.Record) stri
 	return fmt.Sprintf("%.100s is a likely duplicate of %s %d (%s)", title, o.Name, other.ID, known)
 }
 
+// summary says at the top of a card all that it does, so that no deletion hides among updates.
 func (d *draft) summary() string {
-	first, o := d.items[0], d.schema.Object
+	first, o := d.items[0], d.object
+	actions, affected, warnings := map[Action]int{}, map[string]int{}, 0
+	for _, item := range d.items {
+		actions[Action(item.Action)]++
+		warnings += len(item.Warnings)
+		for plural, n := range item.Affects {
+			affected[plural] += n
+		}
+	}
 	verb := strings.ToUpper(first.Action[:1]) + first.Action[1:]
-	if slices.ContainsFunc(d.items, func(it approval.Item) bool { return it.Action != first.Action }) {
-		verb = "Change"
-	}
-	summary := fmt.Sprintf("%s %d %s", verb, len(d.items), o.Plural)
-	if len(d.items) == 1 {
-		summary = fmt.Sprintf("%s the %s %.100s", verb, o.Name, first.Title)
-	}
-	if len(d.items) == 1 && first.Action == string(Update) {
-		summary += fmt.Sprintf(": %.200s", strings.Join(slices.Sorted(maps.Keys(first.After)), ", "))
+	var lead string
+	var details []string
+	switch {
+	case len(d.items) == 1 && first.Action == string(Merge):
+		lead = fmt.Sprintf("Merge the %s %.100s into %.100s", o.Name, first.Title, first.IntoTitle)
+	case len(d.items) == 1:
+		lead = fmt.Sprintf("%s the %s %.100s", verb, o.Name, first.Title)
+		if first.Action == string(Update) {
+			details = append(details, fmt.Sprintf("%.200s", strings.Join(slices.Sorted(maps.Keys(first.After)), ", ")))
+		}
+	case len(actions) == 1:
+		lead = verb + " " + o.Counted(len(d.items))
+	default:
+		lead = "Change " + o.Counted(len(d.items))
+		for _, a := range []struct {
+			action Action
+			noun   string
+		}{{Create, "creation"}, {Update, "update"}, {Merge, "merge"}, {Delete, "deletion"}} {
+			if actions[a.action] > 0 {
+				details = append(details, value.Counted(actions[a.action], a.noun))
+			}
+		}
 	}
 	if n := len(d.plan.NewFields); n > 0 {
-		summary += fmt.Sprintf(" (new custom fields: %d)", n)
+		details = append(details, value.Counted(n, "new custom field"))
 	}
-	return summary
+	if warnings > 0 {
+		details = append(details, value.Counted(warnings, "warning"))
+	}
+	if len(details) > 0 {
+		lead += ": " + strings.Join(details, ", ")
+	}
+	return lead + touching(affected)
+}
+
+func touching(affected map[string]int) string {
+	var counts []string
+	for _, o := range record.Objects {
+		if n := affected[o.Plural]; n > 0 {
+			counts = append(counts, o.Counted(n))
+		}
+	}
+	if len(counts) == 0 {
+		return ""
+	}
+	return " (touches " + strings.Join(counts, ", ") + ")"
 }

@@ -1,18 +1,21 @@
-// Package records stores companies, contacts and opportunities, and lets agents
+// Package records stores companies, contacts, opportunities and activities, and lets agents
 // read them exactly: every list has a true total, and every cut is stated.
 // Agents only propose changes; code that holds records.write makes them directly.
 //
 // An import is all or nothing, yet never holds the database for long: it writes
 // the next generation of a space's records in short transactions, and then makes
 // that generation the current one with a single update. See staging.go.
+//
+// Start with Ops here. Every write goes through editor.go, which keeps the history that undo.go
+// reverses. Every search goes through search.go, to the database or to columns kept in memory.
 package records
 
 import (
 	"context"
 	"net/http"
-	"slices"
 	"strings"
 
+	"errand/internal/base/fair"
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
@@ -23,30 +26,49 @@ import (
 type Service struct {
 	DB        *store.DB
 	Approvals *approval.Service
+	// CacheFrom is the number of records from which an object's columns are kept in memory for broad searches.
+	CacheFrom int64
 
-	importing chan struct{}
+	importing *fair.Pool[op.Space]
+	columns   columnCache
 }
+
+// importSlots bounds the imports under way, each of which holds a connection while it waits for its space. One space can have half.
+const importSlots = 4
 
 // New also registers the kind of card that changes records.
 func New(db *store.DB, approvals *approval.Service) *Service {
-	approvals.Register(approval.Kind{Name: cardKind, Apply: applyCard})
-	return &Service{DB: db, Approvals: approvals, importing: make(chan struct{}, 2)}
+	s := &Service{DB: db, Approvals: approvals, CacheFrom: defaultCacheFrom, importing: fair.New[op.Space](importSlots)}
+	s.columns.sets = map[columnOwner]*columnSet{}
+	approvals.Register(approval.Kind{Name: cardKind, Apply: s.applyCard, Review: s.reviewCard, Undo: s.undoCard})
+	return s
 }
 
 // Ops declares the operations on records.
 func (s *Service) Ops() []*op.Op {
-	ops := slices.Concat(
-		s.objectOps(record.Company, "Find companies by any fragment of their name or domain, or by a URL or an email address. "+
-			"An exact match comes first. With no query or filter, lists all."),
-		s.objectOps(record.Contact, "Find people by any fragment of their name or email. Filter on company_id for those at a company."),
-		s.objectOps(record.Opportunity, "Find deals by any fragment of their own name, and sum their amounts. "+
-			"Includes closed ones unless you filter on status (open, won, lost). For a company's, find it first, then filter on company_id."),
-	)
+	var ops []*op.Op
+	for _, o := range record.Objects {
+		ops = append(ops, s.objectOps(o)...)
+	}
 	fields := readTool("get_fields_schema", "GET /fields", 0,
 		"List the fields, custom ones too, that records can be filtered on, sorted by and given: types, operators and usual values.")
-	fields.AnyOf = anyView
+
+	duplicates := readTool("list_duplicates", "GET /duplicates/{object}", 0, "List likely duplicates, which share a domain, an email or a name, to propose merging them.")
+	undo := func(name, route, what string) op.Spec {
+		return op.Spec{
+			Name: name, Route: route, Scopes: op.ChangesApprove, Destructive: true,
+			Description: "Undo " + what + " of the last 30 days. What has changed since is left alone, and listed. Only a signed-in person may.",
+		}
+	}
 
 	return append(ops,
+		op.Declare(duplicates, s.duplicates),
+		op.Declare(undo("undo_change", "POST /history/{change_id}/undo", "one change in a record's history"), s.undoChange),
+		op.Declare(undo("undo_import", "POST /imports/{import_id}/undo", "an import"), s.undoImport),
+		op.Declare(op.Spec{
+			Name: "list_imports", Route: "GET /imports", Scopes: op.RecordsWrite, ReadOnly: true, Idempotent: true, Description: "List the imports, newest first.",
+		}, s.listImports),
+
 		op.Declare(readTool("list_segments", "GET /segments", op.SegmentsView, "List the segments: saved searches."), s.listSegments),
 		op.Declare(readTool("get_segment", "GET /segments/{segment_id}", op.SegmentsView, "Get a segment and the records now in it."), s.getSegment),
 		op.Declare(writeRoute("create_segment", "POST /segments", "Save a search as a segment."), s.createSegment),
@@ -55,7 +77,7 @@ func (s *Service) Ops() []*op.Op {
 
 		op.Declare(fields, s.fieldsSchema),
 		op.Declare(writeRoute("create_field", "POST /fields", "Add a custom field to an object."), s.createField),
-		op.Declare(writeRoute("delete_field", "DELETE /fields/{object}/{name}", "Delete a custom field."), s.deleteField),
+		op.Declare(writeRoute("delete_field", "DELETE /fields/{object}/{name}", "Delete a custom field. Segments that use it are a conflict."), s.deleteField),
 
 		op.Declare(op.Spec{
 			Name: "import_records", Route: "POST /imports/{object}", MaxBody: MaxUpload, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true,
@@ -68,7 +90,7 @@ func (s *Service) Ops() []*op.Op {
 
 		op.Declare(op.Spec{
 			Name: "propose_change", Route: "POST /approvals", Status: http.StatusCreated, MaxBody: bulkBody, Tool: true,
-			Description: "Propose to create, update or delete records. Nothing changes until a person approves the card at approval_url; " +
+			Description: "Propose to create, update, delete or merge (id goes, into stays) records. Nothing changes until a person approves the card at approval_url; " +
 				"follow it with get_approval. fields maps names to values, and null clears one. Warns of likely duplicates.",
 			Scopes: op.ChangesPropose, Provenance: op.CRMRecord,
 		}, s.propose),
@@ -81,27 +103,30 @@ const bulkBody = 16 << 20
 // anyView admits a caller to an operation that then checks the scope of the object named.
 const anyView = op.CompaniesView | op.ContactsView | op.OpportunitiesView
 
-// Key names a record. On the wire it is company_id, contact_id or opportunity_id.
+// Key names a record. On the wire it is company_id, contact_id and so on.
 type Key struct {
 	ID int64 `json:"id"`
 }
 
 // objectOps declares what every object has.
-func (s *Service) objectOps(o *record.Object, finds string) []*op.Op {
+func (s *Service) objectOps(o *record.Object) []*op.Op {
 	all, id := "/"+o.Plural, o.Name+"_id"
 	one := all + "/{" + id + "}"
 	keyed := func(spec op.Spec) op.Spec {
 		spec.IDName = id
 		return spec
 	}
-	get := readTool("get_"+o.Name, "GET "+one, o.View, "Get one "+o.Name+" by its id. Text is cut at 1,500 characters, custom fields at 20; the reply says so.")
+	get := readTool("get_"+o.Name, "GET "+one, o.View, "Get one "+o.Name+" by its id, with its latest activities. Long text and custom fields past 20 are cut; the reply says so.")
+	if o.Timeline { // its search shows all that a model needs
+		get.Tool, get.Description = false, "Get one "+o.Name+" by its id."
+	}
 	history := readTool("get_"+o.Name+"_history", "GET "+one+"/history", o.View, "List the changes to one "+o.Name+", newest first.")
 	history.Tool = false
 	bulk := writeRoute("upsert_"+o.Plural, "POST "+all+"/bulk", "Create or update up to 1,000 "+o.Plural+", all or none.")
 	bulk.MaxBody, bulk.Status, bulk.Idempotent = bulkBody, 0, true
 
-	return []*op.Op{
-		declare(readTool("search_"+o.Plural, "GET "+all, o.View, finds), o, s.search),
+	ops := []*op.Op{
+		declare(readTool("search_"+o.Plural, "GET "+all, o.View, o.Finds), o, s.search),
 		declare(keyed(get), o, s.get),
 		declare(keyed(history), o, s.history),
 		declare(writeRoute("create_"+o.Name, "POST "+all, "Create one "+o.Name+". A duplicate is a conflict."), o, s.create),
@@ -109,6 +134,12 @@ func (s *Service) objectOps(o *record.Object, finds string) []*op.Op {
 		declare(keyed(writeRoute("delete_"+o.Name, "DELETE "+one, "Delete one "+o.Name+", and the links to it. Its history stays.")), o, s.delete),
 		declare(bulk, o, s.upsert),
 	}
+	if o.Identity != "" {
+		merge := writeRoute("merge_"+o.Name, "POST "+one+"/merge", "Merge one "+o.Name+" into another. Its id then leads to that one.")
+		merge.Status, merge.Destructive = 0, true
+		ops = append(ops, declare(keyed(merge), o, s.merge))
+	}
+	return ops
 }
 
 // declare makes one object's operation of a handler that serves them all.
@@ -117,10 +148,14 @@ func declare[In, Out any](spec op.Spec, o *record.Object, handler func(context.C
 }
 
 func readTool(name, route string, scopes op.Scopes, description string) op.Spec {
-	return op.Spec{
+	spec := op.Spec{
 		Name: name, Route: route, Description: description, Scopes: scopes,
 		Tool: true, Provenance: op.CRMRecord, ReadOnly: true, Idempotent: true,
 	}
+	if scopes == 0 {
+		spec.AnyOf = anyView
+	}
+	return spec
 }
 
 func writeRoute(name, route, description string) op.Spec {

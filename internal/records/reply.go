@@ -10,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"errand/internal/base/fit"
+	"errand/internal/core/op"
 )
 
 // The cuts that keep a record small enough for a model.
@@ -35,6 +36,23 @@ func (vs Values) Get(name string) any {
 	return nil
 }
 
+func (vs Values) filled() Values {
+	return slices.DeleteFunc(vs, func(v Value) bool { return v.Value == nil })
+}
+
+// joinObjects encodes values whose JSON is an object with members as one object.
+func joinObjects(first, second any) ([]byte, error) {
+	a, err := op.Marshal(first)
+	if err != nil {
+		return nil, err
+	}
+	b, err := op.Marshal(second)
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(a[:len(a)-1], []byte(","), b[1:]), nil
+}
+
 func (vs Values) MarshalJSON() ([]byte, error) {
 	object := bytes.NewBufferString("{")
 	encoder := json.NewEncoder(object)
@@ -52,7 +70,7 @@ func (vs Values) MarshalJSON() ([]byte, error) {
 	return append(bytes.TrimSuffix(object.Bytes(), []byte(",")), '}'), nil
 }
 
-// A Record is a company, a contact or an opportunity as a caller reads it. It
+// A Record is a record as a caller reads it. It
 // encodes as one object: the standard fields, then the rest.
 type Record struct {
 	ID int64
@@ -62,6 +80,8 @@ type Record struct {
 	// TruncatedFields names the values that were cut, and OmittedCustom counts the custom fields left out.
 	TruncatedFields []string
 	OmittedCustom   int
+	// Timeline is set when one record is read.
+	Timeline *Timeline
 
 	detailed bool
 }
@@ -86,6 +106,9 @@ func (r Record) MarshalJSON() ([]byte, error) {
 		}
 		all = append(all, Value{"truncation_note", note})
 	}
+	if r.Timeline != nil {
+		return joinObjects(all, r.Timeline)
+	}
 	return all.MarshalJSON()
 }
 
@@ -98,16 +121,20 @@ func (Record) JSONSchema() *jsonschema.Schema {
 			"custom_fields":           {Type: "object"},
 			"truncated_fields":        {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
 			"custom_fields_truncated": {Type: "boolean"},
+			"activities":              {Type: "array", Items: &jsonschema.Schema{Type: "object"}},
+			"activities_total":        {Type: "integer"},
+			"open_tasks":              {Type: "array", Items: &jsonschema.Schema{Type: "object"}},
+			"open_tasks_total":        {Type: "integer"},
 		},
 	}
 }
 
 // shorten cuts long texts, and cuts them further while the record is too large for a reply.
-func (r *Record) shorten() {
+func (r *Record) shorten(longest int) {
 	if r.detailed && len(r.Custom) > mostCustom {
 		r.Custom, r.OmittedCustom = r.Custom[:mostCustom], len(r.Custom)-mostCustom
 	}
-	for longest := longestText; longest > 0; longest = longest * 3 / 4 {
+	for ; longest > 0; longest = longest * 3 / 4 {
 		size := 0
 		for _, values := range []Values{r.Fields, r.Custom} {
 			for i, v := range values {

@@ -21,10 +21,15 @@ type row struct {
 	object            *record.Object
 	slot, born, until int64
 	created, updated  store.Time
+	origin            origin
 }
 
+// An origin is the id and the time of creation that a record had in the installation whose export it came from.
+type origin struct{ id, created int64 }
+
 const (
-	rowColumns = `slot, slot / 2, born, until, created_at, updated_at, stem, coalesce(identity, ''), coalesce(source, ''), coalesce(system, ''), fields`
+	rowColumns = `slot, slot / 2, born, until, created_at, updated_at, stem, coalesce(identity, ''), coalesce(source, ''), coalesce(system, ''), fields,
+		coalesce(merged_into, 0), coalesce(origin_id, 0), coalesce(origin_at, 0)`
 
 	// generation is the current one of the space that is a query's first argument.
 	generation = `coalesce((SELECT generation FROM record_spaces WHERE space = $1), 0)`
@@ -33,11 +38,16 @@ const (
 	// ownedBy takes the space and the object. The plus signs rule out the index
 	// on those two, which planners otherwise prefer to far better ones.
 	ownedBy = `+space = $1 AND +object = $2`
+	// ownedOrMerged also takes the records that were merged into others, whose object is stored negated.
+	ownedOrMerged = `+space = $1 AND abs(object) = $2`
 )
 
 func (r *row) columns() []any {
 	k := &r.Keys
-	return []any{&r.slot, &r.ID, &r.born, &r.until, &r.created, &r.updated, &k.Stem, &k.Identity, &k.Source, &k.System, (*document)(&r.Values)}
+	return []any{
+		&r.slot, &r.ID, &r.born, &r.until, &r.created, &r.updated, &k.Stem, &k.Identity, &k.Source, &k.System, (*document)(&r.Values),
+		&r.MergedInto, &r.origin.id, &r.origin.created,
+	}
 }
 
 // document scans Values, whose numbers must be float64 to compare equal.
@@ -65,19 +75,24 @@ func readRows(ctx context.Context, q store.Querier, o *record.Object, where stri
 	return rows, nil
 }
 
-// readRow returns the current version of a record.
+// readRow returns the current version of a record or, if it was merged, of the record that it is now a part of.
 func readRow(ctx context.Context, q store.Querier, space op.Space, o *record.Object, id int64) (*row, error) {
-	if id < 1 || id > math.MaxInt64/2 {
-		return nil, notFound(o, id)
+	for next := id; validID(next); {
+		r, err := store.One(ctx, q, (*row).columns,
+			`SELECT `+rowColumns+` FROM records WHERE `+ownedOrMerged+` AND slot IN ($3, $4) AND `+current, space, o.Code, 2*next, 2*next+1)
+		if errors.Is(err, store.ErrNoRows) {
+			break
+		}
+		if err != nil || r.MergedInto == 0 {
+			r.object = o
+			return &r, err
+		}
+		next = r.MergedInto
 	}
-	r, err := store.One(ctx, q, (*row).columns,
-		`SELECT `+rowColumns+` FROM records WHERE `+ownedBy+` AND slot IN ($3, $4) AND `+current, space, o.Code, 2*id, 2*id+1)
-	if errors.Is(err, store.ErrNoRows) {
-		return nil, notFound(o, id)
-	}
-	r.object = o
-	return &r, err
+	return nil, notFound(o, id)
 }
+
+func validID(id int64) bool { return 0 < id && id < record.NumberLimit }
 
 // readByID returns the current versions of those records that exist.
 func readByID(ctx context.Context, q store.Querier, space op.Space, o *record.Object, ids []int64) (map[int64]*row, error) {
@@ -98,31 +113,46 @@ func notFound(o *record.Object, id int64) error {
 	return op.NotFound("No %s has the id %d", o.Name, id)
 }
 
+func idsOf(rows []*row) []int64 {
+	ids := make([]int64, len(rows))
+	for i, r := range rows {
+		ids[i] = r.ID
+	}
+	return ids
+}
+
 // slotsOf lists both slots of each record.
 func slotsOf(ids []int64) []int64 {
 	slots := make([]int64, 0, 2*len(ids))
 	for _, id := range ids {
-		slots = append(slots, 2*id, 2*id+1)
+		if validID(id) {
+			slots = append(slots, 2*id, 2*id+1)
+		}
 	}
 	return slots
 }
 
 const (
-	storedColumns = `records (slot, space, object, born, until, created_at, updated_at, company_id, contact_id,
-		search, stem, identity, source, system, comparable, fields)`
+	storedColumns = `records (slot, space, object, born, until, created_at, updated_at, search, stem, identity, source, system,
+		comparable, fields, merged_into, origin_id, origin_at, company_id, contact_id, opportunity_id)`
 	replacing = `ON CONFLICT (slot) DO UPDATE SET space = excluded.space, object = excluded.object, born = excluded.born, until = excluded.until,
 		created_at = excluded.created_at, updated_at = excluded.updated_at, company_id = excluded.company_id, contact_id = excluded.contact_id,
 		search = excluded.search, stem = excluded.stem, identity = excluded.identity, source = excluded.source, system = excluded.system,
-		comparable = excluded.comparable, fields = excluded.fields`
+		comparable = excluded.comparable, fields = excluded.fields, merged_into = excluded.merged_into, opportunity_id = excluded.opportunity_id`
 )
 
-// stored gives a row's columns in the order of storedColumns.
+// stored gives a row's columns in the order of storedColumns. A merged record is in no search, and links to nothing.
 func (r *row) stored(space op.Space, schema record.Schema) []any {
+	code, live := r.object.Code, r.Values
+	if r.MergedInto != 0 {
+		code, live = -code, nil
+	}
 	return []any{
-		r.slot, space, r.object.Code, r.born, r.until,
-		r.created.UnixMilli(), r.updated.UnixMilli(), orNull(r.Values.Link(record.CompanyID)), orNull(r.Values.Link(record.ContactID)),
-		r.object.SearchText(r.Values), r.Keys.Stem, orNull(r.Keys.Identity), orNull(r.Keys.Source), orNull(r.Keys.System),
-		store.JSONB{Valuer: store.JSON(new(schema.Comparable(r.Values)))}, store.JSON(&r.Values),
+		r.slot, space, code, r.born, r.until, r.created.UnixMilli(), r.updated.UnixMilli(),
+		r.object.SearchText(live), r.Keys.Stem, orNull(r.Keys.Identity), orNull(r.Keys.Source), orNull(r.Keys.System),
+		store.JSONB{Valuer: store.JSON(new(schema.Comparable(live)))}, store.JSON(&r.Values),
+		orNull(r.MergedInto), orNull(r.origin.id), orNull(r.origin.created),
+		orNull(live.Link(record.CompanyID)), orNull(live.Link(record.ContactID)), orNull(live.Link(record.OpportunityID)),
 	}
 }
 

@@ -3,8 +3,7 @@ package records
 import (
 	"cmp"
 	"context"
-	"math"
-	"slices"
+	"errors"
 
 	"errand/internal/base/fit"
 	"errand/internal/core/op"
@@ -15,7 +14,8 @@ import (
 // SearchInput asks for a page of records.
 type SearchInput struct {
 	Criteria
-	Fields []string `json:"fields,omitempty" max:"50" jsonschema:"More fields to return."`
+	Fields  []string `json:"fields,omitempty" max:"50" jsonschema:"More fields to return."`
+	GroupBy string   `json:"group_by,omitempty" max:"200" jsonschema:"Total by this field instead; dates by month."`
 	Paging
 	Full bool `json:"full,omitempty" rest:"only" jsonschema:"Return every field of each record, uncut."`
 
@@ -23,39 +23,32 @@ type SearchInput struct {
 	saved bool
 }
 
-// A Page is some of the records that match, under the plural of their object.
-type Page struct {
-	Companies     []Record `json:"companies,omitzero"`
-	Contacts      []Record `json:"contacts,omitzero"`
-	Opportunities []Record `json:"opportunities,omitzero"`
-	Extent
-	Amounts []Amount `json:"amount_totals,omitempty" jsonschema:"The sum of all matching opportunities, by currency."`
-}
-
-// An Amount is a sum in one currency, which is empty for amounts that name none.
-type Amount struct {
-	Currency string  `json:"currency"`
-	Amount   float64 `json:"amount"`
-}
-
-// Records returns the page's records, whatever their object.
-func (p Page) Records() []Record { return slices.Concat(p.Companies, p.Contacts, p.Opportunities) }
-
-func (p *Page) list(o *record.Object) *[]Record {
-	switch o {
-	case record.Contact:
-		return &p.Contacts
-	case record.Opportunity:
-		return &p.Opportunities
-	}
-	return &p.Companies
-}
-
 const (
 	defaultLimit = 20
-	// pageBytes leaves room in a reply for a cursor and a segment's description.
+	// pageBytes leaves room in a reply for a cursor and a segment's description, or for a timeline.
 	pageBytes = fit.Reply - 8000
 )
+
+// A matcher answers questions about the records that match. There are two, which give
+// the same answers: a selection asks the database, and a scan reads cached columns.
+type matcher interface {
+	// page counts the matches, and gives the sort keys of the first few after a position. The last key is the slot.
+	page(ctx context.Context, after []any, limit int) (total int64, positions [][]any, err error)
+	// groups gives some of the buckets that a field sorts the matches into, in the order of compareBuckets.
+	groups(ctx context.Context, by record.Field, offset, limit int) (grouping, error)
+	amounts(ctx context.Context) ([]Amount, error)
+}
+
+// A search is one call's work in one snapshot.
+type search struct {
+	SearchInput
+	wanted criteria
+	tx     *store.Tx
+	caller *op.Caller
+	at     cursor
+	// groupBy is the zero Field without group_by.
+	groupBy record.Field
+}
 
 // snapshot gives fn an unchanging view of the records.
 func (s *Service) snapshot(ctx context.Context, fn func(*store.Tx) error) error {
@@ -67,124 +60,149 @@ func (s *Service) snapshot(ctx context.Context, fn func(*store.Tx) error) error 
 	})
 }
 
+// errWantsColumns ends a search's first snapshot. The cache must be locked before the snapshot is taken, or it could be the newer of the two.
+var errWantsColumns = errors.New("the search wants cached columns")
+
 func (s *Service) search(ctx context.Context, c *op.Caller, o *record.Object, in SearchInput) (page Page, err error) {
-	at, err := readCursor(in.Cursor, o.Name, in.Criteria)
-	if err != nil {
-		return Page{}, err
-	}
-	err = s.snapshot(ctx, func(tx *store.Tx) error {
-		schema := o.Schema()
-		if len(in.Filter)+len(in.Sort)+len(in.Fields) > 0 || in.Full {
-			if schema, err = readSchema(ctx, tx, c.Space, o); err != nil {
+	attempt := func(columns *columnSet) error {
+		return s.snapshot(ctx, func(tx *store.Tx) error {
+			q, err := newSearch(ctx, tx, c, o, in)
+			if err != nil {
 				return err
 			}
-		}
-		wanted, err := resolve(ctx, tx, c.Space, schema, in.Criteria, in.saved || in.Cursor != "")
-		if err != nil {
+			if q.readsAll() {
+				stored, err := q.wanted.measure(ctx, tx, c.Space)
+				if err != nil {
+					return err
+				}
+				if stored >= s.CacheFrom && columns == nil {
+					return errWantsColumns
+				}
+			}
+			page, err = q.run(ctx, columns)
 			return err
-		}
-		view, err := listView(wanted, in)
-		if err != nil {
-			return err
-		}
-		found, err := wanted.find(ctx, tx, c.Space, in.Query, &at, cmp.Or(in.Limit, defaultLimit))
-		if err != nil {
-			return err
-		}
-		records, err := view.show(ctx, tx, c, found.rows)
-		if err != nil {
-			return err
-		}
-		if !in.Full {
-			records = records[:fit.Count(records, pageBytes)]
-		}
-		page.Total, page.Amounts, *page.list(o) = found.total, found.amounts, records
-		if page.Truncated = len(records) < len(found.positions); page.Truncated {
-			at.Position = found.positions[len(records)-1]
-			page.NextCursor = at.String()
-		}
-		return nil
-	})
+		})
+	}
+	err = attempt(nil)
+	if errors.Is(err, errWantsColumns) {
+		err = s.columns.with(ctx, c.Space, o, attempt)
+	}
 	return page, err
 }
 
-// matches are one page of a search. There is one position more than rows if more follow.
-type matches struct {
-	total     int64
-	rows      []*row
-	positions [][]any
-	amounts   []Amount
+func newSearch(ctx context.Context, tx *store.Tx, c *op.Caller, o *record.Object, in SearchInput) (q *search, err error) {
+	q = &search{SearchInput: in, tx: tx, caller: c}
+	if q.at, err = readCursor(in.Cursor, o.Name+in.GroupBy, in.Criteria); err != nil {
+		return nil, err
+	}
+	schema := o.Schema()
+	if len(in.Filter)+len(in.Sort)+len(in.Fields)+len(in.GroupBy) > 0 || in.Full {
+		if schema, err = readSchema(ctx, tx, c.Space, o); err != nil {
+			return nil, err
+		}
+	}
+	if in.GroupBy != "" {
+		if q.groupBy, err = schema.Find(in.GroupBy); err != nil {
+			return nil, op.Invalid("group_by: %v", err).With("field", "group_by")
+		}
+	}
+	q.wanted, err = resolve(ctx, tx, c, schema, in.Criteria, in.saved || in.Cursor != "")
+	return q, err
 }
 
-// find reads the page after a cursor. At the start it tries each reading of the
-// query until one matches, and leaves that one in the cursor.
-func (c criteria) find(ctx context.Context, tx *store.Tx, space op.Space, query string, at *cursor, limit int) (m matches, err error) {
-	o := c.schema.Object
-	readings := o.Readings(query)
-	for ; ; at.Reading++ {
-		if at.Reading >= len(readings) {
-			return matches{}, errCursor()
-		}
-		s := c.compile(tx.Postgres, space, readings[at.Reading])
-		s.orderBy(c.sort, readings[at.Reading])
-		if !at.fits(s.order) {
-			return matches{}, errCursor()
-		}
-		if reading := readings[at.Reading]; reading.Short() && len(c.terms)+len(c.sort) == 0 {
-			m.total, m.positions, err = c.readShort(ctx, tx, space, reading[0], at.Position, limit+1)
-		} else {
-			m.total, m.positions, err = s.read(ctx, tx, at.Position, limit+1)
-		}
+// sums tells whether the reply totals amounts, as the first page of deals does.
+func (q *search) sums() bool { return q.wanted.schema.Object.Has(record.Amount) && q.Cursor == "" }
+
+// readsAll tells whether no index would spare the search from looking at every record.
+func (q *search) readsAll() bool {
+	c := q.wanted
+	if q.Query != "" || c.asksForLink() || len(c.impliedTrigrams()) > 0 {
+		return false
+	}
+	oneIndexedTerm := len(c.terms) == 1 && c.isIndexed(c.terms[0])
+	return q.GroupBy != "" || q.sums() || len(c.terms) > 0 && !oneIndexedTerm || len(q.selection(nil).order) > 1
+}
+
+func (q *search) selection(reading record.Reading) *selection {
+	s := q.wanted.compile(q.tx, q.caller.Space, reading)
+	s.orderBy(q.wanted.sort, reading)
+	return s
+}
+
+// run tries each reading of the query until one matches, and leaves that one in the cursor.
+func (q *search) run(ctx context.Context, columns *columnSet) (page Page, err error) {
+	readings := q.wanted.schema.Object.Readings(q.Query)
+	if q.at.Reading >= len(readings) {
+		return Page{}, errCursor()
+	}
+	for ; ; q.at.Reading++ {
+		m, err := q.matcher(ctx, readings[q.at.Reading], columns)
 		if err != nil {
-			return matches{}, err
+			return Page{}, err
 		}
-		if m.total > 0 {
-			break
+		if q.GroupBy != "" {
+			page, err = q.grouped(ctx, m)
+		} else {
+			page, err = q.listed(ctx, m)
 		}
-		if at.Position != nil || at.Reading == len(readings)-1 {
-			return matches{}, nil
+		if err == nil && page.Total > 0 && q.sums() {
+			page.Amounts, err = m.amounts(ctx)
+		}
+		if err != nil || page.Total > 0 || q.Cursor != "" || q.at.Reading == len(readings)-1 {
+			return page, err
 		}
 	}
-	slots := make([]int64, min(limit, len(m.positions)))
-	for i := range slots {
-		slots[i], _ = m.positions[i][len(m.positions[i])-1].(int64)
-	}
-	var args store.Args
-	where := `slot` + oneOf(tx.Postgres, &args, slots)
-	if m.rows, err = readRows(ctx, tx, o, where, args...); err != nil {
-		return matches{}, err
-	}
-	slices.SortFunc(m.rows, func(a, b *row) int { return slices.Index(slots, a.slot) - slices.Index(slots, b.slot) })
-	if o == record.Opportunity && at.Position == nil {
-		m.amounts, err = c.compile(tx.Postgres, space, readings[at.Reading]).amounts(ctx, tx)
-	}
-	return m, err
 }
 
-func (s *selection) read(ctx context.Context, tx *store.Tx, after []any, limit int) (total int64, positions [][]any, err error) {
-	columns := func(position *[]any) []any {
-		*position = make([]any, len(s.order))
-		targets := []any{&total}
-		for i := range *position {
-			targets = append(targets, &(*position)[i])
-		}
-		return targets
+func (q *search) matcher(ctx context.Context, reading record.Reading, columns *columnSet) (matcher, error) {
+	s := q.selection(reading)
+	if q.GroupBy == "" && !q.at.fits(s.order) {
+		return nil, errCursor()
 	}
-	query := s.page(after, limit)
-	positions, err = store.All(ctx, tx, columns, query, s.args...)
-	return total, slices.DeleteFunc(positions, func(position []any) bool { return position[0] == nil }), err
+	if columns == nil {
+		return s, nil
+	}
+	scanned, err := columns.scan(ctx, s, q.groupBy)
+	if errors.Is(err, errNotCached) {
+		return s, nil
+	}
+	return scanned, err
 }
 
-func (s *selection) amounts(ctx context.Context, tx *store.Tx) ([]Amount, error) {
-	number := `DOUBLE PRECISION` // which SQLite adds without losing the small ones
-	if s.postgres {
-		number = `NUMERIC`
+func (q *search) listed(ctx context.Context, m matcher) (Page, error) {
+	o, limit := q.wanted.schema.Object, cmp.Or(q.Limit, defaultLimit)
+	view, err := listView(q.wanted, q.SearchInput)
+	if err != nil {
+		return Page{}, err
 	}
-	sums, err := store.All(ctx, tx, func(a *Amount) []any { return []any{&a.Currency, &a.Amount} }, `
-		SELECT upper(coalesce(comparable ->> 'currency', '')), sum(CAST(comparable ->> 'amount' AS `+number+`)) FROM `+s.source+`
-		AND comparable ->> 'amount' IS NOT NULL GROUP BY 1 ORDER BY 1`, s.args...)
-	for i := range sums {
-		sums[i].Amount = math.Round(sums[i].Amount*1000) / 1000 // the engines add in different ways
+	total, positions, err := m.page(ctx, q.at.Position, limit+1)
+	if err != nil {
+		return Page{}, err
 	}
-	return sums, err
+	ids := make([]int64, min(limit, len(positions)))
+	for i := range ids {
+		slot, _ := positions[i][len(positions[i])-1].(int64)
+		ids[i] = slot / 2
+	}
+	byID, err := readByID(ctx, q.tx, q.caller.Space, o, ids)
+	if err != nil {
+		return Page{}, err
+	}
+	rows := make([]*row, len(ids))
+	for i, id := range ids {
+		rows[i] = byID[id]
+	}
+	page := Page{object: o}
+	if page.List, err = view.show(ctx, q.tx, q.caller, rows); err != nil {
+		return Page{}, err
+	}
+	if !q.Full {
+		page.List = page.List[:fit.Count(page.List, pageBytes)]
+	}
+	page.Total, page.Truncated = total, len(page.List) < len(positions)
+	if page.Truncated {
+		q.at.Position = positions[len(page.List)-1]
+		page.NextCursor = q.at.String()
+	}
+	return page, nil
 }

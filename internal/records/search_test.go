@@ -9,6 +9,8 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/core/op"
+	"errand/internal/core/store"
+	"errand/internal/records"
 )
 
 func TestSearch(t *testing.T) {
@@ -178,7 +180,7 @@ func TestLinksAndSums(t *testing.T) {
 		if found := narrow.Call("search_contacts", object{}); strings.Contains(found.Body, "Acme") {
 			t.Errorf("a key without companies.view read a company's name: %s", found.Body)
 		}
-		narrow.Call("get_fields_schema", object{}).Has(`fields.#(object!="contact")#`, "[]")
+		narrow.Call("get_fields_schema", object{}).Has(`[fields.#(object=="company")#,fields.#(object=="opportunity")#]`, "[[],[]]")
 		keyWith(s, op.ResearchView).Get("/fields").Refused(403, "companies.view")
 		narrow.Get("/fields?object=company").Refused(403, "companies.view")
 	})
@@ -188,7 +190,7 @@ func TestSegmentsAndFields(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		s.Post("/fields", object{"object": "company", "name": "Tier", "type": "text", "values": []string{"Gold", "Silver"}}).OK()
-		s.Post("/fields", object{"object": "company", "name": "tier", "type": "number"}).Refused(409, `already has the field "Tier"`)
+		s.Post("/fields", object{"object": "company", "name": "tier", "type": "number"}).Refused(409, `already have the field "Tier"`)
 		s.Post("/companies", object{"fields": object{"name": "X", "tier": "Tin"}}).Refused(400, "valid values: Gold, Silver")
 		id := create(s.Client, "companies", object{"name": "Acme", "industry": "Toys", "custom_fields": object{"tier": "gold"}})
 		create(s.Client, "companies", object{"name": "Beta", "Tier": "Silver"})
@@ -209,7 +211,11 @@ func TestSegmentsAndFields(t *testing.T) {
 		s.Do("DELETE", path("segments", segment), nil).OK()
 		s.Call("list_segments", object{}).Has("segments", "[]")
 
-		s.Do("DELETE", "/fields/company/tier", nil).OK()
+		gold["sort"] = "name,-Tier"
+		segment = s.Post("/segments", gold).OK().Get("id").Int()
+		s.Do("DELETE", "/fields/company/tier", nil).Refused(409, "Best").Has("error.segments", `["Best"]`)
+		s.Do("DELETE", "/fields/company/tier?change_segments=true", nil).OK().Has("changed_segments", `["Best"]`)
+		s.Get(path("segments", segment)).Has("[total,sort]", `[2,"name"]`)
 		s.Post("/fields", object{"object": "company", "name": "Tier", "type": "number"}).OK()
 		s.Get(path("companies", id)).Has("custom_fields", "{}")
 	})
@@ -232,5 +238,58 @@ func TestFiltersThatIndexesAnswer(t *testing.T) {
 		} {
 			s.Call("search_companies", `{"filter":[`+filter+`]}`).Has("companies.#.name", want).Has("total", fmt.Sprint(strings.Count(want, ",")+1))
 		}
+	})
+}
+
+func TestAPhoneNumberIsFoundHoweverItIsSpelt(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		load(s.Client, "contacts", `name,phone,mobile
+Ann,+1 (415) 555-0111 x12,
+Bo,415.555.0111,+44 (0)20 7946 0958
+Cy,+1 212 555 0111,"22 33 44 55, 030/123 4567"
+`)
+		check := func() {
+			for query, want := range map[string]string{
+				"+14155550111": `["Ann","Bo"]`, "(415) 555 0111": `["Ann","Bo"]`, "020 7946 0958": `["Bo"]`, "tel:+4722334455": `["Cy"]`,
+				"0049 30 1234567": `["Cy"]`, "+1 646 555 0111": `[]`, "5": `[]`,
+			} {
+				s.Call("search_contacts", object{"query": query}).Has("contacts.#.name", want)
+			}
+			s.Call("search_contacts", `{"filter":[{"field":"phone","value":"+14155550111"}]}`).Has("contacts.#.name", `["Ann","Bo"]`)
+			s.Call("search_contacts", `{"filter":[{"field":"phone","op":"ne","value":"+442079460958"}]}`).Has("total", "3")
+		}
+		check()
+		// As the first release stored them.
+		if _, err := s.DB.Exec(t.Context(), `UPDATE records SET search = $1 || stem || $1, comparable = '{}'`, "\n"); err != nil {
+			t.Fatal(err)
+		}
+		if err := s.DB.Tx(t.Context(), func(tx *store.Tx) error { return records.IndexPhones(t.Context(), tx) }); err != nil {
+			t.Fatal(err)
+		}
+		check()
+	})
+}
+
+func TestGroups(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		load(s.Client, "opportunities", `name,company,stage,amount,close date
+A,Acme,Demo,€0.10,2026-03-31T23:59:59Z
+B,Acme,demo,€0.20,2026-03-01
+C,Beta,Demo,$7,1969-12-31
+D,,Won,,
+`)
+		for _, s.Records.CacheFrom = range []int64{1000, 0} {
+			s.Call("search_opportunities", object{"group_by": "stage"}).Has("[total,groups_total]", "[4,2]").
+				Has("groups", `[{"value":"Demo","total":3,"amount_totals":[{"currency":"EUR","amount":0.3},{"currency":"USD","amount":7}]},{"value":"Won","total":1}]`)
+			s.Get("/opportunities?group_by=close_date").Has("groups.#.[value,total]", `[["1969-12",1],["2026-03",2],[null,1]]`)
+			s.Get("/opportunities?group_by=company_id").Has("groups.#.[name,total]", `[["Acme",2],["Beta",1],[1]]`)
+			s.Get("/opportunities?group_by=status&query=d").Has("groups.#.value", `["won"]`)
+			s.Get("/opportunities?group_by=stage&query=nothing").Has("[groups,total]", "[[],0]")
+			next := s.Get("/opportunities?group_by=name&limit=3").Has("truncated", "true").Get("next_cursor").Str
+			s.Get("/opportunities?group_by=name&cursor="+next).Has("groups.#.value", `["D"]`).Has("truncated", "false")
+		}
+		s.Get("/opportunities?group_by=colour").Refused(400, "valid fields")
 	})
 }

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"errand/internal/base/filter"
 	"errand/internal/base/fit"
@@ -24,7 +27,7 @@ const (
 type SegmentDefinition struct {
 	Name        string `json:"name" min:"1" max:"200"`
 	Description string `json:"description,omitempty" max:"1000"`
-	Object      string `json:"object,omitempty" jsonschema:"company (the default), contact or opportunity."`
+	Object      string `json:"object,omitempty" jsonschema:"Default: company."`
 	Criteria
 }
 
@@ -44,16 +47,21 @@ type Segments struct {
 	Extent
 }
 
+func readSegments(ctx context.Context, q store.Querier, space op.Space) ([]Segment, error) {
+	return store.All(ctx, q, (*Segment).columns, `SELECT id, definition FROM segments WHERE space = $1 ORDER BY id`, space)
+}
+
 func (s *Service) listSegments(ctx context.Context, c *op.Caller, in Paging) (Segments, error) {
 	after, err := in.position()
 	if err != nil {
 		return Segments{}, err
 	}
-	all, err := store.All(ctx, s.DB, (*Segment).columns, `SELECT id, definition FROM segments WHERE space = $1 ORDER BY id`, c.Space)
+	all, err := readSegments(ctx, s.DB, c.Space)
 	out := Segments{Extent: Extent{Total: int64(len(all))}}
 	rest := slices.DeleteFunc(all, func(g Segment) bool { return g.ID <= after })
 	out.Segments = rest[:min(cmp.Or(in.Limit, defaultLimit), fit.Count(rest, pageBytes))]
-	if out.Truncated = len(out.Segments) < len(rest); out.Truncated {
+	out.Truncated = len(out.Segments) < len(rest)
+	if out.Truncated {
 		out.NextCursor = strconv.FormatInt(rest[len(out.Segments)-1].ID, 10)
 	}
 	return out, err
@@ -75,6 +83,14 @@ type SegmentInput struct {
 type SegmentPage struct {
 	Segment
 	Page
+}
+
+func (p SegmentPage) MarshalJSON() ([]byte, error) { return joinObjects(p.Segment, p.Page) }
+
+func (SegmentPage) JSONSchema() *jsonschema.Schema {
+	schema := op.SchemaOf[Segment]()
+	maps.Copy(schema.Properties, Page{}.JSONSchema().Properties)
+	return schema
 }
 
 func readSegment(ctx context.Context, q store.Querier, space op.Space, id int64) (Segment, error) {

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,11 +15,14 @@ import (
 // A selection is a query, a filter and a sort, compiled to SQL that gives the
 // same records in the same order on both engines.
 type selection struct {
-	postgres bool
-	schema   record.Schema
-	args     store.Args
+	criteria
+	tx      *store.Tx
+	space   op.Space
+	reading record.Reading
+	args    store.Args
 	// source is a FROM clause and its WHERE clause.
-	source string
+	source         string
+	sourceArgCount int
 	// slot is that column in the table which the source reads first, and so in its order.
 	slot string
 	// order ends in the slot, so no two records tie.
@@ -28,7 +32,9 @@ type selection struct {
 }
 
 type sortKey struct {
-	expr       string
+	expr string
+	// field is what the key sorts by, unless that is the rank of a match.
+	field      record.Field
 	text, desc bool
 }
 
@@ -40,74 +46,99 @@ func (k sortKey) direction() string {
 }
 
 // last is a value that sorts after any stored one, and so stands in for none.
-func (k sortKey) last() string {
+func (k sortKey) last() sortValue {
 	switch {
 	case k.text && k.desc:
-		return `''`
+		return sortValue{}
 	case k.text:
-		return "'\U0010FFFF'"
+		return sortValue{text: "\U0010FFFF"}
 	case k.desc:
-		return fmt.Sprint(-record.NumberLimit)
+		return sortValue{number: -float64(record.NumberLimit)}
 	}
-	return fmt.Sprint(record.NumberLimit)
+	return sortValue{number: float64(record.NumberLimit)}
 }
 
-func (c criteria) compile(postgres bool, space op.Space, reading record.Reading) *selection {
-	s := &selection{postgres: postgres, schema: c.schema, slot: `slot`, args: store.Args{space, c.schema.Object.Code}}
-	from, indexed := s.narrow(append(reading.Trigrams(), c.implied().Trigrams()...))
+func (k sortKey) lastSQL() string {
+	if k.text {
+		return `'` + k.last().text + `'`
+	}
+	return fmt.Sprint(int64(k.last().number))
+}
+
+func (c criteria) compile(tx *store.Tx, space op.Space, reading record.Reading) *selection {
+	s := &selection{tx: tx, space: space, reading: reading, criteria: c, slot: `slot`, args: store.Args{space, c.schema.Object.Code}}
+	from, indexed := s.narrow(append(reading.Trigrams(), c.impliedTrigrams()...))
 	owned := `space = $1 AND object = $2`
 	var where []string
-	for _, fragment := range reading {
-		where = append(where, s.position(`records.search`, fragment)+` > 0`)
+	if number, ok := reading.Phone(); ok {
+		where = append(where, s.hasPhone(number, c.schema.Object.Fields...))
+	} else {
+		for _, fragment := range reading {
+			where = append(where, s.position(`records.search`, fragment)+` > 0`)
+		}
 	}
-	linked := slices.ContainsFunc(c.terms, func(t filter.Term) bool { return s.field(t.Field).Link != nil && t.Op == filter.Eq && !t.Not })
-	grouped := false
+	linked := c.asksForLink()
+	byIndex := false
 	for _, term := range c.terms {
 		test := s.term(term)
-		if grouped && s.grouped(term) && !postgres && !linked && indexed == "" { // SQLite does not intersect two indexes by itself
+		if byIndex && s.isIndexed(term) && !tx.Postgres && !linked && indexed == "" { // SQLite does not intersect two indexes by itself
 			test = `+slot IN (SELECT slot FROM records WHERE ` + owned + ` AND ` + test + `)`
 		}
-		where, grouped = append(where, test), grouped || s.grouped(term)
+		where, byIndex = append(where, test), byIndex || s.isIndexed(term)
 	}
 	switch {
 	case indexed != "":
 		owned = ownedBy + ` AND ` + indexed
-	case linked, c.wholeTable && !grouped:
+	case linked, c.wholeTable && !byIndex:
 		owned = ownedBy
 	}
 	s.source = from + ` WHERE ` + owned + ` AND ` + strings.Join(append(where, current), ` AND `) // last, since it rules out the fewest
+	s.sourceArgCount = len(s.args)
 	if len(reading)+len(c.terms) == 0 {
 		s.total = counted(`''`)
-	} else if len(reading)+len(c.sort) == 0 && len(c.terms) == 1 && grouped && len(c.terms[0].Values) == 1 {
+	} else if len(reading)+len(c.sort) == 0 && len(c.terms) == 1 && byIndex && len(c.terms[0].Values) == 1 {
 		s.total = `SELECT count(*) FROM ` + s.source
 	}
 	return s
 }
 
-// implied are the fragments that the filter's tests of a name, a domain or an email put in every match's search text.
-func (c criteria) implied() (fragments record.Reading) {
+// impliedTrigrams are those that the filter's tests of a name, a domain, an email or a phone number put in every match's search text.
+func (c criteria) impliedTrigrams() (trigrams []string) {
 	for _, t := range c.terms {
+		if t.Not || len(t.Values) != 1 {
+			continue
+		}
 		searched := t.Field.Name == record.Name || t.Field.Name == c.schema.Object.Identity
-		if searched && !t.Not && len(t.Values) == 1 && slices.Contains([]filter.Op{filter.Eq, filter.Contains, filter.StartsWith}, t.Op) {
-			fragments = append(fragments, record.Searchable(t.Values[0].Folded))
+		if searched && slices.Contains([]filter.Op{filter.Eq, filter.Contains, filter.StartsWith}, t.Op) {
+			trigrams = append(trigrams, record.Reading{record.Searchable(t.Values[0].Folded)}.Trigrams()...)
+		}
+		if number, ok := record.ParsePhone(t.Values[0].Text); ok && t.Op == filter.Eq && c.field(t.Field).IsPhone() {
+			trigrams = append(trigrams, number.Trigram())
 		}
 	}
-	return fragments
+	return trigrams
 }
 
-// grouped tells whether the index of a field's groups can answer a term.
-func (s *selection) grouped(t filter.Term) bool {
-	long := func(v filter.Value) bool { return len(v.Folded) >= sortedText }
-	return s.field(t.Field).Groups && t.Op == filter.Eq && !t.Not && !slices.ContainsFunc(t.Values, long)
-}
-
-// inGroups tests a field as its index is defined.
-func (s *selection) inGroups(f record.Field, values []filter.Value) string {
-	stored, groups := `comparable ->> '`+f.Key+`'`, make([]string, len(values))
-	for i, v := range values {
-		groups[i] = s.args.Add(v.Folded)
+// hasPhone tests that one of the fields is a phone field with that number.
+func (s *selection) hasPhone(number record.Phone, fields ...record.Field) string {
+	var tests []string
+	for _, f := range fields {
+		if f.IsPhone() {
+			for _, fragment := range number.Fragments() {
+				tests = append(tests, s.position(`comparable ->> '`+f.DigitsKey()+`'`, fragment)+` > 0`)
+			}
+		}
 	}
-	return stored + ` IS NOT NULL AND ` + prefix(stored) + ` IN (` + strings.Join(groups, ", ") + `)`
+	return `(` + strings.Join(tests, ` OR `) + `)`
+}
+
+// indexTest tests a field as its index is defined.
+func (s *selection) indexTest(f record.Field, values []filter.Value) string {
+	stored, wanted := `comparable ->> '`+f.Key+`'`, make([]string, len(values))
+	for i, v := range values {
+		wanted[i] = s.args.Add(v.Folded)
+	}
+	return stored + ` IS NOT NULL AND ` + prefix(stored) + ` IN (` + strings.Join(wanted, ", ") + `)`
 }
 
 // narrow limits a search to the records that hold the trigrams. The condition is empty if there are none.
@@ -116,7 +147,7 @@ func (s *selection) narrow(trigrams []string) (from, condition string) {
 		return `records`, ``
 	}
 	terms := make([]string, len(trigrams))
-	if s.postgres {
+	if s.tx.Postgres {
 		for i, trigram := range trigrams {
 			terms[i] = `hashtext(` + s.args.Add(trigram) + `)`
 		}
@@ -133,21 +164,16 @@ func (s *selection) narrow(trigrams []string) (from, condition string) {
 // position is where text first occurs in expr, counted from 1, or 0. Unlike LIKE, it has nothing to escape.
 func (s *selection) position(expr, text string) string {
 	function := `instr`
-	if s.postgres {
+	if s.tx.Postgres {
 		function = `strpos`
 	}
 	return function + `(` + expr + `, ` + s.args.Add(text) + `)`
 }
 
-func (s *selection) field(f filter.Field) record.Field {
-	field, _ := s.schema.Lookup(f.Name)
-	return field
-}
-
 // comparable is a field's value as record.Schema.Comparable gives it, or NULL.
 func (s *selection) comparable(f record.Field) string {
 	path := f.Key
-	if !s.postgres {
+	if !s.tx.Postgres {
 		path = `$.` + path // which SQLite would otherwise spell out for each record
 	}
 	stored := `(comparable ->> '` + path + `')`
@@ -160,7 +186,7 @@ func (s *selection) comparable(f record.Field) string {
 		return f.Key
 	case f.Kind != filter.Text:
 		return `CAST(` + stored + ` AS DOUBLE PRECISION)`
-	case s.postgres:
+	case s.tx.Postgres:
 		return stored + ` COLLATE "C"`
 	}
 	return stored
@@ -169,8 +195,8 @@ func (s *selection) comparable(f record.Field) string {
 // term lets a record with no value pass a negated test: its country is not DE.
 func (s *selection) term(t filter.Term) string {
 	f := s.field(t.Field)
-	if s.grouped(t) {
-		return s.inGroups(f, t.Values)
+	if s.isIndexed(t) {
+		return s.indexTest(f, t.Values)
 	}
 	expr := s.comparable(f)
 	tests := []string{expr + ` IS NOT NULL`}
@@ -187,40 +213,29 @@ func (s *selection) term(t filter.Term) string {
 	return test
 }
 
-var comparisons = map[filter.Op]string{filter.Eq: ` = `, filter.Lt: ` < `, filter.Lte: ` <= `, filter.Gt: ` > `, filter.Gte: ` >= `}
-
 func (s *selection) test(f record.Field, expr string, test filter.Op, v filter.Value) string {
+	number, isPhone := record.ParsePhone(v.Text)
 	switch {
 	case test == filter.Contains:
 		return s.position(expr, v.Folded) + ` > 0`
 	case test == filter.StartsWith:
 		return s.position(expr, v.Folded) + ` = 1`
+	case f.IsPhone() && isPhone:
+		return s.hasPhone(number, f)
 	case f.Kind == filter.Text:
 		return expr + ` = ` + s.args.Add(v.Folded)
-	case f.Kind == filter.Bool:
-		return expr + ` = ` + s.number(record.Bit(v.Bool))
-	case f.Link != nil && v.Number == float64(int64(v.Number)):
-		return expr + comparisons[test] + s.args.Add(int64(v.Number)) // an integer, or the index goes unused
-	case f.Kind == filter.Number:
-		return expr + comparisons[test] + s.number(v.Number)
+	case f.Link != nil && test == filter.Eq && v.Number == float64(int64(v.Number)):
+		return expr + ` = ` + s.args.Add(int64(v.Number)) // an integer, or the index goes unused
 	}
-	// A date stands for a span of time, such as all of a month.
-	first, last := float64(v.From.Unix()), float64(v.Until.Unix()-1)
-	switch test {
-	case filter.Lt, filter.Gte:
-		return expr + comparisons[test] + s.number(first)
-	case filter.Lte, filter.Gt:
-		return expr + comparisons[test] + s.number(last)
-	default:
-		return expr + ` BETWEEN ` + s.number(first) + ` AND ` + s.number(last)
-	}
+	least, greatest := span(f.Kind, test, v)
+	return expr + ` BETWEEN ` + s.number(least) + ` AND ` + s.number(greatest)
 }
 
 func (s *selection) number(n float64) string {
 	return `CAST(` + s.args.Add(n) + ` AS DOUBLE PRECISION)`
 }
 
-// sortedText bounds the text that a sort compares, and with it a cursor's length. The indexes of groups hold as much.
+// sortedText bounds the text that a sort compares, and with it a cursor's length. The indexes of fields hold as much.
 const sortedText = 100
 
 func prefix(expr string) string { return fmt.Sprintf(`substr(%s, 1, %d)`, expr, sortedText) }
@@ -234,8 +249,9 @@ func (s *selection) orderBy(sort filter.Sort, reading record.Reading) {
 			s.order = append(s.order, sortKey{expr: `slot`, desc: key.Desc})
 			return
 		}
-		by := sortKey{text: key.Field.Kind == filter.Text, desc: key.Desc}
-		if by.expr = `coalesce(` + s.comparable(s.field(key.Field)) + `, ` + by.last() + `)`; by.text {
+		by := sortKey{field: s.field(key.Field), text: key.Field.Kind == filter.Text, desc: key.Desc}
+		by.expr = `coalesce(` + s.comparable(by.field) + `, ` + by.lastSQL() + `)`
+		if by.text {
 			by.expr = prefix(by.expr)
 		}
 		s.order = append(s.order, by)
@@ -243,16 +259,34 @@ func (s *selection) orderBy(sort filter.Sort, reading record.Reading) {
 	if len(sort) == 0 && len(reading) > 0 {
 		start := record.Edge + strings.Trim(reading[0], record.Edge)
 		rank := `CASE 0 WHEN ` + s.position(`records.search`, start) + ` THEN 2 WHEN ` + s.position(`records.search`, start+record.Edge) + ` THEN 1 ELSE 0 END`
-		if s.order = append(s.order, sortKey{expr: rank}); !reading.Short() {
+		s.order = append(s.order, sortKey{expr: rank})
+		if !reading.Short() {
 			s.order = append(s.order, sortKey{expr: prefix(`records.search`), text: true})
 		}
 	}
 	s.order = append(s.order, sortKey{expr: `slot`})
 }
 
-// page selects the total, then the sort keys of the first matches after a
+func (s *selection) page(ctx context.Context, after []any, limit int) (total int64, positions [][]any, err error) {
+	if s.reading.Short() && len(s.terms)+len(s.sort) == 0 {
+		return s.readShort(ctx, s.tx, s.space, s.reading[0], after, limit)
+	}
+	columns := func(position *[]any) []any {
+		*position = make([]any, len(s.order))
+		targets := []any{&total}
+		for i := range *position {
+			targets = append(targets, &(*position)[i])
+		}
+		return targets
+	}
+	query := s.pageQuery(after, limit)
+	positions, err = store.All(ctx, s.tx, columns, query, s.args...)
+	return total, slices.DeleteFunc(positions, func(position []any) bool { return position[0] == nil }), err
+}
+
+// pageQuery selects the total, then the sort keys of the first matches after a
 // position. With no match there is one row, whose keys are NULL.
-func (s *selection) page(after []any, limit int) string {
+func (s *selection) pageQuery(after []any, limit int) string {
 	var keys, order []string
 	for i, key := range s.order {
 		name := fmt.Sprint("k", i)
@@ -270,13 +304,13 @@ func (s *selection) page(after []any, limit int) string {
 		kept, strings.Join(keys, ", "), s.source, total, s.beyond(after, 0), strings.Join(order, ", "), limit)
 }
 
-// ids selects every match, in order.
+// ids selects every match and its size in bytes, in order.
 func (s *selection) ids() string {
 	order := make([]string, len(s.order))
 	for i, key := range s.order {
 		order[i] = key.expr + key.direction()
 	}
-	return `SELECT slot / 2 FROM ` + s.source + ` ORDER BY ` + strings.Join(order, ", ")
+	return `SELECT slot / 2, octet_length(fields) FROM ` + s.source + ` ORDER BY ` + strings.Join(order, ", ")
 }
 
 // beyond tests that a record comes after a position, given that it ties with it before the ith key.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"errand/internal/core/op"
@@ -20,36 +21,40 @@ import (
 // takes. Publishing is one update. An import that fails or is killed leaves
 // only rows that nobody can see, which it, the server or the next import sweeps away.
 type stage struct {
-	db    *store.DB
-	space op.Space
-	cause Cause
+	service *Service
+	space   op.Space
+	cause   Cause
 	// token names this import in record_spaces, so that it stops if another has taken its place.
 	token string
 
 	// replaced is set once a record has a successor, and so an old version to sweep.
 	replaced bool
+	// published, if set, runs in the transaction that makes the stage current.
+	published func(*editor) error
 	// resume is when other writers will have had their turn.
 	resume time.Time
 }
 
 // staged runs fn as the space's only import, and publishes what it wrote if it says so.
 func (s *Service) staged(ctx context.Context, space op.Space, cause Cause, fn func(*stage) (publish bool, err error)) error {
-	select { // an import that waits for its lock holds a connection
-	case s.importing <- struct{}{}:
-		defer func() { <-s.importing }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := s.importing.Acquire(ctx, space, 1); err != nil {
+		return err
 	}
+	defer s.importing.Release(space, 1)
 	return s.DB.Exclusive(ctx, importLock(space), func() error {
-		st := &stage{db: s.DB, space: space, cause: cause, token: op.NewID("import")}
-		if err := st.begin(ctx); err != nil {
+		st := &stage{service: s, space: space, cause: cause}
+		if err := st.begin(ctx, "import"); err != nil {
 			return err
 		}
 		publish, err := fn(st)
 		if publish && err == nil {
 			err = st.tx(ctx, func(e *editor) error {
-				_, err := e.tx.Exec(ctx, `UPDATE record_spaces SET generation = generation + 1 WHERE space = $1`, space)
-				return err
+				e.generation++
+				_, err := e.tx.Exec(ctx, `UPDATE record_spaces SET generation = $2 WHERE space = $1`, space, e.generation)
+				if err != nil || st.published == nil {
+					return err
+				}
+				return st.published(e)
 			})
 		}
 		// What is left to do changes nothing that anyone sees, and the next import would do it too.
@@ -69,8 +74,9 @@ func (s *Service) SweepAbandoned(ctx context.Context) error {
 		patience, stop := context.WithTimeout(ctx, time.Second)
 		var swept error
 		_ = s.DB.Exclusive(patience, importLock(space), func() error {
-			st := &stage{db: s.DB, space: space, token: op.NewID("sweep")}
-			if swept = st.begin(ctx); swept == nil {
+			st := &stage{service: s, space: space}
+			swept = st.begin(ctx, sweeper)
+			if swept == nil {
 				swept = st.end(ctx, false)
 			}
 			return nil
@@ -81,22 +87,33 @@ func (s *Service) SweepAbandoned(ctx context.Context) error {
 	return err
 }
 
-// begin takes the space's stage, and sweeps it if the last import did not.
-func (st *stage) begin(ctx context.Context) error {
-	var unswept bool
-	err := st.db.Tx(ctx, func(tx *store.Tx) error {
-		e, err := edit(ctx, tx, st.space, st.cause)
+// sweeper starts the token of whoever only clears a stage.
+const sweeper = "sweep"
+
+// begin takes the space's stage under a new token, and first sweeps it if the last import did not.
+func (st *stage) begin(ctx context.Context, role string) error {
+	unswept, err := st.take(ctx, sweeper)
+	if err == nil && unswept {
+		err = st.sweep(ctx)
+	}
+	if err == nil && role != sweeper {
+		_, err = st.take(ctx, role)
+	}
+	return err
+}
+
+func (st *stage) take(ctx context.Context, role string) (wasTaken bool, err error) {
+	st.token = op.NewID(role)
+	err = st.service.DB.Tx(ctx, func(tx *store.Tx) error {
+		e, err := st.service.edit(ctx, tx, st.space, st.cause)
 		if err != nil {
 			return err
 		}
-		unswept = e.importer != ""
+		wasTaken = e.importer != ""
 		_, err = tx.Exec(ctx, `UPDATE record_spaces SET importer = $2 WHERE space = $1`, st.space, st.token)
 		return err
 	})
-	if err != nil || !unswept {
-		return err
-	}
-	return st.sweep(ctx)
+	return wasTaken, err
 }
 
 func (st *stage) end(ctx context.Context, discarded bool) error {
@@ -105,7 +122,7 @@ func (st *stage) end(ctx context.Context, discarded bool) error {
 			return err
 		}
 	}
-	_, err := st.db.Exec(ctx, `UPDATE record_spaces SET importer = '' WHERE space = $1 AND importer = $2`, st.space, st.token)
+	_, err := st.service.DB.Exec(ctx, `UPDATE record_spaces SET importer = '' WHERE space = $1 AND importer = $2`, st.space, st.token)
 	return err
 }
 
@@ -126,13 +143,13 @@ func (st *stage) batch(ctx context.Context, fn func(*editor) error) error {
 // lock: a waiting process polls, at intervals that grow with the wait up to
 // 100 ms. A pause of a third of the time held always spans a poll.
 func (st *stage) tx(ctx context.Context, fn func(*editor) error) error {
-	if !st.db.Postgres {
+	if !st.service.DB.Postgres {
 		time.Sleep(time.Until(st.resume))
 	}
 	started := time.Now()
 	defer func() { st.resume = time.Now().Add(min(time.Since(started)/3, 110*time.Millisecond)) }()
-	return st.db.Tx(ctx, func(tx *store.Tx) error {
-		e, err := edit(ctx, tx, st.space, st.cause)
+	return st.service.DB.Tx(ctx, func(tx *store.Tx) error {
+		e, err := st.service.edit(ctx, tx, st.space, st.cause)
 		if err != nil {
 			return err
 		}
@@ -153,7 +170,7 @@ func (st *stage) sweep(ctx context.Context) error {
 	} {
 		for after := int64(0); ; {
 			// Finding is the slow part, and needs no lock.
-			keys, err := store.All(ctx, st.db, store.Itself[int64], `SELECT `+step.find+` ORDER BY 1 LIMIT $3`, st.space, after, batchRows)
+			keys, err := store.All(ctx, st.service.DB, store.Itself[int64], `SELECT `+step.find+` ORDER BY 1 LIMIT $3`, st.space, after, batchRows)
 			if err != nil {
 				return err
 			}
@@ -167,7 +184,7 @@ func (st *stage) sweep(ctx context.Context) error {
 		}
 	}
 	return st.tx(ctx, func(e *editor) error {
-		for _, table := range []string{"record_fields", "record_counts"} {
+		for _, table := range []string{"record_fields", "record_counts", "record_imports"} {
 			if _, err := e.tx.Exec(ctx, `DELETE FROM `+table+` WHERE space = $1 AND born > $2`, st.space, e.generation); err != nil {
 				return err
 			}
@@ -176,27 +193,53 @@ func (st *stage) sweep(ctx context.Context) error {
 	})
 }
 
-// errStaged answers a write that would add what an import has added and not yet
+// retryLater answers a write that is at odds with what an import has staged and not yet
 // published. It is no conflict so far, since the import may still fail.
-func errStaged(what string) error {
-	err := op.Errorf(op.CodeUnavailable, "A running import is adding %s too; try again when it has ended", what)
+func retryLater(format string, args ...any) error {
+	err := op.Errorf(op.CodeUnavailable, format+"; try again when that has ended", args...)
 	err.RetryAfter = 10 * time.Second
 	return err
 }
 
-// refuseStagedTwins stops new records from becoming duplicates when an import is published.
-func (e *editor) refuseStagedTwins(ctx context.Context, o *record.Object, probes []record.Probe) error {
-	if e.importer == "" {
+// importRuns tells whether what is staged may yet be published. What a killed import left is in nobody's way.
+func (e *editor) importRuns(ctx context.Context) (bool, error) {
+	if e.importer == "" || strings.HasPrefix(e.importer, sweeper) {
+		return false, nil
+	}
+	if e.staging {
+		return true, nil
+	}
+	return e.db.Locked(ctx, e.tx, importLock(e.space))
+}
+
+// refuseLeaving keeps a write from changing or linking to a record that the undoing of an import is deleting.
+func (e *editor) refuseLeaving(ctx context.Context, r *row) error {
+	if r.until == forever || e.staging {
 		return nil
 	}
-	next := &editor{tx: e.tx, space: e.space, generation: e.generation + 1, rows: map[int64]*row{}}
+	if runs, err := e.importRuns(ctx); err != nil || !runs {
+		return err
+	}
+	successors, err := e.readStaged(ctx, r.object, `slot = $4`, r.slot^1)
+	if err != nil || len(successors) > 0 {
+		return err
+	}
+	return retryLater("The import that made the %s is being undone", r)
+}
+
+// refuseStagedTwins stops new records from becoming duplicates when an import is published.
+func (e *editor) refuseStagedTwins(ctx context.Context, o *record.Object, probes []record.Probe) error {
+	if runs, err := e.importRuns(ctx); err != nil || !runs || o.Timeline {
+		return err
+	}
+	next := &editor{tx: e.tx, space: e.space, generation: e.generation + 1, staging: true, rows: map[int64]*row{}}
 	pool, err := next.pool(ctx, o, probes)
 	if err != nil {
 		return err
 	}
 	for _, probe := range probes {
 		if twin, _, _ := next.match(pool, probe); twin != nil && twin.born == next.generation {
-			return errStaged(fmt.Sprintf("the %s %.60q", o.Name, cmp.Or(probe.Values.Text(record.Name), probe.Keys.Identity)))
+			return retryLater("A running import is adding the %s %.60q too", o.Name, cmp.Or(probe.Values.Text(record.Name), probe.Keys.Identity))
 		}
 	}
 	return nil

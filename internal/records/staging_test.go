@@ -110,11 +110,16 @@ func TestInterruptedImportLeavesNothing(t *testing.T) {
 		untouched("2")
 		wantStored(t, s, 2)
 
+		// What it left is in no write's way, even before it is swept. PostgreSQL takes a moment to see a connection close.
 		interrupt()
-		apptest.Eventually(t, "the sweep", func() bool {
-			return s.Records.SweepAbandoned(t.Context()) == nil && s.Post("/fields", object{"object": "company", "name": "Score", "type": "text"}).Status == 201
-		})
-		wantStored(t, s, 2)
+		apptest.Eventually(t, "a write", func() bool { return s.Post("/companies", object{"fields": object{"name": "Filler 1"}}).Status == 201 })
+		s.Post("/fields", object{"object": "company", "name": "Score", "type": "text"}).OK()
+		s.Do("PATCH", acme, object{"fields": object{"Score": "high"}}).OK()
+		if err := s.Records.SweepAbandoned(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		wantStored(t, s, 3)
+		s.Get(acme).Has("[name,custom_fields]", `["Acme",{"Score":"high"}]`)
 	})
 }
 

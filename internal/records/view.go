@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -77,7 +78,7 @@ func (v view) show(ctx context.Context, q store.Querier, c *op.Caller, rows []*r
 			}
 		}
 		if !v.uncut {
-			shown.shorten()
+			shown.shorten(longestText)
 		}
 		records[i] = shown
 	}
@@ -106,17 +107,20 @@ func (r *row) value(f record.Field) any {
 	return r.Values[f.Key]
 }
 
-// readLinked reads the records that rows link to, as far as the caller may see them.
+// readLinked reads the records that rows of one object link to, as far as the caller may see them.
 func readLinked(ctx context.Context, q store.Querier, c *op.Caller, rows []*row) (map[int64]*row, error) {
 	linked := map[int64]*row{}
-	for key, o := range map[string]*record.Object{record.CompanyID: record.Company, record.ContactID: record.Contact} {
+	if len(rows) == 0 {
+		return linked, nil
+	}
+	for f := range rows[0].object.Links() {
 		var ids []int64
 		for _, r := range rows {
-			if id := r.Values.Link(key); id != 0 && c.Scopes.Has(o.View) {
+			if id := r.Values.Link(f.Key); id != 0 && c.Scopes.Has(f.Link.View) {
 				ids = append(ids, id)
 			}
 		}
-		targets, err := readByID(ctx, q, c.Space, o, ids)
+		targets, err := readByID(ctx, q, c.Space, f.Link, ids)
 		if err != nil {
 			return nil, err
 		}
@@ -137,6 +141,9 @@ func (s *Service) get(ctx context.Context, c *op.Caller, o *record.Object, in Ge
 	if err != nil {
 		return Record{}, err
 	}
+	if needView(c, o, r.Values) != nil {
+		return Record{}, notFound(o, in.ID)
+	}
 	schema, err := readSchema(ctx, s.DB, c.Space, o)
 	if err != nil {
 		return Record{}, err
@@ -145,7 +152,20 @@ func (s *Service) get(ctx context.Context, c *op.Caller, o *record.Object, in Ge
 	if err != nil {
 		return Record{}, err
 	}
-	return view.showOne(ctx, s.DB, c, r)
+	shown, err := view.showOne(ctx, s.DB, c, r)
+	if err != nil {
+		return Record{}, err
+	}
+	shown.Timeline, err = s.timeline(ctx, c, r)
+	return shown, err
+}
+
+// needView refuses a caller who may not view a record with these values.
+func needView(c *op.Caller, o *record.Object, values record.Values) error {
+	if c.Scopes&anyView == 0 {
+		return c.Need(cmp.Or(o.View, anyView))
+	}
+	return c.Need(o.Scopes(values))
 }
 
 func (v view) showOne(ctx context.Context, q store.Querier, c *op.Caller, r *row) (Record, error) {

@@ -35,38 +35,33 @@ type Deleted struct {
 	Deleted bool  `json:"deleted"`
 }
 
-// A finder reads a record in the generation that its user sees.
-type finder func(ctx context.Context, o *record.Object, id int64) (*row, error)
-
 // readPatch types the fields that a caller sent, and checks that their links lead somewhere.
-func readPatch(ctx context.Context, schema record.Schema, fields map[string]any, find finder) (record.Values, error) {
-	patch, err := schema.Patch(fields)
-	if err != nil {
-		return nil, invalid(err)
-	}
-	for _, f := range schema.Object.Fields {
-		if f.Link == nil || patch[f.Key] == nil {
-			continue
-		}
-		if _, err := find(ctx, f.Link, patch.Link(f.Key)); op.CodeOf(err) == op.CodeNotFound {
-			return nil, op.Invalid("%s: no %s has the id %d", f.Name, f.Link.Name, patch.Link(f.Key))
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return patch, nil
-}
-
 func (e *editor) readPatch(ctx context.Context, o *record.Object, fields map[string]any) (record.Values, error) {
 	schema, err := e.schema(ctx, o)
 	if err != nil {
 		return nil, err
 	}
-	return readPatch(ctx, schema, fields, e.get)
+	patch, err := schema.Patch(fields)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	for f := range o.Links() {
+		if patch[f.Key] == nil {
+			continue
+		}
+		target, err := e.get(ctx, f.Link, patch.Link(f.Key))
+		if op.CodeOf(err) == op.CodeNotFound {
+			return nil, op.Invalid("%s: no %s has the id %d", f.Name, f.Link.Name, patch.Link(f.Key))
+		} else if err != nil {
+			return nil, err
+		}
+		patch[f.Key] = float64(target.ID)
+	}
+	return patch, nil
 }
 
-// merged returns the values of a record, or of none, after a patch.
-func merged(o *record.Object, r *row, patch record.Values) (record.Values, error) {
+// patched returns the values of a record, or of none, after a patch.
+func patched(o *record.Object, r *row, patch record.Values) (record.Values, error) {
 	var before record.Values
 	if r != nil {
 		before = r.Values
@@ -89,7 +84,8 @@ const (
 
 // put patches a record, or creates one if r is nil.
 func (e *editor) put(ctx context.Context, o *record.Object, r *row, patch record.Values) (*row, Outcome, error) {
-	values, err := merged(o, r, patch)
+	r, patch = e.redirect(r, patch)
+	values, err := patched(o, r, patch)
 	if err != nil {
 		return nil, "", err
 	}
@@ -104,7 +100,23 @@ func (e *editor) put(ctx context.Context, o *record.Object, r *row, patch record
 	return r, Updated, err
 }
 
-// match returns the record in a pool that a row describes, or nil.
+// redirect turns a row that describes a merged record into one for the record that it is now a part of,
+// which the pool has read. Only what is new counts: the rest was weighed at the merge.
+func (e *editor) redirect(r *row, patch record.Values) (*row, record.Values) {
+	if r == nil || r.MergedInto == 0 {
+		return r, patch
+	}
+	patch = maps.Clone(patch)
+	maps.DeleteFunc(patch, func(key string, v any) bool {
+		return v == r.Values[key] || key == record.SourceSystem || slices.Contains(r.object.LinkKeys(), key)
+	})
+	for r.MergedInto != 0 {
+		r = e.rows[r.MergedInto]
+	}
+	return r, patch
+}
+
+// match returns the record in a pool that a row describes, which may be a merged one, or nil.
 func (e *editor) match(pool *record.Pool, probe record.Probe) (r *row, by string, err error) {
 	found, by, err := pool.Match(probe)
 	if err != nil {
@@ -118,7 +130,7 @@ func (e *editor) match(pool *record.Pool, probe record.Probe) (r *row, by string
 
 func (s *Service) create(ctx context.Context, c *op.Caller, o *record.Object, in CreateInput) (Record, error) {
 	return s.writeOne(ctx, c, o, in.Fields, func(e *editor, patch record.Values) (*row, error) {
-		if in.AllowDuplicate {
+		if in.AllowDuplicate || o.Timeline {
 			return nil, nil
 		}
 		probe := o.NewProbe(patch)
@@ -128,6 +140,7 @@ func (s *Service) create(ctx context.Context, c *op.Caller, o *record.Object, in
 		}
 		twin, by, err := e.match(pool, probe)
 		if twin != nil {
+			twin, _ = e.redirect(twin, nil)
 			return nil, op.Conflict("The %s %d has the same %s; update it, or set allow_duplicate", o.Name, twin.ID, by).With("id", twin.ID)
 		}
 		if err != nil {
@@ -143,7 +156,7 @@ func (s *Service) update(ctx context.Context, c *op.Caller, o *record.Object, in
 		if err != nil || len(in.Expected) == 0 {
 			return r, err
 		}
-		if err := c.Need(o.View); err != nil { // the answer tells what the record holds
+		if err := needView(c, o, r.Values); err != nil { // the answer tells what the record holds
 			return nil, err
 		}
 		return r, r.refuseOvertaken(e.schemas[o], in.Expected)
@@ -181,7 +194,8 @@ func (s *Service) writeOne(
 		if r, _, err = e.put(ctx, o, r, patch); err != nil {
 			return err
 		}
-		if out = (Record{ID: r.ID, Fields: Values{{record.ID, r.ID}}}); c.Scopes.Has(o.View) {
+		out = Record{ID: r.ID, Fields: Values{{record.ID, r.ID}}}
+		if needView(c, o, r.Values) == nil {
 			out, err = view{schema: e.schemas[o], detailed: true, uncut: true}.showOne(ctx, e.tx, c, r)
 		}
 		return err
@@ -191,12 +205,58 @@ func (s *Service) writeOne(
 
 func (s *Service) delete(ctx context.Context, c *op.Caller, o *record.Object, in Key) (Deleted, error) {
 	return Deleted{ID: in.ID, Deleted: true}, s.write(ctx, c, func(e *editor) error {
-		r, err := e.get(ctx, o, in.ID)
+		r, err := e.getUnmerged(ctx, o, in.ID)
 		if err != nil {
 			return err
 		}
 		return e.remove(ctx, r)
 	})
+}
+
+// MergeInput makes one record a part of another.
+type MergeInput struct {
+	Key
+	Into int64 `json:"into" jsonschema:"The record that stays. It keeps its values, takes those that it lacks, and gets the other's links."`
+}
+
+func (s *Service) merge(ctx context.Context, c *op.Caller, o *record.Object, in MergeInput) (Record, error) {
+	return s.writeOne(ctx, c, o, nil, func(e *editor, _ record.Values) (*row, error) {
+		r, into, err := e.getPair(ctx, o, in.ID, in.Into)
+		if err != nil {
+			return nil, err
+		}
+		gained, err := gains(r, into, nil)
+		if err != nil {
+			return nil, err
+		}
+		return into, e.merge(ctx, r, into, gained)
+	})
+}
+
+// getPair returns the two records of a merge.
+func (e *editor) getPair(ctx context.Context, o *record.Object, id, intoID int64) (r, into *row, err error) {
+	if r, err = e.getUnmerged(ctx, o, id); err != nil {
+		return nil, nil, err
+	}
+	if into, err = e.get(ctx, o, intoID); op.CodeOf(err) == op.CodeNotFound {
+		return nil, nil, op.Invalid("into: no %s has the id %d", o.Name, intoID).With("field", "into")
+	} else if err != nil {
+		return nil, nil, err
+	}
+	if r == into {
+		return nil, nil, op.Invalid("The %s cannot be merged into itself", r)
+	}
+	return r, into, nil
+}
+
+// gains is the patch that a merge makes to the record that stays. Chosen values come before either record's.
+func gains(r, into *row, chosen record.Values) (record.Values, error) {
+	after := r.object.Absorb(into.Values, r.Values).With(chosen)
+	if err := r.object.Complete(after); err != nil {
+		return nil, invalid(err)
+	}
+	_, gained := record.Diff(into.Values, after)
+	return gained, nil
 }
 
 // UpsertInput creates and updates records in one transaction.
@@ -270,7 +330,8 @@ func (s *Service) upsert(ctx context.Context, c *op.Caller, o *record.Object, in
 			pool.Add(&r.Record)
 			result.ID = r.ID
 			out.Results[i] = result
-			if out.add(result.Outcome); result.Outcome == Created {
+			out.add(result.Outcome)
+			if result.Outcome == Created {
 				created = append(created, probes[i])
 			}
 		}

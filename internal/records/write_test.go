@@ -10,7 +10,6 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/core/op"
-	"errand/internal/records"
 )
 
 func TestDirectWritesKeepHistory(t *testing.T) {
@@ -109,7 +108,8 @@ func TestStaleCardsChangeNothing(t *testing.T) {
 		s.Do("PATCH", path("companies", id), `{"fields":{"city":"Oslo"}}`).OK()
 		person.Post(batch+"/approve", nil).Refused(409, "the city of the company")
 		person.Post(deletion+"/approve", nil).Refused(409, "stale")
-		s.Get(batch).Has("status", `"stale"`)
+		s.Get(batch).Has("[status,stale_count]", `["pending",1]`).Has("changes.#(stale)#.title", `["Acme"]`)
+		s.Get(deletion).Has("status", `"stale"`)
 		s.Get("/companies").Has("companies.#.name", `["Acme"]`)
 
 		made := person.Post(first+"/approve", nil).OK().Get("changes.0.id").Int()
@@ -154,22 +154,25 @@ func TestProposalsAreChecked(t *testing.T) {
 	})
 }
 
-func TestLeadsBecomeCompaniesWithTheirSources(t *testing.T) {
+func TestACardSaysWhatItDoes(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
-		const list = "https://directory.test/bakers"
-		receipt, err := s.Records.ProposeCompanies(t.Context(), s.Operator("default"), "From a run.", []records.Lead{
-			{Name: "Crumb", URL: "https://crumb.test/", SourceURL: list, Fields: object{"rating": 4.5, "phone": "+47 1", "id": "7"}},
-			{Name: "Loaf", URL: "https://directory.test/loaf", SourceURL: list, Fields: object{"name": "Loaf", "tags": []any{"rye", "oat"}}},
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-		s.Get("/fields?object=company").Has("fields.#(custom==true)#", "[]")
-		s.SignIn(op.Admin).Post(path("approvals", receipt.ApprovalID)+"/approve", nil).OK()
-		crumb := only(s.Client, "companies", "crumb").Has("domain", `"crumb.test"`).Has("phone", `"+47 1"`).Has("source_id", "null").Has("custom_fields", `{"rating":4.5}`)
-		only(s.Client, "companies", "loaf").Has("domain", "null").Has("custom_fields", `{"Listing URL":"https://directory.test/loaf","tags":"rye, oat"}`)
-		s.Get(path("companies", crumb.Get("id").Int())+"/history").Has("history.0.source_url", `"`+list+`"`)
+		load(s.Client, "contacts", "name,company\nAnn,Acme\nBo,Acme\nCy,Beta\n")
+		acme, beta, ann := idOf(s, "companies", "acme"), idOf(s, "companies", "beta"), idOf(s, "contacts", "ann")
+		batch := propose(s.Client, object{"changes": []object{
+			{"action": "delete", "id": acme}, {"action": "update", "id": beta, "fields": object{"city": "Rome"}}, {"action": "create", "fields": object{"name": "Beta Inc"}},
+		}})
+		s.Get(batch).Has("summary", `"Change 3 companies: 1 creation, 1 update, 1 deletion, 1 warning (touches 2 contacts)"`).Has("changes.0.affects", `{"contacts":2}`)
+
+		move := path("approvals", s.Call("propose_change", object{"object": "contact", "action": "update", "id": ann, "fields": object{"company_id": beta}, "reason": "r"}).Get("approval_id").Int())
+		s.Get(move).Has("changes.0.links", `{"company_id":{"before":"Acme","after":"Beta"}}`)
+		keyWith(s, op.ContactsView|op.ChangesPropose).Get(move).Has("changes.#.links", "[]")
+
+		s.Do("PATCH", path("companies", beta), object{"fields": object{"city": "Oslo"}}).OK()
+		person := s.SignIn(op.Admin)
+		person.Post(batch+"/approve", nil).Refused(409, "1 stale change").Has("error.stale", "[1]")
+		person.Post(batch+"/approve", object{"skip_stale": true}).OK().Has("changes.#(skipped==true)#.title", `["Beta"]`)
+		s.Get("/companies").Has("companies.#.[name,city]", `[["Beta"],["Beta Inc"]]`)
 	})
 }
 

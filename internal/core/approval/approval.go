@@ -1,6 +1,6 @@
 // Package approval holds what agents propose until a person decides. A card
 // says what would change, why, and who asked. What approving it does is up to
-// the package that registered the card's Kind.
+// the package that registered the card's Kind. A card's life runs through propose.go, decide.go and undo.go.
 package approval
 
 import (
@@ -25,9 +25,14 @@ type Kind struct {
 	Name string
 	// Apply runs in the transaction that approves the card. An op.Conflict means
 	// that the card no longer fits the data: nothing is applied and it turns Stale.
+	// Where only some changes no longer fit, it marks those, and calls Card.SettleStale.
 	Apply func(context.Context, *store.Tx, *Card) (json.RawMessage, error)
 	// Run is for effects outside the database. It runs after the commit, at most once.
 	Run func(context.Context, *Card) (json.RawMessage, error)
+	// Review, if set, adds to the items what a reader needs to judge them today, such as which are stale.
+	Review func(context.Context, *op.Caller, *Card) error
+	// Undo, if set, reverses what Apply did, in the transaction that marks the card as Undone.
+	Undo func(context.Context, *store.Tx, *Card) (Undo, error)
 }
 
 // A Proposal is what a card is made from.
@@ -82,7 +87,7 @@ func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
 		op.Declare(op.Spec{
 			Name: "get_approval", Route: "GET /approvals/{approval_id}", Tool: true, Provenance: op.CRMRecord,
-			Description: "Read a proposal's card: its changes, and its status (pending, approved, rejected, expired, stale or failed).",
+			Description: "Read a proposal's card: its changes, and its status (pending, approved, rejected, expired, stale, failed or undone).",
 			Scopes:      op.ChangesPropose, ReadOnly: true, Idempotent: true,
 		}, s.Get),
 		op.Declare(op.Spec{
@@ -92,7 +97,7 @@ func (s *Service) Ops() []*op.Op {
 		}, s.list),
 		op.Declare(op.Spec{
 			Name: "approve", Route: "POST /approvals/{approval_id}/approve",
-			Description: "Carry out a pending card, once and as a whole. Only a signed-in person may.",
+			Description: "Carry out a pending card, once and as a whole, but for the changes that are skipped. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove, Destructive: true,
 		}, s.approve),
 		op.Declare(op.Spec{
@@ -100,5 +105,10 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Turn a card down. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove,
 		}, s.reject),
+		op.Declare(op.Spec{
+			Name: "undo_approval", Route: "POST /approvals/{approval_id}/undo",
+			Description: "Undo a card that was approved in the last 30 days. What has changed since is left alone, and listed. Only a signed-in person may.",
+			Scopes:      op.ChangesApprove, Destructive: true,
+		}, s.undo),
 	}
 }

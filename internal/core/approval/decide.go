@@ -2,11 +2,14 @@ package approval
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"errand/internal/base/value"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
+	"errand/internal/core/webhook"
 )
 
 // Decision names a card, and may say why it is decided so.
@@ -18,7 +21,8 @@ type Decision struct {
 // ApproveInput approves a card, or a part of a batch.
 type ApproveInput struct {
 	Decision
-	Skip []int `json:"skip,omitempty" max:"1000" jsonschema:"The changes to leave out, counted from 0."`
+	Skip      []int `json:"skip,omitempty" max:"1000" jsonschema:"The changes to leave out, counted from 0."`
+	SkipStale bool  `json:"skip_stale,omitempty" jsonschema:"Also leave out the changes that are stale."`
 }
 
 func (s *Service) approve(ctx context.Context, c *op.Caller, in ApproveInput) (Card, error) {
@@ -34,7 +38,9 @@ func (s *Service) approve(ctx context.Context, c *op.Caller, in ApproveInput) (C
 		if err := card.skip(in.Skip); err != nil || kind.Apply == nil {
 			return err
 		}
-		if card.Result, err = kind.Apply(ctx, tx, card); op.CodeOf(err) == op.CodeConflict {
+		card.skipStale = in.SkipStale
+		card.Result, err = kind.Apply(ctx, tx, card)
+		if _, partly := errors.AsType[partlyStale](err); op.CodeOf(err) == op.CodeConflict && !partly {
 			stale = err
 		}
 		return err
@@ -72,9 +78,55 @@ func (s *Service) decide(ctx context.Context, c *op.Caller, in Decision, status 
 		if err := act(tx, &card); err != nil {
 			return err
 		}
-		return card.save(ctx, tx)
+		if err := card.save(ctx, tx); err != nil {
+			return err
+		}
+		return s.announce(ctx, tx, &card, card.DecidedBy)
 	})
 	return card, err
+}
+
+// announce tells the webhooks of a card's new status, without its changes or its result.
+func (s *Service) announce(ctx context.Context, tx *store.Tx, card *Card, by string) error {
+	s.complete(card)
+	head := *card
+	head.Items, head.Result, head.Problem = nil, nil, ""
+	return s.Webhooks.Announce(ctx, tx, card.Proposer.Space, webhook.Event{
+		Type: webhook.ApprovalDecided, Data: head, Link: card.URL, Summary: fmt.Sprintf("%s has %s a card: %s\n%s", by, card.Status, card.Summary, card.Note),
+	})
+}
+
+// partlyStale refuses an approval, and leaves its card pending.
+type partlyStale struct{ refusal error }
+
+func (e partlyStale) Error() string { return e.refusal.Error() }
+func (e partlyStale) Unwrap() error { return e.refusal }
+
+// staleItems lists the indexes of the stale changes that are not skipped.
+func (c *Card) staleItems() (indexes []int) {
+	for i, item := range c.Items {
+		if item.Stale != "" && !item.Skipped {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// SettleStale skips the changes that are marked as stale, if the approver has agreed to that. Otherwise it returns the error for Apply.
+func (c *Card) SettleStale() error {
+	stale := c.staleItems()
+	if len(stale) == 0 {
+		return nil
+	}
+	why := c.Items[stale[0]].Stale
+	switch {
+	case !slices.ContainsFunc(c.Items, func(it Item) bool { return it.Stale == "" }):
+		return op.Conflict("%s", why)
+	case c.skipStale:
+		return c.skip(stale)
+	}
+	return partlyStale{op.Conflict("Nothing was changed, since the card has %s: %s. Skip what is stale to approve the rest",
+		value.Counted(len(stale), "stale change"), why).With("stale", stale).With("card_status", Pending)}
 }
 
 func refusal(status Status, problem string) error {

@@ -10,7 +10,7 @@ import (
 
 // ListInput asks for a page of cards.
 type ListInput struct {
-	Status Status `json:"status,omitempty" enum:"pending,approved,rejected,expired,stale,failed"`
+	Status Status `json:"status,omitempty" enum:"pending,approved,rejected,expired,stale,failed,undone"`
 	op.Paging
 }
 
@@ -62,4 +62,23 @@ func visible(ctx context.Context, tx *store.Tx, c *op.Caller, status Status) (st
 		}
 	}
 	return strings.Join(where, " AND "), args, err
+}
+
+// EachDeclined visits the changes of one kind that are waiting for a decision, and those that a person has rejected, skipped or undone.
+func (s *Service) EachDeclined(ctx context.Context, space op.Space, kind string, visit func(Item)) error {
+	cards := store.Each(ctx, s.DB, func(c *Card) []any { return []any{&c.Status, store.JSON(&c.Items)} }, `
+		SELECT status, items FROM approvals WHERE space = $1 AND kind = $2 AND (
+			status IN ('rejected', 'undone') OR status = 'pending' AND expires_at > $3 OR status = 'approved' AND items LIKE '%"skipped":true%')`,
+		space, kind, store.Now())
+	for card, err := range cards {
+		if err != nil {
+			return err
+		}
+		for _, item := range card.Items {
+			if card.Status != Approved || item.Skipped && item.Stale == "" {
+				visit(item)
+			}
+		}
+	}
+	return nil
 }

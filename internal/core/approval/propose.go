@@ -32,7 +32,7 @@ func (s *Service) Propose(ctx context.Context, c *op.Caller, p Proposal) (Receip
 		Total: len(p.Items), Warnings: len(warnings), CreatedAt: store.Now(), ExpiresAt: store.In(s.TTL),
 	}
 	if r := op.RequestFrom(ctx); r != nil {
-		card.Agent = cmp.Or(c.Agent, r.Agent)
+		card.Agent, card.ByDesk = cmp.Or(c.Agent, r.Agent), r.Via == op.ViaDesk
 	}
 	if p.Key == "" {
 		items, err := op.Marshal(p.Items)
@@ -84,15 +84,17 @@ func (s *Service) insert(ctx context.Context, tx *store.Tx, card *Card, p Propos
 	}
 	card.ID, err = store.Value[int64](ctx, tx, `
 		INSERT INTO approvals (space, kind, status, scopes, summary, reason, proposer, member, key_id, total, warnings, created_at, expires_at,
-			items, payload, agent, fingerprint)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) ON CONFLICT DO NOTHING RETURNING id`,
+			items, payload, agent, fingerprint, by_desk)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18) ON CONFLICT DO NOTHING RETURNING id`,
 		by.Space, p.Kind, Pending, p.Scopes.String(), p.Summary, p.Reason, card.ProposedBy, by.Member, by.Key, card.Total, card.Warnings,
-		card.CreatedAt, card.ExpiresAt, store.JSON(&p.Items), string(p.Payload), card.Agent, fingerprint)
+		card.CreatedAt, card.ExpiresAt, store.JSON(&p.Items), string(p.Payload), card.Agent, fingerprint, card.ByDesk)
 	if err != nil {
 		return err
 	}
 	s.complete(card)
-	return s.Webhooks.Announce(ctx, tx, by.Space, webhook.Event{Type: webhook.ApprovalCreated, Data: card})
+	return s.Webhooks.Announce(ctx, tx, by.Space, webhook.Event{
+		Type: webhook.ApprovalCreated, Data: card, Link: card.URL, Summary: fmt.Sprintf("%s asks for approval: %s\n%s", card.ProposedBy, card.Summary, card.Reason),
+	})
 }
 
 // MarkStale turns stale each of an agent's pending cards of one kind for which check gives a conflict.

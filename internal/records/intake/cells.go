@@ -25,6 +25,9 @@ func placeholder(text string) bool {
 // read types a cell. It gives nil for one that stands for no value.
 func (c *Column) read(text string) (any, error) {
 	f := c.field
+	if len(text) > record.MaxText {
+		return nil, record.TooLong(f.Name, text)
+	}
 	if placeholder(text) && c.blank(text) || c.isPhone() && rounded(text) {
 		return nil, nil
 	}
@@ -38,7 +41,7 @@ func (c *Column) read(text string) (any, error) {
 		}
 	case filter.Date:
 		if date, match := value.ParseDate(text, c.convention); match == value.Yes {
-			return f.Read(date.String())
+			return f.Read(c.inItsCentury(date, text).String())
 		}
 		if day, ok := countedDate(text); ok {
 			return day, nil
@@ -47,10 +50,26 @@ func (c *Column) read(text string) (any, error) {
 		if b, ok := readBool(text); ok {
 			return b, nil
 		}
+		if f.Key == "done" && among("done completed open todo pending notstarted inprogress", spelling(text)) {
+			return among("done completed", spelling(text)), nil
+		}
 	default:
 		return readText(f, text)
 	}
 	return nil, f.Refuse(text)
+}
+
+// inItsCentury moves a date with a two-digit year back a hundred years, if it would otherwise put a past event in the future.
+func (c *Column) inItsCentury(date value.Date, text string) value.Date {
+	const usualYearsAhead = 15
+	latest := time.Now().AddDate(0, 0, 1)
+	if !date.Time.After(latest) || strings.Contains(text, strconv.Itoa(date.Time.Year())) || namesFuture(c.Header) || !c.field.Custom {
+		return date
+	}
+	if namesPast(c.Header) || date.Time.After(latest.AddDate(usualYearsAhead, 0, 0)) {
+		date.Time = date.Time.AddDate(-100, 0, 0)
+	}
+	return date
 }
 
 // blank tells whether a placeholder leaves the field as it is. A report's "-" must not replace
@@ -70,7 +89,7 @@ func (c *Column) saysDeleted(text string) bool {
 
 func (c *Column) isEmail() bool { return c.Target == record.Contact.Identity && !c.field.Custom }
 
-func (c *Column) isPhone() bool { return c.field.Key == "phone" || c.field.Key == "mobile_phone" }
+func (c *Column) isPhone() bool { return c.field.IsPhone() }
 
 // rounded tells whether a spreadsheet has made 4.15555E+09 of a string of digits.
 func rounded(text string) bool {
@@ -97,6 +116,11 @@ func readText(f record.Field, text string) (any, error) {
 		} else if code, _, ok := strings.Cut(text, " - "); ok { // "USD - U.S. Dollar"
 			text = code
 		}
+	case "kind": // "Phone call", "E-mail", "To-do"
+		word := strings.ReplaceAll(spelling(text), "todo", record.Task)
+		if i := slices.IndexFunc(f.Choices, func(kind string) bool { return strings.Contains(word, kind) }); i >= 0 {
+			text = f.Choices[i]
+		}
 	case "status":
 		if status := record.StatusOf(text); status == record.Won || status == record.Lost {
 			text = status
@@ -112,7 +136,8 @@ var printedFloat = regexp.MustCompile(`^-?(\d\.\d+[eE]\d\d?|(0|[1-9]\d{0,14})\.\
 
 // number also takes "1.2k" in a field that is known to hold numbers. Elsewhere "4K" may be a name.
 func (c *Column) number(text string, convention value.Convention) (n float64, unit string, match value.Match) {
-	if n, unit, match = readNumber(text, convention); match != value.No || c.field.Kind != filter.Number {
+	n, unit, match = readNumber(text, convention)
+	if match != value.No || c.field.Kind != filter.Number {
 		return n, unit, match
 	}
 	if n, span, match := value.FindNumber(text, convention); span.Start == 0 && span.End == len(text) {
@@ -126,7 +151,8 @@ func readNumber(text string, c value.Convention) (n float64, unit string, match 
 	if bare, percent := strings.CutSuffix(text, "%"); percent {
 		text, unit = bare, "%"
 	}
-	if n, match = value.ParseNumber(text, c); match != value.No {
+	n, match = value.ParseNumber(text, c)
+	if match != value.No {
 		return n, unit, match
 	}
 	if printedFloat.MatchString(text) {

@@ -23,9 +23,8 @@ type Entry struct {
 	Probe   record.Probe
 	// Links holds, by link field, what the row says of the record that it links to.
 	Links map[string]record.Values
-	// Exported holds the id and the created_at of a row that errand exported. Together they
-	// tell the very record that it came from, and not another installation's with that id.
-	Exported record.Values
+	// Exported is set for a row that errand exported.
+	Exported *Exported
 	Misfits  []Misfit
 
 	// blanks are the keys in Patch of cells such as "n/a".
@@ -55,13 +54,18 @@ func (p *Plan) Each(ctx context.Context, visit func(Entry) error) error {
 			e = p.entry(r, p.byRank)
 			p.repeats.Mark(&e.Probe)
 		}
+		if e.Exported != nil {
+			id := record.Probe{Record: record.Record{Keys: e.Exported.keys()}}
+			p.repeatedIDs.Mark(&id)
+			e.Exported.Repeated = id.SharedSource
+		}
 		return cmp.Or(ctx.Err(), visit(e))
 	})
 }
 
 func (p *Plan) entry(r row, columns []*Column) Entry {
 	o := p.schema.Object
-	e := Entry{Line: r.line, Patch: make(record.Values, len(columns)+2)}
+	e := Entry{Line: r.line, Patch: record.Values{}, Exported: p.exported(r)}
 	flags := map[string]bool{}
 	var identities []string
 	for _, c := range columns {
@@ -71,6 +75,11 @@ func (p *Plan) entry(r row, columns []*Column) Entry {
 		}
 		var err error
 		switch {
+		case len(text) > record.MaxText:
+			err = record.TooLong(c.Target, text)
+		case e.Exported != nil && p.addExact(&e, c, text), c.field.ReadOnly:
+		case c.place:
+			p.addPlace(&e, c, text)
 		case c.link.Link != nil:
 			err = p.addLink(&e, c, text)
 		case c.Target == o.Identity:
@@ -82,7 +91,9 @@ func (p *Plan) entry(r row, columns []*Column) Entry {
 			e.Misfits = append(e.Misfits, Misfit{err, c.overflow.Target})
 			e.Patch[c.overflow.field.Key], err = c.overflow.field.Read(text)
 		}
-		e.Problem = cmp.Or(e.Problem, err)
+		if !p.fromWeb {
+			e.Problem = cmp.Or(e.Problem, err)
+		}
 	}
 	if len(identities) > 0 {
 		e.Patch[o.Identity] = identities[0]
@@ -91,9 +102,12 @@ func (p *Plan) entry(r row, columns []*Column) Entry {
 		e.Patch[o.Aliases] = strings.Join(append(identities[1:], record.Split(e.Patch.Text(o.Aliases))...), ", ")
 	}
 	withSystem(e.Patch, p.System)
-	joinName(e.Patch)
+	if e.Exported == nil {
+		joinName(e.Patch)
+	}
 	e.applyFlags(flags)
-	if e.Probe = o.NewProbe(e.Patch); e.Probe.Keys == (record.Keys{}) && len(e.Misfits) > 0 {
+	e.Probe = o.NewProbe(e.Patch)
+	if e.Probe.Keys == (record.Keys{}) && len(e.Misfits) > 0 {
 		e.Problem = cmp.Or(e.Problem, e.Misfits[0].Err) // nothing else says who it is
 	}
 	return e
@@ -121,13 +135,8 @@ func (e *Entry) addCell(c *Column, text string, flags map[string]bool) error {
 		return nil
 	}
 	v, err := c.read(text)
-	if err != nil && c.field.ReadOnly {
-		return nil // the row is matched like any other
-	}
 	switch {
 	case v == nil:
-	case c.field.ReadOnly:
-		e.Exported = e.Exported.With(record.Values{c.field.Key: v})
 	case c.field.Key == "":
 		flags[c.Target], _ = v.(bool)
 	default:
@@ -177,6 +186,9 @@ func (e *Entry) applyFlags(flags map[string]bool) {
 	}
 }
 
+// maxIdentities bounds the domains or email addresses in one cell.
+const maxIdentities = 1000
+
 // addIdentities adds the domains or the email addresses in a cell to a list.
 func (e *Entry) addIdentities(o *record.Object, list []string, text string) ([]string, error) {
 	found := identitiesIn(o, text)
@@ -184,8 +196,11 @@ func (e *Entry) addIdentities(o *record.Object, list []string, text string) ([]s
 	case len(found) > 0 || placeholder(text):
 	case o != record.Company:
 		return list, fmt.Errorf("email %.60q is not an email address", text)
-	case e.Patch["website"] == nil && len(text) < record.MaxText:
+	case e.Patch["website"] == nil:
 		e.Patch["website"] = text // such as a page on a shared site
+	}
+	if len(found) > maxIdentities {
+		return list, fmt.Errorf("%s lists %d values; the limit is %d", o.Identity, len(found), maxIdentities)
 	}
 	for _, identity := range found {
 		if !slices.Contains(list, identity) {
@@ -233,10 +248,14 @@ func (p *Plan) addLink(e *Entry, c *Column, text string) error {
 	}
 	if len(keys) > 0 {
 		withSystem(keys, p.System)
-		if e.Links == nil {
-			e.Links = map[string]record.Values{}
-		}
-		e.Links[c.link.Key] = e.Links[c.link.Key].With(keys)
+		e.addLinkKeys(c.link.Key, keys)
 	}
 	return nil
+}
+
+func (e *Entry) addLinkKeys(link string, keys record.Values) {
+	if e.Links == nil {
+		e.Links = map[string]record.Values{}
+	}
+	e.Links[link] = e.Links[link].With(keys)
 }

@@ -17,71 +17,15 @@ const (
 	Skip = "skip"
 )
 
-// A dialect is what exports call one object and its fields. Spellings are in
-// lower case without accents, spaces or punctuation, and the best comes first.
-type dialect struct {
-	nouns  string
-	fields map[string]string
+// flagHeaders are what files call the targets that are no field, spelt as record.Field.Headers are.
+var flagHeaders = map[string]string{
+	isDeleted: "isdeleted", isWon: "iswon isclosedwon hsisclosedwon won", isClosed: "isclosed isdealclosed hsisclosed closed",
 }
 
-const (
-	ids       = "sourceid recordid id idrecordid hsobjectid externalid crmid uuid iddoregistro idderegistro idrecord datensatzid iddelenregistrement iddefichedinformations"
-	names     = "name nome nombre nom naam"
-	owners    = "owner ownername ownerfullname proprietario propietario proprietaire"
-	phones    = "phone phonenumber phonenumbers phonework workphone businessphone mainphone telephone tel telefon telefone telefono telefonnummer telefonetrabalho numerodetelefono numerodetelephone"
-	cities    = "city billingcity mailingcity primarylocationcity citytownvillagelocalityofaddress addresscity addresslocality businesscity town stadt ort cidade ciudad ville"
-	states    = "state stateregion stateprovince billingstate billingstateprovince mailingstate mailingstateprovince primarylocationstate statecountyofaddress addressstate province"
-	countries = "country countryregion billingcountry mailingcountry primarylocationcountry countryofaddress addresscountry hqcountry countryname countrycode land landregion pais paisregion pays paysregion paese"
-	linkedin  = "linkedinurl linkedin linkedincompanypage linkedinprofile"
-	about     = "description about beschreibung descricao descripcion" //nolint:misspell // Spanish
-	deleted   = "isdeleted"
-)
+// A dialect is what files call one object and its fields.
+type dialect struct{ *record.Object }
 
-func dialectOf(o *record.Object) dialect {
-	switch o {
-	case record.Company:
-		return dialect{
-			"company organization organisation org account business employer firm firma unternehmen unternehmens empresa delaempresa daempresa organizacao organizacion entreprise delentreprise societe azienda", //nolint:misspell // Spanish
-			map[string]string{
-				record.Name: names + " record legalname displayname institution security issuer customername clientname", record.SourceID: ids,
-				"domain":   "domain domains domainname domainnames primarydomain emaildomain dominio nombrededominio nomdedomaine domaine",
-				"website":  "website websiteurl web webpage webpages homepage url site webaddress webseite sitioweb siteweb",
-				"industry": "industry sector gicssector branche setor secteur industria categories category", "country": countries,
-				"prospecting_stage": "prospectingstage lifecyclestage stage leadstatus", "description": about, "owner": owners,
-				"phone": phones, "city": cities, "state": states, "linkedin_url": linkedin, isDeleted: deleted,
-				"address":        "address streetaddress billingstreet street adresse endereco direccion",
-				"postal_code":    "postalcode zip zipcode postcode billingpostalcode billingzippostalcode zippostalcodeofaddress plz",
-				"employees":      "employees numberofemployees employeecount headcount mitarbeiter",
-				"annual_revenue": "annualrevenue revenue jahresumsatz umsatz",
-			},
-		}
-	case record.Contact:
-		return dialect{
-			"contact contacts person people contactperson pessoa pessoadecontato persona personne kontakt contacto",
-			map[string]string{
-				record.Name: "fullname " + names + " record customername clientname", record.SourceID: ids,
-				"first_name": "firstname givenname namefirst first vorname primeironome prenom", "last_name": "lastname surname familyname namelast last nachname sobrenome apellido apellidos nomdefamille",
-				"email": "email emailaddress emailaddresses emails primaryemail workemail emailwork emailtrabalho emailtrabajo emailarbeit mail correo correoelectronico " +
-					"emailadresse adresseemail emailhome emailother",
-				"title": "title jobtitle position role cargo poste", "phone": phones, "mobile_phone": "mobilephone mobile mobilephonenumber phonemobile cell cellphone celular",
-				"city": cities, "state": states, "country": countries, "lifecycle_stage": "lifecyclestage", "linkedin_url": linkedin,
-				"description": about, "owner": owners, isDeleted: deleted,
-			},
-		}
-	}
-	return dialect{
-		"deal opportunity negocio delnegocio donegocio affaire transaction",
-		map[string]string{
-			record.Name: names + " title record titulo titel titre topic projectname project", record.SourceID: ids,
-			"stage": "stage stagename salesstage pipelinestage etapa phase etape", "status": "status estado statut",
-			"amount":     "amount value valor betrag wert montant importe valeur dealsize contractvalue estimatedvalue estvalue",
-			"currency":   "currency currencyisocode currencycode currencyofvalue amountcurrency moeda moedadevalor moneda wahrung devise",
-			"close_date": "closedate expectedclosedate closingdate datadefechamentoesperada fechadecierre abschlussdatum expectedclose estimatedclosedate estclosedate",
-			"pipeline":   "pipeline funil", "probability": "probability hsdealstageprobability", "description": about, "owner": owners,
-			isWon: "iswon isclosedwon hsisclosedwon won", isClosed: "isclosed isdealclosed hsisclosed closed", isDeleted: deleted,
-		},
-	}
-}
+func dialectOf(o *record.Object) dialect { return dialect{o} }
 
 // spelling reduces a header to the form that dialects use.
 func spelling(header string) string {
@@ -91,7 +35,7 @@ func spelling(header string) string {
 // without returns what is left of a header when one of the dialect's nouns is taken off either end.
 func (d dialect) without(header string) []string {
 	var rests []string
-	for noun := range strings.FieldsSeq(d.nouns) {
+	for noun := range strings.FieldsSeq(d.Nouns) {
 		if rest, ok := strings.CutPrefix(header, noun); ok {
 			rests = append(rests, rest)
 		} else if rest, ok := strings.CutSuffix(header, noun); ok {
@@ -108,9 +52,17 @@ type guess struct {
 }
 
 func (d dialect) field(header string) (guess, bool) {
-	for target, spellings := range d.fields {
-		if i := slices.Index(strings.Fields(spellings), header); i >= 0 {
-			return guess{target, i + 1}, true
+	for _, f := range d.Fields {
+		if i := slices.Index(strings.Fields(f.Headers), header); i >= 0 {
+			return guess{f.Name, i + 1}, true
+		}
+		if f.Headers == "" && f.Link == nil && !f.ReadOnly && header == spelling(f.Name) {
+			return guess{f.Name, 1}, true
+		}
+	}
+	for target, spellings := range flagHeaders {
+		if among(spellings, header) && (target == isDeleted || d.Has("status")) {
+			return guess{target, 1}, true
 		}
 	}
 	return guess{}, false
@@ -138,6 +90,9 @@ func recognise(o *record.Object, header string) (guess, bool) {
 		if g, ok := own.field(rest); ok {
 			return g, true
 		}
+		if rest == "" && o.Timeline {
+			return timelineNoun(header), true
+		}
 		if rest == "" {
 			return guess{record.Name, unqualified - 1}, true
 		}
@@ -164,6 +119,14 @@ func recognise(o *record.Object, header string) (guess, bool) {
 	return guess{}, false
 }
 
+// timelineNoun reads a header that is only a noun. A column of notes holds their bodies, and one of tasks their names.
+func timelineNoun(noun string) guess {
+	if noun == record.Note {
+		return guess{"body", lastResort}
+	}
+	return guess{record.Name, lastResort}
+}
+
 func recogniseLink(to *record.Object, header string) (guess, bool) {
 	if to == nil {
 		return guess{}, false
@@ -188,7 +151,9 @@ func recogniseLink(to *record.Object, header string) (guess, bool) {
 
 // isKey tells whether a target says which record a row is, or which it links to.
 func isKey(o *record.Object, target string) bool {
-	return target != "" && slices.Contains(o.LinkKeys(), target) || strings.HasPrefix(target, "company.") || strings.HasPrefix(target, "contact.")
+	object, key, _ := strings.Cut(target, ".")
+	_, links := findLink(o, object, key)
+	return links || slices.Contains(o.LinkKeys(), target)
 }
 
 func among(words, word string) bool { return slices.Contains(strings.Fields(words), word) }
@@ -204,18 +169,42 @@ func cutCurrency(header string) (rest, code string) {
 	return header, ""
 }
 
-// namesDate tells whether a header promises dates, as "RenewalDate" and "Signed on" do and "Sales to date" does not.
+// namesDate tells whether a header promises dates, as "RenewalDate", "Signed on" and "Last contacted" do,
+// and "Sales to date" and "Units shipped" do not.
 func namesDate(header string) bool {
-	words := record.Words(strings.ReplaceAll(header, "Date", " date"))
+	words := headerWords(header)
+	if len(words) == 0 {
+		return false
+	}
+	first, last := words[0], words[len(words)-1]
 	for i, word := range words {
-		switch {
-		case among("date datum fecha timestamp createdate closedate lastmodifieddate", word) && (i == 0 || words[i-1] != "to"):
+		if among("date datum fecha timestamp createdate closedate lastmodifieddate", word) && (i == 0 || words[i-1] != "to") {
 			return i == 0 || i == len(words)-1
-		case among("on at", word) && i > 0 && i == len(words)-1:
-			return strings.HasSuffix(words[i-1], "ed")
 		}
 	}
-	return false
+	switch {
+	case among("on at", last) && len(words) > 1:
+		return strings.HasSuffix(words[len(words)-2], "ed")
+	case among("last first next", first) && len(words) > 1:
+		return strings.HasSuffix(last, "ed") || among("seen contact activity call meeting visit login touch up", last)
+	}
+	return among("since until deadline birthday expires expiry", last) || len(words) == 1 && among("created updated modified due", first)
+}
+
+// namesPast tells whether a column's dates have happened, as those of "Founded" and "Last seen" have.
+func namesPast(header string) bool {
+	words := headerWords(header)
+	past := func(word string) bool {
+		return strings.HasSuffix(word, "ed") || strings.HasPrefix(word, "birth") || among("last first since born dob create foundation geburtsdatum", word)
+	}
+	return slices.ContainsFunc(words, past) && !namesFuture(header)
+}
+
+// namesFuture tells whether a column's dates may well lie decades ahead.
+func namesFuture(header string) bool {
+	return slices.ContainsFunc(headerWords(header), func(word string) bool {
+		return among("next due until end close closing renewal maturity expected estimated planned scheduled projected", word) || strings.HasPrefix(word, "expir")
+	})
 }
 
 // namesCode tells whether a header promises a code that no two records share, such as a ticker
@@ -223,7 +212,7 @@ func namesDate(header string) bool {
 func namesCode(o *record.Object, header string) bool {
 	name := spelling(header)
 	for _, suffix := range strings.Fields("number no nr nummer num id code ref reference") {
-		if rest, ok := strings.CutSuffix(name, suffix); ok && among(dialectOf(o).nouns+" "+codeOwners[o.Name], rest) {
+		if rest, ok := strings.CutSuffix(name, suffix); ok && among(dialectOf(o).Nouns+" "+codeOwners[o.Name], rest) {
 			return true
 		}
 	}

@@ -147,7 +147,7 @@ func TestJSON(t *testing.T) {
 			t.Errorf("%q\n got %s\nwant %s", file, got, want)
 		}
 	}
-	if got := read(t.Context(), record.Company, `[{"name":"`+strings.Repeat("x", 5<<20)+`"}]`); got != "a record is larger than 4 MB" {
+	if got := read(t.Context(), record.Company, `[{"name":"`+strings.Repeat("x", 9<<20)+`"}]`); got != "a record is larger than 8 MB" {
 		t.Errorf("a huge record gave %.100s", got)
 	}
 }
@@ -164,4 +164,38 @@ func FuzzFile(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestColumnsByTheirWordsAndValues(t *testing.T) {
+	for _, c := range []struct {
+		object     *record.Object
+		file, want string
+	}{
+		{record.Contact, "Title,Last Name,Job Title\n,Berg,Buyer", `2 {"last_name":"Berg", "title":"Buyer"}`},
+		{record.Contact, "Title,Name\nDr.,Ann Berg", `2 {"name":"Ann Berg", "Salutation":"Dr."}`},
+		{record.Contact, "Title,Name\nCEO,Ann Berg", `2 {"name":"Ann Berg", "title":"CEO"}`},
+		{record.Contact, "Name / First Name,Emails / Primary Email,Phones / Primary Phone Number,Phones / Primary Phone Calling Code,Created by / Name\nAnn,a@b.test,555,+1,Bo",
+			`2 {"email":"a@b.test", "first_name":"Ann", "Created by / Name":"Bo", "Phones / Primary Phone Calling Code":"+1", "phone":"555"}`},
+		{record.Contact, "First name,Customer,Owner email\nAnn,Acme,o@b.test", `2 {"first_name":"Ann", "Customer":"Acme", "Owner email":"o@b.test"}`},
+		{record.Company, "Name,Domain Name / Link Label,Domain Name / Link URL,Address / Address 1,Address / Post Code\nA,Site,https://a.test,1 Main,0150",
+			`2 {"address":"1 Main", "domain":"a.test", "name":"A", "Domain Name / Link Label":"Site", "postal_code":"0150"}`},
+		{record.Company, "Firmenname\nA", `2 {"name":"A"}`},
+		{record.Company, "Vendor,Order ID\nA,7", `2 {"name":"A", "Order ID":"7"}`},
+		{record.Company, "Domain,Customer\na.test,yes", `2 {"domain":"a.test", "Customer":true}`},
+		{record.Company, "Name,Founded,Lease end,Last contacted,Units shipped\nA,13/2/45,13/2/45,46115,46115",
+			`2 {"name":"A", "Founded":"1945-02-13", "Last contacted":"2026-04-03", "Lease end":"2045-02-13", "Units shipped":46115}`},
+		{record.Company, "Name,Size\nA,1\nB,about 12.5\nC,3", `2 {"name":"A", "Size":1}; 3 {"name":"B", "Size (text)":"about 12.5"}; 4 {"name":"C", "Size":3}`},
+		{record.Company, "Name,Area\nA,1\nB,02\nC,3", `2 {"name":"A", "Area":"1"}; 3 {"name":"B", "Area":"02"}; 4 {"name":"C", "Area":"3"}`},
+		{record.Opportunity, "Topic,Est. Revenue,date_closed\nA,€5,2026-01-02", `2 {"amount":5, "close_date":"2026-01-02", "currency":"EUR", "name":"A"}`},
+		{record.Opportunity, "Name,BidAmount,ForecastCloseDate,Weighted value\nA,5,2026-01-02,1", `2 {"amount":5, "close_date":"2026-01-02", "name":"A", "Weighted value":1}`},
+		{record.Opportunity, "Name,Amount / Amount,Amount / Currency\nA,-5 €,EUR", `2 {"amount":-5, "currency":"EUR", "name":"A"}`},
+		{record.Opportunity, "Name,Budget\nA,approved", `2 {"name":"A", "Budget":"approved"}`},
+		{record.Opportunity, "Name,Probability\nA,250", `2 probability is a percentage from 0 to 100, not 250`},
+		{record.Activity, "Subject,Type,Due date,Status,Note\nRing,Phone call,2026-01-02,Completed,Went well",
+			`2 {"body":"Went well", "done":true, "due_at":"2026-01-02", "kind":"call", "name":"Ring"}`},
+	} {
+		if got := read(t.Context(), c.object, c.file); got != c.want {
+			t.Errorf("%q\n got %s\nwant %s", c.file, got, c.want)
+		}
+	}
 }

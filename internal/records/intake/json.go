@@ -15,11 +15,12 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"errand/internal/base/sheet"
 	"errand/internal/records/record"
 )
 
-// maxItem bounds the text of one record in a JSON file.
-const maxItem = 4 << 20
+// maxItem bounds the text of one record in a JSON file. The largest record fits with every character escaped.
+const maxItem = 8 << 20
 
 var errItemTooLarge = fmt.Errorf("a record is larger than %d MB", maxItem>>20)
 
@@ -57,8 +58,7 @@ func eachItem(text *bufio.Reader, o *record.Object, visit func(line int, item []
 }
 
 func eachLine(text io.Reader, visit func(line int, item []byte) error) error {
-	lines := bufio.NewScanner(text)
-	lines.Buffer(nil, maxItem)
+	lines := sheet.NewScanner(text, maxItem)
 	for line := 1; lines.Scan(); line++ {
 		if item := bytes.TrimSuffix(bytes.TrimSpace(lines.Bytes()), []byte(",")); len(item) > 0 {
 			if err := visit(line, item); err != nil {
@@ -86,7 +86,8 @@ type document struct {
 }
 
 func (d *document) Read(p []byte) (int, error) {
-	if d.lineAt(d.decoder.InputOffset()); len(d.uncounted) > maxItem {
+	d.lineAt(d.decoder.InputOffset())
+	if len(d.uncounted) > maxItem {
 		return 0, errItemTooLarge
 	}
 	n, err := d.text.Read(p)
@@ -145,7 +146,8 @@ func (d *document) object() error {
 			return err
 		}
 		name, _ := token.(string)
-		if named = named || strings.HasSuffix(strings.ToLower(name), "name") || name == "id"; !named && !listed && listsRecords(name, d.of) && d.opensList() {
+		named = named || strings.HasSuffix(strings.ToLower(name), "name") || name == "id"
+		if !named && !listed && listsRecords(name, d.of) && d.opensList() {
 			if _, err := d.decoder.Token(); err != nil {
 				return err
 			}
@@ -160,7 +162,8 @@ func (d *document) object() error {
 			return err
 		}
 		quoted, _ := json.Marshal(name)
-		if item = fmt.Appendf(item, "%s:%s,", quoted, member); len(item) > maxItem {
+		item = fmt.Appendf(item, "%s:%s,", quoted, member)
+		if len(item) > maxItem {
 			return errItemTooLarge
 		}
 	}
@@ -194,16 +197,16 @@ func listsRecords(name string, of *record.Object) bool {
 
 // flatten gives an object's values as cells. A nested one is named as Attio
 // names it in a sheet, "company > name", and a list becomes one cell.
-func flatten(prefix string, object gjson.Result, depth int, cell func(column, text string)) {
+func flatten(prefix string, object gjson.Result, depth int, cell func(column string, v gjson.Result)) {
 	object.ForEach(func(key, member gjson.Result) bool {
-		switch name := prefix + cellText(key); {
+		switch name := prefix + cutHeader(cellText(key)); {
 		case key.Str == "attributes" && member.Get("type").Exists() && member.Get("url").Exists(): // Salesforce's metadata
 		case member.IsObject() && depth == 0 && slices.Contains([]string{"properties", "values", "fields", "attributes", "custom_fields"}, name):
 			flatten("", member, depth+1, cell)
 		case member.IsObject() && depth < 4:
 			flatten(name+" > ", member, depth+1, cell)
 		default:
-			cell(name, cellText(member))
+			cell(name, member)
 		}
 		return true
 	})

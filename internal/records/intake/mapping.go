@@ -12,16 +12,23 @@ import (
 )
 
 func (p *Plan) mapColumns(mapping map[string]string) error {
+	named := map[string][]*Column{} // by the slugs of their headers and keys
 	for i, header := range p.table.headers {
-		header = strings.Join(strings.Fields(header), " ")
-		p.Columns = append(p.Columns, &Column{Header: cmp.Or(header, fmt.Sprint("Column ", i+1)), index: i, dated: namesDate(header)})
+		header = cmp.Or(strings.Join(strings.Fields(header), " "), fmt.Sprint("Column ", i+1))
+		c, slug := &Column{Header: header, Key: header, index: i, dated: namesDate(header)}, record.Slug(header)
+		p.Columns, named[slug] = append(p.Columns, c), append(named[slug], c)
+		if n := len(named[slug]); n > 1 {
+			c.Key = fmt.Sprintf("%s#%d", header, n)
+			named[record.Slug(c.Key)] = []*Column{c}
+		}
 	}
 	for _, header := range slices.Sorted(maps.Keys(mapping)) {
-		i := slices.IndexFunc(p.Columns, func(c *Column) bool { return !c.corrected && record.Slug(c.Header) == record.Slug(header) })
+		candidates := named[record.Slug(header)]
+		i := slices.IndexFunc(candidates, func(c *Column) bool { return !c.corrected })
 		if i < 0 {
 			return fmt.Errorf("the file has no column %.80q; its columns are: %.500s", header, strings.Join(p.table.headers, ", "))
 		}
-		if err := p.correct(p.Columns[i], mapping[header]); err != nil {
+		if err := p.correct(candidates[i], mapping[header]); err != nil {
 			return fmt.Errorf("the mapping of %.80q: %w", header, err)
 		}
 	}
@@ -29,6 +36,9 @@ func (p *Plan) mapColumns(mapping map[string]string) error {
 		if !c.corrected {
 			p.guess(c)
 		}
+	}
+	if p.origin != ownExport {
+		p.guessByWords()
 	}
 	p.byRank = slices.SortedStableFunc(slices.Values(p.Columns), func(a, b *Column) int { return cmp.Compare(a.rank, b.rank) })
 	taken := map[string]*Column{}
@@ -62,7 +72,7 @@ func (p *Plan) nameDeals(taken map[string]*Column) {
 
 // addColumn reads a column a second time, for another field.
 func (p *Plan) addColumn(c *Column, note string) *Column {
-	again := &Column{Header: c.Header, index: c.index, Note: note}
+	again := &Column{Header: c.Header, Key: c.Key, index: c.index, Note: note}
 	p.Columns, p.byRank = append(p.Columns, again), append(p.byRank, again)
 	return again
 }
@@ -85,6 +95,12 @@ func (p *Plan) guess(c *Column) {
 		p.guessExported(c)
 		return
 	}
+	if p.isHonorific(c) {
+		if !p.toCustom(c, "Salutation") {
+			c.field.Name = "Salutation"
+		}
+		return
+	}
 	g, recognised := recognise(p.schema.Object, c.Header)
 	if !recognised && p.isAmountIn(c.Header) {
 		g, recognised = guess{"amount", lastResort}, true
@@ -99,17 +115,19 @@ func (p *Plan) guess(c *Column) {
 // guessExported takes each header for a field's very name: a custom field may be called anything.
 func (p *Plan) guessExported(c *Column) {
 	if target, ok := exportedLink(p.schema.Object, record.Slug(c.Header)); ok {
-		if p.aim(c, target); c.Header == record.Slug(c.Header) {
+		p.aim(c, target)
+		if c.Header == record.Slug(c.Header) {
 			c.rank = -1
 		}
 		return
 	}
 	switch f, known := p.schema.Lookup(c.Header); {
 	case !known:
-	case f.Name == record.ID || f.Name == record.CreatedAt:
-		c.Target, c.field, c.Note = f.Name, f, "finds the record again; not imported"
-	case f.ReadOnly || f.Link != nil:
-		c.Target, c.Note = Skip, "errand sets this itself"
+	case f.Link != nil:
+		f.ReadOnly = true // an id means something only where the file comes from
+		c.Target, c.field, c.Note = f.Name, f, "finds the linked record again"
+	case f.ReadOnly:
+		c.Target, c.Note = Skip, "tells which version of which record the row is"
 	default:
 		c.Target, c.field = f.Name, f
 	}
@@ -128,7 +146,8 @@ func (p *Plan) isAmountIn(header string) bool {
 
 // toCustom sends a column to the custom field of a name, if there is one.
 func (p *Plan) toCustom(c *Column, name string) bool {
-	if c.field, _ = p.schema.Lookup(name); !c.field.Custom {
+	c.field, _ = p.schema.Lookup(name)
+	if !c.field.Custom {
 		c.field = record.Field{}
 	}
 	c.Target = c.field.Name
@@ -142,7 +161,8 @@ func (p *Plan) aim(c *Column, target string) bool {
 		return true
 	}
 	if f, ok := p.schema.Lookup(target); ok && !f.ReadOnly {
-		if c.Target, c.field = f.Name, f; f.Name == "amount" {
+		c.Target, c.field = f.Name, f
+		if f.Name == record.Amount {
 			_, c.currency = cutCurrency(c.Header)
 		}
 		return true

@@ -24,12 +24,10 @@ func systemOf(headers []string) string {
 	prefixed := func(h string) bool {
 		noun, _, ok := strings.Cut(h, " - ")
 		return ok && slices.ContainsFunc(record.Objects, func(o *record.Object) bool {
-			return among(dialectOf(o).nouns, spelling(noun))
+			return !o.Timeline && among(o.Nouns, spelling(noun))
 		})
 	}
 	switch {
-	case has("id") && has("sourcesystem") && has("sourceid") && has("createdat"):
-		return ownExport
 	case has("recordid idrecordid") && has("record entryid domains emailaddresses idworkspaceid"):
 		return attio
 	case has("recordid hsobjectid idderegistro iddoregistro idrecord datensatzid"):

@@ -1,7 +1,8 @@
 // Package intake turns a file of records, as CRMs export them and people save
 // them, into typed rows. It reads the file twice. The first pass makes a Plan:
 // what each column is, how it spells numbers and dates, and which keys repeat.
-// The second follows the plan. Neither holds more than a row at a time.
+// The second follows the plan. Neither holds more than a few rows at a time.
+// Start with Survey and Plan.Each; exported.go reads the files that errand itself wrote.
 package intake
 
 import (
@@ -25,18 +26,25 @@ const MaxRows = 5_000_000
 
 // Options correct what a plan would otherwise find for itself.
 type Options struct {
-	// Mapping gives columns, by header, a target: a field, a link such as
+	// Mapping, if set, is told the file's headers, and gives columns, by key, a target: a field, a link such as
 	// company.domain, Skip, or a new field as "custom", "custom:NAME" or "custom:NAME:TYPE".
-	Mapping map[string]string
+	Mapping func(headers []string) map[string]string
 	// System names the system whose ids the file holds.
 	System     string
 	Convention value.Convention
 	sheet.Options
+	// FromWeb is for rows that were read from pages. Only Mapping then adds a custom field, a cell
+	// that does not fit is left out, and a place is parted into its city and state.
+	FromWeb bool
+	// IsStored, if set, tells whether a record is one of this space's own.
+	IsStored func(Version) bool
 }
 
 // A Column is a column of the file, and where it goes.
 type Column struct {
 	Header string `json:"column"`
+	// Key is Header or, for a header that repeats, such as "Phone#2".
+	Key string `json:"key" jsonschema:"The column's name in a mapping."`
 	// Target is a field's name, a link's key, or Skip.
 	Target  string      `json:"field"`
 	Type    filter.Kind `json:"type,omitempty"`
@@ -54,11 +62,13 @@ type Column struct {
 	// dated and currency are what the header says of the cells.
 	dated    bool
 	currency string
+	// place is set if the cells may hold a city with its state.
+	place bool
 	// fractions is set for probabilities from 0 to 1.
 	fractions bool
 	// overflow takes the text of the cells that do not fit the field.
 	overflow *Column
-	tally
+	profile
 }
 
 // A Plan says how to read one file.
@@ -70,37 +80,48 @@ type Plan struct {
 	Rows int
 
 	// origin is the system that the headers show, whatever the options call it.
-	origin  string
-	schema  record.Schema
-	table   *table
-	byRank  []*Column // those that are read
-	repeats *record.Repeats
+	origin               string
+	schema               record.Schema
+	table                *table
+	byRank               []*Column // those that are read
+	repeats, repeatedIDs *record.Repeats
+	filled               []string
+	fromWeb              bool
+	// claimed holds the columns that go to custom fields, by the slugs of those fields.
+	claimed map[string]*Column
 }
 
 // Survey reads a whole file and plans its import. Every error but the context's is the file's or the options' fault.
+// The plan comes with an error too if its columns are known, so that a person can correct them.
 func Survey(ctx context.Context, file *io.SectionReader, schema record.Schema, options Options) (*Plan, error) {
-	t, err := openTable(file, schema.Object, options.Options)
+	t, err := openTable(io.NewSectionReader(cancellable{ctx, file}, 0, file.Size()), schema.Object, options.Options)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{schema: schema, table: t, origin: systemOf(t.headers), repeats: record.NewRepeats()}
+	p := &Plan{schema: schema, table: t, origin: systemOf(t.headers), repeats: record.NewRepeats(), repeatedIDs: record.NewRepeats()}
+	if t.isOwnExport(options.IsStored) {
+		t.findVersionColumns()
+		p.origin, t.exact = ownExport, true
+	}
+	if options.FromWeb {
+		p.origin, t.exact = "", false
+	}
 	p.System = cmp.Or(options.System, p.origin)
-	if err := p.mapColumns(options.Mapping); err != nil {
+	var mapping map[string]string
+	if options.Mapping != nil {
+		mapping = options.Mapping(t.headers)
+	}
+	if err := p.mapColumns(mapping); err != nil {
 		return nil, err
 	}
 	keys := slices.DeleteFunc(slices.Clone(p.byRank), func(c *Column) bool { return !c.identifies(schema.Object) })
-	if len(keys) == 0 {
-		return nil, fmt.Errorf("no column holds the %s's name; map one to name. The columns are: %.500s", schema.Object.Name, strings.Join(t.headers, ", "))
-	}
 	err = t.each(func(r row) error {
-		if p.Rows++; p.Rows > MaxRows {
+		p.Rows++
+		if p.Rows > MaxRows {
 			return fmt.Errorf("the file has more than %d rows; split it", MaxRows)
 		}
 		if r.problem == nil {
-			for _, c := range p.Columns {
-				c.count(r.line, r.cell(c.index))
-			}
-			p.repeats.Add(p.entry(r, keys).Probe.Keys)
+			p.count(r, keys)
 		}
 		return ctx.Err()
 	})
@@ -111,18 +132,66 @@ func Survey(ctx context.Context, file *io.SectionReader, schema record.Schema, o
 		return nil, errors.New("the file has no rows below its header")
 	}
 	p.repeats.Done()
-	return p, p.settleTypes(options.Convention)
+	p.repeatedIDs.Done()
+	err = p.settleTypes(options.Convention)
+	if options.FromWeb {
+		p.keepRecognised()
+		p.fromWeb, err = true, nil // an ambiguous cell does not fit
+	}
+	if len(keys) == 0 && p.origin != ownExport {
+		err = fmt.Errorf("no column holds the %s's name; map one to name. The columns are: %.500s", schema.Object.Name, strings.Join(t.headers, ", "))
+	}
+	return p, err
 }
 
+// cancellable ends any reading of a file, such as the unpacking of a workbook, once the caller has left.
+type cancellable struct {
+	ctx  context.Context
+	file io.ReaderAt
+}
+
+func (c cancellable) ReadAt(p []byte, offset int64) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.file.ReadAt(p, offset)
+}
+
+// count takes in one row's cells and keys.
+func (p *Plan) count(r row, keys []*Column) {
+	e := p.entry(r, keys)
+	p.repeats.Add(e.Probe.Keys)
+	if e.Exported != nil {
+		p.repeatedIDs.Add(e.Exported.keys())
+	}
+	for _, c := range p.Columns {
+		switch text := r.cell(c.index); {
+		case text == "" || c.Target == Skip:
+		case e.Exported != nil:
+			p.countExported(c, r, text)
+		default:
+			c.count(r.line, text)
+		}
+	}
+}
+
+// Headers returns the file's headers.
+func (p *Plan) Headers() []string { return p.table.headers }
+
 func (c *Column) identifies(o *record.Object) bool {
-	return c.Target != "" && slices.Contains([]string{record.Name, record.SourceID, o.Identity, "website", "first_name", "last_name"}, c.Target)
+	return c.Target != "" && slices.Contains([]string{record.Name, record.SourceID, o.Identity, "website", "first_name", "last_name"}, c.Target) ||
+		o.Timeline && slices.Contains([]string{"kind", "body", "due_at", "done"}, c.Target)
 }
 
 // settleTypes decides, now that every cell has been seen, what the columns without a field become.
-func (p *Plan) settleTypes(given value.Convention) error {
+func (p *Plan) settleTypes(given value.Convention) (undecided error) {
 	var file value.Survey
+	p.claimed = map[string]*Column{}
 	for _, c := range p.Columns {
 		c.share(&file)
+		if c.field.Custom {
+			p.claimed[record.Slug(c.Target)] = c
+		}
 	}
 	fallback := p.table.standard.Or(file.Convention()).Or(p.table.convention)
 	for _, c := range slices.Clone(p.Columns) {
@@ -151,7 +220,7 @@ func (p *Plan) settleTypes(given value.Convention) error {
 			c.Note = fmt.Sprintf("numbers that a spreadsheet has rounded are left out, such as %.40q on line %d", c.rounded.text, c.rounded.line)
 		}
 		if err := c.undecided(c.field.Kind); err != nil {
-			return fmt.Errorf("the column %.80q: %w", c.Header, err)
+			undecided = cmp.Or(undecided, fmt.Errorf("the column %.80q: %w", c.Header, err))
 		}
 		c.Type, c.Custom = c.field.Kind, c.field.Custom
 		p.addOverflow(c)
@@ -161,7 +230,7 @@ func (p *Plan) settleTypes(given value.Convention) error {
 		amount := p.byRank[i] // is read last, since its cell may overrule the currency column
 		p.byRank = append(slices.Delete(p.byRank, i, i+1), amount)
 	}
-	return nil
+	return undecided
 }
 
 // textName names the custom field for a column's cells as they are written.
@@ -177,7 +246,7 @@ func (p *Plan) addOverflow(c *Column) {
 	if c.misfits == 0 || c.vital() || c.Target == "status" || c.field.Kind == filter.Text && c.field.Choices == nil && !c.isEmail() {
 		return
 	}
-	c.overflow = &Column{Header: c.Header, index: c.index, Note: fmt.Sprintf("only what %s cannot hold, such as %.40q on line %d", c.Target, c.misfit.text, c.misfit.line)}
+	c.overflow = &Column{Header: c.Header, Key: c.Key, index: c.index, Note: fmt.Sprintf("only what %s cannot hold, such as %.40q on line %d", c.Target, c.misfit.text, c.misfit.line)}
 	p.Columns = append(p.Columns, c.overflow)
 	p.addCustom(c.overflow, c.Header+" (text)", filter.Text)
 }
@@ -205,24 +274,30 @@ func (p *Plan) reads(target string) bool {
 // addCustom sends a column to a custom field of a name that is free. One of
 // the right kind that an earlier import made under that name is used again.
 func (p *Plan) addCustom(c *Column, name string, kind filter.Kind) {
-	base, _ := fit.Text(name, record.MaxFieldName-20)
-	if record.Slug(base) == "" {
-		base = fmt.Sprint("Column ", c.index+1)
+	const suffixRoom = 20
+	name, _ = fit.Text(name, record.MaxFieldName)
+	if record.Slug(name) == "" {
+		name = fmt.Sprint("Column ", c.index+1)
 	}
+	base, _ := fit.Text(name, record.MaxFieldName-suffixRoom)
 	for n := 1; ; n++ {
-		if name = base; n > 1 {
+		if n > 1 {
 			name = fmt.Sprintf("%s (%d)", base, n)
 		}
+		slug := record.Slug(name)
+		if other := p.claimed[slug]; other != nil && other != c {
+			continue
+		}
 		f, exists := p.schema.Lookup(name)
-		used := slices.ContainsFunc(p.Columns, func(other *Column) bool {
-			return other != c && other.field.Custom && record.Slug(other.Target) == record.Slug(name)
-		})
-		if _, exported := exportedLink(p.schema.Object, name); used || exported && !exists || exists && (!f.Custom || f.Kind != kind && f.Kind != filter.Text || f.Choices != nil) {
+		_, namesLink := exportedLink(p.schema.Object, name)
+		reusable := f.Custom && f.Choices == nil && (f.Kind == kind || f.Kind == filter.Text)
+		if exists && !reusable || !exists && namesLink {
 			continue
 		}
 		if !exists {
-			f = record.Field{Name: name, Key: "new " + name, Kind: kind, Custom: true}
+			f = record.Custom("", name, kind, nil)
 		}
+		p.claimed[slug] = c
 		c.Target, c.field, c.Type, c.Custom, c.New = f.Name, f, f.Kind, true, !exists
 		return
 	}

@@ -14,6 +14,7 @@ type locator int
 const (
 	// street fields all change when a company moves across town.
 	street locator = iota + 1
+	town
 	region
 	phone
 	// exact fields are compared as they are.
@@ -27,13 +28,13 @@ type clue struct {
 }
 
 func (l locator) clue(v any) clue {
-	const subscriberDigits = 7 // the rest may be written with or without its country and trunk codes
 	text, _ := scalar(v)
-	switch text = value.Fold(text); l {
+	text = value.Fold(text)
+	switch l {
 	case phone:
 		text = only(unicode.IsDigit, text)
 		text = text[max(len(text)-subscriberDigits, 0):]
-	case street, region:
+	case street, town, region:
 		text = only(wordRune, text)
 	default:
 	}

@@ -162,3 +162,10 @@ func SameSite(a, b string) bool {
 	hostB, _ := Host(b)
 	return registered(hostA) == registered(hostB)
 }
+
+// SamePage tells whether two websites are one page, counting all the spellings of a site's front page as one.
+func SamePage(a, b string) bool {
+	hostA, _ := Host(a)
+	hostB, _ := Host(b)
+	return hostA == hostB && innerPage(a) == innerPage(b)
+}

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -45,12 +46,23 @@ type Field struct {
 	Listed bool
 	// Stage fields take any value, but a filter must name one that is in use.
 	Stage bool
-	// Groups marks a text field whose values many records share. The schema gives each an index.
-	Groups bool
+	// Indexed marks a text field whose values many records share. The database has an index for each.
+	Indexed bool
+	// Percent marks a number from 0 to 100.
+	Percent bool
+	// Headers are what files call the field, the best first: in lower case, without accents, spaces or punctuation.
+	// Hints are words that may mean it, if a column's values fit and no header does.
+	Headers, Hints string
 
+	slug string
 	// locates is set for a field that tells namesakes apart.
 	locates locator
 	clean   func(string) (string, error)
+}
+
+// Custom makes a custom field. One that is not stored yet has no key, and gets a provisional one.
+func Custom(key, name string, kind filter.Kind, choices []string) Field {
+	return Field{Name: name, Key: cmp.Or(key, "new "+name), Kind: kind, Choices: choices, Custom: true, slug: Slug(name)}
 }
 
 // Read types a value from JSON. Nil, the result for an empty value, clears the field.
@@ -70,6 +82,9 @@ func (f Field) Read(v any) (any, error) {
 		}
 		if math.Abs(n) >= float64(NumberLimit) {
 			return nil, fmt.Errorf("%s cannot hold %.60s exactly; a number has at most 15 digits", f.Name, text)
+		}
+		if f.Percent && (n < 0 || n > 100) {
+			return nil, fmt.Errorf("%s is a percentage from 0 to 100, not %.60s", f.Name, text)
 		}
 		return n, nil
 	case filter.Bool:
@@ -115,9 +130,14 @@ func (f Field) Refuse(text string) error {
 	return fmt.Errorf("%s takes %s, not %.60q", f.Name, want, text)
 }
 
+// TooLong is the error for a text of more than MaxText bytes.
+func TooLong(field, text string) error {
+	return fmt.Errorf("%s has %d bytes; the limit is %d", field, len(text), MaxText)
+}
+
 func (f Field) readText(text string) (any, error) {
 	if len(text) > MaxText {
-		return nil, fmt.Errorf("%s has %d bytes; the limit is %d", f.Name, len(text), MaxText)
+		return nil, TooLong(f.Name, text)
 	}
 	if strings.ContainsRune(text, 0) {
 		return nil, fmt.Errorf("%s holds a NUL character", f.Name)
@@ -226,7 +246,7 @@ func (s Schema) Lookup(name string) (Field, bool) {
 	i := slices.IndexFunc(s.Fields, func(f Field) bool { return f.Name == name })
 	if i < 0 {
 		slug := Slug(name)
-		i = slices.IndexFunc(s.Fields, func(f Field) bool { return Slug(f.Name) == slug })
+		i = slices.IndexFunc(s.Fields, func(f Field) bool { return f.slug == slug })
 	}
 	if i < 0 {
 		return Field{}, false
@@ -283,4 +303,19 @@ func (s Schema) Named(values Values) map[string]any {
 		}
 	}
 	return named
+}
+
+// Keyed undoes Named for values that were once stored, whatever the rules are now. It leaves out those whose field is gone.
+func (s Schema) Keyed(named map[string]any) Values {
+	values := make(Values, len(named))
+	for name, v := range named {
+		f, ok := s.Lookup(name)
+		if !ok {
+			continue
+		}
+		if read, err := (Field{Kind: f.Kind}).Read(v); err == nil {
+			values[f.Key] = read
+		}
+	}
+	return values
 }

@@ -1,7 +1,9 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
+	"hash/crc32"
 	"slices"
 )
 
@@ -19,6 +21,9 @@ func (o *Object) Keys(v Values) Keys {
 	k := Keys{System: v.Text(SourceSystem), Source: sourceKey(v.Text(SourceID)), Identity: v.Text(o.Identity), Stem: Stem(v.Text(Name))}
 	if o == Company && sharedSite(k.Identity) {
 		k.Identity = ""
+	}
+	if o.Timeline && k.Stem != "" { // thousands are named "Call"
+		k.Stem += fmt.Sprintf(" %x", crc32.ChecksumIEEE([]byte(v.Text("kind")+v.Text("due_at")+v.Text("body"))))
 	}
 	return k
 }
@@ -49,9 +54,13 @@ type Record struct {
 	ID     int64
 	Values Values
 	Keys   Keys
+	// MergedInto is the id of the record that this one has become a part of, or 0.
+	MergedInto int64
 
 	traits traits
 }
+
+func (r *Record) survivor() int64 { return cmp.Or(r.MergedInto, r.ID) }
 
 // A Probe is a row looking for the record that it describes.
 type Probe struct {
@@ -66,6 +75,9 @@ type Probe struct {
 // NewProbe describes the record that a patch would create.
 func (o *Object) NewProbe(patch Values) Probe {
 	values := o.Merge(nil, patch)
+	if !patch.has("stage") && !patch.has("status") {
+		delete(values, "status") // a new deal's default says nothing against a stored one
+	}
 	return Probe{Record: Record{Values: values, Keys: o.Keys(values)}}
 }
 
@@ -95,6 +107,16 @@ func (p *Pool) Add(r *Record) {
 	file(p.bySource, r.Keys.Source)
 	file(p.byIdentity, r.Keys.Identity)
 	file(p.byStem, r.Keys.Stem)
+}
+
+// Remove keeps later rows from matching a record.
+func (p *Pool) Remove(r *Record) {
+	unfile := func(index map[string][]*Record, key string) {
+		index[key] = slices.DeleteFunc(index[key], func(other *Record) bool { return other == r })
+	}
+	unfile(p.bySource, r.Keys.Source)
+	unfile(p.byIdentity, r.Keys.Identity)
+	unfile(p.byStem, r.Keys.Stem)
 }
 
 // Match returns the record that a row describes, and the field that shows it:
@@ -129,6 +151,7 @@ func (p *Pool) Match(row Probe) (match *Record, by string, err error) {
 		func(r *Record) bool {
 			return whole && r.traits.company == row.traits.company && slices.Equal(r.traits.place, row.traits.place)
 		},
+		func(r *Record) bool { return r.MergedInto != 0 }, // its survivor has taken its keys
 	} {
 		if len(found) < 2 {
 			break
@@ -137,10 +160,11 @@ func (p *Pool) Match(row Probe) (match *Record, by string, err error) {
 			found = preferred
 		}
 	}
-	switch len(found) {
-	case 0:
+	if len(found) == 0 {
 		return nil, "", nil
-	case 1:
+	}
+	another := func(r *Record) bool { return r != found[0] && (r.ID == 0 || r.survivor() != found[0].survivor()) }
+	if !slices.ContainsFunc(found, another) {
 		return found[0], by, nil
 	}
 	return nil, "", fmt.Errorf("%d %s have the %s %.60q, and nothing says which is meant", len(found), p.Object.Plural, by, row.Values.Text(by))
@@ -156,7 +180,24 @@ func (p *Pool) Alike(row Probe) []*Record {
 			alike = append(alike, r)
 		}
 	}
-	return alike
+	return slices.DeleteFunc(alike, func(r *Record) bool { return r.MergedInto != 0 })
+}
+
+// Only returns the one record that has a row's domain or email and nearly its name, or else its name but for the
+// legal form, with nothing against it. It is nil if there is none, or if other rows of the file share that key.
+func (p *Pool) Only(row Probe) *Record {
+	row.traits = p.traits(row.Values)
+	k := row.Keys
+	found := keep(p.byIdentity[k.Identity], func(r *Record) bool { return !row.SharedIdentity && nearName(r, &row) })
+	if len(found) == 0 {
+		found = keep(p.byStem[k.Stem], func(r *Record) bool {
+			return !row.SharedName && !differ(r.Keys.Identity, k.Identity) && !differ(r.traits.company, row.traits.company) && !elsewhere(r, &row)
+		})
+	}
+	if len(found) != 1 {
+		return nil
+	}
+	return found[0]
 }
 
 // Neighbour returns a record that a reader might take for that of a row with no match, and the field that they share.
@@ -193,7 +234,7 @@ func (p *Pool) sameSource(row *Probe) []*Record {
 		case k.Stem+k.Identity == "", proves && sameID(r, row):
 			return true
 		}
-		return confirms(r, row) && (row.IDs != Foreign || row.SharedSource || !p.Object.farApart(r, row))
+		return confirms(r, row) && (row.IDs != Foreign || row.SharedSource || !p.Object.contradicts(r, row))
 	})
 }
 
@@ -206,12 +247,14 @@ func (p *Pool) sameIdentity(row *Probe) []*Record {
 		switch {
 		case r.Keys.Stem != k.Stem:
 			return false
+		case p.Object == Company && !row.Reference && otherBranch(r, row) && !sameCode(r, row):
+			return false
 		case !row.SharedIdentity, !row.SharedName:
 			return true
 		case r.traits.name != row.traits.name && elsewhere(r, row):
 			return false
 		}
-		return !otherCode(r, row) && (p.Object == Contact || !p.Object.farApart(r, row)) // a chain's branches
+		return !otherCode(r, row) && (p.Object == Contact || !farApart(r, row)) // a chain's branches
 	})
 	switch {
 	case len(namesakes) > 0:
@@ -234,7 +277,10 @@ func (p *Pool) renames(r *Record, row *Probe) bool {
 	case p.Object == Contact:
 		return shared > 0 || shorter == 1 && !teamMailbox(row.Keys.Identity) // one word may be a nickname
 	}
-	sisters := shared > 0 && elsewhere(r, row) || p.Object.farApart(r, row) || otherCode(r, row)
+	if otherBranch(r, row) && !sameCode(r, row) {
+		return false
+	}
+	sisters := shared > 0 && elsewhere(r, row) || otherCode(r, row)
 	return nearName(r, row) || r.traits.page == row.traits.page && !sisters
 }
 
@@ -248,11 +294,10 @@ func (p *Pool) sameName(row *Probe) []*Record {
 			return true
 		case k.Identity != "" && r.Keys.Identity != "", differ(r.traits.page, row.traits.page), otherCode(r, row):
 			return false
-		case row.SharedName && elsewhere(r, row), p.Object.farApart(r, row) && !p.Object.moved(r, row):
+		case row.SharedName && elsewhere(r, row), p.Object.contradicts(r, row) && !sameCode(r, row):
 			return false
 		}
-		sameCodes, _ := compare(r.traits.codes, row.traits.codes)
-		return row.Reference || r.traits.name == row.traits.name || sameCodes > 0
+		return row.Reference || r.traits.name == row.traits.name || sameCode(r, row)
 	})
 }
 

@@ -26,12 +26,14 @@ func (n *Numbering) Weigh(p *Pool, rows []Probe) {
 		row.traits, row.IDs = p.traits(row.Values), Foreign
 		holders := keep(p.bySource[row.Keys.Source], func(r *Record) bool { return sameID(r, &row) })
 		n.mixed = n.mixed || len(holders) > 1
-		if slices.ContainsFunc(holders, func(r *Record) bool { return confirms(r, &row) }) {
+		// January's file and February's may both have a row 1 named "Retainer".
+		contradicts := func(r *Record) bool { return row.Keys.Casual() && p.Object.contradicts(r, &row) }
+		if slices.ContainsFunc(holders, func(r *Record) bool { return confirms(r, &row) && !contradicts(r) }) {
 			n.agreeing++
 			continue
 		}
 		unconfirmed = append(unconfirmed, row)
-		if strangers := keep(holders, func(r *Record) bool { return !p.resembles(r, &row) }); len(strangers) > 0 {
+		if strangers := keep(holders, func(r *Record) bool { return !p.resembles(r, &row) || contradicts(r) }); len(strangers) > 0 {
 			n.strangers++
 			contested[strangers[0]] = true
 		}

@@ -1,10 +1,12 @@
-// Package record describes companies, contacts and opportunities as data, so
-// that one implementation stores, searches and imports all three. It is pure:
-// it decides what a value means and which records are the same, and stores nothing.
+// Package record describes companies, contacts, opportunities and activities as data, so that one
+// implementation stores, searches and imports them all. It decides what a value means and which
+// records are the same, and stores nothing. Start with objects.go; match.go finds the record that a row describes.
 package record
 
 import (
+	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"errand/internal/base/filter"
@@ -13,14 +15,17 @@ import (
 
 // Names of the fields that the code itself reads.
 const (
-	ID           = "id"
-	Name         = "name"
-	CompanyID    = "company_id"
-	ContactID    = "contact_id"
-	SourceID     = "source_id"
-	SourceSystem = "source_system"
-	CreatedAt    = "created_at"
-	UpdatedAt    = "updated_at"
+	ID            = "id"
+	Name          = "name"
+	CompanyID     = "company_id"
+	ContactID     = "contact_id"
+	OpportunityID = "opportunity_id"
+	Amount        = "amount"
+	Currency      = "currency"
+	SourceID      = "source_id"
+	SourceSystem  = "source_system"
+	CreatedAt     = "created_at"
+	UpdatedAt     = "updated_at"
 )
 
 // An Object is a kind of record.
@@ -30,6 +35,13 @@ type Object struct {
 	Code int
 	// View is the scope that reads these records.
 	View op.Scopes
+	// Finds describes the object's search tool.
+	Finds string
+	// Nouns are what files call the object, spelt as Field.Headers are.
+	Nouns string
+	// Timeline marks what happens to other records. It is shown with them, and only to those who may view
+	// them all. Two such records may well say the same, so neither is a duplicate.
+	Timeline bool
 	// Fields are the standard fields, in the order shown.
 	Fields []Field
 	// Identity is the field that tells two records apart better than a name
@@ -38,86 +50,26 @@ type Object struct {
 
 	// derive fills in what follows from a patch, such as a domain from a website.
 	derive func(before, patch, after Values)
+	// contradicts tells whether a row with a record's name differs from it by more than an update explains.
+	contradicts func(r *Record, row *Probe) bool
 }
-
-// Company is an organisation.
-var Company = &Object{
-	Name: "company", Plural: "companies", Code: 1, View: op.CompaniesView,
-	Identity: "domain", Aliases: "other_domains", derive: deriveCompany,
-	Fields: standard(
-		Field{Name: "domain", Listed: true, clean: cleanDomain},
-		Field{Name: "industry", Groups: true, Listed: true},
-		Field{Name: "country", Groups: true, Listed: true, locates: region},
-		Field{Name: "prospecting_stage", Groups: true, Listed: true, Stage: true},
-		Field{Name: "description"},
-		Field{Name: "website"},
-		Field{Name: "other_domains", clean: listOf(cleanDomain)},
-		Field{Name: "phone", locates: phone},
-		Field{Name: "address", locates: street},
-		Field{Name: "city", Groups: true, locates: street},
-		Field{Name: "state", Groups: true, locates: region},
-		Field{Name: "postal_code", locates: street},
-		Field{Name: "employees", Kind: filter.Number},
-		Field{Name: "annual_revenue", Kind: filter.Number},
-		Field{Name: "linkedin_url", locates: exact},
-	),
-}
-
-// Contact is a person.
-var Contact = &Object{
-	Name: "contact", Plural: "contacts", Code: 2, View: op.ContactsView,
-	Identity: "email", Aliases: "other_emails", derive: deriveContact,
-	Fields: standard(
-		Field{Name: "email", Listed: true, clean: cleanEmail},
-		Field{Name: "title", Listed: true},
-		Field{Name: "phone", Listed: true, locates: phone},
-		Field{Name: CompanyID, Kind: filter.Number, Listed: true, Link: Company},
-		Field{Name: "first_name"},
-		Field{Name: "last_name"},
-		Field{Name: "other_emails", clean: listOf(cleanEmail)},
-		Field{Name: "mobile_phone", locates: phone},
-		Field{Name: "city", Groups: true, locates: street},
-		Field{Name: "state", Groups: true, locates: region},
-		Field{Name: "country", Groups: true, locates: region},
-		Field{Name: "lifecycle_stage", Groups: true, Stage: true},
-		Field{Name: "linkedin_url", locates: exact},
-		Field{Name: "description"},
-	),
-}
-
-// Opportunity is a deal.
-var Opportunity = &Object{
-	Name: "opportunity", Plural: "opportunities", Code: 3, View: op.OpportunitiesView,
-	derive: deriveOpportunity,
-	Fields: standard(
-		Field{Name: "stage", Groups: true, Listed: true, Stage: true},
-		Field{Name: "status", Groups: true, Listed: true, Choices: []string{Open, Won, Lost}},
-		Field{Name: "amount", Kind: filter.Number, Listed: true, locates: exact},
-		Field{Name: "currency", Listed: true, clean: cleanCurrency},
-		Field{Name: "close_date", Kind: filter.Date, Listed: true, locates: exact},
-		Field{Name: CompanyID, Kind: filter.Number, Listed: true, Link: Company},
-		Field{Name: ContactID, Kind: filter.Number, Link: Contact, locates: exact},
-		Field{Name: "pipeline", Stage: true, locates: exact},
-		Field{Name: "probability", Kind: filter.Number},
-		Field{Name: "description"},
-	),
-}
-
-// Objects lists every object, each after those that it links to.
-var Objects = []*Object{Company, Contact, Opportunity}
 
 // standard puts an object's own fields among those that all objects have.
-func standard(own ...Field) []Field {
+func standard(name Field, own ...Field) []Field {
+	name.Name, name.Listed, name.clean = Name, true, cleanLabel
 	fields := slices.Concat(
-		[]Field{{Name: ID, Kind: filter.Number, Listed: true, ReadOnly: true}, {Name: Name, Listed: true, clean: cleanLabel}},
+		[]Field{{Name: ID, Kind: filter.Number, Listed: true, ReadOnly: true}, name},
 		own,
 		[]Field{
-			{Name: "owner", Groups: true}, {Name: SourceSystem, clean: cleanLabel}, {Name: SourceID, clean: cleanLabel},
+			{Name: "owner", Indexed: true, Headers: "owner ownername ownerfullname assignedto proprietario propietario proprietaire"},
+			{Name: SourceSystem, clean: cleanLabel},
+			{Name: SourceID, clean: cleanLabel, Headers: "sourceid recordid id idrecordid hsobjectid externalid crmid uuid iddoregistro idderegistro " +
+				"idrecord datensatzid iddelenregistrement iddefichedinformations"},
 			{Name: CreatedAt, Kind: filter.Date, ReadOnly: true}, {Name: UpdatedAt, Kind: filter.Date, ReadOnly: true},
 		},
 	)
 	for i := range fields {
-		fields[i].Key = fields[i].Name
+		fields[i].Key, fields[i].slug = fields[i].Name, fields[i].Name
 		if fields[i].Kind == "" {
 			fields[i].Kind = filter.Text
 		}
@@ -132,7 +84,65 @@ func Find(name string) (*Object, error) {
 			return o, nil
 		}
 	}
-	return nil, op.Invalid("Unknown object %.40q; the objects are company, contact, opportunity", name)
+	return nil, op.Invalid("Unknown object %.40q; the objects are %s", name, strings.Join(Names(), ", "))
+}
+
+// Names lists the objects' singular names.
+func Names() []string {
+	names := make([]string, len(Objects))
+	for i, o := range Objects {
+		names[i] = o.Name
+	}
+	return names
+}
+
+// Counted is "1 company" or "2 companies".
+func (o *Object) Counted(n int) string {
+	if n == 1 {
+		return "1 " + o.Name
+	}
+	return strconv.Itoa(n) + " " + o.Plural
+}
+
+// Has tells whether the object has a standard field of that name.
+func (o *Object) Has(field string) bool {
+	_, ok := o.Field(field)
+	return ok
+}
+
+// Links yields the fields that link to other records.
+func (o *Object) Links() iter.Seq[Field] {
+	return func(yield func(Field) bool) {
+		for i := range o.Fields {
+			if o.Fields[i].Link != nil && !yield(o.Fields[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Linkers yields the objects that can link to this one, each with the key of its link.
+func (o *Object) Linkers() iter.Seq2[*Object, string] {
+	return func(yield func(*Object, string) bool) {
+		for _, from := range Objects {
+			for f := range from.Links() {
+				if f.Link == o && !yield(from, f.Key) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Scopes are those needed to view a record with these values.
+func (o *Object) Scopes(v Values) op.Scopes {
+	scopes := o.View
+	for f := range o.Links() {
+		if o.Timeline && v[f.Key] != nil {
+			scopes |= f.Link.View
+		}
+	}
+	return scopes
 }
 
 // Field returns the standard field of exactly that name.
@@ -145,4 +155,9 @@ func (o *Object) Field(name string) (Field, bool) {
 }
 
 // LinkKeys are the fields by which a file can name one of these records.
-func (o *Object) LinkKeys() []string { return []string{Name, o.Identity, SourceID} }
+func (o *Object) LinkKeys() []string {
+	if o.Identity == "" {
+		return []string{Name, SourceID}
+	}
+	return []string{Name, o.Identity, SourceID}
+}

@@ -62,6 +62,13 @@ func (o *Object) SearchText(v Values) string {
 			text.WriteString(Edge)
 		}
 	}
+	for i := range o.Fields {
+		if o.Fields[i].IsPhone() {
+			for _, number := range Phones(v.Text(o.Fields[i].Key)) {
+				text.WriteString(number.Trigram())
+			}
+		}
+	}
 	return text.String()
 }
 
@@ -92,9 +99,24 @@ func dense(r rune) bool {
 // text must all hold. An empty one matches every record.
 type Reading []string
 
+// phoneMark starts the one fragment of a Reading that is a phone number. Searchable text has no tabs.
+const phoneMark = "\t"
+
+// Phone returns the number that a reading stands for, if it does.
+func (r Reading) Phone() (Phone, bool) {
+	if len(r) != 1 {
+		return "", false
+	}
+	digits, ok := strings.CutPrefix(r[0], phoneMark)
+	return Phone(digits), ok
+}
+
 // Trigrams picks runs of three characters that every match holds. A few, spread
 // over each fragment, narrow a search nearly as well as all and cost far less.
 func (r Reading) Trigrams() []string {
+	if number, ok := r.Phone(); ok {
+		return []string{number.Trigram()}
+	}
 	const most = 8
 	var trigrams []string
 	for _, fragment := range r {
@@ -117,7 +139,7 @@ func ShortFragments(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		more, previous := yield(""), -1
 		for i, r := range text {
-			if !more || dense(r) {
+			if !more || dense(r) || r >= phoneRunes {
 				previous = -1
 				continue
 			}
@@ -132,7 +154,7 @@ func ShortFragments(text string) iter.Seq[string] {
 const maxWords = 8
 
 // Readings lists the ways to understand a query, strictest first: as one
-// fragment, as the address of a site, and as separate words. A search uses the
+// fragment, as a phone number, as the address of a site, and as separate words. A search uses the
 // first that finds anything.
 func (o *Object) Readings(query string) []Reading {
 	query = strings.TrimSpace(query)
@@ -144,6 +166,9 @@ func (o *Object) Readings(query string) []Reading {
 		whole = query // accents alone: nothing matches, rather than everything
 	}
 	readings := []Reading{{whole}}
+	if number, ok := ParsePhone(query); ok && slices.ContainsFunc(o.Fields, Field.IsPhone) {
+		readings = append(readings, Reading{phoneMark + string(number)})
+	}
 	words := strings.Fields(query)
 	if len(words) == 1 {
 		for _, site := range o.sites(query) {

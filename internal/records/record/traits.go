@@ -3,7 +3,6 @@ package record
 import (
 	"slices"
 	"strings"
-	"time"
 )
 
 // traits are the weaker signs of which record is which, in a form that is quick
@@ -42,32 +41,55 @@ func otherCode(r *Record, row *Probe) bool {
 	return differing > 0
 }
 
-// farApart tells whether two namesakes differ by more than an update explains: in most
-// of what locates them or, as one year's renewal and the next do, in when a closed deal closes.
-func (o *Object) farApart(r *Record, row *Probe) bool {
-	if o == Opportunity {
-		const quarter = 92 * 24 * time.Hour
-		closed, known := instant(r.Values.Text("close_date"))
-		closes, given := instant(row.Values.Text("close_date"))
-		return known && given && r.Values["status"] != Open && closes.Sub(closed).Abs() > quarter
-	}
+// sameCode tells whether the two have a ticker, a VAT number or the like in common.
+func sameCode(r *Record, row *Probe) bool {
+	agreeing, _ := compare(r.traits.codes, row.traits.codes)
+	return agreeing > 0
+}
+
+// farApart tells whether most of what locates two namesakes differs.
+func farApart(r *Record, row *Probe) bool {
 	agreeing, differing := compare(r.traits.place, row.traits.place)
 	return differing > max(agreeing, 1)
 }
 
-// moved tells whether one change explains how two namesakes differ: a company's
-// new street address, or new details of someone who is still with the same company.
-func (o *Object) moved(r *Record, row *Probe) bool {
-	if o != Company {
-		return o == Contact && same(r.traits.company, row.traits.company)
-	}
+// otherBranch tells two branches from one company that has changed. A new street address, a new city
+// or a new phone number is a change. A new place with a new phone number is another branch, as
+// is another city with another address or state, unless the phone number is the same.
+func otherBranch(r *Record, row *Probe) bool {
+	differs := map[locator]bool{}
 	for i, c := range r.traits.place {
-		if c.locator != street && c.against(row.traits.place[i]) {
-			return false
+		if c.against(row.traits.place[i]) {
+			differs[c.locator] = true
 		}
 	}
-	agreeing, _ := compare(r.traits.place, row.traits.place)
-	return agreeing > 0
+	return len(differs) > 1 && !samePhone(r, row)
+}
+
+// otherPerson lets someone who is still with the same company have new details.
+func otherPerson(r *Record, row *Probe) bool {
+	return farApart(r, row) && !same(r.traits.company, row.traits.company)
+}
+
+// otherDeal tells one month's retainer from the next. An open deal may change in every way. A closed one
+// does not reopen or close on another day, and only its own close date shows that a new amount is a correction.
+func otherDeal(r *Record, row *Probe) bool {
+	if r.Values["status"] == Open {
+		return false
+	}
+	day := func(v Values) string {
+		date, _, _ := strings.Cut(v.Text("close_date"), "T")
+		return date
+	}
+	closed, closes := day(r.Values), day(row.Values)
+	otherAmount := differ(r.Values[Amount], row.Values[Amount])
+	otherStatus := differ(r.Values["status"], row.Values["status"])
+	return differ(closed, closes) || otherStatus || otherAmount && !same(closed, closes)
+}
+
+// anyDifference is for records that are never updated by their name alone.
+func anyDifference(r *Record, row *Probe) bool {
+	return r.traits.company != row.traits.company || !slices.Equal(r.traits.place, row.traits.place)
 }
 
 // samePhone tells whether the two have a phone number in common.

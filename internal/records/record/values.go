@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"errand/internal/base/filter"
+	"errand/internal/base/fit"
 	"errand/internal/base/value"
 )
 
@@ -114,6 +115,9 @@ func (s Schema) Comparable(v Values) Values {
 			} else {
 				comparable[f.Key] = value.Fold(stored)
 			}
+			if f.IsPhone() {
+				comparable[f.DigitsKey()] = digitList(Phones(stored))
+			}
 		}
 	}
 	return comparable
@@ -149,6 +153,54 @@ func deriveContact(before, patch, after Values) {
 		name, _ := cleanLabel(v.Text("first_name") + " " + v.Text("last_name"))
 		return name
 	})
+}
+
+// The kinds of activity that the code itself reads.
+const (
+	Note = "note"
+	Task = "task"
+)
+
+// deriveActivity lets a new note be no more than its body, and a new task no more than a name and a date.
+func deriveActivity(before, patch, after Values) {
+	if before != nil {
+		return
+	}
+	if !after.has(Name) {
+		const longest = 80
+		line, _, _ := strings.Cut(after.Text("body"), "\n")
+		line, _ = fit.Text(line, longest)
+		after.setText(Name, strings.Join(strings.Fields(line), " "))
+	}
+	if !patch.has("kind") {
+		after["kind"] = Note
+		if after.has("due_at") || after.has("done") {
+			after["kind"] = Task
+		}
+	}
+	if after["kind"] == Task && !patch.has("done") {
+		after["done"] = false
+	}
+}
+
+// Absorb returns a record's values once another is merged into it. It keeps its own, takes those
+// that it lacks, and is also found by the other's domains or email addresses.
+func (o *Object) Absorb(own, other Values) Values {
+	merged := other.With(own)
+	if own.has(SourceID) { // an id and its system belong together
+		merged.setText(SourceSystem, own.Text(SourceSystem))
+	}
+	if own[Name] == own[o.Identity] { // it only stood in for a name
+		merged[Name] = other[Name]
+	}
+	var aliases []string
+	for _, alias := range Split(own.Text(o.Aliases) + " " + other.Text(o.Identity) + " " + other.Text(o.Aliases)) {
+		if alias != merged[o.Identity] && !slices.Contains(aliases, alias) {
+			aliases = append(aliases, alias)
+		}
+	}
+	merged.setText(o.Aliases, strings.Join(aliases, ", "))
+	return merged
 }
 
 // The statuses of an opportunity.

@@ -31,6 +31,10 @@ func only(c *apptest.Client, plural, query string) apptest.Reply {
 	return c.Get(path(plural, found.Get(plural+".0.id").Int()) + "?full=true").OK()
 }
 
+func idOf(s *apptest.Server, plural, query string) int64 {
+	return only(s.Client, plural, query).Get("id").Int()
+}
+
 func keyWith(s *apptest.Server, scopes op.Scopes) *apptest.Client {
 	return s.NewKey(access.NewKey{Role: op.Admin, Scopes: new(scopes | op.AgentUse)})
 }
@@ -45,8 +49,8 @@ func TestToolsAreSmall(t *testing.T) {
 			}
 		}
 		t.Logf("%d tools, %d bytes", tools, size)
-		if tools != 11 || size >= 9000 {
-			t.Errorf("%d tools take %d bytes; want 11 in under 9,000", tools, size)
+		if tools != 13 || size >= 9000 {
+			t.Errorf("%d tools take %d bytes; want 13 in under 9,000", tools, size)
 		}
 	})
 }

@@ -11,13 +11,13 @@ import (
 	"errand/internal/records/record"
 )
 
-// A tally is what the cells of a column have shown.
-type tally struct {
+// A profile is what the cells of a column have shown.
+type profile struct {
 	filled  int
 	example string
-	// ruledOut are the kinds that a new custom field cannot have.
-	ruledOut []filter.Kind
-	typed    int // cells that are more than a placeholder
+	// misses counts, for each of the inferred kinds, the cells that a new custom field of that kind could not hold.
+	misses [len(inferred)]misses
+	typed  int // cells that are more than a placeholder
 	// unit is that of the numbers that have one, and mixedUnits is set if another follows.
 	unit       string
 	mixedUnits bool
@@ -31,6 +31,8 @@ type tally struct {
 	misfit  sample
 	// lists is set if a link's cell names several records.
 	lists bool
+	// exact is set if the file itself says of what kind the cells are.
+	exact bool
 
 	survey value.Survey
 	// twoWays holds, by kind, a cell that needs a convention, and telling some that show one.
@@ -44,16 +46,33 @@ type sample struct {
 	text string
 }
 
+type misses struct {
+	n        int
+	first    sample
+	ruledOut bool
+}
+
+// few tells whether the misses are stray cells, such as "about 12.5", in a column of so many: one in ten, or one beside two others.
+func (m misses) few(cells int) bool {
+	return !m.ruledOut && (m.n*10 <= cells || m.n == 1 && cells > 2)
+}
+
+func (m *misses) add(line int, text string, cells int) {
+	const enough = 100 // to stop trying a kind that half of the cells miss
+	m.n++
+	if m.n == 1 {
+		m.first = sample{line, excerpt(text)}
+	}
+	// Digits that are no number, such as 01234, make a column one of codes.
+	isCode := strings.Trim(text, "+0123456789") == ""
+	m.ruledOut = isCode || m.n > enough && 2*m.n > cells
+}
+
 // inferred are the kinds that a new field may get, besides text.
-var inferred = []filter.Kind{filter.Number, filter.Date, filter.Bool}
+var inferred = [...]filter.Kind{filter.Number, filter.Date, filter.Bool}
 
 func (c *Column) count(line int, text string) {
-	if text == "" || c.Target == Skip {
-		return
-	}
-	if c.filled++; c.example == "" {
-		c.example = strings.Clone(text)
-	}
+	c.fill(text)
 	c.lists = c.lists || c.link.Link != nil && strings.ContainsAny(text, c.separators)
 	if placeholder(text) || c.saysDeleted(text) {
 		return
@@ -61,18 +80,41 @@ func (c *Column) count(line int, text string) {
 	c.typed++
 	switch {
 	case c.field.Kind == "":
-		for _, kind := range inferred {
-			if !slices.Contains(c.ruledOut, kind) && !c.suggests(kind, line, text) {
-				c.ruledOut = append(c.ruledOut, kind)
+		for i, kind := range inferred {
+			if !c.misses[i].ruledOut && !c.suggests(kind, line, text) {
+				c.misses[i].add(line, text, c.typed)
 			}
 		}
 	case c.isPhone() && rounded(text):
-		c.rounded = sample{line, strings.Clone(text)}
+		c.rounded = sample{line, excerpt(text)}
 	case !c.holds(line, text):
-		if c.misfits++; c.misfits == 1 {
-			c.misfit = sample{line, strings.Clone(text)}
+		c.misfits++
+		if c.misfits == 1 {
+			c.misfit = sample{line, excerpt(text)}
 		}
 	}
+}
+
+func (c *Column) fill(text string) {
+	c.filled++
+	if c.example == "" {
+		c.example = excerpt(text)
+	}
+}
+
+// countExact takes in a cell whose kind is certain.
+func (c *Column) countExact(kind filter.Kind, text string) {
+	c.fill(text)
+	c.typed++
+	c.exact = true
+	for i := range inferred {
+		c.misses[i].ruledOut = c.misses[i].ruledOut || inferred[i] != kind
+	}
+}
+
+// may tells whether a new field for the column could be of a kind.
+func (c *Column) may(kind filter.Kind) bool {
+	return c.misses[slices.Index(inferred[:], kind)].few(c.typed) && (kind != filter.Number || !c.mixedUnits)
 }
 
 // holds tells whether the column's field can take a cell.
@@ -96,7 +138,7 @@ func (c *Column) suggests(kind filter.Kind, line int, text string) bool {
 			return false
 		}
 	case filter.Number:
-		return text[0] != '+' && c.fits(kind, line, text) && !c.mixedUnits
+		return text[0] != '+' && c.fits(kind, line, text)
 	case filter.Date:
 		if _, ok := countedDate(text); ok && c.dated {
 			return true
@@ -108,17 +150,26 @@ func (c *Column) suggests(kind filter.Kind, line int, text string) bool {
 
 // fits tells whether a cell is of a kind, under some convention.
 func (c *Column) fits(kind filter.Kind, line int, text string) bool {
+	const longest = 100 // of any number, date or boolean
+	if kind != filter.Text && len(text) > longest {
+		return false
+	}
 	var match value.Match
 	switch kind {
 	case filter.Number:
 		match = c.countNumber(line, text)
 	case filter.Date:
-		if _, match = value.ParseDate(text, value.Convention{}); match == value.Ambiguous {
+		_, match = value.ParseDate(text, value.Convention{})
+		if match == value.Ambiguous {
 			if _, ordered := value.ParseDate(text, value.Convention{Order: value.DayFirst}); ordered != value.Yes {
 				return false // it lacks its year or its day
 			}
 		}
 	case filter.Bool:
+		if c.field.Kind == filter.Bool {
+			_, err := c.read(text)
+			return err == nil
+		}
 		_, ok := readBool(text)
 		return ok
 	default:
@@ -129,11 +180,12 @@ func (c *Column) fits(kind filter.Kind, line int, text string) bool {
 		if c.twoWays == nil {
 			c.twoWays = map[filter.Kind]sample{}
 		}
-		c.twoWays[kind] = sample{line, strings.Clone(text)}
+		c.twoWays[kind] = sample{line, excerpt(text)}
 	}
 	if before := c.survey; match == value.Yes {
-		if c.survey.Add(text); c.survey != before {
-			c.telling = append(c.telling, strings.Clone(text))
+		c.survey.Add(text)
+		if c.survey != before {
+			c.telling = append(c.telling, excerpt(text))
 		}
 	}
 	return match != value.No
@@ -148,14 +200,14 @@ func (c *Column) countNumber(line int, text string) value.Match {
 	case c.unit == "":
 		c.unit = unit
 	case c.unit != unit && !c.mixedUnits:
-		c.mixedUnits, c.misfit = true, sample{line, strings.Clone(text)}
+		c.mixedUnits, c.misfit = true, sample{line, excerpt(text)}
 	}
 	return match
 }
 
 // share tells the whole file's survey what this column's numbers or dates show.
 func (c *Column) share(file *value.Survey) {
-	if len(c.ruledOut) < len(inferred) {
+	if slices.ContainsFunc(inferred[:], c.may) {
 		for _, text := range c.telling {
 			file.Add(text)
 		}
@@ -174,15 +226,15 @@ func (c *Column) undecided(kind filter.Kind) error {
 	return nil
 }
 
-// likelyKind is the kind that every cell has. A column that is undecided stays text, and says why.
+// likelyKind is the kind that all but a few cells have. A column that is undecided stays text, and says why.
 func (c *Column) likelyKind() filter.Kind {
 	words := record.Words(c.Header)
 	code := slices.ContainsFunc(words, func(word string) bool {
 		return among("id ids zip zipcode postcode postal phone fax mobile code vat sku", word)
 	}) || strings.HasSuffix(c.Header, "Id") || strings.HasSuffix(c.Header, "IDs")
-	dates := c.dated && !slices.Contains(c.ruledOut, filter.Date)
-	for _, kind := range inferred {
-		if c.typed == 0 || slices.Contains(c.ruledOut, kind) || kind == filter.Number && (code || dates) {
+	notNumbers := !c.exact && (code || c.dated && c.may(filter.Date))
+	for i, kind := range inferred {
+		if c.typed == 0 || !c.may(kind) || kind == filter.Number && notNumbers {
 			continue
 		}
 		if err := c.undecided(kind); err != nil {
@@ -195,6 +247,7 @@ func (c *Column) likelyKind() filter.Kind {
 		if _, ok := countedDate(c.example); ok && kind == filter.Date {
 			c.Note = "its numbers are read as dates"
 		}
+		c.misfits, c.misfit = c.misses[i].n, c.misses[i].first
 		return kind
 	}
 	return filter.Text
@@ -209,7 +262,7 @@ func (c *Column) vital() bool {
 // mostlyMisfits tells whether a column is something else than its header suggests, such as Employees with "11-50".
 func (c *Column) mostlyMisfits() bool {
 	switch {
-	case c.Target == "amount", c.Target == "close_date", c.isEmail():
+	case c.Target == "amount", c.Target == "close_date", c.isEmail(), c.exact:
 		return false
 	case c.mixedUnits: // only an amount keeps its currency
 		return true
