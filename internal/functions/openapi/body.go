@@ -175,7 +175,13 @@ func (b *builder) fieldsOf(object input) (fields []input, err error) {
 	return fields, nil
 }
 
+// minFieldBytes is about the least that a field takes in a schema.
+const minFieldBytes = len(`"name":{"type":"string"},`)
+
 func (b *builder) addFields(body input, encodings *node) error {
+	if len(body.shape.names)*minFieldBytes > b.schemas.budget {
+		return errTooLarge
+	}
 	b.schemas.within = slices.Clone(body.shape.sources)
 	body.shape.required = maps.Clone(body.shape.required)
 	b.noteAlternatives(body.shape)

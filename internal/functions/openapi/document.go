@@ -119,6 +119,8 @@ func readDocument(text string) (document, error) {
 		return document{}, errors.New("document is required: give the text of an OpenAPI document, JSON or YAML")
 	case len(text) > MaxBytes:
 		return document{}, fmt.Errorf("The document is larger than %d MB", MaxBytes>>20)
+	case jsonCost.of(text) > maxMemory:
+		return document{}, errTooManyValues
 	case strings.HasPrefix(text, "http") && !strings.ContainsAny(text, " \n"):
 		return document{}, errors.New("document is the text of an OpenAPI document, not its address: nothing is fetched")
 	}

@@ -247,13 +247,14 @@ func TestRefusals(t *testing.T) {
 		{text: `{"swagger": "1.2"}`, want: "1.2 is not supported"},
 		{text: header, want: "no operations"},
 		{text: "openapi: 3.0.0\n" + one, want: "give base_url"},
+		{text: header + one + "a: [" + strings.Repeat("1,", 3<<20) + "]", want: "so many values"},
 		{text: header + one + "a: &a [*a]", want: "Could not parse"},
 		{text: header + one, options: openapi.Options{BaseURL: "api.example.test"}, want: "base_url must be"},
 		{text: header + one, options: openapi.Options{Operations: []string{"nope"}}, want: `no operation "nope"`},
 		{text: header + one, options: openapi.Options{Credentials: map[string]string{"nope": "x"}}, want: "credentials.nope"},
 	} {
 		if _, err := openapi.Import(t.Context(), c.text, c.options); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("%q: got %v, want %q", c.text, err, c.want)
+			t.Errorf("%.200q: got %v, want %q", c.text, err, c.want)
 		}
 	}
 }

@@ -39,14 +39,3 @@ func looksLikeDocument(text string) bool {
 	}
 	return strings.HasPrefix(strings.TrimSpace(text), "{")
 }
-
-// What reading a document takes for each of its bytes, as measured on large real ones. YAML is parsed whole.
-const jsonGrowth, yamlGrowth = 8, 40
-
-// Memory estimates the bytes that importing a document takes.
-func Memory(text string) int64 {
-	if strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return int64(len(text)) * jsonGrowth
-	}
-	return int64(min(len(text), maxYAMLBytes)) * yamlGrowth
-}

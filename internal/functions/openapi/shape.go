@@ -1,6 +1,7 @@
 package openapi
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -29,27 +30,35 @@ func (im *importer) shapeOf(schemas ...*node) (shape, error) {
 	if err := im.ctx.Err(); err != nil {
 		return shape{}, err
 	}
-	key := im.shapeKey(schemas)
-	if s, known := im.shapes[key]; known {
-		return s, nil
+	if len(schemas) != 1 || !onlyRefers(schemas[0]) {
+		return im.newShape(schemas...)
 	}
+	target, err := im.target(schemas[0].get("$ref").text())
+	if err != nil {
+		return shape{}, err
+	}
+	s, known := im.shapes[target]
+	if !known {
+		if s, err = im.newShape(target); err != nil {
+			return s, err
+		}
+		im.shapes[target] = s
+	}
+	s.sources = slices.Concat(schemas, s.sources)
+	return s, nil
+}
+
+// onlyRefers tells a reference that adds no structure to its target, though it may add a description or a bound.
+func onlyRefers(n *node) bool {
+	return n.get("$ref").text() != "" && !holdsSchemas(n) && cmp.Or(n.get("allOf"), n.get("required"), n.get("discriminator")) == nil
+}
+
+func (im *importer) newShape(schemas ...*node) (shape, error) {
 	s, err := im.merge(schemas...)
 	if err == nil {
 		err = im.addSubtypes(&s)
 	}
-	if err == nil && key != nil {
-		im.shapes[key] = s
-	}
 	return s, err
-}
-
-// shapeKey is what a bare reference points to. Other shapes are seldom needed twice, and have none.
-func (im *importer) shapeKey(schemas []*node) *node {
-	if len(schemas) != 1 || len(schemas[0].list()) != 1 || schemas[0].get("$ref") == nil {
-		return nil
-	}
-	target, _ := im.target(schemas[0].get("$ref").text()) // merge reports a broken reference
-	return target
 }
 
 func (d document) merge(schemas ...*node) (shape, error) {

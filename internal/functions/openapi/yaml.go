@@ -22,6 +22,9 @@ func yamlToJSON(text string) (string, error) {
 	if len(text) > maxYAMLBytes {
 		return "", fmt.Errorf("YAML may be up to %d MB, JSON up to %d MB", maxYAMLBytes>>20, MaxBytes>>20)
 	}
+	if yamlCost.of(text) > maxMemory {
+		return "", errTooManyValues
+	}
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		return "", errors.New(strings.TrimPrefix(err.Error(), "yaml: "))

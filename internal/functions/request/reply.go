@@ -155,11 +155,14 @@ func (c *Compiled) keptHeaders(header http.Header, scrub func([]byte) []byte) (k
 	return kept
 }
 
+func (r Reply) isEmpty() bool { return len(bytes.TrimSpace(r.Body)) == 0 }
+
 var nextRelation = regexp.MustCompile(`(?i)\brel="?[^",]*\bnext\b`)
 
-// Note is what a model must read beside the body: the reply's Headers. It is empty if there are none.
+// Note is what a model must read beside the body: the reply's Headers. It is empty if there are none, or no body:
+// Text then has them.
 func (r Reply) Note() string {
-	if len(r.Headers) == 0 {
+	if len(r.Headers) == 0 || r.isEmpty() {
 		return ""
 	}
 	note := "The reply's headers:"

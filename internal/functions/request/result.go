@@ -3,7 +3,6 @@ package request
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"slices"
 
 	"errand/internal/base/fit"
@@ -79,8 +78,12 @@ func (r Reply) Text() (op.Text, error) {
 	switch {
 	case r.Problem != "":
 		return nil, r.Failure()
-	case len(bytes.TrimSpace(r.Body)) == 0: // some clients take an empty result for an error
-		return fmt.Appendf(nil, `{"ok":true,"status_code":%d}`, r.Status), nil
+	case r.isEmpty(): // some clients take an empty result for an error
+		return op.Marshal(struct {
+			OK      bool              `json:"ok"`
+			Status  int               `json:"status_code"`
+			Headers map[string]string `json:"headers,omitempty"`
+		}{true, r.Status, r.Headers})
 	case len(r.Body) > fit.Reply && fit.Valid(r.Body):
 		cut, _ := fit.JSON(r.Body, fit.Reply, cutAdvice)
 		return cut, nil

@@ -63,8 +63,12 @@ func TestWhatAModelReads(t *testing.T) {
 		handler http.HandlerFunc
 		want    string
 	}{
-		"the reply as it came":          {`"param": {}`, answer(200, "application/json", `{ "b": 1.0, "a": "<" }`), `{ "b": 1.0, "a": "<" }`},
-		"an empty reply":                {`"param": {}`, answer(204, "", ""), `{"ok":true,"status_code":204}`},
+		"the reply as it came": {`"param": {}`, answer(200, "application/json", `{ "b": 1.0, "a": "<" }`), `{ "b": 1.0, "a": "<" }`},
+		"an empty reply":       {`"param": {}`, answer(204, "", ""), `{"ok":true,"status_code":204}`},
+		"an empty reply with a new record's address": {
+			`"param": {}`, func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Location", "/orders/9") },
+			`{"ok":true,"status_code":200,"headers":{"Location":"/orders/9"}}`,
+		},
 		"another charset":               {`"param": {}`, answer(200, "text/plain; charset=shift_jis", "\x93\x8c\x8b\x9e"), "東京"},
 		"a charset that is also ASCII":  {`"param": {}`, answer(200, "text/plain; charset=ISO-2022-JP", "\x1b$BEl5~\x1b(B"), "東京"},
 		"a charset in XML's first line": {`"param": {}`, answer(200, "text/xml", "<?xml version='1.0' encoding='koi8-r'?><a>\xc4\xc1</a>"), "<?xml version='1.0' encoding='koi8-r'?><a>да</a>"},
