@@ -32,6 +32,7 @@ type extractCmd struct {
 	Columns  []string `placeholder:"NAME[:TYPE]" help:"Also fill these columns, from the rows' own pages if need be."`
 	Each     bool     `help:"Each page is about one thing: give one row for each."`
 	MaxPages int      `default:"50" help:"Most pages to follow; 0 for no limit."`
+	Explain  bool     `help:"Say on standard error how the first page's lists scored, and why the title was chosen."`
 	Format   string   `default:"auto" enum:"auto,table,json,jsonl,csv" help:"table, json, jsonl or csv; auto is a table on a terminal and JSON in a pipe."`
 
 	BaseURL     string `group:"For a file" placeholder:"URL" help:"Where it was served."`
@@ -138,6 +139,11 @@ func (c *extractCmd) readSite(ctx context.Context, network *egress.Egress, opts 
 	for !walk.Done() {
 		address, rendered := walk.URL, walk.Render
 		step := walk.Next(ctx)
+		if step.Loaded && walk.Pages <= 1 {
+			if err := c.explain(ctx, step.Page, opts); err != nil {
+				return extraction{}, err
+			}
+		}
 		fill(ctx, filler, step.Rows, step.Page)
 		if err := out.add(step.Rows); err != nil {
 			return extraction{}, err
@@ -166,6 +172,17 @@ func siteCrawler(network *egress.Egress, site *url.URL, hostRate float64, render
 		config.Renderer = chromium
 	}
 	return crawl.New(config), err
+}
+
+func (c *extractCmd) explain(ctx context.Context, page extract.Page, opts extract.Options) error {
+	if !c.Explain {
+		return nil
+	}
+	text, err := extract.Explain(ctx, page, opts)
+	for line := range strings.Lines(text) {
+		fmt.Fprintln(os.Stderr, printable(strings.TrimSuffix(line, "\n")))
+	}
+	return err
 }
 
 // modelAdvisor asks the model while its budget lasts, and reports each call.

@@ -28,6 +28,9 @@ func (c *extractCmd) readFile(ctx context.Context, opts extract.Options, out *ro
 		return extraction{}, fmt.Errorf("%s: %w", c.Sources[0], err)
 	}
 	fill(ctx, c.newFiller(nil, nil), found.Rows, page)
+	if err := c.explain(ctx, page, opts); err != nil {
+		return extraction{}, err
+	}
 	result := extraction{Status: crawl.OK, Reason: found.Reason, Pages: 1, Recipe: found.Recipe, failed: found.Blocked}
 	switch {
 	case found.Blocked:
@@ -68,12 +71,17 @@ func savedPage(path, baseURL, contentType string) (extract.Page, error) {
 		}
 	}
 	page := extract.Page{URL: address, Header: http.Header{}}
-	if kind := cmp.Or(contentType, fileTypes[strings.ToLower(filepath.Ext(path))]); kind != "" {
+	extension := filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
+	if kind := cmp.Or(contentType, fileTypes[extension]); kind != "" {
 		page.Header.Set("Content-Type", kind)
 	}
 	if info, err := file.Stat(); err == nil {
 		page.FetchedAt = info.ModTime().UTC().Truncate(time.Second)
 	}
-	page.Body, err = io.ReadAll(io.LimitReader(file, extract.MaxBytes+1))
+	content, err := extract.Unpack(file, page.Header)
+	if err != nil {
+		return extract.Page{}, err
+	}
+	page.Body, err = io.ReadAll(io.LimitReader(content, extract.MaxBytes+1))
 	return page, err
 }

@@ -1,16 +1,17 @@
 // Package extract turns a list page into rows. It is pure: bytes in, rows out,
-// with no network, clock or database.
+// with no network, clock or database. Start reading at Read.
 //
-// Rows always come from replaying a Recipe. Learning one from HTML has five stages:
+// Rows always come from replaying a Recipe (replay.go). Learning one from HTML has five stages:
 //
 //   - outline: reduce the page to its pieces of text and the elements that hold them (outline.go, text.go).
-//   - group: propose every set of like elements as the records (group.go).
-//   - choose: rank the groups by what their records say, where they stand and what was asked for,
-//     and refuse menus and prose (choose.go, profile.go, standing.go, relevance.go, verdict.go, doubt.go, notice.go).
-//   - widen: take in the rest of the best group's list, and find a selector for it (widen.go, locate.go).
+//   - group: propose every set of like elements as the records (group.go, ranking.go).
+//   - choose: score the groups by what their records say, where they stand and what was asked for
+//     (choose.go, profile.go, placement.go, relevance.go), and refuse menus and prose (refusal.go, threshold.go, topic.go).
+//   - widen: take in the rest of the best group's list (sections.go, widen.go, similar.go), and find a selector for it (locate.go).
 //   - learn: lay the records out in columns, pick the title and link, and name and type the rest (learn.go).
 //
 // The page's structured data may then add fields, or stand in for the list (merge.go).
+// The rules that choose a list and a title are named, with their weights, in rules.go. Explain shows them at work.
 package extract
 
 import (

@@ -254,10 +254,12 @@ func TestLayouts(t *testing.T) {
 	}
 }
 
-func TestNoList(t *testing.T) {
+type pageWithoutList struct{ entity, html, reason string }
+
+func pagesWithoutList() map[string]pageWithoutList {
 	article := `<article><h1>` + headlines[0] + `</h1>` + each(5, `<h2>{town}</h2><p>{text}</p><p>{text}</p><ul><li>{thing}</li><li>{role}</li></ul>`) + `</article>`
 	teasers := each(3, `<div class="teaser"><img src="/t/{i}.jpg"><h3><a href="/n/{i}">{news}</a></h3><time>{d} March 2024</time></div>`)
-	for name, test := range map[string]struct{ entity, html, reason string }{
+	return map[string]pageWithoutList{
 		"furniture alone":       {"product", `<h1>Welcome</h1>`, "menus"},
 		"article":               {"company", article, "running text"},
 		"article with teasers":  {"job", article + `<div>` + teasers + `</div>`, "running text"},
@@ -276,7 +278,11 @@ func TestNoList(t *testing.T) {
 			"product", `<h1>Kettle</h1><span>$20</span><p>` + passage + `</p><table>` + each(5, `<tr><th>{town}</th><td>{i} cm</td></tr>`) +
 				`</table><h2>Related products</h2><div>` + each(4, card) + `</div>`, "",
 		},
-	} {
+	}
+}
+
+func TestNoList(t *testing.T) {
+	for name, test := range pagesWithoutList() {
 		t.Run(name, func(t *testing.T) {
 			res := read(t, site(test.html), extract.Options{Entity: test.entity})
 			if len(res.Rows) > 0 || res.Recipe != nil || res.Reason == "" || !strings.Contains(res.Reason, test.reason) {
@@ -305,4 +311,4 @@ func TestEntityAndGuidanceChoose(t *testing.T) {
 	}
 }
 
-var allLayouts = slices.Concat(layouts, irregular, spreadOut, titled)
+var allLayouts = slices.Concat(layouts, irregular, spreadOut, titled, everyday)

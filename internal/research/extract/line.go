@@ -160,7 +160,8 @@ func (s *sheet) mixesDates(col *column) bool {
 
 // splitRank parts titles that are numbered in order into a rank and a name.
 func (s *sheet) splitRank() {
-	if s.title.attr == "" && isNumbered(s.title.cells) {
+	_, _, marked := cutRank(s.title.cells[0].text) // "1 Mill Lane" and "2 Mill Lane" are no ranking
+	if s.title.attr == "" && (marked || s.title.part == 0) && isNumbered(s.title.cells) {
 		s.columns = append(s.columns, s.part(s.title, takeRank))
 		*s.title = *s.part(s.title, takeName)
 	}

@@ -4,10 +4,12 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"golang.org/x/net/html/atom"
 
+	"errand/internal/base/value"
 	"errand/internal/research/extract/dom"
 )
 
@@ -15,6 +17,7 @@ import (
 const (
 	markedRank = `^\s*(?:\pL+\.? ?)?(?:#\d{1,3}\b|\d{1,3}\s?[.:\x29–—-](?:\D|$))`
 	bareRank   = `^\s*\d{1,3}\s`
+	noQuestion = `^[^?]*$`
 )
 
 var rankPrefix = sync.OnceValue(func() *regexp.Regexp {
@@ -35,7 +38,8 @@ func cutRank(text string) (rank int, name string, marked bool) {
 	lead, mark, name := m[1], dom.Tidy(m[3]), text[len(m[0]):]
 	marked = mark != "" || lead != "" && lead[len(lead)-1] == '#'
 	goesOn := name != "" && isDigit(name[0]) && mark == m[3] // 3.5, 10:30
-	if goesOn || !marked && lead != "" {
+	day := value.FindDay(opening)
+	if goesOn || !marked && lead != "" || day.End > 0 && day.Start <= len(lead) {
 		return 0, text, false
 	}
 	rank, _ = strconv.Atoi(m[2])
@@ -52,6 +56,9 @@ func (c *chooser) ranking() *group {
 		return nil
 	}
 	g := c.numberedHeadings()
+	if g == nil && countedHeadings.on() {
+		g = c.countedHeadings()
+	}
 	if g == nil {
 		return nil
 	}
@@ -107,14 +114,47 @@ func (c *chooser) numberedHeadings() *group {
 			longest, reach = *s, covered
 		}
 	}
-	members := longest.members
-	if members == nil {
+	switch {
+	case longest.members == nil:
+		return nil
+	case longest.marked:
+		return chapters(longest.members, markedRank)
+	}
+	return chapters(longest.members, bareRank)
+}
+
+// countedHeadings returns the headings of a level that has about as many as the page's own heading promises: "The 7 biggest trends".
+func (c *chooser) countedHeadings() *group {
+	const mostPromised, mostBesides = 99, 2 // besides them come an introduction and a conclusion
+	promised := 0
+	for word := range strings.FieldsSeq(c.topic.name) {
+		n, err := strconv.Atoi(word)
+		if err == nil && n > leastRanked && n <= mostPromised {
+			promised = n
+			break
+		}
+	}
+	if promised == 0 {
 		return nil
 	}
-	g := &group{kind: kind{pattern: bareRank}, scope: commonAncestor(members[0], members[len(members)-1]), members: members, span: 1}
-	if longest.marked {
-		g.kind.pattern = markedRank
+	for _, level := range []atom.Atom{atom.H2, atom.H3} {
+		var members []*node
+		for _, n := range c.nodes {
+			inText := n.el.DataAtom == level && n.from >= c.topic.heading.to && c.standing(n) == content
+			if inText && !strings.Contains(dom.Text(n.el), "?") && c.proseIn(n.to, min(len(c.pieces), n.to+nearPieces)) > 0 {
+				members = append(members, n)
+			}
+		}
+		if len(members) >= promised && len(members) <= promised+mostBesides {
+			return chapters(members, noQuestion)
+		}
 	}
+	return nil
+}
+
+// chapters makes a group of headings, each with what follows it.
+func chapters(members []*node, pattern string) *group {
+	g := &group{kind: kind{pattern: pattern}, scope: commonAncestor(members[0], members[len(members)-1]), members: members, span: 1}
 	for i, m := range members {
 		if i+1 < len(members) && members[i+1].parent == m.parent {
 			g.span = max(g.span, members[i+1].nth-m.nth)

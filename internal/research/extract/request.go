@@ -114,3 +114,6 @@ func (w request) expects() string {
 	}
 	return ""
 }
+
+// isAboutWritings reports whether the entity is something that people post.
+func (w request) isAboutWritings() bool { return w.namedIn("topic") || w.namedIn("article") }

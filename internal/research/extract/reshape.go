@@ -125,7 +125,10 @@ func (s *sheet) joinParagraphs() {
 
 // inText reports whether a column is highlighted words in a sentence.
 func (col *column) inText() bool {
-	return col.share(func(c cell) bool { return dom.Emphasis(c.el) && ownTextLen(c.el.Parent) > 0 && c.el.PrevSibling != nil }) > half
+	isWords := func(n *html.Node) bool { return n != nil && n.Type == html.TextNode && strings.TrimSpace(n.Data) != "" }
+	return col.share(func(c cell) bool {
+		return dom.Emphasis(c.el) && c.el.PrevSibling != nil && (isWords(c.el.PrevSibling) || isWords(c.el.NextSibling))
+	}) > half
 }
 
 // separators part several values written as one run: "Acme · Berlin · 2 days ago".

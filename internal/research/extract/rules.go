@@ -108,6 +108,7 @@ var (
 	joinSimilar      = check("similar-records") // like records under another wrapper
 	joinFeatured     = check("featured-item")
 	numberedHeadings = check("numbered-headings") // "1. …", "2. …" in an article that ranks things
+	countedHeadings  = check("counted-headings")  // or as many headings as its title promises
 	splitLines       = check("date-and-name-on-one-line")
 	mapPins          = check("map-pins") // data with coordinates never replaces the cards that a page shows
 )

@@ -171,3 +171,28 @@ func standsAlone(label, value string, record []string) bool {
 func fold(text string) string {
 	return strings.Join(strings.Fields(casing.Fold().String(norm.NFKC.String(text))), "")
 }
+
+// BenchmarkRules reports what the figures lose without each rule, in pages. It leaves the held-out pages alone.
+func BenchmarkRules(b *testing.B) {
+	lost := map[string]map[string]float64{}
+	for _, c := range savedCases(b) {
+		if c.set == setHeldOut || c.Next != nil {
+			continue
+		}
+		p := c.load(b)
+		with := c.score(b, p)
+		for name := range extract.WithoutEachRule() {
+			if lost[name] == nil {
+				lost[name] = map[string]float64{}
+			}
+			for figure, without := range c.score(b, p) {
+				if change := with[figure].got - without.got; change != 0 {
+					lost[name][figure] += change
+				}
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(lost)) {
+		fmt.Printf("%s %+.1f\n", name, lost[name])
+	}
+}

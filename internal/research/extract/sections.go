@@ -42,21 +42,23 @@ func (g *group) standsAlone() bool {
 // jobs. A card also has a heading and a list within it, but its tags recur from card to card, and it has a page or facts of its own.
 func (c *chooser) isDividedInto(inner, outer *group) bool {
 	p := inner.profile
-	ownPages := p.linked >= veryRegular && p.named >= veryRegular && p.linkFirst() && p.regularity >= nearlyAll
-	if !ownPages || inner.span > 0 || inner.kind.nests {
+	ownPages := p.linkFirst() && p.linked >= veryRegular && p.named >= veryRegular
+	shelves := p.linkFirst() && p.priced >= nearlyAll && p.hasPictures() && len(inner.members) >= 2*len(outer.members) // which may show one product twice
+	entries := p.named >= veryRegular && p.linked == 0 && inner.standsAlone()
+	if !ownPages && !shelves && !entries || p.regularity < nearlyAll || inner.span > 0 || inner.kind.nests {
 		return false
 	}
 	frames, ok := c.framesOf(inner, outer)
-	if !ok {
+	if !ok || c.request.namedIn(classList(outer.members[0].el)) && !shelves {
 		return false
 	}
+	onlyCaptions := !frames.detailed && (!frames.linked || shelves)
 	if inner.pieces < 2*len(inner.members) {
-		const leastName = 16 // bytes; tags and menu entries are shorter
-		named := c.textLen(inner.stretch())-frames.text >= leastName*len(inner.members)
-		return named && !frames.linked && !frames.detailed && !c.request.namedIn(classList(outer.members[0].el))
+		const leastName = 16                                     // bytes; tags and menu entries are shorter
+		indexed := frames.text <= len("2024")*len(outer.members) // by letter or by year
+		return onlyCaptions && (indexed || c.textLen(inner.stretch())-frames.text >= leastName*len(inner.members))
 	}
-	askedForInner := c.request.namedIn(classList(inner.members[0].el)) && !c.request.namedIn(classList(outer.members[0].el))
-	return askedForInner || !frames.linked && !frames.detailed && !c.request.namedIn(classList(outer.members[0].el))
+	return onlyCaptions || c.request.namedIn(classList(inner.members[0].el))
 }
 
 // frames describes what sections hold besides their records.

@@ -53,6 +53,7 @@ var spreadOut = []layout{
 		"sections nested unevenly", "job",
 		`<h1>Careers</h1><section><h2>Sales</h2>` + span(0, 7, jobBox) + `</section><section><h2>Works</h2>` + each(1, longNote) + `<section><h3>Yard</h3>` + span(7, 12, jobBox) + `</section></section>`, roles, nil,
 	},
+	{"shelves in carousels", "kettle", sections(`<div class="shelf"><h2><a href="/c/{i}">{town}</a></h2><div class="slider">{rows}</div></div>`, card, 3, 3, 3, 3), things, nil},
 	{"shelves between banners", "product", sections(`<section><h2>{town}</h2>`+longNote+`<div class="grid">{rows}</div></section>`, card, 8, 2, 2), things, nil},
 }
 
@@ -65,6 +66,10 @@ var titled = []layout{
 		"a series at many venues", "event",
 		each(6, `<div class="e"><a href="/e/{i}">Story time</a><p>{firm} Library, {town}</p></div>`) + span(6, 9, `<div class="e"><a href="/e/{i}">Chess club</a><p>{firm} Library, {town}</p></div>`),
 		append(texts(6, "Story time"), texts(3, "Chess club")...), nil,
+	},
+	{
+		"one series under its dates", "event", each(6, `<h2>{d} March 2024</h2><div class="e"><h3><a href="/e/{i}">Harbour Running Club</a></h3><p>8:00 am</p></div>`),
+		texts(6, "Harbour Running Club"), nil,
 	},
 	{"a column of authors", "book", `<table><tr><th>Author<th>Work` + each(6, `<tr><td><a href="/w/{i}">{firm} and {role}</a><td>{thing}`) + `</table>`, things[:6], nil},
 	{
@@ -102,5 +107,85 @@ var titled = []layout{
 		"cards beside a map", "property",
 		each(4, card) + `<script type="application/json">{"pins":` + jsonArray(30, `{"name":"{thing} {i}","url":"/p/{i}","price":{i}.5,"lat":51.{i},"lng":0.{i}}`) + `}</script>`,
 		things[:4], firstCard,
+	},
+}
+
+// Lists as public bodies, venues and directories write them.
+var everyday = []layout{
+	{
+		"meetings on lines between breaks", "meeting", `<h1>Board meetings</h1><p>` + each(8, `Thursday, March {d}, 2024, 9:00 a.m., {firm} Committee<br>`) + `</p>`,
+		texts(8, "{firm} Committee"), fields{"date": "2024-03-13", "time": "9:00 a.m."},
+	},
+	{
+		"a date and a name in one cell", "meeting",
+		`<table><tr><th>Meeting<th>Agenda` + each(6, `<tr><td>03/{d}/2024 6:00 PM {firm} Committee<td><a href="/a/{i}.pdf">Agenda</a>`) + `</table>`,
+		texts(6, "{firm} Committee"), nil,
+	},
+	{
+		"a dated heading with its papers", "meeting",
+		each(6, `<div class="m"><h3>March {d}, 2024 - {firm} Committee</h3><ul><li><a href="/a/{i}.pdf">Agenda for the meeting in {town}</a><li><a href="/m/{i}.pdf">Minutes of the meeting in {town}</a></ul></div>`),
+		texts(6, "{firm} Committee"), nil,
+	},
+	{
+		"a bold date, then the name", "meeting", `<h1>Meetings</h1>` + each(6, `<p><strong>March {d}, 2024</strong> - 10:00 a.m. - {firm} Committee</p>`),
+		texts(6, "{firm} Committee"), nil,
+	},
+	{
+		"opinions with a judge", "court opinion",
+		`<table><tr><td><b>Date<td><b>No.<td><b>Matter<td><b>Judge` + each(6, `<tr><td>03/{d}/2024<td><a href="/o/{i}.pdf">24-00{i}</a><td>In re {firm}<td>The Honourable {role}`) + `</table>`,
+		texts(6, "In re {firm}"), nil,
+	},
+	{
+		"opinions under their dates", "court opinion",
+		sections(`<p><b>March {d}, 2024</b></p><blockquote>{rows}</blockquote>`, `<p><a href="/o/{i}.pdf">24-00{i}</a> {firm} v. {town}</p>`, 3, 1, 4, 2, 2), texts(12, "{firm} v. {town}"), nil,
+	},
+	{
+		"papers with their authors first", "paper",
+		each(6, `<div class="pub"><span class="authors">{firm}, {role} and {town} Smith</span> <span>{thing}</span> <span class="venue">Proceedings of the {town} Society</span> <a href="/{i}.pdf">PDF</a></div>`),
+		things[:6], nil,
+	},
+	{
+		"books with a linked author", "book",
+		each(6, `<div class="b"><a href="/book?id={i}"><img src="/c/{i}.jpg"></a><div>{town}</div><a href="/search?author={i}">{firm} Junior</a><span>${i}.99</span></div>`), towns[:6], nil,
+	},
+	{
+		"posts under their author's heading", "article",
+		each(6, `<article><h4><a href="/@{town}">{firm}</a></h4><a href="/p/{news}"><h2>{news}</h2></a><time>{d} March 2024</time></article>`), headlines[:6], nil,
+	},
+	{
+		"gigs under a venue's heading", "event",
+		each(6, `<div class="gig"><h3 class="venue-name"><a href="/v{i}">{firm} Hall</a></h3><div class="event-title"><a href="/g{i}">{town} Quartet</a></div><time>{d} March 2024</time></div>`),
+		texts(6, "{town} Quartet"), nil,
+	},
+	{
+		"threads with the last poster", "topic",
+		`<table>` + each(8, `<tr><td><a href="member.php?u={i}"><b>{firm}</b></a><td><a href="showthread.php?t={i}">{town} help</a><td>{d}`) + `</table>`, texts(8, "{town} help"), nil,
+	},
+	{
+		"staff by department", "person",
+		sections(`<div class="dept"><h2>{town} office</h2>{rows}</div>`, `<div class="p"><h4>{firm}</h4><p>{role}</p><a href="mailto:p{i}@example.test">Email</a></div>`, 2, 3, 1, 2, 2, 2), firms, nil,
+	},
+	{
+		"a menu by course", "dish",
+		sections(`<section><h2>{town} plates</h2><p>{news}</p><ul>{rows}</ul></section>`, `<li><b>{thing}</b> <i>${i}.50</i></li>`, 2, 3, 2, 2, 1, 2), things, nil,
+	},
+	{
+		"members by letter", "member", sections(`<div class="letter"><h3>{i}</h3><ul>{rows}</ul></div>`, `<li><a href="https://f{i}.test/">{firm}</a></li>`, 2, 3, 1, 2, 2, 2), firms, nil,
+	},
+	{
+		"a programme by day", "session",
+		sections(`<div class="day"><h2>{d} March 2024</h2><table>{rows}</table></div>`, `<tr><td>{d}:00<td>{news}<td>Room {i}`, 2, 3, 2, 3, 2), headlines, nil,
+	},
+	{
+		"a ranking without numbers", "company",
+		asArticle + `<article><h1>The 6 Best Design Agencies of the Year</h1>` + each(2, paragraph) + each(6, `<h2>{firm}</h2>`+paragraph+paragraph) + `</article><h3>More to read</h3>` + box("", 9, datedTeaser),
+		firms[:6], nil,
+	},
+	{
+		"firms with their open jobs", "company",
+		sections(`<div class="c"><img src="/l/{i}.png"><h2><a href="/c/{i}">{firm}</a></h2><ul>{rows}</ul></div>`, jobLine, 2, 3, 2, 3, 2), firms[:5], nil,
+	},
+	{
+		"a copy for small screens", "product", `<div>` + each(6, card) + `</div><div class="d-none">` + each(6, strings.ReplaceAll(card, "/p/{i}", "/p/{i}?m")) + `</div>`, things[:6], nil,
 	},
 }

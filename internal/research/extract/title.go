@@ -89,6 +89,10 @@ func (s *sheet) weighAsName(col *column, sc *score) {
 	variety, constant := 0.01+col.variety()-0.9/float64(len(col.cells)), len(col.cells) > 2 && col.constant()
 	phrases := col.share(func(c cell) bool { return strings.Contains(c.text, " ") && !isAction(c.text) }) > nearlyAll // not "Agenda"
 	marked := s.calledTitle(col).weight > 0 || col.cells[0].heading || phrases && col.ownLinks() > nearlyAll
+	series := col.cells[0].heading && phrases && col.ownLinks() > nearlyAll // one name, and a page for each date
+	if titleMayRepeat.on() && series {
+		variety, constant = max(variety, half), false
+	}
 	if titleMayRepeat.on() && marked && !constant {
 		variety = math.Sqrt(variety)
 	}
@@ -99,53 +103,13 @@ func (s *sheet) weighAsName(col *column, sc *score) {
 	sc.apply(titleNotWords, col.typ != typeText || col.isNoName())
 	sc.apply(titleAttribute, col.attr != "")
 	sc.apply(titleSummary, slices.ContainsFunc(s.columns, col.summarises))
-	sc.apply(titleOtherParty, s.namesOtherParty(col) && s.hasOtherName(col))
+	sc.apply(titleOtherParty, s.yieldsToOtherName(col))
 	length := col.meanLen()
 	sc.weigh(titleShort, max(0, 1-length/shortName))
 	sc.weigh(titleLong, min(1, max(0, 1-longName/length)/0.7))
 	sc.weigh(titleProse, col.share(func(c cell) bool { return len(c.text) >= proseLen && c.link == nil && !c.heading }))
 	sc.weigh(titleUnseen, col.share(func(c cell) bool { return c.hidden || c.control && !c.heading }))
 	sc.weigh(titleLate, col.order/(2+col.order))
-}
-
-// namesOtherParty reports whether a column says who made the records, where they are or what they are filed under,
-// going by its header, its markup, the word before it or where it links, and such are not what was asked for.
-func (s *sheet) namesOtherParty(col *column) bool {
-	isOther := func(name string) bool {
-		switch name {
-		case "author", "artist", "judge", "venue", "category", "tag":
-			return !s.request.names(name)
-		case "location", "address":
-			return !s.request.names(name) && !s.request.namedIn("property")
-		}
-		return false
-	}
-	if stated := col.header + col.label; stated != "" {
-		return isOther(knownName(stated)) && mentions(stated, s.request.entity) == 0
-	}
-	first, markup := col.cells[0], strings.Join(s.markup(col, 1), "")
-	plain := first.link == nil && !first.heading && !prominent(first.el)
-	classed := isOther(knownName(markup)) && !first.heading && knownName(markup) != "category" // shops so call all that a category's page shows
-	places := plain && isOther("location") && col.share(func(c cell) bool { return isPlace(c.text) }) > most
-	if classed || places || s.isByline(col) {
-		return true
-	}
-	return col.share(func(c cell) bool {
-		if c.link == nil {
-			return false
-		}
-		folder := path.Base(path.Dir(strings.TrimRight(dom.Attr(c.link, "href"), "/")))
-		return isOther(fieldWord(folder))
-	}) > nearlyAll
-}
-
-// hasOtherName reports whether some column besides col holds short words that could name the records.
-func (s *sheet) hasOtherName(col *column) bool {
-	return slices.ContainsFunc(s.columns, func(other *column) bool {
-		usual := other != col && other.attr == "" && other.typ == typeText && s.coverage(other) >= nearlyAll
-		return usual && !other.constant() && other.meanLen() < proseLen && !s.namesOtherParty(other) &&
-			(other.cells[0].heading || other.cells[0].link != nil || other.order < col.order || other.header+other.label != "")
-	})
 }
 
 // summarises reports whether a column's texts take in the prices of another, as a card's summary for screen readers does.

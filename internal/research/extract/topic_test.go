@@ -7,7 +7,13 @@ import (
 	"errand/internal/research/extract"
 )
 
-func TestPagesAboutOneThing(t *testing.T) {
+type topicPage struct {
+	entity, html string
+	rows         int
+	reason       string
+}
+
+func topicPages() map[string]topicPage {
 	const declared = `<meta property="og:type" content="article">`
 	var (
 		headline = `<h1>` + headlines[0] + `</h1>`
@@ -22,11 +28,7 @@ func TestPagesAboutOneThing(t *testing.T) {
 		table    = `<table><tr><th>Name<th>Town<th>Staff` + each(8, `<tr><td>{firm}<td>{town}<td>{i}0`) + `</table>`
 		models   = `<table><tr><th>Model<th>Capacity<th>Price` + each(6, `<tr><td>CK-{i}00<td>{i}.5 l<td>${i}9.00`) + `</table>`
 	)
-	for name, test := range map[string]struct {
-		entity, html string
-		rows         int
-		reason       string
-	}{
+	return map[string]topicPage{
 		"story and teasers":         {"item", declared + headline + story + teasers, 0, "running text"},
 		"story asked for articles":  {"article", declared + headline + story + teasers, 0, "running text"},
 		"story with a lower title":  {"article", `<title>` + headlines[0] + ` | The Post</title><h1>Local</h1><h2>` + headlines[0] + `</h2>` + declared + story + teasers, 0, "running text"},
@@ -56,7 +58,11 @@ func TestPagesAboutOneThing(t *testing.T) {
 		"a basket's count":         {"product", `<h1>Kettles</h1><span>0 items</span><h2>Best sellers</h2>` + goods, 8, ""},
 		"close matches":            {"product", `<h1>Search</h1><p>We couldn't find any exact match.</p><h2>Nearly</h2>` + goods, 8, ""},
 		"another spelling":         {"product", `<h1>Search</h1><p>0 results for "ketle"</p><h2>Showing results for "kettle" instead</h2>` + goods, 8, ""},
-	} {
+	}
+}
+
+func TestPagesAboutOneThing(t *testing.T) {
+	for name, test := range topicPages() {
 		t.Run(name, func(t *testing.T) {
 			res := read(t, site(test.html), extract.Options{Entity: test.entity})
 			if len(res.Rows) != test.rows || !strings.Contains(res.Reason, test.reason) {

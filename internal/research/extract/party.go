@@ -1,0 +1,95 @@
+package extract
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"errand/internal/research/extract/dom"
+)
+
+// How sure it is that a column names some other party than the record: who made it, where it is or what it is filed under.
+const (
+	noParty = iota
+	likelyParty
+	statedParty
+)
+
+// yieldsToOtherName reports whether a column names another party, and some other column could name the records.
+func (s *sheet) yieldsToOtherName(col *column) bool {
+	party := s.otherParty(col)
+	if party == noParty {
+		return false
+	}
+	// A review or a post without a heading is known by its writer, and not by whatever else it says.
+	anyText := party == statedParty && !col.cells[0].heading && !s.request.namedIn("review") && !s.request.names("post")
+	return slices.ContainsFunc(s.columns, func(other *column) bool {
+		usual := other != col && other.attr == "" && other.typ == typeText && s.coverage(other) >= nearlyAll
+		if !usual || other.differsOnlyInDigits() || other.meanLen() >= proseLen || s.otherParty(other) != noParty {
+			return false
+		}
+		first := other.cells[0]
+		marked := first.heading || first.link != nil && other.ownLinks() > half || s.calledTitle(other).weight > 0
+		return marked || anyText && other.variety() > half || !col.cells[0].heading && col.cells[0].link == nil && other.order < col.order
+	})
+}
+
+// differsOnlyInDigits reports whether a column is one text, or that text with a count: "Post #2".
+func (col *column) differsOnlyInDigits() bool {
+	letters := func(c cell) string { return strings.Trim(c.text, "0123456789") }
+	return col.share(func(c cell) bool { return letters(c) == letters(col.cells[0]) }) > nearlyAll
+}
+
+// otherParty goes by a column's header, its markup, the word before it, its values and where it links.
+func (s *sheet) otherParty(col *column) int {
+	first := col.cells[0]
+	stated := col.header + col.label
+	classed := knownName(strings.Join(s.markup(col, 2), " "))
+	plain := first.link == nil && !first.heading && !prominent(first.el)
+	switch {
+	case stated != "" && s.isParty(knownName(stated)) && mentions(stated, s.request.entity) == 0:
+		return statedParty
+	case stated != "" && titleWord(stated):
+		return noParty
+	case s.isByline(col), s.isParty(classed) && classed != "category": // shops so call all that a category's page shows
+		return statedParty
+	case col.linksTo(func(word string) bool { return word == "author" && s.isParty(word) }):
+		return statedParty
+	case col.linksTo(func(word string) bool {
+		return s.isParty(fieldWord(word)) || among(accounts, word) && s.request.isAboutWritings()
+	}):
+		return likelyParty
+	case plain && s.isParty("location") && col.share(func(c cell) bool { return isPlace(c.text) }) > most:
+		return likelyParty
+	}
+	return noParty
+}
+
+var accounts = []string{"member", "profile"}
+
+// isParty reports whether a field's name is that of a party which was not asked for.
+func (s *sheet) isParty(name string) bool {
+	switch name {
+	case "author", "artist":
+		return !s.request.names(name) && !s.request.namedIn("person") && !s.request.names("user")
+	case "judge", "venue", "category", "tag":
+		return !s.request.names(name)
+	case "location", "address":
+		return !s.request.names(name) && !s.request.namedIn("property") && !s.request.names("store")
+	}
+	return false
+}
+
+// linksTo reports whether nearly all of a column's links say what they lead to by a word that passes a test:
+// their last folder, their script or their first parameter, as in /venues/7, member.php?u=7 or ?author=7.
+func (col *column) linksTo(test func(word string) bool) bool {
+	return col.share(func(c cell) bool {
+		if c.link == nil {
+			return false
+		}
+		address, query, _ := strings.Cut(dom.Attr(c.link, "href"), "?")
+		folder, file := path.Split(strings.TrimRight(address, "/"))
+		parameter, _, _ := strings.Cut(query, "=")
+		return test(path.Base(folder)) || query != "" && (test(strings.TrimSuffix(file, path.Ext(file))) || parameter == "author" && test(parameter))
+	}) > nearlyAll
+}
