@@ -70,14 +70,16 @@ func opensRangeWithMeridiem(s string, i int) bool {
 }
 
 func meridiemAt(s string, i int) (afternoon bool, end int) {
-	if end = skipRune(s, i, "aApP"); end == i {
+	end = skipRune(s, i, "aApP")
+	if end == i {
 		return false, 0
 	}
 	m := skipRune(s, end, ".")
 	if m > end {
 		m = skip(s, m, "") // Spanish writes "p. m."
 	}
-	if end = skipWord(s, m, "m"); end == m {
+	end = skipWord(s, m, "m")
+	if end == m {
 		return false, 0
 	}
 	if m > i+1 {
@@ -115,7 +117,8 @@ func zoneAt(s string, i int, afterSeconds bool) (offset, end int) {
 	if hours.count == 0 || hours.count == 1 && end == 0 && minutes.count == 0 || hours.count > 4 || hours.value > 14 || minutes.count > 2 || minutes.value > 59 || offset != 0 {
 		return offset, end
 	}
-	if offset = hours.value*3600 + minutes.value*60; s[at] == '-' {
+	offset = hours.value*3600 + minutes.value*60
+	if s[at] == '-' {
 		offset = -offset
 	}
 	return offset, after

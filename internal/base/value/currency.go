@@ -45,7 +45,8 @@ const maxSign = 12
 // Currency returns the ISO 4217 code for a code in any case, or for a sign such as "€".
 func Currency(text string) (code string, ok bool) {
 	text = trim(text)
-	if code, ok = currencySigns()[text]; !ok {
+	code, ok = currencySigns()[text]
+	if !ok {
 		code = currencySigns()[strings.ToUpper(text)]
 	}
 	return code, code != ""

@@ -101,7 +101,8 @@ func (s *Survey) Convention() Convention {
 // ParseBool reads yes and no as spreadsheets write them. It leaves 1 and 0 to
 // the caller, who knows whether the column holds numbers.
 func ParseBool(text string) (b, ok bool) {
-	if text = strings.TrimSpace(text); len(text) > 12 {
+	text = strings.TrimSpace(text)
+	if len(text) > 12 {
 		return false, false
 	}
 	word := Fold(text)

@@ -57,7 +57,8 @@ func advise(opts Options, finds []find) *find {
 	names := map[string]string{}
 	for old, name := range advice.Names {
 		// The engine looks after the prices by their names.
-		if name = fieldName(name); name != "" && len(name) <= maxLabel && old != priceField && old != formerField {
+		name = fieldName(name)
+		if name != "" && len(name) <= maxLabel && old != priceField && old != formerField {
 			names[old] = name
 		}
 	}

@@ -198,7 +198,8 @@ func (s *slot) classMarks() (marks map[step]int, classed map[string]bool) {
 			}
 		}
 		for st, count := range uses {
-			if marks[st]++; count == 1 && (marks[st] > 1 || len(s.els) == 1 && !strings.ContainsAny(st.class, "0123456789")) {
+			marks[st]++
+			if count == 1 && (marks[st] > 1 || len(s.els) == 1 && !strings.ContainsAny(st.class, "0123456789")) {
 				marks[st]++
 			}
 			classed[st.tag] = classed[st.tag] || marks[st] > 1

@@ -101,12 +101,14 @@ func readAttr(el *html.Node, name string) string {
 	case name == "style":
 		_, address, _ := strings.Cut(text, "url(")
 		address, _, _ = strings.Cut(address, ")")
-		if address = strings.Trim(address, `"' `); !strings.HasPrefix(address, "data:") {
+		address = strings.Trim(address, `"' `)
+		if !strings.HasPrefix(address, "data:") {
 			return address
 		}
 		return ""
 	case isLinkAttr(name):
-		if text = strings.TrimSpace(text); strings.HasPrefix(text, "tel:") {
+		text = strings.TrimSpace(text)
+		if strings.HasPrefix(text, "tel:") {
 			return strings.ReplaceAll(text, "%20", " ")
 		} else if isLink(text) && text != "mailto:" {
 			return text

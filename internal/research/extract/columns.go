@@ -89,7 +89,8 @@ func newSheet(records []record, w request) *sheet {
 				if fresh != nil && (fresh.cells[0].link == c.link || fresh.cells[0].link == nil) {
 					fresh.after = c.text
 				}
-				if fresh = nil; len(col.cells) == 1 {
+				fresh = nil
+				if len(col.cells) == 1 {
 					fresh = col
 				}
 				position, before = position+1, c.text

@@ -18,7 +18,8 @@ func (d *document) dataFind(list structured.List) find {
 func (d *document) readData(list structured.List, recipe *Recipe) find {
 	f := find{recipe: recipe, rows: d.dataRows(list, recipe), note: list.Note, next: list.Next}
 	if list.Kind == structured.Script {
-		if f.rows = dropPlaceholders(f.rows); len(f.rows) < len(list.Records) {
+		f.rows = dropPlaceholders(f.rows)
+		if len(f.rows) < len(list.Records) {
 			f.note = fmt.Sprintf("left out %d of the %d entries in the page's script, for having no link and next to no values",
 				len(list.Records)-len(f.rows), len(list.Records))
 		}
@@ -77,7 +78,8 @@ func (d *document) put(row *Row, name string, f structured.Field) {
 	case urlField:
 		row.URL = d.resolve(fmt.Sprint(f.Value))
 	default:
-		if row.Fields[name] = f.Value; f.Raw != "" {
+		row.Fields[name] = f.Value
+		if f.Raw != "" {
 			row.keepRaw(name, f.Raw)
 		}
 	}

@@ -96,7 +96,8 @@ func (d *document) complete(recipe *Recipe, w request) ([]Row, error) {
 	if err != nil {
 		return nil, err
 	}
-	if recipe.Fields = learnFields(records, w); recipe.Fields == nil {
+	recipe.Fields = learnFields(records, w)
+	if recipe.Fields == nil {
 		return nil, nil
 	}
 	out, err := d.replay(records, recipe)

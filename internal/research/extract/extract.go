@@ -131,8 +131,10 @@ func choose(src source, opts Options) (list *find, reason string, err error) {
 	if len(finds) == 0 {
 		return nil, reason, err
 	}
-	if list = &finds[0]; opts.Advisor != nil {
-		if list = advise(opts, finds[:min(len(finds), limit)]); list == nil {
+	list = &finds[0]
+	if opts.Advisor != nil {
+		list = advise(opts, finds[:min(len(finds), limit)])
+		if list == nil {
 			return nil, reasonAdvised, nil
 		}
 	}

@@ -84,7 +84,8 @@ func (o *outline) kinds() []alike {
 		if n.parent != nil {
 			below = mix(lineage[n.depth-1], tag)
 		}
-		if lineage = append(lineage[:n.depth], below); n.class != "" && !tablePart(n) {
+		lineage = append(lineage[:n.depth], below)
+		if n.class != "" && !tablePart(n) {
 			lineage[n.depth] = n.look
 		}
 		if n.parent == nil || o.textLen(n.from, n.to) == 0 && n.el.DataAtom != atom.Img && n.link == "" {

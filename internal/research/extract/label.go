@@ -33,7 +33,8 @@ func eachLabelled(cells []cell, found func(name, text string, label, at int)) {
 }
 
 func cutLabel(text string) (label, rest string, ok bool) {
-	if label, rest, ok = strings.Cut(text, ": "); !ok {
+	label, rest, ok = strings.Cut(text, ": ")
+	if !ok {
 		label, rest, ok = strings.Cut(text, "：")
 	}
 	return strings.TrimSpace(label), strings.TrimSpace(rest), ok && len(label) <= maxLabel && !hasDigit(label) && hasContent(rest)
@@ -56,7 +57,8 @@ func usualLabels(records []record, slots map[*html.Node]*slot) map[string]bool {
 	for _, i := range sample {
 		cells = appendCells(cells[:0], cell{el: records[i].root})
 		eachLabelled(cells, func(name, _ string, label, at int) {
-			if weights[name]++; label != at {
+			weights[name]++
+			if label != at {
 				weights[name] += 2 // set apart in the markup, it is surer to be a label
 				places[name] = append(places[name], place{slots[cells[at].el], cells[at].part})
 			}

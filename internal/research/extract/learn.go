@@ -81,7 +81,8 @@ func learningSample(records []record) []record {
 	seen := map[uint64]int{}
 	for i, r := range records {
 		b := build(r.root)
-		if seen[b]++; seen[b] <= perBuild || i/run%stride == 0 {
+		seen[b]++
+		if seen[b] <= perBuild || i/run%stride == 0 {
 			kept = append(kept, r)
 		}
 	}

@@ -113,7 +113,8 @@ func (s *sheet) part(col *column, take string) *column {
 	part := *col
 	part.take, part.cells = take, nil
 	for _, c := range col.cells {
-		if c.text = takePart(c.text, take); c.text != "" {
+		c.text = takePart(c.text, take)
+		if c.text != "" {
 			part.cells = append(part.cells, c)
 		}
 	}

@@ -99,11 +99,13 @@ func (o *outline) extras(m cascadia.Matcher, g *group, list map[*node]bool, limi
 	for _, n := range o.nodes {
 		switch {
 		case next < len(g.members) && n == g.members[next]:
-			if next++; !m.Match(n.el) {
+			next++
+			if !m.Match(n.el) {
 				return limit
 			}
 		case n.el.Data == tag && o.textLen(n.from, n.to) > 0 && m.Match(n.el) && !list[n] && !isHeader(n.el):
-			if extra++; extra == limit {
+			extra++
+			if extra == limit {
 				return limit
 			}
 		}

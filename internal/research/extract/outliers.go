@@ -69,7 +69,8 @@ func (s *sheet) completes(col *column) bool {
 	usual, held := 0, 0
 	for _, other := range s.columns {
 		if other != s.title && s.coverage(other) >= usualShare {
-			if usual++; other.overlap(col) > 0 {
+			usual++
+			if other.overlap(col) > 0 {
 				held++
 			}
 		}

@@ -21,16 +21,24 @@ func (s *sheet) yieldsToOtherName(col *column) bool {
 	if party == noParty {
 		return false
 	}
-	// A review or a post without a heading is known by its writer, and not by whatever else it says.
-	anyText := party == statedParty && !col.cells[0].heading && !s.request.namedIn("review") && !s.request.names("post")
+	first := col.cells[0]
+	signed := s.request.namedIn("review") || s.request.names("post") // without a heading, these are known by their writer
 	return slices.ContainsFunc(s.columns, func(other *column) bool {
 		usual := other != col && other.attr == "" && other.typ == typeText && s.coverage(other) >= nearlyAll
 		if !usual || other.differsOnlyInDigits() || other.meanLen() >= proseLen || s.otherParty(other) != noParty {
 			return false
 		}
-		first := other.cells[0]
-		marked := first.heading || first.link != nil && other.ownLinks() > half || s.calledTitle(other).weight > 0
-		return marked || anyText && other.variety() > half || !col.cells[0].heading && col.cells[0].link == nil && other.order < col.order
+		switch {
+		case other.cells[0].heading || s.calledTitle(other).weight > 0:
+			return true
+		case signed:
+			return false
+		case other.ownLinks() > half:
+			return true
+		case first.heading:
+			return false
+		}
+		return party == statedParty && other.variety() > half || first.link == nil && other.order < col.order
 	})
 }
 

@@ -256,7 +256,8 @@ func splitAmount(el *html.Node) (string, bool) {
 				part += " "
 			}
 		case hasDigit(part):
-			if figures++; figures == 2 && isDigit(part[0]) && isDigit(text[len(text)-1]) {
+			figures++
+			if figures == 2 && isDigit(part[0]) && isDigit(text[len(text)-1]) {
 				if len(part) < 2 || !isDigit(part[1]) || len(part) > 2 && isDigit(part[2]) {
 					return "", false
 				}
@@ -294,7 +295,8 @@ func shortParts(el *html.Node, parts []string, depth int) ([]string, bool) {
 			return nil, false
 		default:
 			var ok bool
-			if parts, ok = shortParts(c, parts, depth+1); !ok {
+			parts, ok = shortParts(c, parts, depth+1)
+			if !ok {
 				return nil, false
 			}
 		}

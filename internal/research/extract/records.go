@@ -61,7 +61,8 @@ func findRecords(doc *html.Node, recipe *Recipe) ([]record, error) {
 		}
 		var table *grid
 		if el.DataAtom == atom.Tr {
-			if table = tables[tableOf(el)]; table == nil {
+			table = tables[tableOf(el)]
+			if table == nil {
 				if table, err = newGrid(tableOf(el), &copied); err != nil {
 					return nil, err
 				}
@@ -104,7 +105,8 @@ func gather(start, next *html.Node, span int) record {
 			break // the conclusion after the last chapter
 		}
 		if c.Type == html.ElementNode && (c.DataAtom == atom.Img || c.FirstChild != nil && dom.Text(c) != "") {
-			if span--; span < 0 {
+			span--
+			if span < 0 {
 				break
 			}
 		}

@@ -102,7 +102,8 @@ func (r *reader) read(rec record, readings []reading) {
 		if f.Selector == "" && f.Label != "" {
 			readings[i] = readings[r.labelled[f.Label]]
 		}
-		if readings[i].text = f.cut(readings[i].text); readings[i].text == "" {
+		readings[i].text = f.cut(readings[i].text)
+		if readings[i].text == "" {
 			readings[i] = reading{}
 		}
 		readings[i].hidden = f.Attr == "" && !f.Section && rec.hides(readings[i].el)
@@ -148,7 +149,8 @@ func (f Field) read(el *html.Node) string {
 		found, part := "", 0
 		splitRuns(el, func(text string) {
 			if hasContent(text) {
-				if part++; part == f.Part {
+				part++
+				if part == f.Part {
 					found = text
 				}
 			}
@@ -175,22 +177,28 @@ func (r *reader) belongs(rec record, readings []reading) bool {
 			filled++
 		}
 		if f.Usual && i != r.title {
-			if usual++; found {
+			usual++
+			if found {
 				held++
 			}
 		}
 	}
+	linked := r.url >= 0 && readings[r.url].text != ""
 	switch {
 	case r.title < 0:
 		return filled > 0
 	case readings[r.title].text == "":
-		return held > 1 && 4*held >= 3*usual && (held > 2 || r.url >= 0 && readings[r.url].text != "")
+		return 4*held >= 3*usual && (held > 2 || held == 2 && linked)
 	case rec.header != nil && cellCount(rec.root) == len(rec.header):
 		return true
-	case r.url >= 0 && readings[r.url].text != "":
-		return held > 1 || usual < 4 || readings[r.title].variant || readings[r.url].variant || inHeading(readings[r.title].el)
 	}
-	return 2*held >= usual || held > 1 || usual == 1 && readings[r.title].variant // a name that lacks only its link
+	title := readings[r.title]
+	if linked {
+		const manyUsual = 4 // with fewer, a record may well lack them all
+		return held > 1 || usual < manyUsual || title.variant || readings[r.url].variant || inHeading(title.el)
+	}
+	lacksOnlyLink := usual == 1 && title.variant
+	return 2*held >= usual || held > 1 || lacksOnlyLink
 }
 
 // rivalled reports whether a record has a second amount that the page may mean for its price.
@@ -290,7 +298,8 @@ func (p replay) fits(recipe *Recipe) bool {
 			return false
 		}
 		if f.Usual {
-			if usual++; found {
+			usual++
+			if found {
 				held++
 			}
 		}

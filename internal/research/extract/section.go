@@ -15,7 +15,8 @@ func markSections(records []record) {
 		if i > 0 {
 			previous = records[i-1]
 		}
-		if records[i].section = dividerBefore(records[i].start, previous.end); records[i].section == nil {
+		records[i].section = dividerBefore(records[i].start, previous.end)
+		if records[i].section == nil {
 			records[i].section = previous.section
 		}
 	}
@@ -41,7 +42,8 @@ func isDivider(el *html.Node) bool {
 	const mostNodes = 12
 	nodes, marked := 0, dom.Heading(el) || el.DataAtom == atom.Caption
 	for n := range el.Descendants() {
-		if nodes++; nodes > mostNodes || n.DataAtom == atom.Img {
+		nodes++
+		if nodes > mostNodes || n.DataAtom == atom.Img {
 			return false
 		}
 		marked = marked || dom.Heading(n) || isCell(n) && spanOf(n, "colspan") > 1 && n.PrevSibling == nil && n.NextSibling == nil

@@ -57,7 +57,8 @@ func parseSteps(selector string) ([]step, bool) {
 	for i, part := range parts[1:] {
 		s := parseStep(part)
 		// Whatever does not read back as it was written is other CSS.
-		if steps[i] = s; !identifier(s.tag) || s.class != "" && !identifier(s.class) || s.String() != part {
+		steps[i] = s
+		if !identifier(s.tag) || s.class != "" && !identifier(s.class) || s.String() != part {
 			return nil, false
 		}
 	}
@@ -68,7 +69,8 @@ func parseStep(text string) (s step) {
 	number := ""
 	if count, simple, ok := strings.Cut(text, " of "); ok {
 		_, number, _ = strings.Cut(count, "(")
-		if text = strings.TrimSuffix(simple, ")"); strings.HasPrefix(count, ":nth-last") {
+		text = strings.TrimSuffix(simple, ")")
+		if strings.HasPrefix(count, ":nth-last") {
 			number = "-" + number
 		}
 	} else if simple, count, ok := strings.Cut(text, ":nth-of-type("); ok {
@@ -90,7 +92,8 @@ func follow(el *html.Node, steps []step) *html.Node {
 		seen := 0
 		for c := el.LastChild; c != nil; c = c.PrevSibling {
 			if steps[0].matches(c) {
-				if seen--; seen == steps[0].nth {
+				seen--
+				if seen == steps[0].nth {
 					return follow(c, steps[1:])
 				}
 			}
@@ -102,7 +105,8 @@ func follow(el *html.Node, steps []step) *html.Node {
 		if !steps[0].matches(c) {
 			continue
 		}
-		if seen++; seen == steps[0].nth {
+		seen++
+		if seen == steps[0].nth {
 			return follow(c, steps[1:])
 		}
 		if steps[0].nth == 0 {

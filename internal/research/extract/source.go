@@ -123,7 +123,8 @@ func (s htmlSource) finish(res *Result, list *find) {
 		s.nameFrames(res)
 	}
 	next, scripted := pager.Find(s.root, s.base, s.address)
-	if res.Next = cmp.Or(next, pager.FromHeader(s.page.Header, s.address)); res.Next == "" && scripted && len(res.Rows) > 0 {
+	res.Next = cmp.Or(next, pager.FromHeader(s.page.Header, s.address))
+	if res.Next == "" && scripted && len(res.Rows) > 0 {
 		res.Reason, res.MoreByScript = reasonScripted, true
 	}
 }

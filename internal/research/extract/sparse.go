@@ -43,7 +43,8 @@ func isLoneRow(n *node) bool {
 	}
 	rows := 0
 	for range tableRows(tableOf(n.el)) {
-		if rows++; rows > 2 {
+		rows++
+		if rows > 2 {
 			return false
 		}
 	}

@@ -141,6 +141,7 @@ func spanOf(cell *html.Node, name string) int {
 
 // isHeaderRow knows a header by its tags or, if it may be the first, by being set apart in bold or by its words.
 func isHeaderRow(tr *html.Node, first bool) bool {
+	const longestHeader = 60
 	var cells, headings, bold, plain int
 	for cell := range tr.ChildNodes() {
 		if !isCell(cell) {
@@ -151,17 +152,21 @@ func isHeaderRow(tr *html.Node, first bool) bool {
 			continue
 		}
 		cells++
-		if cell.DataAtom == atom.Th {
+		isValue := len(text) >= longestHeader || hasDigit(text)
+		isRowLabel := cells == 1 && endsWithColon(text) && !isBold(cell, text)
+		switch {
+		case cell.DataAtom == atom.Th:
 			headings++
-		} else if !first || len(text) >= 60 || hasDigit(text) || endsWithColon(text) && cells == 1 && !isBold(cell, text) {
-			continue
-		} else if isBold(cell, text) || namedHeader(tr) || namedHeader(cell) || columnWord(text) {
+		case !first || isValue || isRowLabel:
+		case isBold(cell, text) || namedHeader(tr) || namedHeader(cell) || columnWord(text):
 			bold++
-		} else if cell.FirstChild == cell.LastChild && cell.FirstChild.DataAtom != atom.A {
+		case cell.FirstChild == cell.LastChild && cell.FirstChild.DataAtom != atom.A:
 			plain++
 		}
 	}
-	return cells > 0 && (tr.Parent.DataAtom == atom.Thead || headings == cells) || first && cells > 1 && headings+bold+plain == cells && bold >= max(plain, 2-headings)
+	tagged := cells > 0 && (tr.Parent.DataAtom == atom.Thead || headings == cells)
+	setApart := cells > 1 && headings+bold+plain == cells && bold >= max(plain, 2-headings)
+	return tagged || first && setApart
 }
 
 func namedHeader(el *html.Node) bool {
@@ -240,7 +245,8 @@ func (g *grid) repeatsHeader(tr *html.Node) bool {
 		if column >= len(g.header) || dom.Text(cell) != g.header[column] {
 			return false
 		}
-		if column++; g.header[column-1] != "" {
+		column++
+		if g.header[column-1] != "" {
 			same++
 		}
 	}
@@ -262,7 +268,8 @@ func takeHeader(records []record) []record {
 		if len(text) > maxLabel || hasDigit(text) {
 			return records
 		}
-		if header = append(header, text); columnWord(text) && strings.Count(text, " ") < 2 {
+		header = append(header, text)
+		if columnWord(text) && strings.Count(text, " ") < 2 {
 			known++
 		}
 	}
@@ -315,7 +322,8 @@ func headerRow(el *html.Node) *html.Node {
 		if cellCount(tr) > 1 && isHeaderRow(tr, true) {
 			return tr
 		}
-		if captions++; cellCount(tr) > 1 || captions > 1 {
+		captions++
+		if cellCount(tr) > 1 || captions > 1 {
 			break
 		}
 	}

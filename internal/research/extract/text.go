@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -102,28 +103,40 @@ func ownTextLen(el *html.Node) (n int) {
 // highlighting or by an editor: so in a name, or where the spaces are inside the pieces.
 func isPhrase(el *html.Node) bool {
 	var first *html.Node
-	count, spaced := 0, 0
+	pieces, spaces := 0, 0
 	for c := el.FirstChild; c != nil; c = c.NextSibling {
-		if c.DataAtom == atom.Br && dom.Heading(el) {
-			spaced++
+		switch {
+		case c.DataAtom == atom.Br && dom.Heading(el):
+			spaces++
+			continue
+		case c.Type != html.ElementNode || c.DataAtom == atom.Wbr:
 			continue
 		}
-		if c.Type != html.ElementNode || c.DataAtom == atom.Wbr {
-			continue
-		}
-		if first == nil {
-			first = c
-		}
-		if !dom.Seen(c) || !dom.Emphasis(c) && c.DataAtom != atom.Span || c.DataAtom != first.DataAtom || c.FirstChild == nil || classList(c) != classList(first) {
+		first = cmp.Or(first, c)
+		styled := dom.Seen(c) && (dom.Emphasis(c) || c.DataAtom == atom.Span) && c.FirstChild != nil
+		if !styled || c.DataAtom != first.DataAtom || classList(c) != classList(first) {
 			return false
 		}
-		if text := c.FirstChild; text.NextSibling == nil && text.Type == html.TextNode && !strings.Contains(text.Data, "\n") &&
-			strings.TrimRight(text.Data, " \u00a0") != text.Data && !endsWithColon(strings.TrimSpace(text.Data)) && !strings.HasPrefix(text.Data, " ") {
-			spaced++
+		if endsInSpace(c) {
+			spaces++
 		}
-		count++
+		pieces++
 	}
-	return count > 1 && (names(el) && dom.Emphasis(first) || spaced >= count-1 && (dom.Heading(el) || !dom.HasAttr(first, "class")))
+	if pieces < 2 {
+		return false
+	}
+	highlighted := isName(el) && dom.Emphasis(first)
+	return highlighted || spaces >= pieces-1 && (dom.Heading(el) || !dom.HasAttr(first, "class"))
+}
+
+// endsInSpace reports whether el is some words and the space after them, rather than a label or indented markup.
+func endsInSpace(el *html.Node) bool {
+	text := el.FirstChild
+	if text.NextSibling != nil || text.Type != html.TextNode || strings.Contains(text.Data, "\n") || strings.HasPrefix(text.Data, " ") {
+		return false
+	}
+	trimmed := strings.TrimRight(text.Data, " \u00a0")
+	return trimmed != text.Data && !endsWithColon(trimmed)
 }
 
 // proseLen is the own text, in bytes, from which an element is a passage whose links are just words.
@@ -131,40 +144,59 @@ const proseLen = 90
 
 // joinsText reports whether el only styles some words of the text around it, which is own bytes long.
 func joinsText(el *html.Node, own int) bool {
+	const shortFigure, shortUnit = 6, 16
 	switch {
 	case el.DataAtom == atom.Wbr:
 		return true
 	case el.DataAtom == atom.A:
-		return own >= proseLen && inSentence(el) && inLongLine(el) && (len(dom.Text(el)) < maxAround || !isOnlyLink(el)) // not the title in a citation
-	case !dom.Emphasis(el) && el.DataAtom != atom.Span && el.DataAtom != atom.Font:
+		inPassage := own >= proseLen && inSentence(el) && inLongLine(el)
+		return inPassage && (len(dom.Text(el)) < maxAround || !isOnlyLink(el)) // not the title in a citation
+	case !onlyStyles(el):
 		return false
-	}
-	for d := range el.Descendants() {
-		if d.Type == html.ElementNode && !dom.Emphasis(d) && d.DataAtom != atom.Span && d.DataAtom != atom.Font {
-			return false
-		}
 	}
 	text := dom.Text(el)
 	switch {
 	case text == "":
 		return true
-	case endsWithColon(text) && !names(el.Parent):
+	case endsWithColon(text) && !isName(el.Parent):
 		return false
 	case hasWord(classList(el), "highlight", "hit", "hl", "match", "keyword"):
 		return true
-	case names(el.Parent):
-		// At either end of a name stand its date, its price or its category.
-		if typ := textType(text); typ == typeDate || typ == typePrice {
-			return inSentence(el)
-		}
-		return inSentence(el) || strings.HasSuffix(text, "/") || dom.Emphasis(el) || !dom.HasAttr(el, "class") && (el.DataAtom == atom.Font || dom.HasAttr(el, "style"))
+	case isName(el.Parent):
+		return continuesName(el, text)
 	case el.DataAtom == atom.Sup || el.DataAtom == atom.Sub || el.DataAtom == atom.Mark:
 		return true
 	case len(text) >= maxAround && standsApart(el):
 		return false
 	}
-	// In the middle of a sentence, or a figure beside its unit: "<b>12</b> replies".
-	return inSentence(el) && (own >= proseLen || dom.Emphasis(el)) || len(text) <= 6 && own <= 16 && classList(el) == ""
+	besideUnit := len(text) <= shortFigure && own <= shortUnit && classList(el) == "" // "<b>12</b> replies"
+	return besideUnit || inSentence(el) && (own >= proseLen || dom.Emphasis(el))
+}
+
+// onlyStyles reports whether el and all within it do no more than change how words look.
+func onlyStyles(el *html.Node) bool {
+	styles := func(n *html.Node) bool { return dom.Emphasis(n) || n.DataAtom == atom.Span || n.DataAtom == atom.Font }
+	if !styles(el) {
+		return false
+	}
+	for d := range el.Descendants() {
+		if d.Type == html.ElementNode && !styles(d) {
+			return false
+		}
+	}
+	return true
+}
+
+// continuesName reports whether el's text is part of the link or heading that it is in. At either end of a name stand its date, its price or its category.
+func continuesName(el *html.Node, text string) bool {
+	if inSentence(el) {
+		return true
+	}
+	if typ := textType(text); typ == typeDate || typ == typePrice {
+		return false
+	}
+	coloured := !dom.HasAttr(el, "class") && (el.DataAtom == atom.Font || dom.HasAttr(el, "style"))
+	return strings.HasSuffix(text, "/") || dom.Emphasis(el) || coloured
 }
 
 // inSentence reports whether words, not separators or a label, stand on both sides of el.
@@ -203,8 +235,8 @@ func standsApart(el *html.Node) bool {
 	return strings.ContainsRune(`.,)"“`, before) && strings.ContainsRune(`.,("”`, after)
 }
 
-// names reports whether el is a link or a heading, whose text is one name.
-func names(el *html.Node) bool { return el.DataAtom == atom.A || dom.Heading(el) }
+// isName reports whether el is a link or a heading, whose text is one name.
+func isName(el *html.Node) bool { return el.DataAtom == atom.A || dom.Heading(el) }
 
 // hasContent tells a value from the punctuation between values.
 func hasContent(s string) bool {

@@ -260,7 +260,8 @@ func inAddress(text, href string) bool {
 	total, found := 0, 0
 	for word := range splitName(text) {
 		if len(word) > 2 {
-			if total++; strings.Contains(href, word) {
+			total++
+			if strings.Contains(href, word) {
 				found++
 			}
 		}

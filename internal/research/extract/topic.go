@@ -75,7 +75,8 @@ func (c *chooser) storyAfter(start int) (longest story) {
 	for next := start; next < len(c.pieces); {
 		from := next
 		holder, to := c.paragraphAt(from)
-		if next = to; holder == nil {
+		next = to
+		if holder == nil {
 			continue
 		}
 		s, begun := stories[holder]
@@ -86,7 +87,8 @@ func (c *chooser) storyAfter(start int) (longest story) {
 			s = story{holder: holder, from: from}
 		}
 		s.to, s.count, s.length = to, s.count+1, s.length+c.textLen(from, to)
-		if stories[holder] = s; s.count > 1 && s.length > max(longest.length, leastStory) {
+		stories[holder] = s
+		if s.count > 1 && s.length > max(longest.length, leastStory) {
 			longest = s
 		}
 	}

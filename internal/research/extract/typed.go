@@ -76,7 +76,8 @@ func (s *sheet) typeOf(col *column) string {
 	typ, votes := typeText, map[string]int{}
 	for _, i := range sample {
 		t := textType(col.cells[i].text)
-		if votes[t]++; t != typeText && 5*votes[t] >= 3*len(sample) {
+		votes[t]++
+		if t != typeText && 5*votes[t] >= 3*len(sample) {
 			typ = t
 		}
 	}

@@ -28,7 +28,8 @@ func (col *column) nameFromValues() string {
 	votes := map[string]int{}
 	for _, i := range sample {
 		name := nameOfValue(col.cells[i].text)
-		if votes[name]++; 4*votes[name] >= 3*len(sample) || 4*votes[""] > len(sample) {
+		votes[name]++
+		if 4*votes[name] >= 3*len(sample) || 4*votes[""] > len(sample) {
 			return name
 		}
 	}

@@ -63,7 +63,8 @@ func outermost(g *group) *group {
 			if p == g.scope || p.depth != first.depth || p.el.Data != first.el.Data || i > 0 && p == parents[i-1] || p.to-p.from > 3*(m.to-m.from)+8 {
 				return g
 			}
-			if parents[i] = p; !hasClass(classList(p.el), class) {
+			parents[i] = p
+			if !hasClass(classList(p.el), class) {
 				class = ""
 			}
 		}
@@ -164,7 +165,8 @@ func byParent(nodes []*node) []*group {
 		if i < 0 {
 			i, groups = len(groups), append(groups, &group{kind: kind{class: n.class, depth: n.depth}, scope: n.parent})
 		}
-		if groups[i].members = append(groups[i].members, n); groups[i].kind.class != n.class {
+		groups[i].members = append(groups[i].members, n)
+		if groups[i].kind.class != n.class {
 			groups[i].kind.class = ""
 		}
 	}

@@ -94,7 +94,8 @@ func nearText(n *html.Node, direction int) string {
 			next = n.PrevSibling
 		}
 		if next == nil {
-			if n = n.Parent; n == nil || !Inline(n) {
+			n = n.Parent
+			if n == nil || !Inline(n) {
 				break
 			}
 			continue

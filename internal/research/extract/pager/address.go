@@ -106,7 +106,8 @@ func (a *address) readPath() string {
 			from := max(len(before)-maxSlotName, 0)
 			word := from + strings.LastIndexAny(before[from:], "/-_,.") + 1
 			s := slot{before[word:], n, kindOf(before[word:])}
-			if a.slots = append(a.slots, s); s.kind != plainNumber {
+			a.slots = append(a.slots, s)
+			if s.kind != plainNumber {
 				position = value.Span{Start: len(strings.TrimRight(before[:word], "/-_,.")), End: end}
 			}
 		}

@@ -167,7 +167,8 @@ func (e envelope) countOn(page *url.URL, more bool, root gjson.Result) string {
 		if !more && (!hasNumber || !hasPages && !hasTotal) {
 			return ""
 		}
-		if at, pageName = 1, "page"; hasNumber {
+		at, pageName = 1, "page"
+		if hasNumber {
 			at = number.Int()
 		}
 	}

@@ -21,7 +21,8 @@ type number struct {
 
 // noteText keeps text if it is a page number.
 func (f *findings) noteText(n *html.Node, text, href string, control bool) {
-	if text = strings.TrimSpace(text); text == "" {
+	text = strings.TrimSpace(text)
+	if text == "" {
 		return
 	}
 	first, last, ok := pageNumber(text)

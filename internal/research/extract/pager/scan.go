@@ -178,7 +178,8 @@ func label(n *html.Node, text []byte) (_ []byte, s signs, short bool) {
 			}
 		}
 		var inner signs
-		if text, inner, short = label(c, text); !short {
+		text, inner, short = label(c, text)
+		if !short {
 			return nil, 0, false
 		}
 		s |= inner

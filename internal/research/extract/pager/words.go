@@ -100,7 +100,8 @@ func lookUp(letters []byte) signs {
 
 // styleSigns reads a class or an id.
 func styleSigns(name string) signs {
-	if name = dom.Clip(name); containsAny(name, "next", "Next", "NEXT") && !containsAny(name, "prev", "nextgen", "nextui") {
+	name = dom.Clip(name)
+	if containsAny(name, "next", "Next", "NEXT") && !containsAny(name, "prev", "nextgen", "nextui") {
 		return styledNext
 	}
 	if strings.Contains(name, "ore") && containsAny(name, "load-more", "loadmore", "load_more", "loadMore", "LoadMore", "morelink") || strings.Contains(name, "older") && !containsAny(name, "holder", "folder", "bolder") {

@@ -72,7 +72,8 @@ func (e *embedded) readScript(n *html.Node, source string) {
 		}
 	case !e.wants(Script):
 	case strings.HasSuffix(kind, "json"):
-		if source = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(source), "<!--"), "-->"); json.Valid([]byte(source)) {
+		source = strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(source), "<!--"), "-->")
+		if json.Valid([]byte(source)) {
 			e.scripts = append(e.scripts, blob{cmp.Or(dom.Attr(n, "id"), "json"), gjson.Parse(source)})
 		}
 	case strings.HasPrefix(source, "self.__next_f.push("):

@@ -23,7 +23,8 @@ func explore(blobs []blob) sites {
 	var byName groups
 	containers := 0
 	for _, b := range blobs {
-		if containers += strings.Count(b.Raw, "{") + strings.Count(b.Raw, "["); containers <= maxContainers {
+		containers += strings.Count(b.Raw, "{") + strings.Count(b.Raw, "[")
+		if containers <= maxContainers {
 			byName.add(b.name, b.Result)
 		}
 	}

@@ -24,7 +24,8 @@ type cell struct {
 }
 
 func (e *entry) add(key, text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		*e = append(*e, cell{key, text, gjson.String})
 	}
 }

@@ -31,7 +31,8 @@ func startsJSON(head []byte) bool {
 	var start []byte
 	for _, c := range head {
 		if c > ' ' {
-			if start = append(start, c); len(start) == 2 {
+			start = append(start, c)
+			if len(start) == 2 {
 				break
 			}
 		}
@@ -52,7 +53,8 @@ func readJSON(body []byte, charset string, base *url.URL, path string) ([]List, 
 	if bytes.Count(body, []byte("{"))+bytes.Count(body, []byte("[")) > maxContainers {
 		return nil, errTooMany()
 	}
-	if body = bytes.TrimPrefix(body, []byte(")]}'")); !json.Valid(body) {
+	body = bytes.TrimPrefix(body, []byte(")]}'"))
+	if !json.Valid(body) {
 		if body, err = joinValues(body); err != nil {
 			return nil, err
 		}
@@ -147,7 +149,8 @@ func jsonList(kind, path string, nodes []gjson.Result, base *url.URL) List {
 	nodes, note := bounded(nodes)
 	list := List{Kind: kind, Path: path, Note: note, Records: tabulate(flattenAll(nodes), reading{base: base, markup: true})}
 	for _, step := range splitPath(path) {
-		if step = strings.TrimSuffix(strings.TrimSuffix(step, "*"), ":"); step != "" && step != gridStep && step != "edges" && step != "nodes" {
+		step = strings.TrimSuffix(strings.TrimSuffix(step, "*"), ":")
+		if step != "" && step != gridStep && step != "edges" && step != "nodes" {
 			list.Name = step
 		}
 	}

@@ -77,7 +77,8 @@ func readLiteral(source string, start int) (text string, end int, ok bool) {
 			if out[len(out)-1] == ',' {
 				out = out[:len(out)-1]
 			}
-			if out, i, depth = append(out, c), i+1, depth-1; depth == 0 {
+			out, i, depth = append(out, c), i+1, depth-1
+			if depth == 0 {
 				return string(out), i, json.Valid(out)
 			}
 		case c == '"' || c == '\'' || c == '`':

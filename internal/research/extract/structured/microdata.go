@@ -36,7 +36,8 @@ func (e *embedded) appendItem(out []byte, item *html.Node, depth int) []byte {
 				out = append(e.appendItem(out, n, depth+1), ',')
 			} else if len(texts) < 20 && e.spent <= maxMicrodata {
 				text, nodes := propertyText(n, name)
-				if e.spent += len(text) + nodes; !slices.Contains(texts, text) && (name != "name" || texts == nil) {
+				e.spent += len(text) + nodes
+				if !slices.Contains(texts, text) && (name != "name" || texts == nil) {
 					texts, out = append(texts, text), append(gjson.AppendJSONString(out, text), ',')
 				}
 			}
@@ -67,7 +68,8 @@ func propertyText(n *html.Node, name string) (text string, nodes int) {
 	if n.DataAtom == atom.A && (name == "name" || name == "headline" || name == "author") {
 		link = "" // the standard says the address, but authors mean the words
 	}
-	if link = cmp.Or(link, dom.Attr(n, "data-src"), dom.Attr(n, "src")); link != "" && !strings.Contains(link, ":") && link[0] != '/' {
+	link = cmp.Or(link, dom.Attr(n, "data-src"), dom.Attr(n, "src"))
+	if link != "" && !strings.Contains(link, ":") && link[0] != '/' {
 		link = "./" + link
 	}
 	if text := cmp.Or(dom.Attr(n, "content"), dom.Attr(n, "datetime"), link, dom.Attr(n, "value")); text != "" {

@@ -54,7 +54,8 @@ func readSheet(body []byte, charset string, base *url.URL, path string) ([]List,
 			}
 			size += len(text) + len(row.Links[i])
 		}
-		if entries = append(entries, e); len(entries) > MaxRecords || len(entries)*len(keys) > maxValues || size > maxText {
+		entries = append(entries, e)
+		if len(entries) > MaxRecords || len(entries)*len(keys) > maxValues || size > maxText {
 			return nil, errTooMany()
 		}
 	}
@@ -75,7 +76,8 @@ func distinctKeys(header []string) []string {
 	keys, seen := make([]string, len(header)), map[string]int{}
 	for i, name := range header {
 		keys[i] = strings.ReplaceAll(clipKey(name), ".", " ")
-		if seen[keys[i]]++; seen[keys[i]] > 1 {
+		seen[keys[i]]++
+		if seen[keys[i]] > 1 {
 			keys[i] += " " + strconv.Itoa(seen[keys[i]])
 		}
 	}

@@ -140,7 +140,8 @@ func (p *page) visit(n *html.Node, inFurniture bool) {
 }
 
 func (p *page) readText(text string) {
-	if p.size += len(text); p.size < wallText {
+	p.size += len(text)
+	if p.size < wallText {
 		p.text.WriteString(strings.Join(strings.Fields(text), " ") + " ")
 	}
 	waiting := len(text) < 40 && says(strings.ToLower(text), "loading|wird geladen|chargement|cargando|загрузка|加载中|読み込み中")
