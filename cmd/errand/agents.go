@@ -21,6 +21,7 @@ type agentsCmd struct {
 	List     agentsListCmd     `cmd:"" help:"List the agents."`
 	Export   agentsExportCmd   `cmd:"" help:"Print an agent as a file for version control, without its credentials."`
 	Apply    agentsApplyCmd    `cmd:"" help:"Make or change the agent that a file names, so that it matches the file."`
+	Set      agentsSetCmd      `cmd:"" help:"Turn an agent's options on or off."`
 	Versions agentsVersionsCmd `cmd:"" help:"List who changed an agent, and what."`
 	Restore  agentsRestoreCmd  `cmd:"" help:"Bring back an earlier version of an agent."`
 	Delete   agentsDeleteCmd   `cmd:"" help:"Delete an agent, and revoke its keys."`
@@ -106,6 +107,7 @@ type agentsApplyCmd struct {
 	stored
 	File   string `arg:"" help:"A file from errand agents export, or - for standard input. Credentials come from its ERRAND_CREDENTIAL_* variables, or stay as stored."`
 	DryRun bool   `help:"Check the file and its variables, list what would change, and save nothing."`
+	reach
 }
 
 func (c *agentsApplyCmd) Run(ctx context.Context) error {
@@ -117,7 +119,7 @@ func (c *agentsApplyCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	console, err := c.open(ctx)
+	console, err := c.open(ctx, c.reach.adjust)
 	if err != nil {
 		return err
 	}
@@ -164,6 +166,27 @@ func printChanges(w io.Writer, changes []agent.Change) {
 	}
 }
 
+type agentsSetCmd struct {
+	oneAgent
+	OnDemand  *bool `negatable:"" help:"List only find_tools and call_tool, which lead to the other tools."`
+	LogValues *bool `negatable:"" help:"Keep arguments and successful replies in the call log."`
+}
+
+func (c *agentsSetCmd) Run(ctx context.Context) error {
+	return c.with(ctx, func(console console, ref agent.Ref) error {
+		return printChanged(do[agent.Agent](ctx, console, "update_agent", agent.Update{Ref: ref, Edit: agent.Edit{OnDemand: c.OnDemand, LogValues: c.LogValues}}))
+	})
+}
+
+// printChanged reports the outcome of an operation that edits an agent.
+func printChanged(a agent.Agent, err error) error {
+	if err == nil {
+		warn(a.Warnings)
+		printChanges(os.Stdout, a.Changes)
+	}
+	return err
+}
+
 type agentsVersionsCmd struct {
 	oneAgent
 	Limit int `default:"20" help:"How many versions to list."`
@@ -190,11 +213,7 @@ type agentsRestoreCmd struct {
 
 func (c *agentsRestoreCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		restored, err := do[agent.Agent](ctx, console, "restore_agent_version", agent.Restore{Ref: ref, Version: c.Version, RemoveGates: c.RemoveGates, DryRun: c.DryRun})
-		if err == nil {
-			warn(restored.Warnings)
-			printChanges(os.Stdout, restored.Changes)
-		}
-		return err
+		restore := agent.Restore{Ref: ref, Version: c.Version, RemoveGates: c.RemoveGates, DryRun: c.DryRun}
+		return printChanged(do[agent.Agent](ctx, console, "restore_agent_version", restore))
 	})
 }

@@ -4,9 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"net/netip"
 
-	"errand/internal/app"
 	"errand/internal/functions/agent"
 	"errand/internal/functions/request"
 )
@@ -15,6 +13,8 @@ type functionCommands struct {
 	Functions   functionsCmd   `cmd:"" help:"Add functions to an agent from cURL or OpenAPI, and test them."`
 	Credentials credentialsCmd `cmd:"" help:"Store the credentials that functions and MCP servers sign in with."`
 	Agents      agentsCmd      `cmd:"" help:"List agents, and keep them in files."`
+	Servers     serversCmd     `cmd:"" help:"Give an agent the tools of MCP servers."`
+	Calls       callsCmd       `cmd:"" help:"Read the log of agents' calls."`
 }
 
 type functionsCmd struct {
@@ -40,10 +40,10 @@ func (c *functionsListCmd) Run(ctx context.Context) error {
 
 type functionsTestCmd struct {
 	oneAgent
-	Function  string         `arg:"" help:"The function's name."`
-	Arguments string         `arg:"" default:"{}" help:"Its arguments, as a JSON object."`
-	Context   string         `default:"{}" placeholder:"JSON" help:"Call variables, as a JSON object."`
-	AllowNet  []netip.Prefix `placeholder:"CIDR" help:"Private range that the function may reach. Repeatable."`
+	Function  string `arg:"" help:"The function's name."`
+	Arguments string `arg:"" default:"{}" help:"Its arguments, as a JSON object."`
+	Context   string `default:"{}" placeholder:"JSON" help:"Call variables, as a JSON object."`
+	reach
 }
 
 func (c *functionsTestCmd) Run(ctx context.Context) error {
@@ -60,7 +60,7 @@ func (c *functionsTestCmd) Run(ctx context.Context) error {
 			err = errors.New(*result.Error)
 		}
 		return err
-	}, func(config *app.Config) { config.Egress.AllowNet = c.AllowNet })
+	}, c.reach.adjust)
 }
 
 type functionsRemoveCmd struct {

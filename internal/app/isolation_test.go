@@ -120,7 +120,8 @@ func furnish(t *testing.T, s *apptest.Server, home *apptest.Client) map[string]s
 		"session_id":     create("/extractions", "extraction_id", `{"url":%q,"entity":"CANARY","max_spend_usd":0.01}`, url),
 		"number":         create("/telephony/opt-outs", "number", `{"number":"+12025550100"}`),
 		"agent_id": create("/agents", "id", `{"name":"CANARY","tools_config":{"api_tools":{"tools":[{"name":"CANARY","description":"CANARY"}],
-			"tools_params":{"CANARY":{"method":"GET","url":%q}}}}}`, url),
+			"tools_params":{"CANARY":{"method":"GET","url":%q}}}},
+			"servers":[{"name":"CANARY","url":%[1]q,"pinned":[{"name":"CANARY_tool"}]}]}`, url),
 
 		"object": `"company"`, "reason": `"A reason."`, "text": `"how many are there?"`, "fields": `{"owner":"Changed."}`, "role": `"viewer"`,
 		"enabled": "true", "max_spend_usd": "0.01", "max_month_usd": "1", "schedule": `"@daily"`,
@@ -132,8 +133,9 @@ func furnish(t *testing.T, s *apptest.Server, home *apptest.Client) map[string]s
 	asked := home.Call("ask", `{"question":"`+canary+`?"}`)
 	values["id"], values["thread_id"], values["answer_id"] = values["session_id"], asked.Get("thread_id").Raw, asked.Get("answer_id").Raw
 	values["monitor_id"] = create("/monitors", "id", `{"session_id":%s,"name":"CANARY","schedule":"@daily","max_spend_usd":0.01,"max_month_usd":1}`, values["id"])
-	values["version"] = "1"
 	values["change_id"] = home.Get("/companies/" + values["into"] + "/history").Get("history.0.change_id").Raw
+	home.Post("/agents/"+strings.Trim(values["agent_id"], `"`)+"/tools/"+canary, `{}`).OK()
+	values["version"], values["call_id"] = "1", home.Get("/calls").Get("calls.0.id").Raw
 	values["recipe_id"] = home.Get("/recipes").Get("recipes.0.id").Raw
 	values["delivery_id"] = home.Get("/webhooks/deliveries").Get("deliveries.0.id").Raw
 	return values

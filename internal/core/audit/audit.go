@@ -1,5 +1,7 @@
 // Package audit stores a record of every call. A call that changes something is
 // stored before it is answered; reads follow within a moment, many at a time.
+//
+// The entries are read in two ways: as the audit log (list.go), and those of agents' tools as the call log (calls.go).
 package audit
 
 import (
@@ -15,13 +17,16 @@ import (
 
 // Settings say how long entries are kept.
 type Settings struct {
-	AuditDays uint `default:"90" help:"Days to keep audit entries. 0 keeps them for ever."`
+	AuditDays   uint `default:"90" help:"Days to keep audit entries. 0 keeps them for ever."`
+	CallLogDays uint `default:"30" help:"Days to keep agents' calls in the call log, with their replies; at most --audit-days. 0 keeps them as long as that."`
 }
 
 const (
 	flushEvery = 250 * time.Millisecond
 	// maxPending bounds memory while the database cannot be written.
-	maxPending   = 100_000
+	maxPending = 100_000
+	// maxDetailed does the same for the details of calls, which are a hundred times as large.
+	maxDetailed  = 2000
 	writeTimeout = 10 * time.Second
 )
 
@@ -40,7 +45,7 @@ type Log struct {
 	// writing is held while a batch is stored; the calls that wait for it share the next commit.
 	writing sync.Mutex
 	spare   []op.Event
-	behind  bool
+	behind  atomic.Bool
 }
 
 // RecordAhead stores the entry of a call that is still running.
@@ -55,6 +60,9 @@ func (l *Log) Record(_ context.Context, e op.Event) {
 		return
 	}
 	l.mu.Lock()
+	if len(l.pending) > maxDetailed && l.behind.Load() {
+		e.Detail = nil
+	}
 	if len(l.pending) < maxPending || e.Durable && len(l.pending) < 2*maxPending {
 		l.pending = append(l.pending, e)
 	} else {
@@ -91,18 +99,19 @@ func (l *Log) flush(round int64) {
 		return
 	}
 	err := l.store(batch)
-	switch {
-	case err != nil && !l.behind:
+	switch wasBehind := l.behind.Swap(err != nil); {
+	case err != nil && !wasBehind:
 		slog.Error("audit entries are waiting for the database", "error", err)
-	case err == nil && l.behind:
+	case err == nil && wasBehind:
 		slog.Info("audit entries are stored again", "entries", len(batch))
 	}
-	if l.behind = err != nil; l.behind {
+	if err != nil {
 		l.mu.Lock()
 		l.pending, batch = append(batch, l.pending...), nil
 		l.schedule()
 		l.mu.Unlock()
 	}
+	clear(batch) // or the spare would hold on to their details
 	l.spare = batch[:0]
 }
 
@@ -133,11 +142,16 @@ func (l *Log) store(batch []op.Event) error {
 	ctx, cancel := context.WithTimeout(context.Background(), writeTimeout)
 	defer cancel()
 	return l.db.Tx(ctx, func(tx *store.Tx) error {
-		const into = "audit (space, at, request_id, operation, via, member, key_id, actor, subject, outcome, writes, took_us, message, dry_run)"
+		const into = `audit (space, at, request_id, operation, via, member, key_id, actor, subject, outcome, writes, took_us,
+			message, dry_run, agent, status_code, detail)`
 		err := store.Insert(ctx, tx, into, batch, func(e op.Event) []any {
+			var detail any // NULL
+			if e.Detail != nil {
+				detail = string(e.Detail)
+			}
 			return []any{
-				int64(e.Space), e.At.UnixMilli(), e.RequestID, e.Name, string(e.Via), e.Member, e.Key,
-				e.Actor, e.Subject, e.Outcome(), e.Durable, e.Took.Microseconds(), e.Message, e.DryRun,
+				int64(e.Space), e.At.UnixMilli(), e.RequestID, e.Name, string(e.Via), e.Member, e.Key, e.Actor, e.Subject, e.Outcome(),
+				e.Durable, e.Took.Microseconds(), e.Message, e.DryRun, e.ToolOf, int64(e.Status), detail,
 			}
 		}, "")
 		if err != nil {
@@ -167,13 +181,13 @@ func dropSuperseded(ctx context.Context, tx *store.Tx, batch []op.Event) error {
 
 // Purge deletes the entries that are past their retention.
 func (l *Log) Purge(ctx context.Context) error {
-	if l.settings.AuditDays == 0 {
-		return nil
+	if err := l.purgeDetails(ctx); err != nil || l.settings.AuditDays == 0 {
+		return err
 	}
 	// Ids follow time closely enough, and have an index.
 	oldestKept, err := store.Value[int64](ctx, l.db, `
 		SELECT COALESCE((SELECT id FROM audit WHERE at >= $1 ORDER BY id LIMIT 1), (SELECT MAX(id) + 1 FROM audit), 0)`,
-		store.At(time.Now().AddDate(0, 0, -int(l.settings.AuditDays))))
+		daysAgo(l.settings.AuditDays))
 	if err != nil {
 		return err
 	}

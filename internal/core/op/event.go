@@ -30,6 +30,10 @@ type Event struct {
 	Message string
 	// OwnTool is set for a tool that a user defined. Subject is then its agent.
 	OwnTool bool
+	// ToolOf is the agent whose tool was called, if this was such a call. Status and Detail are then from [AuditCall].
+	ToolOf string
+	Status int
+	Detail []byte
 	// DryRun is set if the input's dry_run was.
 	DryRun bool
 	// Durable asks for the event to be stored before the call is answered.
@@ -57,6 +61,9 @@ type auditing struct {
 	name    string
 	started time.Time
 	ownTool bool
+	toolOf  string
+	status  int
+	detail  []byte
 	// ahead waits for the unfinished event, if one is being recorded, and tells whether there is one.
 	ahead func() bool
 	// failure is that of a call that answers normally all the same.
@@ -67,6 +74,13 @@ type auditing struct {
 func AuditFailure(ctx context.Context, failure *Error) {
 	if r := RequestFrom(ctx); r != nil {
 		r.audit.failure = failure
+	}
+}
+
+// AuditCall notes for the call log the HTTP status that a tool got, and JSON with whatever else is to be kept.
+func AuditCall(ctx context.Context, status int, detail []byte) {
+	if r := RequestFrom(ctx); r != nil {
+		r.audit.status, r.audit.detail = status, detail
 	}
 }
 
@@ -108,6 +122,7 @@ func (r *Request) event(name string, started time.Time) Event {
 	return Event{
 		Identity: c.Identity, RequestID: r.id(), At: started, Took: time.Since(started),
 		Name: label(name), Actor: c.Name, Via: r.Via, Subject: label(cmp.Or(r.subject, r.Agent)), OwnTool: r.audit.ownTool,
+		ToolOf: r.audit.toolOf, Status: r.audit.status, Detail: r.audit.detail,
 	}
 }
 

@@ -54,6 +54,9 @@ func (g *Gate) Find(name string) *Op { return g.byName[name] }
 func (g *Gate) Call(ctx context.Context, o *Op, r *Request) (out any, failure *Error) {
 	started := time.Now()
 	r.audit = auditing{gate: g, name: o.Name, started: started, ownTool: o.input == nil}
+	if o.Tool && !o.Carrier && r.Caller.Reaches(r.Agent) == nil {
+		r.audit.toolOf = r.Agent
+	}
 	if tracing.On() {
 		var end func(string)
 		ctx, end = tracing.Start(ctx, tracing.Call, o.Name, "errand.via", string(r.Via), "errand.request_id", r.id(), "errand.mode", r.Caller.Space.Mode())

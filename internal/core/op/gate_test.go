@@ -154,7 +154,7 @@ func TestEveryToolResultIsBounded(t *testing.T) {
 	for _, tool := range []*op.Op{
 		op.Declare(op.Spec{}, func(context.Context, *op.Caller, op.None) (order, error) { return order{Note: long}, nil }),
 		op.Declare(op.Spec{}, func(context.Context, *op.Caller, op.None) (order, error) { return order{}, op.Invalid("%s", long) }),
-		op.Dynamic(op.Spec{}, nil, func(context.Context, *op.Request) (op.Text, error) { return op.Text(long), nil }),
+		op.Dynamic(op.Spec{}, nil, func(context.Context, *op.Request) (op.Content, error) { return op.Content{Text: op.Text(long)}, nil }),
 	} {
 		text := new(op.Gate).CallTool(t.Context(), tool, &op.Request{Caller: member}).Text
 		if len(text) > fit.Reply || !strings.Contains(string(text), "Cut") {

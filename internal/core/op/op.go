@@ -102,7 +102,7 @@ type Op struct {
 //
 // An unknown field is an error. A json.RawMessage field takes any JSON, and a
 // field of type Upload takes the request's body. A type with its own encoding
-// describes it as a Schemer. Out is a struct too, or Text.
+// describes it as a Schemer. Out is a struct too, or Content.
 func Declare[In, Out any](spec Spec, handler func(context.Context, *Caller, In) (Out, error)) *Op {
 	o := &Op{Spec: spec, input: newInput(reflect.TypeFor[In](), spec), output: reflect.TypeFor[Out]()}
 	o.run = func(ctx context.Context, r *Request) (any, error) {
@@ -118,8 +118,8 @@ func Declare[In, Out any](spec Spec, handler func(context.Context, *Caller, In) 
 }
 
 // Dynamic makes a tool whose schema is a user's data. Its handler validates
-// r.Input itself, and answers with text that already fits a reply.
-func Dynamic(spec Spec, schema json.RawMessage, handler func(context.Context, *Request) (Text, error)) *Op {
+// r.Input itself, and answers with blocks that already fit a reply.
+func Dynamic(spec Spec, schema json.RawMessage, handler func(context.Context, *Request) (Content, error)) *Op {
 	spec.Tool = true
 	return &Op{
 		Spec:         spec,

@@ -1,19 +1,25 @@
-// Package agent keeps agents, which are named sets of functions and built-in tools, and runs their calls:
-// over MCP, over REST, and from the webhooks of voice platforms. It also declares the operations that help
-// to build a function before it is saved.
+// Package agent keeps agents, and runs their calls: over MCP, over REST, and from the webhooks of voice platforms.
+//
+// An agent is a named set of tools: functions, the tools of MCP servers, and built-ins. It is stored whole and sealed,
+// and each edit makes a new version (change.go). For calls, the latest version is cached as a toolset (toolset.go).
+// Start with run.go, which wraps every call in approval and the call log, whatever its source (source.go).
+// workbench.go has the operations that help to build a function before it is saved.
 package agent
 
 import (
+	"context"
+
 	"errand/internal/core/access"
 	"errand/internal/core/approval"
-	"errand/internal/core/egress"
 	"errand/internal/core/once"
 	"errand/internal/core/op"
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
+	"errand/internal/core/webhook"
 	"errand/internal/functions/credential"
 	"errand/internal/functions/request"
 	"errand/internal/functions/telephony"
+	"errand/internal/functions/upstream"
 )
 
 // Service keeps and runs agents. Set its fields before the first call.
@@ -21,7 +27,8 @@ type Service struct {
 	DB          *store.DB
 	Box         *secret.Box
 	Gate        *op.Gate
-	Egress      *egress.Egress
+	Upstream    *upstream.Pool
+	Announce    func(context.Context, *store.Tx, op.Space, webhook.Event) error
 	Credentials *credential.Service
 	Effects     once.Effects
 	Telephony   *telephony.Service
@@ -48,10 +55,12 @@ type Summary struct {
 // Agent is an agent as it is shown: every credential in it is masked.
 type Agent struct {
 	Summary
-	ToolsConfig  ToolsConfig `json:"tools_config"`
-	RetellAPIKey string      `json:"retell_api_key,omitempty"`
-	Warnings     []string    `json:"warnings,omitempty" jsonschema:"After a change: what is allowed but probably not meant."`
-	Changes      []Change    `json:"changes,omitempty" jsonschema:"After a change: what differs, field by field."`
+	ToolsConfig ToolsConfig `json:"tools_config"`
+	Servers     []Server    `json:"servers,omitempty" jsonschema:"The MCP servers whose tools it has."`
+	Options
+	RetellAPIKey string   `json:"retell_api_key,omitempty"`
+	Warnings     []string `json:"warnings,omitempty" jsonschema:"After a change: what is allowed but probably not meant."`
+	Changes      []Change `json:"changes,omitempty" jsonschema:"After a change: what differs, field by field."`
 }
 
 func (a Agent) AuditSubject() string { return a.ID }
@@ -62,9 +71,17 @@ type ToolsConfig struct {
 	BuiltinTools []string    `json:"builtin_tools"`
 }
 
+// Options are an agent's switches.
+type Options struct {
+	OnDemand  bool `json:"on_demand,omitempty" jsonschema:"List only find_tools and call_tool, which lead to the others."`
+	LogValues bool `json:"log_values,omitempty" jsonschema:"Keep arguments and successful replies in the call log."`
+}
+
 // config is the sealed part of a stored agent.
 type config struct {
 	ToolsConfig
+	Servers []Server `json:"servers,omitempty"`
+	Options
 	Retell retell `json:"retell,omitzero"`
 }
 
@@ -133,6 +150,26 @@ func (s *Service) Ops() []*op.Op {
 			Name: "remove_function", Route: "DELETE /agents/{agent_id}/functions/{name}", Scopes: op.AgentsManage, Destructive: true,
 			Description: "Remove one function from an agent.",
 		}, s.removeFunction),
+		op.Declare(op.Spec{
+			Name: "add_server", Route: "POST /agents/{agent_id}/servers", Status: 201, Scopes: op.AgentsManage, OpenWorld: true, MaxBody: MaxBody,
+			Description: "Add an MCP server's tools to an agent, and pin their definitions.",
+		}, s.addServer),
+		op.Declare(op.Spec{
+			Name: "list_servers", Route: "GET /agents/{agent_id}/servers", Scopes: op.AgentsView, ReadOnly: true,
+			Description: "List an agent's MCP servers with their tools, and the differences last found. It asks no server.",
+		}, s.listServers),
+		op.Declare(op.Spec{
+			Name: "check_server", Route: "POST /agents/{agent_id}/servers/{name}/check", Scopes: op.AgentsManage, OpenWorld: true, Idempotent: true,
+			Description: "Ask an MCP server for its tools now, and show how they differ from those pinned.",
+		}, s.checkServer),
+		op.Declare(op.Spec{
+			Name: "accept_server_tools", Route: "POST /agents/{agent_id}/servers/{name}/accept", Scopes: op.AgentsManage, OpenWorld: true,
+			Description: "Pin what an MCP server offers now, so that the tools which were held back can be used.",
+		}, s.acceptTools),
+		op.Declare(op.Spec{
+			Name: "remove_server", Route: "DELETE /agents/{agent_id}/servers/{name}", Scopes: op.AgentsManage, Destructive: true,
+			Description: "Remove an MCP server and its tools from an agent.",
+		}, s.removeServer),
 		op.Declare(op.Spec{
 			Name: "list_agent_versions", Route: "GET /agents/{agent_id}/versions", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List an agent's versions, newest first: who changed what, field by field.",

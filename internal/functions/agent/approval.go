@@ -1,12 +1,14 @@
 package agent
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"errand/internal/base/fit"
 	"errand/internal/core/approval"
@@ -15,21 +17,28 @@ import (
 	"errand/internal/functions/request"
 )
 
-const cardKind = "function_call"
+const (
+	cardKind = "function_call"
+	// cardReader is the built-in tool that an agent with a gated tool gets without listing it.
+	cardReader = "get_approval"
+	// reasonArgument is added to a gated tool's parameters. It goes on the card, and never to the tool's source.
+	reasonArgument = "approval_reason"
+	maxReasonBytes = 2000
+)
 
 // heldCall is what a card keeps, sealed, until a person decides.
 type heldCall struct {
 	Agent string `json:"agent"`
 	Name  string `json:"name"`
 	Values
-	// Request fingerprints the function's request, so that what runs is what was shown.
+	// Request is the fingerprint of the tool's source, so that what runs is what was shown.
 	Request string `json:"request"`
 }
 
-// fingerprint leaves credentials out: rotating one does not void a card.
-func fingerprint(f request.Function) (string, error) {
-	encoded, err := json.Marshal(f.Masked().Value)
-	return fmt.Sprintf("%x", sha256.Sum256(encoded)), err
+// key is the same for calls that would do the same.
+func (call heldCall) key(from source) string {
+	used := slices.DeleteFunc(request.Members(call.Context), func(m request.Member) bool { return !from.uses(m.Name) })
+	return fmt.Sprintf("%s %s %s %s", call.Name, call.Request, canonical(request.Members(call.Arguments).JSON()), canonical(used.JSON()))
 }
 
 // CardKind carries out the calls that people approve.
@@ -44,47 +53,75 @@ func (s *Service) CardKind() approval.Kind {
 	}
 }
 
-// propose answers a call with a card in place of the API's reply.
-func (s *Service) propose(ctx context.Context, r *op.Request, a *saved, f *request.Compiled) (reply request.Reply, err error) {
-	shown, err := f.Show(r.Input, r.Variables)
-	if err != nil {
-		return reply, invalid(err)
+// ownCardReader is get_approval for an agent that does not list it. Whatever key is used, it reads only that agent's cards.
+func (s *Service) ownCardReader() *op.Op {
+	spec := op.Spec{
+		Name: cardReader, Tool: true, Scopes: op.FunctionsRun, Provenance: op.APIResponse, ReadOnly: true, Idempotent: true,
+		Description: "Read the card of a call that needed approval: its status (pending, approved, rejected, expired, stale or failed) and, once it has run, its result.",
 	}
-	call := heldCall{Agent: r.Agent, Name: f.Name, Values: Values{r.Input, r.Variables}}
-	if call.Request, err = fingerprint(f.Function); err != nil {
-		return reply, err
+	return op.Declare(spec, func(ctx context.Context, c *op.Caller, in approval.GetInput) (approval.Card, error) {
+		confined := *c
+		confined.Agent = op.RequestFrom(ctx).Agent
+		return s.Approvals.Get(ctx, &confined, in)
+	})
+}
+
+func declaresReason(parameters json.RawMessage) bool {
+	return gjson.GetBytes(parameters, "properties."+reasonArgument).Exists()
+}
+
+func withReason(parameters json.RawMessage) json.RawMessage {
+	if declaresReason(parameters) {
+		return parameters
+	}
+	schema := request.Members(parameters)
+	properties := request.Members(schema.Get("properties"))
+	properties.Set(reasonArgument, json.RawMessage(`{"type":"string","description":"Why this call is needed, for the person who approves it."}`))
+	schema.Set("properties", properties.JSON())
+	return schema.JSON()
+}
+
+// takeReason parts a model's reason from the arguments. One that the tool itself declares stays among them too.
+func takeReason(from source, arguments json.RawMessage) (reason string, rest json.RawMessage) {
+	members := request.Members(arguments)
+	written := members.Get(reasonArgument)
+	reason = op.Storable(strings.TrimSpace(gjson.ParseBytes(written).Str), maxReasonBytes)
+	if _, parameters := from.definition(); written == nil || declaresReason(parameters) {
+		return reason, arguments
+	}
+	return reason, members.Without(reasonArgument).JSON()
+}
+
+// propose answers a call with a card in place of its source's reply.
+func (s *Service) propose(ctx context.Context, t *tool, r *op.Request) (reply []byte, card int64, err error) {
+	reason, arguments := takeReason(t.source, r.Input)
+	call := heldCall{Agent: t.agent.ID, Name: t.Name, Values: Values{arguments, r.Variables}, Request: t.source.fingerprint()}
+	shown, err := t.source.show(call.Values)
+	if err != nil {
+		return nil, 0, err
 	}
 	plain, err := json.Marshal(call)
 	if err != nil {
-		return reply, err
-	}
-	sent := map[string]any{"method": shown.Method, "url": shown.URL, "headers": shown.Headers}
-	if given(shown.Body) {
-		sent["body"] = shown.Body
+		return nil, 0, err
 	}
 	receipt, err := s.Approvals.Propose(ctx, r.Caller, approval.Proposal{
-		Kind: cardKind, Scopes: op.FunctionsRun, Summary: "Call " + f.Name, Key: a.keyOf(call),
-		Reason:  "This function is marked as needing approval. Nothing has been sent.",
-		Items:   []approval.Item{{Action: "call", Object: "function", Title: f.Name, After: sent}},
+		Kind: cardKind, Scopes: op.FunctionsRun, Summary: "Call " + t.Name, Key: call.key(t.source),
+		Reason:  cmp.Or(reason, "This tool is marked as needing approval. Nothing has been sent."),
+		Items:   []approval.Item{{Action: "call", Object: "function", Title: t.Name, After: shown}},
 		Payload: request.String(s.Box.Seal(plain, cardKind)),
 	})
-	if err == nil {
-		reply.Body, err = op.Marshal(struct {
-			approval.Receipt
-			Message string `json:"message"`
-		}{receipt, "Nothing has been done yet: a person must approve this call first. Do not repeat it."})
+	if err != nil {
+		return nil, 0, err
 	}
-	return reply, err
-}
-
-// keyOf is the same for calls that would do the same. Of the call variables, only those that the function names count.
-func (a *saved) keyOf(call heldCall) string {
-	var used request.Object
-	if i := a.indexOf(call.Name); i >= 0 {
-		function, _ := op.Marshal(a.APITools[i]) // it was read from JSON
-		used = slices.DeleteFunc(request.Members(call.Context), func(m request.Member) bool { return !bytes.Contains(function, []byte(m.Name)) })
+	reader := cardReader
+	if t.agent.OnDemand {
+		reader += " (through " + callToolName + ")"
 	}
-	return fmt.Sprintf("%s %s %s %s", call.Name, call.Request, canonical(request.Members(call.Arguments).JSON()), canonical(used.JSON()))
+	reply, err = op.Marshal(struct {
+		approval.Receipt
+		Message string `json:"message"`
+	}{receipt, "Nothing has been done yet: a person must approve this call first. Do not repeat it. The tool " + reader + " gives the decision and the result."})
+	return reply, receipt.ApprovalID, err
 }
 
 func (s *Service) openCall(card *approval.Card) (call heldCall, err error) {
@@ -98,68 +135,66 @@ func (s *Service) openCall(card *approval.Card) (call heldCall, err error) {
 
 func errAgentDeleted() error { return op.Conflict("The agent has been deleted") }
 
-// check gives a conflict if the call's function is no longer the one that its card shows.
-func (a *saved) check(call heldCall) error {
-	i := a.indexOf(call.Name)
-	if i < 0 {
-		return op.Conflict("The function %s has been deleted", call.Name)
+// sourceFor gives the source of a held call, or a conflict if that is no longer the one that its card shows.
+func (c config) sourceFor(call heldCall) (source, error) {
+	switch from := c.source(call.Name); {
+	case from == nil:
+		return nil, op.Conflict("The function %s has been deleted", call.Name)
+	case from.fingerprint() != call.Request:
+		return nil, op.Conflict("The function %s has changed since this call was proposed", call.Name)
+	default:
+		return from, nil
 	}
-	now, err := fingerprint(a.APITools[i])
-	if err == nil && now != call.Request {
-		err = op.Conflict("The function %s has changed since this call was proposed", call.Name)
-	}
-	return err
 }
 
 // markStale shows at once which of an agent's pending cards its new version has made void.
 func (s *Service) markStale(ctx context.Context, tx *store.Tx, a *saved) error {
 	return s.Approvals.MarkStale(ctx, tx, a.space, a.ID, cardKind, func(card *approval.Card) error {
 		call, err := s.openCall(card)
-		if err != nil {
-			return err
+		if err == nil {
+			_, err = a.sourceFor(call)
 		}
-		return a.check(call)
+		return err
 	})
 }
 
-// held opens a card's call, and checks it.
-func (s *Service) held(ctx context.Context, q store.Querier, card *approval.Card) (call heldCall, f request.Function, err error) {
-	if call, err = s.openCall(card); err != nil {
-		return call, f, err
+// held opens a card's call, and finds its tool.
+func (s *Service) held(ctx context.Context, q store.Querier, card *approval.Card) (heldCall, *tool, error) {
+	call, err := s.openCall(card)
+	if err != nil {
+		return call, nil, err
 	}
 	a, err := s.read(ctx, q, card.Proposer.Space, call.Agent, "")
 	if op.CodeOf(err) == op.CodeNotFound {
-		return call, f, errAgentDeleted()
+		err = errAgentDeleted()
 	}
 	if err != nil {
-		return call, f, err
+		return call, nil, err
 	}
-	if err := a.check(call); err != nil {
-		return call, f, err
+	from, err := a.sourceFor(call)
+	if err != nil {
+		return call, nil, err
 	}
-	return call, a.APITools[a.indexOf(call.Name)], nil
+	return call, s.newTool(a, from), nil
 }
 
+// runApproved makes the call in the approver's name.
 func (s *Service) runApproved(ctx context.Context, card *approval.Card) (json.RawMessage, error) {
-	call, f, err := s.held(ctx, s.DB, card)
+	call, t, err := s.held(ctx, s.DB, card)
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := request.Compile(f)
-	if err != nil {
-		return nil, invalid(err)
-	}
-	out, err := compiled.Build(call.Arguments, call.Context)
-	if err != nil {
-		return nil, invalid(err)
-	}
-	reply, err := compiled.Send(ctx, s.Credentials.Transport(card.Proposer.Space, compiled.Value.Credential), out)
+	approving := op.RequestFrom(ctx)
+	r := &op.Request{Caller: approving.Caller, Via: approving.Via, ID: approving.ID, Agent: call.Agent, Input: call.Arguments, Variables: call.Context}
+	result, err := s.runWhole(ctx, t, r, card.ID)
 	if err != nil {
 		return nil, err
 	}
-	result, err := op.Marshal(reply.Result(fit.Reply))
-	if err == nil && reply.Problem != "" {
-		err = reply.Failure()
+	shown := result.Result(fit.Reply)
+	shown.Picture = nil // a card is read as text; its body describes the picture
+	encoded, err := op.Marshal(shown)
+	if err == nil && result.Problem != "" {
+		err = result.Failure()
 	}
-	return result, err
+	return encoded, err
 }

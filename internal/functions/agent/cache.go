@@ -82,7 +82,11 @@ func (s *Service) latest(ctx context.Context, key cacheKey, known *checked) (*to
 	if err != nil {
 		return nil, err
 	}
-	return s.newToolset(a), nil
+	heldBack, err := s.heldBack(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	return s.newToolset(a, heldBack), nil
 }
 
 func (c *cache) entry(key cacheKey) *entry {

@@ -42,12 +42,12 @@ func (s *Service) definitions(ctx context.Context, c *op.Caller, in DefinitionsQ
 		return Definitions{}, err
 	}
 	out := Definitions{Tools: []Definition{}, PreCallMessages: map[string]string{}}
-	for _, t := range set.tools {
+	for _, t := range set.listed {
 		if !t.OfferedTo(c) {
 			continue
 		}
 		description := t.Description
-		if set.byName[t.Name].compile == nil {
+		if set.byName[t.Name].source == nil {
 			description = t.ToolDescription()
 		}
 		out.Tools = append(out.Tools, define(in.Format, Definition{Name: t.Name, Description: description}, t.InputSchema()))

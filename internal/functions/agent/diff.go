@@ -13,6 +13,7 @@ import (
 	"errand/internal/base/fit"
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
+	"errand/internal/functions/upstream"
 )
 
 // A Change is the difference in one part of an agent.
@@ -60,6 +61,7 @@ func (c Change) String() string {
 // changesFrom lists what differs between an earlier state of the agent and this one.
 func (a *saved) changesFrom(before *saved) []Change {
 	changes := diffParts("function", before.APITools, a.APITools, func(f request.Function) string { return f.Name }, request.Function.Masked)
+	changes = append(changes, diffParts("server", before.Servers, a.Servers, func(s Server) string { return s.Name }, Server.byToolName)...)
 	for _, f := range diffFields(before.settings(), a.settings(), settings.masked) {
 		changes = append(changes, Change{Changed, "setting", f.Field, []FieldChange{f}})
 	}
@@ -71,15 +73,32 @@ type settings struct {
 	Name         string   `json:"name,omitempty"`
 	BuiltinTools []string `json:"builtin_tools,omitempty"`
 	RetellAPIKey string   `json:"retell_api_key,omitempty"`
+	Options
 }
 
-func (a *saved) settings() settings { return settings{a.Name, a.BuiltinTools, a.Retell.APIKey} }
+func (a *saved) settings() settings {
+	return settings{a.Name, a.BuiltinTools, a.Retell.APIKey, a.Options}
+}
 
 func (s settings) masked() settings {
 	if s.RetellAPIKey != "" {
 		s.RetellAPIKey = request.Mask
 	}
 	return s
+}
+
+// keyedServer has its pinned tools by name, so that their differences have paths.
+type keyedServer struct {
+	Server
+	Pinned map[string]upstream.Tool `json:"pinned"`
+}
+
+func (s Server) byToolName() keyedServer {
+	keyed := keyedServer{s, map[string]upstream.Tool{}}
+	for _, tool := range s.Pinned {
+		keyed.Pinned[tool.Name] = tool
+	}
+	return keyed
 }
 
 // diffParts compares two lists of named things. Shown gives the form of one that may be read.

@@ -12,12 +12,16 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/functions/request"
+	"errand/internal/functions/upstream"
 )
 
 // Edit is the parts of an agent to set. Those left out stay as they are.
 type Edit struct {
 	Name         string    `json:"name,omitempty" max:"200" jsonschema:"Unique among the workspace's agents. Required for a new one."`
 	ToolsConfig  ToolsEdit `json:"tools_config,omitzero"`
+	Servers      []Server  `json:"servers,omitzero" jsonschema:"All the MCP servers."`
+	OnDemand     *bool     `json:"on_demand,omitempty" jsonschema:"List only find_tools and call_tool, which lead to the others."`
+	LogValues    *bool     `json:"log_values,omitempty" jsonschema:"Keep arguments and successful replies in the call log."`
 	RetellAPIKey *string   `json:"retell_api_key,omitempty" max:"500" jsonschema:"The Retell API key that signs this agent's webhooks. Empty removes it."`
 	DryRun       bool      `json:"dry_run,omitempty" jsonschema:"Answer with the changes, and save nothing."`
 }
@@ -46,8 +50,8 @@ type readOnly struct {
 	Changes   json.RawMessage `json:"changes,omitempty" jsonschema:"Ignored."`
 }
 
-// prepare does what needs no stored agent, which for many functions is most of the work, and returns the rest.
-func (e Edit) prepare(c *op.Caller) (apply func(*saved) ([]string, error), err error) {
+// prepare does what needs no lock, which is most of the work for many functions or for a server, and returns the rest.
+func (s *Service) prepare(ctx context.Context, c *op.Caller, id string, e Edit) (apply func(*saved) ([]string, error), err error) {
 	const where = "tools_config.api_tools"
 	functions, err := request.ParseSet(e.ToolsConfig.APITools, where)
 	if err != nil {
@@ -57,25 +61,43 @@ func (e Edit) prepare(c *op.Caller) (apply func(*saved) ([]string, error), err e
 	if err := cmp.Or(err, functions.RefusePlaceholders()); err != nil {
 		return nil, invalid(err)
 	}
-	return func(a *saved) (dropped []string, err error) {
+	if err := s.checkFunctions(ctx, c.Space, functions); err != nil {
+		return nil, err
+	}
+	servers, err := s.pinAll(ctx, c, id, e.Servers)
+	if err != nil {
+		return nil, err
+	}
+	return func(a *saved) (warnings []string, err error) {
 		if e.ToolsConfig.BuiltinTools != nil {
 			a.BuiltinTools = e.ToolsConfig.BuiltinTools
 		}
 		if given(e.ToolsConfig.APITools) {
-			before := a.ToolsConfig
-			if a.APITools, dropped, err = a.restore(functions); err != nil {
+			if warnings, err = a.setFunctions(functions); err != nil {
 				return nil, err
 			}
-			dropped = append(dropped, before.keepGates(a.APITools)...)
-			for _, f := range before.APITools {
-				if a.indexOf(f.Name) < 0 {
-					dropped = append(dropped, f.Name+" was removed, because api_tools leaves it out")
-				}
-			}
 		}
+		if e.Servers != nil {
+			warnings = append(warnings, a.setServers(servers)...)
+		}
+		a.Options = Options{*cmp.Or(e.OnDemand, &a.OnDemand), *cmp.Or(e.LogValues, &a.LogValues)}
 		a.Name = cmp.Or(strings.TrimSpace(e.Name), a.Name) // last, since references hold the old one
-		return append(dropped, advice...), a.setRetellKey(c, e.RetellAPIKey)
+		return append(warnings, advice...), a.setRetellKey(c, e.RetellAPIKey)
 	}, nil
+}
+
+func (a *saved) setFunctions(functions request.Set) (warnings []string, err error) {
+	before := a.ToolsConfig
+	if a.APITools, warnings, err = a.restore(functions); err != nil {
+		return nil, err
+	}
+	warnings = append(warnings, before.keepGates(a.APITools)...)
+	for _, f := range before.APITools {
+		if a.indexOf(f.Name) < 0 {
+			warnings = append(warnings, f.Name+" was removed, because api_tools leaves it out")
+		}
+	}
+	return warnings, nil
 }
 
 func given(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
@@ -100,21 +122,24 @@ func (s *Service) create(ctx context.Context, c *op.Caller, in Edit) (Agent, err
 	if strings.TrimSpace(in.Name) == "" {
 		return Agent{}, op.Invalid("name is required").With("field", "name")
 	}
-	apply, err := in.prepare(c)
+	blank := &saved{Summary: Summary{ID: uuid.NewString()}, space: c.Space}
+	apply, err := s.prepare(ctx, c, blank.ID, in)
 	if err != nil {
 		return Agent{}, err
 	}
-	blank := &saved{Summary: Summary{ID: uuid.NewString()}, space: c.Space}
 	return s.save(ctx, c, in.DryRun, apply, func(*store.Tx) (*saved, error) { return blank, nil })
 }
 
 func (s *Service) update(ctx context.Context, c *op.Caller, in Update) (Agent, error) {
-	apply, err := in.prepare(c)
+	if err := s.Find(ctx, c.Space, in.ID); err != nil {
+		return Agent{}, err
+	}
+	apply, err := s.prepare(ctx, c, in.ID, in.Edit)
 	if err != nil {
 		return Agent{}, err
 	}
 	on := basis{version: in.Version, dryRun: in.DryRun}
-	if given(in.ToolsConfig.APITools) || in.ToolsConfig.BuiltinTools != nil {
+	if given(in.ToolsConfig.APITools) || in.ToolsConfig.BuiltinTools != nil || in.Servers != nil {
 		on.overwrites = func(Change) bool { return true }
 	}
 	return s.change(ctx, c, in.ID, on, apply)
@@ -126,7 +151,10 @@ func (s *Service) delete(ctx context.Context, c *op.Caller, in Ref) (op.None, er
 		return op.None{}, err
 	}
 	return op.None{}, s.DB.Tx(ctx, func(tx *store.Tx) error {
-		tx.AfterCommit(func() { s.cache.forget(cacheKey{c.Space, in.ID}) })
+		tx.AfterCommit(func() {
+			s.cache.forget(cacheKey{c.Space, in.ID})
+			s.Upstream.Drop(func(t upstream.Target) bool { return t.Agent == in.ID })
+		})
 		if _, err := tx.Exec(ctx, `DELETE FROM agents WHERE space = $1 AND id = $2`, c.Space, in.ID); err != nil {
 			return err
 		}

@@ -24,10 +24,12 @@ const retellPlace = "retell_api_key"
 
 // File is an agent as it lives in version control: ${ERRAND_CREDENTIAL_…} stands for each credential.
 type File struct {
-	Name         string             `json:"name"`
-	BuiltinTools []string           `json:"builtin_tools,omitempty"`
+	Name         string   `json:"name"`
+	BuiltinTools []string `json:"builtin_tools,omitempty"`
+	Options
 	RetellAPIKey string             `json:"retell_api_key,omitempty"`
 	Functions    []request.Function `json:"functions"`
+	Servers      []Server           `json:"servers,omitempty"`
 }
 
 // ParseFile reads a File. Errors name the place in it.
@@ -44,7 +46,7 @@ func ParseFile(text []byte) (File, error) {
 		}
 		return File{}, fmt.Errorf("not an agent's file: %w", err)
 	}
-	if written.Functions == nil {
+	if written.Functions == nil && written.Servers == nil {
 		return File{}, errors.New("functions is required: applying the file replaces all of the agent's")
 	}
 	file := written.File
@@ -73,7 +75,7 @@ func (s *Service) export(ctx context.Context, c *op.Caller, in Ref) (File, error
 	if err != nil {
 		return File{}, err
 	}
-	file := File{Name: a.Name, BuiltinTools: a.BuiltinTools}
+	file := File{Name: a.Name, BuiltinTools: a.BuiltinTools, Options: a.Options, Servers: a.Servers}
 	file.Functions, _ = a.referenced()
 	if a.Retell.APIKey != "" {
 		file.RetellAPIKey = "${" + variableName(a.Name, "", "", retellPlace) + "}"
@@ -173,7 +175,10 @@ func (file File) Edit(present File, getenv func(string) string) (edit Edit, err 
 	if slices.Sort(missing); err == nil && missing != nil {
 		err = fmt.Errorf("not set: %s. That credential is not the one stored for its function and server, so nothing was changed", strings.Join(slices.Compact(missing), ", "))
 	}
-	edit = Edit{Name: file.Name, RetellAPIKey: &retellKey, ToolsConfig: ToolsEdit{BuiltinTools: append([]string{}, file.BuiltinTools...)}}
+	edit = Edit{
+		Name: file.Name, RetellAPIKey: &retellKey, OnDemand: &file.OnDemand, LogValues: &file.LogValues,
+		ToolsConfig: ToolsEdit{BuiltinTools: append([]string{}, file.BuiltinTools...)}, Servers: append([]Server{}, file.Servers...),
+	}
 	if err == nil {
 		edit.ToolsConfig.APITools, err = op.Marshal(functions)
 	}

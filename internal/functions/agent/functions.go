@@ -44,6 +44,9 @@ func (in SaveFunctions) parse() (functions request.Set, warnings []string, err e
 
 func (s *Service) saveFunctions(ctx context.Context, c *op.Caller, in SaveFunctions) (Agent, error) {
 	functions, advice, err := in.parse()
+	if err == nil {
+		err = s.checkFunctions(ctx, c.Space, functions)
+	}
 	if err != nil {
 		return Agent{}, err
 	}

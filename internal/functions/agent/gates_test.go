@@ -71,13 +71,15 @@ func TestACallIsOnRecordBeforeItEnds(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		api := newAPI(t)
 		api.hold = make(chan struct{})
+		release := sync.OnceFunc(func() { close(api.hold) })
+		defer release()
 		held, plain := newAgent(s.Client, refund(api.URL, gated)), newAgent(s.Client, refund(api.URL, ""))
 		card := "/approvals/" + callRefund(s.Client, held, `{"id": "1"}`, `{"from_number": "5"}`).Get("body.approval_id").Raw
 		admin := s.SignIn(op.Admin)
 		var calls sync.WaitGroup
 		calls.Go(func() { admin.Post(card+"/approve", nil).OK() })
 		calls.Go(func() { callRefund(s.Client, plain, `{"id": "1"}`, `{"from_number": "5"}`) })
-		apptest.Eventually(t, "both calls are audited", func() bool { return s.Get("/audit?outcome=unfinished").Get("entries.#").Int() == 2 })
+		apptest.Eventually(t, "the approval and both calls are audited", func() bool { return s.Get("/audit?outcome=unfinished").Get("entries.#").Int() == 3 })
 		if problem := s.Get(card).Get("problem").Str; !strings.Contains(problem, "no outcome is known") {
 			t.Errorf("the card says %q", problem)
 		}
@@ -90,7 +92,7 @@ func TestACallIsOnRecordBeforeItEnds(t *testing.T) {
 		}
 		s.Get(card).Has("status", `"failed"`)
 
-		close(api.hold)
+		release()
 		calls.Wait()
 		s.Get("/audit?outcome=unfinished").Has("entries", "[]")
 		s.Get("/audit?operation=approve").Has("entries.#.outcome", `["ok"]`)

@@ -11,6 +11,7 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/functions/request"
+	"errand/internal/functions/upstream"
 )
 
 const summaryColumns = `position, id, name, version, tool_count, created_at, updated_at`
@@ -48,7 +49,7 @@ func (s *Service) open(sealed, label string, into any) error {
 // clone returns a copy whose lists can be edited.
 func (a *saved) clone() *saved {
 	copied := *a
-	copied.APITools = slices.Clone(a.APITools)
+	copied.APITools, copied.Servers = slices.Clone(a.APITools), slices.Clone(a.Servers)
 	return &copied
 }
 
@@ -78,7 +79,7 @@ func (s *Service) write(ctx context.Context, tx *store.Tx, c *op.Caller, a *save
 		return err
 	}
 	a.Version++
-	a.UpdatedAt, a.ToolCount = store.Now(), len(a.APITools)+len(a.BuiltinTools)
+	a.UpdatedAt, a.ToolCount = store.Now(), len(a.toolNames())
 	query := `UPDATE agents SET name = $3, version = $4, tool_count = $5, updated_at = $6, config = $7, bare_config = $8 WHERE space = $1 AND id = $2`
 	if a.Version == 1 {
 		a.CreatedAt = a.UpdatedAt
@@ -95,27 +96,18 @@ func (s *Service) write(ctx context.Context, tx *store.Tx, c *op.Caller, a *save
 	if err := s.keepVersion(ctx, tx, a, c.Name, changes); err != nil {
 		return err
 	}
-	return s.markStale(ctx, tx, a)
-}
-
-// checkTools requires each of an agent's tools to exist and to have a name of its own.
-func (s *Service) checkTools(a *saved) error {
-	if len(a.APITools) > request.MaxFunctions {
-		return op.TooLarge("An agent holds at most %d functions, not %d", request.MaxFunctions, len(a.APITools))
-	}
-	for i, name := range a.BuiltinTools {
-		switch {
-		case s.Gate.Tool(name) == nil:
-			var names []string
-			for _, tool := range s.Gate.Tools() {
-				names = append(names, tool.Name)
-			}
-			return op.Invalid("tools_config.builtin_tools[%d] is %.80q, which is no built-in tool", i, name).With("builtin_tools", names)
-		case slices.Index(a.BuiltinTools, name) < i, a.indexOf(name) >= 0:
-			return op.Invalid("tools_config.builtin_tools[%d] is a duplicate: the agent has another tool named %s", i, name)
+	for _, change := range changes {
+		if change.Object != "server" {
+			continue
+		}
+		tx.AfterCommit(func() {
+			s.Upstream.Drop(func(t upstream.Target) bool { return t.Agent == a.ID && t.Name == change.Name })
+		})
+		if _, err := forgetDifferences(ctx, tx, a.ID, change.Name); err != nil {
+			return err
 		}
 	}
-	return nil
+	return s.markStale(ctx, tx, a)
 }
 
 func (t ToolsConfig) indexOf(name string) int {

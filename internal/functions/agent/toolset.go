@@ -2,44 +2,45 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"errand/internal/core/op"
-	"errand/internal/functions/request"
 )
-
-// auditAheadAfter spares a quick write a second audit entry. A slower one is on record before it ends, in case the server does first.
-const auditAheadAfter = 20 * time.Millisecond
 
 // toolset is one version of an agent, ready for calls. It never changes.
 type toolset struct {
 	*saved
-	tools  []*op.Op
+	// offered are the tools that a model is told of: all but those that are held back.
+	offered []*op.Op
+	// listed are the offered tools or, for an agent with OnDemand, the two that lead to them.
+	listed []*op.Op
 	byName map[string]*tool
+	index  func() *index
 }
 
-// tool is a built-in tool, or a function when compile is set.
+// tool is a built-in tool, or one with a source.
 type tool struct {
 	*op.Op
-	agent *saved
-	// compile waits for the first call, so an agent with a thousand functions pays only for those in use.
-	compile func() (*request.Compiled, error)
+	agent  *saved
+	source source
+	gated  bool
 }
 
-func (s *Service) newToolset(a *saved) *toolset {
+// newToolset takes the names of the tools that are held back. A call of one is still answered, with the reason.
+func (s *Service) newToolset(a *saved, heldBack []string) *toolset {
 	set := &toolset{saved: a, byName: make(map[string]*tool, a.ToolCount)}
-	add := func(t *tool) { set.tools, set.byName[t.Name] = append(set.tools, t.Op), t }
-	for _, f := range a.APITools {
-		t := &tool{agent: a, compile: sync.OnceValues(func() (*request.Compiled, error) { return request.Compile(f) })}
-		t.Op = op.Dynamic(specOf(f), f.Schema(), func(ctx context.Context, r *op.Request) (op.Text, error) {
-			reply, err := s.run(ctx, t, r)
-			if err != nil {
-				return nil, err
-			}
-			return reply.Text()
-		})
+	add := func(t *tool) {
+		set.byName[t.Name] = t
+		if !slices.Contains(heldBack, t.Name) {
+			set.offered = append(set.offered, t.Op)
+		}
+	}
+	var anyGated bool
+	for _, source := range a.sources() {
+		t := s.newTool(a, source)
+		anyGated = anyGated || t.gated
 		add(t)
 	}
 	for _, name := range a.BuiltinTools {
@@ -47,21 +48,39 @@ func (s *Service) newToolset(a *saved) *toolset {
 			add(&tool{Op: builtin})
 		}
 	}
+	if anyGated && set.byName[cardReader] == nil {
+		add(&tool{Op: s.ownCardReader()})
+	}
+	set.listed = set.offered
+	if a.OnDemand {
+		set.index = sync.OnceValue(set.newIndex)
+		set.listed = s.onDemandTools(set)
+		for _, o := range set.listed {
+			set.byName[o.Name] = &tool{Op: o}
+		}
+	}
 	return set
 }
 
-func specOf(f request.Function) op.Spec {
-	spec := op.Spec{
-		Name: f.Name, Description: f.Description, Scopes: op.FunctionsRun, Provenance: op.APIResponse,
-		ReadOnly: f.ReadOnly(), Idempotent: f.ReadOnly(), Destructive: !f.ReadOnly(), OpenWorld: true,
-	}
-	if f.Value.NeedsApproval {
+func (s *Service) newTool(a *saved, from source) *tool {
+	t := &tool{agent: a, source: from, gated: from.needsApproval()}
+	spec, parameters := from.definition()
+	spec.Scopes, spec.Provenance = op.FunctionsRun, op.APIResponse
+	if t.gated {
 		spec.Description = strings.TrimSpace(spec.Description + " A person must approve each call before it runs.")
+		parameters = withReason(parameters)
 	}
-	return spec
+	t.Op = op.Dynamic(spec, parameters, func(ctx context.Context, r *op.Request) (op.Content, error) {
+		result, err := s.run(ctx, t, r, 0)
+		if err != nil {
+			return op.Content{}, err
+		}
+		return contentOf(result)
+	})
+	return t
 }
 
-func (set *toolset) Tools() []*op.Op { return set.tools }
+func (set *toolset) Tools() []*op.Op { return set.listed }
 
 func (set *toolset) Tool(name string) *op.Op {
 	if t := set.byName[name]; t != nil {
@@ -76,24 +95,4 @@ func (set *toolset) find(c *op.Caller, name string) (*tool, error) {
 		return t, nil
 	}
 	return nil, errToolNotFound()
-}
-
-// run is the call of a saved function, whichever way it came.
-func (s *Service) run(ctx context.Context, t *tool, r *op.Request) (request.Reply, error) {
-	f, err := t.compile()
-	if err != nil {
-		return request.Reply{}, invalid(err)
-	}
-	out, err := f.Build(r.Input, r.Variables)
-	switch {
-	case err != nil:
-		return request.Reply{}, invalid(err)
-	case f.Kind().ControlsCall():
-		return s.Telephony.Run(ctx, r, f, out)
-	case f.Value.NeedsApproval:
-		return s.propose(ctx, r, t.agent, f)
-	case !t.ReadOnly:
-		op.AuditAhead(ctx, auditAheadAfter)
-	}
-	return f.Send(ctx, s.Credentials.Transport(r.Caller.Space, f.Value.Credential), out)
 }

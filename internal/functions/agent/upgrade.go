@@ -65,10 +65,10 @@ func UpgradeSteps(openBox OpenBox) store.GoSteps {
 
 // fillCardOwners gives each card of a function call its agent and, if it is the first of equal pending ones, its fingerprint.
 func fillCardOwners(ctx context.Context, tx *store.Tx, openBox OpenBox) error {
-	agents := map[string]*saved{}
+	agents := map[string]config{}
 	var s *Service
 	err := eachAgent(ctx, tx, openBox, func(opened *Service, a *saved) error {
-		s, agents[a.ID] = opened, a
+		s, agents[a.ID] = opened, a.config
 		return nil
 	})
 	if err != nil || s == nil {
@@ -89,8 +89,8 @@ func fillCardOwners(ctx context.Context, tx *store.Tx, openBox OpenBox) error {
 			return err
 		}
 		var fingerprint string
-		if a := agents[call.Agent]; a != nil && card.Status == approval.Pending && a.check(call) == nil {
-			if own := approval.Fingerprint(cardKind, call.Agent, a.keyOf(call)); !taken[own] {
+		if from, err := agents[call.Agent].sourceFor(call); err == nil && card.Status == approval.Pending {
+			if own := approval.Fingerprint(cardKind, call.Agent, call.key(from)); !taken[own] {
 				fingerprint, taken[own] = own, true
 			}
 		}

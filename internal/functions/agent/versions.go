@@ -126,5 +126,8 @@ func (old *config) gateLike(present config) (warnings []string) {
 			warnings = append(warnings, f.Name+" still needs approval; to remove that too, restore with remove_gates")
 		}
 	}
+	for i := range old.Servers {
+		warnings = append(warnings, old.Servers[i].keepGates(present.server(old.Servers[i].Name))...)
+	}
 	return warnings
 }

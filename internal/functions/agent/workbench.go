@@ -1,11 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
+	"errand/internal/functions/telephony"
+	"errand/internal/functions/upstream"
 )
 
 func catalog(context.Context, *op.Caller, op.None) (request.Catalog, error) {
@@ -77,10 +80,16 @@ func validate(_ context.Context, _ *op.Caller, in Validate) (Validated, error) {
 		if err == nil {
 			_, err = set.Validate("api_tools")
 		}
+		for _, f := range set {
+			err = cmp.Or(err, telephony.CheckDestination(f))
+		}
 		return Validated{Valid: true}, invalid(err)
 	}
 	f, err := in.compile()
 	if err != nil {
+		return Validated{}, err
+	}
+	if err := telephony.CheckDestination(f.Function); err != nil {
 		return Validated{}, err
 	}
 	f.Key = f.Kind()
@@ -91,91 +100,111 @@ func validate(_ context.Context, _ *op.Caller, in Validate) (Validated, error) {
 type Test struct {
 	Draft
 	AgentID string `json:"agent_id,omitempty" jsonschema:"With name, test a saved function. With an unsaved one, fill its masked credentials from this agent."`
-	Name    string `json:"name,omitempty" jsonschema:"The saved function's name."`
+	Name    string `json:"name,omitempty" jsonschema:"The saved function's name. With an unsaved one, the name that it has on the agent, if it is being renamed."`
 	Values
 }
 
 func (s *Service) test(ctx context.Context, c *op.Caller, in Test) (result request.Result, err error) {
-	variables, err := in.variables(ctx)
-	if err != nil {
+	if in.Context, err = in.variables(ctx); err != nil {
 		return result, err
 	}
-	var f *request.Compiled
+	var from source
+	var warnings []string
 	if in.AgentID != "" && in.empty() {
-		f, err = s.savedForTest(ctx, c, in.AgentID, in.Name)
+		from, err = s.savedForTest(ctx, c, in.AgentID, in.Name)
 	} else {
-		f, err = s.draftForTest(ctx, c, in)
+		from, warnings, err = s.draftForTest(ctx, c, in)
 	}
 	if err != nil {
 		return result, err
+	}
+	var reply request.Reply
+	var shown *request.Shown
+	if f, isFunction := from.(*functionSource); isFunction {
+		reply, shown, err = s.testFunction(ctx, c, f, in.Values)
+	} else {
+		var answer upstream.Result
+		op.AuditAhead(ctx, auditAheadAfter)
+		answer, err = from.send(ctx, s, &op.Request{Caller: c, Agent: in.AgentID, Input: in.Arguments})
+		reply = answer.Reply
+	}
+	if reply.Problem != "" {
+		op.AuditFailure(ctx, reply.Failure())
+	}
+	result = reply.Result(request.MaxTextCharacters)
+	result.Request, result.Warnings = shown, warnings
+	return result, err
+}
+
+func (s *Service) testFunction(ctx context.Context, c *op.Caller, from *functionSource, v Values) (reply request.Reply, shown *request.Shown, err error) {
+	f, err := from.compile()
+	if err != nil {
+		return reply, nil, err
 	}
 	if f.Kind().ControlsCall() {
-		return result, errNotTestable(f.Kind())
+		return reply, nil, errNotTestable(f.Kind())
 	}
-	out, err := f.Build(in.Arguments, variables)
+	out, err := f.Build(v.Arguments, v.Context)
+	if err == nil {
+		shown, err = f.ShowBuilt(out)
+	}
 	if err != nil {
-		return result, invalid(err)
+		return reply, nil, invalid(err)
 	}
-	shown, err := f.ShowBuilt(out)
-	if err != nil {
-		return result, invalid(err)
-	}
-	reply, err := f.Send(ctx, s.Credentials.Transport(c.Space, f.Value.Credential), out)
-	result = reply.Result(request.MaxTextCharacters)
-	result.Request = shown
-	return result, err
+	op.AuditAhead(ctx, auditAheadAfter)
+	reply, err = f.Send(ctx, s.Credentials.Transport(c.Space, f.Value.Credential), out)
+	return reply, shown, err
 }
 
 func errNotTestable(key request.Key) error {
 	return op.Invalid("Only tools that call an API can be tested; %s does not make a request", key)
 }
 
-func (s *Service) savedForTest(ctx context.Context, c *op.Caller, id, name string) (*request.Compiled, error) {
+func (s *Service) savedForTest(ctx context.Context, c *op.Caller, id, name string) (source, error) {
 	set, err := s.load(ctx, c.Space, id)
 	if err != nil {
 		return nil, err
 	}
-	if name == "" {
+	switch t := set.byName[name]; {
+	case name == "":
 		return nil, op.Invalid("name is required with agent_id: the saved tool's name")
-	}
-	t := set.byName[name]
-	if t == nil {
+	case t == nil:
 		return nil, errToolNotFound()
-	}
-	if t.compile == nil {
+	case t.source == nil:
 		return nil, errNotTestable(request.Key(name))
+	case t.gated: // a test waits for nobody, so it is only for those who could remove the gate anyway
+		return t.source, c.Need(op.AgentsManage)
+	default:
+		return t.source, nil
 	}
-	f, err := t.compile()
-	if err == nil && f.Value.NeedsApproval {
-		// A test waits for nobody, so it is only for those who could remove the mark anyway.
-		err = c.Need(op.AgentsManage)
-	}
-	return f, invalid(err)
 }
 
-func (s *Service) draftForTest(ctx context.Context, c *op.Caller, in Test) (*request.Compiled, error) {
+// draftForTest fills in the draft's masked credentials, and warns of those that it dropped.
+func (s *Service) draftForTest(ctx context.Context, c *op.Caller, in Test) (source, []string, error) {
 	draft, err := in.compile()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if in.AgentID != "" || draft.Value.Credential != "" {
 		// Sending stored credentials with a request of one's own is as good as editing the agent.
 		if err := c.Need(op.AgentsManage); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
-	stored := new(saved)
+	stored, f := new(saved), draft.Function
 	if in.AgentID != "" {
 		set, err := s.load(ctx, c.Space, in.AgentID)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		stored = set.saved
 	}
-	restored, _, err := stored.restore(request.Set{draft.Function})
-	if err != nil {
-		return nil, invalid(err)
+	if stored.indexOf(in.Name) >= 0 { // credentials are found by the function's name
+		f.Name = in.Name
 	}
-	f, err := request.Compile(restored[0])
-	return f, invalid(err)
+	restored, warnings, err := stored.restore(request.Set{f})
+	if err != nil {
+		return nil, nil, invalid(err)
+	}
+	return newFunctionSource(restored[0]), warnings, nil
 }

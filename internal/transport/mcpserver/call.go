@@ -102,20 +102,17 @@ func (c *call) plain(r *http.Request) bool {
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 // answer writes what the SDK would for the result, scanning its text once.
-func (s *server) answer(w http.ResponseWriter, r *http.Request, c call, o *op.Op, result op.ToolResult) {
+func (s *server) answer(w http.ResponseWriter, r *http.Request, caller *op.Caller, c call, o *op.Op, result op.ToolResult) {
 	if forbidden := scopeError(result); forbidden != nil {
-		w.Header().Set("WWW-Authenticate", s.challenge(r, string(op.CodeInsufficientScope), result.Err.Missing))
+		w.Header().Set("WWW-Authenticate", s.challenge(r, string(op.CodeInsufficientScope), scopesToAsk(r, caller, result.Err.Missing)))
 		encoded, _ := op.Marshal(forbidden) // our own strings
 		rest.WriteJSON(w, http.StatusForbidden, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"error":%s}`, c.id, encoded))
 		return
 	}
 	buffer := buffers.Get().(*[]byte)
 	defer buffers.Put(buffer)
-	b := appendAll((*buffer)[:0], `{"jsonrpc":"2.0","id":`, c.id, `,"result":{"content":[{"type":"text","text":`)
-	b = append(appendQuoted(b, result.Text), "}]"...)
-	if result.Structured {
-		b = append(append(b, `,"structuredContent":`...), result.Text...)
-	}
+	b := appendAll((*buffer)[:0], `{"jsonrpc":"2.0","id":`, c.id, `,"result":{`)
+	b = appendContent(b, result.Content)
 	if result.Err != nil {
 		b = append(b, `,"isError":true`...)
 	}
@@ -130,6 +127,34 @@ func (s *server) answer(w http.ResponseWriter, r *http.Request, c call, o *op.Op
 	*buffer = append(b, "}}"...)
 	rest.SetRetryAfter(w, result.Err)
 	rest.WriteJSON(w, http.StatusOK, *buffer)
+}
+
+// appendContent writes the members of a result that hold its content.
+func appendContent(b []byte, content op.Content) []byte {
+	b = append(b, `"content":[`...)
+	if content.Blocks == nil {
+		b = append(appendQuoted(append(b, `{"type":"text","text":`...), content.Text), '}')
+	}
+	for i, block := range content.Blocks {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = append(b, block...)
+	}
+	b = append(b, ']')
+	if content.Structured != nil { // never for an error, which clients would check against the output schema
+		b = append(append(b, `,"structuredContent":`...), content.Structured...)
+	}
+	return b
+}
+
+// scopesToAsk is what a client should sign in for after a call lacked scopes. Before 2026 a client asks for exactly what
+// the challenge names, so that must include what it already has.
+func scopesToAsk(r *http.Request, caller *op.Caller, missing op.Scopes) op.Scopes {
+	if r.Header.Get("Mcp-Protocol-Version") >= perRequestRevision {
+		return missing
+	}
+	return missing | caller.Scopes
 }
 
 func appendAll(b []byte, parts ...string) []byte {

@@ -72,20 +72,21 @@ func (s *server) callTool(x *exchange, params *mcp.CallToolParamsRaw) (mcp.Resul
 	if inBatch, ok := params.Meta[contextKey]; ok && variables == nil {
 		variables, _ = op.Marshal(inBatch) // it was JSON a moment ago
 	}
-	request := x.call(params.Arguments, variables)
 	o := x.find(params.Name)
 	if o == nil {
-		failure := s.Gate.Refuse(x.ctx, params.Name, request, op.NotFound("unknown tool %q", params.Name))
+		failure := s.Gate.Refuse(x.ctx, params.Name, x.call(params.Arguments, variables), op.NotFound("unknown tool %q", params.Name))
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: failure.Message}
 	}
-	result := s.Gate.CallTool(x.ctx, o, request)
+	result := s.Gate.CallTool(x.ctx, o, x.call(withoutClientArguments(o, params.Arguments), variables))
 	if forbidden := scopeError(result); forbidden != nil {
 		return nil, forbidden
 	}
-	out := &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: string(result.Text)}}, IsError: result.Err != nil}
-	if result.Structured { // never for an error, which clients would check against the output schema
-		out.StructuredContent = json.RawMessage(result.Text)
+	out := &mcp.CallToolResult{IsError: result.Err != nil}
+	var content mcp.CallToolResult
+	if err := json.Unmarshal(append(appendContent([]byte("{"), result.Content), '}'), &content); err != nil {
+		return nil, err
 	}
+	out.Content, out.StructuredContent = content.Content, content.StructuredContent
 	if o.Provenance != "" {
 		out.Meta = mcp.Meta{provenanceKey: o.Provenance}
 	}

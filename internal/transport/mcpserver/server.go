@@ -19,8 +19,10 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"errand/internal/base/memory"
 	"errand/internal/core/op"
 	"errand/internal/core/tracing"
+	"errand/internal/functions/request"
 	"errand/internal/transport/rest"
 )
 
@@ -42,6 +44,7 @@ type server struct {
 	sdk http.Handler
 	// serverInfo is the member of _meta that names this server.
 	serverInfo string
+	running    running
 }
 
 // Mount serves the built-in tools at /mcp, and each agent's at /agents/{id}/mcp.
@@ -64,6 +67,8 @@ type exchange struct {
 	ctx context.Context
 	// metaVariables are a lone call's variables as they were sent: the SDK would round their numbers.
 	metaVariables json.RawMessage
+	// held is the memory of a large body.
+	held *memory.Reservation
 }
 
 // call is the request for one tool call. Variables in its _meta are put over those of the header.
@@ -76,6 +81,20 @@ func (x *exchange) call(arguments, variables json.RawMessage) *op.Request {
 		request.Variables = variables
 	}
 	return &request
+}
+
+// waitArgument is added by Gemini CLI to the calls of any tool. It tells that client how to order them.
+const waitArgument = "wait_for_previous"
+
+// withoutClientArguments drops what a client has added to the arguments for its own use, unless the tool declares it.
+func withoutClientArguments(o *op.Op, arguments json.RawMessage) json.RawMessage {
+	if !bytes.Contains(arguments, []byte(waitArgument)) || gjson.GetBytes(o.InputSchema(), "properties."+waitArgument).Exists() {
+		return arguments
+	}
+	if members := request.Members(arguments); members.Get(waitArgument) != nil {
+		return members.Without(waitArgument).JSON()
+	}
+	return arguments
 }
 
 // find returns the tool of that name, if it exists for this caller.
@@ -92,6 +111,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	x, body, err := s.open(w, r)
+	defer x.held.Release()
 	if err != nil {
 		failure := s.Gate.Refuse(r.Context(), "mcp", &x.Request, err)
 		if failure.Code == op.CodeUnauthorized {
@@ -106,10 +126,15 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if c, ok := readCall(body); ok {
 		x.metaVariables = c.variables
+		var done func()
+		x.ctx, done = s.running.track(x.ctx, keyOf(r, x, c.id))
+		defer done()
 		if o := x.find(c.name); o != nil && (c.plain(r) || o.Authorize(&x.Request) != nil) {
-			s.answer(w, r, c, o, s.Gate.CallTool(x.ctx, o, x.call(c.arguments, c.variables)))
+			s.answer(w, r, x.Caller, c, o, s.Gate.CallTool(x.ctx, o, x.call(withoutClientArguments(o, c.arguments), c.variables)))
 			return
 		}
+	} else if id, ok := cancelledID(body); ok {
+		s.running.cancel(keyOf(r, x, id))
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	s.sdk.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x)))
@@ -137,7 +162,7 @@ func (s *server) open(w http.ResponseWriter, r *http.Request) (x *exchange, body
 			return x, nil, err
 		}
 	}
-	body, err = rest.ReadBody(w, r, op.DefaultMaxBody)
+	body, x.held, err = rest.ReadBody(s.Gate.Bodies.For(x.ctx, int64(c.Space)), w, r, op.DefaultMaxBody)
 	if bytes.HasPrefix(bytes.TrimSpace(body), []byte("[")) && gjson.GetBytes(body, "#").Int() > maxBatch {
 		err = op.TooLarge("A batch can hold at most %d messages", maxBatch)
 	}

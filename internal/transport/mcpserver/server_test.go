@@ -26,8 +26,12 @@ var revisions = []string{"2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"}
 func start(t *testing.T) *apptest.Server {
 	s := apptest.Start(t, storetest.SQLite(t))
 	s.Gate.Add(
-		op.Dynamic(op.Spec{Name: "mirror", Provenance: op.APIResponse}, []byte(`{"type":"object"}`), func(_ context.Context, r *op.Request) (op.Text, error) {
-			return fmt.Appendf(nil, "<\"\\\n\x01\xff é\u2028> %s %s", r.Input, r.Variables), nil
+		op.Dynamic(op.Spec{Name: "mirror", Provenance: op.APIResponse}, []byte(`{"type":"object"}`), func(_ context.Context, r *op.Request) (op.Content, error) {
+			return op.Content{Text: fmt.Appendf(nil, "<\"\\\n\x01\xff é\u2028> %s %s", r.Input, r.Variables)}, nil
+		}),
+		op.Dynamic(op.Spec{Name: "picture"}, []byte(`{"type":"object"}`), func(context.Context, *op.Request) (op.Content, error) {
+			picture := []byte(`{"type":"image","mimeType":"image/png","data":"AAEC"}`)
+			return op.Content{Blocks: []json.RawMessage{picture, op.TextBlock([]byte("A chart."))}, Structured: []byte(`{"n":1}`)}, nil
 		}),
 		op.Declare(op.Spec{Name: "guarded", Tool: true, Scopes: op.AuditView | op.KeysManage, Provenance: op.CRMRecord},
 			func(context.Context, *op.Caller, op.None) (op.More, error) { return op.More{NextCursor: "<&>"}, nil }),
@@ -50,7 +54,7 @@ func TestDirectAnswersEqualTheSDKs(t *testing.T) {
 	s := start(t)
 	for _, revision := range revisions {
 		for _, id := range []string{`7`, `"a\"b"`} {
-			for _, tool := range []string{"whoami", "mirror", "guarded"} {
+			for _, tool := range []string{"whoami", "mirror", "picture", "guarded"} {
 				for _, params := range []string{``, `,"arguments":{}`, `,"arguments":null`, `,"arguments":{"n":9007199254740993}`, `,"arguments":[1]`} {
 					var direct, bySDK map[string]any
 					send(s.Client, revision, id, tool, params).OK().Into(&direct)
@@ -71,7 +75,11 @@ func TestMissingScopesAre403(t *testing.T) {
 	for _, revision := range revisions {
 		for _, params := range []string{``, `,"unknown":1`} {
 			reply := send(narrow, revision, "1", "guarded", params).Refused(403, "lacks").Has("error.data.scopes", `["agent.use","keys.manage","audit.view"]`)
-			if challenge := reply.Header.Get("WWW-Authenticate"); !strings.HasPrefix(challenge, `Bearer error="insufficient_scope", scope="agent.use keys.manage audit.view"`) {
+			scopes := "agent.use research.view keys.manage audit.view"
+			if revision >= "2026" { // such a client keeps what it was granted by itself
+				scopes = "agent.use keys.manage audit.view"
+			}
+			if challenge := reply.Header.Get("WWW-Authenticate"); !strings.HasPrefix(challenge, `Bearer error="insufficient_scope", scope="`+scopes+`"`) {
 				t.Errorf("challenge %s", challenge)
 			}
 		}
@@ -87,6 +95,32 @@ func TestMissingScopesAre403(t *testing.T) {
 	if tools := s.NewKey(access.NewKey{}).Tools(); slices.Contains(tools, "guarded") || !slices.Contains(tools, "whoami") {
 		t.Errorf("a member is offered %v", tools)
 	}
+}
+
+func TestTheArgumentThatGeminiCLIAddsIsIgnored(t *testing.T) {
+	s := start(t)
+	for _, params := range []string{``, `,"unknown":1`} {
+		send(s.Client, "2025-06-18", "1", "whoami", `,"arguments":{"wait_for_previous":true}`+params).Has("result.isError", "")
+		text := send(s.Client, "2025-06-18", "1", "mirror", `,"arguments":{"wait_for_previous":true,"a":"wait_for_previous"}`+params).Get("result.content.0.text").Str
+		if !strings.Contains(text, ` {"a":"wait_for_previous"} `) {
+			t.Errorf("the tool got %s", text)
+		}
+	}
+}
+
+func TestANotificationCancelsACall(t *testing.T) {
+	s := start(t)
+	started := make(chan struct{})
+	s.Gate.Add(op.Dynamic(op.Spec{Name: "wait"}, []byte(`{"type":"object"}`), func(ctx context.Context, _ *op.Request) (op.Content, error) {
+		close(started)
+		<-ctx.Done()
+		return op.Content{}, ctx.Err()
+	}))
+	go func() {
+		<-started
+		s.With("Accept", "application/json, text/event-stream").Post("/mcp", `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`)
+	}()
+	send(s.Client, "2025-06-18", "7", "wait", "").Has("result.isError", "true")
 }
 
 func TestOtherSitesAndStrangersAreKeptOut(t *testing.T) {

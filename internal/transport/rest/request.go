@@ -53,14 +53,8 @@ func Begin(w http.ResponseWriter, r *http.Request, via op.Via, authenticate Auth
 // bodyGrowth is the memory that a JSON body takes while it is decoded and used, for each of its bytes.
 const bodyGrowth = 4
 
-// ReadBody reads a request's body, refusing one past limit without reading it where it can.
-func ReadBody(w http.ResponseWriter, r *http.Request, limit int64) ([]byte, error) {
-	body, _, err := readBody(context.Background(), w, r, limit)
-	return body, err
-}
-
-// readBody counts a large body against the budget in ctx.
-func readBody(ctx context.Context, w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *memory.Reservation, error) {
+// ReadBody reads a request's body, refusing one past limit without reading it where it can. A large one counts against the budget in ctx.
+func ReadBody(ctx context.Context, w http.ResponseWriter, r *http.Request, limit int64) ([]byte, *memory.Reservation, error) {
 	if r.ContentLength == 0 {
 		return nil, nil, nil
 	}

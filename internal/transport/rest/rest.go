@@ -83,7 +83,7 @@ func (h *route) readArguments(w http.ResponseWriter, r *http.Request, request *o
 		request.Upload = &op.Upload{URL: r.URL.RequestURI(), Header: r.Header, Body: http.MaxBytesReader(w, r.Body, limit)}
 		return nil, nil
 	}
-	request.Input, held, err = readBody(h.gate.Bodies.For(r.Context(), int64(request.Caller.Space)), w, r, limit)
+	request.Input, held, err = ReadBody(h.gate.Bodies.For(r.Context(), int64(request.Caller.Space)), w, r, limit)
 	return held, err
 }
 
