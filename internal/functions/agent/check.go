@@ -2,34 +2,37 @@ package agent
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
 	"errand/internal/functions/telephony"
 )
 
-// checkFunctions applies the rules for saving functions that go beyond each one's own form.
-func (s *Service) checkFunctions(ctx context.Context, space op.Space, functions request.Set) error {
+// checkFunctions applies the rules for saving functions that go beyond each one's own form. A credential that does
+// not suit is only warned of, since an import names credentials that are made afterwards.
+func (s *Service) checkFunctions(ctx context.Context, space op.Space, functions request.Set) (warnings []string, err error) {
 	checked := map[[2]string]bool{}
 	for _, f := range functions {
 		if err := telephony.CheckDestination(f); err != nil {
-			return op.Invalid("%s: %v", f.Name, err).With("field", request.TransferNumberField)
+			return nil, op.Invalid("%s: %v", f.Name, err).With("field", request.TransferNumberField)
 		}
-		use := [2]string{f.Value.Credential, f.Value.Origin()}
+		origin, _, _ := strings.Cut(f.Value.Origin(), " ")
+		use := [2]string{f.Value.Credential, origin}
 		if f.Value.Credential == "" || checked[use] {
 			continue
 		}
 		checked[use] = true
-		err := s.Credentials.Check(ctx, space, f.Value.Credential, f.Value.URL)
-		if op.CodeOf(err) != "" {
-			return op.Invalid("%s: %v", f.Name, err).With("field", "credential")
-		}
-		if err != nil {
-			return err
+		switch err := s.Credentials.Check(ctx, space, f.Value.Credential, origin); {
+		case op.CodeOf(err) != "":
+			warnings = append(warnings, fmt.Sprintf("%s: %v. Until that is put right, no call is sent", f.Name, err))
+		case err != nil:
+			return nil, err
 		}
 	}
-	return nil
+	return warnings, nil
 }
 
 // ownedName is a tool's name, and in words what the tool is.

@@ -61,9 +61,11 @@ func (s *Service) prepare(ctx context.Context, c *op.Caller, id string, e Edit) 
 	if err := cmp.Or(err, functions.RefusePlaceholders()); err != nil {
 		return nil, invalid(err)
 	}
-	if err := s.checkFunctions(ctx, c.Space, functions); err != nil {
+	unsigned, err := s.checkFunctions(ctx, c.Space, functions)
+	if err != nil {
 		return nil, err
 	}
+	advice = append(unsigned, advice...)
 	servers, err := s.pinAll(ctx, c, id, e.Servers)
 	if err != nil {
 		return nil, err

@@ -44,9 +44,10 @@ func (in SaveFunctions) parse() (functions request.Set, warnings []string, err e
 
 func (s *Service) saveFunctions(ctx context.Context, c *op.Caller, in SaveFunctions) (Agent, error) {
 	functions, advice, err := in.parse()
-	if err == nil {
-		err = s.checkFunctions(ctx, c.Space, functions)
+	if err != nil {
+		return Agent{}, err
 	}
+	unsigned, err := s.checkFunctions(ctx, c.Space, functions)
 	if err != nil {
 		return Agent{}, err
 	}
@@ -71,7 +72,7 @@ func (s *Service) saveFunctions(ctx context.Context, c *op.Caller, in SaveFuncti
 				return nil, err
 			}
 		}
-		return slices.Concat(dropped, gates, advice), nil
+		return slices.Concat(dropped, gates, unsigned, advice), nil
 	})
 }
 

@@ -67,7 +67,7 @@ func keepSettings(f, before request.Function) (request.Function, error) {
 		}
 	}
 	if draft.IsGenerated(f.Description) {
-		tool.Set("parameters", keepParameters(f.Schema(), before.Schema()))
+		tool.Set("parameters", keepParameters(f.Schema(), before.Parameters))
 	}
 	tool.Set("value", value.JSON())
 	return request.Parse(tool.JSON(), f.Name)

@@ -14,61 +14,67 @@ import (
 	"errand/internal/core/op"
 )
 
-// index ranks tools by the words of a task, with BM25F: a word counts for more the rarer it is among the tools,
-// and the shorter and more telling the field that has it.
+// index ranks tools by the words of a task, with BM25 on each of a tool's fields: a word counts for more the rarer it is
+// in that field among the tools, and the shorter the field that has it.
 type index struct {
 	tools []*op.Op
-	// postings gives, for a stem, the tools that have it and its weighted frequency in each.
+	// postings gives, for a stem, what it adds to the score of each tool that has it.
 	postings map[string][]posting
-	// nameLengths are the numbers of words in the tools' names.
-	nameLengths []int
 }
 
 type posting struct {
-	tool      int
-	frequency float64
-	inName    bool
+	tool  int
+	score float64
+	// ofName is the part of the tool's name that the stem is, or 0.
+	ofName float64
 }
 
-// A tool's fields, and their weights. The name says what a tool is; its parameters only hint at what it can do.
-const (
-	nameField = iota
-	descriptionField
-	parametersField
-	fieldCount
-)
-
-var fieldWeights = [fieldCount]float64{nameField: 3, descriptionField: 1, parametersField: 0.5}
+// fields are what is searched of a tool. Its name says what it is; its parameters only hint at what it can do.
+var fields = []struct {
+	text   func(*op.Op) string
+	weight float64
+	isName bool
+}{
+	{func(o *op.Op) string { return o.Name }, 1, true},
+	{func(o *op.Op) string { return o.Description }, 0.6, false},
+	{parameterText, 0.5, false},
+}
 
 const (
 	// saturation and lengthPenalty are BM25's k1 and b, at their usual values.
 	saturation    = 1.2
 	lengthPenalty = 0.75
 	// nameCoverage is the bonus for a tool whose whole name the task uses. It parts "list calls" from "list call events".
-	nameCoverage = 0.5
+	nameCoverage = 1.0
 )
 
 func (set *toolset) newIndex() *index {
 	ix := &index{tools: set.offered, postings: map[string][]posting{}}
-	stems := stemmer{}
-	fields := make([][fieldCount][]string, len(ix.tools))
-	var meanLength [fieldCount]float64
-	for i, o := range ix.tools {
-		fields[i] = [fieldCount][]string{stems.of(o.Name), stems.of(o.Description), stems.of(parameterText(o))}
-		ix.nameLengths = append(ix.nameLengths, len(fields[i][nameField]))
-		for f, terms := range fields[i] {
-			meanLength[f] += float64(len(terms)) / float64(len(ix.tools))
-		}
-	}
-	for i := range ix.tools {
-		frequencies := map[string]float64{}
-		for f, terms := range fields[i] {
-			for _, term := range terms {
-				frequencies[term] += fieldWeights[f] / (1 - lengthPenalty + lengthPenalty*float64(len(terms))/meanLength[f])
+	stems, count := stemmer{}, float64(len(ix.tools))
+	for _, field := range fields {
+		frequencies, lengths := map[string]map[int]float64{}, make([]float64, len(ix.tools))
+		var meanLength float64
+		for i, o := range ix.tools {
+			for _, stem := range stems.of(field.text(o)) {
+				if frequencies[stem] == nil {
+					frequencies[stem] = map[int]float64{}
+				}
+				frequencies[stem][i]++
+				lengths[i]++
 			}
+			meanLength += lengths[i] / count
 		}
-		for term, frequency := range frequencies {
-			ix.postings[term] = append(ix.postings[term], posting{i, frequency, slices.Contains(fields[i][nameField], term)})
+		for stem, byTool := range frequencies {
+			having := float64(len(byTool))
+			rarity := math.Log(1 + (count-having+0.5)/(having+0.5))
+			for i, frequency := range byTool {
+				damping := saturation * (1 - lengthPenalty + lengthPenalty*lengths[i]/meanLength)
+				p := posting{tool: i, score: field.weight * rarity * frequency / (frequency + damping)}
+				if field.isName {
+					p.ofName = frequency / lengths[i]
+				}
+				ix.postings[stem] = append(ix.postings[stem], p)
+			}
 		}
 	}
 	return ix
@@ -84,21 +90,17 @@ func parameterText(o *op.Op) string {
 
 // search gives the tools that share a word with the task, best first. A tool's exact name comes before all.
 func (ix *index) search(task string) []*op.Op {
-	scores, named := map[int]float64{}, map[int]int{}
-	terms := stemmer{}.of(task)
-	slices.Sort(terms)
-	for _, term := range slices.Compact(terms) {
-		having := float64(len(ix.postings[term]))
-		rarity := math.Log(1 + (float64(len(ix.tools))-having+0.5)/(having+0.5))
-		for _, p := range ix.postings[term] {
-			scores[p.tool] += rarity * p.frequency / (saturation + p.frequency)
-			if p.inName {
-				named[p.tool]++
-			}
+	scores, covered := map[int]float64{}, map[int]float64{}
+	stems := stemmer{}.of(task)
+	slices.Sort(stems)
+	for _, stem := range slices.Compact(stems) {
+		for _, p := range ix.postings[stem] {
+			scores[p.tool] += p.score
+			covered[p.tool] += p.ofName
 		}
 	}
-	for tool, count := range named {
-		scores[tool] *= 1 + nameCoverage*float64(count)/float64(ix.nameLengths[tool])
+	for tool := range scores {
+		scores[tool] *= 1 + nameCoverage*covered[tool]
 	}
 	if exact := slices.IndexFunc(ix.tools, func(o *op.Op) bool { return o.Name == strings.TrimSpace(task) }); exact >= 0 {
 		scores[exact] = math.Inf(1)
