@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"strings"
 	"sync"
@@ -20,58 +19,99 @@ import (
 )
 
 type searchCommands struct {
-	Search searchCmd `cmd:"" help:"Answer a question with cited rows from the web, under a ceiling."`
+	Search  searchCmd  `cmd:"" help:"Answer a question with cited rows from the web, under a ceiling."`
+	Rows    rowsCmd    `cmd:"" help:"Print the rows of a stored session."`
+	Refine  refineCmd  `cmd:"" help:"Judge a session's rows again, free: by other criteria, or by your rulings."`
+	Refresh refreshCmd `cmd:"" help:"Read a session's sources again, or go on from where its ceiling stopped it."`
 }
 
-type searchCmd struct {
-	Query    string    `arg:"" help:"The list that you want, such as \"kettles under $30\"."`
-	MaxSpend money.USD `required:"" placeholder:"USD" help:"The most to spend, from the workspace's balance."`
-	Source   []string  `placeholder:"URL" sep:"none" help:"Read this source and look for no others. Repeatable."`
-	Format   string    `default:"auto" enum:"auto,table,json,jsonl,csv" help:"table, json, jsonl or csv; auto is a table on a terminal and JSON in a pipe."`
-	All      bool      `help:"Also print the rows that are unchecked or do not qualify."`
+// fetching is the settings of a command that may work a run itself.
+type fetching struct {
 	stored
 	app.ResearchConfig
 	Network egress.Settings `embed:"" group:"Network"`
 }
 
-func (c *searchCmd) Run(ctx context.Context) error {
-	con, err := c.open(ctx, func(config *app.Config) {
-		config.NoCredentials = !c.namesCredential()
-		config.SetResearch(c.ResearchConfig)
-		config.Egress = c.Network
+func (f fetching) openToFetch(ctx context.Context, needsKey bool) (console, error) {
+	return f.open(ctx, func(config *app.Config) {
+		config.NoCredentials = !needsKey
+		config.SetResearch(f.ResearchConfig)
+		config.Egress = f.Network
 	})
+}
+
+type searchCmd struct {
+	Query     string    `arg:"" help:"The list that you want, such as \"kettles under $30\"."`
+	MaxSpend  money.USD `required:"" placeholder:"USD" help:"The most to spend, from the workspace's balance."`
+	Source    []string  `placeholder:"URL" sep:"none" help:"Read this source and look for no others. Repeatable."`
+	Criterion criteria  `placeholder:"PHRASE|JSON" sep:"none" help:"A further criterion. Repeatable."`
+	answerOutput
+	fetching
+}
+
+func (c *searchCmd) Run(ctx context.Context) error {
+	typed, err := c.Criterion.typed()
+	if err != nil {
+		return err
+	}
+	con, err := c.openToFetch(ctx, c.namesCredential())
 	if err != nil {
 		return err
 	}
 	defer con.Close()
-	started, err := do[research.Started](ctx, con, "search", research.Search{Query: c.Query, MaxSpend: c.MaxSpend, URLs: c.Source})
+	started, err := do[research.Started](ctx, con, "search", research.Search{Query: c.Query, MaxSpend: c.MaxSpend, URLs: c.Source, Criteria: typed})
 	if err != nil {
 		return err
 	}
 	if started.Status == research.Abstained {
 		return fmt.Errorf("abstained, for $0: %s", printable(started.Reason))
 	}
-
-	// An interrupt cancels the run, and what it has paid for is still printed.
-	session, lasting := research.SessionRef{SessionID: started.SessionID}, context.WithoutCancel(ctx)
-	digest, err := follow(ctx, con, session)
+	digest, err := followOrCancel(ctx, con, started.SessionID)
 	if err != nil {
-		_, cancelErr := do[research.Summary](lasting, con, "cancel", session)
-		if ctx.Err() == nil || cancelErr != nil {
-			return errors.Join(err, cancelErr)
-		}
-		if digest, err = do[research.Digest](lasting, con, "get_session", session); err != nil {
-			return err
-		}
-	}
-	if err := c.printRows(lasting, con, digest); err != nil {
 		return err
 	}
-	printAccount(digest)
-	if digest.Status != research.Answered {
-		return fmt.Errorf("%s: %s", digest.Status, printable(digest.Reason))
+	return c.print(context.WithoutCancel(ctx), con, digest)
+}
+
+type refreshCmd struct {
+	Session  string    `arg:"" help:"A sess_ or ext_ id."`
+	MaxSpend money.USD `required:"" placeholder:"USD" help:"The most to spend, from the workspace's balance."`
+	Continue bool      `help:"Keep the rows, and read on from where the ceiling or a cancel stopped."`
+	answerOutput
+	fetching
+}
+
+func (c *refreshCmd) Run(ctx context.Context) error {
+	hasKey := c.DatabaseURL == "" || c.SecretKey != "" // the session's addresses may hold credentials
+	con, err := c.openToFetch(ctx, hasKey)
+	if err != nil {
+		return err
 	}
-	return nil
+	defer con.Close()
+	in := research.Refresh{ID: c.Session, MaxSpend: c.MaxSpend, MaxAge: new(0.0), Continue: c.Continue, Wait: new(0.0)}
+	started, err := do[research.Refreshed](ctx, con, "refresh", in)
+	if err != nil {
+		return err
+	}
+	digest, err := followOrCancel(ctx, con, started.ID)
+	if err != nil {
+		return err
+	}
+	return c.print(context.WithoutCancel(ctx), con, digest)
+}
+
+// followOrCancel gives a run's last digest. An interrupt cancels the run, which keeps what it has paid for.
+func followOrCancel(ctx context.Context, con console, id string) (research.Digest, error) {
+	session, lasting := research.SessionRef{SessionID: id}, context.WithoutCancel(ctx)
+	digest, err := follow(ctx, con, session)
+	if err == nil {
+		return digest, nil
+	}
+	_, cancelErr := do[research.Summary](lasting, con, "cancel", session)
+	if ctx.Err() == nil || cancelErr != nil {
+		return digest, errors.Join(err, cancelErr)
+	}
+	return do[research.Digest](lasting, con, "get_session", session)
 }
 
 // namesCredential tells whether a source's address holds a credential, which takes the secret key to store.
@@ -127,46 +167,4 @@ func follow(ctx context.Context, con console, session research.SessionRef) (dige
 			shown = line
 		}
 	}
-}
-
-func (c *searchCmd) printRows(ctx context.Context, con console, digest research.Digest) error {
-	const tableRows = 100
-	table := newRowPrinter(os.Stdout, c.Format)
-	query := research.RowQuery{Format: table.format}
-	if query.SessionID = digest.SessionID; !c.All {
-		query.Verdict, query.Limit = "qualified", min(digest.Parsed.Limit, 1000)
-	}
-	if table.format == "table" {
-		query.Format, query.Limit = "", cmp.Or(query.Limit, tableRows)
-	}
-	page, err := do[research.Rows](ctx, con, "get_rows", query)
-	switch {
-	case err != nil:
-		return err
-	case page.Download() != nil:
-		return page.Download().Write(os.Stdout)
-	}
-	for _, row := range page.Rows {
-		if c.All {
-			fields := map[string]any{"verdict": row.Verdict}
-			maps.Copy(fields, row.Fields)
-			row.Fields = fields
-		}
-		table.rows = append(table.rows, row.Row)
-	}
-	if page.Truncated {
-		defer fmt.Fprintf(os.Stderr, "showing the first %d of %d rows\n", len(page.Rows), page.Total)
-	}
-	return table.finish(extraction{})
-}
-
-func printAccount(d research.Digest) {
-	fmt.Fprintln(os.Stderr)
-	for _, receipt := range d.Sources {
-		fmt.Fprintf(os.Stderr, "%-14s %9s %8s  %s\n", receipt.Status, value.Counted(receipt.Records, "row"), receipt.Spend, printable(cmp.Or(receipt.URL, receipt.Kind)))
-	}
-	for _, reason := range d.Unchecked.Reasons {
-		fmt.Fprintln(os.Stderr, "unchecked:", printable(reason))
-	}
-	fmt.Fprintf(os.Stderr, "%d of %s qualify; spent %s of %s; session %s\n", d.Qualified, value.Counted(d.Records, "row"), d.Spend, d.MaxSpend, d.SessionID)
 }

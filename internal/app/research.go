@@ -80,6 +80,7 @@ func (a *App) wireResearch(context.Context) error {
 
 func researchSteps(openBox boxOpener) store.GoSteps {
 	return store.GoSteps{
+		"rulings":         session.ApplyLimits,
 		"typed_queries":   session.TypeQueries,
 		"run_credentials": func(ctx context.Context, tx *store.Tx) error { return session.SealCredentials(ctx, tx, openBox) },
 	}

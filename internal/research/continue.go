@@ -57,6 +57,9 @@ func (s *Service) LaunchSuccessor(ctx context.Context, tx *store.Tx, c *op.Calle
 	if err := s.Launch(ctx, tx, c, r); err != nil {
 		return err
 	}
+	if err := r.InheritRulings(ctx, tx); err != nil {
+		return err
+	}
 	return session.CopyRows(ctx, tx, r.ParentNumber, r.Number)
 }
 

@@ -40,7 +40,6 @@ type Digest struct {
 	Stage         string                `json:"stage,omitempty" jsonschema:"What a running run is doing; queued while it waits for its turn."`
 	Reason        string                `json:"reason,omitempty"`
 	Next          string                `json:"next,omitempty" jsonschema:"What to do next, if the answer is not whole."`
-	Note          string                `json:"note,omitempty"`
 	Parsed        *query.Parsed         `json:"parsed,omitempty"`
 	MaxSpend      money.USD             `json:"max_spend_usd"`
 	Duplicates    int                   `json:"duplicates,omitempty" jsonschema:"Listings that were merged into other rows."`
@@ -48,6 +47,7 @@ type Digest struct {
 	Columns       []session.ColumnCount `json:"columns,omitempty"`
 	Sources       []Receipt             `json:"sources" jsonschema:"Their spend adds up to spend_usd."`
 	RefreshOf     string                `json:"refresh_of,omitempty"`
+	RefinedFrom   string                `json:"refined_from,omitempty"`
 	ReaimOf       string                `json:"reaim_of,omitempty"`
 	Diff          *session.Diff         `json:"diff,omitempty"`
 	FinishedAt    store.Time            `json:"finished_at,omitzero"`
@@ -114,19 +114,15 @@ func (s *Service) digest(ctx context.Context, r *session.Run) (Digest, error) {
 	if r.Refresh {
 		d.RefreshOf = r.Parent
 	}
+	if r.Refinement {
+		d.RefinedFrom = r.Parent
+	}
 	d.Next = nextStep(r, &d) // for now, so that the rows leave room for it
 	if r.Status == session.Running {
 		return d, nil
 	}
 	d.Fields = r.FieldKinds.Fields()
-	limit := topRows
-	if len(r.Aims) == 1 && d.Parsed != nil && d.Parsed.Limit > 0 {
-		limit = min(limit, d.Parsed.Limit)
-		if d.Qualified > d.Parsed.Limit {
-			d.Note = fmt.Sprintf("the question asks for %d of the %d rows that qualify", d.Parsed.Limit, d.Qualified)
-		}
-	}
-	rows, err := s.page(ctx, r, selection{Span: session.QualifiedRows}, 0, limit)
+	rows, err := s.page(ctx, r, selection{Span: session.QualifiedRows}, 0, topRows)
 	if err != nil {
 		return Digest{}, err
 	}
@@ -151,7 +147,11 @@ func summaryOf(r *session.Run) Summary {
 	if cut {
 		query += "…"
 	}
-	return Summary{r.ID, r.Status, query, r.Rows(session.AllRows), r.Rows(session.QualifiedRows), r.Spent, r.Created}
+	qualified := r.Rows(session.QualifiedRows)
+	if limit := r.LatestAim().Parsed().Limit; limit > 0 && len(r.Aims) == 1 { // the limit is applied only at the end
+		qualified = min(qualified, limit)
+	}
+	return Summary{r.ID, r.Status, query, r.Rows(session.AllRows), qualified, r.Spent, r.Created}
 }
 
 func receiptsOf(r *session.Run) []Receipt {
@@ -181,6 +181,7 @@ func receiptsOf(r *session.Run) []Receipt {
 	return receipts
 }
 
+// UncheckedOf says what a run's answer leaves open.
 func UncheckedOf(r *session.Run) Unchecked {
 	u := Unchecked{Rows: r.Verdicts[session.Unchecked], Reasons: []string{}}
 	if r.Status == session.Abstained {

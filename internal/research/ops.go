@@ -14,7 +14,7 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(op.Spec{
 			Name: "search", Route: "POST /sessions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
 			Description: "Find a list on the web and check each row against the question's criteria, spending at most max_spend_usd. " +
-				"Returns a session_id at once: poll get_session. Abstains for $0 when no list is asked for.",
+				"Returns a session_id at once: call get_session with wait_s. Abstains for $0 when no list is asked for.",
 		}, s.search),
 		op.Declare(op.Spec{
 			Name: "extract", Route: "POST /extractions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
@@ -27,13 +27,18 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(op.Spec{
 			Name: "get_session", Route: "GET /sessions/{session_id}", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
-			Description: "Get a search's or an extraction's progress, then its answer: counts, the top 25 qualified rows, a receipt for each source, " +
-				"and what is unchecked. Free. Pass wait_s to wait for the end.",
+			Description: "Get a search's or an extraction's progress, then its answer: counts, the top 25 qualified rows, and a receipt for each source. " +
+				"Rows that errand cannot decide are unchecked, and may belong in the answer: do what next says. Free.",
 		}, s.getSession),
+		op.Declare(op.Spec{
+			Name: "refine", Route: "POST /sessions/{session_id}/refine", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage,
+			Description: "Judge a finished session's rows again, free, and get the answer as a new session. errand knows figures, dates and literal words; " +
+				"you know what words mean. So give exact criteria, or rule on the unchecked rows yourself: name those that qualify, with rest: rejected.",
+		}, s.refine),
 		op.Declare(op.Spec{
 			Name: "get_rows", Route: "GET /sessions/{session_id}/rows", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
-			Description: "Page through a session's rows, with a filter, a sort and a choice of fields. Free.",
+			Description: "Page through a session's rows, with a filter, a sort and a choice of fields. Free. Use view: table to read many.",
 		}, s.getRows),
 		op.Declare(op.Spec{
 			Name: "refresh", Route: "POST /sessions/{id}/refresh", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage, OpenWorld: true,

@@ -22,6 +22,7 @@ type Refresh struct {
 	ID       string    `json:"id" jsonschema:"A sess_ or ext_ id."`
 	MaxSpend money.USD `json:"max_spend_usd" jsonschema:"The ceiling, if it has to run again."`
 	MaxAge   *float64  `json:"max_age_s" min:"0" jsonschema:"A record at most this many seconds old is served free. Default: 60."`
+	Wait     *float64  `json:"wait_s" min:"0" max:"25" rest:"only" jsonschema:"Wait up to this many seconds for the new run. Default: 5."`
 	Continue bool      `json:"continue,omitempty" jsonschema:"Keep the rows, and read on from where the ceiling or a cancel stopped."`
 }
 
@@ -72,7 +73,11 @@ func (s *Service) refresh(ctx context.Context, c *op.Caller, in Refresh) (Refres
 	}
 	out := Refreshed{ServedFrom: "record"}
 	if live {
-		if r, err = s.Await(ctx, c, r.ID, refreshWait); err != nil {
+		wait := refreshWait
+		if in.Wait != nil {
+			wait = time.Duration(*in.Wait * float64(time.Second))
+		}
+		if r, err = s.Await(ctx, c, r.ID, wait); err != nil {
 			return Refreshed{}, err
 		}
 		out.ServedFrom, out.Spend = "live", r.Spent

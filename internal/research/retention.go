@@ -55,6 +55,11 @@ func (s *Service) Purge(ctx context.Context) error {
 		if err = errors.Join(err, s.DB.Purge(ctx, "pages", "run = $1", number)); err != nil {
 			return err
 		}
+		if _, err := s.DB.Exec(ctx, `
+			DELETE FROM rulings WHERE series = (SELECT series FROM runs WHERE id = $1)
+			AND NOT EXISTS (SELECT 1 FROM runs WHERE series = rulings.series AND id <> $1)`, number); err != nil {
+			return err
+		}
 		if err := s.DB.Purge(ctx, "runs", "id = $1", number); err != nil {
 			return err
 		}

@@ -89,6 +89,7 @@ func (s *Service) search(ctx context.Context, c *op.Caller, in Search) (Started,
 	return s.start(ctx, c, r)
 }
 
+// AimAt makes the aim of a search.
 func AimAt(parsed query.Parsed) (*session.Aim, error) {
 	a := &session.Aim{Entity: parsed.Entity, Question: &parsed}
 	for _, address := range parsed.URLs {
@@ -125,6 +126,7 @@ func RefuseMasked(texts ...string) error {
 	return nil
 }
 
+// CheckCeiling refuses a max_spend_usd that is not above 0.
 func CheckCeiling(ceiling money.USD) error {
 	if ceiling <= 0 {
 		return op.Invalid("max_spend_usd must be above 0: at least %s", money.Micro).With("field", "max_spend_usd")

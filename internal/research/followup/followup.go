@@ -3,7 +3,6 @@
 package followup
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -30,7 +29,7 @@ func New(runs *research.Service) *Service { return &Service{runs} }
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{op.Declare(op.Spec{
 		Name: "follow_up", Route: "POST /sessions/{session_id}/follow-up", Tool: true, Scopes: op.ResearchView, Provenance: op.WebPage, OpenWorld: true,
-		Description: "Narrow a session's qualified rows or ask about them, free and with citations. Your narrows add up, and hold for asks about \"those\". " +
+		Description: "Narrow a session's rows or ask about them in plain words, free and with citations. Your narrows hold until you drop them. " +
 			"Asking to search for more returns a priced proposal and spends nothing: send the same text with confirm to start it.",
 	}, s.followUp)}
 }
@@ -38,10 +37,11 @@ func (s *Service) Ops() []*op.Op {
 // FollowUp is the next thing said about a run.
 type FollowUp struct {
 	research.SessionRef
-	Text      string     `json:"text" min:"1" max:"2000" jsonschema:"Such as: only those under $15; which is the cheapest?; also search for teapots."`
+	Text      string     `json:"text,omitempty" max:"2000" jsonschema:"Such as: only those under $15; which is the cheapest?; also search for teapots."`
 	Confirm   bool       `json:"confirm,omitempty" jsonschema:"Accept the proposal that the same text got."`
 	MaxSpend  *money.USD `json:"max_spend_usd" jsonschema:"Start a re-aim at once if its quote is at most this. With confirm, it also lowers the ceiling."`
-	StartOver bool       `json:"start_over,omitempty" jsonschema:"Forget your earlier narrows of this session."`
+	Drop      []string   `json:"drop,omitempty" max:"30" jsonschema:"Narrows to drop, as replies list them."`
+	StartOver bool       `json:"start_over,omitempty" jsonschema:"Drop all your narrows."`
 }
 
 // Proposed is the status of a follow-up that would cost money, and has not yet.
@@ -58,9 +58,10 @@ type Reply struct {
 	*Answer
 }
 
-// An Answer comes from a run's qualified rows alone.
+// An Answer comes from a run's qualified rows, or if none of them fits, from its unchecked ones.
 type Answer struct {
 	Text      string             `json:"answer"`
+	Narrows   []string           `json:"narrows" jsonschema:"Those in force from now on."`
 	Matched   int                `json:"matched"`
 	Truncated bool               `json:"truncated" jsonschema:"More rows match than are shown; get_rows has them all."`
 	Unchecked research.Unchecked `json:"unchecked"`
@@ -72,73 +73,90 @@ type Answer struct {
 func (r Reply) AuditSubject() string { return r.SessionID }
 
 func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Reply, error) {
-	if in.MaxSpend != nil {
-		if err := research.CheckCeiling(*in.MaxSpend); err != nil {
-			return Reply{}, err
-		}
+	if err := in.check(); err != nil {
+		return Reply{}, err
 	}
 	r, err := session.FindFinished(ctx, s.DB, c, in.SessionID, "")
 	if err != nil {
 		return Reply{}, err
 	}
-	credentials, err := r.Credentials(s.Box)
-	if err = cmp.Or(err, research.RefuseMasked(in.Text)); err != nil {
+	if in.Text, err = s.takeCredentials(r, in.Text); err != nil {
 		return Reply{}, err
 	}
-	in.Text = credentials.TakeFromText(in.Text)
-	if err := r.SetCredentials(s.Box, credentials); err != nil { // for a re-aim to inherit
-		return Reply{}, err
+	turn := english.Turn{Intent: english.Narrow}
+	if in.Text != "" {
+		turn = english.FollowUp(in.Text, r.LatestAim().Parsed(), time.Now())
 	}
-	next := english.FollowUp(in.Text, r.LatestAim().Parsed(), time.Now())
-	if next.Intent == english.Reaim || next.Intent == english.Continue {
-		return s.reaim(ctx, c, r, in, next)
+	if turn.Intent == english.Reaim || turn.Intent == english.Continue {
+		return s.reaim(ctx, c, r, in, turn)
 	}
 	if r.Status == session.Failed && r.Rows(session.AllRows) == 0 { // "0 rows" would say that there are none
 		return Reply{}, op.Conflict("%s has no rows to ask about, because it failed: %s. Refresh it to try again", r.ID, r.Reason)
 	}
-
-	said, err := s.answerWithinNarrows(ctx, c, r, in, next)
-	if err == nil && in.Confirm && said.Matched == 0 {
-		err = s.refuseStrayConfirm(ctx, r)
-	}
+	said, narrows, err := s.answerWithinNarrows(ctx, c, r, in, turn)
 	if err != nil {
 		return Reply{}, err
 	}
-	answer := &Answer{Text: said.Text, Matched: said.Matched, Unchecked: research.UncheckedOf(r), Citations: []string{}}
+	return replyOf(r, turn, said, narrows), nil
+}
+
+func (in FollowUp) check() error {
+	if in.Text == "" && len(in.Drop) == 0 && !in.StartOver {
+		return op.Invalid("text is required, unless you only drop narrows").With("field", "text")
+	}
+	if in.MaxSpend != nil {
+		if err := research.CheckCeiling(*in.MaxSpend); err != nil {
+			return err
+		}
+	}
+	return research.RefuseMasked(in.Text)
+}
+
+// takeCredentials masks those of the addresses in text, and leaves them on r for a re-aim to inherit.
+func (s *Service) takeCredentials(r *session.Run, text string) (string, error) {
+	credentials, err := r.Credentials(s.Box)
+	if err != nil {
+		return "", err
+	}
+	text = credentials.TakeFromText(text)
+	return text, r.SetCredentials(s.Box, credentials)
+}
+
+func replyOf(r *session.Run, turn english.Turn, said judge.Reply, narrows []query.Criterion) Reply {
+	answer := &Answer{Text: said.Text, Narrows: namesOf(narrows), Matched: said.Matched, Unchecked: research.UncheckedOf(r), Citations: []string{}}
 	for _, row := range said.Rows {
 		answer.Citations = append(answer.Citations, row.ID)
 	}
 	if said.Unchecked > 0 {
-		answer.Unchecked.Rows += said.Unchecked
+		answer.Unchecked.Rows = min(answer.Unchecked.Rows+said.Unchecked, r.Rows(openRows))
 		answer.Unchecked.Reasons = append(answer.Unchecked.Reasons, fmt.Sprintf("%s: they do not say what the follow-up asks", value.Counted(said.Unchecked, "row")))
 	}
 	answer.Unchecked.AddDoubts(said.Presumed)
 	out := Reply{Status: session.Answered, SessionID: r.ID, Answer: answer}
 	answer.Rows = research.FitRows(out, append([]extract.Row{}, said.Rows...))
-	answer.Truncated = len(answer.Rows) < len(said.Rows) || next.Intent == english.Narrow && len(answer.Rows) < said.Matched
-	return out, nil
+	listsFewer := turn.Intent == english.Narrow && len(answer.Rows) < said.Matched
+	answer.Truncated = len(answer.Rows) < len(said.Rows) || listsFewer
+	return out
 }
 
-// answer works a narrow or an ask out over a run's qualified rows.
-func (s *Service) answer(ctx context.Context, r *session.Run, next english.Turn) (said judge.Reply, err error) {
-	if next.Intent == english.Unclear {
+// openRows are those that a follow-up is about.
+var openRows = session.Span{Best: session.Qualified, Worst: session.Unchecked}
+
+// answer works a narrow or an ask out over a run's rows, with the given criteria in place of its own.
+func (s *Service) answer(ctx context.Context, r *session.Run, turn english.Turn, criteria []query.Criterion) (said judge.Reply, err error) {
+	if turn.Intent == english.Unclear {
 		return judge.Reply{Text: english.Help}, nil
 	}
-	said = judge.Answer(next.Parsed.Query, next.Summary, time.Now(), func(yield func(extract.Row, filter.Truth) bool) {
-		for found, scanErr := range session.Ranked(ctx, s.DB, r.Number, session.Span{session.Qualified, session.Unchecked}) {
-			if err = scanErr; err != nil {
-				return
-			}
-			truth := filter.Unknown
-			if found.Verdict == session.Qualified {
-				truth = filter.Yes
-			}
-			if !yield(found.Extracted(), truth) {
+	turn.Parsed.Criteria = criteria
+	said = judge.Answer(turn.Parsed.Query, turn.Summary, time.Now(), func(yield func(extract.Row, filter.Truth) bool) {
+		for found, scanErr := range session.Ranked(ctx, s.DB, r.Number, openRows) {
+			err = scanErr
+			if err != nil || !yield(found.Extracted(), found.Verdict.Truth()) {
 				return
 			}
 		}
 	})
-	for _, caveat := range next.Parsed.Caveats() {
+	for _, caveat := range turn.Parsed.Caveats() {
 		said.Text += " Note: " + caveat + "."
 	}
 	return said, err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"errand/internal/core/op"
 	"errand/internal/core/store"
@@ -15,57 +14,52 @@ import (
 	"errand/internal/research/session"
 )
 
-// narrowLifetime is how long a narrow holds for what its caller says next.
-const narrowLifetime = 30 * time.Minute
-
-// answerWithinNarrows answers within the caller's earlier narrows if the follow-up builds on them: a narrow
-// does, and so does an ask about "those". The answer names every condition that it applied.
-func (s *Service) answerWithinNarrows(ctx context.Context, c *op.Caller, r *session.Run, in FollowUp, next english.Turn) (said judge.Reply, err error) {
-	earlier, err := store.One(ctx, s.DB, func(all *[]query.Criterion) []any { return []any{store.JSON(all)} },
-		`SELECT criteria FROM narrows WHERE run = $1 AND member = $2 AND key_id = $3 AND expires_at > $4`, r.Number, c.Member, c.Key, store.Now())
-	if err != nil && !errors.Is(err, store.ErrNoRows) {
-		return said, err
+// answerWithinNarrows answers a narrow or an ask within the caller's earlier narrows, and returns those in force afterwards.
+func (s *Service) answerWithinNarrows(ctx context.Context, c *op.Caller, r *session.Run, in FollowUp, turn english.Turn) (said judge.Reply, narrows []query.Criterion, err error) {
+	stored, err := s.loadNarrows(ctx, c, r)
+	if err != nil {
+		return said, nil, err
 	}
-	own, narrows := next.Parsed.Criteria, next.Intent == english.Narrow || next.Intent == english.StartOver
-	if in.StartOver || next.Intent == english.StartOver {
-		earlier = nil
+	if !in.StartOver && turn.Intent != english.StartOver {
+		if narrows, err = dropNamed(stored, in.Drop); err != nil {
+			return said, nil, err
+		}
 	}
-	passedOver := next.Intent == english.Ask && len(earlier) > 0 && !pointsBack(in.Text)
-	if passedOver {
-		earlier = nil
+	said, applied, err := s.answerOnTop(ctx, r, turn, narrows)
+	if err == nil && in.Confirm && said.Matched == 0 {
+		err = s.refuseStrayConfirm(ctx, r)
 	}
-
-	earlier = without(earlier, own, query.Restates)
-	next.Parsed.Criteria = slices.Concat(earlier, own)
-	said, err = s.answer(ctx, r, next)
-	// "Only the red ones" and then "only the blue ones" is a change of mind.
-	if rest := without(earlier, own, query.Rivals); err == nil && said.Matched == 0 && len(rest) < len(earlier) {
-		next.Parsed.Criteria = slices.Concat(rest, own)
-		said, err = s.answer(ctx, r, next)
+	if err != nil {
+		return said, nil, err
 	}
-	if passedOver {
-		said.Text += ` Earlier narrows were not applied: ask about "those" to apply them.`
+	addsNarrow := turn.Intent != english.Ask && len(turn.Parsed.Criteria) > 0
+	switch {
+	case !addsNarrow:
+	case said.Matched+said.Unchecked == 0:
+		said.Text += " This narrow leaves no rows, so it was not kept."
+	case len(applied) > query.MaxCriteria:
+		return said, nil, op.Invalid("At most %d narrows can be in force; drop some first", query.MaxCriteria).With("field", "text")
+	default:
+		narrows = applied
 	}
-	if err != nil || !narrows && !in.StartOver {
-		return said, err
+	if !slices.EqualFunc(narrows, stored, query.Criterion.Equal) {
+		err = s.saveNarrows(ctx, c, r, narrows)
 	}
-
-	kept := next.Parsed.Criteria[max(0, len(next.Parsed.Criteria)-query.MaxCriteria):]
-	if !narrows {
-		kept = nil
-	} else if said.Matched == 0 { // nothing could be built on it
-		return said, nil
-	}
-	_, err = s.DB.Exec(ctx, `
-		INSERT INTO narrows (run, member, key_id, criteria, expires_at) VALUES ($1, $2, $3, $4, $5)
-		ON CONFLICT (run, member, key_id) DO UPDATE SET criteria = $4, expires_at = $5`, r.Number, c.Member, c.Key, store.JSON(&kept), store.In(narrowLifetime))
-	return said, err
+	return said, narrows, err
 }
 
-func pointsBack(text string) bool {
-	return slices.ContainsFunc(strings.Fields(session.PlainText(text)), func(word string) bool {
-		return slices.Contains([]string{"those", "these", "them", "they", "their", "left", "remain", "remaining"}, word)
-	})
+// answerOnTop adds a turn's own criteria to the earlier narrows that they leave standing, and returns all that it applied.
+func (s *Service) answerOnTop(ctx context.Context, r *session.Run, turn english.Turn, earlier []query.Criterion) (judge.Reply, []query.Criterion, error) {
+	own := turn.Parsed.Criteria
+	earlier = without(earlier, own, query.Restates)
+	applied := slices.Concat(earlier, own)
+	said, err := s.answer(ctx, r, turn, applied)
+	// "Only the red ones" and then "only the blue ones" is a change of mind.
+	if rest := without(earlier, own, query.Rivals); err == nil && said.Matched == 0 && len(rest) < len(earlier) {
+		applied = slices.Concat(rest, own)
+		said, err = s.answer(ctx, r, turn, applied)
+	}
+	return said, applied, err
 }
 
 // without gives the earlier criteria that no later one displaces.
@@ -73,4 +67,40 @@ func without(earlier, later []query.Criterion, displaces func(later, earlier que
 	return slices.DeleteFunc(slices.Clone(earlier), func(old query.Criterion) bool {
 		return slices.ContainsFunc(later, func(c query.Criterion) bool { return displaces(c, old) })
 	})
+}
+
+func dropNamed(narrows []query.Criterion, names []string) ([]query.Criterion, error) {
+	kept := slices.Clone(narrows)
+	for _, name := range names {
+		isNamed := func(c query.Criterion) bool { return strings.EqualFold(c.String(), strings.TrimSpace(name)) }
+		if !slices.ContainsFunc(narrows, isNamed) {
+			return nil, op.Invalid("drop: no narrow is called %.80q; those in force are %.80q", name, namesOf(narrows)).With("field", "drop")
+		}
+		kept = slices.DeleteFunc(kept, isNamed)
+	}
+	return kept, nil
+}
+
+func namesOf(criteria []query.Criterion) []string {
+	names := make([]string, len(criteria))
+	for i, c := range criteria {
+		names[i] = c.String()
+	}
+	return names
+}
+
+func (s *Service) loadNarrows(ctx context.Context, c *op.Caller, r *session.Run) ([]query.Criterion, error) {
+	narrows, err := store.One(ctx, s.DB, func(all *[]query.Criterion) []any { return []any{store.JSON(all)} },
+		`SELECT criteria FROM narrows WHERE run = $1 AND member = $2 AND key_id = $3`, r.Number, c.Member, c.Key)
+	if errors.Is(err, store.ErrNoRows) {
+		return nil, nil
+	}
+	return narrows, err
+}
+
+func (s *Service) saveNarrows(ctx context.Context, c *op.Caller, r *session.Run, narrows []query.Criterion) error {
+	_, err := s.DB.Exec(ctx, `
+		INSERT INTO narrows (run, member, key_id, criteria) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (run, member, key_id) DO UPDATE SET criteria = $4`, r.Number, c.Member, c.Key, store.JSON(&narrows))
+	return err
 }

@@ -1,6 +1,7 @@
 package followup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +15,6 @@ import (
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/research"
-	"errand/internal/research/crawl"
 	"errand/internal/research/english"
 	"errand/internal/research/session"
 )
@@ -57,7 +57,7 @@ func (s *Service) reaim(ctx context.Context, c *op.Caller, old *session.Run, in 
 	if err != nil {
 		return Reply{}, err
 	}
-	if r.LatestAim().Found && r.Unread() == 0 && r.Verdicts[session.Unchecked] == 0 {
+	if r == nil {
 		return Reply{Status: session.Abstained, SessionID: old.ID, Reason: "its sources have no more to give; name another, or ask for something else", Parsed: &parsed}, nil
 	}
 	words := secret.Hash(strings.Join(strings.Fields(strings.ToLower(in.Text)), " "))
@@ -86,9 +86,7 @@ func (s *Service) reaim(ctx context.Context, c *op.Caller, old *session.Run, in 
 			return nil
 		}
 		q = quote{amount: proposal.Estimated, expires: proposal.ExpiresAt}
-		if r.Ceiling = q.amount; in.MaxSpend != nil {
-			r.Ceiling = min(q.amount, *in.MaxSpend)
-		}
+		r.Ceiling = min(q.amount, *cmp.Or(in.MaxSpend, &q.amount))
 		switch {
 		case accepts && s.BuysNothing(r) != "":
 			out.Reason = s.BuysNothing(r)
@@ -97,13 +95,12 @@ func (s *Service) reaim(ctx context.Context, c *op.Caller, old *session.Run, in 
 		case in.MaxSpend == nil && in.Confirm && !open:
 			out.Reason = "there is no open proposal for this text, or it has expired; confirm this one"
 		case accepts:
-			if err := s.Launch(ctx, tx, c, r); err != nil {
-				return err
+			launch := s.LaunchSuccessor
+			if next.Instead {
+				launch = s.Launch
 			}
-			if !next.Instead {
-				if err := session.CopyRows(ctx, tx, old.Number, r.Number); err != nil {
-					return err
-				}
+			if err := launch(ctx, tx, c, r); err != nil {
+				return err
 			}
 			q.started, out = r.ID, Reply{Status: session.Running, SessionID: r.ID, Parsed: &parsed}
 		}
@@ -139,44 +136,29 @@ func (s *Service) propose(r *session.Run, runCap *money.USD) Proposal {
 	return p
 }
 
-// reaimedRun makes the run that looks for what was asked, and holds r's rows unless it takes their place. Asked
-// for more of the same, it takes up the sources where they stopped, and searches again only if none did.
+// reaimedRun makes the run that looks for what was asked, and holds r's rows unless it takes their place.
+// Asked for more of the same, it is r's continuation, which is nil if r has no more to give.
 func reaimedRun(r *session.Run, asked english.Turn, text string) (*session.Run, error) {
-	parsed := asked.Parsed
-	next := session.New(r.Space, session.SessionPrefix, 0, session.Plan{Query: session.Storable(r.Query, 2000) + "; " + text})
+	if !asked.Instead && reflect.DeepEqual(asked.Parsed, r.LatestAim().Parsed()) {
+		return research.Continuation(r), nil
+	}
+	aim, err := research.AimAt(asked.Parsed)
+	if err != nil {
+		return nil, err
+	}
+	plan := session.Plan{Query: session.Storable(r.Query, 2000) + "; " + text}
+	next := session.New(r.Space, session.SessionPrefix, 0, plan)
 	next.Agent, next.SealedCredentials = r.Agent, r.SealedCredentials
-	if asked.Instead {
-		a, err := research.AimAt(parsed)
-		next.Aims = []*session.Aim{a}
-		return next, err
-	}
-	next.Parent, next.ParentNumber, next.AsOf, next.Counts = r.ID, r.Number, r.ReadAt(), r.Counts
-	next.Build, next.KeptIDs = r.Build, r.KeptIDs
-	for _, earlier := range r.Aims {
-		done := *earlier
-		done.Found = true
-		next.Aims = append(next.Aims, &done)
-	}
-	same := reflect.DeepEqual(parsed, r.LatestAim().Parsed())
-	for _, src := range r.Sources {
-		kept := session.Source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: src.Cursor, Stale: src.Stale, History: src.History}
-		if same && src.CutShort() && src.Cursor.URL != "" && src.Stale == 0 {
-			kept.MaxPages, kept.Cursor.Status, kept.Cursor.Reason, kept.Cursor.BrokeOff = 0, crawl.Pending, "", false
-		} else if !src.Cursor.Done() {
-			kept.Cursor.Status = crawl.Failed
+	if !asked.Instead {
+		id := next.ID // a search's, even on top of an extraction
+		next = research.Successor(r, plan)
+		next.ID, next.Series, next.Notes = id, id, r.Notes
+		if r.Search.Trouble != "" {
+			next.AddNote("an earlier search fell short: " + r.Search.Trouble)
 		}
-		next.Sources = append(next.Sources, &kept)
 	}
-	if same {
-		next.LatestAim().Found = r.LatestAim().Found && (len(parsed.URLs) > 0 || next.Unread() > 0 && r.Search.Trouble == "")
-		return next, nil
-	}
-	if next.Notes = r.Notes; r.Search.Trouble != "" {
-		next.AddNote("an earlier search fell short: " + r.Search.Trouble)
-	}
-	a, err := research.AimAt(parsed)
-	next.Aims = append(next.Aims, a)
-	return next, err
+	next.Aims = append(next.Aims, aim)
+	return next, nil
 }
 
 // refuseStrayConfirm catches a "yes" that was meant for an open proposal.

@@ -172,7 +172,7 @@ type Cutoff struct {
 
 // Place rejects a row that is past the limit. One that unchecked rows could push past it becomes unchecked too.
 func (c *Cutoff) Place(v *Verdict) {
-	name, qualified := fmt.Sprintf("among the first %d", c.Limit), v.Truth == filter.Yes
+	name, qualified := fmt.Sprint(PlaceCheck, c.Limit), v.Truth == filter.Yes
 	switch {
 	case c.Limit <= 0, v.Rank == unranked:
 		return

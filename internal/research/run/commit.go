@@ -39,6 +39,7 @@ type batch struct {
 	pages   []session.Page
 	changes []session.StoredChange
 	recipes []session.StoredRecipe
+	rulings []session.Ruling
 	awaited []chan struct{} // closed once it is stored
 }
 
@@ -181,6 +182,9 @@ func (w *worker) commit(ctx context.Context) error {
 			return err
 		}
 		if err := session.WriteChanges(ctx, tx, b.changes); err != nil {
+			return err
+		}
+		if err := w.run.WriteRulings(ctx, tx, b.rulings); err != nil {
 			return err
 		}
 		for _, recipe := range b.recipes {

@@ -2,7 +2,10 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,7 +32,8 @@ type Outcome struct {
 
 // finish commits a run's final status together with the release of its reserve.
 func (e *Engine) finish(ctx context.Context, tx *store.Tx, r *session.Run, status session.Status, reason string) error {
-	r.Status, r.Reason, r.Finished, r.Stage, r.Recheck = status, reason, store.Now(), "", nil
+	r.Status, r.Reason, r.Finished = status, reason, store.Now()
+	r.Stage, r.Recheck, r.Refining = "", nil, nil
 	for _, src := range r.Sources {
 		if !src.Cursor.Done() {
 			src.Cursor.Stop(crawl.Pending, reason)
@@ -56,6 +60,9 @@ func (e *Engine) finish(ctx context.Context, tx *store.Tx, r *session.Run, statu
 
 // Stop ends a run from outside its worker, with what it has committed. A run that has ended stays as it is.
 func (e *Engine) Stop(ctx context.Context, space op.Space, id string, status session.Status, reason string) error {
+	if err := recovering(func() error { return e.rankBeforeStopping(ctx, runJob{space, id}) }); err != nil {
+		slog.ErrorContext(ctx, "a stopped run's rows could not be ranked", "run", id, "error", err)
+	}
 	return e.DB.Tx(ctx, func(tx *store.Tx) error {
 		r, err := session.Load(ctx, tx, space, id, tx.ForUpdate())
 		if err != nil || r.Status != session.Running {
@@ -63,6 +70,22 @@ func (e *Engine) Stop(ctx context.Context, space op.Space, id string, status ses
 		}
 		return e.finish(ctx, tx, r, status, reason)
 	})
+}
+
+// rankBeforeStopping applies the limit to the rows that a run has so far.
+func (e *Engine) rankBeforeStopping(ctx context.Context, job runJob) error {
+	r, err := session.Load(ctx, e.DB, job.Space, job.ID, "")
+	if err != nil || r.Status != session.Running || !slices.ContainsFunc(r.Aims, needsRanking) {
+		return err
+	}
+	w, err := e.takeOver(ctx, job)
+	if errors.Is(err, store.ErrNoRows) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	return w.rankRows(context.WithoutCancel(ctx))
 }
 
 // Await loads a run once it has ended, or when patience runs out.

@@ -57,10 +57,7 @@ func (w *worker) judgeRows(r *reader, step crawl.Step, at crawl.Cursor) (page ju
 			verdict = verdicts[i]
 		}
 		if r.aim.Question == nil || r.aim.Question.Sort == "" {
-			// With no order asked for, the sources take turns with their first rows, whichever answered first.
-			verdict.Rank = float64((before+i)*session.MaxSources + r.number)
-			// Among the unchecked rows, those that are likeliest to qualify come first.
-			verdict.Rank += float64(verdict.Distance()) * (1 << 32)
+			verdict.Rank = unsortedRank(turnOf(r.number, before+i), verdict)
 		}
 		row := &session.Row{Row: step.Rows[i]}
 		step.Rows[i] = extract.Row{} // a queued page holds its rows once, as text
@@ -77,3 +74,12 @@ func (w *worker) judgeRows(r *reader, step crawl.Step, at crawl.Cursor) (page ju
 	}
 	return page, nil
 }
+
+// maxTurn is above any turn: a run has at most a million rows.
+const maxTurn = 1 << 32
+
+// turnOf is the place of a source's nth row when the sources take turns, whichever of them answered first.
+func turnOf(source, n int) float64 { return float64(n*session.MaxSources + source) }
+
+// unsortedRank ranks a row when no order is asked for. Among the unchecked, the likeliest to qualify come first.
+func unsortedRank(turn float64, v judge.Verdict) float64 { return turn + float64(v.Distance())*maxTurn }

@@ -68,7 +68,8 @@ func (w *worker) readQuestions(ctx context.Context) error {
 			return ctx.Err()
 		}
 		w.post(0, func(context.Context) error {
-			if a.Refined = true; err == nil && parsed.Abstain == "" {
+			a.Refined = true
+			if err == nil && parsed.Abstain == "" {
 				a.Question, a.Entity = &parsed, parsed.Entity
 			}
 			return nil

@@ -81,7 +81,8 @@ func (w *worker) makeJudges(ctx context.Context) error {
 	unprimed := map[int]bool{}
 	for i, a := range w.run.Aims {
 		if a.Question != nil {
-			if w.judges[i] = judge.New(a.Question.Query, time.Now()); a.Question.Sort != "" {
+			w.judges[i] = judge.New(a.Question.Query, time.Now())
+			if a.Question.Sort != "" {
 				unprimed[i] = true
 			}
 		}
@@ -129,7 +130,7 @@ func (w *worker) openReaders(ctx context.Context) ([]*reader, error) {
 		}
 		options := crawl.Options{
 			Entity: r.aim.Entity, Guidance: r.aim.Guidance, MaxPages: src.MaxPages, KnownPages: src.KnownPages, KnownList: src.KnownList,
-			FindList: r.aim.Question != nil, Named: len(r.aim.URLs) > 0, Visited: visited[src.Site()],
+			FindList: r.aim.Question != nil && w.run.Prefix() == session.SessionPrefix, Named: len(r.aim.URLs) > 0, Visited: visited[src.Site()],
 			Prior: func(address string) *crawl.Document { return w.priorPage(ctx, address) },
 		}
 		if w.Model != nil {
@@ -250,39 +251,4 @@ func (w *worker) readPage(ctx context.Context, shared *reading, site int, r *rea
 		return nil
 	}, releaseMemory)
 	return nil
-}
-
-// priorPage gives the copy of a page that the refreshed run fetched, without its body, or nil.
-// Any failure to find one only costs a full request.
-func (w *worker) priorPage(ctx context.Context, address string) *crawl.Document {
-	if !w.run.Refresh {
-		return nil
-	}
-	return w.parentsCopy(ctx, address)
-}
-
-// parentsPage gives the parent's copy of a page with its body, or nil. Release it after use.
-func (w *worker) parentsPage(ctx context.Context, address string) *crawl.Document {
-	stored := w.parentsCopy(ctx, address)
-	if stored == nil {
-		return nil
-	}
-	doc, err := stored.Load(ctx)
-	if err != nil {
-		return nil
-	}
-	return doc
-}
-
-func (w *worker) parentsCopy(ctx context.Context, address string) *crawl.Document {
-	p, err := store.One(ctx, w.DB, (*session.Page).Columns, `SELECT `+session.PageColumns+` FROM pages WHERE run = $1 AND url = $2 ORDER BY id LIMIT 1`,
-		w.run.ParentNumber, session.Storable(address, session.MaxURLBytes))
-	if err != nil || p.Reply.Status != http.StatusOK || p.Reply.Rendered {
-		return nil
-	}
-	doc, err := p.Copy()
-	if err != nil {
-		return nil
-	}
-	return doc
 }

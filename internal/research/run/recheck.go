@@ -55,8 +55,7 @@ func (w *worker) recheckRows(ctx context.Context) error {
 		if last := len(groups) - 1; last < 0 || groups[last].aim != aim || len(groups[last].looks) == size {
 			groups = append(groups, &group{aim: aim})
 		}
-		l, g := &recheck{id: id, row: row, verdict: row.Judgement()}, groups[len(groups)-1]
-		l.verdict.Rank = s.Rank
+		l, g := &recheck{id: id, row: row, verdict: s.Judgement(row)}, groups[len(groups)-1]
 		if link := ownPage(row); !opened[link] {
 			l.link, opened[link] = link, true
 		}
@@ -67,7 +66,7 @@ func (w *worker) recheckRows(ctx context.Context) error {
 
 func (w *worker) chooseRechecks(ctx context.Context) error {
 	w.run.Recheck = []int64{}
-	among := session.Span{session.Unchecked, session.Unchecked}
+	among := session.Only(session.Unchecked)
 	for s, err := range session.Ranked(ctx, w.DB, w.run.Number, among) {
 		if err != nil {
 			return err

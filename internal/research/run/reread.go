@@ -165,12 +165,8 @@ func (r *rereading) surveyRows(ctx context.Context) error {
 }
 
 func (r *rereading) readPages(ctx context.Context) error {
-	runs, _, err := session.Lineage(ctx, r.DB, r.parent)
-	if err != nil {
-		return err
-	}
 	latest, stored := map[string]int64{}, map[string]bool{} // the latest copy of a page is the rendered one, if there is one
-	for _, earlier := range runs {
+	for _, earlier := range r.ancestors {
 		pages, err := store.All(ctx, r.DB, func(p *session.Page) []any { return []any{&p.ID, &p.Requested, store.JSON(&p.Reply)} },
 			`SELECT id, url, reply FROM pages WHERE run = $1 ORDER BY id`, earlier.Number)
 		if err != nil {

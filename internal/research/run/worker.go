@@ -33,10 +33,11 @@ func (runJob) Kind() string { return "research_run" }
 type worker struct {
 	*Engine
 	Clients
-	run    *session.Run
-	parent *session.Run // of a refresh: the run that it is compared with
-	budget *budget
-	judges []*judge.Judge // by aim; nil for an extraction
+	run       *session.Run
+	parent    *session.Run   // of a refresh or a refinement
+	ancestors []*session.Run // those that hold the pages of the parent's rows, oldest first
+	budget    *budget
+	judges    []*judge.Judge // by aim; nil for an extraction
 
 	// The committer's own.
 	batch    batch
@@ -76,8 +77,23 @@ func (e *Engine) Work(ctx context.Context, space op.Space, id string) error {
 func (e *Engine) resume(ctx context.Context, job runJob) error {
 	ctx, leave := e.watchers.watch(ctx, job.ID)
 	defer leave()
+	w, err := e.takeOver(ctx, job)
+	if errors.Is(err, store.ErrNoRows) {
+		return nil
+	}
+	if err == nil {
+		err = w.proceed(ctx)
+	}
+	if errors.Is(context.Cause(ctx), session.ErrSuperseded) {
+		return session.ErrSuperseded
+	}
+	return err
+}
+
+// takeOver makes the one worker that may write to a running run. It fails with store.ErrNoRows if the run has ended.
+func (e *Engine) takeOver(ctx context.Context, job runJob) (*worker, error) {
 	w := &worker{Engine: e, Clients: e.ClientsFor(job.Space), run: new(session.Run)}
-	err := e.DB.Tx(ctx, func(tx *store.Tx) (err error) {
+	return w, e.DB.Tx(ctx, func(tx *store.Tx) (err error) {
 		*w.run, err = store.One(ctx, tx, (*session.Run).Columns, `
 			UPDATE runs SET worker = worker + 1, touched_at = $1 WHERE name = $2 AND status = $3 RETURNING `+session.RunColumns, store.Now(), job.ID, session.Running)
 		if err != nil {
@@ -92,54 +108,56 @@ func (e *Engine) resume(ctx context.Context, job runJob) error {
 		}
 		return w.run.Save(ctx, tx)
 	})
-	if errors.Is(err, store.ErrNoRows) {
-		return nil
-	}
-	if err == nil {
-		err = w.proceed(ctx)
-	}
-	if errors.Is(context.Cause(ctx), session.ErrSuperseded) {
-		return session.ErrSuperseded
-	}
-	return err
 }
 
-// proceed goes through every stage; each finds in the progress how much of it is left.
-func (w *worker) proceed(ctx context.Context) error {
-	if w.run.Worker-w.run.Advanced > maxFruitlessWorkers {
-		return fmt.Errorf("it was taken up %d times, and got no further", maxFruitlessWorkers)
+// A stage finds in the run's progress how much of it is left, so a new worker can go through them all.
+type stage struct {
+	name string
+	do   func(context.Context) error
+}
+
+func (w *worker) stages() []stage {
+	if w.run.Refinement {
+		return []stage{{stageChecking, w.rejudgeRows}, {stageChecking, w.rankRows}, {stageChecking, w.countColumns}}
 	}
-	credentials, err := w.run.Credentials(w.Box)
-	if err != nil {
-		return err
-	}
-	ctx = crawl.WithCredentials(ctx, credentials)
-	if w.run.Refresh {
-		if w.parent, err = session.Load(ctx, w.DB, w.run.Space, w.run.Parent, ""); err != nil {
-			return err
-		}
-	}
-	w.budget = newBudget(w.run.Ceiling - w.run.Spent)
-	for _, stage := range []struct {
-		name string
-		do   func(context.Context) error
-	}{
+	return []stage{
 		{stageFinding, w.readQuestions},
 		{stageFinding, w.findSources},
 		{stageReading, w.readSources},
 		{stageReading, w.keepRowIDs},
-		{"checking rows", w.recheckRows},
+		{stageChecking, w.applyRulings},
+		{stageChecking, w.recheckRows},
 		{"filling columns", w.fillColumns},
 		{"comparing", w.keepUnreadRows},
+		{"comparing", w.rankRows},
 		{"comparing", w.countColumns},
 		{"comparing", w.compare},
-	} {
+	}
+}
+
+// proceed goes through every stage, and ends the run.
+func (w *worker) proceed(ctx context.Context) error {
+	if w.run.Worker-w.run.Advanced > maxFruitlessWorkers {
+		return fmt.Errorf("it was taken up %d times, and got no further", maxFruitlessWorkers)
+	}
+	if !w.run.Refinement {
+		credentials, err := w.run.Credentials(w.Box)
+		if err != nil {
+			return err
+		}
+		ctx = crawl.WithCredentials(ctx, credentials)
+	}
+	if err := w.loadAncestors(ctx); err != nil {
+		return err
+	}
+	w.budget = newBudget(w.run.Ceiling - w.run.Spent)
+	for _, stage := range w.stages() {
 		w.run.Stage = stage.name
 		if err := errors.Join(stage.do(ctx), ctx.Err()); err != nil {
 			return err
 		}
 	}
-	w.run.CeilingReached = w.budget.refused
+	w.run.CeilingReached = w.run.CeilingReached || w.budget.refused
 	status, reason := finalStatus(w.run)
 	if status == session.Failed {
 		w.run.Diff = nil // it would say that nothing has changed
@@ -149,9 +167,10 @@ func (w *worker) proceed(ctx context.Context) error {
 
 // The stages that a running run shows.
 const (
-	StageQueued  = "queued" // no worker has taken it up yet
-	stageFinding = "finding sources"
-	stageReading = "reading sources"
+	StageQueued   = "queued" // no worker has taken it up yet
+	stageFinding  = "finding sources"
+	stageReading  = "reading sources"
+	stageChecking = "checking rows"
 )
 
 // finalStatus is Failed when there is nothing to show and a fault is why.

@@ -1,6 +1,8 @@
 package session
 
 import (
+	"slices"
+
 	"errand/internal/base/filter"
 	"errand/internal/research/extract"
 	"errand/internal/research/judge"
@@ -11,6 +13,7 @@ type Row struct {
 	extract.Row
 	Verdict  string          `json:"verdict,omitempty" jsonschema:"qualified, unchecked or rejected."`
 	Criteria []judge.Check   `json:"criteria,omitempty"`
+	SortKeys []float64       `json:"sort_keys,omitempty" jsonschema:"Its places by each field of a sort that has several."`
 	OwnPage  *extract.Source `json:"own_page,omitempty" jsonschema:"The row's own page, if it was opened to decide a criterion."`
 	Sources  []Attribution   `json:"sources,omitempty" jsonschema:"Every place that lists this record, when there are several."`
 	Stale    bool            `json:"stale,omitempty" jsonschema:"Kept from an earlier run, because its source could not be read again."`
@@ -38,6 +41,7 @@ var (
 	truths       = [...]filter.Truth{filter.Yes, filter.Unknown, filter.No}
 )
 
+// VerdictOf is the verdict on a row whose criteria together have that truth.
 func VerdictOf(truth filter.Truth) Verdict {
 	switch truth {
 	case filter.Yes:
@@ -48,17 +52,25 @@ func VerdictOf(truth filter.Truth) Verdict {
 	return Unchecked
 }
 
+// Truth reverses VerdictOf.
+func (v Verdict) Truth() filter.Truth { return truths[v] }
+
+// SetJudgement stores a verdict in the row. Its rank is stored beside the row.
 func (r *Row) SetJudgement(v judge.Verdict) {
-	r.Verdict, r.Criteria = VerdictNames[VerdictOf(v.Truth)], v.Checks
+	r.Verdict, r.Criteria, r.SortKeys = VerdictNames[VerdictOf(v.Truth)], v.Checks, nil
+	if len(v.Ties) > 0 {
+		r.SortKeys = append([]float64{v.Rank}, v.Ties...)
+	}
 }
 
-// Judgement gives back what setVerdict was given, but for the rank.
+// Judgement gives back what SetJudgement was given. Its rank is 0 unless the sort has several fields.
 func (r *Row) Judgement() judge.Verdict {
 	v := judge.Verdict{Checks: r.Criteria}
-	for i, name := range VerdictNames {
-		if name == r.Verdict {
-			v.Truth = truths[i]
-		}
+	if i := slices.Index(VerdictNames[:], r.Verdict); i >= 0 {
+		v.Truth = truths[i]
+	}
+	if len(r.SortKeys) > 0 {
+		v.Rank, v.Ties = r.SortKeys[0], r.SortKeys[1:]
 	}
 	return v
 }

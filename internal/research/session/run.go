@@ -61,9 +61,10 @@ type Run struct {
 
 // Plan is the part of a run that never changes.
 type Plan struct {
-	Query   string `json:"query"`
-	Parent  string `json:"parent,omitempty"`
-	Refresh bool   `json:"refresh,omitempty"` // with a Parent and without this, the run is a re-aim
+	Query      string `json:"query"`
+	Parent     string `json:"parent,omitempty"`
+	Refresh    bool   `json:"refresh,omitempty"`    // it reads its Parent's sources again; other runs with a Parent start with its rows
+	Refinement bool   `json:"refinement,omitempty"` // it judges its Parent's rows again, and reads nothing
 	// AsOf is when the oldest rows that a re-aim took over were read.
 	AsOf       store.Time `json:"as_of,omitzero"`
 	Enrichment `json:"enrichment,omitzero"`
@@ -87,10 +88,11 @@ type Progress struct {
 	Build   string `json:"build,omitempty"`    // ThisBuild of the oldest program that read any of the rows
 	KeptIDs bool   `json:"kept_ids,omitempty"` // some rows keep the ids that an earlier build gave them
 
-	Advanced  int64   `json:"advanced,omitempty"`  // the last worker to commit anything
-	Inherited int64   `json:"inherited,omitempty"` // the last of the parent's stored rows that was looked at
-	Recheck   []int64 `json:"recheck,omitzero"`    // the rows that await a second look; nil until they are chosen
-	Diff      *Diff   `json:"diff,omitempty"`
+	Advanced  int64     `json:"advanced,omitempty"`  // the last worker to commit anything
+	Inherited int64     `json:"inherited,omitempty"` // the last of the parent's stored rows that was looked at
+	Recheck   []int64   `json:"recheck,omitzero"`    // the rows that await a second look; nil until they are chosen
+	Refining  *Refining `json:"refining,omitempty"`
+	Diff      *Diff     `json:"diff,omitempty"`
 }
 
 // An Aim is one thing that a run looks for. A re-aim adds another.
@@ -102,6 +104,8 @@ type Aim struct {
 	Question *query.Parsed  `json:"question,omitempty"` // nil for an extraction, whose rows all qualify
 	Refined  bool           `json:"refined,omitempty"`  // the model has had its turn at the question
 	Found    bool           `json:"found,omitempty"`    // the search for sources is over
+	// SharesLimit tells that its rows and those of the aim before it count towards one limit.
+	SharesLimit bool `json:"shares_limit,omitempty"`
 }
 
 // Parsed is what a follow-up follows.
@@ -177,9 +181,9 @@ func (r *Run) Prefix() string {
 	return prefix
 }
 
-// ReaimOf is the run whose rows this one started with, or "".
+// ReaimOf is the run whose rows this one started with and added to, or "".
 func (r *Run) ReaimOf() string {
-	if r.Refresh {
+	if r.Refresh || r.Refinement {
 		return ""
 	}
 	return r.Parent

@@ -1,12 +1,16 @@
 package session
 
 import (
+	"bytes"
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/tidwall/gjson"
 
+	"errand/internal/core/op"
 	"errand/internal/research/extract"
+	"errand/internal/research/judge"
 )
 
 // OwnColumns are the parts of a row outside its fields, by their paths in its JSON.
@@ -79,3 +83,42 @@ func (s *StoredRow) RowID() string { return gjson.Get(s.Data, "id").Str }
 
 // SetRowID changes the id, which is the first text in the row's JSON and needs no escapes.
 func (s *StoredRow) SetRowID(id string) { s.Data = strings.Replace(s.Data, s.RowID(), id, 1) }
+
+// Title is the row's title.
+func (s *StoredRow) Title() string { return gjson.Get(s.Data, "title").Str }
+
+// Linked tells whether the row has a link.
+func (s *StoredRow) Linked() bool { return gjson.Get(s.Data, "url").Exists() }
+
+// A row's JSON has what its source gave first, and then the findings: its verdict and all that follows.
+const findingsStart = `"verdict":`
+
+func (s *StoredRow) findingsAt() int { return gjson.Get(s.Data, "verdict").Index - len(findingsStart) }
+
+// Findings decodes the row without what Extracted gives, and returns the verdict that it holds.
+func (s *StoredRow) Findings() (*Row, judge.Verdict, error) {
+	findings := new(Row)
+	err := json.Unmarshal([]byte("{"+s.Data[s.findingsAt():]), findings)
+	return findings, s.Judgement(findings), err
+}
+
+// Judgement is the verdict of the row that s holds, with its rank.
+func (s *StoredRow) Judgement(row *Row) judge.Verdict {
+	v := row.Judgement()
+	if len(v.Ties) == 0 {
+		v.Rank = s.Rank
+	}
+	return v
+}
+
+// SetFindings stores what Findings gave with another verdict, and leaves the rest of the row's text as it is.
+func (s *StoredRow) SetFindings(findings *Row, v judge.Verdict) error {
+	findings.SetJudgement(v)
+	encoded, err := op.Marshal(findings)
+	if err != nil {
+		return err
+	}
+	s.Data, s.Rank = s.Data[:s.findingsAt()]+string(encoded[bytes.Index(encoded, []byte(findingsStart)):]), v.Rank
+	s.TakeVerdict(findings)
+	return nil
+}

@@ -1,0 +1,20 @@
+package judge
+
+import "strings"
+
+// Ruled reports whether a ruling, and not the page or the model, decided the check.
+func (c Check) Ruled() bool { return c.By != "" && strings.HasPrefix(c.Evidence, "ruled ") }
+
+// Unplace takes back what [Cutoff.Place] did to the verdict, and reports whether it had done anything.
+func (v *Verdict) Unplace() bool {
+	last := len(v.Checks) - 1
+	if last < 0 || !strings.HasPrefix(v.Checks[last].Criterion, PlaceCheck) {
+		return false
+	}
+	v.Checks = v.Checks[:last:last]
+	v.Settle()
+	return true
+}
+
+// PlaceCheck starts the name of the check that [Cutoff.Place] adds.
+const PlaceCheck = "among the first "
