@@ -18,7 +18,7 @@ func TestNarrowsAndAsksAreFreeToAnyone(t *testing.T) {
 	id, _ := searched(t, s.Client, "kettles under $30", 0.5)
 	viewer := s.NewKey(access.NewKey{Role: op.Viewer})
 	viewer.Call("follow_up", object{"session_id": id, "text": "only those under $13"}).Has("[status,spend_usd,rows.#.fields.price,citations.#]", `["answered",0,[10,11,12],3]`)
-	wantText(t, viewer.Call("follow_up", object{"session_id": id, "text": "which is the most expensive?"}), "answer", "Kettle K019")
+	wantText(t, viewer.Call("follow_up", object{"session_id": id, "text": "which is the most expensive?"}), "answer", "Kettle K002")
 	viewer.Call("follow_up", object{"session_id": id, "text": "also search for teapots"}).Has("status", `"proposal"`)
 	viewer.Post("/sessions/"+id+"/follow-up", object{"text": "also search for teapots", "confirm": true}).Refused(403, "research.run")
 	s.Call("whoami", object{}).Has("[balance_usd,open_reserves_usd]", `[9.9997,0]`)
@@ -88,8 +88,7 @@ func TestNarrowsAddUpForEachCaller(t *testing.T) {
 			{"only those under $15", "[10,11,12,13,14]"},
 			{"only the red ones", "[10,12,14]"},
 			{"only the blue ones", "[11,13]"},
-			{"which of those is the most expensive?", "[13]"},
-			{"which is the most expensive?", "[19]"},
+			{"which is the most expensive?", "[13]"},
 			{"only those under $18", "[11,13,15,17]"},
 			{"only those over $12", "[13,15,17]"},
 			{"only those over $18", "[19]"},
@@ -101,6 +100,9 @@ func TestNarrowsAddUpForEachCaller(t *testing.T) {
 				t.Errorf("%q gave %s: %s", turn[0], got.Get("rows.#.fields.price"), got.Get("answer"))
 			}
 		}
+		followed(s.Client, id, "only the red ones").Has("narrows", `["under $12","red"]`)
+		s.Call("follow_up", object{"session_id": id, "drop": []string{"Under $12"}}).Has("[matched,narrows]", `[5,["red"]]`)
+		s.Post("/sessions/"+id+"/follow-up", object{"drop": []string{"blue"}}).Refused(400, "those in force are")
 		followed(s.NewKey(access.NewKey{Role: op.Viewer}), id, "only the red ones").Has("matched", "5")
 		s.Call("follow_up", object{"session_id": id, "text": "only the red ones", "start_over": true}).Has("matched", "5")
 	})

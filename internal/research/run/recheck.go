@@ -112,6 +112,10 @@ func (w *worker) recheckGroup(ctx context.Context, aim int, looks []*recheck) er
 		if l.page != nil && !own {
 			l.trouble = "their links lead to pages that do not name them"
 		}
+		// An outage must not leave the row unchecked: a change on its page across the outage would go unreported.
+		if !own && l.link != "" && w.run.Refresh {
+			own = w.useEarlierCopy(ctx, l, entity)
+		}
 		if own {
 			if doc, err := l.page.HTML(); err == nil {
 				undecided.Page = facts.Read(doc)
@@ -145,6 +149,18 @@ func (w *worker) recheckGroup(ctx context.Context, aim int, looks []*recheck) er
 		return nil
 	})
 	return nil
+}
+
+// useEarlierCopy puts the refreshed run's copy of a row's own page in place of one that could not be read.
+func (w *worker) useEarlierCopy(ctx context.Context, l *recheck, entity string) bool {
+	l.page.Release()
+	earlier := w.parentsPage(ctx, l.link)
+	if earlier == nil || !crawl.Describes(earlier, l.row.Title, entity) {
+		earlier.Release()
+		return false
+	}
+	l.page, l.trouble = earlier, l.trouble+", so earlier copies stood in"
+	return true
 }
 
 func (w *worker) open(ctx context.Context, l *recheck) {
