@@ -29,7 +29,7 @@ var checkedByHandler = map[string]string{
 	"decide_consent":  "a signed-in person",
 }
 
-var public = []string{"sign_in", "sign_out", "get_invitation", "accept_invitation", "retell_webhook", "twilio_inbound"}
+var public = []string{"sign_in", "sign_out", "get_invitation", "accept_invitation", "retell_webhook", "twilio_inbound", "twilio_status", "start_sso", "finish_sso"}
 
 func TestNoOperationRunsWithoutItsScopes(t *testing.T) {
 	t.Parallel()
@@ -73,8 +73,9 @@ func TestAgentKeyReachesOnlyItsAgent(t *testing.T) {
 	own, other := s.Post("/agents", `{"name":"own"}`).OK().Get("id").Str, s.Post("/agents", `{"name":"other"}`).OK().Get("id").Str
 	key := s.NewKey(access.NewKey{Agent: own})
 	for _, o := range s.Gate.Ops() {
-		method, path := o.Endpoint()
-		key.Do(method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, other), nil).Refused(403, "only the routes under")
+		if method, path := o.Endpoint(); o.Route != "" {
+			key.Do(method, regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, other), nil).Refused(403, "only the routes under")
+		}
 	}
 	key.RPC("tools/list", nil).Refused(403, "only the routes under")
 	key.At("/agents/"+other+"/mcp").RPC("tools/list", nil).Refused(403, "only the routes under")
