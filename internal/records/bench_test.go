@@ -83,6 +83,34 @@ func BenchmarkCalls(b *testing.B) {
 	}
 }
 
+// BenchmarkWrites creates companies one call at a time, over REST, from eight clients at once.
+func BenchmarkWrites(b *testing.B) {
+	for _, engine := range engines {
+		b.Run(engine.name, func(b *testing.B) {
+			s := apptest.Start(b, engine.at(b))
+			companies := make(chan madeUp)
+			var clients sync.WaitGroup
+			for range 8 {
+				clients.Go(func() {
+					for c := range companies {
+						s.Post("/companies", object{"fields": object{"name": c.name, "domain": c.domain, "industry": c.industry, "country": c.country}})
+					}
+				})
+			}
+			next, stop := iter.Pull2(madeUpCompanies())
+			defer stop()
+			next() // the first makes up the words
+			for b.Loop() {
+				_, c, _ := next()
+				companies <- c
+			}
+			close(companies)
+			clients.Wait()
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "writes/s")
+		})
+	}
+}
+
 type madeUp struct{ name, domain, industry, country, description string }
 
 // madeUpCompanies draws words as languages do, a few often and most rarely.
@@ -211,10 +239,21 @@ func benchSearch(b *testing.B, s *apptest.Server) {
 		"two groups":  {"filter": []object{{"field": "country", "value": "DE"}, {"field": "industry", "value": "Labs"}}},
 		"name filter": {"filter": []object{{"field": "name", "op": "contains", "value": "quoshe"}}},
 		"list":        {}, "filter": {"filter": []object{{"field": "score", "op": "gt", "value": 90}}}, "sort": {"sort": "-score"},
+		"filter and sort": {"filter": []object{{"field": "created_at", "op": "gt", "value": "2020"}}, "sort": "score"},
+		"group by text":   {"group_by": "industry"}, "group by month": {"group_by": "created_at"},
 	} {
 		for range 5 {
 			byKind[kind] = append(byKind[kind], timed(func() { s.Call("search_companies", in) }))
 		}
+		byKind["slowest first use"] = []time.Duration{slices.Max(slices.Concat(byKind["slowest first use"], byKind[kind]))}
+	}
+	for range 5 {
+		byKind["duplicates"] = append(byKind["duplicates"], timed(func() { s.Get("/duplicates/companies").OK() }))
+		byKind["plain scan"] = append(byKind["plain scan"], timed(func() {
+			if _, err := store.Value[int](b.Context(), s.DB, `SELECT count(*) FROM records WHERE updated_at > 0`); err != nil {
+				b.Fatal(err)
+			}
+		}))
 	}
 	var medians []string
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
