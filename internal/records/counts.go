@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"errand/internal/core/op"
 	"errand/internal/core/store"
@@ -14,73 +15,93 @@ import (
 // counted selects how many current records hold a fragment of one or two characters, which no
 // index narrows. Every record holds the empty one. Its first arguments are the space and the object.
 func counted(fragment string) string {
-	return `SELECT CAST(coalesce(sum(added), 0) AS BIGINT) FROM record_counts
-		WHERE space = $1 AND object = $2 AND fragment = ` + fragment + ` AND born <= ` + generation
+	const own = ` WHERE space = $1 AND object = $2 AND born <= ` + generation
+	return `SELECT CAST(coalesce(sum(added), 0) AS BIGINT) FROM (
+		SELECT added FROM record_counts` + own + ` AND fragment = ` + fragment + ` UNION ALL
+		SELECT added FROM record_pending_counts` + own + ` AND (` + fragment + ` = '' OR replace(search, ` + fragment + `, '') <> search)) counts`
 }
 
-// A cohort is the records of an object, from one generation on.
-type cohort struct {
-	object *record.Object
-	born   int64
+// A countKey is a search text, or a fragment of one, among the records of an object from one generation on.
+type countKey struct {
+	object, born int64
+	text         string
 }
 
-// fragmentCounts hold the changes to a cohort's counts, by fragment.
-type fragmentCounts struct {
-	added map[string]*addition
-	texts int
-}
-
-type addition struct {
-	n int
-	// text is the last one that held the fragment, which counts once however often it does.
-	text int
-}
-
-func (t *fragmentCounts) add(text string, n int) {
-	t.texts++
-	for fragment := range record.ShortFragments(text) {
-		a := t.added[fragment]
-		if a == nil {
-			a = new(addition)
-			t.added[fragment] = a
-		}
-		if a.text != t.texts {
-			a.n, a.text = a.n+n, t.texts
-		}
-	}
-}
+const (
+	// A text has dozens of fragments, and updating all their counts would be most of a single write's
+	// cost. So up to mostPending texts are only noted, and counted with others after foldEvery transactions.
+	mostPending = 4
+	foldEvery   = 128
+)
 
 // count adds n to the counts of a version's fragments, in the generations that see it.
 func (e *editor) count(r *row, n int) {
 	if r.MergedInto != 0 {
 		return
 	}
-	from := func(born int64) *fragmentCounts {
-		c := cohort{r.object, born}
-		if e.counts[c] == nil {
-			e.counts[c] = &fragmentCounts{added: map[string]*addition{}}
-		}
-		return e.counts[c]
-	}
-	text := r.object.SearchText(r.Values)
-	from(max(r.born, e.generation)).add(text, n)
+	code, text := int64(r.object.Code), r.object.SearchText(r.Values)
+	e.counts[countKey{code, max(r.born, e.generation), text}] += n
 	if r.until != forever {
-		from(r.until+1).add(text, -n)
+		e.counts[countKey{code, r.until + 1, text}] -= n
 	}
 }
 
 func (e *editor) flushCounts(ctx context.Context) error {
-	var rows [][]any
-	for c, t := range e.counts {
-		for _, fragment := range slices.Sorted(maps.Keys(t.added)) {
-			if n := t.added[fragment].n; n != 0 {
-				rows = append(rows, []any{e.space, c.object.Code, fragment, c.born, n})
+	defer clear(e.counts)
+	maps.DeleteFunc(e.counts, func(_ countKey, n int) bool { return n == 0 })
+	if e.revision%foldEvery == 0 {
+		if err := e.takePendingCounts(ctx); err != nil {
+			return err
+		}
+	} else if len(e.counts) <= mostPending {
+		return e.insertCounts(ctx, `record_pending_counts (space, object, born, search, added)`, e.counts, ``)
+	}
+	return e.insertCounts(ctx, `record_counts (space, object, born, fragment, added)`, byFragment(e.counts),
+		`ON CONFLICT (space, object, fragment, born) DO UPDATE SET added = record_counts.added + excluded.added`)
+}
+
+func (e *editor) takePendingCounts(ctx context.Context) error {
+	type pending struct {
+		countKey
+		added int
+	}
+	taken, err := store.All(ctx, e.tx, func(p *pending) []any { return []any{&p.object, &p.born, &p.text, &p.added} },
+		`DELETE FROM record_pending_counts WHERE space = $1 RETURNING object, born, search, added`, e.space)
+	for _, p := range taken {
+		e.counts[p.countKey] += p.added
+	}
+	return err
+}
+
+// byFragment turns the counts of texts into those of their fragments. A text counts once, however often it holds one.
+func byFragment(texts map[countKey]int) map[countKey]int {
+	type sum struct{ n, lastText int }
+	sums, i := map[countKey]*sum{}, 0
+	for key, n := range texts {
+		i++
+		for key.text = range record.ShortFragments(key.text) {
+			s := sums[key]
+			if s == nil {
+				s = new(sum)
+				sums[key] = s
+			}
+			if s.lastText != i {
+				s.n, s.lastText = s.n+n, i
 			}
 		}
 	}
-	clear(e.counts)
-	return store.Insert(ctx, e.tx, `record_counts (space, object, fragment, born, added)`, rows, asListed,
-		`ON CONFLICT (space, object, fragment, born) DO UPDATE SET added = record_counts.added + excluded.added`)
+	fragments := make(map[countKey]int, len(sums))
+	for key, s := range sums {
+		if s.n != 0 {
+			fragments[key] = s.n
+		}
+	}
+	return fragments
+}
+
+func (e *editor) insertCounts(ctx context.Context, into string, counts map[countKey]int, suffix string) error {
+	keys := slices.SortedFunc(maps.Keys(counts), func(a, b countKey) int { return strings.Compare(a.text, b.text) }) // as the index is
+	return store.Insert(ctx, e.tx, into, keys, func(k countKey) []any { return []any{e.space, k.object, k.born, k.text, counts[k]} }, suffix)
 }
 
 func asListed(row []any) []any { return row }

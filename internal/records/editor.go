@@ -26,28 +26,28 @@ type editor struct {
 	// generation is the one being edited: the current one, or the next for an import.
 	generation int64
 	staging    bool
+	// revision counts the space's transactions.
+	revision int64
 	// importer is the token of the import that runs in the space, or that was killed and has left rows to sweep.
 	importer string
 
 	schemas map[*record.Object]record.Schema
 	rows    map[int64]*row // the versions in generation that have been read, by id
-	lastID  int64          // 0 until an id is needed
+	// lastID is 0 until an id is needed. It is ahead of storedID once more than one has been handed out.
+	lastID, storedID int64
 
 	dirty            map[int64]*row // by slot
 	retired, removed []int64        // slots
 	history          [][]any
-	counts           map[cohort]*fragmentCounts
+	counts           map[countKey]int
 }
 
 // edit begins to change the current generation. It waits for the space's other editors.
 func (s *Service) edit(ctx context.Context, tx *store.Tx, space op.Space, cause Cause) (*editor, error) {
-	if err := trustIndexes(ctx, tx); err != nil {
-		return nil, err
-	}
 	e := s.newEditor(tx, space, cause)
-	_, err := store.One(ctx, tx, func(*struct{}) []any { return []any{&e.generation, &e.importer} }, `
+	_, err := store.One(ctx, tx, func(unused *string) []any { return []any{&e.generation, &e.importer, &e.revision, unused} }, `
 		INSERT INTO record_spaces (space, revision) VALUES ($1, 1) ON CONFLICT (space) DO UPDATE SET revision = record_spaces.revision + 1
-		RETURNING generation, importer`, space)
+		RETURNING generation, importer, revision, `+useIndexes(tx), space)
 	e.now = store.Now() // after the wait
 	return e, err
 }
@@ -66,7 +66,7 @@ func (s *Service) inspect(ctx context.Context, space op.Space, fn func(*editor) 
 func (s *Service) newEditor(tx *store.Tx, space op.Space, cause Cause) *editor {
 	return &editor{
 		db: s.DB, tx: tx, space: space, cause: cause,
-		schemas: map[*record.Object]record.Schema{}, counts: map[cohort]*fragmentCounts{}, rows: map[int64]*row{}, dirty: map[int64]*row{},
+		schemas: map[*record.Object]record.Schema{}, counts: map[countKey]int{}, rows: map[int64]*row{}, dirty: map[int64]*row{},
 	}
 }
 
@@ -161,11 +161,11 @@ func (e *editor) getUnmerged(ctx context.Context, o *record.Object, id int64) (*
 // create adds a record with exactly these values, which are complete.
 func (e *editor) create(ctx context.Context, o *record.Object, values record.Values) (r *row, err error) {
 	if e.lastID == 0 {
-		if e.lastID, err = store.Value[int64](ctx, e.tx, `SELECT last FROM record_ids`+e.tx.ForUpdate()); err != nil {
+		if e.storedID, err = store.Value[int64](ctx, e.tx, `UPDATE record_ids SET last = last + 1 RETURNING last`); err != nil {
 			return nil, err
 		}
 	}
-	e.lastID++
+	e.lastID = max(e.lastID+1, e.storedID)
 	r = &row{Record: record.Record{ID: e.lastID}, object: o, slot: 2 * e.lastID, born: e.generation, until: forever, created: e.now}
 	e.rows[r.ID] = r
 	e.set(r, values)
@@ -264,9 +264,10 @@ func (e *editor) flush(ctx context.Context) error {
 	}
 	clear(e.dirty)
 	e.history, e.retired, e.removed = nil, nil, nil
-	if e.lastID == 0 {
+	if e.lastID == e.storedID {
 		return nil
 	}
+	e.storedID = e.lastID
 	_, err := e.tx.Exec(ctx, `UPDATE record_ids SET last = $1`, e.lastID)
 	return err
 }

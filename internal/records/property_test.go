@@ -210,6 +210,9 @@ func TestShortQueriesAgreeWithAScan(t *testing.T) {
 			companies[i] = object{"name": name(), "domain": fmt.Sprint(i, ".test")}
 		}
 		seed(s, companies)
+		for range 130 { // enough for the counts of single writes to be folded into the others
+			s.Do("PATCH", path("companies", pick(r, companies...)["id"].(int64)), object{"fields": object{"name": name()}}).OK()
+		}
 		for _, fails := range []bool{true, false} {
 			file := "name,domain\n"
 			for i := range 30 {

@@ -33,6 +33,15 @@ func trustIndexes(ctx context.Context, tx *store.Tx) error {
 	return err
 }
 
+// useIndexes is an expression that does the part of trustIndexes which an editor needs, without a round trip.
+// Its queries look up keys, so their plans can be kept.
+func useIndexes(tx *store.Tx) string {
+	if tx.Postgres {
+		return `set_config('enable_seqscan', 'off', TRUE) || set_config('jit', 'off', TRUE)`
+	}
+	return `''`
+}
+
 // execOn runs a statement that ends in a column, on the rows where that is one of keys.
 func execOn(ctx context.Context, tx *store.Tx, statement string, keys []int64, args ...any) error {
 	if len(keys) == 0 {

@@ -131,6 +131,9 @@ func (st *stage) batch(ctx context.Context, fn func(*editor) error) error {
 	return st.tx(ctx, func(e *editor) error {
 		e.generation++
 		e.staging = true
+		if err := trustIndexes(ctx, e.tx); err != nil {
+			return err
+		}
 		if err := fn(e); err != nil {
 			return err
 		}
@@ -184,7 +187,7 @@ func (st *stage) sweep(ctx context.Context) error {
 		}
 	}
 	return st.tx(ctx, func(e *editor) error {
-		for _, table := range []string{"record_fields", "record_counts", "record_imports"} {
+		for _, table := range []string{"record_fields", "record_counts", "record_pending_counts", "record_imports"} {
 			if _, err := e.tx.Exec(ctx, `DELETE FROM `+table+` WHERE space = $1 AND born > $2`, st.space, e.generation); err != nil {
 				return err
 			}

@@ -102,6 +102,10 @@ func Insert[T any](ctx context.Context, tx *Tx, into string, rows []T, values fu
 		if len(args)+width <= tx.maxArgs() && i < len(rows)-1 {
 			continue
 		}
+		if prepared == 0 && i == len(rows)-1 { // one statement, which PostgreSQL's driver keeps for the next time
+			_, err := tx.Exec(ctx, "INSERT INTO "+into+" VALUES "+tx.placeholders(args, width)+" "+suffix, args...)
+			return err
+		}
 		if len(args) != prepared {
 			var err error
 			if stmt, err = tx.SQL.PrepareContext(ctx, "INSERT INTO "+into+" VALUES "+tx.placeholders(args, width)+" "+suffix); err != nil {
