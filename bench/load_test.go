@@ -2,6 +2,7 @@
 package bench
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -64,6 +65,8 @@ func saveAgent(admin *apptest.Client, api string, names ...string) string {
 type target struct {
 	*proctest.Process
 	name, path, key string
+	// session is set for an MCP endpoint that has sessions.
+	session string
 }
 
 // load calls a function from every connection for a while, checks each reply, and returns the latencies in order.
@@ -99,7 +102,7 @@ func (t target) measure(b *testing.B, function string, period time.Duration) (la
 }
 
 func (t target) call(client *http.Client, function, id string) (time.Duration, error) {
-	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":{"id":%q}}}`, function, id)
+	message := fmt.Sprintf(`{"jsonrpc":"2.0","id":%[2]q,"method":"tools/call","params":{"name":%[1]q,"arguments":{"id":%[2]q}}}`, function, id)
 	path, result := t.path, "result.content.0.text"
 	if strings.HasSuffix(path, "/tools/") {
 		message, path, result = fmt.Sprintf(`{"arguments":{"id":%q}}`, id), path+function, "body"
@@ -112,6 +115,9 @@ func (t target) call(client *http.Client, function, id string) (time.Duration, e
 		"Authorization": {"Bearer " + t.key}, "Content-Type": {"application/json"},
 		"Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {"2025-11-25"},
 	}
+	if t.session != "" {
+		r.Header.Set("Mcp-Session-Id", t.session)
+	}
 	started := time.Now()
 	resp, err := client.Do(r)
 	if err != nil {
@@ -120,6 +126,9 @@ func (t target) call(client *http.Client, function, id string) (time.Duration, e
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
 	took := time.Since(started)
+	if t.session != "" { // the answer may be the last event of a stream
+		body = body[max(0, bytes.LastIndex(body, []byte("data: {"))):]
+	}
 	if err == nil && gjson.GetBytes(body, result).String() != reply(function, id) {
 		err = fmt.Errorf("wrong reply: %.300s", body)
 	}

@@ -78,7 +78,7 @@ func startFloor(b *testing.B, api string) target {
 func startErrand(b *testing.B, at storetest.Location, api string) target {
 	installation := proctest.Install(b, at)
 	key, server := installation.AdminKey(), installation.Serve()
-	return target{server, "errand", saveAgent(server.Client(key), api, "small", "large") + "/mcp", key}
+	return target{Process: server, name: "errand", path: saveAgent(server.Client(key), api, "small", "large") + "/mcp", key: key}
 }
 
 func startToolbox(b *testing.B, api string) target {

@@ -31,12 +31,12 @@ type posting struct {
 
 // fields are what is searched of a tool. Its name says what it is; its parameters only hint at what it can do.
 var fields = []struct {
-	text   func(*op.Op) string
+	text   func(*tool) string
 	weight float64
 	isName bool
 }{
-	{func(o *op.Op) string { return o.Name }, 1, true},
-	{func(o *op.Op) string { return o.Description }, 0.6, false},
+	{func(t *tool) string { return t.Name }, 1, true},
+	{descriptionText, 0.6, false},
 	{parameterText, 0.5, false},
 }
 
@@ -55,7 +55,7 @@ func (set *toolset) newIndex() *index {
 		frequencies, lengths := map[string]map[int]float64{}, make([]float64, len(ix.tools))
 		var meanLength float64
 		for i, o := range ix.tools {
-			for _, stem := range stems.of(field.text(o)) {
+			for _, stem := range stems.of(field.text(set.byName[o.Name])) {
 				if frequencies[stem] == nil {
 					frequencies[stem] = map[int]float64{}
 				}
@@ -80,7 +80,15 @@ func (set *toolset) newIndex() *index {
 	return ix
 }
 
-func parameterText(o *op.Op) string {
+// descriptionText includes a function's method, since a task says "get" where an API says "fetch" or "list".
+func descriptionText(t *tool) string {
+	if f, ok := t.source.(*functionSource); ok {
+		return t.Description + " " + f.Value.Method
+	}
+	return t.Description
+}
+
+func parameterText(o *tool) string {
 	var text strings.Builder
 	for name, property := range gjson.GetBytes(o.InputSchema(), "properties").ForEach {
 		text.WriteString(name.Str + " " + property.Get("description").Str + " " + property.Get("enum").Raw + " ")

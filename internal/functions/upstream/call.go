@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -62,9 +61,9 @@ func (p *Pool) Call(ctx context.Context, t Target, call Call) (result Result, er
 	defer p.release(c)
 	sent := new(delivery)
 	defer sent.release()
-	answer, err := c.call(ctx, call, sent)
+	answered, err := c.call(ctx, call, sent)
 	if err == nil {
-		result = c.result(answer)
+		result = c.result(answered)
 	} else {
 		result, err = c.failure(ctx, err, call.Timeout)
 		result.Unknown = result.Unknown && sent.written.Load()
@@ -73,28 +72,14 @@ func (p *Pool) Call(ctx context.Context, t Target, call Call) (result Result, er
 	return result, err
 }
 
-// delivery follows a call through the SDK to the transport, in its context.
-type delivery struct {
-	// written is set once the server may have the call.
-	written atomic.Bool
-	// held is the memory of a large reply. It is set from the goroutine that reads the reply.
-	held atomic.Pointer[memory.Reservation]
-}
-
-type deliveryKey struct{}
-
-func deliveryIn(ctx context.Context) *delivery {
-	d, _ := ctx.Value(deliveryKey{}).(*delivery)
-	return d
-}
-
-func (d *delivery) release() { d.held.Swap(nil).Release() }
-
-func (c *client) call(ctx context.Context, call Call, sent *delivery) (*mcp.CallToolResult, error) {
+func (c *client) call(ctx context.Context, call Call, sent *delivery) (*answer, error) {
 	params := &mcp.CallToolParams{Name: call.Tool, Arguments: call.Arguments}
 	if c.Space.Test() {
-		answer := new(mcp.CallToolResult)
-		return answer, c.askRecording(ctx, "tools/call", params, answer)
+		recorded, err := c.askRecording(ctx, "tools/call", params)
+		if err != nil {
+			return nil, err
+		}
+		return decodeAnswer(recorded)
 	}
 	for lastTry := false; ; lastTry = true {
 		s, l, err := c.ready(ctx, time.Now().Add(-recheckAfter))
@@ -105,9 +90,12 @@ func (c *client) call(ctx context.Context, call Call, sent *delivery) (*mcp.Call
 		if err := c.checkPin(call, l); err != nil {
 			return nil, err
 		}
-		answer, err := s.CallTool(context.WithValue(ctx, deliveryKey{}, sent), params)
-		if err == nil || lastTry || ctx.Err() != nil || !lostSession(s, sent, err) {
-			return answer, err
+		decoded, err := s.CallTool(context.WithValue(ctx, deliveryKey{}, sent), params)
+		if err == nil {
+			return sent.result(decoded)
+		}
+		if lastTry || ctx.Err() != nil || !lostSession(s, sent, err) {
+			return nil, err
 		}
 		sent.written.Store(false)
 		c.retire(s)

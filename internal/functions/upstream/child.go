@@ -165,32 +165,6 @@ func (c *child) stop() {
 	}
 }
 
-// Connect makes the child an mcp.Transport.
-func (c *child) Connect(ctx context.Context) (mcp.Connection, error) {
-	connection, err := (&mcp.IOTransport{Reader: c.stdout, Writer: c.stdin, MaxLineLength: MaxReplyBytes}).Connect(ctx)
-	return watchedConnection{connection, c}, err
-}
-
-// watchedConnection notes whether a call reached the child.
-type watchedConnection struct {
-	mcp.Connection
-	child *child
-}
-
-func (w watchedConnection) Write(ctx context.Context, message jsonrpc.Message) error {
-	// A child that has stopped reading would block the write for ever. Once a message is cut short, the session is over.
-	deadline, _ := ctx.Deadline()
-	if !deadline.IsZero() {
-		stuck := time.AfterFunc(time.Until(deadline), w.child.closePipes)
-		defer stuck.Stop()
-	}
-	err := w.Connection.Write(ctx, message)
-	if call := deliveryIn(ctx); call != nil && err == nil {
-		call.written.Store(true)
-	}
-	return err
-}
-
 // tail keeps the end of what is written to it.
 type tail struct{ last []byte }
 

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -15,7 +16,7 @@ import (
 )
 
 const (
-	// replyGrowth is how many copies of a reply the SDK and the scrubber hold at once.
+	// replyGrowth is how many copies of a reply are held at once, to decode, scrub and cut it.
 	replyGrowth = 6
 	// maxRefusalBytes is how much of a refusal's body is kept.
 	maxRefusalBytes = 8 << 10
@@ -61,19 +62,24 @@ func (t watchedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes)) // the status says enough without it
 		return nil, &statusError{response.StatusCode, body}
 	}
-	if call == nil {
-		call = new(delivery)
-		defer call.release()
-	}
 	if strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream") {
-		response.Body = &budgetedStream{ReadCloser: response.Body, ctx: r.Context()}
+		budgeted := &budgetedReader{ReadCloser: response.Body, ctx: r.Context()}
+		response.Body = &eventStream{Closer: budgeted, lines: bufio.NewReader(budgeted), call: call}
 		return response, nil
 	}
 	defer response.Body.Close()
 	body, held, err := memory.ReadAll(r.Context(), response.Body, memory.Input{Size: response.ContentLength, Limit: MaxReplyBytes, Growth: replyGrowth})
-	call.held.Swap(held).Release()
+	if err != nil || call == nil {
+		defer held.Release()
+	}
 	if err != nil {
 		return nil, &sendError{err}
+	}
+	if call != nil {
+		call.held.Swap(held).Release()
+		if message, ok := readResponse(body); ok {
+			body = call.keep(message)
+		}
 	}
 	return withBody(response, body), nil
 }
@@ -84,15 +90,41 @@ func withBody(response *http.Response, body []byte) *http.Response {
 	return &copied
 }
 
-// budgetedStream is a stream of events that waits for its share of the memory budget once it proves large.
-type budgetedStream struct {
+// eventStream passes server-sent events on to the SDK, without the result of its call, if it has one.
+type eventStream struct {
+	io.Closer
+	lines  *bufio.Reader
+	call   *delivery
+	unread []byte
+}
+
+func (s *eventStream) Read(p []byte) (int, error) {
+	if len(s.unread) == 0 {
+		line, err := readLine(s.lines)
+		if len(line) == 0 {
+			return 0, err
+		}
+		s.unread = line
+		if data, isData := bytes.CutPrefix(line, []byte("data:")); isData && s.call != nil {
+			if message, ok := readResponse(data); ok {
+				s.unread = fmt.Appendf(nil, "data: %s\n", s.call.keep(message))
+			}
+		}
+	}
+	n := copy(p, s.unread)
+	s.unread = s.unread[n:]
+	return n, nil
+}
+
+// budgetedReader is a stream that waits for its share of the memory budget once it proves large.
+type budgetedReader struct {
 	io.ReadCloser
 	ctx  context.Context
 	read int
 	held *memory.Reservation
 }
 
-func (s *budgetedStream) Read(p []byte) (n int, err error) {
+func (s *budgetedReader) Read(p []byte) (n int, err error) {
 	if s.read > memory.Small && s.held == nil {
 		if s.held, err = memory.Reserve(s.ctx, replyGrowth*MaxReplyBytes); err != nil {
 			return 0, err
@@ -103,7 +135,7 @@ func (s *budgetedStream) Read(p []byte) (n int, err error) {
 	return n, err
 }
 
-func (s *budgetedStream) Close() error {
+func (s *budgetedReader) Close() error {
 	s.held.Release()
 	return s.ReadCloser.Close()
 }

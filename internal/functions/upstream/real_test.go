@@ -116,7 +116,7 @@ func TestServerFilesystemWritesOnlyWithApproval(t *testing.T) {
 func TestAChildThatDiesDuringACallIsNotCalledAgain(t *testing.T) {
 	t.Parallel()
 	calls := filepath.Join(t.TempDir(), "calls")
-	s := withCommand(t, `while read -r line; do
+	s := withCommand(t, `echo "Listening."; while read -r line; do
 		id=$(echo "$line" | sed -n 's/.*"id":\([0-9]*\).*/\1/p')
 		case $line in
 		*'"initialize"'*) echo '{"jsonrpc":"2.0","id":'$id',"result":{"protocolVersion":"2025-03-26","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}}';;

@@ -2,18 +2,19 @@ package upstream
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
+	jsonv2 "github.com/go-json-experiment/json"
 
 	"errand/internal/base/fit"
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
 )
 
-// maxMediaBytes bounds the pictures, sounds and files of one result together. It is the most that model APIs take for one picture.
-const maxMediaBytes = 5 << 20
+// maxMediaBytes bounds the pictures, sounds and files of one result together, in Base64. It is the most that every model API takes for one picture.
+const maxMediaBytes = 5_000_000
 
 // A Result is what came of a call, scrubbed and bounded. Body is all of its text.
 type Result struct {
@@ -35,20 +36,20 @@ type content struct {
 	mediaBytes int
 }
 
-func (c *client) result(answer *mcp.CallToolResult) (result Result) {
+func (c *client) result(a *answer) (result Result) {
 	gathered := content{scrub: c.scrub}
-	for _, block := range answer.Content {
-		gathered.add(block)
+	for _, b := range a.Content {
+		gathered.add(b)
 	}
-	if answer.StructuredContent != nil {
-		structured, _ := op.Marshal(answer.StructuredContent) // it was JSON a moment ago
-		result.Structured = gathered.addStructured(c.scrub(structured))
+	if a.Structured != nil && a.Structured.Kind() != 'n' {
+		_ = a.Structured.Compact(lenient) // it has just been read
+		result.Structured = gathered.addStructured(c.scrub(a.Structured))
 	}
 	result.Body, result.Blocks = gathered.bounded()
 	switch {
-	case answer.NeedsInput():
+	case a.Type == "input_required":
 		result.Problem = "The MCP server " + c.Name + " asked for input in the middle of the call, which errand cannot give"
-	case answer.IsError:
+	case a.IsError:
 		result.Problem = "The MCP server " + c.Name + " answered with an error"
 	}
 	return result
@@ -58,43 +59,43 @@ func (c *content) addText(text []byte) {
 	c.texts, c.blocks = append(c.texts, text), append(c.blocks, nil)
 }
 
-func (c *content) add(block mcp.Content) {
-	switch block := block.(type) {
-	case *mcp.TextContent:
-		c.addText(c.scrub([]byte(block.Text)))
-	case *mcp.ImageContent:
-		c.addMedia(&mcp.ImageContent{MIMEType: block.MIMEType, Data: block.Data}, block.MIMEType, block.Data)
-	case *mcp.AudioContent:
-		c.addMedia(&mcp.AudioContent{MIMEType: block.MIMEType, Data: block.Data}, block.MIMEType, block.Data)
-	case *mcp.EmbeddedResource:
-		if file := block.Resource; file != nil && file.Blob != nil {
-			bare := &mcp.ResourceContents{URI: fmt.Sprintf("%.2000s", c.scrub([]byte(file.URI))), MIMEType: file.MIMEType, Blob: file.Blob}
-			c.addMedia(&mcp.EmbeddedResource{Resource: bare}, file.MIMEType, file.Blob)
-			return
-		}
-		c.addWhole(block)
-	default:
-		c.addWhole(block)
+func (c *content) add(b block) {
+	if b.Type == "text" && b.Text != nil {
+		c.addText(c.scrub([]byte(*b.Text)))
+		return
+	}
+	media, isMedia := b.media()
+	isLink, isTextFile := b.Type == "resource_link" && b.URI != "" && b.Name != "", b.Type == "resource" && b.Resource != nil && b.Resource.Text != nil
+	encoded, _ := jsonv2.Marshal(b, lenient) // strings and bytes
+	switch {
+	case isMedia:
+		c.addMedia(b, media, encoded)
+	case isLink, isTextFile:
+		encoded = c.scrub(encoded) // all of it counts as text
+		c.texts, c.blocks = append(c.texts, encoded), append(c.blocks, encoded)
+	default: // a client would refuse the whole result for a block that it does not know
+		c.addText(c.scrub(encoded))
 	}
 }
 
-// addWhole is for a link or a text resource, all of which counts as text.
-func (c *content) addWhole(block mcp.Content) {
-	encoded, _ := block.MarshalJSON() // it was JSON a moment ago
-	encoded = c.scrub(encoded)
-	c.texts, c.blocks = append(c.texts, encoded), append(c.blocks, encoded)
+// media gives the bytes of a picture, a sound or a file.
+func (b block) media() (data []byte, ok bool) {
+	if b.Type == "resource" && b.Resource != nil {
+		return b.Resource.Blob, b.Resource.Blob != nil
+	}
+	return b.Data, (b.Type == "image" || b.Type == "audio") && b.Data != nil
 }
 
-func (c *content) addMedia(block mcp.Content, mediaType string, data []byte) {
-	what := fmt.Sprintf("%d bytes of %.100s", len(data), c.scrub([]byte(mediaType)))
+// addMedia cannot mask a credential, which would spoil the bytes, so it leaves out a block that holds one.
+func (c *content) addMedia(b block, data, encoded []byte) {
+	what := fmt.Sprintf("%d bytes of %.100s", len(data), c.scrub([]byte(cmp.Or(b.Resource, &b).MIMEType)))
 	switch {
-	case c.mediaBytes+len(data) > maxMediaBytes:
-		c.addText(fmt.Appendf(nil, "[Left out: %s, since a result may hold %d bytes of media.]", what, maxMediaBytes))
-	case !bytes.Equal(c.scrub(data), data), !bytes.Equal(c.scrub([]byte(mediaType)), []byte(mediaType)):
+	case c.mediaBytes+len(encoded) > maxMediaBytes:
+		c.addText(fmt.Appendf(nil, "[Left out: %s, which is over the limit for media in one result.]", what))
+	case !bytes.Equal(c.scrub(data), data), !bytes.Equal(c.scrub(encoded), encoded):
 		c.addText(fmt.Appendf(nil, "[Left out: %s, which held a credential.]", what))
 	default:
-		encoded, _ := block.MarshalJSON() // bytes and strings
-		c.mediaBytes += len(data)
+		c.mediaBytes += len(encoded)
 		c.texts, c.blocks, c.media = append(c.texts, []byte("["+what+"]")), append(c.blocks, encoded), append(c.media, encoded)
 	}
 }

@@ -1,0 +1,87 @@
+package upstream
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// lineBuffer holds most replies whole.
+	lineBuffer = 64 << 10
+	// stuckAfter is how long a child may leave its input unread, once the pipe is full.
+	stuckAfter = time.Minute
+)
+
+// pipes carry a session's messages to and from a child, one a line.
+type pipes struct {
+	child   *child
+	lines   *bufio.Reader
+	writing sync.Mutex
+	// calls holds the deliveries that wait for a response, by their request's id.
+	calls sync.Map
+}
+
+// Connect makes the child an mcp.Transport.
+func (c *child) Connect(context.Context) (mcp.Connection, error) {
+	return &pipes{child: c, lines: bufio.NewReaderSize(c.stdout, lineBuffer)}, nil
+}
+
+// Read skips the lines that are no messages: many servers log to their standard output by mistake.
+func (p *pipes) Read(context.Context) (jsonrpc.Message, error) {
+	for {
+		line, err := readLine(p.lines)
+		if err != nil {
+			return nil, err
+		}
+		if r, ok := readResponse(line); ok {
+			if call, waiting := p.calls.LoadAndDelete(string(r.ID)); waiting {
+				line = call.(*delivery).keep(r)
+			}
+		}
+		if message, err := jsonrpc.DecodeMessage(bytes.Clone(line)); err == nil {
+			return message, nil
+		}
+	}
+}
+
+func (p *pipes) Write(ctx context.Context, message jsonrpc.Message) error {
+	line, err := jsonrpc.EncodeMessage(message)
+	if err != nil {
+		return err
+	}
+	call := deliveryIn(ctx)
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() && call != nil {
+		id := fmt.Sprint(request.ID.Raw())
+		p.calls.Store(id, call)
+		context.AfterFunc(ctx, func() { p.calls.Delete(id) })
+	}
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// A child that has stopped reading would block the write for ever. Windows has no deadlines on pipes.
+	_ = p.child.stdin.SetWriteDeadline(time.Now().Add(stuckAfter))
+	if _, err := p.child.stdin.Write(append(line, '\n')); err != nil {
+		p.child.closePipes() // a message that is cut short ends the session
+		return err
+	}
+	if call != nil {
+		call.written.Store(true)
+	}
+	return nil
+}
+
+func (p *pipes) Close() error {
+	p.child.closePipes()
+	return nil
+}
+
+func (*pipes) SessionID() string { return "" }
