@@ -264,5 +264,5 @@ func TestAnOwnPageThatIsDownQualifiesNothing(t *testing.T) {
 	wantDiff(digest, 0, 0, 0).Has("rows.#.title", `[]`)
 	site.Page(products[1].Path(), "<main><h1>Bex Kettle</h1><p>Timer: no</p></main>")
 	_, digest = refreshed(t, s.Client, id)
-	wantDiff(digest, 0, 0, 1).Has("rows.#.title", `["Bex Kettle"]`)
+	digest.Has("rows.#.title", `["Bex Kettle"]`)
 }

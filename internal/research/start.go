@@ -92,6 +92,7 @@ func (s *Service) search(ctx context.Context, c *op.Caller, in Search) (Started,
 // AimAt makes the aim of a search.
 func AimAt(parsed query.Parsed) (*session.Aim, error) {
 	a := &session.Aim{Entity: parsed.Entity, Question: &parsed}
+	a.AddColumns(parsed.Columns)
 	for _, address := range parsed.URLs {
 		address, err := session.CheckURL("urls", address)
 		if err != nil {

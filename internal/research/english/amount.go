@@ -203,7 +203,7 @@ func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) strin
 		most = 1
 	}
 	var noun []string
-	for len(noun) < most && n.peek(0).kind == word && r.content(n.peek(0)) && !r.endsRun(n) && !n.peek(0).participle() && !generic(n.peek(0).text) {
+	for len(noun) < most && n.peek(0).kind == word && r.content(n.peek(0)) && (!r.endsRun(n) || n.peek(0).is("ratings|rating") && len(noun) == 0) && !n.peek(0).participle() && !generic(n.peek(0).text) {
 		if len(noun) > 0 && beforeSubject && n.peek(0).plural() {
 			break
 		}
@@ -251,7 +251,7 @@ func (found *comparison) name(noun string, low, high *measure.Amount) {
 			low.Unit = measure.OutOf(mostStars)
 		}
 	case noun == "times" && found.Field != "":
-	case noun != "" && (found.Field == "" || low.Unit.Symbol == "" || noun == discountField):
+	case noun != "" && (found.Field == "" || found.Field == "salary" && low.Unit.Dimension == measure.Percent || low.Unit.Symbol == "" || noun == discountField):
 		found.Field = noun
 	case low.Unit.Symbol == "lb" && found.Field != "weight" && found.end.spelt("pound"):
 		low.Unit = measure.Money("GBP")

@@ -24,13 +24,12 @@ func (r *reader) readTurn() (Intent, query.Summary) {
 	var s query.Summary
 	s.By = r.cutGroup()
 	r.cutMeasure(&s)
-	if s.By != "" && s.Measure == "" {
-		s.Measure = query.Count
-	}
-	if s.Measure == "" && asks {
+	if s.Measure == "" && s.By == "" && asks {
 		r.cutLookup(&s)
 	}
-	r.skip(pointers + "|" + questionWords + "|how")
+	for r.linkLength(r.cursor) <= r.match(pointers) && r.take(pointers+"|"+questionWords+"|how") {
+		continue // "get" is one, but not that of "get rid of"
+	}
 	r.pluralHead = slices.ContainsFunc(r.tokens, func(t token) bool { return t.is("are|ones") })
 	if first := r.cursor; first.take("the first one|the first") && first.done() {
 		r.cursor, r.out.Limit = first, 1
@@ -43,8 +42,8 @@ func (r *reader) readTurn() (Intent, query.Summary) {
 		p.Limit = cmp.Or(p.Limit, 1)
 	}
 	// "Which brand is the cheapest on average?" ranks the groups, and not the rows.
-	if keys := p.Sort.Keys(); s.By != "" && len(keys) > 0 && (s.Measure != query.Count || singular(token{kind: word, text: keys[0].Field, written: keys[0].Field}) == r.ownNoun || generic(keys[0].Field)) {
-		if s.Ascending, p.Sort, p.Limit = !keys[0].Desc, "", 0; s.Measure != query.Count {
+	if keys := p.Sort.Keys(); s.By != "" && len(keys) > 0 && (s.Measure != "" && s.Measure != query.Count || singular(token{kind: word, text: keys[0].Field, written: keys[0].Field}) == r.ownNoun || generic(keys[0].Field)) {
+		if s.Ascending, p.Sort, p.Limit = !keys[0].Desc, "", 0; s.Measure != "" && s.Measure != query.Count {
 			s.Of = keys[0].Field
 		}
 	}
@@ -52,7 +51,7 @@ func (r *reader) readTurn() (Intent, query.Summary) {
 		s.Of = priceField
 	}
 	switch {
-	case s.Measure != "" || p.Limit == 1 || asks && p.Sort != "":
+	case s != query.Summary{} || p.Limit == 1 || asks && p.Sort != "":
 		return Ask, s
 	case len(p.Criteria) > 0 || p.Sort != "" || p.Limit > 0:
 		return Narrow, s

@@ -72,7 +72,9 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 	if first.proper() && (c.at > 0 && !c.peek(-1).is(".|?|!") || c.peek(1).proper() && first.is("best|top")) {
 		return o, false // "Best Buy"
 	}
-	if o.scale, ok = scaleOfForm(first, "est"); ok {
+	if rises, isCost := takeOne(&n, []choice[bool]{{"costs the most|cost the most", true}, {"costs the least|cost the least", false}}); isCost {
+		o, ok = order{scale: scale{priceField, rises}, superlative: true}, true
+	} else if o.scale, ok = scaleOfForm(first, "est"); ok {
 		n.at++
 		o.field, o.superlative = cmp.Or(o.field, "size"), true
 	} else if extreme, isExtreme := takeOne(&n, []choice[bool]{{"most|highest|max|maximum|top|best|greatest", true}, {"least|fewest|lowest|min|minimum|worst", false}}); isExtreme {
@@ -117,7 +119,7 @@ func (r *reader) takeExtreme(c *cursor, first token, rises bool) (order, bool) {
 
 // takeSortedBy reads "sorted by price descending", and the "by stars" of "top 5 by stars".
 func (r *reader) takeSortedBy(c *cursor) (o order, ok bool) {
-	ranks := r.out.Limit > 0 && r.out.Sort == "" && c.match("by") > 0 && !c.peek(1).proper()
+	ranks := r.out.Limit > 0 && (r.out.Sort == "" || r.out.Sort == "-size") && c.match("by") > 0 && !c.peek(1).proper()
 	if !ranks && !c.take("sort|sorted|order|ordered|ranked|rank") {
 		return o, false
 	}

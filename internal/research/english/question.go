@@ -9,7 +9,7 @@ import (
 // requests open a question, and ask for a list.
 const requests = "find|find me|list|show|show me|give me|get|get me|fetch|extract|provide|search for|look for|look up|tell me|a list of|list of|" +
 	"i want|i need|i would like|id like|i would love|i am looking for|im looking for|we are looking for|looking for|i am after|im after|we want|we need|" +
-	"to see|to find|to buy|to know|help me|can you|could you|would you|do you have|go to|is there|are there|do any|any of|how many"
+	"to see|to find|to buy|to know|help me|can you|could you|would you|do you have|go to|is there|are there|do any|do any of|any of|how many"
 
 const questionWords = "what|whats|which|who|when|where"
 
@@ -31,6 +31,7 @@ func (r *reader) readQuestion() (refusal string) {
 		return asksNoList
 	}
 	asksWhich, asksWho := r.peek(-1).is("which"), r.peek(-1).is("who") && !r.peek(0).is("is|are")
+	asksWhatsOn := asks && r.match("on|is on|happening|is happening") > 0
 	// "The name and price of each kettle" asks for kettles.
 	for c := r.cursor; r.content(c.peek(0)) || c.peek(0).is("the|and|,"); {
 		if c.at++; c.take("of each|of every|of all|for each|for every|for all") {
@@ -45,6 +46,8 @@ func (r *reader) readQuestion() (refusal string) {
 	switch {
 	case hasSource:
 		return ""
+	case !r.hasSubject && asksWhatsOn:
+		r.out.Entity = "event"
 	case !r.hasSubject:
 		return namesNoList
 	case asksWho, (asks && !asksWhich || r.tokens[opening].is("tell")) && !r.pluralHead && r.out.Sort == "" && !slices.ContainsFunc(r.out.Criteria, comparesOnly):
@@ -56,7 +59,7 @@ func (r *reader) readQuestion() (refusal string) {
 // isOtherRequest reports whether the text asks for something that is no list: it starts with a verb and its object, or with "why".
 func (r *reader) isOtherRequest() bool {
 	first, next := r.peek(0), r.peek(1)
-	imperative := r.content(first) && !first.plural() && !generic(first.text) && next.is("me|a|an|this|my|the") && !r.knownVerb(first)
+	imperative := r.content(first) && !first.plural() && !generic(first.text) && r.linkLength(r.cursor) == 0 && next.is("me|a|an|this|my|the") && !r.knownVerb(first)
 	return imperative || first.is("why|how|write|summarize|summarise|translate|explain|calculate") || first.is("hello") && next.kind == endOfText
 }
 

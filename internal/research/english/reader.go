@@ -72,7 +72,7 @@ const (
 	articles   = "a|an|the|any|some|all|all the|every|each"
 	courtesies = "please|pls|thanks|thank you|ok|okay|hi|hey|hello ,|hello !|so|well|now|then|like"
 	fillers    = articles + "|please|thanks|thank you|that|thats|which|who|whose|where|is|are|was|were|be|been|being|do|does|did|must|will|should|can|" +
-		"only|just|also|both|either|still|currently|those|these|them|they|it|there|here|me|i|we|you|got|get|need to|needs to|has to|have to|has been|have been|" +
+		"only|just|also|both|either|still|currently|those|these|them|they|it|there|here|me|i|we|you|got|get|want|want to|like|need to|needs to|has to|have to|has been|have been|" +
 		"for sale|to buy|to do|on the page|on this page|on the list|on this list|in total|of these|of those|of them|(|)|?|!|:|-|–|—|*"
 	negations = "not|no|non|never|neither|nothing|dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|cannot|wont"
 )
@@ -120,10 +120,10 @@ func (r *reader) readNegation() bool {
 func (r *reader) add(test query.Test) {
 	it := r.pending
 	// "Not under $20 or over $50" denies both.
-	if last := len(r.items) - 1; last >= 0 && it.connector == or && r.items[last].negated && alike(r.items[last], item{Criterion: query.Criterion{Test: test}}) && !it.link.isSet() {
-		it.negated = true
-	}
 	it.Test, it.Text = test, r.textOf(r.from, r.at)
+	if last := len(r.items) - 1; last >= 0 && it.connector == or && r.items[last].negated && !it.link.isSet() {
+		it.negated = it.negated || alike(r.items[last], it) || slices.ContainsFunc(r.tokens[:r.from], func(t token) bool { return t.is("neither") })
+	}
 	if it.negated && !it.subject {
 		it.Test = query.Not(test)
 		if it.continues {

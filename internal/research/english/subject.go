@@ -23,15 +23,21 @@ func generic(noun string) bool {
 
 // headOf returns the place of the subject's noun in the run of words up to end, or -1 if the run is no subject.
 func (r *reader) headOf(end int) int {
+	if r.needsSubject && !r.hasSubject && r.peek(-1).is("on") && r.tokens[end-1].plural() && !r.peek(0).proper() && len(r.items) > 0 { // "spend $50 on headphones"
+		r.pending.link = link{}
+	}
 	another := r.hasSubject && (r.pending.connector == or || r.pending.connector == and) && r.from == r.at
 	if r.pending.link.isSet() || r.hasSubject && !another {
 		return r.pronounIn(end)
 	}
 	for at := end - 1; at >= r.at; at-- {
 		t := r.tokens[at]
-		if t.plural() && (at == end-1 || !t.proper() || at == 0) || at > r.at && at == end-1 && t.is("one") || !another && t.is("anything|everything") {
+		if t.plural() && (at == end-1 || !t.proper() || at == 0) || at == end-1 && t.is("one") || !another && t.is("anything|everything") {
 			return at
 		}
+	}
+	if r.tokens[end-1].participle() {
+		return -1
 	}
 	// In "red or blue kettles" the noun is still to come.
 	c := cursor{r.tokens, end}

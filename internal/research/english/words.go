@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/internal/base/place"
 	"errand/internal/base/words"
 	"errand/internal/research/query"
 )
@@ -25,7 +26,7 @@ const (
 )
 
 var links = []choice[link]{
-	{"with|has|have|having|include|includes|including|featuring|offering|offer|offers|using|use|uses|allow|allows|require|requires|requiring|" +
+	{"with|list|lists|has|have|having|include|includes|including|featuring|offering|offer|offers|using|use|uses|allow|allows|require|requires|requiring|" +
 		"come with|comes with|made of|made from|for|available for", link{role: query.Feature}},
 	{"without|lacking", link{role: query.Feature, negates: true}},
 	{"in|within|near|around", link{role: query.Name, field: locationField}},
@@ -84,12 +85,11 @@ func (r *reader) readVerb() bool {
 		c.at--
 	}
 	before, next := r.cursor, c.peek(0)
-	if r.cursor = c; r.readLabelled(field) {
+	if r.cursor = c; (field != "" || !r.pending.link.isSet()) && r.readLabelled(field) {
 		return true
 	}
 	leadsOn := next.kind == endOfText || next.kind == mark || r.linkLength(c) > 0 || next.is("and")
-	isColumn := r.pending.link.role == query.Feature && field != "" // "with a discount"
-	if leadsOn && !isColumn && (field == "" || field == verb.text && strings.HasSuffix(field, "ed") || field == priceField) {
+	if leadsOn && (field == "" || field == verb.text && verb.participle() || field == priceField) && !r.pending.link.isSet() {
 		return true
 	}
 	r.cursor = before
@@ -162,7 +162,7 @@ func (r *reader) content(t token) bool {
 	case quotation:
 		return true
 	case word:
-		return t.code() || !words.Stop(t.text) && !t.is("would|could|might|im|ive|whats|thats|either|neither|please|thanks|must|also|still|every|"+negations) &&
+		return t.code() || !words.Stop(t.text) && !t.is("would|could|might|want|im|ive|whats|thats|either|neither|please|thanks|must|also|still|every|"+negations) &&
 			!stampPattern().MatchString(t.text)
 	default:
 		return false
@@ -261,7 +261,7 @@ func (r *reader) inherit(end int) {
 // readAsLabel takes the words from start for a field's name, if its value follows.
 func (r *reader) readAsLabel(start int) bool {
 	name, c := strings.ToLower(r.textOf(start, r.at)), r.cursor
-	if r.tokens[start].proper() && start > 0 || r.pending.link.isSet() && r.pending.link.role != query.Feature {
+	if r.tokens[start].proper() && start > 0 && !(r.tokens[start].code() && r.match("of") > 0) || r.pending.link.isSet() && r.pending.link.role != query.Feature {
 		return false
 	}
 	if c.take("is|:|=") && (r.content(c.peek(0)) && !r.comparisonAt(c) && c.peek(0).proper() || c.peek(-1).is(":") && r.content(c.peek(0)) && !r.comparisonAt(c)) { // "brand is Bosch"
@@ -287,8 +287,10 @@ func (r *reader) readAsLabel(start int) bool {
 func (r *reader) addDescription(start, end int) {
 	l := r.pending.link
 	r.pending.proper = r.tokens[start].proper()
-	if r.tokens[start].is("judge|justice") && l.field == "maker" && end > start+1 {
-		start++
+	for at := start; at < end-1 && l.field == "maker"; at++ {
+		if r.tokens[at].is("judge|justice") { // a page gives the name alone
+			start = at + 1
+		}
 	}
 	text := r.textOf(start, end)
 	if end == start+1 {
@@ -299,6 +301,10 @@ func (r *reader) addDescription(start, end int) {
 		l = link{literal: true, field: titleField}
 	case l.field == locationField && r.tokens[end-1].is("category|section") && end > start+1:
 		l, text = link{role: query.Name, field: "category"}, r.textOf(start, end-1)
+	case !l.isSet() && r.tokens[start].proper() && strings.HasSuffix(text, "-based"):
+		l, text = link{role: query.Name, field: locationField}, strings.TrimSuffix(text, "-based")
+	case l.role == query.Name && l.field == "" && len(place.Named(text)) > 0:
+		l.field = locationField
 	case l.role == query.Quality && !l.literal && r.tokens[start].proper():
 		l.role = query.Name
 	case l.role == query.Name && l.field == "" && !r.tokens[start].proper():
@@ -316,8 +322,6 @@ func (r *reader) addDescription(start, end int) {
 	case l.role == query.Feature && contact.is("website|email|phone") && (end == start+1 || r.tokens[end-1].is("number|address")):
 		r.add(query.Condition{Field: contact.text, Op: query.Exists})
 	default:
-		r.add(query.Meaning{Means: text, Words: spellings(text), Role: l.role, Field: l.field})
+		r.add(query.Meaning{Means: text, Words: []string{text}, Role: l.role, Field: l.field})
 	}
 }
-
-func spellings(text string) []string { return []string{text} }

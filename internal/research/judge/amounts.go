@@ -65,7 +65,7 @@ func (t *amountTest) compare(found reading) outcome {
 		}
 		wanted[i] = interval{number, number}
 	}
-	o := unknown(partlyFits, found.quote())
+	o := leaning(true, partlyFits, found.quote())
 	if truth := (interval{found.Number, found.High}).satisfies(t.Op, wanted, false); truth != filter.Unknown {
 		o = decided(truth == filter.Yes, found.quote())
 	}

@@ -96,7 +96,7 @@ func completed(text string, c value.Convention) []date {
 			return until
 		}
 	}
-	if d, match := value.ParseDate("1 "+text, c); match == value.Yes && !isNumber(text) {
+	if d, match := value.ParseDate("1 "+text, c); match == value.Yes && !isNumber(text) && strings.Contains(text, strconv.Itoa(d.Time.Year())) {
 		month := onDay(d)
 		month.last = month.first.AddDate(0, 1, -1)
 		return []date{month}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	"errand/internal/base/words"
 	"errand/internal/research/query"
@@ -11,26 +12,41 @@ import (
 
 // A kindSurvey learns whether a list is of one kind of thing, for the check of the entity.
 type kindSurvey struct {
-	titleWords map[string]int // how many titles have each word
-	linked     int            // rows whose address has the entity's noun
-	priced     int
+	rows             int
+	titleWords       map[string]int // how many titles have each word
+	linked           int            // rows whose address has the entity's noun
+	priced, authored int
+	foreign          int             // titles with letters that English lacks
+	categories       map[string]bool // the first few
 	// lowestPrice is that of the cheapest row which surely is the entity. What costs much less is likely an accessory.
 	lowestPrice float64
 }
 
 func newKindSurvey() *kindSurvey {
-	return &kindSurvey{titleWords: map[string]int{}, lowestPrice: math.Inf(1)}
+	return &kindSurvey{titleWords: map[string]int{}, categories: map[string]bool{}, lowestPrice: math.Inf(1)}
 }
 
 // surveyedRows is how many rows show what a list is of.
 const surveyedRows = 500
 
 func (k *kindSurvey) learn(r *record, nouns []phrase) {
-	if _, ok := r.row.Fields[priceField].(float64); ok {
+	if k.rows == surveyedRows {
+		return
+	}
+	k.rows++
+	if r.row.Fields[priceField] != nil {
 		k.priced++
 	}
-	if r.list.rows > surveyedRows && len(k.titleWords) > 0 {
-		return
+	if r.row.Fields["author"] != nil {
+		k.authored++
+	}
+	if strings.ContainsFunc(r.row.Title, func(c rune) bool { return c > unicode.MaxASCII && unicode.IsLetter(c) }) {
+		k.foreign++
+	}
+	for i := range r.fields {
+		if f := &r.fields[i]; len(k.categories) < 2 && len(f.label) > 0 && slices.Contains([]string{"category", "type", "genre"}, f.label[len(f.label)-1]) {
+			k.categories[f.text] = true
+		}
 	}
 	var seen []string
 	for _, w := range r.fields[0].words() {
@@ -44,7 +60,6 @@ func (k *kindSurvey) learn(r *record, nouns []phrase) {
 	if slices.ContainsFunc(words.Texts(folders), func(w string) bool { return words.Same(w, nouns[0].joined) }) {
 		k.linked++
 	}
-	k.titleWords[""]++
 }
 
 func (k *kindSurvey) learnPrice(r *record) {
@@ -56,13 +71,13 @@ func (k *kindSurvey) learnPrice(r *record) {
 // usual reports whether a count is most of the surveyed rows.
 func (k *kindSurvey) usual(count int) bool {
 	const fewest = 4 // rows; fewer show no habit
-	return count >= fewest && count*10 >= k.titleWords[""]*8
+	return count >= fewest && count*10 >= k.rows*8
 }
 
 // uniform reports whether nearly all the titles share a word, as "Monitor" or "Wohnung".
 func (k *kindSurvey) uniform() bool {
-	for word, count := range k.titleWords {
-		if word != "" && k.usual(count) {
+	for _, count := range k.titleWords {
+		if k.usual(count) {
 			return true
 		}
 	}
@@ -71,15 +86,26 @@ func (k *kindSurvey) uniform() bool {
 
 // kindOfList returns the ground on which every row is the entity, if the list is not mixed.
 func (t *meaningTest) kindOfList(r *record) Presumption {
+	k, noun := t.kind, t.phrases[0].joined
+	// A shop sells accessories beside the thing itself, so there a row must say what it is if the others do.
+	isShop := k.priced*2 > k.rows
 	switch {
-	case !t.rarelyStated(), t.contrasted(r) != nil && t.stating > 1:
-		return "" // its rows say what they are, and this one does not
+	case isShop && words.Same(noun, "book") && k.usual(k.authored), !isShop && words.Same(noun, "case") && t.stating == 0:
+		return bySource
+	case t.contrasted(r, t.inFields) != nil && t.stating > 1, isShop && !t.rarelyStated():
+		return ""
 	case t.headed:
 		return byHeading
-	case t.kind.usual(t.kind.linked):
+	case k.usual(k.linked):
 		return bySource
-	case t.stating == 0 && t.list.source.Named && t.kind.uniform() && t.list.judge.asksMore():
-		return bySource // the caller has named a list of one kind of thing, and has its own word for it
+	case t.stating > 0 || !t.list.source.Named || !t.list.judge.asksMore():
+		return ""
+	}
+	// The caller has named the list, and has a word for its rows that none of them uses. Were it the word for some of them, one would.
+	// That does not hold in another language, nor on a list that tells its rows apart by kind.
+	sortsByKind := len(k.categories) > 1 || t.list.headingHas([]phrase{newPhrase("events")})
+	if k.uniform() || !isShop && !sortsByKind && k.foreign*3 <= k.rows {
+		return bySource
 	}
 	return ""
 }
@@ -107,8 +133,10 @@ func (t *meaningTest) weighKind(r *record, h hit) outcome {
 		return leaning(true, unclearWords, h.quote())
 	case h.field.isProse():
 		return decided(true, h.quote()).on(byMention)
-	case h.modifies() && (priced && price < cheaper*t.kind.lowestPrice || !priced && t.stating*2 < t.list.rows):
+	case h.modifies() && priced && price < cheaper*t.kind.lowestPrice:
 		return unknown(unclearWords, h.quote())
+	case h.modifies() && !priced:
+		return leaning(true, unclearWords, h.quote())
 	}
 	return decided(true, h.quote())
 }

@@ -21,6 +21,7 @@ var standIns = map[string][]string{
 	"price": {"salary"}, "salary": {"price"},
 	"reviews": {"ratings"}, "ratings": {"reviews"},
 	"stars": {"rating"}, "starred": {"stargazers", "stars"},
+	"deadline": {"closing", "due", "expires"},
 	"comments": {"replies"}, "replies": {"comments"},
 	"location": {"address", "venue", "city", "region", "country"},
 	"maker":    {"brand", "author", "artist", "company", "judge"},

@@ -16,15 +16,17 @@ type meaningTest struct {
 	list    *List
 	phrases []phrase
 	label   *label
-	asField *label // the words as a field's name
-	headed  bool   // the page's heading says it of the whole list
+	place   *placeTest // if the words are a country or a state
+	asField *label     // the words as a field's name
+	headed  bool       // the page's heading says it of the whole list
 
 	// What the list's rows have shown so far.
-	stating    int                      // rows that state it
-	inFields   map[string]int           // how many of those do so in each field
-	inOwnField bool                     // some do so in the field that the query names
-	repeats    map[string]*repeatedText // by the name of a field that has the words
-	kind       *kindSurvey              // for the entity's check
+	stating     int                      // rows that state it
+	inFields    map[string]bool          // the fields in which they do
+	wholeFields map[string]bool          // those that had nothing else
+	inOwnField  bool                     // some do so in the field that the query names
+	repeats     map[string]*repeatedText // by the name of a field that has the words
+	kind        *kindSurvey              // for the entity's check
 }
 
 // repeatedText counts the rows that have one and the same text in a field.
@@ -34,10 +36,16 @@ type repeatedText struct {
 }
 
 func (l *List) newMeaningTest(m query.Meaning) *meaningTest {
-	t := &meaningTest{Meaning: m, list: l, phrases: newPhrases(m.Words), label: newLabel(m.Field), asField: newLabel(m.Means), inFields: map[string]int{}, repeats: map[string]*repeatedText{}}
+	t := &meaningTest{
+		Meaning: m, list: l, phrases: newPhrases(m.Words), label: newLabel(m.Field), asField: newLabel(m.Means),
+		inFields: map[string]bool{}, wholeFields: map[string]bool{}, repeats: map[string]*repeatedText{},
+	}
 	if len(t.phrases) > 0 {
 		t.headed = l.headingHas(t.phrases)
 		l.learners = append(l.learners, t)
+	}
+	if m.Field == locationField && len(m.Words) == 1 {
+		t.place = newPlaceTest(m.Words[0])
 	}
 	if m.Role == query.Kind {
 		t.kind = newKindSurvey()
@@ -60,7 +68,8 @@ func (t *meaningTest) learn(r *record) {
 		}
 		if !f.isProse() || t.Role == query.Kind && isGist(h) {
 			stated = true
-			t.inFields[f.name]++
+			t.inFields[f.name] = true
+			t.wholeFields[f.name] = t.wholeFields[f.name] || h.whole()
 			t.inOwnField = t.inOwnField || t.label.closeness(f) > unrelated
 		}
 		if t.kind != nil && f.isTitle() && !h.modifies() && !h.attached() {
@@ -91,8 +100,16 @@ func (t *meaningTest) apply(r *record) outcome {
 		return unknown(needsRuling, "").forGood()
 	}
 	o, said := t.stated(r)
+	if t.place != nil {
+		// The words alone would take "New Mexico" for Mexico. But a row with two addresses is in both.
+		if located, known := t.place.apply(r); known && (located.truth == filter.Yes || !said || o.truth != filter.Yes) {
+			o, said = located, true
+		} else if known && located.truth == filter.No {
+			o = o.guess(unclearWords)
+		}
+	}
 	if o.truth == filter.Unknown && (!said || o.leans == filter.Yes) && !t.Not {
-		if ground := t.listSays(r); ground != "" && (!said || t.Role != query.Kind || t.stating < 2 || t.rarelyStated()) {
+		if ground := t.listSays(r); ground != "" {
 			return decided(true, t.groundEvidence(ground)).on(ground)
 		}
 	}
@@ -171,7 +188,7 @@ func (t *meaningTest) weigh(r *record, h hit) outcome {
 		return t.weighKind(r, h)
 	case h.prefixed() && t.Role == query.Quality, h.attached() && t.Role == query.Name && f.isTitle():
 		return maybe(false)
-	case t.label.closeness(f) > unrelated && !f.isProse():
+	case t.label.closeness(f) > unrelated:
 		return decided(true, h.quote())
 	case t.belongsElsewhere(r, f):
 		return maybe(false)
@@ -214,7 +231,12 @@ func (t *meaningTest) hasOwnField(r *record) bool {
 // belongsElsewhere reports whether the words are in the wrong field, as with Berlin Ltd of Munich. The words
 // of "jobs in Python" are in no row's location, so they are no place, and count anywhere but in a company's name.
 func (t *meaningTest) belongsElsewhere(r *record, f *field) bool {
-	return t.hasOwnField(r) && (t.inOwnField || t.Field != locationField || slices.Contains(f.label, "company"))
+	if t.hasOwnField(r) {
+		return t.inOwnField || t.Not || t.Field != locationField || slices.Contains(f.label, "company")
+	}
+	// Under a name that errand does not know, the field still shows itself by having the words as its whole text.
+	other := t.contrasted(r, t.wholeFields)
+	return t.Field != "" && other != nil && other != f && !f.isTitle()
 }
 
 // scattered finds a phrase of several words whose words the row has apart: "Austen, Jane", or a "senior engineer" who is "Senior Go Engineer".
@@ -259,9 +281,9 @@ func (t *meaningTest) rarelyStated() bool {
 }
 
 // contrasted returns a field in which other rows have the words, and this one has something else.
-func (t *meaningTest) contrasted(r *record) *field {
+func (t *meaningTest) contrasted(r *record, among map[string]bool) *field {
 	for i := range r.fields[1:] {
-		if f := &r.fields[i+1]; t.inFields[f.name] > 0 && !f.isProse() {
+		if f := &r.fields[i+1]; among[f.name] && !f.isProse() {
 			return f
 		}
 	}
@@ -295,7 +317,7 @@ func (t *meaningTest) unstated(r *record) outcome {
 			return leaning(true, unclearWords, f.quote())
 		}
 	}
-	other := t.contrasted(r)
+	other := t.contrasted(r, t.inFields)
 	// A name has no synonyms, unless it is a place, which may lie in another. A participle such as "cancelled" is a state that lists point out.
 	isName := t.Role == query.Name && t.Field != locationField && (other == nil || newLabel(locationField).closeness(other) == unrelated)
 	isState := t.Role == query.Quality && strings.HasSuffix(t.phrases[0].joined, "ed")

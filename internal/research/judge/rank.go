@@ -44,8 +44,8 @@ func (k *sortKey) position(r *record) (p position, ok bool) {
 
 func (k *sortKey) ascending(r *record) (position, bool) {
 	fields := fieldsCalled(r, k.figures.label)
-	asksDate := len(k.dates.label.words) == 0 || namesDate(&field{label: k.dates.label.words})
-	if asksDate || len(fields) > 0 && filter.KindOf(fields[0].value) == filter.Date {
+	asksDate := len(k.dates.label.words) == 0 || namesDate(&field{label: k.dates.label.words}) && len(k.figures.find(r)) == 0
+	if asksDate || len(fields) > 0 && len(r.datesIn(fields[0])) > 0 && !k.figures.wantsMoney() {
 		if p, ok := k.date(r); ok || asksDate {
 			return p, ok
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"errand/internal/base/fit"
@@ -55,11 +56,7 @@ func (l *List) read(row extract.Row) *record {
 		} else if f.text == "" {
 			f.text = spell(v)
 		}
-		if _, term, isTerm := strings.Cut(f.text, "://schema.org/"); isTerm {
-			f.text = term // "InStock"
-		}
-		f.link = strings.HasPrefix(f.text, "http") && strings.Contains(f.text, "://")
-		r.fields = append(r.fields, f)
+		r.add(f)
 	}
 	slices.SortFunc(r.fields[1:], func(a, b field) int { return strings.Compare(a.name, b.name) })
 	return r
@@ -75,13 +72,22 @@ func (r *record) addOwnPage(page *facts.Page) {
 		if size += len(fact.Text); size > maxPageBytes {
 			break
 		}
-		f := field{name: fact.Label, label: r.list.label(fact.Label), text: fact.Text, value: fact.Text, paged: true}
-		if _, term, isTerm := strings.Cut(f.text, "://schema.org/"); isTerm {
-			f.text = term
-		}
-		f.link = strings.HasPrefix(f.text, "http")
-		r.fields = append(r.fields, f)
+		r.add(field{name: fact.Label, label: r.list.label(fact.Label), text: fact.Text, value: fact.Text, paged: true})
 	}
+}
+
+// add puts what structured data spells in its own way into words.
+func (r *record) add(f field) {
+	if _, term, isTerm := strings.Cut(f.text, "://schema.org/"); isTerm {
+		f.text = term // "InStock"
+	}
+	if clock, isDuration := strings.CutPrefix(f.text, "PT"); isDuration {
+		if d, err := time.ParseDuration(strings.ToLower(clock)); err == nil {
+			f.text = spell(d.Minutes()) + " minutes"
+		}
+	}
+	f.link = strings.HasPrefix(f.text, "http") && strings.Contains(f.text, "://")
+	r.fields = append(r.fields, f)
 }
 
 // ownValue returns what the row's own page gives for a field, with or without a label.

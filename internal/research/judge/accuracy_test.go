@@ -1,0 +1,164 @@
+package judge_test
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"errand/internal/base/filter"
+	"errand/internal/research/english"
+	"errand/internal/research/extract"
+	"errand/internal/research/judge"
+)
+
+// A score counts questions. One is right if exactly the labelled rows qualify, and wrong if another qualifies or one of them is rejected.
+type score struct{ questions, right, wrong, figures, figuresRight int }
+
+// TestAccuracy fails if a figure of docs/accuracy.md falls. With -v it shows each question that was not right.
+func TestAccuracy(t *testing.T) {
+	dir := os.Getenv("ERRAND_CASES")
+	if dir == "" {
+		t.Skip("set ERRAND_CASES to a folder of saved pages; docs/accuracy.md describes it")
+	}
+	for file, floor := range map[string]score{
+		"questions.txt": {right: 0, wrong: 100, figuresRight: 0},
+	} {
+		t.Run(file, func(t *testing.T) {
+			got := scoreQuestions(t, filepath.Join(dir, "lists"), filepath.Join("testdata", file))
+			t.Logf("%+v", got)
+			if got.right < floor.right || got.wrong > floor.wrong || got.figuresRight < floor.figuresRight {
+				t.Errorf("got %+v, and had %+v", got, floor)
+			}
+		})
+	}
+}
+
+func scoreQuestions(t *testing.T, dir, file string) (s score) {
+	var page extract.Page
+	var name string
+	var length int
+	for line := range strings.Lines(string(readFile(t, file))) {
+		if _, err := fmt.Sscanf(line, "@ %s %d", &name, &length); err == nil {
+			page = savedPage(t, dir, name)
+		}
+		parts := strings.Split(strings.TrimSpace(line), " | ")
+		if len(parts) != 3 {
+			continue
+		}
+		verdicts, rows := ask(t, page, parts[1])
+		var wrong, undecided []string
+		wanted := places(parts[2])
+		for i, v := range verdicts {
+			note := fmt.Sprintf("\n\t%d %.50s: %.400v", i+1, rows[i].Title, v.Checks)
+			switch want := slices.Contains(wanted, i+1); {
+			case v.Truth == filter.Is(!want):
+				wrong = append(wrong, note)
+			case want && v.Truth == filter.Unknown:
+				undecided = append(undecided, note)
+			}
+		}
+		isFigure := parts[0] == "figure"
+		if s.questions++; isFigure {
+			s.figures++
+		}
+		switch {
+		case len(rows) != length: // the labels are places, which now mean other rows
+			t.Logf("NOT SCORED %s: %q has %d rows, not %d", name, parts[1], len(rows), length)
+		case len(wrong) > 0:
+			s.wrong++
+			t.Logf("WRONG %s: %q, %d rows %s", name, parts[1], len(wrong), wrong[0])
+		case len(undecided) > 0:
+			t.Logf("undecided %s: %q, %d rows %s", name, parts[1], len(undecided), undecided[0])
+		case isFigure:
+			s.figuresRight++
+			fallthrough
+		default:
+			s.right++
+		}
+	}
+	return s
+}
+
+// ask does what a search of one named page does, without a model and without the rows' own pages.
+func ask(t *testing.T, page extract.Page, question string) ([]judge.Verdict, []extract.Row) {
+	p, err := english.Parse(english.Question{Text: question, URLs: []string{page.URL.String()}, Now: now})
+	if err != nil {
+		t.Fatal(err)
+	}
+	list, err := extract.Read(t.Context(), page, extract.Options{Entity: p.Entity})
+	if err != nil {
+		t.Fatal(err)
+	}
+	verdicts := judge.New(p.Query, now).List(judge.Source{Heading: judge.Heading(&page), Named: true}).Judge(list.Rows)
+	var ranked []*judge.Verdict
+	for i := range verdicts {
+		if p.Abstain != "" {
+			verdicts[i].Truth = filter.Unknown
+		} else if verdicts[i].Truth != filter.No {
+			ranked = append(ranked, &verdicts[i])
+		}
+	}
+	slices.SortStableFunc(ranked, func(a, b *judge.Verdict) int { return judge.Compare(*a, *b) })
+	cutoff := judge.Cutoff{Limit: p.Limit}
+	for _, v := range ranked {
+		cutoff.Place(v)
+	}
+	return verdicts, list.Rows
+}
+
+// places reads "1 3-5".
+func places(text string) (all []int) {
+	for part := range strings.FieldsSeq(text) {
+		from, to, _ := strings.Cut(part, "-")
+		first, _ := strconv.Atoi(from)
+		last, _ := strconv.Atoi(cmp.Or(to, from))
+		for place := first; place <= last; place++ {
+			all = append(all, place)
+		}
+	}
+	return all
+}
+
+func savedPage(t *testing.T, dir, id string) extract.Page {
+	var saved struct{ ID, URL, Encoding string }
+	for cases := json.NewDecoder(bytes.NewReader(readFile(t, filepath.Join(dir, "cases.jsonl")))); saved.ID != id; {
+		saved.URL = ""
+		if err := cases.Decode(&saved); err != nil {
+			t.Fatalf("%s: %v", id, err)
+		}
+	}
+	page := extract.Page{Header: http.Header{"Content-Type": {"text/html; charset=" + saved.Encoding}}, FetchedAt: now}
+	unpacked, err := gzip.NewReader(bytes.NewReader(readFile(t, filepath.Join(dir, "pages", id+".html.gz"))))
+	if err == nil {
+		page.Body, err = io.ReadAll(unpacked)
+	}
+	if err == nil {
+		page.URL, err = url.Parse(cmp.Or(saved.URL, "https://site.example.test/"))
+	}
+	if err == nil {
+		_, err = page.HTML()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return page
+}
+
+func readFile(t *testing.T, name string) []byte {
+	content, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}

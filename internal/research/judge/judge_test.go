@@ -1,0 +1,216 @@
+package judge_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"errand/internal/base/filter"
+	"errand/internal/base/value"
+	"errand/internal/research/english"
+	"errand/internal/research/extract"
+	"errand/internal/research/judge"
+	"errand/internal/research/query"
+)
+
+var now = time.Date(2026, 3, 11, 15, 0, 0, 0, time.UTC)
+
+func parse(t testing.TB, text string) query.Query {
+	t.Helper()
+	p, err := english.Parse(english.Question{Text: text, Now: now})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p.Query
+}
+
+// rows makes rows of lines such as "Blue Mug | price=$12", typed as the extractor would type them.
+func rows(lines ...string) []extract.Row {
+	var out []extract.Row
+	for i, line := range lines {
+		parts := strings.Split(line, " | ")
+		row := extract.Row{ID: fmt.Sprint("row_", i), Title: parts[0], Fields: map[string]any{}, Raw: map[string]string{}, Source: extract.Source{FetchedAt: now}}
+		for _, part := range parts[1:] {
+			name, text, _ := strings.Cut(part, "=")
+			if name == "source" {
+				row.Source.URL = text
+			} else if price, _, m := value.FindPrice(text, value.Convention{}); m == value.Yes {
+				row.Fields[name], row.Fields["currency"], row.Raw[name] = price.Amount, price.Currency, text
+			} else if n, m := value.ParseNumber(text, value.Convention{}); m == value.Yes {
+				row.Fields[name], row.Raw[name] = n, text
+			} else {
+				row.Fields[name] = text
+			}
+		}
+		out = append(out, row)
+	}
+	return out
+}
+
+// In each case a row starts with its verdict: y, n or ?. A capital is one that the answer must say it presumed.
+var judgements = []struct {
+	question, heading string
+	rows              []string
+}{
+	{"items under $30", "", []string{
+		"y A | price=$29.99", "n A | price=$30", "? A | price=€10", "? A | price=¥0", "? A", "y A | price=Free", "? A | price=$20 - $40", "n A | price=From $35",
+		"Y A | price=12", "? A | price=12,50", "? A | price=12 | source=https://shop.test.de/", "? A | price=$20 | currency=CAD",
+		"? A | price=$40 | price_2=$25", "n A | price=$40 | price_2=$4", "y A | price=$25 | original_price=$40", "? A | price=$9 | special_price=$99",
+		"? A | price=$9 | price_2=$99 | text=/mo with credit", "n A | price=$99 | price_text=$5 shipping", "? $20 off A | shipping=$5",
+	}},
+	{"jobs paying over $60k", "", []string{
+		"y A | salary=$70k - $90k", "? A | salary=$50,000 - $70,000", "n A | salary=$40-55k", "? A | salary=$45/hour", "y A | salary=$100,000+",
+	}},
+	{"jobs paying at least $5,000 a month", "", []string{"y A | salary=$60,000 per year", "n A | salary=$59,000 a year", "? A | salary=$40 an hour"}},
+	{"items lighter than 1 kg", "", []string{"y A | weight=2 lb", "n A | weight=1000 g", "y A, 500g", "y A | weight_kg=0.9", "? A | weight=900", "n A | weight=2 lb 4 oz", "? A 5G"}},
+	{"items with at least 16GB RAM", "", []string{"y A 16GB RAM 512GB SSD", "n A 512GB SSD 8GB RAM", "? A 256GB", "y A | memory=32 GB", "y A | text=RAM: 16 GB"}},
+	{"movies longer than 2 hours", "", []string{"y A | duration=PT2H22M", "n A | runtime=1h 45min", "y A | text=121 min"}},
+	{"items rated 4 stars or more", "", []string{"y A | rating=4", "n A | rating=7.5/10", "y A | text=4.3 out of 5 stars", "? A | rating=7.5", "? A"}},
+	{"repos with over 1,000 stars", "", []string{"y A | stars=12.5k", "n A | text=948 stars", "? A | text=948 stars today"}},
+	{"homes with 3+ bedrooms", "", []string{"y A | beds=3", "n A | text=2 bd · 3 ba", "y 4 bedroom house", "? A | baths=3"}},
+	{"events in May 2024", "", []string{
+		"y A | date=2024-05-31T23:00:00", "n A | date=2024-06-01", "y Meeting of May 3, 2024", "? A | date=05/06/2024", "n A | date=01/02/2024", "? A | year=2024", "y A | date=2024 | date_2=2024-05-02", "? A | date=May 3",
+		"? A | link=https://a.test/2024/05/03/a",
+	}},
+	{"events in March", "", []string{"y A | date=2019-03-02", "y A | date=Mar 14", "n A | date=April 2"}},
+	{"events on weekends", "", []string{"y A | date=2026-03-14", "n A | date=2026-03-13"}},
+	{"events after 6pm", "", []string{"y A | time=7:30 PM", "n A | date=2026-03-14T09:00:00", "y A | text=Fri 19:00", "? A | date=2026-03-14"}},
+	{"movies before 2000", "", []string{"y A (1994)", "n A | year=2000", "? Blade 1999 Runner", "? 1917", "? A | release_date_year=2003 | release_year=1999", "y A | text=1999"}},
+	{"tenders due after 2026-03-01", "", []string{"Y A | date=2026-01-01 | deadline=2026-04-01", "n A | date=2026-04-01 | closing_date=2026-02-01", "? A | date=2026-04-01"}},
+
+	{"blue mugs", "Kitchen", []string{"y Blue Mug", "n Red Mug", "? Plain Mug", "n Blue Plate", "y Mugs, set of 2 | color=Navy", "? Blue Mug Holder"}},
+	{"laptops", "Laptops", []string{"Y Zen Air", "y Dell Laptop", "? Laptop Sleeve", "? Zen Charger", "Y Zen with charger", "? Laptop, set of 2 cables | text=A laptop", "? Stand for any laptop"}},
+	{"kettles", "Kettles & Toasters", []string{"y Aro Kettle", "n Aro Toaster"}},
+	{"teapots", "Kettles", []string{"N Aro Kettle", "? Aro Classic"}},
+	{"guitars", "New", []string{"y Aro | text=Electric guitar", "? Bex Standard", "N Bex Ukulele"}},
+	{"cups", "Aro Cups", []string{"Y Aro Classic", "? Aro Flask"}},
+	{"white items", "", []string{"y Shelf, white", "? Shelf, blue | text=Also in white"}},
+	{"board meetings", "", []string{"y Board Meeting | text=Board of Parks", "? Fair | text=Board of Parks", "? B | text=Board of Parks", "? C | text=Board of Parks", "? D | text=Board of Parks"}},
+	{"running shoes", "Running Shoes", []string{"y Peg running shoe", "? Zoom racing shoe"}},
+	{"waterproof items", "", []string{"y Waterproof A", "? A GTX", "n A, not waterproof", "n A | waterproof=No", "y A | waterproof=yes", "y Water-proof A"}},
+	{"items with gluten", "", []string{"n Gluten-free A", "y A with gluten"}},
+	{"men's items", "", []string{"y A - Men's", "n A - Women's", "y Mens A"}},
+	{"items in stock", "", []string{"y A | availability=In stock (3 available)", "n A | text=Sold out", "n A | text=Not available", "? A", "y A | stock=4", "n A | in_stock=false"}},
+	{"items on sale", "", []string{"y A | price=$1 | original_price=$2", "y A | badge=Sale", "? A | price=$1"}},
+	{"items without bluetooth", "", []string{"? A"}},
+	{"items without bluetooth", "", []string{"Y A", "n A Bluetooth"}},
+	{"meetings that are not cancelled", "", []string{"Y A"}},
+	{"meetings that are not cancelled", "", []string{"Y A", "n A (Canceled)"}},
+	{"books by Jane Austen", "", []string{"y Emma | author=Austen, Jane", "n Jane Austen: A Life | author=C. Tom"}},
+	{"jobs in Berlin", "", []string{"y A | location=Berlin, DE", "N A | location=Munich | company=Berlin Ltd", "? A"}},
+	{"jobs in Germany", "", []string{"y A | location=Jena, Deutschland", "n A | location=Linz, Austria", "Y A | location=Munich", "? A | location=Jena", "y A | location=Berlin, DE", "? A | location=Jena, DE", "y A | country=DE", "? A | location=Europe"}},
+	{"jobs in the US", "", []string{"y A | location=Plano, TX", "n A | location=Toronto, ON", "y A | location=Ohio", "? Join us | location=Remote"}},
+	{"jobs in Python", "", []string{"? Developer | location=Berlin"}},
+	{"jobs not in Texas", "", []string{"n A | location=Plano, TX", "y A | location=Salem, OR", "? A"}},
+	{"C++ jobs", "", []string{"y C++ developer", "N C# developer", "N C developer"}},
+	{`items with "blue mug" in the title`, "", []string{"y Big Blue Mugs", "n Mug, blue", "n A | text=blue mug"}},
+	{"items about 台北", "", []string{"y 在台北市的活動", "? 在高雄的活動"}},
+	{"companies with a phone number", "", []string{"y A | phone=+1 202 555 0100", "? A"}},
+	{"items under $10 or rated over 4", "", []string{"y A | price=$5", "? A | price=$15", "n A | price=$15 | rating=3"}},
+	{"items that my aunt would like, under $10", "", []string{"? A | price=$5", "n A | price=$15"}},
+	{"the longest trail", "", []string{"y A | km=12.4 | mi=7.7", "? A | text=2 km | text_2=300 m"}},
+	{"cheapest items", "", []string{"y A | price=$5", "? A | price=€1", "? A"}},
+	{"lowest paying jobs", "", []string{"y A | salary=$50,000 a year", "y A | salary=$60,000", "? A | salary=$90 an hour"}},
+	{"homes under $2,000", "", []string{"y A | price=$1,500/month", "? A | price=$600 per week", "y A | price=$300 per week", "n A | price=$2,500/month"}},
+	{"jobs paying over $60k", "", []string{"? A | salary=$8,000 a month"}},
+	{"events shorter than 1 hour", "", []string{"y A | text=45 minutes", "? A | text=5 minutes from the station"}},
+
+	{"hotels with a pool", "", []string{
+		"Y A | description=Rooftop pool and spa. No pets.", "? A | description=5 minutes from a public pool.", "? A | description=The pool is closed this year.",
+		"n A | description=Pool: none", "n A | description=Pool not included", "? A | description=There is no gym, sauna or pool.", "? A | description=Pool on request",
+	}},
+	{"hotels with an outdoor pool", "", []string{"Y A | description=A heated outdoor pool.", "? A | description=Outdoor seats and an indoor pool."}},
+	{"remote jobs", "", []string{"y A | location=Remote or hybrid", "? A | description=Hybrid, with remote Fridays.", "? A | description=You will lead a small and remote sales team."}},
+	{"manual cars", "Cars", []string{"Y A | description=One owner. Manual, with a roof.", "Y A | description=A rare manual car.", "? A | description=Owner's manual and keys.", "? A | description=Manual seats."}},
+	{"2 person tents", "", []string{"y A 2-Person Tent", "? A 1 Person Tent, 2 doors"}},
+	{"opinions with Aro in the case name", "", []string{"? Aro v. Bex"}},
+	{"monitors", "", []string{"y A Monitor", "y B Monitor (Open Box)", "y C Monitor Black", "? Dual Monitor Arm"}},
+	{"hotels with a pool", "", []string{"? A | location=Pool, Cornwall"}},
+	{"kettles", "Kettles", []string{"y A Kettle", "y B Kettle", "? C Warmer"}},
+	{"items in stock", "", []string{"? A | availability=Back in stock soon"}},
+	{"Sony lenses", "", []string{"y Sony 50mm Lens", "? Aro 50mm Lens for Sony E"}},
+	{"lenses for Sony", "", []string{"y Aro 50mm Lens for Sony E"}},
+	{"leather items", "", []string{"y Leather A", "? Faux Leather A", "? A, leather look"}},
+	{"robot articles", "", []string{"Y A | description=A new way to teach robots what they should not touch.", "? B"}},
+	{"laptops", "", []string{"y Aro Laptop", "? Zen Air", "N Zen Charger", "? Zen Tote | description=It keeps a laptop dry on the wettest of days."}},
+	{"hotels in the Algarve", "", []string{"? A | location=Faro"}},
+
+	{"electric bikes", "", []string{"y Aro Electric Bike", "y Bex E-Bike", "? Cub Volt Bike"}},
+	{"Aro kettles", "", []string{"y Aro Kettle", "y Aro Travel Kettle", "N Bex Kettle"}},
+	{"aro kettles", "", []string{"y Kettle | brand=Aro", "n Kettle | brand=Bex", "? Kettle", "? Kettle | brand=Bex | text=Aro style spout, Aro lid"}},
+	{"DryTex boots", "", []string{"y Aro DryTex Boot", "? Bex DTX Boot"}},
+	{"Aro items that my aunt would like", "", []string{"? Aro A", "? Bex B"}},
+	{"stories about AI", "", []string{
+		"y AI finds a drug", "y Machine learning finds a drug", "? A drug is found | author=Ai Lin", "Y A drug is found | description=It was found by AI.",
+		"? A drug is found | description=" + strings.Repeat("It took years. ", 20) + "No AI was used.",
+	}},
+	{"items mentioning tea", "", []string{"N 茶"}},
+	{"detached houses", "", []string{"y Detached House", "? Semi-Detached House"}},
+	{"concerts", "Events", []string{"y Spring Concert", "? Book Fair"}},
+	{"restaurants", "", []string{"Y Taco Place"}},
+	{"meetings", "", []string{"y Board Meeting", "? Office closed"}},
+	{"dash cams", "", []string{"y Aro Dash Cam", "y Bex Dashcam"}},
+	{"dashcams", "", []string{"y Aro Dash Cam"}},
+	{"saxaphones", "", []string{"Y Aro Saxophone"}},
+	{"sneakers", "", []string{"? Aro Speaker"}},
+	{"chairs without arms", "", []string{"y Armless Chair", "? Plain Chair"}},
+	{"treadmills", "", []string{
+		"y A Treadmill | price=$500", "y B Treadmill | price=$700", "y C Treadmill | price=$600", "Y D Treadmill Foldaway | price=$650", "? Treadmill Mat | price=$40",
+	}},
+	{"reviews outside California", "", []string{"y A | location=Troy, NY | badge=California love", "n B | location=Napa, CA"}},
+	{"items under $30", "", []string{"Y A | price=From $20", "y A | text=Free!"}},
+	{"items on sale", "", []string{"? A | price=$2 | regular_price=$2"}},
+	{"items at least 30% off", "", []string{"y A | price=$7 | original_price=$10", "n A | price=$8 | original_price=$10", "? A | price=$7"}},
+	{"books rated over 4 with over 100 ratings", "", []string{"n A | ratings=500 | text=3.9 avg rating", "y A | ratings=500 | rating=4.2"}},
+	{"threads with over 100 views", "", []string{"n A | replies_views=200 Replies | replies_views_2=90 Views"}},
+	{"events on March 19, 2026", "", []string{"y A | date=March 17 - 20, 2026", "? A | date=March 2026"}},
+	{"jobs in the US", "", []string{"n A | location=Berlin, DE", "n A | location=Toronto, CA", "y A | location=Paris, TX", "y A | location=Dublin, CA", "Y A | location=Chicago"}},
+	{"Series A companies", "", []string{"y A | stage=Series A", "N B | stage=Series C"}},
+	{"laptops", "", []string{"y Aro Laptop", "? Bex X1, backlit keyboard"}},
+	{"steel kettles", "", []string{"n Glass Kettle", "N Kettle with glass lid", "n Kettle | material=Glass"}},
+	{"new laptops", "", []string{"? Laptop, never used"}},
+	{"items by Aro", "", []string{"? A | seller=Bex"}},
+	{"items under 2 kg", "", []string{"Y A | description=Each of the little screws weighs about 5 g."}},
+	{"tenders due after 2026-03-01", "", []string{"N A | text=2026-01-05"}},
+	{"workshops or classes", "", []string{"y Clay Workshop", "? Gala"}},
+	{"classes", "Events", []string{"? Gala"}},
+	{"jobs except contract roles", "", []string{"n A | type=Contract", "Y B | type=Permanent"}},
+	{"furnished homes", "", []string{"n A | text=Unfurnished"}},
+	{"threads with no comments", "", []string{"y A | text=No comments", "n A | comments=2"}},
+	{"events after 11pm", "", []string{"? A | text=Open until 2 AM"}},
+	{"jobs posted in the last 7 days", "", []string{
+		"y A | text=Posted 2 days ago", "y A | date=3 hours ago", "y A | text=Yesterday", "n A | date=2 weeks ago", "? A | date=1 week ago", "n A | text=30+ days ago",
+	}},
+	{"jobs in Jena", "", []string{"y A | ort=Jena", "Y B | ort=Erfurt | text=Glasswerk Jena GmbH"}},
+	{"Aro guitars", "", []string{"y Aro Guitar", "? Bex Inspired by Aro Guitar"}},
+	{"highest rated books", "", []string{"y A | text=4.3 avg rating | text_2=score: 52,000"}},
+	{"opinions by Judge Aro", "", []string{"y A | authoring_judge=Aro, J", "n B | authoring_judge=Bex, J"}},
+}
+
+// mark is a verdict in one character.
+func mark(v judge.Verdict) string {
+	m := map[filter.Truth]string{filter.Yes: "y", filter.No: "n", filter.Unknown: "?"}[v.Truth]
+	if v.Doubt() != "" {
+		return strings.ToUpper(m)
+	}
+	return m
+}
+
+func TestJudge(t *testing.T) {
+	for _, tc := range judgements {
+		var lines []string
+		for _, line := range tc.rows {
+			lines = append(lines, line[2:])
+		}
+		for i, v := range judge.New(parse(t, tc.question), now).List(judge.Source{Heading: tc.heading, Named: true}).Judge(rows(lines...)) {
+			if mark(v) != tc.rows[i][:1] {
+				t.Errorf("%q on %q: got %s", tc.question, tc.rows[i], mark(v))
+			}
+			if slices.ContainsFunc(v.Checks, func(c judge.Check) bool { return c.Evidence == "" }) {
+				t.Errorf("%q on %q: no evidence in %+v", tc.question, tc.rows[i], v)
+			}
+		}
+	}
+}

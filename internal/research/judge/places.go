@@ -1,0 +1,53 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"errand/internal/base/place"
+)
+
+// A placeTest decides whether a row lies in a country or a state, by the parts of its address.
+type placeTest struct {
+	wanted   []place.Place
+	location *label
+}
+
+// newPlaceTest returns nil unless the name is of a country or a state.
+func newPlaceTest(name string) *placeTest {
+	wanted := place.Named(name)
+	if len(wanted) == 0 {
+		return nil
+	}
+	return &placeTest{wanted, newLabel(locationField)}
+}
+
+// apply reports false if the row's address names no country or state, or one that may be either.
+func (t *placeTest) apply(r *record) (o outcome, known bool) {
+	for i := range r.fields {
+		f := &r.fields[i]
+		if t.location.closeness(f) == unrelated || f.link {
+			continue
+		}
+		// Only the last part of an address says where it is: "Lebanon, OH" is not in Lebanon.
+		last := strings.TrimRight(f.text[strings.LastIndex(f.text, ",")+1:], " -0123456789")
+		named := place.Named(last)
+		inside := func(p place.Place) bool { return slices.ContainsFunc(t.wanted, p.In) }
+		surrounds := func(p place.Place) bool {
+			return slices.ContainsFunc(t.wanted, func(w place.Place) bool { return w.In(p) })
+		}
+		switch {
+		case len(named) == 0:
+		case !slices.ContainsFunc(named, func(p place.Place) bool { return !inside(p) }):
+			return decided(true, f.quote()), true
+		case slices.ContainsFunc(named, inside):
+			// "CA" is California or Canada. Whoever asks for the state is reading a list of its country.
+			if o, known = leaning(true, unclearWords, f.quote()), true; strings.Contains(string(t.wanted[0]), "-") {
+				return decided(true, f.quote()), true
+			}
+		case !known && !slices.ContainsFunc(named, surrounds) && strings.Count(f.text, ",") > 0:
+			o, known = decided(false, f.quote()), true
+		}
+	}
+	return o, known
+}
