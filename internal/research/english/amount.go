@@ -212,7 +212,7 @@ func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) strin
 	}
 	if len(noun) > 0 {
 		if *c = n; noun[0] == "star" {
-			c.take("rating|reviews")
+			c.take("rating")
 		}
 	}
 	return strings.Join(noun, " ")

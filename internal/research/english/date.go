@@ -30,8 +30,8 @@ func clock(hour, minute int) query.When {
 var (
 	datePrepositions = []choice[query.Op]{
 		{"in|on|during|from|of|at|for|within|over|throughout", query.Eq}, {"between", query.Between},
-		{"before|prior to|earlier than|older than", query.Lt}, {"until|till|through|by|up to|up until|on or before|no later than", query.Lte},
-		{"after|later than|newer than|more recent than", query.Gt}, {"since|on or after|no earlier than", query.Gte},
+		{"before|prior to|earlier than|older than", query.Lt}, {"until|by the end of|before the end of|till|through|by|up to|up until|on or before|no later than", query.Lte},
+		{"after|later than|newer than|more recent than", query.Gt}, {"since|since the start of|since the beginning of|on or after|no earlier than", query.Gte},
 	}
 	trailingPrepositions = []choice[query.Op]{
 		{"or later|or after|or newer|and later|and after|onward|onwards", query.Gte}, {"or earlier|or before|or older|and earlier", query.Lte},
@@ -77,7 +77,7 @@ func (r *reader) dateAt(c cursor, field string) (comparison, bool) {
 		return found, false
 	}
 	shareYear(periods)
-	found.end = c
+	found.end, found.bare = c, !linked && !trails
 	if p.first.Scale == query.Clock {
 		found.Field = "time"
 		if field == "end date" || field == "deadline" {
@@ -215,6 +215,9 @@ func takeRelative(c *cursor) (period, bool) {
 	rolling := c.peek(-1).is("the") || c.peek(0).is("past")
 	step, ok := takeOne(c, []choice[int]{{"last|past|previous", -1}, {"this", 0}, {"next|coming", 1}})
 	if !ok {
+		return period{}, false
+	}
+	if c.peek(1).is("of") { // "the last week of March" is not relative
 		return period{}, false
 	}
 	unit := query.Scale(strings.TrimSuffix(c.peek(0).text, "s"))

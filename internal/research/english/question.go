@@ -71,7 +71,7 @@ func (r *reader) readRemarks() {
 		return
 	}
 	request := r.cursor
-	for request.at++; request.match(requests+"|"+questionWords) == 0 || !request.peek(-1).is(",|.|;|!|so|and|-|—"); request.at++ {
+	for request.at++; request.match(requests+"|"+questionWords+"|nothing|anything|something") == 0 || !request.peek(-1).is(",|.|;|!|so|and|-|—"); request.at++ {
 		if request.done() {
 			return
 		}
@@ -81,9 +81,7 @@ func (r *reader) readRemarks() {
 		r.from = r.at
 		next := r.peek(1)
 		switch {
-		case r.match("have|has|got|spend") > 0 && next.kind == figure && next.figure.Unit.IsMoney():
-			r.at++
-			r.readComparison(budgetField)
+		case r.peek(0).figure.Unit.IsMoney() && r.readComparison(budgetField):
 		case r.readComparison(""):
 		case r.match("in") > 0 && next.proper() && !words.Stop(next.text):
 			r.readLink()

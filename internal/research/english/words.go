@@ -23,6 +23,8 @@ func (l link) isSet() bool { return l != link{} }
 const (
 	titleField    = "title"
 	locationField = "location"
+	// groupings make "in the Fiction category" name a field, and no place.
+	groupings = "category|section|series|genre"
 )
 
 var links = []choice[link]{
@@ -57,15 +59,15 @@ var verbs = []choice[string]{
 	{"cost|costs|costing|price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
 	{"budget|my budget|our budget", budgetField},
 	{"pay|pays|paying|salary|salaries|earning", "salary"},
-	{"rated|rating|ratings", ratingField},
+	{"rated|rating|ratings|average rating|gave", ratingField},
 	{"weigh|weighs|weighing|weight", "weight"},
-	{"discount|discounted|discounted by|reduced by", discountField},
+	{"discount|discounted|discounted by|reduced by|marked down|marked down by", discountField},
 	{"due|deadline|closing|close|closes|expiring|expire|expires", "deadline"},
 	{"start|starts|starting|begin|begins|beginning", "start date"},
 	{"end|ends|ending", "end date"},
 	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced", sameVerb},
 	{"dated|held|happening|happen|happens|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
-		"written|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|sell|sells|buy", ""},
+		"written|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|make|makes|sell|sells|buy", ""},
 }
 
 // sameVerb stands for a verb that is itself the name of its date.
@@ -89,6 +91,9 @@ func (r *reader) readVerb() bool {
 		return true
 	}
 	leadsOn := next.kind == endOfText || next.kind == mark || r.linkLength(c) > 0 || next.is("and")
+	if verb.is("rated") && next.proper() { // "rated PG-13"
+		return true
+	}
 	if leadsOn && (field == "" || field == verb.text && verb.participle() || field == priceField) && !r.pending.link.isSet() {
 		return true
 	}
@@ -123,10 +128,10 @@ func (r *reader) knownVerb(t token) bool {
 func (r *reader) readIdiom() bool {
 	start := r.at
 	switch next := r.peek(1); {
-	case r.take("in stock|in-stock|out of stock|on site"):
+	case r.take("in stock|in-stock|out of stock|sold out|on site"):
 		state := r.textOf(start, r.at)
 		r.add(query.Meaning{Means: state, Words: []string{state}})
-	case r.take("on sale"):
+	case r.take("on sale"), !r.comparisonAt(cursor{r.tokens, r.at + 1}) && !next.is("by") && r.take("discounted"):
 		reduced := query.Condition{Field: discountField, Op: query.Gt, Values: []query.Value{query.Read("0%")}}
 		r.add(query.Any{{Test: reduced}, {Test: query.Meaning{Means: "on sale", Words: []string{"on sale"}}}})
 	case r.match("free|for free") > 0 && (!r.hasSubject && r.needsSubject || !r.content(next) || next.is("free") || generic(next.text)) && !r.peek(0).proper() || r.at == 0 && r.match("free") > 0 && !next.proper() && r.needsSubject:
@@ -162,7 +167,7 @@ func (r *reader) content(t token) bool {
 	case quotation:
 		return true
 	case word:
-		return t.code() || !words.Stop(t.text) && !t.is("would|could|might|want|im|ive|whats|thats|either|neither|please|thanks|must|also|still|every|"+negations) &&
+		return t.code() || !words.Stop(t.text) && !t.is("would|could|might|want|since|afford|im|ive|whats|thats|either|neither|please|thanks|must|also|still|every|"+negations) &&
 			!stampPattern().MatchString(t.text)
 	default:
 		return false
@@ -195,8 +200,9 @@ func (r *reader) run() int {
 
 // followsLabel reports whether the figure at c is the value of the word before it.
 func (r *reader) followsLabel(c cursor) bool {
+	found, compares := r.comparisonFrom(c, "")
 	counts := c.peek(0).figure.Unit.Symbol == "" && c.peek(1).is(countedNouns)
-	return counts || r.knownVerb(c.peek(-1))
+	return counts || compares && !found.bare || r.knownVerb(c.peek(-1))
 }
 
 // endsRun reports whether something other than a description starts at c.
@@ -226,7 +232,7 @@ func (r *reader) readWords() bool {
 		return true
 	}
 	// A name ends where its capitals do: "in Rome open on Sundays".
-	if l := r.pending.link; !l.literal && (l.role == query.Name || l.role == query.Quality) && !r.tokens[end-1].is("category|section") && !r.tokens[start].is("judge|justice") {
+	if l := r.pending.link; !l.literal && (l.role == query.Name || l.role == query.Quality) && !r.tokens[end-1].is(groupings) && !r.tokens[start].is("judge|justice") {
 		for at := start + 1; at < end; at++ {
 			if t := r.tokens[at]; t.kind == word && !words.Stop(t.text) && t.proper() != r.tokens[start].proper() && r.tokens[start].kind == word {
 				r.at, end = at, at
@@ -268,6 +274,14 @@ func (r *reader) readAsLabel(start int) bool {
 		r.cursor, r.pending.link = c, link{role: query.Name, field: name}
 		return true
 	}
+	c = r.cursor
+	if l, _ := takeOne(&c, links); l.literal && (r.pending.link.isSet() || cursor{r.tokens, start}.peek(-1).is("whose")) { // "whose headline mentions"
+		if l.field = name; r.peek(-1).is("headline|name|headlines|names|titles") {
+			l.field = titleField
+		}
+		r.cursor, r.pending.link = c, l
+		return true
+	}
 	linked := r.match("of|is|:") > 0
 	c = r.cursor
 	c.skip("of|is|:")
@@ -277,7 +291,7 @@ func (r *reader) readAsLabel(start int) bool {
 		return false
 	case comparison.dated && !linked && !strings.HasSuffix(name, "date"):
 		return false // "sold in May" asks for both
-	case comparison.money && !linked && !slices.Contains([]string{"revenue", "funding", "raised", "shipping"}, lastWord(name)):
+	case comparison.money && !linked && !slices.Contains([]string{"revenue", "funding", "raised"}, lastWord(name)) && name != "shipping":
 		return false // "with a timer under $30"
 	}
 	return r.readLabelled(name)
@@ -299,8 +313,8 @@ func (r *reader) addDescription(start, end int) {
 	switch {
 	case r.take("in the title|in the name|in the headline|in its name|in their name|in their title|in their titles|in title"):
 		l = link{literal: true, field: titleField}
-	case l.field == locationField && r.tokens[end-1].is("category|section") && end > start+1:
-		l, text = link{role: query.Name, field: "category"}, r.textOf(start, end-1)
+	case l.field == locationField && r.tokens[end-1].is(groupings) && end > start+1:
+		l, text = link{role: query.Name, field: r.tokens[end-1].text}, r.textOf(start, end-1)
 	case !l.isSet() && r.tokens[start].proper() && strings.HasSuffix(text, "-based"):
 		l, text = link{role: query.Name, field: locationField}, strings.TrimSuffix(text, "-based")
 	case l.role == query.Name && l.field == "" && len(place.Named(text)) > 0:

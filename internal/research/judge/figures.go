@@ -126,21 +126,25 @@ func (ff *figureFinder) suits(f measure.Figure) bool {
 }
 
 func (ff *figureFinder) named(r *record) ([]reading, closeness) {
+	var usable []reading
 	fields, closeness := ff.label.closest(r, func(f *field) bool {
-		_, ok := ff.valueOf(r, f)
+		found, ok := ff.valueOf(r, f)
+		if ok {
+			usable = append(usable, found)
+		}
 		return ok
 	})
-	readings := make([]reading, len(fields))
-	for i, f := range fields {
-		readings[i], _ = ff.valueOf(r, f)
-	}
-	return readings, closeness
+	return usable[len(usable)-len(fields):], closeness // a closer field displaces all before it
 }
 
 // valueOf reads a field that is named after the figure.
 func (ff *figureFinder) valueOf(r *record, f *field) (reading, bool) {
 	number, typed := f.value.(float64)
 	found := reading{field: f, Figure: measure.Figure{Amount: measure.Amount{Number: number}, High: number}}
+	if typed && f.name == priceField && ff.wantsMoney() && strings.Trim(f.text, "$€£0123456789., ") == "" && r.row.Fields["currency"] != nil {
+		ff.complete(r, &found) // the commonest case by far needs no second reading
+		return found, true
+	}
 	var figures []measure.Figure
 	for _, figure := range f.figures(r.list.convention) {
 		if ff.suits(figure) && (!typed || figure.Number == number) {
@@ -174,6 +178,11 @@ func (ff *figureFinder) complete(r *record, found *reading) {
 	}
 	if found.Unit.Symbol == "" {
 		found.Unit = unitInName(f)
+	}
+	if _, typed := f.value.(float64); typed {
+		if top, isRange := r.row.Fields["max_"+strings.TrimPrefix(f.name, "min_")].(float64); isRange {
+			found.High = max(found.High, top)
+		}
 	}
 	before := strings.ToLower(strings.TrimSpace(f.text[max(0, found.Start-len("starting at ")):found.Start]))
 	switch {

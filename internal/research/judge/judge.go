@@ -219,13 +219,12 @@ func (tests allOf) apply(r *record) outcome {
 	return worst
 }
 
-// headingHas reports whether the page's heading says the words of the whole list. "Kettles & Toasters" says neither.
-func (l *List) headingHas(wanted []phrase) bool {
-	for line := range strings.Lines(l.source.Heading) {
-		heading := &field{text: line}
+// headingHas reports whether a heading says the words of its whole list. "Kettles & Toasters" says neither.
+func headingHas(heading string, wanted []phrase) bool {
+	for line := range strings.Lines(heading) {
 		for _, p := range wanted {
-			for h := range p.hits(heading) {
-				if !h.coordinated() {
+			for h := range p.hits(&field{text: line}) {
+				if !h.coordinated() && !h.attached() {
 					return true
 				}
 			}

@@ -89,12 +89,13 @@ func (t *meaningTest) kindOfList(r *record) Presumption {
 	k, noun := t.kind, t.phrases[0].joined
 	// A shop sells accessories beside the thing itself, so there a row must say what it is if the others do.
 	isShop := k.priced*2 > k.rows
+	mainHeading := t.list.source.Heading[strings.LastIndex(t.list.source.Heading, "\n")+1:]
 	switch {
 	case isShop && words.Same(noun, "book") && k.usual(k.authored), !isShop && words.Same(noun, "case") && t.stating == 0:
 		return bySource
 	case t.contrasted(r, t.inFields) != nil && t.stating > 1, isShop && !t.rarelyStated():
 		return ""
-	case t.headed:
+	case t.headed && (t.rarelyStated() || headingHas(mainHeading, t.phrases)): // a title is often written for search engines
 		return byHeading
 	case k.usual(k.linked):
 		return bySource
@@ -103,7 +104,7 @@ func (t *meaningTest) kindOfList(r *record) Presumption {
 	}
 	// The caller has named the list, and has a word for its rows that none of them uses. Were it the word for some of them, one would.
 	// That does not hold in another language, nor on a list that tells its rows apart by kind.
-	sortsByKind := len(k.categories) > 1 || t.list.headingHas([]phrase{newPhrase("events")})
+	sortsByKind := len(k.categories) > 1 || headingHas(t.list.source.Heading, []phrase{newPhrase("events")})
 	if k.uniform() || !isShop && !sortsByKind && k.foreign*3 <= k.rows {
 		return bySource
 	}

@@ -41,7 +41,7 @@ func (l *List) newMeaningTest(m query.Meaning) *meaningTest {
 		inFields: map[string]bool{}, wholeFields: map[string]bool{}, repeats: map[string]*repeatedText{},
 	}
 	if len(t.phrases) > 0 {
-		t.headed = l.headingHas(t.phrases)
+		t.headed = headingHas(l.source.Heading, t.phrases)
 		l.learners = append(l.learners, t)
 	}
 	if m.Field == locationField && len(m.Words) == 1 {
@@ -191,6 +191,8 @@ func (t *meaningTest) weigh(r *record, h hit) outcome {
 	case t.label.closeness(f) > unrelated:
 		return decided(true, h.quote())
 	case t.belongsElsewhere(r, f):
+		return maybe(false)
+	case t.Role == query.Feature && slices.Contains(f.label, locationField):
 		return maybe(false)
 	case f.isProse() && t.countsInProse(h):
 		return decided(true, h.quote()).on(byMention)
