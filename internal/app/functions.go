@@ -58,5 +58,9 @@ func (a *App) wireFunctions(context.Context) error {
 }
 
 func functionSteps(openBox boxOpener) store.GoSteps {
-	return agent.UpgradeSteps(agent.OpenBox(openBox))
+	steps := agent.UpgradeSteps(agent.OpenBox(openBox))
+	steps["function_fields"] = func(ctx context.Context, tx *store.Tx) error {
+		return agent.RenameAddedFields(ctx, tx, agent.OpenBox(openBox))
+	}
+	return steps
 }

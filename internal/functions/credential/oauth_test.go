@@ -237,6 +237,7 @@ func TestJWTBearerSignsItsClaims(t *testing.T) {
 		"issuer": "robot@shop.example", "subject": "ann@shop.example", "scopes": []string{"orders"}, "private_key": copiedFromJSON,
 	}).OK()
 	try(s.Client, p.URL+"/orders").Has("ok", "true")
+	s.Do("PATCH", "/credentials/shop", object{"params": object{"sub": "boss@shop.example"}}).Refused(400, "send private_key again")
 
 	parts := strings.Split(p.grants[0].Get("assertion"), ".")
 	claims, _ := base64.RawURLEncoding.DecodeString(parts[1])

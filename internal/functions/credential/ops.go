@@ -127,8 +127,8 @@ func (c *stored) define(d Definition) {
 
 // sameRecipients tells whether other settings send the secrets to the same servers, on behalf of the same user.
 func (s Settings) sameRecipients(other Settings) bool {
-	return slices.Equal(s.Origins, other.Origins) && s.TokenURL == other.TokenURL && s.AuthorizationURL == other.AuthorizationURL &&
-		s.Subject == other.Subject && s.Audience == other.Audience
+	sameClaims := s.Subject == other.Subject && s.Audience == other.Audience && (s.Issuer == "" || maps.Equal(s.Params, other.Params))
+	return slices.Equal(s.Origins, other.Origins) && s.TokenURL == other.TokenURL && s.AuthorizationURL == other.AuthorizationURL && sameClaims
 }
 
 func (s *Service) list(ctx context.Context, caller *op.Caller, _ op.None) (List, error) {

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"errand/internal/base/fit"
 )
 
 // node is a JSON value that is taken apart when first asked, so the bulk of a document, its responses and examples,
@@ -125,7 +127,7 @@ func readDocument(text string) (document, error) {
 		return document{}, errors.New("document is the text of an OpenAPI document, not its address: nothing is fetched")
 	}
 	var syntax *json.SyntaxError
-	if errors.As(json.Unmarshal([]byte(text), &struct{}{}), &syntax) {
+	if !fit.Valid([]byte(text)) && errors.As(json.Unmarshal([]byte(text), &struct{}{}), &syntax) {
 		converted, err := yamlToJSON(text)
 		if err != nil && text[0] == '{' {
 			err = fmt.Errorf("line %d: %w", strings.Count(text[:syntax.Offset], "\n")+1, syntax)

@@ -1,25 +1,31 @@
 package openapi
 
-import (
-	"regexp"
-	"strings"
-)
-
-var fenceLine = regexp.MustCompile("(?m)^(?:```+|~~~+)[^`\n]*$")
+import "strings"
 
 // unfenced gives the document in a Markdown code block, if the text has one, and otherwise the text.
 // A document's own fences, in its descriptions, are never at the left margin.
 func unfenced(text string) string {
-	if !strings.Contains(text, "```") && !strings.Contains(text, "~~~") {
-		return text
-	}
-	blocks := fenceLine.Split(text, -1)
-	for i := 1; i < len(blocks); i += 2 {
-		if looksLikeDocument(blocks[i]) && (strings.Contains(blocks[i], "openapi") || strings.Contains(blocks[i], "swagger")) {
-			return strings.TrimSpace(blocks[i])
+	start, at := -1, 0 // start is where the open block's content begins
+	for line := range strings.Lines(text) {
+		isFence := strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
+		switch {
+		case isFence && start < 0:
+			start = at + len(line)
+		case isFence && namesVersion(text[start:at]):
+			return strings.TrimSpace(text[start:at])
+		case isFence:
+			start = -1
 		}
+		at += len(line)
+	}
+	if start >= 0 && namesVersion(text[start:]) { // the closing fence was not copied
+		return strings.TrimSpace(text[start:])
 	}
 	return text
+}
+
+func namesVersion(block string) bool {
+	return looksLikeDocument(block) && containsAny(block, "openapi", "swagger")
 }
 
 // IsDocument tells pasted text that is meant as an OpenAPI document from a cURL command.

@@ -1,0 +1,1 @@
+-- Functions gain the fields credential and response_headers. The step in Go renames those that stored ones already had.
