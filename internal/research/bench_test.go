@@ -129,3 +129,25 @@ func BenchmarkReadLargeRun(b *testing.B) {
 		}), "peak-MB")
 	})
 }
+
+// BenchmarkRefineLargeRun sets refining 100,000 rows beside judging them where they are stored, and beside the search that found them.
+func BenchmarkRefineLargeRun(b *testing.B) {
+	s, shop := apptest.Start(b, storetest.SQLite(b)), largeShop(b)
+	var id string
+	searching := timed(func() { id, _ = searched(b, s.Client, "kettles under $50000 from "+shop, 1) })
+	judging := timed(func() { followed(s.Client, id, "how many kettles are under $40000?") })
+	for name, change := range map[string]object{
+		"criteria": {"criteria": []string{"kettles", "under $40000"}},
+		"limit":    {"sort": "-price", "limit": 10},
+		"rest":     {"criteria": []object{waterproof}, "rest": "rejected"},
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				refine(s.In(b), id, change)
+			}
+			each := b.Elapsed().Seconds() / float64(b.N)
+			b.ReportMetric(each/judging.Seconds(), "x-judging")
+			b.ReportMetric(each/searching.Seconds(), "x-search")
+		})
+	}
+}

@@ -1,6 +1,7 @@
 package crawl_test
 
 import (
+	"compress/gzip"
 	"context"
 	"net/http"
 	"strings"
@@ -166,5 +167,25 @@ func TestAListSentHomeStaysGone(t *testing.T) {
 			t.Errorf("got %d rows, want %d", len(step.Rows), want)
 		}
 		site.Handle("/shop", redirect("/"))
+	}
+}
+
+func TestAListInAFrameOrAPackedFileIsRead(t *testing.T) {
+	site := sitetest.New(t)
+	site.Page("/store", `<h1>Our store</h1><p>Have a look at what we sell.</p><iframe src="`+site.Shop(kettles[:6], 20)+`"></iframe>`)
+	site.Handle("/list.csv.gz", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/gzip")
+		packed := gzip.NewWriter(w)
+		_, _ = packed.Write([]byte("Name,Price\nMug,$1\nCup,$2\n"))
+		_ = packed.Close()
+	})
+	for path, want := range map[string]int{"/store": 6, "/list.csv.gz": 2} {
+		walk := crawl.New(crawl.Config{Client: http.DefaultClient}).Walk(crawl.Cursor{URL: site.URL + path}, crawl.Options{Entity: "product"})
+		for !walk.Done() {
+			walk.Next(t.Context())
+		}
+		if walk.Records != want {
+			t.Errorf("%s gave %d rows: %s", path, walk.Records, walk.Reason)
+		}
 	}
 }

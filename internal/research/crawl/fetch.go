@@ -256,7 +256,7 @@ func (c *Crawler) send(ctx context.Context, u *url.URL, r request) (*Document, e
 	defer resp.Body.Close()
 
 	doc := &Document{Page: extract.Page{URL: u, Header: resp.Header, FetchedAt: now()}, Requested: r.url, Status: resp.StatusCode}
-	var source io.Reader = resp.Body
+	var source io.Reader
 	switch {
 	case conditional && resp.StatusCode == http.StatusNotModified:
 		doc.Header, doc.Status, source = r.prior.Header, r.prior.Status, r.prior.body()
@@ -265,6 +265,10 @@ func (c *Crawler) send(ctx context.Context, u *url.URL, r request) (*Document, e
 		return doc, err
 	case resp.ContentLength > extract.MaxBytes:
 		return nil, errTooLarge
+	default:
+		if source, err = extract.Unpack(resp.Body, doc.Header); err != nil {
+			return nil, err
+		}
 	}
 	body, err := receive(source)
 	defer body.close()

@@ -225,6 +225,11 @@ func (w *Walk) leaveLanding(doc *Document, result extract.Result) bool {
 			link = known
 		}
 	}
+	// A list that was on the page itself is down, and has not moved into whatever the page embeds.
+	wasOnPage := w.options.KnownPages > 0 && w.options.KnownList == ""
+	if link == "" && len(result.Frames) > 0 && !wasOnPage && (!result.NeedsBrowser || w.Render) {
+		link = result.Frames[0]
+	}
 	if link == "" || w.options.Visited[link] && w.Hops > 0 {
 		return false
 	}

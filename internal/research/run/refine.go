@@ -134,11 +134,14 @@ func (j *rejudging) settle(ctx context.Context, s *session.StoredRow, row extrac
 	if s.Verdict == session.Merged {
 		return nil, nil
 	}
-	findings, earlier, err := s.Findings()
-	if err != nil {
-		return nil, err
+	findings := new(session.Row)
+	if !s.OnlyJudged() || j.earlierChecksMayHelp(v, aim) {
+		var earlier judge.Verdict
+		if findings, earlier, err = s.Findings(); err != nil {
+			return nil, err
+		}
+		j.keepEarlierChecks(&v, earlier, aim)
 	}
-	j.keepEarlierChecks(&v, earlier, aim)
 	if findings.OwnPage != nil && v.WorthOpening() {
 		v = j.lookAtStoredPage(ctx, row, v, aim)
 	}
@@ -159,6 +162,16 @@ func (j *rejudging) settle(ctx context.Context, s *session.StoredRow, row extrac
 		v.Rank = unsortedRank(turn, v)
 	}
 	return made, s.SetFindings(findings, v)
+}
+
+// earlierChecksMayHelp tells whether a criterion that has not changed is open.
+func (j *rejudging) earlierChecksMayHelp(v judge.Verdict, aim int) bool {
+	for i, place := range j.formerly[aim] {
+		if place >= 0 && v.Checks[i].Truth == filter.Unknown {
+			return true
+		}
+	}
+	return false
 }
 
 // keepEarlierChecks keeps what the row's own page or the model said of the criteria that have not changed.

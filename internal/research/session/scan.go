@@ -2,6 +2,7 @@ package session
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,6 +102,15 @@ func (s *StoredRow) Findings() (*Row, judge.Verdict, error) {
 	err := json.Unmarshal([]byte("{"+s.Data[s.findingsAt():]), findings)
 	return findings, s.Judgement(findings), err
 }
+
+// OnlyJudged tells whether the findings are no more than a verdict, so that a new verdict need not decode them.
+func (s *StoredRow) OnlyJudged() bool {
+	findings := s.Data[s.findingsAt():]
+	return !slices.ContainsFunc(otherFindings, func(member string) bool { return strings.Contains(findings, member) })
+}
+
+// otherFindings are the members of a Row that SetJudgement does not set.
+var otherFindings = []string{`"own_page":`, `"sources":`, `"stale":`}
 
 // Judgement is the verdict of the row that s holds, with its rank.
 func (s *StoredRow) Judgement(row *Row) judge.Verdict {

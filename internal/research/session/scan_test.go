@@ -3,6 +3,7 @@ package session
 import (
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,6 +33,16 @@ func TestScanningAgreesWithDecoding(t *testing.T) {
 		}
 		if want := slices.Repeat([]string{source.URL}, len(row.Sources)); !slices.Equal(s.SourceURLs(), want) {
 			t.Errorf("the sources of %s are %q", s.Data, s.SourceURLs())
+		}
+	}
+}
+
+func TestEveryFindingIsKnownToOnlyJudged(t *testing.T) {
+	judgement := []string{"Row", "Verdict", "Criteria", "SortKeys"}
+	for field := range reflect.TypeFor[Row]().Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if !slices.Contains(judgement, field.Name) && !slices.Contains(otherFindings, `"`+name+`":`) {
+			t.Errorf("add %s to otherFindings, or refining will drop it", name)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"maps"
@@ -79,7 +80,7 @@ func WriteRows(ctx context.Context, tx *store.Tx, run int64, added []*StoredRow,
 	if err := insertRows(ctx, tx, run, added, ""); err != nil {
 		return err
 	}
-	return insertRows(ctx, tx, run, slices.Collect(maps.Values(changed)),
+	return insertRows(ctx, tx, run, slices.SortedFunc(maps.Values(changed), func(a, b *StoredRow) int { return cmp.Compare(a.ID, b.ID) }),
 		"ON CONFLICT (id) DO UPDATE SET fingerprint = excluded.fingerprint, verdict = excluded.verdict, rank = excluded.rank, data = excluded.data")
 }
 
