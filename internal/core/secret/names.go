@@ -44,6 +44,11 @@ func IsCredential(name string) bool {
 
 // NameWords divides snake_case, kebab-case and camelCase into lower-case words.
 func NameWords(name string) []string {
+	return strings.FieldsFunc(SplitCamelCase(name), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// SplitCamelCase writes patientName as "patient name".
+func SplitCamelCase(name string) string {
 	var spaced strings.Builder
 	var previous rune
 	for _, r := range name {
@@ -53,5 +58,5 @@ func NameWords(name string) []string {
 		spaced.WriteRune(unicode.ToLower(r))
 		previous = r
 	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) })
+	return spaced.String()
 }

@@ -1,6 +1,8 @@
 package schema_test
 
 import (
+	"bytes"
+	"encoding/json"
 	"testing"
 
 	"errand/internal/functions/schema"
@@ -29,4 +31,22 @@ func TestStrict(t *testing.T) {
 	if got := schema.Strict([]byte(top)); string(got) != `{"type":"object","required":["a"]}` {
 		t.Errorf("got %s", got)
 	}
+}
+
+// FuzzStrict holds that a schema which can be saved is served as valid JSON with nothing left to mend.
+func FuzzStrict(f *testing.F) {
+	f.Add(`{"properties":{"a":{"type":"array","nullable":true,"items":[true,{"enum":[1,1],"minimum":1,"exclusiveMinimum":true}]}},"anyOf":[]}`)
+	f.Add(`{"properties":{"a":{"$ref":"#/$defs/b"}},"$defs":{"b":{"type":["array"],"examples":1,"not":{"oneOf":[false]}}}}`)
+	f.Fuzz(func(t *testing.T, written string) {
+		if !json.Valid([]byte(written)) {
+			return
+		}
+		if _, err := schema.Parse([]byte(written), "parameters"); err != nil {
+			return
+		}
+		served := schema.Strict([]byte(written))
+		if again := schema.Strict(served); !json.Valid(served) || !bytes.Equal(again, served) {
+			t.Fatalf("%s became %s, then %s", written, served, again)
+		}
+	})
 }
