@@ -58,12 +58,6 @@ type LeadsReceipt struct {
 	LeftOut   []string `json:"left_out,omitempty" jsonschema:"The first few rows that could not be proposed, and why."`
 }
 
-// ProposeCompanies is ProposeLeads for companies, with nothing else to say.
-func (s *Service) ProposeCompanies(ctx context.Context, c *op.Caller, reason string, leads []Lead) (approval.Receipt, error) {
-	receipt, err := s.ProposeLeads(ctx, c, Leads{Object: record.Company.Name, Reason: reason, Rows: leads})
-	return receipt.Receipt, err
-}
-
 // ProposeLeads makes one card that creates the new records among the leads and updates the known ones.
 // Their fields are mapped, typed and matched as an imported file's are.
 func (s *Service) ProposeLeads(ctx context.Context, c *op.Caller, in Leads) (LeadsReceipt, error) {

@@ -60,7 +60,8 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(op.Spec{
 			Name: "propose_companies", Route: "POST /sessions/{session_id}/propose-companies", Status: http.StatusCreated, Tool: true,
 			Scopes:      op.ResearchView | op.ChangesPropose,
-			Description: "Propose a session's qualified rows as new companies, on one card for a person to approve. Changes nothing by itself.",
+			Provenance:  op.WebPage,
+			Description: "Propose a session's qualified rows as companies or contacts, on one card for a person to approve. Known ones are filled in. Changes nothing by itself.",
 		}, s.proposeCompanies),
 		op.Declare(op.Spec{
 			Name: "get_recording", Route: "GET /sessions/{session_id}/recording", Scopes: op.ResearchView, ReadOnly: true,

@@ -112,7 +112,10 @@ func (v *visit) takeFromRow(c query.Column) bool {
 		field = taught.Field
 	}
 	if field == "" && v.row.Title != "" && facts.NamesSubject(c, facts.Subject{Entity: v.Entity}) {
-		v.row.Set(c.Name, facts.Value{Value: v.row.Title, Text: v.row.Title})
+		setValue(v.row, c.Name, facts.Value{Value: v.row.Title, Text: v.row.Title})
+		return true
+	}
+	if c.Name == "url" && v.row.URL != "" {
 		return true
 	}
 	held, has := v.row.Fields[field]
@@ -252,6 +255,13 @@ func (f *Filler) open(ctx context.Context, row *extract.Row, link string, accept
 		return page{}, errOtherSubject
 	}
 	return p, nil
+}
+
+// setValue gives a row a value, unless that would only repeat its title under the same name.
+func setValue(row *extract.Row, name string, v facts.Value) {
+	if name != "title" || v.Value != row.Title {
+		row.Set(name, v)
+	}
 }
 
 func hostOf(link string) string {

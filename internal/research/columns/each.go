@@ -44,7 +44,7 @@ func Each(pages []extract.Page, entity string, columns []query.Column) ([]extrac
 				found, ok = facts.Value{Value: row.Title, Text: row.Title}, true
 			}
 			if ok {
-				row.Set(c.Name, found)
+				setValue(&row, c.Name, found)
 			}
 		}
 		if ids[row.ID] { // saved files may all be given one address

@@ -16,12 +16,13 @@ type Intent string
 
 // The intents.
 const (
-	Narrow    Intent = "narrow"     // some of the rows
-	Ask       Intent = "ask"        // something about the rows
-	Reaim     Intent = "reaim"      // other rows, which costs money
-	Continue  Intent = "continue"   // more of the same, which costs money
-	StartOver Intent = "start over" // all the rows again
-	Unclear   Intent = "unclear"
+	Narrow     Intent = "narrow"      // some of the rows
+	Ask        Intent = "ask"         // something about the rows
+	Reaim      Intent = "reaim"       // other rows, which costs money
+	Continue   Intent = "continue"    // more of the same, which costs money
+	StartOver  Intent = "start over"  // all the rows again
+	AddColumns Intent = "add columns" // more values for the same rows, which costs money
+	Unclear    Intent = "unclear"
 )
 
 // Help is the answer to a follow-up that is [Unclear].
@@ -67,6 +68,10 @@ func FollowUp(text string, asked query.Parsed, now time.Time) Turn {
 		return turn
 	case len(urls) == 0 && (r.done() || r.match("yes|yeah|yep|sure|go ahead|do it|confirm|why|show more|show me more|next page") > 0 || whole("no")):
 		return Turn{Intent: Unclear} // a proposal is confirmed by an argument
+	}
+	if turn.Parsed.Columns = r.addedColumns(); len(turn.Parsed.Columns) > 0 {
+		turn.Intent = AddColumns
+		return turn
 	}
 	lead := r.cursor
 	changed := lead.take(changes)
@@ -139,7 +144,10 @@ func (r *reader) reaim(asked query.Parsed, instead bool) Turn {
 	if p.Entity == "" {
 		p.Entity, search = asked.Entity, append([]string{pluralOf(asked)}, search...)
 	}
-	p.Sort, p.Columns, p.Search = cmp.Or(p.Sort, asked.Sort), asked.Columns, strings.Join(strings.Fields(strings.Join(search, " ")), " ")
+	if len(p.Columns) == 0 {
+		p.Columns = asked.Columns
+	}
+	p.Sort, p.Search = cmp.Or(p.Sort, asked.Sort), strings.Join(strings.Fields(strings.Join(search, " ")), " ")
 	if instead && len(p.URLs) == 0 {
 		p.URLs = asked.URLs
 	}

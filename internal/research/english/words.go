@@ -143,24 +143,6 @@ func (r *reader) readIdiom() bool {
 	return true
 }
 
-// readColumns passes over the fields that a question wants to see: "with their prices and links". Rows have all their fields anyway.
-func (r *reader) readColumns() bool {
-	c := r.cursor
-	if !c.take("with their|with its|including their|return|and their|and its") {
-		return false
-	}
-	for c.take(",|and|the|their") || r.content(c.peek(0)) && !r.comparisonAt(c) {
-		if r.content(c.peek(0)) {
-			c.at++
-		}
-	}
-	if !c.done() && c.match(".|?|!|;") == 0 {
-		return false
-	}
-	r.cursor, r.from = c, c.at
-	return true
-}
-
 // content reports whether a token can be a part of a name or a description.
 func (r *reader) content(t token) bool {
 	switch t.kind {

@@ -67,7 +67,7 @@ var properties = []property{
 	{countType, "employees, number of employees, staff, headcount, company size, team size", "people, mitarbeiter"},
 	{dateType, "publication date, date published, published, release date", "publisher, released"},
 	{dateType, "date posted, posted", "date published, published, added, updated"},
-	{emailType, "email, e mail, contact email", "contact"},
+	{emailType, "email, e mail, contact email, email address", "contact"},
 	{phoneType, "phone, telephone, tel, telefon", "call, contact"},
 	{urlType, "website, web site, homepage, web", "url"},
 	{addressType, "address, street address, adresse", "location, headquarters"},
@@ -340,4 +340,10 @@ func (w *wanted) isStrict() bool {
 // Fit says how surely a row's field holds what a column asks for, from 0 to about 1.
 func Fit(c query.Column, subject Subject, field string) float64 {
 	return newWanted(c, subject).fit(field)
+}
+
+// IsOneValue reports whether a name, singular or plural, is that of a common column which counts nothing.
+func IsOneValue(name string) bool {
+	p, ok := propertyNamed(labelWords(name))
+	return ok && p.kind != countType
 }

@@ -161,6 +161,11 @@ func (s *Service) checkEnded(ctx context.Context, tx *store.Tx, outcome run.Outc
 			return err
 		}
 	}
+	if m.Propose != nil {
+		if err := s.jobs.Enqueue(ctx, tx, proposeJob{outcome.Space, m.ID, outcome.ID}, nil); err != nil {
+			return err
+		}
+	}
 	m.SessionID = outcome.ID
 	return m.save(ctx, tx)
 }

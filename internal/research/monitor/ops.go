@@ -61,12 +61,13 @@ func (s *Service) Ops() []*op.Op {
 
 // NewMonitor asks for a monitor.
 type NewMonitor struct {
-	SessionID    string    `json:"session_id" jsonschema:"The finished search or extraction to watch."`
-	Name         string    `json:"name,omitempty" max:"200" jsonschema:"Default: the session's query."`
-	Schedule     string    `json:"schedule" max:"100" jsonschema:"@hourly, @daily, @every 6h, or a cron line in UTC."`
-	RunCeiling   money.USD `json:"max_spend_usd" jsonschema:"The ceiling of each check."`
-	MonthCeiling money.USD `json:"max_month_usd" jsonschema:"The ceiling of each UTC month."`
-	WebhookURL   string    `json:"webhook_url,omitempty"`
+	SessionID    string            `json:"session_id" jsonschema:"The finished search or extraction to watch."`
+	Name         string            `json:"name,omitempty" max:"200" jsonschema:"Default: the session's query."`
+	Schedule     string            `json:"schedule" max:"100" jsonschema:"@hourly, @daily, @every 6h, or a cron line in UTC."`
+	RunCeiling   money.USD         `json:"max_spend_usd" jsonschema:"The ceiling of each check."`
+	MonthCeiling money.USD         `json:"max_month_usd" jsonschema:"The ceiling of each UTC month."`
+	WebhookURL   string            `json:"webhook_url,omitempty"`
+	Propose      *research.Mapping `json:"propose,omitempty" jsonschema:"After each check, put what is new to the records on a card."`
 }
 
 // Ref names a monitor.
@@ -77,11 +78,13 @@ type Ref struct {
 // Edit changes the settings that it names.
 type Edit struct {
 	Ref
-	Name         string     `json:"name,omitempty" max:"200"`
-	Schedule     string     `json:"schedule,omitempty" max:"100"`
-	RunCeiling   *money.USD `json:"max_spend_usd"`
-	MonthCeiling *money.USD `json:"max_month_usd"`
-	WebhookURL   *string    `json:"webhook_url" jsonschema:"A new URL gets a new secret; an empty one removes the webhook."`
+	Name          string            `json:"name,omitempty" max:"200"`
+	Schedule      string            `json:"schedule,omitempty" max:"100"`
+	RunCeiling    *money.USD        `json:"max_spend_usd"`
+	MonthCeiling  *money.USD        `json:"max_month_usd"`
+	WebhookURL    *string           `json:"webhook_url" jsonschema:"A new URL gets a new secret; an empty one removes the webhook."`
+	Propose       *research.Mapping `json:"propose,omitempty"`
+	StopProposing bool              `json:"stop_proposing,omitempty"`
 }
 
 // Monitors is one page of monitors.
@@ -108,7 +111,7 @@ func (s *Service) create(ctx context.Context, c *op.Caller, in NewMonitor) (m Mo
 		if m.NextAt, err = nextAfter(in.Schedule, time.Now()); err != nil {
 			return err
 		}
-		if err := s.apply(ctx, tx, c, &m, Edit{Name: in.Name, RunCeiling: &in.RunCeiling, MonthCeiling: &in.MonthCeiling, WebhookURL: &in.WebhookURL}); err != nil {
+		if err := s.apply(ctx, tx, c, &m, Edit{Name: in.Name, RunCeiling: &in.RunCeiling, MonthCeiling: &in.MonthCeiling, WebhookURL: &in.WebhookURL, Propose: in.Propose}); err != nil {
 			return err
 		}
 		return m.save(ctx, tx)
@@ -135,6 +138,9 @@ func (s *Service) apply(ctx context.Context, tx *store.Tx, c *op.Caller, m *Moni
 		if !m.Paused {
 			m.NextAt = next
 		}
+	}
+	if err := s.setPropose(ctx, tx, c, m, in.Propose, in.StopProposing); err != nil {
+		return err
 	}
 	if in.WebhookURL == nil {
 		return nil

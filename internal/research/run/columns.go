@@ -85,7 +85,9 @@ func (f *filling) fillAll(ctx context.Context) error {
 		return err
 	}
 	for _, c := range f.filler.Columns {
-		f.run.FieldKinds.Merge(session.FieldKinds{c.Name: {filter.KindOf(""): 0}}) // a column with no values can still be named
+		if session.OwnColumns[c.Name] == "" {
+			f.run.FieldKinds.Merge(session.FieldKinds{c.Name: {filter.KindOf(""): 0}}) // a column with no values can still be named
+		}
 	}
 	for batch := range slices.Chunk(ids, session.ScanBatch) {
 		if err := f.fillBatch(ctx, batch); err != nil {
@@ -250,12 +252,12 @@ func (w *worker) countColumns(ctx context.Context) error {
 		}
 		for _, c := range w.run.Aims[w.run.Sources[s.Source].Aim].Columns {
 			switch count := &counts[slices.Index(names, c.Name)]; {
-			case row.Fields[c.Name] != nil:
-				count.Filled++
 			case row.Missing[c.Name] == columns.NotFound:
 				count.NotFound++
 			case row.Missing[c.Name] == columns.Unreadable:
 				count.Unreadable++
+			case row.Value(c.Name) != nil:
+				count.Filled++
 			default:
 				count.Unread++
 			}

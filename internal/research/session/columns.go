@@ -52,6 +52,11 @@ func (a *Aim) AddColumns(added []query.Column) {
 		return slices.ContainsFunc(added, func(c query.Column) bool { return strings.EqualFold(c.Name, old.Name) })
 	})
 	a.Columns = append(kept, added...)
+	if a.Question != nil {
+		shown := *a.Question // an earlier run may share it
+		shown.Columns = a.Columns
+		a.Question = &shown
+	}
 }
 
 // ColumnNames returns the names of the columns of every aim.
