@@ -11,12 +11,12 @@ import (
 // readColumns reads the values that a question wants for each row: "with their founding year and contact email".
 func (r *reader) readColumns() bool {
 	c := r.cursor
-	if !c.take("with their|with its|including their|return|and their|and its") {
+	if !c.take("with their|with its|including their|return|and their|and its") || c.peek(0).is("own") { // "with their own kitchen" describes the things
 		return false
 	}
 	columns := r.takeColumns(&c)
 	if !c.done() && c.match(".|?|!|;|from|on|at") == 0 {
-		return false // "with their own kitchen under $30" describes the things
+		return false
 	}
 	r.out.Columns = append(r.out.Columns, columns...)
 	r.cursor, r.from = c, c.at
