@@ -49,10 +49,10 @@ func TestAMonitorProposesOnlyWhatIsNew(t *testing.T) {
 		check := func(cards int64) apptest.Reply {
 			finished(t, s.Client, s.Post(monitor+"/check", object{}).OK().Get("session_id").Str)
 			apptest.Eventually(t, "the card is made", func() bool { return s.Get("/approvals").Get("approvals.#").Int() == cards })
-			return s.Get(fmt.Sprint("/approvals/", s.Get("/approvals").Get("approvals.0.id").Int()))
+			return s.Get(fmt.Sprint("/approvals/", s.Get("/approvals").Get("approvals.0.approval_id").Int()))
 		}
 		first := check(1)
-		s.SignIn(op.Admin).Post(fmt.Sprintf("/approvals/%d/reject", first.Get("id").Int()), object{}).OK()
+		s.SignIn(op.Admin).Post(fmt.Sprintf("/approvals/%d/reject", first.Get("approval_id").Int()), object{}).OK()
 		site.Page("/list", firmList(firms))
 		if second := check(2).Body; !strings.Contains(first.Body, "Alder Works") || strings.Contains(second, "Alder Works") || !strings.Contains(second, "Dune Works") {
 			t.Errorf("after %s came %s", first.Body, second)

@@ -146,7 +146,7 @@ func labelWords(label string) []string {
 }
 
 func spellOut(word string) string {
-	if word == "no" || word == "nr" {
+	if word == "no" || word == "nr" || word == "numbers" {
 		return "number"
 	}
 	return word
