@@ -184,3 +184,22 @@ func TestFillingSurvivesAKillAndPaysForEachPageOnce(t *testing.T) {
 		t.Errorf("spent %s on %d requests", spent.Spend, requests)
 	}
 }
+
+func TestColumnsAreJudgedAndAskedForInEnglish(t *testing.T) {
+	s, site := onSQLite(t), directory(t)
+	from := func(text string) object { return object{"query": text, "urls": []string{site.URL + "/list"}} }
+	staff := object{"name": "staff", "type": "number", "labels": []string{"employees"}}
+	arguments := from("companies")
+	arguments["criteria"] = []object{{"field": "staff", "op": "gt", "value": 50}}
+	_, digest := withColumns(t, s.Client, "search", arguments, 0.1, staff)
+	digest.Has("[rows.#.fields.staff,unchecked.rows,spend_usd]", "[[80,120],1,0.0005]")
+
+	_, digest = withColumns(t, s.Client, "search", from("top 2 companies by staff"), 0.1, staff)
+	digest.Has("rows.#.fields.staff", "[120,80]")
+	id, digest := withColumns(t, s.Client, "search", from("the first 2 companies with their founding year"), 0.1, "town")
+	digest.Has("[rows.#.fields.founding_year,spend_usd]", "[[1990,1991],0.0003]")
+
+	wantText(t, followed(s.Client, id, "add a column for employees").Has("status", `"proposal"`), "proposal.plan", "own pages for employees")
+	more := s.Call("follow_up", object{"session_id": id, "text": "add a column for employees", "confirm": true}).Get("session_id").Str
+	finished(t, s.Client, more).Has("rows.#.fields.[founding_year,employees]", "[[1990,40],[1991,80]]").Has("enriched_from", `"`+id+`"`)
+}

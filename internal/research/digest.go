@@ -48,6 +48,7 @@ type Digest struct {
 	Sources       []Receipt             `json:"sources" jsonschema:"Their spend adds up to spend_usd."`
 	RefreshOf     string                `json:"refresh_of,omitempty"`
 	RefinedFrom   string                `json:"refined_from,omitempty"`
+	EnrichedFrom  string                `json:"enriched_from,omitempty"`
 	ReaimOf       string                `json:"reaim_of,omitempty"`
 	Diff          *session.Diff         `json:"diff,omitempty"`
 	FinishedAt    store.Time            `json:"finished_at,omitzero"`
@@ -111,6 +112,9 @@ func (s *Service) digest(ctx context.Context, r *session.Run) (Digest, error) {
 		Columns: r.Filling.Counts, ResultURL: s.ResultURL(r), ReaimOf: r.ReaimOf(),
 	}
 	d.Query = r.Query
+	if len(r.Added) > 0 {
+		d.EnrichedFrom = r.Parent
+	}
 	if r.Refresh {
 		d.RefreshOf = r.Parent
 	}

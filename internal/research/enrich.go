@@ -53,8 +53,11 @@ func (s *Service) enrich(ctx context.Context, c *op.Caller, in Enrichment) (Star
 		if err != nil {
 			return err
 		}
-		r, err = s.AddColumns(ctx, tx, c, old, in.Columns, in.MaxSpend)
-		return err
+		if r, err = WithColumns(old, in.Columns); err != nil {
+			return err
+		}
+		r.Ceiling = in.MaxSpend
+		return s.LaunchSuccessor(ctx, tx, c, r)
 	})
 	if err != nil {
 		return Started{}, err
@@ -77,10 +80,10 @@ func columnList(columns []query.Column) string {
 	return strings.Join(names, ", ")
 }
 
-// AddColumns starts a run that has old's rows and fills more columns for them, if tx commits. It reads no list.
-func (s *Service) AddColumns(ctx context.Context, tx *store.Tx, c *op.Caller, old *session.Run, columns []query.Column, ceiling money.USD) (*session.Run, error) {
+// WithColumns makes the run that has old's rows and fills more columns for them. It reads no list.
+func WithColumns(old *session.Run, columns []query.Column) (*session.Run, error) {
 	r := Successor(old, session.Plan{Query: session.Storable(old.Query, 2000) + "; with " + columnList(columns)})
-	r.Ceiling, r.Notes = ceiling, old.Notes
+	r.Notes = old.Notes
 	r.Recheck = []int64{} // the money is for the columns
 	for _, column := range columns {
 		r.Added = append(r.Added, column.Name)
@@ -92,7 +95,7 @@ func (s *Service) AddColumns(ctx context.Context, tx *store.Tx, c *op.Caller, ol
 			return nil, err
 		}
 	}
-	return r, s.LaunchSuccessor(ctx, tx, c, r)
+	return r, nil
 }
 
 // launchOnCompanies starts a run with a row for each of the companies that its plan names, as they are now.

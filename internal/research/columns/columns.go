@@ -22,6 +22,9 @@ import (
 	"errand/internal/research/query"
 )
 
+// MaxPagesPerRow is a row's own page, and its site's home, about, contact and imprint pages.
+const MaxPagesPerRow = 5
+
 // ErrCeiling is what Filler.Open returns when no money is left for a page.
 var ErrCeiling = errors.New("the ceiling is reached")
 

@@ -87,7 +87,7 @@ func (s *Service) followUp(ctx context.Context, c *op.Caller, in FollowUp) (Repl
 	if in.Text != "" {
 		turn = english.FollowUp(in.Text, r.LatestAim().Parsed(), time.Now())
 	}
-	if turn.Intent == english.Reaim || turn.Intent == english.Continue {
+	if turn.Intent == english.Reaim || turn.Intent == english.Continue || turn.Intent == english.AddColumns {
 		return s.reaim(ctx, c, r, in, turn)
 	}
 	if r.Status == session.Failed && r.Rows(session.AllRows) == 0 { // "0 rows" would say that there are none

@@ -15,6 +15,7 @@ import (
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/research"
+	"errand/internal/research/columns"
 	"errand/internal/research/english"
 	"errand/internal/research/session"
 )
@@ -123,7 +124,12 @@ func (s *Service) propose(r *session.Run, runCap *money.USD) Proposal {
 	if a := r.LatestAim(); !a.Found && len(a.URLs) == 0 {
 		pass(web.Provider.Price(), "search for %q", a.Question.Search)
 	}
-	pass(max(quotedPages*s.FetchPrice, money.Micro), "read up to %d pages", quotedPages)
+	if len(r.Added) > 0 {
+		pages := r.Rows(session.Span{Best: session.Qualified, Worst: session.Unchecked}) * columns.MaxPagesPerRow
+		pass(max(money.USD(pages)*s.FetchPrice, s.FetchPrice, money.Micro), "read up to %d of their own pages for %s", pages, strings.Join(r.Added, ", "))
+	} else {
+		pass(max(quotedPages*s.FetchPrice, money.Micro), "read up to %d pages", quotedPages)
+	}
 	if web.Model != nil && !web.Model.Free() {
 		pass(quotedModelUse, "ask the model about what the rules cannot decide")
 	}
@@ -139,6 +145,9 @@ func (s *Service) propose(r *session.Run, runCap *money.USD) Proposal {
 // reaimedRun makes the run that looks for what was asked, and holds r's rows unless it takes their place.
 // Asked for more of the same, it is r's continuation, which is nil if r has no more to give.
 func reaimedRun(r *session.Run, asked english.Turn, text string) (*session.Run, error) {
+	if asked.Intent == english.AddColumns {
+		return research.WithColumns(r, asked.Parsed.Columns)
+	}
 	if !asked.Instead && reflect.DeepEqual(asked.Parsed, r.LatestAim().Parsed()) {
 		return research.Continuation(r), nil
 	}

@@ -42,6 +42,12 @@ func (w *worker) fillColumns(ctx context.Context) error {
 	if len(w.run.ColumnNames()) == 0 {
 		return nil
 	}
+	// The limit is applied first where it can be, so that no page is bought for a row past it.
+	if !slices.ContainsFunc(w.run.Aims, sortsByColumn) {
+		if err := w.rankRows(ctx); err != nil {
+			return err
+		}
+	}
 	pages, err := w.newOwnPages(ctx)
 	if err != nil {
 		return err
@@ -173,6 +179,7 @@ func (f *filling) fillBatch(ctx context.Context, ids []int64) error {
 func (f *filling) store(s *session.StoredRow, row *session.Row) error {
 	f.run.FieldKinds.Observe(row)
 	return f.change(s, func() error {
+		f.judgeFilled(s, row)
 		s.Fingerprint = crawl.Fingerprint(row.Row, f.run.Sources[s.Source].Cursor.Numbering...)
 		return s.Set(row)
 	})

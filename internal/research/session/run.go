@@ -183,7 +183,7 @@ func (r *Run) Prefix() string {
 
 // ReaimOf is the run whose rows this one started with and added to, or "".
 func (r *Run) ReaimOf() string {
-	if r.Refresh || r.Refinement {
+	if r.Refresh || r.Refinement || len(r.Added) > 0 {
 		return ""
 	}
 	return r.Parent

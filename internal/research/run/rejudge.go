@@ -1,0 +1,46 @@
+package run
+
+import (
+	"math"
+	"slices"
+
+	"errand/internal/base/filter"
+	"errand/internal/research/extract"
+	"errand/internal/research/facts"
+	"errand/internal/research/judge"
+	"errand/internal/research/query"
+	"errand/internal/research/session"
+)
+
+// judgeFilled gives a row the verdict and the rank that follow from its new columns. Only the committer may call it.
+func (f *filling) judgeFilled(s *session.StoredRow, row *session.Row) {
+	aim, v := f.run.Aims[f.aim], s.Judgement(row)
+	if aim.Question == nil || v.Truth != filter.Unknown && aim.Question.Sort == "" {
+		return
+	}
+	source := judge.Source{Heading: f.run.Sources[s.Source].Heading, Named: len(aim.URLs) > 0}
+	fresh := f.judges[f.aim].List(source).Judge([]extract.Row{row.Row})[0]
+	v.Unplace()
+	for i, check := range fresh.Checks[:min(len(fresh.Checks), len(v.Checks))] {
+		// What holds for a whole list cannot be told from one row of it.
+		if v.Checks[i].Truth == filter.Unknown && check.Truth != filter.Unknown && check.Presumed == "" {
+			v.Checks[i] = check
+		}
+	}
+	v.Settle()
+	if aim.Question.Sort == "" {
+		v.Rank = unsortedRank(math.Mod(s.Rank, maxTurn), v)
+	} else {
+		v.Rank, v.Ties = fresh.Rank, fresh.Ties
+	}
+	row.SetJudgement(v)
+	s.Rank = v.Rank
+}
+
+// sortsByColumn reports whether an aim's order is not known until its columns are filled.
+func sortsByColumn(a *session.Aim) bool {
+	const related = 0.6
+	return slices.ContainsFunc(a.Parsed().Sort.Keys(), func(key query.SortKey) bool {
+		return slices.ContainsFunc(a.Columns, func(c query.Column) bool { return facts.Fit(c, facts.Subject{}, key.Field) > related })
+	})
+}
