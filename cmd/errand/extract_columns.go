@@ -96,9 +96,12 @@ func (c *extractCmd) loadPage(ctx context.Context, network *egress.Egress, crawl
 // newFiller fills --columns from the rows' own pages. With no crawler it looks in the rows alone.
 func (c *extractCmd) newFiller(crawler *crawl.Crawler, advisor extract.Advisor) *columns.Filler {
 	filler := &columns.Filler{Entity: c.Entity, Columns: c.columns()}
-	filler.Open = func(ctx context.Context, link string) (*crawl.Document, error) {
+	filler.Open = func(ctx context.Context, link string, render bool) (*crawl.Document, error) {
 		if crawler == nil {
 			return nil, errors.New("a file makes no request")
+		}
+		if render {
+			return crawler.Render(ctx, link)
 		}
 		return crawler.Fetch(ctx, link, nil)
 	}
@@ -115,11 +118,11 @@ func fill(ctx context.Context, filler *columns.Filler, rows []extract.Row, page 
 	}
 	fetch := filler.Open
 	defer func() { filler.Open = fetch }()
-	filler.Open = func(ctx context.Context, link string) (*crawl.Document, error) {
-		if link == rows[0].Source.URL {
+	filler.Open = func(ctx context.Context, link string, render bool) (*crawl.Document, error) {
+		if link == rows[0].Source.URL && !render {
 			return &crawl.Document{Page: page, Requested: link}, nil
 		}
-		return fetch(ctx, link)
+		return fetch(ctx, link, render)
 	}
 	pointers := make([]*extract.Row, len(rows))
 	for i := range rows {

@@ -28,12 +28,6 @@ const MaxPagesPerRow = 5
 // ErrCeiling is what Filler.Open returns when no money is left for a page.
 var ErrCeiling = errors.New("the ceiling is reached")
 
-// Why a page that was fetched is not used.
-var (
-	errOtherSubject = errors.New("the page is not about the row")
-	errNotHTML      = errors.New("the link leads to a file")
-)
-
 // Why a row has no value for a column. A column that is neither filled nor missing was left unread by the ceiling.
 const (
 	NotFound   = "not_found"  // the row's pages do not say
@@ -44,8 +38,8 @@ const (
 type Filler struct {
 	Entity  string
 	Columns []query.Column
-	// Open fetches a page. It is called from many goroutines.
-	Open func(ctx context.Context, link string) (*crawl.Document, error)
+	// Open fetches a page, or renders it in the browser. It is called from many goroutines.
+	Open func(ctx context.Context, link string, render bool) (*crawl.Document, error)
 	// Point, if set, is asked for the values that the rules did not find.
 	Point func(context.Context, Question) []Pointer
 	// Lessons holds what each column's example showed, by the column's name. Batch adds to it.
@@ -106,12 +100,12 @@ func (b *Batch) Fill(ctx context.Context, index int) {
 // takeFromRow fills a column from a field that the row has, and reports whether it could.
 func (v *visit) takeFromRow(c query.Column) bool {
 	field, taught := v.fieldFor(c), v.Lessons[c.Name]
-	if taught != nil && taught.Recipe != nil {
+	if taught != nil && taught.Recipe != nil && taught.Host == hostOf(v.row.URL) {
 		// The example says that the value stands on the row's page, whatever the list calls by its name.
 		v.row.Clear(c.Name)
 		return false
 	}
-	if taught != nil {
+	if taught != nil && taught.Field != "" {
 		field = taught.Field
 	}
 	if field == "" && v.row.Title != "" && facts.NamesSubject(c, facts.Subject{Entity: v.Entity}) {
@@ -230,34 +224,6 @@ func (v *visit) website() string {
 		}
 	}
 	return ""
-}
-
-// open fetches and reads a page. accept, if set, may refuse it as being about something else.
-func (f *Filler) open(ctx context.Context, row *extract.Row, link string, accept func(*crawl.Document, page) bool) (page, error) {
-	doc, err := f.Open(ctx, link)
-	// A company's record has only a domain, and some small sites still have no certificate.
-	if failure, ok := errors.AsType[*crawl.Failure](err); ok && failure.Status == crawl.Failed && failure.Document == nil && f.Trusted && isHome(link) {
-		doc, err = f.Open(ctx, strings.Replace(link, "https://", "http://", 1))
-	}
-	if err != nil {
-		return page{}, err
-	}
-	defer doc.Release()
-	if !doc.IsHTML() {
-		return page{}, errNotHTML
-	}
-	parsed, err := doc.HTML()
-	if err != nil {
-		return page{}, err
-	}
-	p := page{facts.Read(parsed), facts.Subject{Entity: f.Entity, Name: row.Title}}
-	isListing := hostOf(p.URL.String()) == hostOf(row.Source.URL) && link != row.Source.URL
-	isOrganisationsHome := facts.IsOrganisation(f.Entity) && isHome(link) && p.IsHome()
-	p.subject.OwnsSite = f.Trusted || !isListing && (isOrganisationsHome || p.BelongsTo(row.Title))
-	if accept != nil && !accept(doc, p) {
-		return page{}, errOtherSubject
-	}
-	return p, nil
 }
 
 // setValue gives a row a value, unless that would only repeat its title under the same name.

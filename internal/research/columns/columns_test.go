@@ -19,11 +19,17 @@ var web = map[string]string{
 	"https://alder.test/contact":   `<h1>Contact</h1><p>hello@alder.test</p>`,
 	"https://directory.test/ann":   `<h1>Ann Lee</h1><p>Website: <a href="https://alder.test/">alder.test</a></p>`,
 	"https://directory.test/gone":  `<h1>Birch Hotels</h1><p>Employees: 900</p>`,
+	"https://app.test/":            `<title>App</title><div id="root"></div><script src="/main.js"></script>`,
+	"https://app.test/ rendered":   `<title>App</title><h1>App</h1><footer>hi@app.test <a href="https://agency.test/">Website by Agency</a></footer>`,
+	"https://walled.test/":         `<title>Just a moment...</title><p>Checking your browser</p>`,
 }
 
 func fill(t *testing.T, entity string, row extract.Row, names ...string) (_ extract.Row, opened []string) {
-	filler := &columns.Filler{Entity: entity, Open: func(_ context.Context, link string) (*crawl.Document, error) {
+	filler := &columns.Filler{Entity: entity, Open: func(_ context.Context, link string, render bool) (*crawl.Document, error) {
 		address, _ := url.Parse(link)
+		if render {
+			link += " rendered"
+		}
 		if opened = append(opened, link); web[link] == "" {
 			return nil, errors.New("HTTP 404")
 		}
@@ -54,5 +60,14 @@ func TestOthersPagesGiveNoValues(t *testing.T) {
 	}
 	if row, _ := fill(t, "company", extract.Row{Title: "Cedar Bank", URL: "https://directory.test/gone"}, "employees"); row.Missing["employees"] != columns.Unreadable {
 		t.Errorf("a company got another's staff: %+v", row)
+	}
+}
+
+func TestAShellIsRenderedAndAWallIsNoAnswer(t *testing.T) {
+	if row, _ := fill(t, "company", extract.Row{Title: "App", URL: "https://app.test/"}, "email", "website"); row.Fields["email"] != "hi@app.test" || row.Fields["website"] != "https://app.test/" {
+		t.Errorf("a shell gave %+v", row)
+	}
+	if row, _ := fill(t, "company", extract.Row{Title: "Walled", URL: "https://walled.test/"}, "email"); row.Missing["email"] != columns.Unreadable {
+		t.Errorf("a wall gave %+v", row)
 	}
 }

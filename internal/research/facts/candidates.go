@@ -63,6 +63,10 @@ func (s *search) fromStatements() {
 	if s.kind == nameType {
 		s.fromTitle()
 	}
+	if s.OwnsSite && s.kind == urlType && s.fit("website") > 0.9 {
+		// Any other website that it names is someone else's, such as its designer's.
+		s.offer(candidate{text: s.URL.Scheme + "://" + s.URL.Host + "/", at: -1, score: 1.2, stated: true})
+	}
 	s.fromLabels(s.labelled, true)
 	if s.kind == codeType {
 		s.fromCodes()

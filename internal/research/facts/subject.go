@@ -157,3 +157,9 @@ func NamesSubject(c query.Column, subject Subject) bool {
 	w := newWanted(c, subject)
 	return w.kind == nameType && w.fit("model") == 0
 }
+
+// IsBlank reports whether the page says next to nothing, as a shell for scripts or a bot wall does.
+func (p *Page) IsBlank() bool {
+	const fewLines = 20
+	return len(p.lines) < fewLines && len(p.declared)+len(p.labelled) == 0
+}

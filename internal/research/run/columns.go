@@ -59,7 +59,9 @@ func (w *worker) fillColumns(ctx context.Context) error {
 		}
 		f := &filling{worker: w, aim: aim}
 		f.filler = &columns.Filler{Entity: a.Entity, Columns: wanted, Lessons: maps.Clone(w.run.Filling.Lessons), Recipes: w.run.Filling.Recipes, Trusted: w.run.OfRecords()}
-		f.filler.Open = func(ctx context.Context, link string) (*crawl.Document, error) { return pages.open(ctx, aim, link) }
+		f.filler.Open = func(ctx context.Context, link string, render bool) (*crawl.Document, error) {
+			return pages.open(ctx, aim, link, render)
+		}
 		if w.Model != nil {
 			f.filler.Point = f.point
 		}

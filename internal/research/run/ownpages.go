@@ -41,8 +41,11 @@ func (w *worker) newOwnPages(ctx context.Context) (*ownPages, error) {
 }
 
 // open must be called from a task.
-func (p *ownPages) open(ctx context.Context, aim int, link string) (*crawl.Document, error) {
+func (p *ownPages) open(ctx context.Context, aim int, link string, render bool) (*crawl.Document, error) {
 	key := maphash.String(keySeed, session.Storable(link, session.MaxURLBytes))
+	if render {
+		key = ^key
+	}
 	p.mu.Lock()
 	attempt, begun := p.fetches[key]
 	if !begun {
@@ -54,7 +57,7 @@ func (p *ownPages) open(ctx context.Context, aim int, link string) (*crawl.Docum
 	p.mu.Unlock()
 	if !begun {
 		var doc *crawl.Document
-		doc, attempt.err = p.buy(ctx, aim, link)
+		doc, attempt.err = p.buy(ctx, aim, link, render)
 		return doc, attempt.err
 	}
 	if attempt.done.Wait(); attempt.err != nil {
@@ -68,20 +71,26 @@ func (p *ownPages) open(ctx context.Context, aim int, link string) (*crawl.Docum
 	return p.stored(ctx, link)
 }
 
-func (p *ownPages) buy(ctx context.Context, aim int, link string) (*crawl.Document, error) {
-	if !p.budget.reserve(p.FetchPrice) {
+func (p *ownPages) buy(ctx context.Context, aim int, link string, render bool) (*crawl.Document, error) {
+	price, what := p.FetchPrice, "A page for columns"
+	load := func() (*crawl.Document, error) { return p.Crawler.Fetch(ctx, link, p.priorPage(ctx, link)) }
+	if render {
+		price, what = p.RenderPrice, "A rendered page for columns"
+		load = func() (*crawl.Document, error) { return p.Crawler.Render(ctx, link) }
+	}
+	if !p.budget.reserve(price) {
 		return nil, columns.ErrCeiling
 	}
-	doc, err := p.Crawler.Fetch(ctx, link, p.priorPage(ctx, link))
+	doc, err := load()
 	if err != nil {
-		p.budget.settle(p.FetchPrice, 0)
+		p.budget.settle(price, 0)
 		return nil, err
 	}
-	p.budget.settle(p.FetchPrice, p.FetchPrice)
+	p.budget.settle(price, price)
 	pages := session.PagesOf(aim, doc)
 	p.post(0, func(context.Context) error {
 		p.run.Filling.Pages++
-		p.charge(&p.run.Filling.Spent, fmt.Sprint("columns page ", p.run.Filling.Pages), p.FetchPrice, "A page for columns")
+		p.charge(&p.run.Filling.Spent, fmt.Sprint("columns page ", p.run.Filling.Pages), price, what)
 		p.batch.pages = append(p.batch.pages, pages...)
 		return nil
 	})
