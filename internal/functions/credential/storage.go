@@ -43,7 +43,7 @@ func (c *stored) label(purpose string) string {
 // find reads a credential by its id or name, without opening it. Lock is empty, or a transaction's ForUpdate.
 func find(ctx context.Context, q store.Querier, space op.Space, ref, lock string) (*stored, error) {
 	c, err := store.One(ctx, q, (*stored).columns, `SELECT `+columns+` FROM credentials WHERE space = $1 AND (id = $2 OR name = $2) `+lock, space, ref)
-	return &c, store.OrNotFound(err, fmt.Sprintf("There is no credential named %.80q: make it with `errand credentials add` or POST /credentials", ref))
+	return &c, store.OrNotFound(err, "There is no credential named %.80q: make it with `errand credentials add` or POST /credentials", ref)
 }
 
 // read is find with the secrets opened.
