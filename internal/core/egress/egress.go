@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -121,12 +122,33 @@ func newTransport(g *guard) *http.Transport {
 	return transport
 }
 
-// Cause is a client's error without the request's URL, which may hold a credential.
+// Cause is a client's error without the request's URL, which may hold a credential, and without Go's "dial tcp".
 func Cause(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return failed.Err
+		err = failed.Err
+	}
+	if failed, ok := errors.AsType[*net.OpError](err); ok {
+		return networkError{failed}
 	}
 	return err
+}
+
+// networkError says what went wrong, and leaves out the socket operation that found it.
+type networkError struct{ failed *net.OpError }
+
+func (e networkError) Unwrap() error { return e.failed }
+
+// Timeout is for os.IsTimeout, which does not unwrap.
+func (e networkError) Timeout() bool { return e.failed.Timeout() }
+
+func (e networkError) Error() string {
+	if lookup, ok := errors.AsType[*net.DNSError](e.failed); ok {
+		return lookup.Name + ": " + lookup.Err
+	}
+	if call, ok := errors.AsType[*os.SyscallError](e.failed); ok {
+		return call.Err.Error()
+	}
+	return e.failed.Err.Error()
 }
 
 // TooLargeError is a body past its limit, counted after decompression.

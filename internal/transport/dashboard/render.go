@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
+	"strings"
 	"sync"
 )
 
@@ -36,6 +37,7 @@ func pageTemplates(page string) (*template.Template, error) {
 type view struct {
 	*visit
 	Title, Notice string
+	Warnings      []string
 	Data          any
 }
 
@@ -62,7 +64,8 @@ func (v *visit) render(status int, page, block, title string, data any) error {
 	}
 	shown := view{visit: v, Title: title, Data: data}
 	if !v.scripted() {
-		shown.Notice = v.takeNotice()
+		lines := strings.Split(v.takeNotice(), "\n")
+		shown.Notice, shown.Warnings = lines[0], lines[1:]
 	}
 	var html bytes.Buffer
 	if err := t.ExecuteTemplate(&html, block, shown); err != nil {

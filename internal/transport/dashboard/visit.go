@@ -2,12 +2,17 @@ package dashboard
 
 import (
 	"cmp"
+	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	"errand/internal/base/fit"
 	"errand/internal/core/op"
 	"errand/internal/transport/rest"
 )
@@ -63,8 +68,7 @@ func (v *visit) readForm() error {
 		}
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 	}
-	// When the body is a file, the script sends the other fields in a header, which keeps them out of access logs.
-	beside, err := url.ParseQuery(v.r.Header.Get("Errand-Fields"))
+	beside, err := v.fieldsBeforeFile()
 	if err := cmp.Or(err, v.r.ParseForm()); err != nil {
 		return op.Invalid("The form or address cannot be read: %v", err)
 	}
@@ -75,16 +79,41 @@ func (v *visit) readForm() error {
 	return nil
 }
 
+// fieldsBeforeFile reads the fields that the script puts in front of a chosen file, and leaves the file as the body.
+func (v *visit) fieldsBeforeFile() (url.Values, error) {
+	length, _ := strconv.ParseInt(v.r.Header.Get("Errand-Fields-Length"), 10, 64) // anything else is none
+	encoded, err := io.ReadAll(io.LimitReader(v.r.Body, min(length, op.DefaultMaxBody)))
+	if err != nil {
+		return nil, err
+	}
+	return url.ParseQuery(string(encoded))
+}
+
 // scripted tells whether our script sent the request, and so shows the answer itself.
 func (v *visit) scripted() bool { return v.r.Header.Get("Errand-Script") != "" }
 
+// listItem matches the start of a message such as "filter[1].value must be a number".
+var listItem = regexp.MustCompile(`^(\w+)\[(\d+)\][.: ]*`)
+
+// withoutIndex counts as people do: "Filter 2: value must be a number".
+func withoutIndex(message string) string {
+	match := listItem.FindStringSubmatch(message)
+	if match == nil {
+		return message
+	}
+	index, _ := strconv.Atoi(match[2]) // it is digits
+	return fmt.Sprintf("%s %d: %s", label(match[1]), index+1, message[len(match[0]):])
+}
+
 func (v *visit) refuse(e *op.Error) {
-	if v.scripted() {
+	if v.scripted() { // the script has the form's labels for the arguments' names
 		rest.WriteError(v.w, e)
 		return
 	}
+	worded := *e
+	worded.Message = withoutIndex(e.Message)
 	rest.SetRetryAfter(v.w, e)
-	if err := v.render(e.Code.Status(), "problem", "layout", http.StatusText(e.Code.Status()), e); err != nil {
+	if err := v.render(e.Code.Status(), "problem", "layout", http.StatusText(e.Code.Status()), &worded); err != nil {
 		http.Error(v.w, e.Message, e.Code.Status())
 	}
 }
@@ -92,6 +121,14 @@ func (v *visit) refuse(e *op.Error) {
 // Value is a wildcard of the path, or a field of the form or the query.
 func (v *visit) Value(name string) string {
 	return cmp.Or(v.r.PathValue(name), strings.TrimSpace(v.r.Form.Get(name)))
+}
+
+// Posted is a field of the form that was sent. A link cannot supply one.
+func (v *visit) Posted(name string) string {
+	if v.r.Method != http.MethodPost {
+		return ""
+	}
+	return v.r.Form.Get(name)
 }
 
 // params gathers the named values that are not empty, as arguments for the gate to read.
@@ -172,10 +209,17 @@ func (v *visit) goTo(address string) error {
 	return nil
 }
 
-// done leads to a path in this mode, where the notice is shown once.
-func (v *visit) done(path, notice string) error {
-	if notice != "" {
-		v.setCookie(noticeCookie, url.QueryEscape(notice), noticeLife)
+// maxNoticeBytes keeps a notice, escaped, within the 4 KB of a cookie.
+const maxNoticeBytes = 1200
+
+// done leads to a path in this mode, where the notice is shown once, and apart from it any warnings.
+func (v *visit) done(path, notice string, warnings ...string) error {
+	lines, cut := fit.Bytes(strings.Join(append([]string{notice}, warnings...), "\n"), maxNoticeBytes)
+	if cut {
+		lines += "…"
+	}
+	if lines != "" {
+		v.setCookie(noticeCookie, url.QueryEscape(lines), noticeLife)
 	}
 	return v.goTo(v.Base + path)
 }

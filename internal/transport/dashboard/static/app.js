@@ -29,6 +29,7 @@ on("submit", "form[method=post]", async (form, event) => {
   if (form.ariaBusy || (question && !(await confirmed(question, button.textContent)))) return;
   form.ariaBusy = "true";
   (button ?? form.querySelector("button"))?.classList.add("busy");
+  await checking; // its answer must not arrive after this one's
   const leaving = await send(form, button);
   if (!leaving) settle(form);
 });
@@ -39,14 +40,15 @@ function settle(form) {
 }
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach(settle));
 
-// A chosen file is the whole body, so that the server can stream it.
+// A chosen file follows the other fields in the body, so that the server can stream it.
 function request(form, button) {
   const entries = [...new FormData(form, button)];
   const fields = new URLSearchParams(entries.filter(([, value]) => typeof value === "string"));
   const file = entries.map(([, value]) => value).find((value) => value.name);
   if (!file) return { method: "POST", body: fields, headers: SCRIPTED };
   fields.set("filename", file.name);
-  return { method: "POST", body: file, headers: { ...SCRIPTED, "Errand-Fields": fields } };
+  const encoded = fields.toString();
+  return { method: "POST", body: new Blob([encoded, file]), headers: { ...SCRIPTED, "Errand-Fields-Length": encoded.length } };
 }
 
 let lastSent = 0;
@@ -54,23 +56,42 @@ let lastSent = 0;
 // send tells whether the browser is leaving the page. A quiet request yields to any later one.
 async function send(form, button, quietly = false) {
   const turn = ++lastSent;
+  let reply, text;
   try {
-    const reply = await fetch(option(form, button, "action"), request(form, button));
-    const text = await reply.text();
-    if (quietly && turn !== lastSent) return false;
-    if (overtaken.delete(form) && button?.name !== "commit") return send(form, button);
-    clearProblem(form);
-    if (!reply.ok) return showProblem(form, button, JSON.parse(text).error, quietly);
-    if (reply.headers.has("Location")) {
-      form.removeAttribute("data-edited");
-      location.assign(reply.headers.get("Location"));
-      return true;
-    }
-    place(document.getElementById(button?.dataset.into ?? form.dataset.into), text, quietly);
+    reply = await fetch(option(form, button, "action"), request(form, button));
+    text = await reply.text();
+    if (!reply.ok) text = JSON.parse(text).error;
   } catch {
-    showProblem(form, button, { message: "The server did not answer. Check your connection, and try again." }, quietly);
+    clearProblem(form);
+    return showProblem(form, button, { message: "The server did not answer. Check your connection, and try again." }, quietly);
   }
+  if (quietly && turn !== lastSent) return false;
+  if (overtaken.delete(form) && button?.name !== "commit") return send(form, button);
+  clearProblem(form);
+  if (!reply.ok) return showProblem(form, button, text, quietly);
+  if (reply.headers.has("Location")) {
+    form.removeAttribute("data-edited");
+    location.assign(reply.headers.get("Location"));
+    return true;
+  }
+  const ids = (button?.dataset.into ?? form.dataset.into).split(" ");
+  if (ids.length === 1) place(document.getElementById(ids[0]), text, quietly);
+  else mergeParts(ids, text);
   return false;
+}
+
+// With several ids in data-into, each element takes the children of its namesake in the answer.
+// A child with data-key stays as it is while the answer has that key, so that typing in it is not disturbed.
+function mergeParts(ids, html) {
+  const answer = new DOMParser().parseFromString(html, "text/html");
+  for (const id of ids) {
+    const target = document.getElementById(id);
+    if (!target) continue;
+    const present = new Map([...target.children].map((child) => [child.dataset.key, child]));
+    const wanted = [...answer.getElementById(id).children].map((child) => (child.dataset.key && present.get(child.dataset.key)) || child);
+    for (const child of [...target.childNodes]) if (!wanted.includes(child)) child.remove();
+    wanted.forEach((child, i) => child.parentNode === target || target.insertBefore(child, target.children[i] ?? null));
+  }
 }
 
 function place(target, html, quietly) {
@@ -97,43 +118,61 @@ function clearProblem(form) {
 // A link in a refusal opens another tab, so that what was typed here stays.
 const besideThisPage = (href, textContent) => Object.assign(document.createElement("a"), { href, textContent, target: "_blank" });
 
+function labelOf(field) {
+  const label = field?.closest("label");
+  const words = field?.ariaLabel ?? (label?.querySelector("span")?.firstChild ?? label)?.textContent;
+  return words?.replace(/\s*\(?\$\)?\s*$/, "").trim();
+}
+
 // inOwnWords puts a form's labels in place of the argument names that a message mentions.
 function inOwnWords(form, message) {
   return message.replace(/(?<![\w"“'/.=-])[a-z]+(?:_[a-z]+)+(?![\w"”'/=-])/g, (name) => {
-    const label = form.querySelector(`[name="${name}"]`)?.closest("label");
-    const words = (label?.querySelector("span")?.firstChild ?? label)?.textContent.replace(/\s*\(?\$\)?\s*$/, "").trim();
+    const words = labelOf(form.querySelector(`[name="${name}"]`));
     return words ? `“${words}”` : name;
   });
 }
 
-function showProblem(form, button, error, quietly) {
-  const problem = Object.assign(document.createElement("p"), { className: "problem", id: "problem", role: "alert", textContent: inOwnWords(form, error.message) });
+// The argument that a message starts with, as in "origins[1] must be…".
+const SUBJECT = /^(\w+)(?:\[\d+\])?:? /;
+
+// fieldOf finds what a refusal is about. Where fields share a name, its index tells which.
+function fieldOf(form, error) {
+  const name = error.field ?? error.message.match(SUBJECT)?.[1] ?? "";
+  const field = form.querySelectorAll(`[name="${CSS.escape(name)}"]`)[error.index ?? 0];
+  return field?.type === "hidden" ? undefined : field;
+}
+
+function wordProblem(form, field, error) {
   if (error.top_up_url && error.message.endsWith(error.top_up_url)) {
-    problem.replaceChildren(error.message.slice(0, -error.top_up_url.length), besideThisPage(document.body.dataset.base + "/billing", "Billing"), ".");
-  } else if (error.code === "unauthorized" && document.querySelector(".person, [action='/app/authorize']")) {
-    problem.append(" ", besideThisPage("/app/login", "Sign in"));
-  } else if (error.code === "conflict" && error.version && form.elements.version) {
-    form.elements.version.value = error.version;
-    problem.textContent = "Someone has changed this agent since you opened this page. Save again to keep what you see here.";
+    return [inOwnWords(form, error.message.slice(0, -error.top_up_url.length)), besideThisPage(document.body.dataset.base + "/billing", "Billing"), "."];
   }
-  const field = error.field && form.querySelector(`[name="${CSS.escape(error.field)}"]:not([type=hidden])`);
-  const holder = field?.closest(".field");
+  if (error.code === "unauthorized" && document.querySelector(".person, [action='/app/authorize']")) {
+    return [error.message, " ", besideThisPage("/app/login", "Sign in")];
+  }
+  const [start, subject] = error.message.match(SUBJECT) ?? [];
+  const label = subject === field?.name && labelOf(field);
+  return [label ? label + " " + inOwnWords(form, error.message.slice(start.length)) : inOwnWords(form, error.message)];
+}
+
+function showProblem(form, button, error, quietly) {
+  for (const outdated of form.querySelectorAll("[data-result]")) outdated.replaceChildren();
+  const field = fieldOf(form, error);
+  const problem = Object.assign(document.createElement("p"), { className: "problem", id: "problem", role: "alert" });
+  problem.append(...wordProblem(form, field, error));
+  const holder = field?.closest(".field, [data-item]");
   const actions = button?.closest(".actions") ?? [...form.querySelectorAll(".actions")].at(-1);
-  if (holder) {
-    const label = holder.querySelector("span")?.firstChild.textContent.trim();
-    const name = error.message.match(/^(\w+):? /);
-    if (label && name?.[1] === error.field) problem.textContent = label.replace(" ($)", "") + " " + inOwnWords(form, error.message.slice(name[0].length));
-    holder.append(problem);
+  const reserved = form.querySelector("[data-problems]");
+  if (holder || reserved) (holder ?? reserved).append(problem);
+  else if (actions) actions.before(problem);
+  else document.getElementById("notices").replaceChildren(problem);
+  const marked = holder || (field && field.type !== "submit");
+  if (marked) {
     field.ariaInvalid = "true";
     field.setAttribute("aria-errormessage", problem.id);
-    field.closest("details")?.setAttribute("open", "");
-  } else if (actions) {
-    actions.before(problem);
-  } else {
-    document.getElementById("notices").replaceChildren(problem);
+    for (const folded of form.querySelectorAll("details:has([aria-invalid])")) folded.open = true;
   }
   if (quietly) return false;
-  if (holder) field.focus();
+  if (marked) field.focus();
   problem.scrollIntoView({ block: "center" });
   return false;
 }
@@ -152,7 +191,11 @@ const overtaken = new WeakSet();
 on("change", "[data-submit]", ({ form }) => (form.ariaBusy ? overtaken.add(form) : form.checkValidity() && form.requestSubmit()));
 
 // An editor is checked whenever a field is left, and warns before its changes are lost.
-on("change", "[data-checked] :is(input, select, textarea)", ({ form }) => form.ariaBusy || send(form, form.querySelector("[data-check]"), true));
+let checking;
+function check(form) {
+  if (!form.ariaBusy) checking = send(form, form.querySelector("[data-check]"), true);
+}
+on("change", "[data-checked] :is(input, select, textarea)", ({ form }) => check(form));
 on("input", "form[data-guarded]", (form) => form.setAttribute("data-edited", ""));
 addEventListener("beforeunload", (event) => document.querySelector("[data-edited]") && event.preventDefault());
 
@@ -209,10 +252,16 @@ on("click", "[data-fill]", (button) => {
 });
 
 on("input", "[data-clears]", (field) => {
-  const outdated = document.getElementById(field.dataset.clears);
-  if ("value" in outdated) outdated.value = "";
-  else outdated.replaceChildren();
+  for (const id of field.dataset.clears.split(" ")) {
+    const outdated = document.getElementById(id);
+    if ("value" in outdated) outdated.value = "";
+    else outdated.replaceChildren();
+  }
 });
+
+// A stored secret is shown as a mask, and whatever is typed or pasted replaces the whole of it.
+const MASK = "**********";
+on("beforeinput", "input, textarea", (field) => field.value === MASK && field.select());
 
 on("click", "[data-add]", (button) => {
   const blank = document.getElementById(button.dataset.add);
@@ -220,18 +269,22 @@ on("click", "[data-add]", (button) => {
   blank.previousElementSibling.querySelector("input:not([type=hidden])").focus();
 });
 on("click", "[data-remove]", (button) => {
-  button.form.dispatchEvent(new Event("input"));
-  button.form.querySelector("[data-add]").focus();
-  button.closest("[data-item]").remove();
+  const { form } = button;
+  const item = button.closest("[data-item]");
+  form.dispatchEvent(new Event("input"));
+  (item.closest(":has([data-add])") ?? form).querySelector("[data-add]")?.focus({ preventScroll: true });
+  item.remove();
+  if (form.querySelector("[data-check]")) check(form);
 });
 
-// A filter offers only the tests that suit its field.
-on("change", "#filter [name=field]", (field) => {
-  const suited = field.selectedOptions[0].dataset.operators.split(" ");
-  const tests = [...field.form.elements.op.options];
-  for (const test of tests) test.hidden = test.disabled = !suited.includes(test.value);
-  if (field.form.elements.op.selectedOptions[0].hidden) tests.find((test) => !test.hidden).selected = true;
-});
+// A filter offers only the tests that suit its field. The hidden fields of the filters in force have the same names.
+function suitTests(field) {
+  const suited = field.selectedOptions[0]?.dataset.operators.split(" ") ?? [];
+  const tests = field.form.querySelector("select[name=op]");
+  for (const test of tests.options) test.hidden = test.disabled = !suited.includes(test.value);
+  if (!suited.includes(tests.value)) tests.selectedIndex = [...tests.options].findIndex((test) => !test.hidden);
+}
+on("change", "#filter select[name=field]", suitTests);
 
 on("change", "[data-all]", (master) => {
   for (const box of master.closest("table").querySelectorAll("tbody tr:not([hidden]) [type=checkbox]")) box.checked = master.checked;
@@ -241,6 +294,8 @@ on("input", "[data-narrow]", (search) => {
   const wanted = search.value.toLowerCase();
   for (const row of document.getElementById(search.dataset.narrow).children) row.hidden = !row.textContent.toLowerCase().includes(wanted);
 });
+
+on("keydown", "[data-narrow]", (_, event) => event.key === "Enter" && event.preventDefault());
 
 on("click", "[data-copy]", async (button) => {
   const source = button.parentElement.querySelector("code");
@@ -257,9 +312,18 @@ on("click", "tr:has(a.row)", (row, event) => {
   if (!event.target.closest("a, button, input, select, summary") && getSelection().isCollapsed) row.querySelector("a.row").click();
 });
 
+// sender is the button that Ctrl+Enter presses. In a form with several jobs, data-sends names the one for each part.
+function sender(field) {
+  const part = field.closest("[data-sends]");
+  if (part) return document.getElementById(part.dataset.sends);
+  return field.form?.querySelector("button:not([type=button], [hidden], [formaction])");
+}
+
 document.addEventListener("keydown", (event) => {
+  if (event.defaultPrevented) return;
   if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) {
-    event.target.form?.querySelector("button:not([type=button], [hidden], [formaction])")?.click();
+    if (event.target.form) event.preventDefault();
+    sender(event.target)?.click();
   } else if (event.key === "/" && !event.target.matches("input, textarea, select")) {
     const field = document.querySelector("main [type=search], main [data-main-field]");
     if (field) event.preventDefault();
@@ -299,6 +363,7 @@ function renew(element, fresh) {
 }
 
 function prepare(root) {
+  root.querySelectorAll("#filter select[name=field]").forEach(suitTests);
   for (const time of root.querySelectorAll("time")) {
     const moment = new Date(time.dateTime);
     time.title = moment.toLocaleString([], { dateStyle: "full", timeStyle: "long" });
