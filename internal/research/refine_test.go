@@ -2,6 +2,7 @@ package research_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -127,9 +128,9 @@ func TestNoRowPastALimitIsQualified(t *testing.T) {
 
 func TestTheUpgradeAppliesStoredLimits(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
-		id, _ := searched(t, s.Client, "kettles by price from "+sitetest.New(t).Shop(kettles[:9], 20), 0.1)
+		id, _ := searched(t, s.Client, "kettles under $100 from "+sitetest.New(t).Shop(kettles[:9], 20), 0.1)
 		err := s.DB.Tx(t.Context(), func(tx *store.Tx) error {
-			if _, err := tx.Exec(t.Context(), `UPDATE runs SET progress = replace(progress, '"version":', '"limit":2,"version":')`); err != nil {
+			if _, err := tx.Exec(t.Context(), `UPDATE runs SET progress = replace(progress, '"question":{', '"question":{"limit":2,')`); err != nil {
 				return err
 			}
 			return session.ApplyLimits(t.Context(), tx)
@@ -139,4 +140,20 @@ func TestTheUpgradeAppliesStoredLimits(t *testing.T) {
 		}
 		s.Get("/sessions/"+id+"/rows?verdict=rejected").Has("[total,rows.#,rows.0.verdict]", `[7,7,"rejected"]`)
 	})
+}
+
+func TestALimitPicksTheSameRowsAsASort(t *testing.T) {
+	s, random := onSQLite(t), rand.New(rand.NewPCG(1, 2))
+	products := sitetest.Products("Kettle", 1200)
+	for i := range products {
+		products[i].Price = float64(10 + random.IntN(200))
+	}
+	id, _ := extracted(t, s.Client, sitetest.New(t).Shop(products, 400), 0.1)
+	for _, sort := range []string{"price", "-price", "price,-title"} {
+		limit := 1 + random.IntN(25)
+		want := s.Get(fmt.Sprintf("/sessions/%s/rows?sort=%s&limit=%d", id, sort, limit)).Get("rows.#.fields.price").Raw
+		limited, digest := refine(s.Client, id, object{"sort": sort, "limit": limit})
+		digest.Has("rows.#.fields.price", want)
+		s.Get("/sessions/"+limited+"/rows?verdict=rejected").Has("total", fmt.Sprint(len(products)-limit))
+	}
 }

@@ -18,3 +18,9 @@ func (v *Verdict) Unplace() bool {
 
 // PlaceCheck starts the name of the check that [Cutoff.Place] adds.
 const PlaceCheck = "among the first "
+
+// Full reports whether every further row is past the limit.
+func (c *Cutoff) Full() bool { return c.Limit > 0 && c.sure >= c.Limit }
+
+// FullCutoff is a cutoff that has been given as many qualified rows as its limit.
+func FullCutoff(limit int) *Cutoff { return &Cutoff{Limit: limit, sure: limit} }

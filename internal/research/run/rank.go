@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"errand/internal/base/filter"
 	"errand/internal/research/judge"
 	"errand/internal/research/query"
 	"errand/internal/research/session"
@@ -16,16 +17,70 @@ func needsRanking(a *session.Aim) bool {
 	return a.Question != nil && (a.Question.Limit > 0 || hasTies(a.Question.Sort))
 }
 
+func hasTies(sort query.Sort) bool { return strings.Contains(string(sort), ",") }
+
+// A candidate is a row that nothing but a limit rejects.
+type candidate struct {
+	id        int64
+	order     judge.Verdict // only its Rank and Ties
+	place     int
+	cutoff    *judge.Cutoff
+	pastLimit bool // as it is stored
+}
+
 // rankRows does what takes all of a run's rows: it breaks ties by the sort's later fields, and applies the limit.
 // It starts from scratch each time, since rows that came or were decided since may have moved the others.
 func (w *worker) rankRows(ctx context.Context) error {
 	if !slices.ContainsFunc(w.run.Aims, needsRanking) {
 		return nil
 	}
-	ids, err := w.candidatesInOrder(ctx)
+	candidates, err := w.candidatesInOrder(ctx)
 	if err != nil {
 		return err
 	}
+	// Order matters only until a limit is reached. The other rows are written as they lie on disk, which is several times faster.
+	var others []candidate
+	for batch := range slices.Chunk(candidates, session.ScanBatch) {
+		var contested []candidate
+		for _, c := range batch {
+			switch {
+			case c.cutoff.Limit > 0 && !c.cutoff.Full():
+				contested = append(contested, c)
+			case !c.pastLimit:
+				others = append(others, c)
+			}
+		}
+		if err := w.placeRows(ctx, contested); err != nil {
+			return err
+		}
+	}
+	slices.SortFunc(others, func(a, b candidate) int { return cmp.Compare(a.id, b.id) })
+	return w.placeRows(ctx, others)
+}
+
+func (w *worker) placeRows(ctx context.Context, candidates []candidate) error {
+	if len(candidates) == 0 {
+		return nil
+	}
+	ids := make([]int64, len(candidates))
+	for i, c := range candidates {
+		ids[i] = c.id
+	}
+	return w.editRows(ctx, session.RowsByID(ctx, w.DB, ids), func(s *session.StoredRow) error {
+		c := candidates[0]
+		candidates = candidates[1:]
+		return w.editVerdict(s, func(v *judge.Verdict) (rank float64) {
+			v.Unplace()
+			c.cutoff.Place(v)
+			if len(v.Ties) > 0 && v.Truth != filter.No {
+				return float64(c.place)
+			}
+			return v.Rank
+		})
+	})
+}
+
+func (w *worker) candidatesInOrder(ctx context.Context) (candidates []candidate, _ error) {
 	cutoffs := make([]*judge.Cutoff, len(w.run.Aims))
 	for i, a := range w.run.Aims {
 		cutoffs[i] = &judge.Cutoff{Limit: a.Parsed().Limit}
@@ -33,69 +88,59 @@ func (w *worker) rankRows(ctx context.Context) error {
 			cutoffs[i] = cutoffs[i-1]
 		}
 	}
-	place := 0
-	return w.editRows(ctx, session.RowsByID(ctx, w.DB, ids), func(s *session.StoredRow) error {
-		place++
-		return w.editVerdict(s, func(v *judge.Verdict) {
-			v.Unplace()
-			cutoffs[w.run.Sources[s.Source].Aim].Place(v)
-		}, func(v judge.Verdict) float64 {
-			if len(v.Ties) > 0 {
-				return float64(place)
-			}
-			return v.Rank
-		})
-	})
-}
-
-// candidatesInOrder gives the ids of the rows that nothing but a limit rejects, in their sort's order.
-func (w *worker) candidatesInOrder(ctx context.Context) ([]int64, error) {
-	type candidate struct {
-		id    int64
-		place judge.Verdict
-	}
-	var candidates []candidate
 	for s, err := range session.InArrivalOrder(ctx, w.DB, w.run.Number, 0) {
 		if err != nil {
 			return nil, err
 		}
-		a := w.run.Aims[w.run.Sources[s.Source].Aim]
-		mayBeCutOff := s.Verdict == session.Rejected && strings.Contains(s.Data, judge.PlaceCheck)
-		if !needsRanking(a) || s.Verdict > session.Unchecked && !mayBeCutOff {
-			continue
+		aim := w.run.Sources[s.Source].Aim
+		c := candidate{id: s.ID, order: s.Order(), cutoff: cutoffs[aim], pastLimit: s.PastLimit()}
+		if needsRanking(w.run.Aims[aim]) && (s.Verdict <= session.Unchecked || c.pastLimit) {
+			candidates = append(candidates, c)
 		}
-		v := judge.Verdict{Rank: s.Rank}
-		if mayBeCutOff || hasTies(a.Question.Sort) {
-			if _, v, err = s.Findings(); err != nil {
-				return nil, err
-			}
-			if mayBeCutOff && !v.Unplace() {
-				continue
-			}
-		}
-		candidates = append(candidates, candidate{s.ID, judge.Verdict{Rank: v.Rank, Ties: v.Ties}})
 	}
-	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(judge.Compare(a.place, b.place), cmp.Compare(a.id, b.id)) })
-	ids := make([]int64, len(candidates))
-	for i, c := range candidates {
-		ids[i] = c.id
+	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(judge.Compare(a.order, b.order), cmp.Compare(a.id, b.id)) })
+	for i := range candidates {
+		candidates[i].place = i
 	}
-	return ids, nil
+	return candidates, nil
 }
 
-func hasTies(sort query.Sort) bool { return strings.Contains(string(sort), ",") }
-
-// editVerdict changes a stored row's verdict, and then its rank.
-func (w *worker) editVerdict(s *session.StoredRow, edit func(*judge.Verdict), rank func(judge.Verdict) float64) error {
+// editVerdict changes a stored row's verdict, and gives the row the rank that edit returns.
+func (w *worker) editVerdict(s *session.StoredRow, edit func(*judge.Verdict) (rank float64)) error {
 	findings, v, err := s.Findings()
 	if err != nil {
 		return err
 	}
 	s.TakeVerdict(findings)
-	edit(&v)
-	return w.change(s, func() error {
-		err := s.SetFindings(findings, v)
-		s.Rank = rank(v)
+	edited := *s
+	rank := edit(&v)
+	if err := edited.SetFindings(findings, v); err != nil {
 		return err
-	})
+	}
+	edited.Rank = rank
+	if edited == *s {
+		return nil
+	}
+	return w.change(s, func() error { *s = edited; return nil })
+}
+
+// A runningLimit rejects rows that are already behind a limit's worth of qualified ones, so that rankRows need not write them again.
+type runningLimit struct {
+	limit int
+	best  []float64 // ranks of qualified rows, among them the best so far
+	full  bool      // best starts with as many as the limit, in order
+}
+
+func (r *runningLimit) place(v *judge.Verdict) {
+	switch {
+	case r.limit == 0 || v.Truth == filter.No:
+	case r.full && v.Rank > r.best[r.limit-1]:
+		judge.FullCutoff(r.limit).Place(v)
+	case v.Truth == filter.Yes:
+		r.best = append(r.best, v.Rank)
+		if len(r.best)/2 >= r.limit {
+			slices.Sort(r.best)
+			r.best, r.full = r.best[:r.limit], true
+		}
+	}
 }

@@ -42,8 +42,9 @@ type rejudging struct {
 	keys    [][]string // by aim
 	// formerly is, by aim and criterion, the place of the same criterion in the parent's query, or -1.
 	formerly [][]int
-	lists    []*judge.List // by source
-	counts   []int         // by source: its rows so far
+	lists    []*judge.List  // by source
+	limits   []runningLimit // by aim
+	counts   []int          // by source: its rows so far
 }
 
 func (w *worker) rejudgeRows(ctx context.Context) (err error) {
@@ -59,7 +60,7 @@ func (w *worker) rejudgeRows(ctx context.Context) (err error) {
 		for _, key := range j.keys[aim] {
 			places = append(places, slices.Index(earlier, key))
 		}
-		j.formerly = append(j.formerly, places)
+		j.formerly, j.limits = append(j.formerly, places), append(j.limits, runningLimit{limit: w.run.Aims[aim].Question.Limit})
 	}
 	for _, src := range w.run.Sources {
 		j.lists = append(j.lists, w.judges[src.Aim].List(judge.Source{Heading: src.Heading, Named: len(w.run.Aims[src.Aim].URLs) > 0}))
@@ -161,6 +162,7 @@ func (j *rejudging) settle(ctx context.Context, s *session.StoredRow, row extrac
 	if j.run.Aims[aim].Question.Sort == "" {
 		v.Rank = unsortedRank(turn, v)
 	}
+	j.limits[aim].place(&v)
 	return made, s.SetFindings(findings, v)
 }
 

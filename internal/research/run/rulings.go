@@ -33,15 +33,14 @@ func (w *worker) applyRulings(ctx context.Context) error {
 			w.batch.rulings = append(w.batch.rulings, ruling)
 		}
 		aim := w.run.Sources[s.Source].Aim
-		return w.editVerdict(s, func(v *judge.Verdict) {
+		return w.editVerdict(s, func(v *judge.Verdict) (rank float64) {
 			if !slices.ContainsFunc(v.Checks, judge.Check.Ruled) { // an earlier worker may have got this far
 				ruling.Apply(v, keys[aim])
 			}
-		}, func(v judge.Verdict) float64 {
 			if w.run.Aims[aim].Parsed().Sort != "" {
 				return v.Rank
 			}
-			return unsortedRank(math.Mod(v.Rank, maxTurn), v)
+			return unsortedRank(math.Mod(v.Rank, maxTurn), *v)
 		})
 	})
 }

@@ -103,6 +103,22 @@ func (s *StoredRow) Findings() (*Row, judge.Verdict, error) {
 	return findings, s.Judgement(findings), err
 }
 
+// PastLimit tells whether the row is rejected only because of its query's limit.
+func (s *StoredRow) PastLimit() bool {
+	return s.Verdict == Rejected && strings.Contains(s.Data, `{"criterion":"`+judge.PlaceCheck)
+}
+
+// Order is the part of the row's verdict that judge.Compare reads.
+func (s *StoredRow) Order() judge.Verdict {
+	var findings Row
+	if strings.Contains(s.Data, `"sort_keys":`) {
+		for _, key := range gjson.Get(s.Data, "sort_keys").Array() {
+			findings.SortKeys = append(findings.SortKeys, key.Num)
+		}
+	}
+	return s.Judgement(&findings)
+}
+
 // OnlyJudged tells whether the findings are no more than a verdict, so that a new verdict need not decode them.
 func (s *StoredRow) OnlyJudged() bool {
 	findings := s.Data[s.findingsAt():]

@@ -16,6 +16,7 @@ func TestScanningAgreesWithDecoding(t *testing.T) {
 		ID: "row_1", Title: "\"Q\" \\ é 😀\u2028\n", URL: "https://a.example/p", Source: source,
 		Fields: map[string]any{"price": 1e-7, "a.b": true, "tags": []any{"x", 2.0}, "verdict": "none", "sources": map[string]any{"url": nil}},
 		Raw:    map[string]string{"price": "<$1>"},
+		Cells:  map[string]extract.Cell{"price": {URL: "https://a.example/p", Quote: "$1"}}, Missing: map[string]string{"phone": "not found"},
 	}
 	for field, value := range reflect.ValueOf(full).Fields() {
 		if value.IsZero() {
