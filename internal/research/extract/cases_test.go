@@ -26,8 +26,8 @@ import (
 // The sets of saved pages, which are scored apart.
 const (
 	setLists   = "lists"    // lists/cases.jsonl
-	setLearnt  = "learnt"   // the half of testdata/labels.tsv that rules were written from
-	setHeldOut = "held-out" // its other half, by a hash of the site
+	setLearnt  = "learnt"   // the part of testdata/labels.tsv that rules were written from
+	setHeldOut = "held-out" // the rest: a quarter of the sites, by a hash of their names
 	setTexts   = "texts"    // articles, manuals and firms' pages, asked for what they do not list
 )
 
@@ -61,7 +61,7 @@ func savedCases(t testing.TB) []savedCase {
 		site := crc32.ChecksumIEEE([]byte(c.address().Host))
 		switch label := labels[c.ID]; {
 		case label != nil:
-			c.set, c.Entity, c.selectors = []string{setLearnt, setHeldOut}[site%2], label[0], label[1:]
+			c.set, c.Entity, c.selectors = []string{setLearnt, setLearnt, setLearnt, setHeldOut}[site%4], label[0], label[1:]
 		case c.Kind == "article" || c.Kind == "documentation" || c.Kind == "service":
 			c.set, c.Entity = setTexts, []string{"product", "job", "event"}[site%3]
 		default:

@@ -39,17 +39,14 @@ func (d *document) discoverHTML(c *chooser, limit int) (finds []find, reason str
 			return nil, "", err
 		}
 	}
-	refused := 0
-	for i, g := range c.ranked {
+	afterRefusal := false
+	for _, g := range c.ranked {
 		if len(finds) == limit || len(taken) > 4*limit+maxParts {
 			break
 		}
-		if len(taken) == 0 {
-			refused = i
-		}
-		g.refusal = c.refusal(g, refused)
+		g.refusal = c.refusal(g, afterRefusal)
 		if g.refusal.reason != "" || overlapsAny(g, taken) {
-			reason = cmp.Or(reason, g.refusal.reason)
+			reason, afterRefusal = cmp.Or(reason, g.refusal.reason), afterRefusal || len(taken) == 0
 			continue
 		}
 		if err := take(c.widen(c.unwrap(g)), g.score); err != nil {

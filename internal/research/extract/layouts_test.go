@@ -244,6 +244,9 @@ func TestLayouts(t *testing.T) {
 			if equal(t, "titles", titles(res.Rows), layout.titles); t.Failed() {
 				t.Fatalf("reason %q, recipe %+v", res.Reason, res.Recipe)
 			}
+			if layout.titles == nil {
+				return
+			}
 			if layout.first != nil {
 				equal(t, "fields", res.Rows[0].Fields, layout.first)
 			}
@@ -292,9 +295,13 @@ func TestNoList(t *testing.T) {
 	}
 }
 
+var jobsAndEvents = `<div><h2>Open jobs</h2>` + each(5, opening) + `</div><div><h2>Upcoming events</h2>` + each(5, happening) + `</div>`
+
+var pastAndUpcoming = `<div><h2>Upcoming events</h2>` + span(0, 3, happening) + `</div><div><h2>Past events</h2>` + span(3, 12, happening) + `</div>`
+
 func TestEntityAndGuidanceChoose(t *testing.T) {
-	two := `<div><h2>Open jobs</h2>` + each(5, opening) + `</div><div><h2>Upcoming events</h2>` + each(5, happening) + `</div>`
-	times := `<div><h2>Upcoming events</h2>` + span(0, 3, happening) + `</div><div><h2>Past events</h2>` + span(3, 12, happening) + `</div>`
+	two := jobsAndEvents
+	times := pastAndUpcoming
 	for _, test := range []struct {
 		html, entity, guidance string
 		want                   []string
@@ -311,4 +318,4 @@ func TestEntityAndGuidanceChoose(t *testing.T) {
 	}
 }
 
-var allLayouts = slices.Concat(layouts, irregular, spreadOut, titled, everyday)
+var allLayouts = slices.Concat(layouts, irregular, spreadOut, titled, everyday, borderline)

@@ -44,7 +44,7 @@ func (s *sheet) yieldsToOtherName(col *column) bool {
 
 // differsOnlyInDigits reports whether a column is one text, or that text with a count: "Post #2".
 func (col *column) differsOnlyInDigits() bool {
-	letters := func(c cell) string { return strings.Trim(c.text, "0123456789") }
+	letters := func(c cell) string { return strings.Trim(c.text, "0123456789(),.") }
 	return col.share(func(c cell) bool { return letters(c) == letters(col.cells[0]) }) > nearlyAll
 }
 
@@ -82,6 +82,8 @@ func (s *sheet) isParty(name string) bool {
 		return !s.request.names(name) && !s.request.namedIn("person") && !s.request.names("user")
 	case "judge", "venue", "category", "tag":
 		return !s.request.names(name)
+	case "brand", "company", "seller":
+		return s.request.namedIn("product") || s.request.namedIn("job")
 	case "location", "address":
 		return !s.request.names(name) && !s.request.namedIn("property") && !s.request.names("store")
 	}

@@ -46,8 +46,6 @@ func (c *chooser) ownStanding(n *node) float64 {
 	switch {
 	case n.main:
 		return content
-	case placedAsFooter.on() && c.isFooter(n):
-		return boilerplate
 	case placedHidden.on() && dom.Hidden(n.el):
 		standing = collapsed
 	case placedByTag.on() && n.el.DataAtom == atom.Aside, placedAtSide.on() && c.isSideColumn(n), placedOutsideMain.on() && c.outsideLandmark(n):
@@ -101,20 +99,6 @@ func (c *chooser) isSideColumn(n *node) bool {
 	name := dom.Clip(dom.Attr(n.el, "id")) + " " + n.class
 	return holdsContent(n.nth+1) && hasWord(name, "left", "leftcol", "side", "rail", "secondary") ||
 		holdsContent(n.nth-1) && hasWord(name, "right", "rightcol", "side", "rail", "secondary")
-}
-
-// isFooter knows a footer that its markup does not declare: the links that close a page, with its copyright.
-func (c *chooser) isFooter(n *node) bool {
-	const closingPieces = 5
-	closesPage := n.to == len(c.pieces) && !n.headline && n.parent.headline
-	if !closesPage {
-		return false
-	}
-	length := c.textLen(n.from, n.to)
-	mostlyLinks, minor := 2*c.plainLen(n.from, n.to) <= length, 2*length <= c.textLen(0, n.to)
-	apartFromHeadline := c.headline.to+2 <= n.from && c.headline.parent != n.parent
-	return mostlyLinks && minor && apartFromHeadline &&
-		slices.ContainsFunc(c.pieces[max(n.from, n.to-closingPieces):], func(p piece) bool { return containsAny(p.text, "©", "Copyright") })
 }
 
 // isAboveHeadline reports whether g is nothing but links, and stands before the page's own heading: a menu, however much its entries say.

@@ -62,8 +62,9 @@ func (c *chooser) ranking() *group {
 	if g == nil {
 		return nil
 	}
-	from, to := g.stretch()
-	const leastShare = 0.25 // of the content, whose introduction and advice can be long
+	from, to := g.members[0].from, g.members[len(g.members)-1].to
+	to = min(len(c.pieces), to+(to-from)/len(g.members)) // with a chapter's worth after the last heading
+	const leastShare = 0.25                              // of the content, whose introduction and advice can be long
 	if float64(c.textLen(from, to)) < leastShare*float64(c.contentLen()) || c.hasTemplate(g) {
 		return nil
 	}
@@ -100,7 +101,7 @@ func (c *chooser) numberedHeadings() *group {
 			continue
 		}
 		rank, name, marked := cutRank(dom.Text(n.el))
-		if rank == 0 || name == "" || c.standing(n) != content {
+		if rank == 0 || name == "" || !c.headsContent(n) {
 			continue
 		}
 		const mostSkipped = 2 // authors miscount, and style a heading wrongly
@@ -140,7 +141,7 @@ func (c *chooser) countedHeadings() *group {
 	for _, level := range []atom.Atom{atom.H2, atom.H3} {
 		var members []*node
 		for _, n := range c.nodes {
-			inText := n.el.DataAtom == level && n.from >= c.topic.heading.to && c.standing(n) == content
+			inText := n.el.DataAtom == level && n.from >= c.topic.heading.to && c.headsContent(n)
 			if inText && !strings.Contains(dom.Text(n.el), "?") && c.proseIn(n.to, min(len(c.pieces), n.to+nearPieces)) > 0 {
 				members = append(members, n)
 			}
@@ -150,6 +151,12 @@ func (c *chooser) countedHeadings() *group {
 		}
 	}
 	return nil
+}
+
+// headsContent reports whether a heading stands in the content, or in the <header> of some.
+func (c *chooser) headsContent(n *node) bool {
+	wrapped := n.parent.to == n.to && n.parent.parent != nil
+	return c.standing(n) == content || wrapped && c.standing(n.parent.parent) == content
 }
 
 // chapters makes a group of headings, each with what follows it.

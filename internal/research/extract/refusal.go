@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"strconv"
 	"strings"
 )
 
@@ -30,15 +29,15 @@ type refusal struct {
 	needs  score // what the group would have had to score
 }
 
-// refusal judges g, after so many better groups were refused.
-func (c *chooser) refusal(g *group, refused int) refusal {
+// refusal judges g, which may come after a better group that was refused.
+func (c *chooser) refusal(g *group, afterRefusal bool) refusal {
 	if objection := c.objection(g); objection.rule != nil {
 		return objection
 	}
 	if needs := c.topicThreshold(g); g.score < needs.value {
 		return refusal{reason: c.topic.reason(), needs: needs}
 	}
-	switch needs := c.threshold(g, refused); {
+	switch needs := c.threshold(g, afterRefusal); {
 	case g.score >= needs.value:
 		return refusal{}
 	case g.score < leastScore:
@@ -52,14 +51,13 @@ func (c *chooser) refusal(g *group, refused int) refusal {
 
 // Scores, on the scale of a group's, that some objections give way to.
 const (
-	weakScore = 0.5 // a handful of short links
-	fairScore = 1   // a handful of small cards
-	goodScore = 3   // a dozen
+	fairScore = 1 // what a handful of small cards score
+	goodScore = 3 // a dozen
 )
 
 // objection returns the first rule that refuses g whatever else is on the page.
 func (c *chooser) objection(g *group) refusal {
-	const mostOffTopic, leastName = 14, 0.2
+	const mostOffTopic = 14
 	p, standing := g.profile, c.groupStanding(g)
 	thin := p.richness < oneValue && !p.facts() && p.details < 2 && !p.hasPictures() && !c.opensWithHeading(g)
 	for _, o := range []struct {
@@ -69,23 +67,16 @@ func (c *chooser) objection(g *group) refusal {
 	}{
 		{refuseOffTopic, reasonBoilerplate, func() bool { return standing == offTopic && len(g.members) <= mostOffTopic }},
 		{refuseBoilerplate, reasonBoilerplate, func() bool { return standing <= boilerplate && !p.full() }},
-		{refuseThinAside, reasonBoilerplate, func() bool { return thin && standing == beside }},
 		{refuseUndeclaredMenu, reasonBoilerplate, func() bool { return thin && c.isMenu(g) }},
 		{refuseAboveHeadline, reasonBoilerplate, func() bool { return c.isAboveHeadline(g) && !g.wanted }},
 		{refuseWeakAside, reasonBoilerplate, func() bool { return standing == beside && c.isUnrelated(g) && g.score < fairScore }},
 		{refuseNotFound, reasonMissing, c.announcesNotFound},
 		{refusePassage, reasonProse, g.isPassage},
-		{refusePassageDetail, reasonProse, func() bool { return !p.facts() && c.isDetailOfPassage(g) }},
+		{refuseSentences, reasonProse, func() bool { return c.isSentences(g) }},
 		{refuseCode, reasonProse, func() bool { return p.code > half }},
-		{refuseNameless, reasonNothing, func() bool { return p.named < leastName && p.richness < 1 }},
 		{refuseForm, reasonNothing, func() bool { return p.controls > nearlyAll && !p.facts() }},
-		{refuseCalendar, reasonNothing, func() bool { return c.isWeek(g.middle()) }},
 		{refuseSpecification, reasonKind, func() bool { return c.isSpecification(g) }},
-		{refuseOtherKind, reasonKind, func() bool { return c.isOtherKind(g) }},
-		{refuseBesideArticle, reasonProse, func() bool { return c.isBesideArticle(g) }},
-		{refuseReadNext, reasonProse, func() bool { return c.isReadNext(g) }},
 		{refuseMinorInText, reasonProse, func() bool { return c.isMinorInText(g) }},
-		{refuseThin, reasonNothing, func() bool { return thin && (g.score < weakScore || c.lacksEntity(g) && g.score < fairScore) }},
 		{refuseNoResults, reasonEmpty, func() bool {
 			return (standing == beside || g.score < goodScore && !p.full()) && c.announcesNoResults(c.pieces)
 		}},
@@ -110,17 +101,6 @@ func (c *chooser) isSpecification(g *group) bool {
 	return pairs && c.request.expects() == typePrice && !g.wanted && p.priced < half && len(g.members) <= few && g.score < sureScore
 }
 
-// isOtherKind reports whether g is plainly not the entity. A page of goods
-// or jobs says so somewhere; of other entities less can be assumed.
-func (c *chooser) isOtherKind(g *group) bool {
-	alwaysAnnounced := c.request.expects() == typePrice || c.request.namedIn("job")
-	if !alwaysAnnounced || !c.isUnrelated(g) || len(g.members) > few || g.profile.details >= 1 {
-		return false
-	}
-	own, prose := c.proseAround(g)
-	return prose > own
-}
-
 // hasExpectedValues reports whether g has the values that records of the entity nearly always do.
 func (c *chooser) hasExpectedValues(g *group) bool {
 	expected := c.request.expects()
@@ -139,26 +119,6 @@ func (c *chooser) announced(g *group) bool {
 // lacksEntity reports whether the page could have said that g is the entity, and does not.
 func (c *chooser) lacksEntity(g *group) bool {
 	return len(c.request.synonyms) > 0 && c.english && !g.wanted && !c.request.namedIn(c.subject)
-}
-
-// isBesideArticle reports whether g is a side box of a long text.
-func (c *chooser) isBesideArticle(g *group) bool {
-	const shortBox = 10
-	if c.groupStanding(g) != beside {
-		return false
-	}
-	own, prose := c.proseAround(g)
-	slight := len(g.members) < shortBox && 2*own < prose
-	return prose > muchProse && (slight || !g.wanted && !c.hasExpectedValues(g))
-}
-
-// isReadNext reports whether g is a few teasers that follow a long text.
-func (c *chooser) isReadNext(g *group) bool {
-	if !c.isUnrelated(g) || len(g.members) > few || g.profile.priced >= half {
-		return false
-	}
-	own, _ := c.proseAround(g)
-	return c.proseIn(0, g.members[0].from) > max(muchProse, own)
 }
 
 // isMinorInText reports whether g is too slight for its page. The more of a page is
@@ -209,24 +169,23 @@ func (g *group) isPassage() bool {
 	return !entries
 }
 
+// isSentences reports whether most records are one sentence and no more, and their markup does not call them the entity.
+func (c *chooser) isSentences(g *group) bool {
+	if g.pieces > len(g.members) || g.profile.linked > 0 || g.profile.facts() || c.request.namedIn(classList(g.middle().el)) {
+		return false
+	}
+	sentences := 0
+	for _, m := range g.members {
+		if isSentence(c.pieces[m.from].text) {
+			sentences++
+		}
+	}
+	return float64(sentences) >= most*float64(len(g.members))
+}
+
 // isBullets reports whether the records are bare sentences in a list, like the duties in a job advert.
 func (g *group) isBullets() bool {
 	return g.members[0].el.Data == "li" && g.pieces == len(g.members) && g.profile.linked == 0 && g.profile.richness > oneValue && !g.wanted
-}
-
-// isDetailOfPassage reports whether g is a detail of some running text that outweighs it, like its bullet points.
-func (c *chooser) isDetailOfPassage(g *group) bool {
-	const clearLead = 1.5
-	plain := !g.profile.linkFirst() && !g.profile.hasPictures()
-	for _, other := range c.ranked {
-		if other.score <= g.score {
-			break
-		}
-		if other.isPassage() && other.scope.contains(g.scope) && (plain || other.score > clearLead*g.score) {
-			return true
-		}
-	}
-	return false
 }
 
 // proseAround measures a group's text, and the running text of the page's content outside it.
@@ -260,22 +219,3 @@ func (p piece) isProse() bool { return !p.image && len(p.text) >= proseLen && p.
 
 // SaysEmpty tells whether a Result's reason is that the page itself says its list is empty.
 func SaysEmpty(reason string) bool { return reason == reasonEmpty || reason == reasonSaysNone }
-
-// isWeek reports whether n is a row or a cell of a month's calendar, whose records are within the days.
-func (c *chooser) isWeek(n *node) bool {
-	if isCell(n.el) {
-		n = n.parent
-	}
-	if n.el.Data != "tr" || cellCount(n.el) != 7 {
-		return false
-	}
-	previous, steps := 0, 0
-	for _, cell := range n.kids {
-		day, _ := strconv.Atoi(c.pieces[cell.from].text)
-		if day == previous+1 && day > 1 {
-			steps++
-		}
-		previous = day
-	}
-	return steps >= 5
-}

@@ -14,13 +14,10 @@ func (c *chooser) weighRelevance(g *group, s *score) {
 	opensWanted := c.request.namedIn(c.label(g, first))
 	g.wanted = opensWanted || c.recordsNameEntity(g)
 	twoLists := first.parent != last.parent && first.look != last.look
-	if twoLists && opensWanted != c.request.namedIn(c.label(g, last)) {
-		s.apply(mixedLists, true)
-	} else {
-		unnamedAside := len(c.request.synonyms) > 0 && c.english && c.groupStanding(g) == beside
-		s.apply(namesEntity, g.wanted)
-		s.apply(otherEntity, !g.wanted && (unnamedAside || c.request.namesOtherEntity(c.headingAbove(first.from))))
-	}
+	s.apply(mixedLists, twoLists && opensWanted != c.request.namedIn(c.label(g, last)))
+	unnamedAside := len(c.request.synonyms) > 0 && c.english && c.groupStanding(g) == beside
+	s.apply(namesEntity, g.wanted)
+	s.apply(otherEntity, !g.wanted && (unnamedAside || c.request.namesOtherEntity(c.headingAbove(first.from))))
 	s.times(matchesGuidance.name, c.guided(g))
 	s.apply(followsHeadline, c.isAfterHeadline(first))
 	s.apply(aboveHeadline, c.isAboveHeadline(g))

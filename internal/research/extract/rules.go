@@ -10,7 +10,6 @@ var (
 	placedByHeading   = check("placed-by-heading")   // "Related products"
 	placedAtSide      = check("placed-at-side")      // the left or right column beside the one with the <h1>
 	placedOutsideMain = check("placed-outside-main") // the page has a <main>, and this is not in it
-	placedAsFooter    = check("placed-as-footer")    // the links and the copyright that close a page
 	placedHidden      = check("placed-hidden")       // a closed tab or dialog
 )
 
@@ -30,7 +29,7 @@ var (
 // What it scores for being what was asked for (relevance.go).
 var (
 	namesEntity     = factor("names-entity", 1.5)     // its heading, its markup or its records do
-	mixedLists      = factor("mixed-lists", 0.8)      // two lists run together, and only one names the entity
+	mixedLists      = factor("mixed-lists", 0.5)      // two lists run together, and only one names the entity
 	otherEntity     = factor("other-entity", 0.65)    // its heading names another, or it is a side box that names none
 	followsHeadline = factor("follows-headline", 1.3) // it comes right after the <h1>
 	aboveHeadline   = factor("above-headline", 0.4)   // it is all links, and stands before the <h1>
@@ -48,24 +47,17 @@ var (
 var (
 	refuseOffTopic       = check("off-topic")       // a short list under a heading such as "See also"
 	refuseBoilerplate    = check("boilerplate")     // a menu, a filter or a footer
-	refuseThinAside      = check("thin-aside")      // next to nothing in each record, beside the content
 	refuseUndeclaredMenu = check("undeclared-menu") // Home, About, Contact
 	refuseAboveHeadline  = check("menu-above-headline")
-	refuseWeakAside      = check("weak-aside")     // a low score beside the content, and no word of the entity
-	refuseNotFound       = check("not-found")      // an error page
-	refusePassage        = check("passage")        // paragraphs or chapters
-	refusePassageDetail  = check("passage-detail") // the bullet points of some running text
-	refuseCode           = check("code")           // program text
-	refuseNameless       = check("nameless")       // figures alone
-	refuseForm           = check("form")           // labels of controls
-	refuseCalendar       = check("calendar")       // the weeks of a month, whose records are within the days
-	refuseSpecification  = check("specification")  // the names and values of one product
-	refuseOtherKind      = check("other-kind")     // goods or jobs were asked for, and a page of text says nothing of them
-	refuseBesideArticle  = check("beside-article") // a side box of a long text
-	refuseReadNext       = check("read-next")      // a few teasers after a long text
-	refuseMinorInText    = check("minor-in-text")  // too slight for a page that is mostly text
-	refuseThin           = check("thin")           // next to nothing in each record, and a low score
-	refuseNoResults      = check("no-results")     // a weak list on a page that says that it has no results
+	refuseWeakAside      = check("weak-aside")    // a low score beside the content, and no word of the entity
+	refuseNotFound       = check("not-found")     // an error page
+	refusePassage        = check("passage")       // paragraphs or chapters
+	refuseSentences      = check("sentences")     // each record is one plain sentence
+	refuseCode           = check("code")          // program text
+	refuseForm           = check("form")          // labels of controls
+	refuseSpecification  = check("specification") // the names and values of one product
+	refuseMinorInText    = check("minor-in-text") // too slight for a page that is mostly text
+	refuseNoResults      = check("no-results")    // a weak list on a page that says that it has no results
 	refuseSubstitutes    = check("in-place-of-results")
 )
 
@@ -76,9 +68,7 @@ var (
 	doubtChapters      = factor("chapters", 4)            // they are mostly paragraphs
 	doubtPair          = factor("only-two", 2)            // two of anything may be chance
 	doubtNotFirst      = factor("not-first", 4)           // a better group was refused
-	doubtFarDown       = factor("far-down", 4)            // many were
 	doubtOutOfContent  = factor("out-of-content", 2.5)    // it stands beside the content, or is hidden
-	doubtMuchProse     = factor("much-prose", 2)          // the page's running text outweighs it
 	trustNamedTwice    = factor("named-twice", 0.5)       // both the page's title and the list name the entity
 	doubtEntityUnnamed = factor("entity-unnamed", 2)      // an English page never names the entity
 	doubtNoPrices      = factor("no-prices", 2)           // goods were asked for
@@ -115,7 +105,6 @@ var (
 
 // What a column scores as the title for its values (title.go).
 var (
-	titleConstant   = factor("constant", 0.1)
 	titleNotWords   = factor("not-words", 0.3) // figures, dates, addresses of pages or invitations to click
 	titleAttribute  = factor("attribute", 0.4)
 	titleSummary    = factor("summary-of-card", 0.3) // it takes in the record's price

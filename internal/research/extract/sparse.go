@@ -14,7 +14,7 @@ func (c *chooser) sparseLists() (recipes []*Recipe) {
 		lines, lone := c.isLines(n), isLoneRow(n)
 		if (lines || lone) && len(recipes) < mostLists && c.standing(n) == content {
 			g := &group{kind: kind{class: n.class, depth: n.depth}, scope: n.parent, members: []*node{n}, score: 1}
-			if !c.isReadNext(g) && !c.isMinorInText(g) {
+			if !c.isMinorInText(g) {
 				recipes = append(recipes, &Recipe{Format: formatHTML, Records: c.locate([]*group{g}), Lines: lines})
 			}
 		}

@@ -71,10 +71,21 @@ var titled = []layout{
 		"one series under its dates", "event", each(6, `<h2>{d} March 2024</h2><div class="e"><h3><a href="/e/{i}">Harbour Running Club</a></h3><p>8:00 am</p></div>`),
 		texts(6, "Harbour Running Club"), nil,
 	},
+	{
+		"a name only in a picture", "game", each(6, `<div class="g"><a href="/g/{i}"><img src="/g/{i}.jpg" alt="{thing}"></a><p>({i},0{d} English Reviews)</p></div>`), things[:6], nil,
+	},
+	{
+		"escaped names in a script", "product",
+		`<script type="application/json">{"products":` + jsonArray(6, `{"name":"{town}%20Mug","url":"/p/{i}","price":{i}}`) + `}</script>`, texts(6, "{town} Mug"), nil,
+	},
+	{
+		"a ranking with a header for each chapter", "company",
+		asArticle + `<h1>The best agencies</h1>` + each(4, `<section><header><h2>#{i} {firm}</h2></header>`+paragraph+paragraph+`</section>`), firms[:4], nil,
+	},
 	{"a column of authors", "book", `<table><tr><th>Author<th>Work` + each(6, `<tr><td><a href="/w/{i}">{firm} and {role}</a><td>{thing}`) + `</table>`, things[:6], nil},
 	{
 		"dates beside talk of the entity", "Repair Cafe",
-		`<h1>Repair Cafe Norland</h1><section><h2>What is a Repair Cafe?</h2>` + each(6, `<div class="text">Bring a lamp or a coat to the Repair Cafe in {town}.</div>`) +
+		`<h1>Repair Cafe Norland</h1><section><h2>What is a Repair Cafe?</h2>` + each(10, `<div class="text">Bring a lamp or a coat to the Repair Cafe in {town}.</div>`) +
 			`</section><section><h2>Come and see us</h2>` + each(6, `<a href="/{i}/"><div class="text">{d} March</div><div class="text">{town}</div></a>`) +
 			`</section><section><h2>News</h2>` + each(5, `<div class="text">{news}</div>`) + `</section>`, towns[:6], nil,
 	},

@@ -11,13 +11,11 @@ const (
 	leastScore = 0.25
 	// muchProse is more running text, in bytes, than the introduction to a list has.
 	muchProse = 1500
-	// manyRefused is how many better groups a page with a list seldom has.
-	manyRefused = 5
 )
 
-// threshold is the score that g needs, after so many better groups were refused.
+// threshold is the score that g needs, perhaps after a better group was refused.
 // A list raises few doubts; what is left on a page without one raises many.
-func (c *chooser) threshold(g *group, refused int) score {
+func (c *chooser) threshold(g *group, afterRefusal bool) score {
 	p, needs := g.profile, score{value: leastScore}
 	own, prose := c.proseAround(g)
 	var (
@@ -35,10 +33,8 @@ func (c *chooser) threshold(g *group, refused int) score {
 	needs.apply(doubtChapters, chapters && (unrelated && c.request.common() || !hasValues))
 	needs.apply(doubtPair, len(g.members) == 2 && !p.facts() && !tabled)
 
-	needs.apply(doubtNotFirst, refused > 0 && !p.facts() && !g.wanted)
-	needs.apply(doubtFarDown, refused > manyRefused)
+	needs.apply(doubtNotFirst, afterRefusal && !p.facts() && !g.wanted)
 	needs.apply(doubtOutOfContent, c.groupStanding(g) < content)
-	needs.apply(doubtMuchProse, prose > max(muchProse, own) && !asExpected)
 
 	needs.apply(trustNamedTwice, g.wanted && c.request.namedIn(c.subject))
 	needs.apply(doubtEntityUnnamed, unrelated && !isIndex)

@@ -50,7 +50,7 @@ func (s *sheet) couldName(col *column) bool {
 
 func (s *sheet) firstPlain() (first *column) {
 	for _, col := range s.columns {
-		if !s.couldName(col) || col.isNoName() {
+		if !s.couldName(col) || col.isNoName() || s.calledTitle(col).weight < 0 && s.otherParty(col) == noParty {
 			continue
 		}
 		if col.cells[0].link != nil || col.cells[0].heading {
@@ -99,7 +99,6 @@ func (s *sheet) weighAsName(col *column, sc *score) {
 	sc.times("variety", variety)
 	sc.times("coverage", math.Pow(s.coverage(col), coveragePower))
 	sc.times("words", leastWordiness+col.share(func(c cell) bool { return wordy(c.text) }))
-	sc.apply(titleConstant, constant)
 	sc.apply(titleNotWords, col.typ != typeText || col.isNoName())
 	sc.apply(titleAttribute, col.attr != "")
 	sc.apply(titleSummary, slices.ContainsFunc(s.columns, col.summarises))
@@ -125,14 +124,22 @@ func (col *column) holds(other *column) bool {
 	}) > half
 }
 
-// isNoName reports whether a column's values are addresses, file names, labelled codes, or an invitation around a name: "Read more about …".
+// isNoName reports whether a column's values are addresses, file names, labelled codes, counts, or an invitation to click: "Read more about …".
 func (col *column) isNoName() bool {
-	if label, rest, ok := cutLabel(col.cells[0].text); ok && len(col.cells) > 2 && (!col.cells[0].heading || !strings.Contains(rest, " ")) && columnWord(label) && !titleWord(label) {
-		return col.share(func(c cell) bool { return strings.HasPrefix(c.text, label) }) > 0.9
+	first, several := col.cells[0], len(col.cells) > 2
+	allOpenWith := func(prefix string) bool {
+		return several && col.share(func(c cell) bool { return strings.HasPrefix(c.text, prefix) }) > veryRegular
 	}
-	verb, _, _ := strings.Cut(col.cells[0].text, " ")
-	if len(col.cells) > 2 && (isAction(verb) || hasWord(verb, "directions", "download", "visit", "open", "go")) {
-		return col.share(func(c cell) bool { return strings.HasPrefix(c.text, verb+" ") }) > 0.9
+	label, rest, labelled := cutLabel(first.text)
+	if labelled && several && (!first.heading || !strings.Contains(rest, " ")) && columnWord(label) && !titleWord(label) {
+		return allOpenWith(label)
+	}
+	verb, _, _ := strings.Cut(first.text, " ")
+	if several && (isAction(verb) || hasWord(verb, "directions", "download", "visit", "open", "go")) {
+		return allOpenWith(verb+" ") || col.constant()
+	}
+	if several && !first.heading && hasDigit(verb) && col.differsOnlyInDigits() {
+		return true
 	}
 	return col.share(func(c cell) bool {
 		return !strings.Contains(c.text, " ") && (strings.Contains(c.text, "://") || strings.HasPrefix(c.text, "www.") || strings.HasSuffix(c.text, ".pdf"))

@@ -2,6 +2,7 @@ package structured
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strings"
 )
@@ -33,7 +34,7 @@ func tabulate(entries []entry, r reading) []Record {
 			}
 			switch {
 			case c == title && c.name != "last_name":
-				record.Title = strings.Join(strings.Fields(r.plain(v.text)), " ")
+				record.Title = strings.Join(strings.Fields(r.plain(unescaped(v.text))), " ")
 			case c == link && record.setURL(r.absolute(v.text)):
 			default:
 				f, currency := c.field(v.cell, r)
@@ -60,6 +61,18 @@ func tabulate(entries []entry, r reading) []Record {
 		}
 	}
 	return kept
+}
+
+// unescaped decodes a text that a script keeps in the spelling of an address: "Blue%20Mug".
+func unescaped(text string) string {
+	if !strings.Contains(text, "%20") || strings.ContainsAny(text, " /") {
+		return text
+	}
+	decoded, err := url.PathUnescape(text)
+	if err != nil {
+		return text
+	}
+	return decoded
 }
 
 func (r *Record) setURL(link string) bool {
