@@ -172,8 +172,23 @@ func chapters(members []*node, pattern string) *group {
 	return g
 }
 
-// hasTemplate reports whether the best group is the same records as cards, which it reads better.
+// hasTemplate reports whether some good group is the same records as cards, which it reads better.
 func (c *chooser) hasTemplate(ranking *group) bool {
-	return len(c.ranked) > 0 && c.ranked[0].span == 0 && c.ranked[0].profile.prose < half &&
-		slices.EqualFunc(c.ranked[0].members, ranking.members, (*node).contains)
+	const goodGroups = 5
+	return slices.ContainsFunc(c.ranked[:min(len(c.ranked), goodGroups)], func(g *group) bool {
+		p := g.profile
+		cards := g.span == 0 && p.regularity >= regular && (p.facts() || p.prose < half && (p.details >= 1 || p.hasPictures()))
+		// Adverts may stand among the cards.
+		return cards && len(g.members) >= len(ranking.members) && len(g.members) <= 2*len(ranking.members) && holdsOneEach(g.members, ranking.members)
+	})
+}
+
+// holdsOneEach reports whether each of inner is in a member of outer that is its own. Both are in document order.
+func holdsOneEach(outer, inner []*node) bool {
+	for _, m := range outer {
+		if len(inner) > 0 && m.contains(inner[0]) {
+			inner = inner[1:]
+		}
+	}
+	return len(inner) == 0
 }

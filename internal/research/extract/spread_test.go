@@ -82,6 +82,11 @@ var titled = []layout{
 		"a ranking with a header for each chapter", "company",
 		asArticle + `<h1>The best agencies</h1>` + each(4, `<section><header><h2>#{i} {firm}</h2></header>`+paragraph+paragraph+`</section>`), firms[:4], nil,
 	},
+	{
+		"numbered cards with long texts", "item",
+		each(6, `<div class="box"><div class="top"><h2>{i}. <a href="/h/{i}">{firm}</a></h2></div><b>${i}00</b><p>{text}</p></div>`),
+		firms[:6], fields{"rank": "1.", "price": 100.0, "currency": "USD", "description": "Leeds report. " + passage},
+	},
 	{"a column of authors", "book", `<table><tr><th>Author<th>Work` + each(6, `<tr><td><a href="/w/{i}">{firm} and {role}</a><td>{thing}`) + `</table>`, things[:6], nil},
 	{
 		"dates beside talk of the entity", "Repair Cafe",

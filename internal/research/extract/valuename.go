@@ -47,7 +47,7 @@ func nameOfValue(text string) string {
 		return "time"
 	case isDiscount(text):
 		return discountField
-	case lower[0] == '#' && len(lower) < 6 && !hasLetter(lower):
+	case isRank(text):
 		return "rank"
 	case containsAny(lower, "in stock", "of stock", "low stock", "sold out", "pre-order", "preorder", "backorder", "auf lager", "ausverkauft", "en stock", "épuisé", "agotado", "esaurito"):
 		return availabilityField
@@ -80,6 +80,12 @@ func soldOutNotice(el *html.Node) string {
 		}
 	}
 	return ""
+}
+
+// isRank reports whether text is a place in a list and no more: "#3" or "3.".
+func isRank(text string) bool {
+	rank, name, marked := cutRank(text)
+	return rank > 0 && marked && name == ""
 }
 
 func isDiscount(text string) bool {
