@@ -141,7 +141,8 @@ func (a *modelAdvisor) point(ctx context.Context, q columns.Question) []columns.
 	a.asking.Lock()
 	defer a.asking.Unlock()
 	pointers, cost, err := columns.AskModel(ctx, a.client, q, a.left)
-	if a.left -= cost; cost > 0 || err == nil {
+	a.left -= cost
+	if cost > 0 || err == nil {
 		fmt.Fprintf(os.Stderr, "%s looked for the columns of %s, for %s\n", a.client.Name(), printable(q.Subject), cost)
 	}
 	return pointers

@@ -110,7 +110,8 @@ func (s *Service) launchOnCompanies(ctx context.Context, tx *store.Tx, c *op.Cal
 	rows, siteless := make([]*session.StoredRow, len(companies)), 0
 	for i, company := range companies {
 		row := &session.Row{Row: s.rowFor(company), Verdict: session.VerdictNames[session.Qualified]}
-		if rows[i], err = session.NewStoredRow(0, row, float64(i)); err != nil {
+		rows[i], err = session.NewStoredRow(0, row, float64(i))
+		if err != nil {
 			return err
 		}
 		if row.URL == "" {

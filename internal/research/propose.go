@@ -103,7 +103,8 @@ func (s *Service) ProposeNews(ctx context.Context, c *op.Caller, id, reason stri
 			return nil
 		}
 		receipt, err := s.Records.ProposeLeads(ctx, c, leads)
-		if leads.Rows = nil; receipt.ApprovalID != 0 {
+		leads.Rows = nil
+		if receipt.ApprovalID != 0 {
 			cards++
 		}
 		return err
@@ -112,7 +113,8 @@ func (s *Service) ProposeNews(ctx context.Context, c *op.Caller, id, reason stri
 		if err != nil || cards == maxCards {
 			return err
 		}
-		if leads.Rows = append(leads.Rows, leadOf(r, row)); len(leads.Rows) == approval.MaxItems {
+		leads.Rows = append(leads.Rows, leadOf(r, row))
+		if len(leads.Rows) == approval.MaxItems {
 			if err := propose(); err != nil {
 				return err
 			}

@@ -121,7 +121,8 @@ func (v *visit) takeFromRow(c query.Column) bool {
 	}
 	found := facts.Value{Value: held, Text: wording(v.row, field)}
 	if text, isText := held.(string); isText && (field != c.Name || c.Type != "") {
-		if found, has = facts.Parse(c, text); !has {
+		found, has = facts.Parse(c, text)
+		if !has {
 			return field == c.Name // what the list says under this name is never thrown away
 		}
 		found.Text = wording(v.row, field)

@@ -30,7 +30,8 @@ func fill(t *testing.T, entity string, row extract.Row, names ...string) (_ extr
 		if render {
 			link += " rendered"
 		}
-		if opened = append(opened, link); web[link] == "" {
+		opened = append(opened, link)
+		if web[link] == "" {
 			return nil, errors.New("HTTP 404")
 		}
 		return &crawl.Document{Page: extract.Page{URL: address, Body: []byte(web[link])}, Requested: link}, nil

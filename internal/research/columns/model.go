@@ -48,7 +48,8 @@ func (v *visit) askModel(ctx context.Context) {
 		shown := 0
 		for fact := range p.Own() {
 			line := strings.TrimPrefix(fact.Label+": "+fact.Text, ": ")
-			if shown += len(line); shown > maxShownBytes {
+			shown += len(line)
+			if shown > maxShownBytes {
 				break
 			}
 			q.Lines, from = append(q.Lines, line), append(from, p)

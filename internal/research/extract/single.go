@@ -24,7 +24,8 @@ func (row *Row) Set(name string, v facts.Value) {
 		row.Fields = map[string]any{}
 	}
 	row.Fields[name] = v.Value
-	if delete(row.Raw, name); v.Text != "" && v.Text != fmt.Sprint(v.Value) {
+	delete(row.Raw, name)
+	if v.Text != "" && v.Text != fmt.Sprint(v.Value) {
 		row.keepRaw(name, v.Text)
 	}
 	if v.Currency != "" && row.Fields["currency"] == nil {

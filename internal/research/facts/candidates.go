@@ -251,7 +251,8 @@ func (s *search) impliedPairs() (pairs []pair) {
 			if c.text[0] == '(' { // "Ann Lee (Author)"
 				found.from, found.to = max(i-1, l.from), i
 			}
-			if found.Text = s.textOf(found.from, found.to); found.Text != "" {
+			found.Text = s.textOf(found.from, found.to)
+			if found.Text != "" {
 				pairs = append(pairs, found)
 			}
 		}
@@ -284,6 +285,9 @@ func (p *Page) folded(line int) string {
 func (s *search) valueText(found pair) string {
 	switch s.kind {
 	case urlType, emailType:
+		if isWebAddress(found.Text) {
+			break // whatever counter the link goes through
+		}
 		if i := slices.IndexFunc(s.links, func(a link) bool { return found.from <= a.from && a.from < found.to }); i >= 0 {
 			if target := linkTarget(s.links[i].href); s.kind == emailType && strings.Contains(target, "@") || s.kind == urlType && s.isElsewhere(target) {
 				return target

@@ -69,7 +69,8 @@ func (p *Page) Own() iter.Seq[Fact] {
 		pairs, covered := p.labelled, 0
 		for _, l := range p.lines {
 			for ; len(pairs) > 0 && pairs[0].label < l.to; pairs = pairs[1:] {
-				if covered = max(covered, pairs[0].to); p.isOwn(pairs[0].from) && !yield(pairs[0].Fact) {
+				covered = max(covered, pairs[0].to)
+				if p.isOwn(pairs[0].from) && !yield(pairs[0].Fact) {
 					return
 				}
 				if pairs[0].afterText && p.isOwn(l.from) && !yield(Fact{Text: l.text}) {
@@ -116,7 +117,8 @@ func (p *Page) Values(subject Subject) map[string]Value {
 	}
 	for _, name := range usual {
 		if v, ok := p.Find(query.Column{Name: name}, subject, nil); ok {
-			if add(name, v); v.Currency != "" {
+			add(name, v)
+			if v.Currency != "" {
 				add("currency", Value{Value: v.Currency, Text: v.Currency})
 			}
 		}

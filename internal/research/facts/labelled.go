@@ -32,8 +32,21 @@ func (p *Page) readLabelled() {
 			continue
 		}
 		if found, ok := p.valueFor(l); ok {
-			p.labelled = append(p.labelled, found)
+			p.addLabelled(found)
 		}
+	}
+}
+
+// addLabelled keeps a labelled value. "Height/Weight: 6-6 / 205" is two.
+func (p *Page) addLabelled(found pair) {
+	labels, texts := strings.Split(found.Label, "/"), strings.Split(found.Text, "/")
+	if len(labels) != 2 || len(texts) != 2 || !hasDigit(texts[0]) || !hasDigit(texts[1]) {
+		p.labelled = append(p.labelled, found)
+		return
+	}
+	for i := range labels {
+		found.Label, found.Text = strings.TrimSpace(labels[i]), trimValue(texts[i])
+		p.labelled = append(p.labelled, found)
 	}
 }
 
@@ -101,7 +114,7 @@ func (p *Page) readColons(l line) bool {
 			continue
 		}
 		found.Label = strings.Trim(l.text[m.start:m.colon], " 〈")
-		p.labelled = append(p.labelled, found)
+		p.addLabelled(found)
 	}
 	return len(marks) > 0
 }

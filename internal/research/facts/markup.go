@@ -49,6 +49,9 @@ func (p *Page) namedElements() []namedGroup {
 }
 
 func (s *search) offerElement(e element, fit float64) {
+	if otherOwners.in(s.labelAt(e.to - 1)) {
+		return
+	}
 	text, weight := s.textOf(e.from, e.to), 0.72
 	if label, rest, ok := strings.Cut(text, ":"); ok && isLabel(label) && !strings.HasPrefix(rest, "//") {
 		text = rest
@@ -70,8 +73,11 @@ func (s *search) fromLinkTargets() {
 			continue
 		}
 		// A link to /genre/crime or to ?author=7 says what its text is.
-		parts := strings.FieldsFunc(a.href, func(r rune) bool { return strings.ContainsRune("/?&=.", r) })
-		text := s.textOf(a.from, a.to)
+		text, target := s.textOf(a.from, a.to), a.href
+		if path, parameters, _ := strings.Cut(target, "?"); strings.Contains(parameters, "&") && !strings.Contains(parameters, "="+text) {
+			target = path // every link on a page may carry the subject's parameters
+		}
+		parts := strings.FieldsFunc(target, func(r rune) bool { return strings.ContainsRune("/?&=.", r) })
 		if slices.ContainsFunc(parts[:max(len(parts)-1, 0)], func(part string) bool { return s.fit(part) > 0.9 }) && s.fit(text) == 0 && leadingName(text) == text {
 			score := 0.3 + 0.35*s.nearness(a.from)
 			if strings.Contains(s.head, text) {

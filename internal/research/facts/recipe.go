@@ -80,7 +80,7 @@ func furniture(pages []*Page, found [][]candidate, kind valueType) (texts []stri
 			if !seen[text] {
 				counts[text]++
 			}
-			isSure := c.stated && (c.at < 0 || !identifies) || c.score > 0.7 && !identifies
+			isSure := c.stated && c.at < 0 || c.score > 0.7 && !identifies
 			seen[text], stated[text] = true, stated[text] || isSure
 		}
 	}
@@ -180,7 +180,8 @@ func Teach(page *Page, others []*Page, c query.Column) *Recipe {
 			}
 		}
 		// A label is surer than a position, which is taken only if it does much better.
-		if worth[place] += len(values); place.Path == "" && len(values) > 0 {
+		worth[place] += len(values)
+		if place.Path == "" && len(values) > 0 {
 			worth[place] += len(others) + 1
 		}
 	}

@@ -33,20 +33,36 @@ var foreignHeadings = []string{"related", "similar", "recommended", "you may als
 	"people who", "more like", "more from", "other ", "see also", "recently viewed", "compare with", "nearby", "frequently bought", "our customers", "our clients", "our partners", "trusted by", "used by", "case studies"}
 
 const (
-	leastCards    = 3  // fewer like elements are no list
-	maxCardPieces = 60 // a larger element is a part of the page's layout
+	leastCards     = 3  // fewer like elements are no list
+	maxQuotePieces = 6  // a larger <blockquote> only indents
+	maxCardPieces  = 60 // a larger element is a part of the page's layout
 )
+
+// A family is sibling elements that look alike.
+type family struct {
+	parent    int
+	tag       atom.Atom
+	class, id string
+}
+
+func (e element) family() family {
+	class, _, _ := strings.Cut(strings.TrimSpace(dom.Attr(e.Node, "class")), " ")
+	if class == "odd" || class == "even" || hasDigit(class) {
+		class = ""
+	}
+	id := dom.Attr(e.Node, "id")
+	if hasDigit(id) {
+		id = "" // it numbers the entries
+	}
+	return family{e.parent, e.DataAtom, class, id}
+}
 
 // markRegions gives each piece its region. What holds the title is content, whatever it is called.
 func (p *Page) markRegions() {
-	type family struct {
-		parent int
-		tag    atom.Atom
-	}
 	cards := map[family]int{}
 	for _, e := range p.elements {
 		if e.teaser {
-			cards[family{e.parent, e.DataAtom}]++
+			cards[e.family()]++
 		}
 	}
 	byNames := map[string]namedRegion{}
@@ -55,7 +71,7 @@ func (p *Page) markRegions() {
 		case e.from == e.to || p.pieces[e.from].region == foreign && p.pieces[e.to-1].region == foreign:
 		case e.holds(p.anchor):
 			p.showIfHidden(e)
-		case e.teaser && cards[family{e.parent, e.DataAtom}] >= leastCards:
+		case e.teaser && cards[e.family()] >= leastCards:
 			p.mark(e.from, e.to, max(card, p.regionOf(e, byNames)))
 		case e.isHeading() && p.opensForeignSection(e):
 			p.mark(e.from, p.sectionEnd(i), foreign)
@@ -116,7 +132,9 @@ func (p *Page) regionOf(e element, byNames map[string]namedRegion) region {
 	case atom.Aside:
 		r = side
 	case atom.Blockquote:
-		r = foreign
+		if e.to-e.from <= maxQuotePieces {
+			r = foreign
+		}
 	default:
 		if role := dom.Attr(e.Node, "role"); role == "navigation" || role == "contentinfo" || role == "banner" {
 			r = frame

@@ -115,7 +115,8 @@ var titleSeparators = strings.NewReplacer(" - ", "|", " – ", "|", " — ", "|"
 // firstPart returns a page's title without the site's name and slogan.
 func (p *Page) firstPart(title string) string {
 	for part := range strings.SplitSeq(titleSeparators.Replace(title), "|") {
-		if part = strings.TrimSpace(part); part != "" && len(part) <= maxTitle && !p.isSiteName(part) {
+		part = strings.TrimSpace(part)
+		if part != "" && len(part) <= maxTitle && !p.isSiteName(part) {
 			return part
 		}
 	}

@@ -43,7 +43,7 @@ var (
 	// placeholder is what pages write where they have no value.
 	placeholder = lazily(`(?i)^(n/?a|none|null|unknown|tb[ad]|not (available|specified|listed|disclosed|provided|applicable))\.?$`)
 	// trailingLink is a link that pages put after a value.
-	trailingLink = lazily(`(?i)[ ,|(]*\b(see|view|show|read|learn) (more|all|map|full)\b.*$|\(more\)`)
+	trailingLink = lazily(`(?i)[ ,|(]*\b(see|view|show|read|learn) (more|all|map|full)\b.*$|\((more\)|(see|view) .*$)`)
 )
 
 // Parse reads a text that is known to be a column's value, such as a field of a row or a quote.
@@ -75,6 +75,12 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 		return readNumber(text, kind, c)
 	case priceType:
 		return readPrice(text, c)
+	case ratingType:
+		if rating, span, ok := value.FindRating(text); ok {
+			return as(rating.Value, span), true
+		}
+		v := readUntyped(text, c)
+		return v, v.Value != text || !hasDigit(text) && len(text) <= len("Excellent") || shapes["content rating"]().FindString(text) == text
 	case yearType:
 		year := yearPattern().FindString(text)
 		n, err := strconv.ParseFloat(year, 64)

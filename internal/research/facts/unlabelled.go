@@ -54,17 +54,20 @@ func (s *search) fromSentence(sentence string, l line) {
 	end := 0
 	for word := range split(sentence) {
 		start := end + strings.Index(sentence[end:], word)
-		if end = start + len(word); !fillers[strings.ToLower(word)] {
+		end = start + len(word)
+		if !fillers[strings.ToLower(word)] {
 			tokens = append(tokens, token{spellOut(value.Fold(word)), start, end})
 		}
 	}
+	// Running text has no room for a shorter form: "found" is not "founded", nor "employee" a count.
+	isFormOf := func(t token, word string) bool { return len(t.word) >= len(word) && sameForm(t.word, word) }
 	for _, p := range s.phrases {
 		said := p.words
 		if len(said) > 1 && isFormWord(said[len(said)-1]) && s.kind == codeType && strings.Contains(sentence, "#") {
 			said = said[:len(said)-1] // "Item #418295"
 		}
 		for i := range len(tokens) - len(said) + 1 {
-			if !slices.EqualFunc(tokens[i:i+len(said)], said, func(t token, word string) bool { return sameForm(t.word, word) }) {
+			if !slices.EqualFunc(tokens[i:i+len(said)], said, isFormOf) {
 				continue
 			}
 			start, end := tokens[i].start, tokens[i+len(said)-1].end
@@ -122,7 +125,7 @@ func (s *search) valueAround(sentence string, start, end int) string {
 func leadingName(text string) string {
 	fields := strings.Fields(text)
 	n := 0
-	for n < len(fields) && (strings.ToLower(fields[n]) != fields[n] || n > 0 && (fields[n] == "and" || fields[n] == "&")) {
+	for n < len(fields) && (strings.ToLower(fields[n]) != fields[n] || n > 0 && (isDigit(fields[n][0]) && hasLetter(fields[n]) || fields[n] == "and" || fields[n] == "&")) {
 		n++
 	}
 	return strings.TrimSuffix(strings.TrimRight(strings.Join(fields[:n], " "), ".,"), " and")
@@ -148,7 +151,7 @@ func (s *search) fromShape() {
 	switch {
 	case s.shape != nil:
 		s.eachPiece(0.35, 0.3, func(text string) string {
-			if found := s.shape().FindString(text); 3*len(found) >= len(text) || strings.HasPrefix(text, "Rated ") {
+			if found := s.shape().FindString(text); 3*len(found) >= len(text) || len(found) > 2 && strings.HasPrefix(text, found) || strings.HasPrefix(text, "Rated ") {
 				return found
 			}
 			return ""
@@ -241,6 +244,9 @@ func (s *search) fromLinks() {
 	name := strings.Join(wordsOf(s.Title), "")
 	for _, a := range s.links {
 		u, err := url.Parse(a.href)
+		if a.to == a.from+1 && isWebAddress(s.pieces[a.from].text) { // whatever counter the link goes through
+			s.offer(candidate{text: s.pieces[a.from].text, at: a.from, score: 0.7, place: Place{Path: "."}})
+		}
 		if err != nil || !s.isElsewhere(a.href) || a.to == a.from {
 			continue
 		}
@@ -258,10 +264,14 @@ func (s *search) fromLinks() {
 		s.offer(candidate{text: a.href, quote: text + " (" + a.href + ")", at: a.from, score: score, place: Place{Data: "link"}})
 	}
 	for _, l := range s.lines {
-		if strings.HasPrefix(l.text, "www.") || strings.HasPrefix(l.text, "http") {
+		if isWebAddress(l.text) {
 			s.offer(candidate{text: l.text, at: l.from, score: 0.62, place: Place{Path: "."}})
 		}
 	}
+}
+
+func isWebAddress(text string) bool {
+	return (strings.HasPrefix(text, "www.") || strings.HasPrefix(text, "http")) && !strings.HasSuffix(text, "...") && !strings.HasSuffix(text, "…")
 }
 
 // fromNamedLinks offers a link whose text or host is the column's name: "careers url", "linkedin url".

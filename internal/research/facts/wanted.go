@@ -39,6 +39,7 @@ const (
 	partyType   valueType = "party"   // a person's or an organisation's name
 	yearType    valueType = "year"    // of a date, or alone
 	countType   valueType = "count"   // a number that is never a fraction
+	ratingType  valueType = "rating"  // a score, with or without its scale
 	codeType    valueType = "code"    // digits and letters that identify
 	addressType valueType = "address" // postal
 	placeType   valueType = "place"   // a town or a region
@@ -77,6 +78,10 @@ var properties = []property{
 	{textType, "fuel economy, fuel efficiency, fuel consumption, mpg", "gas mileage"},
 	{textType, "cuisine, serves cuisine", "category"},
 	{textType, "industry, sector", "category"},
+	{"", "salary, base salary, pay, compensation", "pay rate, wage"},
+	{textType, "job type, employment type", ""},
+	{ratingType, "rating, average rating", ""},
+	{"", "availability, stock, stock status", ""},
 	{"", "weight", ""},
 	{"", "height", ""},
 }
@@ -85,6 +90,7 @@ var properties = []property{
 var shapes = map[string]func() *regexp.Regexp{
 	"isbn 13":        lazily(`\b97[89](-?\d){10}\b`),
 	"content rating": lazily(`\b(G|PG(-?13)?|R|NC-17|NR|TV-[A-Z0-9]+|(?i:not (yet )?rated|unrated))\b`),
+	"availability":   lazily(`(?i)\b(in stock|out of stock|sold out)\b`),
 	"weight":         lazily(`\b\d[\d.,]* ?(lbs?|pounds|kg)\b`),
 	"height":         lazily(`\b\d(' ?| ft\.? )\d\d?("| in\b)?`),
 }
@@ -92,6 +98,8 @@ var shapes = map[string]func() *regexp.Regexp{
 var (
 	// fillers say nothing of what a label is for.
 	fillers = setOf("of the a an s on in our your us")
+	// otherOwners make a label that of something else: "Seller rating".
+	otherOwners = setOf("seller other parent previous former related")
 	// formWords say what form a value has, and so may be in a column's name or in a label without being in the other.
 	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "count": countType, "total": "", "name": "", "type": "", "info": "", "information": ""}
 )
@@ -138,7 +146,11 @@ var knownProperties = sync.OnceValue(func() (known []knownProperty) {
 })
 
 func labelWords(label string) []string {
-	said := slices.DeleteFunc(wordsOf(strings.ReplaceAll(label, "#", " number ")), func(word string) bool { return fillers[word] })
+	said := wordsOf(strings.ReplaceAll(label, "#", " number "))
+	if of := slices.Index(said, "of"); of > 0 {
+		said = slices.Concat(said[of+1:], said[:of]) // a "type of school" is a "school type"
+	}
+	said = slices.DeleteFunc(said, func(word string) bool { return fillers[word] })
 	for i, word := range said {
 		said[i] = spellOut(word)
 	}
@@ -243,7 +255,7 @@ func impliedType(name []string) valueType {
 		case word == "price", word == "email", word == "phone", word == "url":
 			return valueType(word)
 		case value.NamesCode(word):
-			return codeType
+			return textType // its digits are no number
 		}
 	}
 	return ""
@@ -307,10 +319,12 @@ func (w *wanted) likeness(phrase, label []string) float64 {
 	for i, word := range label {
 		switch {
 		case used&(1<<i) != 0:
+		case otherOwners[word]:
+			return 0
 		case w.isEntity(word) || isFormWord(word) && (formWords[word] == "" || w.isStrict()):
 			score *= 0.92
 		case i < last && w.kind != nameType && w.kind != partyType, i > last && w.isStrict():
-			score, narrowed = score*narrowed, 0.92
+			score, narrowed = score*narrowed, 0.8
 		default:
 			score *= 0.45
 		}

@@ -30,7 +30,8 @@ func split(text string) iter.Seq[string] {
 				}
 				start = -1
 			}
-			if last = r; inWord && start < 0 {
+			last = r
+			if inWord && start < 0 {
 				start = i
 			}
 		}

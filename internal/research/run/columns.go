@@ -152,7 +152,8 @@ func (f *filling) fillBatch(ctx context.Context, ids []int64) error {
 		if err != nil {
 			return err
 		}
-		if s.TakeVerdict(row); !f.isDone(row) {
+		s.TakeVerdict(row)
+		if !f.isDone(row) {
 			stored, rows, plain = append(stored, s), append(rows, row), append(plain, &row.Row)
 		}
 	}
@@ -167,7 +168,8 @@ func (f *filling) fillBatch(ctx context.Context, ids []int64) error {
 	}
 	f.run.Filling.Lessons = maps.Clone(f.filler.Lessons)
 	return f.runTasks(ctx, len(rows), parallelFills, func(ctx context.Context, i int) error {
-		if batch.Fill(ctx, i); ctx.Err() != nil {
+		batch.Fill(ctx, i)
+		if ctx.Err() != nil {
 			return ctx.Err() // no fault of the pages'
 		}
 		if err := f.keepEarlierValues(ctx, stored[i], rows[i]); err != nil {
@@ -272,7 +274,8 @@ func (w *worker) countColumns(ctx context.Context) error {
 			}
 		}
 	}
-	if w.run.Filling.Counts = counts; stale > 0 && w.run.Refresh {
+	w.run.Filling.Counts = counts
+	if stale > 0 && w.run.Refresh {
 		w.run.AddNote(value.Counted(stale, "row") + " kept earlier values, marked stale: their own pages were down or past the ceiling")
 	}
 	return nil

@@ -60,7 +60,8 @@ func (p *ownPages) open(ctx context.Context, aim int, link string, render bool) 
 		doc, attempt.err = p.buy(ctx, aim, link, render)
 		return doc, attempt.err
 	}
-	if attempt.done.Wait(); attempt.err != nil {
+	attempt.done.Wait()
+	if attempt.err != nil {
 		return nil, attempt.err
 	}
 	if attempt != alreadyStored {
