@@ -60,6 +60,8 @@ func (c *extractCmd) readEach(ctx context.Context, network *egress.Egress, out *
 				fmt.Fprintln(os.Stderr, printable(result.Reason))
 			} else if err != nil {
 				return result, err
+			} else if !pages[i].IsHTML() {
+				return result, fmt.Errorf("--each reads web pages, and %s is data or another kind of file", printable(source))
 			}
 		}
 		rows, err := columns.Each(pages, c.Entity, c.columns())

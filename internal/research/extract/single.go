@@ -80,7 +80,9 @@ func ReadOneOrMany(ctx context.Context, page Page, opts Options) (Result, error)
 
 // IsHTML reports whether the page is text to be read as markup, and not data, a PDF or a picture.
 func (p *Page) IsHTML() bool {
-	return strings.HasPrefix(http.DetectContentType(p.Body), "text/") && !structured.IsData(p.Body, p.Header.Get("Content-Type"), cmp.Or(p.URL, &url.URL{}))
+	sniffed := http.DetectContentType(p.Body)
+	hasStrayBytes := sniffed == "application/octet-stream" && strings.Contains(p.Header.Get("Content-Type"), "html")
+	return (strings.HasPrefix(sniffed, "text/") || hasStrayBytes) && !structured.IsData(p.Body, p.Header.Get("Content-Type"), cmp.Or(p.URL, &url.URL{}))
 }
 
 // maxTitlesChecked is enough of a list to tell where on the page it stands.

@@ -234,7 +234,7 @@ func (s *search) impliedPairs() (pairs []pair) {
 	}
 	for index, l := range s.lines {
 		mayAbbreviate := len(s.pieces[l.from].text) <= maxAbbreviation
-		if s.standing(l.from) == 0 || labelled[index] || !mayAbbreviate && (len(l.text) > maxText || !s.mentions(s.folded(index))) {
+		if s.standing(l.from) == 0 || labelled[index] || len(l.text) > maxText || !mayAbbreviate && !s.mentions(s.folded(index)) {
 			continue
 		}
 		if isLabel(l.text) && !s.pieces[l.from].linked && s.fit(l.text) > leastFit {

@@ -5,9 +5,10 @@
 // the regions that are about something else (region.go), and collects structured data
 // (declared.go) and labelled values (labelled.go).
 //
-// Page.Find gathers every candidate for a column (candidates.go, unlabelled.go, price.go), scores
-// each by how well its label fits and where it stands, and gives the best, or nothing. Pages of
-// one site share a template, so Learn and Teach compare a few to make a Recipe (recipe.go).
+// Page.Find gathers every candidate for a column (candidates.go, and then markup.go, sentences.go,
+// shapes.go, price.go and code.go). It scores each by how well its label fits (wanted.go) and where
+// it stands, and gives the best, or nothing. Pages of one site share a template, so Learn and Teach
+// compare a few to make a Recipe (recipe.go, teach.go).
 //
 // Start reading at Read, and then at Page.Find.
 package facts

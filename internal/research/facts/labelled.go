@@ -200,7 +200,8 @@ func (p *Page) blockAfter(l line) (from, to int) {
 		return from, from
 	}
 	// An empty cell or definition must not give the label the next row's text.
-	if row := p.within(l.from, 4, func(e element) bool { return e.DataAtom == atom.Tr || e.DataAtom == atom.Li }); row >= 0 && !p.elements[row].holds(from) && p.isFollowedByEmpty(l, row) {
+	row := p.within(l.from, 4, func(e element) bool { return e.DataAtom == atom.Tr || e.DataAtom == atom.Li })
+	if row >= 0 && !p.elements[row].holds(from) && p.isFollowedByEmpty(l, row) {
 		return from, from
 	}
 	if p.within(from, 2, func(e element) bool { return e.DataAtom == atom.Dt }) >= 0 {

@@ -249,33 +249,35 @@ func (l *layout) standsApart(i int) bool {
 
 // textOf returns the text of some pieces, with a comma where a line ends.
 func (l *layout) textOf(from, to int) string {
-	var text string
+	var text strings.Builder
 	for from < to {
 		first := l.pieces[from]
 		line := l.lines[first.line]
 		from = min(to, line.to)
 		last := l.pieces[from-1]
-		switch {
-		case text == "":
-		case strings.ContainsAny(text[len(text)-1:], ",.;:"):
-			text += " "
+		switch sofar := text.String(); {
+		case sofar == "":
+		case strings.ContainsAny(sofar[len(sofar)-1:], ",.;:"):
+			text.WriteString(" ")
 		default:
-			text += ", "
+			text.WriteString(", ")
 		}
-		text += line.text[first.offset : last.offset+len(last.text)]
+		text.WriteString(line.text[first.offset : last.offset+len(last.text)])
 	}
-	return text
+	return text.String()
 }
 
-// current returns a line without what is struck out or hidden.
+// current returns a line without what is struck out.
 func (l *layout) current(ln line) string {
-	text := ln.text
-	for i := ln.to - 1; i >= ln.from; i-- {
-		if p := l.pieces[i]; p.struck || p.hidden {
-			text = text[:p.offset] + text[p.offset+len(p.text):]
+	var kept strings.Builder
+	start := 0
+	for _, p := range l.pieces[ln.from:ln.to] {
+		if p.struck {
+			kept.WriteString(ln.text[start:p.offset])
+			start = p.offset + len(p.text)
 		}
 	}
-	return squeeze(text)
+	return squeeze(kept.String() + ln.text[start:])
 }
 
 // pieceAt returns the piece that holds an offset in a line's text.

@@ -139,8 +139,3 @@ func (p *Page) namesSite(text string) bool {
 func (p *Page) IsHome() bool {
 	return p.URL.Host != "" && strings.Trim(p.URL.Path, "/") == "" && p.URL.RawQuery == ""
 }
-
-// Headings returns the subject's name and the first part of the page's title.
-func (p *Page) Headings() []string {
-	return slices.Compact([]string{p.Title, cmp.Or(p.firstPart(p.head), p.Title)})
-}

@@ -1,0 +1,136 @@
+package facts
+
+import (
+	"slices"
+	"strings"
+
+	"errand/internal/base/value"
+)
+
+var (
+	// joiner is what may stand between a label and its value in a sentence: "founded in May 1999".
+	joiner = lazily(`(?i)^[\s.#]*((is|was|of|in|on|at|by|about|around|approximately|no\.?|number|back|the|year)\s+)*`)
+	// figure ends the text before a label that counts: "more than 1,200 full-time".
+	figure = lazily(`(?i)((over|under|more than|fewer than|up to) )?\d[\d.,]*( ?(-|–|to) ?\d[\d.,]*)?k?\+? (([a-z]+-[a-z]+|\p{L}+ed) )?$`)
+	// ofOthers ends the text before a figure that is other people's: "for teams of 50".
+	ofOthers = lazily(`\b(for|of|to) (\w+ )?\w+s (with|of) [^a-z]*$`)
+
+	firstPerson = setOf("we our us wir unser unsere")
+	// otherParties are whom a company's page talks about besides itself.
+	otherParties = setOf("customer customers client clients partner partners helped helps help serve serves their whose companies businesses teams")
+)
+
+// fromSentences offers a value that follows the column's label in running text, or a figure that comes before it.
+func (s *search) fromSentences() {
+	for i, l := range s.lines {
+		if s.standing(l.from) == 0 || len(l.text) > 4*maxText || !s.mentions(s.folded(i)) {
+			continue
+		}
+		for sentence := range strings.SplitSeq(l.text, ". ") {
+			if len(l.text) <= maxLabelBytes {
+				sentence = l.text // "Est. 1999"
+			}
+			s.fromSentence(sentence, l)
+		}
+	}
+}
+
+func (s *search) fromSentence(sentence string, l line) {
+	type token struct {
+		word       string
+		start, end int
+	}
+	var tokens []token
+	end := 0
+	for word := range split(sentence) {
+		start := end + strings.Index(sentence[end:], word)
+		end = start + len(word)
+		if !fillers[strings.ToLower(word)] {
+			tokens = append(tokens, token{spellOut(value.Fold(word)), start, end})
+		}
+	}
+	// Running text has no room for a shorter form: "found" is not "founded", nor "employee" a count.
+	isFormOf := func(t token, word string) bool { return len(t.word) >= len(word) && sameForm(t.word, word) }
+	for _, p := range s.phrases {
+		said := p.words
+		if len(said) > 1 && isFormWord(said[len(said)-1]) && s.kind == codeType && strings.Contains(sentence, "#") {
+			said = said[:len(said)-1] // "Item #418295"
+		}
+		for i := range len(tokens) - len(said) + 1 {
+			if !slices.EqualFunc(tokens[i:i+len(said)], said, isFormOf) {
+				continue
+			}
+			start, end := tokens[i].start, tokens[i+len(said)-1].end
+			if text := s.valueAround(sentence, start, end); text != "" && s.speaksOfSubject(sentence, start, end) {
+				score := 0.72 * max(p.weight, relatedWeight+0.1)
+				if p.weight <= relatedWeight {
+					score *= 0.6 + 0.4*s.nearness(l.from)
+				}
+				s.offer(candidate{text: text, quote: sentence, at: l.from, score: score, place: Place{Label: "…" + strings.Join(said, " ")}})
+			}
+		}
+	}
+}
+
+// valueAround returns the value that a sentence gives for the label between two offsets, or "".
+func (s *search) valueAround(sentence string, start, end int) string {
+	rest := sentence[end:]
+	rest = rest[len(joiner().FindString(rest)):]
+	switch s.kind {
+	case countType, numberType:
+		if found := figure().FindString(sentence[:start]); found != "" {
+			return found + sentence[start:end]
+		}
+		if found := figure().FindString(rest[:min(len(rest), strings.IndexByte(rest+" ", ' '))] + " "); found != "" && rest != "" && isDigit(rest[0]) {
+			return strings.TrimRight(found, "., ")
+		}
+	case yearType, dateType:
+		const reach = 40 // "founded in Oslo by two sisters in 1999"
+		near, _, _ := strings.Cut(rest, ";")
+		if v, ok := read(s.kind, near, s.convention); ok && strings.Index(near, v.Text) <= reach {
+			return v.Text
+		}
+	case codeType:
+		if start == 0 || len(sentence) <= maxLabelBytes {
+			return rest
+		}
+	case partyType, placeType:
+		if joined := sentence[start : len(sentence)-len(rest)]; strings.HasSuffix(strings.ToLower(joined), "by ") || strings.HasSuffix(joined, " in ") {
+			return leadingName(rest)
+		}
+	case textType, "":
+		switch {
+		case len(sentence) > maxLabelBytes:
+		case start == 0 && rest != "" && isDigit(rest[0]):
+			return rest // "Weight 2 kg"
+		case figure().MatchString(sentence[:start]):
+			return sentence // "27 mpg city"
+		}
+	default:
+	}
+	return ""
+}
+
+// leadingName returns the capitalised words that a text starts with.
+func leadingName(text string) string {
+	fields := strings.Fields(text)
+	n := 0
+	for n < len(fields) && (strings.ToLower(fields[n]) != fields[n] || n > 0 && (isDigit(fields[n][0]) && hasLetter(fields[n]) || fields[n] == "and" || fields[n] == "&")) {
+		n++
+	}
+	return strings.TrimSuffix(strings.TrimRight(strings.Join(fields[:n], " "), ".,"), " and")
+}
+
+// speaksOfSubject reports whether a sentence with the label between two offsets is about the subject and nobody else.
+func (s *search) speaksOfSubject(sentence string, label, end int) bool {
+	before := sentence[:label]
+	if otherParties.in(before) || s.kind == countType && ofOthers().MatchString(before) {
+		return false
+	}
+	name := wordsOf(s.Name + " " + s.Title)
+	isNamed := len(name) > 0 && slices.Contains(wordsOf(sentence), name[0])
+	isCut := s.kind == countType && hasLetter(sentence[end:]) && label > 0 // "10,000 employees onboarded"
+	isFragment := len(sentence) <= maxLabelBytes && !isCut && (!hasLetter(before) || !strings.Contains(strings.TrimSpace(figure().ReplaceAllString(before, "")), " ") && !strings.ContainsAny(before, ",:"))
+	opensWithIt := slices.ContainsFunc([]string{"It ", "The " + s.Entity, "The company", "The firm"}, func(start string) bool { return strings.HasPrefix(sentence, start) })
+	return label == 0 || isFragment || isNamed || opensWithIt || firstPerson.in(sentence)
+}
