@@ -171,6 +171,6 @@ func runSQL(ctx context.Context, tx *Tx, name string) error {
 	if err := file.Execute(&statements, words); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, statements.String())
+	_, err = tx.SQL.ExecContext(ctx, statements.String()) // a file of only comments has no count of changed rows
 	return err
 }
