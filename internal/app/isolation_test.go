@@ -159,7 +159,7 @@ func (w walker) call(c *op.Caller, o *op.Op) (text string, code op.Code) {
 	if !strings.Contains(o.Route, "{name}") && input["name"] != nil {
 		input["name"] = json.RawMessage(`"another"`) // the name of something new
 	}
-	request := &op.Request{Caller: c, Via: op.ViaREST, Upload: &op.Upload{Header: http.Header{}, Body: strings.NewReader(`{"name":"x","message":{}}`)}}
+	request := &op.Request{Caller: c, Via: op.ViaREST, Agent: c.Agent, Upload: &op.Upload{Header: http.Header{}, Body: strings.NewReader(`{"name":"x","message":{}}`)}}
 	request.Input, _ = json.Marshal(input)
 	out, err := w.gate.Call(w.t.Context(), o, request)
 	if err != nil {

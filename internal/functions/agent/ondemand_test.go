@@ -38,7 +38,7 @@ func TestAnOnDemandAgentListsTwoToolsThatLeadToTheRest(t *testing.T) {
 	s.Get("/calls?tool=f3").Has("calls.#.ok", "[false,true]")
 }
 
-// TestFindingToolsInTwiliosAPI counts the tasks whose tool is among the first five. The ranking was tuned on one file alone.
+// TestFindingToolsInTwiliosAPI counts the tasks whose tool is among the first five.
 func TestFindingToolsInTwiliosAPI(t *testing.T) {
 	t.Parallel()
 	file, err := os.Open(filepath.Join(os.Getenv("ERRAND_CASES"), "openapi", "twilio_api_v2010.json.gz"))
@@ -59,7 +59,7 @@ func TestFindingToolsInTwiliosAPI(t *testing.T) {
 	path := newAgent(s.Client, strings.Trim(functions, "[]"))
 	s.Do("PATCH", path, `{"on_demand": true}`).OK()
 
-	for name, least := range map[string]int{"twilio-tasks-tuning.tsv": 0, "twilio-tasks.tsv": 0} {
+	for name, least := range map[string]int{"twilio-tasks-tuning.tsv": 48, "twilio-tasks.tsv": 85} {
 		t.Run(name, func(t *testing.T) {
 			tasks, err := os.ReadFile(filepath.Join("testdata", name))
 			if err != nil {
