@@ -197,7 +197,9 @@ func (c *agentsVersionsCmd) Run(ctx context.Context) error {
 		page, err := do[agent.Versions](ctx, console, "list_agent_versions", agent.VersionsQuery{Ref: ref, Paging: op.Paging{Limit: c.Limit}})
 		for _, v := range page.Versions {
 			fmt.Printf("version %d, %s, by %s\n", v.Version, v.CreatedAt.Format(time.RFC3339), printable(cmp.Or(v.Actor, "(not recorded)")))
-			printChanges(os.Stdout, v.Changes)
+			if len(v.Changes) > 0 {
+				printChanges(os.Stdout, v.Changes)
+			}
 			fmt.Println()
 		}
 		return err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"errand/internal/app/apptest"
 	"errand/internal/app/proctest"
 	"errand/internal/core/store/storetest"
 )
@@ -64,4 +65,32 @@ func TestAServerGoesFromTheCommandLineToAFileToAnotherInstallation(t *testing.T)
 
 	id := second.Run("agents", "apply", file)
 	second.Serve().Client(second.AdminKey()).Post("/agents/"+id+"/tools/s_find", `{}`).Refused(409, "held back")
+}
+
+func TestWhatAChildStartedEndsWithAKilledErrand(t *testing.T) {
+	dir := t.TempDir()
+	script := filepath.Join(dir, "server")
+	// The server never answers, and what it starts ignores its input.
+	if err := os.WriteFile(script, []byte("sleep 600 & echo $! > "+dir+"/pid; wait"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	installation := proctest.Install(t, storetest.SQLite(t))
+	key, server := installation.AdminKey(), installation.Serve("--mcp-command", "stubborn=sh "+script)
+	go func() {
+		add, _ := http.NewRequest(http.MethodPost, "http://"+server.Addr+"/agents", strings.NewReader(`{"name": "a", "servers": [{"name": "s", "command": "stubborn"}]}`))
+		add.Header.Set("Authorization", "Bearer "+key)
+		if response, err := http.DefaultClient.Do(add); err == nil {
+			_ = response.Body.Close()
+		}
+	}()
+	var pid []byte
+	apptest.Eventually(t, "the child has started another", func() bool {
+		pid, _ = os.ReadFile(filepath.Join(dir, "pid"))
+		return len(pid) > 0
+	})
+	server.Kill()
+	apptest.Eventually(t, "that one has ended", func() bool {
+		command, _ := os.ReadFile("/proc/" + strings.TrimSpace(string(pid)) + "/cmdline") // empty for a zombie
+		return len(command) == 0
+	})
 }

@@ -156,6 +156,9 @@ func (w walker) call(c *op.Caller, o *op.Op) (text string, code op.Code) {
 			input[name] = json.RawMessage(value)
 		}
 	}
+	if o.Name == "follow_up" { // it needs one of several arguments
+		input["text"] = json.RawMessage(w.values["text"])
+	}
 	if !strings.Contains(o.Route, "{name}") && input["name"] != nil {
 		input["name"] = json.RawMessage(`"another"`) // the name of something new
 	}

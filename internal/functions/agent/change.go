@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	"errand/internal/core/op"
 	"errand/internal/core/store"
+	"errand/internal/functions/upstream"
 )
 
 // editingFor is how long after a read a key's edit is taken to rest on it.
@@ -53,8 +55,14 @@ func (s *Service) save(ctx context.Context, c *op.Caller, dryRun bool, edit func
 			return err
 		}
 		changes := a.changesFrom(before)
-		if err := s.write(ctx, tx, c, a, changes); err != nil {
+		if err := s.write(ctx, tx, c, a); err != nil {
 			return err
+		}
+		// A file that is applied on every deployment must not push the real changes out of the history.
+		if changes != nil || !a.sameAs(before.config) {
+			if err := s.followChanges(ctx, tx, c, a, changes); err != nil {
+				return err
+			}
 		}
 		shown = s.show(a, warnings)
 		shown.Changes = changes
@@ -68,6 +76,30 @@ func (s *Service) save(ctx context.Context, c *op.Caller, dryRun bool, edit func
 		return shown, nil
 	}
 	return shown, err
+}
+
+// sameAs also compares what no Change reports, such as the order of a request's fields.
+func (c config) sameAs(other config) bool {
+	own, ownErr := op.Marshal(c)
+	others, othersErr := op.Marshal(other)
+	return ownErr == nil && othersErr == nil && bytes.Equal(own, others)
+}
+
+// followChanges brings what depends on an agent up to its new version: its history, its servers' sessions and its cards.
+func (s *Service) followChanges(ctx context.Context, tx *store.Tx, c *op.Caller, a *saved, changes []Change) error {
+	if err := s.keepVersion(ctx, tx, a, c.Name, changes); err != nil {
+		return err
+	}
+	for _, change := range changes {
+		if change.Object != "server" {
+			continue
+		}
+		tx.AfterCommit(func() { s.Upstream.Drop(func(t upstream.Target) bool { return t.Agent == a.ID && t.Name == change.Name }) })
+		if _, err := forgetDifferences(ctx, tx, a.ID, change.Name); err != nil {
+			return err
+		}
+	}
+	return s.markStale(ctx, tx, a)
 }
 
 // checkBasis refuses an edit of an earlier version: the one that it names, or else the one that its key last read.

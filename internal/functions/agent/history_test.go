@@ -85,6 +85,9 @@ func TestAVersionIsRestoredWithItsCredentials(t *testing.T) {
 		}
 		s.Post(path+"/versions/9/restore", nil).Refused(404, "no version 9")
 		s.Post(path+"/versions/2/restore", nil).OK().Has("version", "5")
+		s.Do("PATCH", path, `{}`).OK().Has("version", "6")
+		s.Post(path+"/versions/6/restore", nil).OK()
+		s.Get(path+"/versions?limit=1").Has("versions.#.version", "[5]")
 		s.At(path+"/mcp").Call("find", `{"id": "1"}`)
 		api.saw(t, "GET /orders?id=1 ["+token+"]")
 	})

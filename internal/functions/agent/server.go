@@ -117,7 +117,11 @@ func (s *Service) pin(ctx context.Context, c *op.Caller, agent string, server, b
 	lacks := func(name string) bool { return findTool(known, name) < 0 }
 	widened := takesAll && server.Pinned == nil && len(before.Tools) > 0
 	if known == nil || widened || slices.ContainsFunc(server.Tools, lacks) {
-		offered, err := s.Upstream.Tools(ctx, server.target(c.Space, agent))
+		target := server.target(c.Space, agent)
+		if target != before.target(c.Space, agent) { // it may never be saved
+			defer s.Upstream.Drop(func(t upstream.Target) bool { return t == target })
+		}
+		offered, err := s.Upstream.Tools(ctx, target)
 		if err != nil {
 			return server, err
 		}

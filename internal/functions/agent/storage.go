@@ -11,7 +11,6 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/functions/request"
-	"errand/internal/functions/upstream"
 )
 
 const summaryColumns = `position, id, name, version, tool_count, created_at, updated_at`
@@ -65,7 +64,7 @@ func (c config) bare() config {
 func (a *saved) label() string { return fmt.Sprintf("agent %d %s", a.space, a.ID) }
 
 // write stores the next version of an agent: an insert for the first, and otherwise an update of a locked row.
-func (s *Service) write(ctx context.Context, tx *store.Tx, c *op.Caller, a *saved, changes []Change) error {
+func (s *Service) write(ctx context.Context, tx *store.Tx, c *op.Caller, a *saved) error {
 	plain, err := op.Marshal(a.config)
 	if err != nil {
 		return err
@@ -93,21 +92,7 @@ func (s *Service) write(ctx context.Context, tx *store.Tx, c *op.Caller, a *save
 		return err
 	}
 	tx.AfterCommit(func() { s.cache.forget(cacheKey{a.space, a.ID}) })
-	if err := s.keepVersion(ctx, tx, a, c.Name, changes); err != nil {
-		return err
-	}
-	for _, change := range changes {
-		if change.Object != "server" {
-			continue
-		}
-		tx.AfterCommit(func() {
-			s.Upstream.Drop(func(t upstream.Target) bool { return t.Agent == a.ID && t.Name == change.Name })
-		})
-		if _, err := forgetDifferences(ctx, tx, a.ID, change.Name); err != nil {
-			return err
-		}
-	}
-	return s.markStale(ctx, tx, a)
+	return nil
 }
 
 func (t ToolsConfig) indexOf(name string) int {

@@ -77,7 +77,9 @@ func (s *Service) keepVersion(ctx context.Context, tx *store.Tx, a *saved, actor
 	if err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `DELETE FROM agent_versions WHERE agent_id = $1 AND version <= $2`, a.ID, a.Version-keptVersions)
+	_, err = tx.Exec(ctx, `
+		DELETE FROM agent_versions WHERE agent_id = $1
+		AND version <= (SELECT version FROM agent_versions WHERE agent_id = $1 ORDER BY version DESC LIMIT 1 OFFSET $2)`, a.ID, keptVersions)
 	return err
 }
 
@@ -91,11 +93,14 @@ type Restore struct {
 
 // restoreVersion leaves the agent's name and its Retell key alone: they tie it to things outside errand.
 func (s *Service) restoreVersion(ctx context.Context, c *op.Caller, in Restore) (Agent, error) {
-	if err := s.Find(ctx, c.Space, in.ID); err != nil {
+	latest, err := s.version(ctx, cacheKey{c.Space, in.ID})
+	if err != nil {
 		return Agent{}, err
 	}
-	sealed, err := store.Value[string](ctx, s.DB, `SELECT config FROM agent_versions WHERE agent_id = $1 AND version = $2`, in.ID, in.Version)
-	if errors.Is(err, store.ErrNoRows) {
+	// A version that changed nothing is not stored: it equals the one before.
+	sealed, err := store.Value[string](ctx, s.DB,
+		`SELECT config FROM agent_versions WHERE agent_id = $1 AND version <= $2 ORDER BY version DESC LIMIT 1`, in.ID, in.Version)
+	if errors.Is(err, store.ErrNoRows) || in.Version > latest {
 		return Agent{}, op.NotFound("The agent has no version %d; its last %d are kept", in.Version, keptVersions)
 	}
 	if err != nil {

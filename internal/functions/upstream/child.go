@@ -7,8 +7,8 @@ import (
 	"log/slog"
 	"maps"
 	"os"
+	"os/exec"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -17,6 +17,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"errand/internal/base/fair"
 	"errand/internal/core/op"
 	"errand/internal/core/secret"
 	"errand/internal/functions/scrub"
@@ -91,14 +92,28 @@ type child struct {
 	exit   error
 }
 
-func (p *Pool) countChild(change int) (allowed bool) {
+// admitChild counts a new child, if the space has not had its share.
+func (p *Pool) admitChild(space op.Space) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.children+change > MaxChildren {
+	free := MaxChildren
+	for _, running := range p.children {
+		free -= running
+	}
+	if free == 0 || !fair.Allows(int64(p.children[space]), 1, int64(free)) {
 		return false
 	}
-	p.children += change
+	if p.children == nil {
+		p.children = map[op.Space]int{}
+	}
+	p.children[space]++
 	return true
+}
+
+func (p *Pool) childEnded(space op.Space) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.children[space]--
 }
 
 func (c *client) spawn() (*child, error) {
@@ -118,37 +133,42 @@ func (c *client) spawn() (*child, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = childIn, childOut, stderr, time.Second
 	running := &child{stdin: stdin, stdout: stdout, exited: make(chan struct{})}
 	err := errors.Join(inErr, outErr)
-	if err == nil && !c.pool.countChild(1) {
-		err = op.RateLimited(time.Minute, "The MCP server %s cannot start: errand is running %d commands, which is its limit", c.Name, MaxChildren)
+	if err == nil && !c.pool.admitChild(c.Space) {
+		err = op.RateLimited(time.Minute, "The MCP server %s cannot start: this workspace has its share of the %d commands that errand runs at once", c.Name, MaxChildren)
 	}
 	if err != nil {
 		running.closePipes()
 		return nil, err
 	}
-	started := make(chan error)
-	go func() {
-		defer c.pool.countChild(-1)
-		// Linux ends the child when the thread that started it ends, so that thread must outlive it.
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := cmd.Start()
-		started <- err
-		if err != nil {
-			return
-		}
-		running.exit = cmd.Wait()
-		killGroup(cmd.Process) // what it started holds the pipes open
-		if running.exit != nil {
-			slog.Warn("an MCP command ended", "command", c.Command, "error", running.exit, "stderr", string(c.scrub(stderr.last)))
-		}
-		close(running.exited)
-	}()
-	if err := <-started; err != nil {
+	sweep, err := start(cmd)
+	if err != nil {
+		c.pool.childEnded(c.Space)
 		running.closePipes()
 		return nil, err
 	}
 	running.process = cmd.Process
+	go func() {
+		defer close(running.exited)
+		defer c.pool.childEnded(c.Space)
+		running.exit = cmd.Wait()
+		sweep() // what it started holds the pipes open
+		if running.exit != nil {
+			slog.Warn("an MCP command ended", "command", c.Command, "error", running.exit, "stderr", string(c.scrub(stderr.last)))
+		}
+	}()
 	return running, nil
+}
+
+// start runs a command that cannot outlive errand. Sweep ends the processes that it leaves behind.
+func start(cmd *exec.Cmd) (sweep func(), err error) {
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	if sweep, err = killGroupAtExit(cmd.Process); err != nil {
+		killGroup(cmd.Process)
+		_ = cmd.Wait() // it has just been killed
+	}
+	return sweep, err
 }
 
 func (c *child) closePipes() { _, _ = c.stdin.Close(), c.stdout.Close() }

@@ -13,3 +13,6 @@ func shellCommand(line string) *exec.Cmd {
 }
 
 func killGroup(leader *os.Process) { _ = leader.Kill() } // it may be gone already
+
+// killGroupAtExit has no means here. A child of an errand that is killed ends because its input closes.
+func killGroupAtExit(*os.Process) (now func(), err error) { return func() {}, nil }

@@ -21,7 +21,7 @@ const (
 	// IdleFor is how long a session that nobody uses stays open, and its child running.
 	IdleFor = 10 * time.Minute
 	// MaxChildren bounds the processes that one errand runs, since each may take 100 MB.
-	MaxChildren = 32
+	MaxChildren = 64
 	// MaxReplyBytes is the most that is read of one message.
 	MaxReplyBytes = 16 << 20
 )
@@ -51,7 +51,7 @@ type Pool struct {
 
 	mu       sync.Mutex
 	clients  map[Target]*client
-	children int
+	children map[op.Space]int
 	closing  sync.WaitGroup
 }
 
