@@ -94,7 +94,9 @@ func (s *Service) followChanges(ctx context.Context, tx *store.Tx, c *op.Caller,
 		if change.Object != "server" {
 			continue
 		}
-		tx.AfterCommit(func() { s.Upstream.Drop(func(t upstream.Target) bool { return t.Agent == a.ID && t.Name == change.Name }) })
+		tx.AfterCommit(func() {
+			s.Upstream.Drop(func(t upstream.Target) bool { return t.Agent == a.ID && t.Name == change.Name })
+		})
 		if _, err := forgetDifferences(ctx, tx, a.ID, change.Name); err != nil {
 			return err
 		}

@@ -75,7 +75,8 @@ func TestFindingToolsInTwiliosAPI(t *testing.T) {
 					t.Logf("%q finds %s, not %s", task, best.Raw, want)
 				}
 			}
-			if t.Logf("found %d", found); found < least {
+			t.Logf("found %d", found)
+			if found < least {
 				t.Errorf("want at least %d", least)
 			}
 		})

@@ -75,7 +75,7 @@ func retellCall(ctx context.Context, set *toolset, body gjson.Result) (platformC
 		variables: facts.variables(ctx,
 			[]gjson.Result{call.Get("collected_dynamic_variables")}, []gjson.Result{call.Get("metadata"), call.Get("retell_llm_dynamic_variables")}),
 	}
-	// The request has no id. What tells a second wish from a retry is how far the conversation has come.
+	// The request has no id. What tells a second call from a retry is how far the conversation has come.
 	var invocation string
 	for _, turn := range call.Get("transcript_with_tool_calls").Array() {
 		if turn.Get("role").Str == "tool_call_invocation" && turn.Get("name").Str == name {

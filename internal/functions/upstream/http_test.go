@@ -79,7 +79,8 @@ func TestResultsPassThroughBoundedAndScrubbed(t *testing.T) {
 			Has("result.content.1.text", `"by **********"`).Has("result.structuredContent", `{"id":9007199254740993,"token":"**********"}`)
 		s.Post(path+"/tools/mixed", `{}`).Has("ok", "true").Has("content.0.data", `"AAEC"`).Has("structured_content.id", "9007199254740993")
 		cut := result(tools, "long", `{}`).Has("result.content.#.type", `["text","image"]`).Has("result.structuredContent", "")
-		if says(t, cut, "[Cut:"); len(cut.Get("result.content.0.text").Str) > fit.Reply {
+		says(t, cut, "[Cut:")
+		if len(cut.Get("result.content.0.text").Str) > fit.Reply {
 			t.Error("the text passes the limit")
 		}
 		says(t, result(tools, "huge", `{}`).Has("result.isError", "true"), "The MCP server shop")
@@ -151,7 +152,8 @@ func TestAnExpiredSessionIsReplacedAndNoCallRunsTwice(t *testing.T) {
 
 	server.Close()
 	down := result(tools, "refund", `{}`)
-	if says(t, down, "The MCP server shop cannot be reached"); strings.Contains(down.Body, "may have arrived") || len(tools.Tools()) != 2 {
+	says(t, down, "The MCP server shop cannot be reached")
+	if strings.Contains(down.Body, "may have arrived") || len(tools.Tools()) != 2 {
 		t.Errorf("a server that is down gives %s, and the tools %v", down.Body, tools.Tools())
 	}
 }

@@ -50,7 +50,8 @@ func TestServerEverythingAsAChild(t *testing.T) {
 	_, tools := connect(s.Client, `"command": "local", "needs_approval": false`)
 	tryEverything(t, tools)
 	environment := result(tools, "get-env", `{}`)
-	if says(t, environment, `"API_TOKEN": "**********"`); strings.Contains(environment.Body, "ERRAND_") {
+	says(t, environment, `"API_TOKEN": "**********"`)
+	if strings.Contains(environment.Body, "ERRAND_") {
 		t.Errorf("the child has %s", environment.Body)
 	}
 
@@ -68,7 +69,8 @@ func TestServerEverythingAsAChild(t *testing.T) {
 	}
 	apptest.Eventually(t, "the child is gone", func() bool { return syscall.Kill(first, 0) != nil })
 	says(t, result(tools, "echo", `{"message": "again"}`), "Echo: again")
-	if s.Stop(); child() == first || syscall.Kill(child(), 0) == nil {
+	s.Stop()
+	if child() == first || syscall.Kill(child(), 0) == nil {
 		t.Error("no second child was started, or it outlived errand")
 	}
 }
@@ -130,5 +132,5 @@ func TestAChildThatDiesDuringACallIsNotCalledAgain(t *testing.T) {
 	if paid, _ := os.ReadFile(calls); string(paid) != "paid\npaid\n" {
 		t.Errorf("two calls left %q", paid)
 	}
-	withCommand(t, "exit 3").Post("/agents", `{"name": "a", "servers": [{"name": "s", "command": "local"}]}`).Refused(502, "exit status 3")
+	withCommand(t, "sh -c 'exit 3'").Post("/agents", `{"name": "a", "servers": [{"name": "s", "command": "local"}]}`).Refused(502, "exit status 3")
 }

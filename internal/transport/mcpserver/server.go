@@ -74,7 +74,8 @@ type exchange struct {
 // call is the request for one tool call. Variables in its _meta are put over those of the header.
 func (x *exchange) call(arguments, variables json.RawMessage) *op.Request {
 	request := x.Request
-	switch request.Input = arguments; {
+	request.Input = arguments
+	switch {
 	case request.Variables != nil && bytes.HasPrefix(variables, []byte("{")):
 		request.Variables = op.MergeObjects(request.Variables, variables)
 	case variables != nil && string(variables) != "null":
@@ -171,10 +172,11 @@ func (s *server) open(w http.ResponseWriter, r *http.Request) (x *exchange, body
 
 // challenge tells a client how to get a token. It names an error only if a token was sent.
 func (s *server) challenge(r *http.Request, problem string, scopes op.Scopes) string {
-	if problem = fmt.Sprintf("error=%q, ", problem); r.Header.Get("Authorization") == "" {
-		problem = ""
+	var named string
+	if r.Header.Get("Authorization") != "" {
+		named = fmt.Sprintf("error=%q, ", problem)
 	}
-	return fmt.Sprintf("Bearer %sscope=%q, resource_metadata=%q", problem, scopes,
+	return fmt.Sprintf("Bearer %sscope=%q, resource_metadata=%q", named, scopes,
 		rest.Origin(s.PublicURL, r)+"/.well-known/oauth-protected-resource"+strings.TrimSuffix(r.URL.EscapedPath(), "/"))
 }
 
