@@ -36,6 +36,8 @@ const (
 	maxCachedValues = 16 << 20
 	// maxDictionary bounds a text column's distinct values, in bytes. Names and descriptions pass it, and stay with the database.
 	maxDictionary = 4 << 20
+	// maxCustomDictionary holds a million different short codes.
+	maxCustomDictionary = 80 << 20
 	// maxCatchUp is the number of changes beyond which reading the columns anew is quicker.
 	maxCatchUp = 20_000
 	// cacheIdle is how long the columns of an object outlast its last search.
@@ -67,7 +69,17 @@ type column struct {
 	textBytes int
 }
 
-func (c *column) overflowed() bool { return c.textBytes > maxDictionary }
+func (c *column) overflowed() bool {
+	return c.textBytes > maxCustomDictionary || c.textBytes > maxDictionary && !c.field.Custom
+}
+
+// size counts in values of eight bytes.
+func (c *column) size() int {
+	if c.texts == nil {
+		return len(c.values)
+	}
+	return len(c.values) + c.textBytes/8
+}
 
 // with runs fn while no other search uses the object's columns.
 func (c *columnCache) with(ctx context.Context, space op.Space, o *record.Object, fn func(*columnSet) error) error {
@@ -105,10 +117,7 @@ func (c *columnCache) use(owner columnOwner) *columnSet {
 func (c *columnCache) resize(grown *columnSet) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	grown.size = len(grown.ids)
-	for _, column := range grown.columns {
-		grown.size += len(column.values) + min(column.textBytes, maxDictionary)/8
-	}
+	grown.size = grown.values()
 	size := 0
 	for _, owner := range slices.SortedFunc(maps.Keys(c.sets), func(a, b columnOwner) int { return c.sets[b].used.Compare(c.sets[a].used) }) {
 		set := c.sets[owner]
@@ -118,6 +127,14 @@ func (c *columnCache) resize(grown *columnSet) {
 			delete(c.sets, owner)
 		}
 	}
+}
+
+func (set *columnSet) values() int {
+	n := len(set.ids)
+	for _, c := range set.columns {
+		n += c.size()
+	}
+	return n
 }
 
 // errNotCached leaves a search to the database.
@@ -131,7 +148,7 @@ func (set *columnSet) prepare(ctx context.Context, s *selection, fields []record
 	}) {
 		return errNotCached
 	}
-	if (len(set.columns)+len(fields)+1)*len(set.ids) > maxCachedValues {
+	if set.values()+len(fields)*len(set.ids) > maxCachedValues {
 		maps.DeleteFunc(set.columns, func(key string, _ *column) bool {
 			return !slices.ContainsFunc(fields, func(f record.Field) bool { return f.Key == key })
 		})

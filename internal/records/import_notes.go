@@ -28,11 +28,9 @@ func (im *importer) noteNeighbour(e *editor, neighbour *record.Record, by string
 // noteDoubts reports an update that may have been meant for another record.
 func (im *importer) noteDoubts(e *editor, before *record.Record, by string, entry intake.Entry) {
 	o, probe := im.object, entry.Probe
-	if probe.Keys.Stem != "" && probe.Keys.Stem != before.Keys.Stem {
-		// A first name alone leaves the rest of the name as it is.
-		if after := o.Merge(before.Values, entry.Patch); record.Stem(after.Text(record.Name)) != before.Keys.Stem {
-			im.report.Notes.add(entry.Line, "renames %s to %.60q, having the same %s", im.mention(e, before), called(entry), by)
-		}
+	after := o.Merge(before.Values, entry.Patch) // a first name alone leaves the rest of the name as it is
+	if record.Stem(after.Text(record.Name)) != record.Stem(before.Values.Text(record.Name)) {
+		im.report.Notes.add(entry.Line, "renames %s to %.60q, having the same %s", im.mention(e, before), called(entry), by)
 	}
 	// A deal's amount or date changes all the time; both at once may be another deal's.
 	moves := o.Moves(before, probe)

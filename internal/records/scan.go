@@ -99,17 +99,13 @@ func (s *scan) sortValues(key sortKey) func(int32) sortValue {
 	if c == nil {
 		return func(i int32) sortValue { return sortValue{number: float64(2 * s.ids[i])} }
 	}
-	texts := make([]string, len(c.texts))
-	for i, text := range c.texts {
-		texts[i] = firstRunes(text, sortedText)
-	}
 	last := key.last()
 	return func(i int32) sortValue {
 		switch v := c.values[i]; {
 		case math.IsNaN(v):
 			return last
 		case key.text:
-			return sortValue{text: texts[int(v)]}
+			return sortValue{text: firstRunes(c.texts[int(v)], sortedText)}
 		default:
 			return sortValue{number: v}
 		}
@@ -117,6 +113,9 @@ func (s *scan) sortValues(key sortKey) func(int32) sortValue {
 }
 
 func firstRunes(text string, n int) string {
+	if len(text) <= n {
+		return text
+	}
 	for i := range text {
 		if n == 0 {
 			return text[:i]

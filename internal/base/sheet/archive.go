@@ -39,7 +39,7 @@ func openArchive(file io.ReaderAt, size int64, opts Options) (*Reader, error) {
 		}
 	}
 	if a[workbookPart] != nil {
-		return a.openWorkbook(opts.Sheet, opts.Exact)
+		return a.openWorkbook(opts)
 	}
 	if len(tables) != 1 {
 		return nil, fmt.Errorf("the file is not an XLSX workbook, and holds %d CSV files where one is needed: unpack it, or save it as XLSX or CSV", len(tables))

@@ -44,17 +44,20 @@ func (o *overlay) apply(row Row) Row {
 		}
 	}
 	for _, m := range o.merges[row.Line] {
-		if m.text = row.cell(m.column); m.text != "" {
+		m.text = row.cell(m.column)
+		if m.text != "" {
 			o.open[m.column] = m
 		}
 	}
 	return row
 }
 
-func (a archive) readOverlay(name string) (*overlay, error) {
-	targets, err := a.links(name)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
+func (a archive) readOverlay(name string, withLinks bool) (_ *overlay, err error) {
+	var targets map[string]string
+	if withLinks {
+		if targets, err = a.links(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
 	}
 	part, err := a.open(name, defaultUnpacked)
 	if err != nil {
@@ -65,8 +68,9 @@ func (a archive) readOverlay(name string) (*overlay, error) {
 	tags := newTagReader(skipCells(part))
 	// A fault in the part is left for the reader of its rows, which can say where it is.
 	for count := 0; tags.Next() != html.ErrorToken; {
-		if element := string(tags.name()); element == "mergecell" || element == "hyperlink" {
-			if count++; count > maxOverlay {
+		if element := string(tags.name()); element == "mergecell" || element == "hyperlink" && withLinks {
+			count++
+			if count > maxOverlay {
 				return nil, fmt.Errorf("the sheet has more than %d merged cells and links", maxOverlay)
 			}
 			o.add(tags, targets)
@@ -80,7 +84,8 @@ func (o *overlay) add(tags *tagReader, targets map[string]string) {
 	var area, link, fragment string
 	for more := true; more; {
 		var key, val []byte
-		switch key, val, more = tags.TagAttr(); string(key[bytes.IndexByte(key, ':')+1:]) {
+		key, val, more = tags.TagAttr()
+		switch string(key[bytes.IndexByte(key, ':')+1:]) {
 		case "ref":
 			area = string(val)
 		case "id":

@@ -63,9 +63,13 @@ func (s *sharedStrings) read(tags *tagReader) error {
 			if err != nil {
 				return err
 			}
-			if size += len(text); size <= sharedInMemory {
+			size += len(text)
+			if size <= sharedInMemory {
 				s.head = append(s.head, text...)
-			} else if pending = append(pending, text...); len(pending) > 1<<20 {
+			} else {
+				pending = append(pending, text...)
+			}
+			if len(pending) > 1<<20 {
 				if err := s.spill(pending); err != nil {
 					return err
 				}

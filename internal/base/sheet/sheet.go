@@ -46,6 +46,8 @@ type Options struct {
 	// Exact is for a file that a Writer made. Text keeps its line ends and its Unicode form, a number
 	// keeps all of its digits, and Row.Text is set.
 	Exact bool
+	// NoLinks leaves Row.Links empty. A workbook's links are held in memory while it is read.
+	NoLinks bool
 }
 
 // Row is a row of cells, trimmed of spaces.
@@ -120,9 +122,10 @@ func Open(file io.ReaderAt, size int64, opts Options) (*Reader, error) {
 // Memory estimates the most bytes that reading a file holds at one time.
 func Memory(file io.ReaderAt, size int64) int64 {
 	// A row is held as it was read, as cells, and as what the caller makes of those.
-	const copies, most = 6, 8 * MaxRowBytes
-	unpacked := uint64(size)
+	const copies = 6
+	unpacked, most := uint64(size), uint64(8*MaxRowBytes)
 	if z, err := zip.NewReader(file, size); err == nil {
+		most *= 2 // for a workbook's merged cells and its index of texts
 		for _, part := range z.File {
 			unpacked += min(part.UncompressedSize64, most)
 		}

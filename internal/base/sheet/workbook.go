@@ -19,7 +19,8 @@ type workbookIndex struct {
 	} `xml:"sheets>sheet"`
 }
 
-func (a archive) openWorkbook(wanted string, exact bool) (*Reader, error) {
+func (a archive) openWorkbook(opts Options) (*Reader, error) {
+	wanted, exact := opts.Sheet, opts.Exact
 	var index workbookIndex
 	if err := a.decode(workbookPart, &index); err != nil {
 		return nil, err
@@ -69,7 +70,7 @@ func (a archive) openWorkbook(wanted string, exact bool) (*Reader, error) {
 		wanted = firstTable(names, func(name string) (*Reader, error) { return open(name, &overlay{}) })
 	}
 	var r *Reader
-	over, err := a.readOverlay(sheets[wanted])
+	over, err := a.readOverlay(sheets[wanted], !opts.NoLinks)
 	if err == nil {
 		r, err = open(wanted, over)
 	}

@@ -160,7 +160,8 @@ type cellAttributes struct {
 func (s *xlsxSource) attributes() (attrs cellAttributes) {
 	for more := true; more; {
 		var key, val []byte
-		switch key, val, more = s.tags.TagAttr(); string(key) {
+		key, val, more = s.tags.TagAttr()
+		switch string(key) {
 		case "r":
 			attrs.reference = val
 		case "s":

@@ -188,7 +188,7 @@ func namesDate(header string) bool {
 	case among("last first next", first) && len(words) > 1:
 		return strings.HasSuffix(last, "ed") || among("seen contact activity call meeting visit login touch up", last)
 	}
-	return among("since until deadline birthday expires expiry", last) || len(words) == 1 && among("created updated modified due", first)
+	return among("since until deadline birthday expires expiry", last) || len(words) == 1 && among("created updated modified due signed joined founded started", first)
 }
 
 // namesPast tells whether a column's dates have happened, as those of "Founded" and "Last seen" have.

@@ -221,20 +221,31 @@ func cellText(v gjson.Result) string {
 	case !v.IsArray():
 		return v.Raw
 	}
-	var items []string
-	for _, item := range v.Array() {
-		// Pipedrive and Attio wrap each value of a list in an object.
-		for _, path := range []string{"value", "domain", "email_address", "full_name", "phone_number", "currency_value", "status.title", "option.title", "target_record_id"} {
-			if inner := item.Get(path); item.IsObject() && inner.Exists() {
-				item = inner
-				break
-			}
+	var list strings.Builder
+	v.ForEach(func(_, item gjson.Result) bool {
+		item = unwrap(item)
+		text := item.Raw
+		if !item.IsArray() {
+			text = cellText(item)
 		}
-		if item.IsArray() {
-			items = append(items, item.Raw)
-		} else if text := cellText(item); text != "" {
-			items = append(items, text)
+		if text != "" && list.Len() > 0 {
+			list.WriteString(", ")
+		}
+		list.WriteString(text)
+		return true
+	})
+	return list.String()
+}
+
+// unwrap undoes what Pipedrive and Attio do to each value of a list.
+func unwrap(item gjson.Result) gjson.Result {
+	if !item.IsObject() {
+		return item
+	}
+	for _, path := range []string{"value", "domain", "email_address", "full_name", "phone_number", "currency_value", "status.title", "option.title", "target_record_id"} {
+		if inner := item.Get(path); inner.Exists() {
+			return inner
 		}
 	}
-	return strings.Join(items, ", ")
+	return item
 }

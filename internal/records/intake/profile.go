@@ -24,6 +24,8 @@ type profile struct {
 	// largest and fractional describe the numbers with no unit.
 	largest    float64
 	fractional bool
+	// recentDays counts those that would be dates of this century to a spreadsheet.
+	recentDays int
 	// rounded is a phone number that has lost its digits.
 	rounded sample
 	// misfits counts the cells that are not of the column's field's kind.
@@ -197,6 +199,9 @@ func (c *Column) countNumber(line int, text string) value.Match {
 	case match == value.No:
 	case unit == "":
 		c.largest, c.fractional = max(c.largest, n), c.fractional || n != math.Trunc(n)
+		if year2000, year2040 := 36526.0, 51136.0; year2000 <= n && n < year2040 {
+			c.recentDays++
+		}
 	case c.unit == "":
 		c.unit = unit
 	case c.unit != unit && !c.mixedUnits:
@@ -243,6 +248,9 @@ func (c *Column) likelyKind() filter.Kind {
 		}
 		if kind == filter.Number && c.unit != "" {
 			c.Note = "in " + c.unit
+		}
+		if kind == filter.Number && c.recentDays == c.typed {
+			c.Note = "read as numbers; if they are a spreadsheet's dates, map the column to custom:NAME:date"
 		}
 		if _, ok := countedDate(c.example); ok && kind == filter.Date {
 			c.Note = "its numbers are read as dates"

@@ -80,6 +80,7 @@ func openTable(file *io.SectionReader, o *record.Object, options sheet.Options) 
 	if isJSON(jsonText(rewind(file))) {
 		return openJSON(file, o)
 	}
+	options.NoLinks = true
 	if err := checkEncoding(file, options); err != nil {
 		return nil, err
 	}

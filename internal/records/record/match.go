@@ -89,11 +89,16 @@ type Pool struct {
 	Object                       *Object
 	codes                        []string
 	bySource, byIdentity, byStem map[string][]*Record
+	// byTown parts the records of each stem by their cities, so that a chain's branches need not each meet all the others.
+	byTown map[string][]*Record
 }
 
 // NewPool makes an empty pool. Codes are the keys of custom fields that tell namesakes apart, as a ticker does.
 func NewPool(o *Object, codes ...string) *Pool {
-	return &Pool{Object: o, codes: codes, bySource: map[string][]*Record{}, byIdentity: map[string][]*Record{}, byStem: map[string][]*Record{}}
+	return &Pool{
+		Object: o, codes: codes, bySource: map[string][]*Record{}, byIdentity: map[string][]*Record{}, byStem: map[string][]*Record{},
+		byTown: map[string][]*Record{},
+	}
 }
 
 // Add files a record under its keys. Add it again whenever it changes.
@@ -107,6 +112,18 @@ func (p *Pool) Add(r *Record) {
 	file(p.bySource, r.Keys.Source)
 	file(p.byIdentity, r.Keys.Identity)
 	file(p.byStem, r.Keys.Stem)
+	file(p.byTown, r.Keys.Stem+Edge+r.traits.town)
+}
+
+// namesakes lists the records that have a row's stem. For a row whose file has that name more than once, any
+// difference in place rules a record out, so it leaves out those of other cities.
+func (p *Pool) namesakes(row *Probe) []*Record {
+	stem := row.Keys.Stem
+	if !row.SharedName || row.traits.town == "" {
+		return p.byStem[stem]
+	}
+	sameTown := keep(p.byTown[stem+Edge+row.traits.town], func(r *Record) bool { return r.traits.town != "" })
+	return append(sameTown, keep(p.byTown[stem+Edge], func(r *Record) bool { return r.traits.town == "" })...)
 }
 
 // Remove keeps later rows from matching a record.
@@ -117,6 +134,7 @@ func (p *Pool) Remove(r *Record) {
 	unfile(p.bySource, r.Keys.Source)
 	unfile(p.byIdentity, r.Keys.Identity)
 	unfile(p.byStem, r.Keys.Stem)
+	unfile(p.byTown, r.Keys.Stem+Edge+r.traits.town)
 }
 
 // Match returns the record that a row describes, and the field that shows it:
@@ -240,7 +258,14 @@ func (p *Pool) sameSource(row *Probe) []*Record {
 
 func (p *Pool) sameIdentity(row *Probe) []*Record {
 	k := row.Keys
-	all := keep(p.byIdentity[k.Identity], func(r *Record) bool {
+	candidates := p.byIdentity[k.Identity]
+	if row.SharedIdentity && row.SharedName && p.Object == Company {
+		candidates = p.namesakes(row)
+		if unnamed := Stem(k.Identity); unnamed != k.Stem {
+			candidates = slices.Concat(candidates, p.byStem[unnamed])
+		}
+	}
+	all := keep(candidates, func(r *Record) bool {
 		return r.Keys.Identity == k.Identity && !otherID(r, row, row.SharedIdentity)
 	})
 	namesakes := keep(all, func(r *Record) bool {
@@ -251,10 +276,10 @@ func (p *Pool) sameIdentity(row *Probe) []*Record {
 			return false
 		case !row.SharedIdentity, !row.SharedName:
 			return true
-		case r.traits.name != row.traits.name && elsewhere(r, row):
-			return false
+		case p.Object == Contact && r.traits.name == row.traits.name:
+			return !otherCode(r, row)
 		}
-		return !otherCode(r, row) && (p.Object == Contact || !farApart(r, row)) // a chain's branches
+		return !otherCode(r, row) && !elsewhere(r, row) // one file lists a chain's branches
 	})
 	switch {
 	case len(namesakes) > 0:
@@ -275,7 +300,7 @@ func (p *Pool) renames(r *Record, row *Probe) bool {
 	case differ(r.traits.page, row.traits.page), differ(r.Keys.Source, row.Keys.Source) && r.Keys.System == row.Keys.System:
 		return false
 	case p.Object == Contact:
-		return shared > 0 || shorter == 1 && !teamMailbox(row.Keys.Identity) // one word may be a nickname
+		return shared > 0 && !relatives(r, row) || shorter == 1 && !teamMailbox(row.Keys.Identity) // one word may be a nickname
 	}
 	if otherBranch(r, row) && !sameCode(r, row) {
 		return false
@@ -286,7 +311,7 @@ func (p *Pool) renames(r *Record, row *Probe) bool {
 
 func (p *Pool) sameName(row *Probe) []*Record {
 	k := row.Keys
-	return keep(p.byStem[k.Stem], func(r *Record) bool {
+	return keep(p.namesakes(row), func(r *Record) bool {
 		switch {
 		case r.Keys.Stem != k.Stem, differ(r.traits.company, row.traits.company), otherID(r, row, row.SharedName || row.IDs != Foreign):
 			return false

@@ -1,18 +1,20 @@
 package record
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 )
 
 // traits are the weaker signs of which record is which, in a form that is quick
-// to compare: a chain's thousand branches each meet all the others.
+// to compare.
 type traits struct {
 	name string
 	// place has the value of each field that locates a record, and codes of each of the pool's Codes.
 	place, codes []clue
 	// page is the website, if that is a page within a site.
 	page    string
+	town    string
 	company int64
 }
 
@@ -21,6 +23,9 @@ func (p *Pool) traits(v Values) traits {
 	for _, f := range p.Object.Fields {
 		if f.locates != 0 {
 			t.place = append(t.place, f.locates.clue(v[f.Key]))
+		}
+		if f.locates == town {
+			t.town = t.place[len(t.place)-1].text
 		}
 	}
 	for _, key := range p.codes {
@@ -57,13 +62,13 @@ func farApart(r *Record, row *Probe) bool {
 // or a new phone number is a change. A new place with a new phone number is another branch, as
 // is another city with another address or state, unless the phone number is the same.
 func otherBranch(r *Record, row *Probe) bool {
-	differs := map[locator]bool{}
+	var differing uint // a bit for each locator
 	for i, c := range r.traits.place {
 		if c.against(row.traits.place[i]) {
-			differs[c.locator] = true
+			differing |= 1 << c.locator
 		}
 	}
-	return len(differs) > 1 && !samePhone(r, row)
+	return bits.OnesCount(differing) > 1 && !samePhone(r, row)
 }
 
 // otherPerson lets someone who is still with the same company have new details.
@@ -117,6 +122,12 @@ func sharedWords(r *Record, row *Probe) (shared, shorter int) {
 	}
 	shorter = len(a)
 	return len(slices.DeleteFunc(a, func(word string) bool { return !slices.Contains(b, word) })), shorter
+}
+
+// relatives tells whether two people share a surname, and have first names that are not one name spelt in two ways.
+func relatives(r *Record, row *Probe) bool {
+	a, b := strings.Fields(r.Keys.Stem), strings.Fields(row.Keys.Stem)
+	return len(a) > 1 && len(b) > 1 && a[0][0] != b[0][0] && !slices.Contains(a, b[0]) && !slices.Contains(b, a[0])
 }
 
 // nearName tells whether one name is within the other, as Acme is in Acme Labs.
