@@ -41,7 +41,7 @@ const (
 	// maxCatchUp is the number of changes beyond which reading the columns anew is quicker.
 	maxCatchUp = 20_000
 	// cacheIdle is how long the columns of an object outlast its last search.
-	cacheIdle = 30 * time.Minute
+	cacheIdle = 8 * time.Hour
 )
 
 // A columnSet holds some columns of one object's records, as one snapshot saw them.
