@@ -13,9 +13,9 @@ import (
 // ChangeQuery asks for a page of what a refresh found.
 type ChangeQuery struct {
 	SessionRef
-	Kind   string `json:"change,omitempty" enum:"added,changed,removed" jsonschema:"Default: all three, in this order."`
+	Kind   string `json:"change,omitempty" enum:"added,changed,removed"`
 	Limit  int    `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25."`
-	Cursor string `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
+	Cursor string `json:"cursor,omitempty" jsonschema:"A next_cursor."`
 }
 
 // Changes is one page of a refresh's changes. Within each kind, those of qualified rows come first.

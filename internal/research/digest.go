@@ -94,7 +94,7 @@ func (u *Unchecked) AddDoubts(rows map[string]int) {
 // Poll asks how a run stands.
 type Poll struct {
 	SessionRef
-	Wait float64 `json:"wait_s,omitempty" min:"0" max:"25" jsonschema:"Wait up to this many seconds for the run to end."`
+	Wait float64 `json:"wait_s,omitempty" min:"0" max:"25" jsonschema:"Wait for the run to end."`
 }
 
 func (s *Service) getSession(ctx context.Context, c *op.Caller, in Poll) (Digest, error) {
@@ -232,7 +232,7 @@ type SessionQuery struct {
 	Status session.Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
 	Query  string         `json:"query,omitempty" max:"200" jsonschema:"Words of the question or URL."`
 	Limit  int            `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 20."`
-	Cursor string         `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
+	Cursor string         `json:"cursor,omitempty" jsonschema:"A next_cursor."`
 }
 
 // Sessions is one page of runs, newest first.

@@ -13,12 +13,12 @@ func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
 		op.Declare(op.Spec{
 			Name: "search", Route: "POST /sessions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
-			Description: "Find a list on the web and check each row against the question's criteria, spending at most max_spend_usd. " +
+			Description: "Find a list on the web and check each row against the question. " +
 				"Returns a session_id at once: call get_session with wait_s. Abstains for $0 when no list is asked for.",
 		}, s.search),
 		op.Declare(op.Spec{
 			Name: "extract", Route: "POST /extractions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
-			Description: "Read every page of the list at a known URL into rows, spending at most max_spend_usd. Returns an extraction_id at once: poll get_session.",
+			Description: "Read every page of the list at a URL into rows. Returns at once: poll get_session.",
 		}, s.extract),
 		op.Declare(op.Spec{
 			Name: "enrich", Route: "POST /enrichments", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
@@ -27,7 +27,7 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(op.Spec{
 			Name: "get_session", Route: "GET /sessions/{session_id}", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
-			Description: "Get a search's or an extraction's progress, then its answer: counts, the top 25 qualified rows, and a receipt for each source. " +
+			Description: "Get a search's or an extraction's progress, then its answer and top 25 rows. " +
 				"Rows that errand cannot decide are unchecked, and may belong in the answer: do what next says. Free.",
 		}, s.getSession),
 		op.Declare(op.Spec{
@@ -38,24 +38,24 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(op.Spec{
 			Name: "get_rows", Route: "GET /sessions/{session_id}/rows", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
-			Description: "Page through a session's rows, with a filter, a sort and a choice of fields. Free. Use view: table to read many.",
+			Description: "Page through a session's rows. Free.",
 		}, s.getRows),
 		op.Declare(op.Spec{
 			Name: "refresh", Route: "POST /sessions/{id}/refresh", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage, OpenWorld: true,
-			Description: "Bring a session up to date. A recent record is served free; otherwise its sources are read again, as a new run with a diff.",
+			Description: "Read a session's sources again, as a new run with a diff.",
 		}, s.refresh),
 		op.Declare(op.Spec{
 			Name: "get_changes", Route: "GET /sessions/{session_id}/changes", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
-			Description: "Page through all that a refresh found added, changed or removed, with the values and the page's wording before and after. Free.",
+			Description: "Page through what a refresh found changed, with values before and after. Free.",
 		}, s.getChanges),
 		op.Declare(op.Spec{
 			Name: "cancel", Route: "POST /sessions/{session_id}/cancel", Tool: true, Scopes: op.ResearchRun, Idempotent: true,
-			Description: "Stop a run. It keeps the rows that it paid for, and the rest of its reserve is released.",
+			Description: "Stop a run. It keeps the rows that it paid for.",
 		}, s.cancel),
 		op.Declare(op.Spec{
 			Name: "list_sessions", Route: "GET /sessions", Tool: true, Scopes: op.ResearchView, ReadOnly: true, Idempotent: true,
-			Description: "List recent searches and extractions, newest first, one line each.",
+			Description: "List searches and extractions, newest first.",
 		}, s.listSessions),
 		op.Declare(op.Spec{
 			Name: "propose_companies", Route: "POST /sessions/{session_id}/propose-companies", Status: http.StatusCreated, Tool: true,

@@ -157,3 +157,14 @@ func TestALimitPicksTheSameRowsAsASort(t *testing.T) {
 		s.Get("/sessions/"+limited+"/rows?verdict=rejected").Has("total", fmt.Sprint(len(products)-limit))
 	}
 }
+
+func TestTheRestLeavesOutRowsThatALimitHid(t *testing.T) {
+	s := onSQLite(t)
+	id, _ := extracted(t, s.Client, sitetest.New(t).Shop(shoes, 20), 0.1)
+	id, digest := refine(s.Client, id, object{"criteria": []any{object{"any": []any{waterproof, object{"op": "contains", "value": "GTX"}}}}, "sort": "price", "limit": 1})
+	digest.Has("unchecked_rows.rows.#(1==\"Fell Gore-Tex\")", "")
+	id, digest = refine(s.Client, id, object{"rest": "rejected"})
+	digest.Has("[rows.#.title,unchecked.rows]", `[["Ridge GTX"],0]`)
+	_, digest = refine(s.Client, id, object{"limit": 0})
+	digest.Has("unchecked_rows.rows.#.1", `["Fell Gore-Tex"]`)
+}

@@ -16,18 +16,18 @@ import (
 // RowChoice picks and orders a run's rows.
 type RowChoice struct {
 	SessionRef
-	Verdict string        `json:"verdict,omitempty" enum:"qualified,unchecked,rejected" jsonschema:"Default: every row, the qualified first."`
-	Filter  filter.Filter `json:"filter,omitempty" jsonschema:"Conditions on title, url, source_url or the session's fields; all must hold."`
+	Verdict string        `json:"verdict,omitempty" enum:"qualified,unchecked,rejected" jsonschema:"Default: all."`
+	Filter  filter.Filter `json:"filter,omitempty" jsonschema:"On title, url or any field; all must hold."`
 	Sort    string        `json:"sort,omitempty" jsonschema:"Such as -price,title. Default: by rank."`
 }
 
 // RowQuery asks for a page of rows, or for a file of them.
 type RowQuery struct {
 	RowChoice
-	View   string   `json:"view,omitempty" enum:"full,table" jsonschema:"table has no links or evidence, and takes a fraction of the tokens."`
+	View   string   `json:"view,omitempty" enum:"full,table" jsonschema:"table has no links or evidence, and takes few tokens."`
 	Fields []string `json:"fields,omitempty" max:"100" jsonschema:"Keep only these fields."`
 	Limit  int      `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25, or 200 in a table."`
-	Cursor string   `json:"cursor,omitempty" jsonschema:"The next_cursor of the page before."`
+	Cursor string   `json:"cursor,omitempty" jsonschema:"A next_cursor."`
 	Format string   `json:"format,omitempty" enum:"json,jsonl,csv,xlsx" rest:"only" jsonschema:"Stream every matching row as a file."`
 }
 

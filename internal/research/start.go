@@ -20,11 +20,11 @@ const estimatedWait = "seconds to minutes — poll get_session"
 
 // Search asks a question.
 type Search struct {
-	Query    string            `json:"query" min:"1" max:"2000" jsonschema:"The list that you want, in plain words, such as: kettles under $30."`
-	MaxSpend money.USD         `json:"max_spend_usd" jsonschema:"The ceiling. All of it is reserved until the run ends."`
-	Entity   string            `json:"entity,omitempty" max:"200" jsonschema:"What one row is, if the query leaves it unclear."`
+	Query    string            `json:"query" min:"1" max:"2000" jsonschema:"Such as: kettles under $30."`
+	MaxSpend money.USD         `json:"max_spend_usd" jsonschema:"The ceiling."`
+	Entity   string            `json:"entity,omitempty" max:"200" jsonschema:"What one row is."`
 	Criteria []query.Criterion `json:"criteria,omitempty" max:"30" jsonschema:"Further conditions."`
-	URLs     []string          `json:"urls,omitempty" max:"20" jsonschema:"Read these sources and look for no others."`
+	URLs     []string          `json:"urls,omitempty" max:"20" jsonschema:"Read only these."`
 	Columns  []query.Column    `json:"columns,omitempty" jsonschema:"Values to get for each row, from its own pages if need be."`
 }
 
@@ -32,8 +32,8 @@ type Search struct {
 type Extraction struct {
 	URL      string         `json:"url" jsonschema:"The list's first page."`
 	Entity   string         `json:"entity" min:"1" max:"200" jsonschema:"What one row is, such as: product."`
-	Guidance string         `json:"guidance,omitempty" max:"500" jsonschema:"Words that tell the wanted list from others on the page."`
-	MaxSpend money.USD      `json:"max_spend_usd" jsonschema:"The ceiling. All of it is reserved until the run ends."`
+	Guidance string         `json:"guidance,omitempty" max:"500" jsonschema:"Which of the page's lists."`
+	MaxSpend money.USD      `json:"max_spend_usd" jsonschema:"The ceiling."`
 	MaxPages int            `json:"max_pages,omitempty" min:"1"`
 	Columns  []query.Column `json:"columns,omitempty"`
 }
@@ -156,7 +156,7 @@ func (s *Service) start(ctx context.Context, c *op.Caller, r *session.Run) (Star
 
 // SessionRef names a run of either kind.
 type SessionRef struct {
-	SessionID string `json:"session_id" jsonschema:"A sess_ or ext_ id."`
+	SessionID string `json:"session_id"`
 }
 
 func (s *Service) cancel(ctx context.Context, c *op.Caller, in SessionRef) (Summary, error) {

@@ -30,7 +30,7 @@ func (s *Service) Ops() []*op.Op {
 	return []*op.Op{op.Declare(op.Spec{
 		Name: "follow_up", Route: "POST /sessions/{session_id}/follow-up", Tool: true, Scopes: op.ResearchView, Provenance: op.WebPage, OpenWorld: true,
 		Description: "Narrow a session's rows or ask about them in plain words, free and with citations. Your narrows hold until you drop them. " +
-			"Asking to search for more returns a priced proposal and spends nothing: send the same text with confirm to start it.",
+			"Asking for more rows only returns a priced proposal.",
 	}, s.followUp)}
 }
 
@@ -39,7 +39,7 @@ type FollowUp struct {
 	research.SessionRef
 	Text      string     `json:"text,omitempty" max:"2000" jsonschema:"Such as: only those under $15; which is the cheapest?; also search for teapots."`
 	Confirm   bool       `json:"confirm,omitempty" jsonschema:"Accept the proposal that the same text got."`
-	MaxSpend  *money.USD `json:"max_spend_usd" jsonschema:"Start a re-aim at once if its quote is at most this. With confirm, it also lowers the ceiling."`
+	MaxSpend  *money.USD `json:"max_spend_usd" jsonschema:"Accept a proposal of at most this."`
 	Drop      []string   `json:"drop,omitempty" max:"30" jsonschema:"Narrows to drop, as replies list them."`
 	StartOver bool       `json:"start_over,omitempty" jsonschema:"Drop all your narrows."`
 }

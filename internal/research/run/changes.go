@@ -27,7 +27,7 @@ func (w *worker) storeChanges(ctx context.Context, kind string, records []record
 			if err != nil {
 				return nil, err
 			}
-			w.batch.changes = append(w.batch.changes, session.StoredChange{session.BaseID(w.run.Number) + int64(place), string(data)})
+			w.batch.changes = append(w.batch.changes, session.StoredChange{ID: session.BaseID(w.run.Number) + int64(place), Data: string(data)})
 			place++
 			if len(sample) < sampleSize {
 				sample = append(sample, shortened(change))

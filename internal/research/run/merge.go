@@ -25,7 +25,7 @@ func keysOf(row extract.Row) session.MergeKeys {
 		}
 		return maphash.String(keySeed, kind+text)
 	}
-	return session.MergeKeys{hash("id", row.ID), hash("link", session.PlainLink(row.URL)), hash("title", session.PlainText(row.Title))}
+	return session.MergeKeys{ID: hash("id", row.ID), Link: hash("link", session.PlainLink(row.URL)), Title: hash("title", session.PlainText(row.Title))}
 }
 
 // clusters finds the earlier stored rows that a new one may repeat. It holds no rows, only numbers.

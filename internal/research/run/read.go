@@ -65,7 +65,7 @@ func (w *worker) readSources(ctx context.Context) error {
 		defer shared.leave(site)
 		for _, r := range sites[site] {
 			for !r.walk.Done() {
-				if err := w.readPage(ctx, shared, site, r); err != nil {
+				if err := w.readNextPage(ctx, shared, site, r); err != nil {
 					return err
 				}
 			}
@@ -188,11 +188,22 @@ func (w *worker) restoreRows(ctx context.Context, readers []*reader) error {
 	return nil
 }
 
-// readPage takes one step of a walk, if the budget allows, and posts what came of it.
-func (w *worker) readPage(ctx context.Context, shared *reading, site int, r *reader) error {
-	price, what := w.FetchPrice, "Page"
+// A readPage is what one step of a walk leaves for the committer.
+type readPage struct {
+	cursor crawl.Cursor
+	learnt bool
+	pages  []session.Page
+	judged func() (judgedPage, error)
+	cost   money.USD
+	what   string // for the ledger
+}
+
+// readNextPage takes one step of a walk, if the budget allows, and posts what came of it.
+func (w *worker) readNextPage(ctx context.Context, shared *reading, site int, r *reader) error {
+	const maxReasonBytes = 300
+	price, page := w.FetchPrice, readPage{what: "Page"}
 	if r.walk.Render {
-		price, what = w.RenderPrice, "Rendered page"
+		price, page.what = w.RenderPrice, "Rendered page"
 	}
 	full := shared.rows.Load() >= maxRows
 	paid := !full && shared.reservePage(site, price)
@@ -200,55 +211,64 @@ func (w *worker) readPage(ctx context.Context, shared *reading, site int, r *rea
 	defer func() { <-shared.busy }()
 	ctx, releaseMemory := context.WithCancel(ctx)
 	var step crawl.Step
-	var cost money.USD
 	switch {
 	case full:
 		r.walk.Stop(crawl.Partial, fmt.Sprintf("a run holds at most %d rows", maxRows))
 	case !paid:
 		step = r.walk.Abandon(crawl.SkippedBudget, w.ceilingReached())
 	default:
-		r.advisor.ctx = ctx
-		if err := recovering(func() error { step = r.walk.Next(ctx); return nil }); err != nil {
-			slog.ErrorContext(ctx, "page could not be read", "run", w.run.ID, "error", err)
-			r.walk.Stop(crawl.Failed, "the server could not read the page; its log has the cause")
-		}
+		step = w.takeStep(ctx, r)
 		if step.Loaded {
-			cost = price
+			page.cost = price
 		}
-		w.budget.settle(price, cost)
-		if !step.Loaded && ctx.Err() != nil {
+		w.budget.settle(price, page.cost)
+		if err := ctx.Err(); err != nil && !step.Loaded { // no fault of the site's: the next worker asks again
 			releaseMemory()
-			return ctx.Err() // no fault of the site's: the next worker asks again
+			return err
 		}
 		shared.rows.Add(int64(len(step.Rows)))
 	}
 
-	judged := w.judgeAhead(r, step)
-	cursor, learnt, pages := r.walk.Cursor, step.Learnt, session.PagesOf(r.source.Aim, step.Document)
-	cursor.Reason, cursor.Omitted = session.Storable(cursor.Reason, 300), session.Storable(cursor.Omitted, 300)
-	w.postThen(len(step.Rows), func(ctx context.Context) error {
-		rows, err := judged()
-		if err != nil {
+	page.judged = w.judgeAhead(r, step)
+	page.cursor, page.learnt, page.pages = r.walk.Cursor, step.Learnt, session.PagesOf(r.source.Aim, step.Document)
+	page.cursor.Reason = session.Storable(page.cursor.Reason, maxReasonBytes)
+	page.cursor.Omitted = session.Storable(page.cursor.Omitted, maxReasonBytes)
+	w.postThen(len(step.Rows), func(ctx context.Context) error { return w.storePage(ctx, r, page) }, releaseMemory)
+	return nil
+}
+
+func (w *worker) takeStep(ctx context.Context, r *reader) (step crawl.Step) {
+	r.advisor.ctx = ctx
+	if err := recovering(func() error { step = r.walk.Next(ctx); return nil }); err != nil {
+		slog.ErrorContext(ctx, "page could not be read", "run", w.run.ID, "error", err)
+		r.walk.Stop(crawl.Failed, "the server could not read the page; its log has the cause")
+	}
+	return step
+}
+
+// storePage adds a page's rows, charge and cursor to the batch.
+func (w *worker) storePage(ctx context.Context, r *reader, page readPage) error {
+	judged, err := page.judged()
+	if err != nil {
+		return err
+	}
+	src, recipe := w.run.Sources[r.number], page.cursor.Recipe
+	provesRecipe := len(judged.rows) > 0 && (page.learnt || src.Cursor.Records == 0)
+	if provesRecipe && recipe != nil && !recipe.Pinned {
+		w.batch.recipes = append(w.batch.recipes, session.StoredRecipe{URL: src.URL, Entity: r.aim.Entity, Guidance: r.aim.Guidance, Recipe: recipe, UpdatedAt: store.Now()})
+	}
+	src.Cursor, src.Heading = page.cursor, cmp.Or(src.Heading, judged.heading)
+	src.Loads++
+	if src.Cursor.Pages <= src.KnownPages {
+		src.Familiar = src.Cursor.Records
+	}
+	w.charge(&src.Spent, fmt.Sprintf("source %d page %d", r.number+1, src.Loads), page.cost, page.what+" from "+session.Storable(src.Site().Host, 200))
+	w.batch.pages = append(w.batch.pages, page.pages...)
+	w.run.FieldKinds.Merge(judged.fields)
+	for _, s := range judged.rows {
+		if err := w.add(ctx, s); err != nil {
 			return err
 		}
-		src := w.run.Sources[r.number]
-		if len(rows.rows) > 0 && (learnt || src.Cursor.Records == 0) && cursor.Recipe != nil && !cursor.Recipe.Pinned {
-			w.batch.recipes = append(w.batch.recipes, session.StoredRecipe{URL: src.URL, Entity: r.aim.Entity, Guidance: r.aim.Guidance, Recipe: cursor.Recipe, UpdatedAt: store.Now()})
-		}
-		src.Cursor, src.Heading = cursor, cmp.Or(src.Heading, rows.heading)
-		src.Loads++
-		if cursor.Pages <= src.KnownPages {
-			src.Familiar = cursor.Records
-		}
-		w.charge(&src.Spent, fmt.Sprintf("source %d page %d", r.number+1, src.Loads), cost, what+" from "+session.Storable(src.Site().Host, 200))
-		w.batch.pages = append(w.batch.pages, pages...)
-		w.run.FieldKinds.Merge(rows.fields)
-		for _, s := range rows.rows {
-			if err := w.add(ctx, s); err != nil {
-				return err
-			}
-		}
-		return nil
-	}, releaseMemory)
+	}
 	return nil
 }

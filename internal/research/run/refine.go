@@ -152,7 +152,7 @@ func (j *rejudging) settle(ctx context.Context, s *session.StoredRow, row extrac
 		ruling.Apply(&v, j.keys[aim])
 	}
 	verdict := asked.Rulings[row.ID]
-	if verdict == "" && v.Truth == filter.Unknown {
+	if verdict == "" && v.Truth == filter.Unknown && !s.PastLimit() { // the caller never saw a row that the limit hid
 		verdict = asked.Rest
 	}
 	if verdict != "" {
