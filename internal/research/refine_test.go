@@ -67,7 +67,7 @@ func TestRulingsOutliveRefreshes(t *testing.T) {
 		// A price is checked again, a new row is unchecked, and a ruling waits for a row that is away.
 		site.Shop([]sitetest.Product{{Name: "Ridge GTX", Price: 175}, shoes[1], shoes[2], shoes[4], {Name: "Bog Boot", Price: 80}}, 20)
 		id, digest = refreshed(t, s.Client, ruled)
-		digest.Has("[qualified,unchecked_rows.rows.#.1]", `[0,["Bog Boot"]]`)
+		digest.Has("[qualified,unchecked_rows.rows.#.1]", `[0,["Bog Boot"]]`).Has("diff.unchecked", "1")
 		site.Shop(shoes, 20)
 		_, digest = refreshed(t, s.Client, id)
 		digest.Has("rows.#.title", `["Ridge GTX","Marsh Dry"]`)

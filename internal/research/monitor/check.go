@@ -156,7 +156,7 @@ func (s *Service) checkEnded(ctx context.Context, tx *store.Tx, outcome run.Outc
 	if outcome.Status != research.Answered {
 		return nil
 	}
-	if outcome.Diff.Qualified > 0 {
+	if outcome.Diff.Qualified+outcome.Diff.Unchecked > 0 {
 		if err := s.announceChange(ctx, tx, &m, outcome); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"errand/internal/base/value"
 	"errand/internal/core/store"
 	"errand/internal/core/webhook"
 	"errand/internal/research"
@@ -35,6 +36,9 @@ type Trouble struct {
 func (s *Service) announceChange(ctx context.Context, tx *store.Tx, m *Monitor, outcome run.Outcome) error {
 	diff := outcome.Diff
 	lines := []string{fmt.Sprintf("%s: %d added, %d changed, %d removed.", m.Name, diff.Added, diff.Changed, diff.Removed)}
+	if diff.Unchecked > 0 {
+		lines = append(lines, value.Counted(diff.Unchecked, "unchecked row")+" may qualify.")
+	}
 	for _, change := range diff.Sample {
 		if change.Qualified {
 			lines = append(lines, change.Kind+": "+change.Title)

@@ -119,6 +119,11 @@ type record struct {
 
 func (r record) qualified() bool { return r.here == session.Qualified || r.there == session.Qualified }
 
+// mayNowQualify tells whether a record of the later run is unchecked, and was not listed or was rejected before.
+func (r record) mayNowQualify() bool {
+	return r.here == session.Unchecked && (!r.matched || r.there == session.Rejected)
+}
+
 // overturned tells whether the record qualifies in one run and is rejected in the other. That needs no
 // change in its listing: its own page may have changed, or "next week" moved on.
 func (r record) overturned() bool {
@@ -179,6 +184,11 @@ func (w *worker) findDifferences(ctx context.Context, before, after *rowKeys) (d
 // storeDiff stores each difference as a Change, those of qualified rows first, and counts them.
 func (w *worker) storeDiff(ctx context.Context, found differenceSet) (*session.Diff, error) {
 	d := &session.Diff{Added: len(found.added), Removed: len(found.removed), Changed: len(found.changed), FirstRead: found.firstRead, Sample: []session.Change{}}
+	for _, r := range slices.Concat(found.added, found.changed) {
+		if r.mayNowQualify() {
+			d.Unchecked++
+		}
+	}
 	stored := 0
 	for i, records := range [][]record{found.added, found.changed, found.removed} {
 		first := slices.DeleteFunc(slices.Clone(records), func(r record) bool { return !r.qualified() })

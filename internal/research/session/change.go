@@ -41,6 +41,7 @@ type Diff struct {
 	Removed   int      `json:"removed"`
 	Changed   int      `json:"changed"`
 	Qualified int      `json:"qualified" jsonschema:"How many of these concern a row that qualifies, or did."`
+	Unchecked int      `json:"unchecked,omitempty" jsonschema:"How many are unchecked rows that are new, or were rejected: they may qualify."`
 	FirstRead int      `json:"first_read,omitempty" jsonschema:"Rows on pages that the earlier run never reached. They do not count as added."`
 	Sample    []Change `json:"sample" jsonschema:"A few of each kind, shortened."`
 	Note      string   `json:"note,omitempty"`
