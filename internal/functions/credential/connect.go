@@ -25,6 +25,8 @@ type consent struct {
 	ExpiresAt store.Time  `json:"expires_at"`
 	StartedBy op.Identity `json:"started_by"`
 	Actor     string      `json:"actor"`
+	// Page is where the person came from, if that was the dashboard. They are led back there.
+	Page string `json:"page,omitempty"`
 }
 
 // redirectURL differs by credential, so that one provider cannot pass a person on to another and collect its code.
@@ -49,7 +51,10 @@ func (c *stored) resourceOption() []oauth2.AuthCodeOption {
 // startConsent returns the provider's page for a person to open.
 func (s *Service) startConsent(ctx context.Context, tx *store.Tx, by *op.Caller, c *stored) (string, error) {
 	state := secret.Token("")
-	pending := consent{oauth2.GenerateVerifier(), s.redirectURL(c.Name), store.In(ConnectFor), by.Identity, by.Name}
+	pending := consent{oauth2.GenerateVerifier(), s.redirectURL(c.Name), store.In(ConnectFor), by.Identity, by.Name, ""}
+	if op.RequestFrom(ctx).Via == op.ViaDashboard {
+		pending.Page = "/app/functions/credentials/" + c.ID
+	}
 	var options []oauth2.AuthCodeOption
 	for name, value := range c.Params {
 		options = append(options, oauth2.SetAuthURLParam(name, value))
@@ -90,26 +95,30 @@ func (s *Service) Mount(mux *http.ServeMux) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
 		// The code works once, so closing the browser must not lose its token.
-		if failure := s.callback(context.WithoutCancel(r.Context()), r.PathValue("name"), r.URL.Query()); failure != nil {
+		name := r.PathValue("name")
+		switch pending, failure := s.callback(context.WithoutCancel(r.Context()), name, r.URL.Query()); {
+		case failure != nil:
 			w.WriteHeader(failure.Code.Status())
 			fmt.Fprintf(w, "Nothing was connected. %s.\n", failure.Message)
-			return
+		case pending.Page != "":
+			http.Redirect(w, r, pending.Page, http.StatusSeeOther)
+		default:
+			fmt.Fprintf(w, "The credential %s is connected. You can close this page.\n", name)
 		}
-		fmt.Fprintf(w, "The credential %s is connected. You can close this page.\n", r.PathValue("name"))
 	})
 }
 
-func (s *Service) callback(ctx context.Context, name string, answer url.Values) *op.Error {
+func (s *Service) callback(ctx context.Context, name string, answer url.Values) (consent, *op.Error) {
 	c, pending, err := s.takeConsent(ctx, name, answer.Get("state"))
 	request := &op.Request{Caller: &op.Caller{Identity: pending.StartedBy, Name: pending.Actor}, Via: op.ViaREST}
 	if err != nil {
-		return s.Gate.Public(ctx, request, err)
+		return pending, s.Gate.Public(ctx, request, err)
 	}
 	if err := s.redeem(ctx, c, pending, answer); err != nil {
-		return s.Gate.Refuse(ctx, "credential_callback", request, err)
+		return pending, s.Gate.Refuse(ctx, "credential_callback", request, err)
 	}
 	s.Gate.Note(ctx, "credential_callback", request, "")
-	return nil
+	return pending, nil
 }
 
 // takeConsent uses up the sign-in that a state belongs to.

@@ -138,6 +138,9 @@ var fields = map[Type]struct{ required, optional []string }{
 	},
 }
 
+// Fields names what a credential of this type must have and may have, besides its origins.
+func (t Type) Fields() (required, optional []string) { return fields[t].required, fields[t].optional }
+
 // Missing names the fields that a definition still lacks.
 func (d Definition) Missing() (missing []string) {
 	given := membersOf(d)

@@ -63,7 +63,7 @@ func (c *Compiled) compileBody(where string) error {
 	default:
 		c.bodyType = BodyJSON
 	}
-	if c.bodyType.isWhole() {
+	if c.bodyType.IsWhole() {
 		return c.compileTextBody(announced, where+".param")
 	}
 	param, err := parseTemplate(c.Value.Param, where+".param")

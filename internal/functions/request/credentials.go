@@ -44,7 +44,7 @@ func (r Request) MapCredentials(replace func(Credential) Credential) Request {
 	r.URL = m.url("url", r.URL)
 	r.Headers = m.template("headers", r.Headers)
 	r.Query = m.template("query", r.Query)
-	if !r.BodyType.isWhole() {
+	if !r.BodyType.IsWhole() {
 		r.Param = m.template("param", r.Param)
 	}
 	secrets := maps.Clone(r.Secrets)

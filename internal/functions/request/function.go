@@ -125,8 +125,8 @@ const (
 	BodyNone      BodyType = "none"   // no body and no Content-Type; Param is the query string
 )
 
-// isWhole tells whether Param is the body itself, rather than its fields.
-func (t BodyType) isWhole() bool { return t == BodyText || t == BodyXML || t == BodyBinary }
+// IsWhole tells whether Param is the body itself, rather than its fields.
+func (t BodyType) IsWhole() bool { return t == BodyText || t == BodyXML || t == BodyBinary }
 
 // Style says how a list or an object becomes text.
 //

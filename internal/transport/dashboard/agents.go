@@ -16,19 +16,71 @@ func agents(v *visit) []agent.Summary {
 	return loadIfAllowed[agent.List](v, "list_agents", op.Paging{Limit: 1000}).Agents
 }
 
-type agentView struct {
+// FunctionTabs are the lists of the functions area.
+func (v *visit) FunctionTabs() []place {
+	return v.allowed([]place{
+		{Label: "Agents", Path: "/functions"},
+		{Label: "Credentials", Path: credentialsPath, operation: "list_credentials"},
+		{Label: "Calls", Path: "/functions/calls", operation: "list_calls"},
+	})
+}
+
+// agentPath leads to one of an agent's pages. The dash keeps them apart from its functions, which may have any name.
+func agentPath(id, page string) string { return "/functions/" + id + "/-/" + page }
+
+// AgentTabs are the pages of one agent.
+func (v *visit) AgentTabs(id string) []place {
+	return v.allowed([]place{
+		{Label: "Tools", Path: "/functions/" + id},
+		{Label: "Connect", Path: agentPath(id, "connect")},
+		{Label: "Calls", Path: agentPath(id, "calls"), operation: "list_calls"},
+		{Label: "Versions", Path: agentPath(id, "versions")},
+		{Label: "Agent settings", Path: agentPath(id, "settings"), operation: "update_agent"},
+	})
+}
+
+func loadAgent(v *visit) agent.Agent { return load[agent.Agent](v, "get_agent", v.params("agent_id")) }
+
+type agentTools struct {
 	agent.Agent
 	Functions window[request.Function]
-	Builtins  []*op.Op
+	States    []agent.ServerState
 }
 
 func agentPage(v *visit) error {
-	a := load[agent.Agent](v, "get_agent", v.params("agent_id"))
+	a := loadAgent(v)
 	wanted := strings.ToLower(v.Value("query"))
 	matching := slices.DeleteFunc(slices.Clone(a.ToolsConfig.APITools), func(f request.Function) bool {
 		return !strings.Contains(strings.ToLower(f.Name+" "+f.Value.URL), wanted)
 	})
-	return v.page("agent", a.Name, agentView{a, windowOf(v, matching), v.Gate.Tools()})
+	page := agentTools{Agent: a, Functions: windowOf(v, matching)}
+	if len(a.Servers) > 0 {
+		page.States = load[agent.Servers](v, "list_servers", v.params("agent_id")).Servers
+	}
+	return v.page("agent", a.Name, page)
+}
+
+type agentConnections struct {
+	agent.Agent
+	Voice []voicePlatform
+}
+
+func connectAgent(v *visit) error {
+	a := loadAgent(v)
+	return v.page("agent-connect", a.Name, agentConnections{a, voiceSetup(v, a, a.ToolsConfig.APITools)})
+}
+
+type agentSettings struct {
+	agent.Agent
+	Builtins []*op.Op
+}
+
+func editAgent(v *visit) error {
+	if err := v.need("update_agent"); err != nil {
+		return err
+	}
+	a := loadAgent(v)
+	return v.page("agent-settings", a.Name, agentSettings{a, v.Gate.Tools()})
 }
 
 func createAgent(v *visit) error {
@@ -40,15 +92,19 @@ func createAgent(v *visit) error {
 }
 
 func updateAgent(v *visit) error {
-	edit := agent.Edit{Name: v.Value("name"), ToolsConfig: agent.ToolsEdit{BuiltinTools: append([]string{}, v.r.PostForm["builtin_tools"]...)}}
-	if key := v.Value("retell_api_key"); key != v.Value("retell_was") {
-		edit.RetellAPIKey = &key
+	a := loadAgent(v)
+	if err := refuseIfChanged(v, "these settings", func(c agent.Change) bool { return c.Object == "setting" }); err != nil {
+		return err
 	}
-	a, err := callWith[agent.Agent](v, "update_agent", edit, "agent_id", "version")
+	update := agent.Update{Ref: agent.Ref{ID: a.ID}, Version: a.Version, Edit: agent.Edit{
+		Name: v.Value("name"), ToolsConfig: agent.ToolsEdit{BuiltinTools: append([]string{}, v.r.PostForm["builtin_tools"]...)},
+		OnDemand: new(v.Value("on_demand") != ""), LogValues: new(v.Value("log_values") != ""), RetellAPIKey: new(v.Value("retell_api_key")),
+	}}
+	a, err := call[agent.Agent](v, "update_agent", update)
 	if err != nil {
 		return err
 	}
-	return v.done("/functions/"+a.ID, "Agent saved.")
+	return v.done(agentPath(a.ID, "settings"), "Agent saved.", a.Warnings...)
 }
 
 func exportAgent(v *visit) error {

@@ -246,7 +246,7 @@ func TestFormsTakeEffect(t *testing.T) {
 		{hook + "/test", "", "webhook.test", ""},
 		{"/settings/deliveries/" + f.owner.Get("/webhooks/deliveries").Get("deliveries.0.id").Raw + "/resend", "", "webhook.test", ""},
 		{"/agents", "name=Night+shift", "Night shift", ""},
-		{"/agents/" + f.agent, "name=Reception&builtin_tools=whoami", `value="whoami" checked`, `value="search_companies" checked`},
+		{"/agents/" + f.agent, "name=Reception&builtin_tools=whoami&version=3", `value="whoami" checked`, `value="search_companies" checked`},
 		{"/agents/" + f.agent + "/remove-function", "name=end_call", "check_order_status", "end_call"},
 		{"/agents/" + f.agent + "/delete", "", "Night shift", "Reception"},
 		{"/records/segments", "name=Canadian&object=company&field=country&op=eq&value=Canada", "Northwind Freight", "Dunmore"},

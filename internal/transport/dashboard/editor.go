@@ -3,48 +3,95 @@ package dashboard
 import (
 	"encoding/json"
 	"errors"
-	"strings"
+	"slices"
 
 	"errand/internal/core/op"
 	"errand/internal/functions/agent"
+	"errand/internal/functions/credential"
 	"errand/internal/functions/request"
 )
 
 // An editor is a function being written. It lives in the browser's form alone, until it is saved.
 type editor struct {
 	draft
-	Kind    request.Key
-	Methods []string
 	// AsJSON shows the whole function in one field, which reaches the settings that have no field of their own.
-	AsJSON             bool
-	Arguments, Context string
-	Warnings           []string
-	Agents             []agent.Summary
-	// Saved is the name that the function has on its agent, and Version is the agent's when it was read.
-	Saved, Version string
+	AsJSON       bool
+	Placeholders []requestValue
+	TestValues   []testValue
+	// Notes are an importer's, and Advice follows the draft as it is edited.
+	Notes, Advice []string
+	Voice         []voicePlatform
+	Agents        []agent.Summary
+	Credentials   []credential.Credential
+	Needed        []neededCredential
+	editOf
+	// Missed is what others changed in the function while this form was open.
+	Missed []agent.Version
 }
 
-func editorOf(v *visit, f request.Function) editor {
-	raw, _ := op.Marshal(f) // it was read from JSON
-	e := editor{draft: draft(raw), Kind: f.Kind(), Methods: request.Methods, Agents: agents(v)}
-	e.Arguments = e.blankArguments()
+// editOf is the saved function that a form edits. It is zero for a new one.
+type editOf struct {
+	// Saved is its name on the agent. Loaded is the function as it was read, and Version is the agent's at that time.
+	Saved, Version string
+	Loaded         json.RawMessage
+}
+
+func (v *visit) editOf() editOf {
+	return editOf{v.Posted("renames"), v.Posted("version"), json.RawMessage(v.Posted("loaded"))}
+}
+
+func (editor) Methods() []string { return request.Methods }
+
+// Fields are the rows of every place.
+func (e editor) Fields() []requestValue { return e.fields() }
+
+// openEditor describes a draft afresh, whatever rows the form had before.
+func openEditor(v *visit, d draft, of editOf) editor {
+	var warnings []string
+	if v.May("validate_function") {
+		checked, _ := call[agent.Validated](v, "validate_function", agent.Draft{Function: d.JSON()}) // a test or a save will say what is wrong
+		warnings = checked.Warnings
+	}
+	e := describeDraft(v, d, of, d.fields(), warnings)
+	e.Agents, e.Credentials, e.Needed = agents(v), storedCredentials(v), neededIn(v)
 	return e
 }
 
-// draft reads the function from either view of the editor.
-func (v *visit) draft() (json.RawMessage, error) {
-	if !v.r.PostForm.Has("original") {
-		return v.jsonField("function")
+// describeDraft gives the parts of the editor that follow from the draft.
+func describeDraft(v *visit, d draft, of editOf, fields []requestValue, warnings []string) editor {
+	e := editor{
+		draft: d, editOf: of, Placeholders: d.placeholderRows(fields), TestValues: d.testValues(v),
+		Advice: inEditorWords(append(of.droppedSecrets(d), warnings...)),
 	}
-	named := map[string]bool{}
-	for _, p := range parametersIn(v.r.PostForm) {
-		if named[p.Name] {
-			return nil, op.Invalid("Two parameters are named %s", p.Name).With("field", "parameters")
-		}
-		named[p.Name] = true
+	if f, err := request.Parse(d.JSON(), "function"); err == nil && f.Kind().ControlsCall() {
+		e.Voice = voiceSetup(v, chosenAgent(v), request.Set{f})
+	}
+	return e
+}
+
+// droppedSecrets warns at once of the stored secrets that will not follow the function to another server.
+func (of editOf) droppedSecrets(d draft) []string {
+	before, notSaved := request.Parse(of.Loaded, "function")
+	now, broken := request.Parse(d.JSON(), "function")
+	if of.Saved == "" || notSaved != nil || broken != nil {
+		return nil
+	}
+	before.Name = now.Name
+	_, warnings, _ := request.Set{now}.Restore(request.Set{before}) // a test or a save will say what is wrong
+	return warnings
+}
+
+// draft reads the function from either view of the editor.
+func (v *visit) draft() (draft, error) {
+	if !v.r.PostForm.Has("original") {
+		raw, err := v.jsonField("function")
+		return draft(raw), err
 	}
 	original, err := v.jsonField("original")
-	return json.RawMessage(draft(original).edited(v.r.PostForm)), err
+	if err != nil {
+		return nil, err
+	}
+	return draft(original).edited(v.r.PostForm)
 }
 
 func (v *visit) jsonField(name string) (raw json.RawMessage, err error) {
@@ -57,69 +104,78 @@ func (v *visit) jsonField(name string) (raw json.RawMessage, err error) {
 }
 
 func switchEditor(v *visit) error {
-	raw, err := v.draft()
+	d, err := v.draft()
 	if err != nil {
 		return err
 	}
-	f, err := request.Parse(raw, "function")
+	f, err := request.Parse(d.JSON(), "function")
 	if err != nil {
-		return op.Invalid("%v", err)
+		return v.atField(op.Invalid("%v", err))
 	}
-	e := editorOf(v, f)
-	e.AsJSON, e.Saved, e.Version = v.Value("view") == "json", v.Value("renames"), v.Value("version")
-	e.Arguments, e.Context = v.Value("arguments"), v.Value("context")
+	e := openEditor(v, draftOf(f), v.editOf())
+	e.AsJSON = v.Value("view") == "json"
 	return v.fragment("editor", "main", e)
 }
 
 // inEditor validates the draft before h gets it, and points a refusal at the field that it is about.
-func inEditor(h func(*visit, json.RawMessage, agent.Validated) error) handler {
+func inEditor(h func(*visit, draft, agent.Validated) error) handler {
 	return func(v *visit) error {
-		raw, err := v.draft()
+		d, err := v.draft()
 		if err != nil {
 			return err
 		}
-		checked, err := call[agent.Validated](v, "validate_function", agent.Draft{Function: raw})
+		checked, err := call[agent.Validated](v, "validate_function", agent.Draft{Function: d.JSON()})
 		if err == nil {
-			err = h(v, raw, checked)
+			err = h(v, d, checked)
 		}
 		if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Code == op.CodeInvalid {
-			return atField(refusal, !v.r.PostForm.Has("original"))
+			return v.atField(refusal)
 		}
 		return err
 	}
 }
 
-// atField reads the path that a message starts with, such as function.value.url.
-func atField(refusal *op.Error, asJSON bool) error {
-	message, aboutFunction := strings.CutPrefix(refusal.Message, "function.")
-	if aboutFunction && asJSON {
-		return op.Invalid("%s", message).With("field", "function")
-	}
-	message = strings.TrimPrefix(message, "value.")
-	field := message[:max(0, strings.IndexAny(message, " .:["))]
-	if !aboutFunction && field != "arguments" && field != "context" {
-		return refusal
-	}
-	return op.Invalid("%s", message).With("field", field)
+func checkFunction(v *visit, d draft, checked agent.Validated) error {
+	return v.fragment("editor", "checked", describeDraft(v, d, v.editOf(), valuesIn(v.r.PostForm), checked.Warnings))
 }
 
-func checkFunction(v *visit, _ json.RawMessage, checked agent.Validated) error {
-	return v.fragment("editor", "advice", checked.Warnings)
-}
-
-func testFunction(v *visit, raw json.RawMessage, _ agent.Validated) error {
-	arguments, badArguments := v.jsonField("arguments")
-	context, badContext := v.jsonField("context")
-	if err := errors.Join(badArguments, badContext); err != nil {
+func saveFunction(v *visit, d draft, checked agent.Validated) error {
+	if err := storeNeeded(v, neededIn(v), request.Set{*checked.Function}); err != nil {
 		return err
 	}
-	test := agent.Test{Draft: agent.Draft{Function: raw}, Values: agent.Values{Arguments: arguments, Context: context}}
-	if v.Value("renames") != "" {
-		test.AgentID = v.Value("agent_id") // it holds the credentials that the form has only masks of
+	of := v.editOf()
+	if of.Saved == "" {
+		return saveFunctions(v, agent.SaveFunctions{Functions: []json.RawMessage{d.JSON()}})
 	}
-	return v.fragment("editor", "result", load[request.Result](v, "test_function", test))
+	a, err := call[agent.Agent](v, "get_agent", v.params("agent_id"))
+	if err != nil {
+		return err
+	}
+	if present, found := functionOf(a, of.Saved); !found || !sameJSON(present.JSON(), of.Loaded) {
+		return showMerged(v, a, d, of)
+	}
+	// The operation keeps a gate that is merely left out, but this form has shown the gate.
+	if draft(of.Loaded).Field("needs_approval") == "true" && d.Field("needs_approval") == "" {
+		d = d.with("needs_approval", json.RawMessage("false"))
+	}
+	return saveFunctions(v, agent.SaveFunctions{Functions: []json.RawMessage{d.JSON()}, Renames: of.Saved, Version: a.Version})
 }
 
-func saveFunction(v *visit, raw json.RawMessage, _ agent.Validated) error {
-	return saveFunctions(v, []json.RawMessage{raw})
+func functionOf(a agent.Agent, name string) (d draft, found bool) {
+	i := slices.IndexFunc(a.ToolsConfig.APITools, func(f request.Function) bool { return f.Name == name })
+	if i < 0 {
+		return nil, false
+	}
+	return draftOf(a.ToolsConfig.APITools[i]), true
+}
+
+// showMerged saves nothing. It shows what someone else changed meanwhile, and the form with both their edits and these.
+func showMerged(v *visit, a agent.Agent, d draft, of editOf) error {
+	var now editOf // a function that is gone can be saved as a new one
+	if present, found := functionOf(a, of.Saved); found {
+		d, now = draft(mergeEdits(of.Loaded, d.JSON(), present.JSON())), editOf{of.Saved, text(a.Version), present.JSON()}
+	}
+	e := openEditor(v, d, now)
+	e.Missed = versionsSince(v, of.Version, func(c agent.Change) bool { return c.Object == "function" && c.Name == of.Saved })
+	return v.fragment("editor", "main", e)
 }

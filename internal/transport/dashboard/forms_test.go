@@ -2,7 +2,6 @@ package dashboard_test
 
 import (
 	"net/http"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -46,7 +45,4 @@ func TestEditsThatWouldLoseSomethingAreRefused(t *testing.T) {
 	admin.Post("/app/records/companies/"+id, "was:city=Bergen&set:city=Malmo").Refused(409, "Oslo")
 	admin.Post("/app/records/companies/"+id, "was:phone=1&set:phone=2").Refused(409, "cleared")
 	s.Get("/companies/"+id).Has("city", `"Oslo"`)
-
-	twice := url.Values{"original": {"{}"}, "p_was": {"", ""}, "p_name": {"id", "id"}, "p_type": {"string", "number"}, "p_description": {"", ""}, "p_required": {"", ""}}
-	admin.Post("/app/functions/check", twice.Encode()).Refused(400, "Two parameters are named id")
 }

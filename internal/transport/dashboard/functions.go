@@ -2,21 +2,25 @@ package dashboard
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"io"
-	"net/http"
+	"net/url"
 	"slices"
-	"strings"
 
 	"errand/internal/core/op"
 	"errand/internal/functions/agent"
 	"errand/internal/functions/importer"
-	"errand/internal/functions/openapi"
 	"errand/internal/functions/request"
 )
 
 // The ways to start a function, and to save it.
+
+// newAgentChoice is the value of "A new agent" in a menu of agents.
+const newAgentChoice = "new"
+
+type functionSources struct {
+	Templates []request.Template
+	openAPIForm
+}
 
 func newFunction(v *visit) error {
 	if err := v.need("validate_function"); err != nil {
@@ -25,9 +29,9 @@ func newFunction(v *visit) error {
 	catalog := load[request.Catalog](v, "get_tool_catalog", nil)
 	templates := slices.Concat(catalog.Tools, catalog.ExtraTools)
 	if i := slices.IndexFunc(templates, func(t request.Template) bool { return string(t.Key) == v.Value("template") }); i >= 0 {
-		return v.page("editor", "New function", editorOf(v, templates[i].Function))
+		return v.page("editor", "New function", openEditor(v, draftOf(templates[i].Function), editOf{}))
 	}
-	return v.page("new-function", "New function", templates)
+	return v.page("new-function", "New function", functionSources{templates, openAPIForm{agents(v), storedCredentials(v)}})
 }
 
 func editFunction(v *visit) error {
@@ -35,81 +39,71 @@ func editFunction(v *visit) error {
 	if err != nil {
 		return err
 	}
-	i := slices.IndexFunc(a.ToolsConfig.APITools, func(f request.Function) bool { return f.Name == v.Value("name") })
-	if i < 0 {
+	name := v.Value("name")
+	d, found := functionOf(a, name)
+	if !found {
 		return op.NotFound("%s has no function of that name.", a.Name)
 	}
-	e := editorOf(v, a.ToolsConfig.APITools[i])
-	e.Saved, e.Version = v.Value("name"), text(a.Version)
-	return v.page("editor", e.Saved, e)
+	return v.page("editor", name, openEditor(v, d, editOf{name, text(a.Version), d.JSON()}))
 }
 
 func fromCurl(v *visit) error {
-	made, err := call[importer.CurlOut](v, "from_curl", importer.CurlIn{Curl: v.r.PostForm.Get("curl"), Variables: v.lines("variables")})
+	variables, err := v.lines("variables")
+	if err != nil {
+		return err
+	}
+	made, err := call[importer.CurlOut](v, "from_curl", importer.CurlIn{Curl: v.r.PostForm.Get("curl"), Variables: variables})
 	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Details["variables"] != nil {
 		return refusal.With("field", "variables")
+	} else if ok && refusal.Code == op.CodeInvalid {
+		return refusal.With("field", "curl")
 	}
 	if err != nil {
 		return err
 	}
-	e := editorOf(v, made.Function)
-	e.Warnings = made.Warnings
-	if e.Arguments, err = indentJSON(made.SampleArguments); err != nil {
-		return err
-	}
+	e := openEditor(v, draftOf(made.Function), editOf{})
+	e.Needed, e.Notes = neededFor(v, made.Credentials, made.Warnings)
+	e.Notes = slices.DeleteFunc(e.Notes, func(note string) bool { return slices.Contains(e.Advice, note) })
+	e.suggest(made.SampleArguments)
 	return v.fragment("editor", "main", e)
 }
 
-type openAPIChoice struct {
-	importer.OpenAPIOut
-	Agents []agent.Summary
-}
-
-func fromOpenAPI(v *visit) error {
-	document := v.r.PostForm.Get("document")
-	if v.Value("filename") != "" {
-		file, err := io.ReadAll(http.MaxBytesReader(v.w, v.r.Body, openapi.MaxBytes))
-		if err != nil {
-			return err
+// chosenAgent is the agent that a function will be saved to, or the zero Agent for a new one.
+func chosenAgent(v *visit) (a agent.Agent) {
+	id := v.Value("agent_id")
+	if id == "" { // the menu starts with the first
+		if all := agents(v); len(all) > 0 {
+			id = all[0].ID
 		}
-		document = string(file)
 	}
-	in := importer.OpenAPIIn{Document: request.String(document), BaseURL: v.Value("base_url"), Credentials: v.lines("credentials")}
-	in.Arguments = strings.Fields(strings.ReplaceAll(v.Value("arguments"), ",", " "))
-	return v.fragment("new-function", "operations", openAPIChoice{load[importer.OpenAPIOut](v, "from_openapi", in), agents(v)})
-}
-
-func saveImported(v *visit) error {
-	var functions []json.RawMessage
-	for _, chosen := range v.r.PostForm["functions"] {
-		functions = append(functions, asJSON(chosen))
+	if id == "" || id == newAgentChoice {
+		return a
 	}
-	if len(functions) == 0 {
-		return op.Invalid("Tick the operations that you want")
-	}
-	return saveFunctions(v, functions)
+	return load[agent.Agent](v, "get_agent", url.Values{"agent_id": {id}})
 }
 
 // saveFunctions makes a new agent together with its functions, so that a refusal leaves no empty one behind.
-func saveFunctions(v *visit, functions []json.RawMessage) (err error) {
+func saveFunctions(v *visit, in agent.SaveFunctions, warnings ...string) (err error) {
 	var a agent.Agent
-	if v.Value("agent_id") == "" {
-		a, err = createAgentWith(v, functions)
+	taken := "agent_name"
+	if in.ID = v.Value("agent_id"); in.ID == newAgentChoice {
+		a, err = createAgentWith(v, in)
 	} else {
-		a, err = callWith[agent.Agent](v, "save_functions", struct {
-			Functions []json.RawMessage `json:"functions"`
-		}{functions}, "agent_id", "renames", "version", "replace")
+		taken = "name"
+		a, err = call[agent.Agent](v, "save_functions", in)
+	}
+	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Code == op.CodeConflict && refusal.Details["version"] == nil {
+		return refusal.With("field", taken)
 	}
 	if err != nil {
 		return err
 	}
-	notice := "Saved " + count(len(functions), "function") + ". " + strings.Join(a.Warnings, " ")
-	return v.done("/functions/"+a.ID, clip(300, notice))
+	return v.done("/functions/"+a.ID, "Saved "+count(len(in.Functions), "function")+".", append(warnings, inEditorWords(a.Warnings)...)...)
 }
 
-func createAgentWith(v *visit, functions []json.RawMessage) (a agent.Agent, err error) {
-	set := make(request.Set, len(functions))
-	for i, raw := range functions {
+func createAgentWith(v *visit, in agent.SaveFunctions) (a agent.Agent, err error) {
+	set := make(request.Set, len(in.Functions))
+	for i, raw := range in.Functions {
 		if set[i], err = request.Parse(raw, "function"); err != nil {
 			return a, op.Invalid("%v", err)
 		}

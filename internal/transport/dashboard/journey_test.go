@@ -25,7 +25,7 @@ func TestInBrowser(t *testing.T) {
 		name string
 		walk func(*testing.T, *apptest.Server, *tab)
 	}{
-		{"set-up", setUp}, {"key", makeKey}, {"curl", curlToSavedTool}, {"openapi", importOpenAPI}, {"research", searchToExport},
+		{"set-up", setUp}, {"key", makeKey}, {"research", searchToExport},
 		{"progress", watchAndCancel}, {"sample research", followUpAndMonitor}, {"import", importWithCorrection}, {"approve", approveOnPhone}, {"top-up", topUp},
 		{"recipe", correctRecipe}, {"consent", consent}, {"desk", askTheDesk}, {"names", namesInPlaceOfIDs}, {"chat", addAChatChannel},
 		{"layout", everyPageFits},

@@ -88,20 +88,7 @@ func spendForAMonth(t *testing.T, s *apptest.Server, f furnished) {
 func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	f := furnish(t, s)
 	spendForAMonth(t, s, f)
-	look := func(name, path string, presses ...string) {
-		b.resize(390, 800)
-		if path != "" {
-			b.open(path)
-		}
-		for _, words := range presses {
-			b.press(words)
-		}
-		await[bool](b, `return !document.querySelector("[data-poll]")`)
-		if over := await[string](b, `return String(Math.max(document.documentElement.scrollWidth - innerWidth, root.scrollWidth - root.clientWidth))`); over != "0" {
-			t.Errorf("%s is %s pixels too wide", name, over)
-		}
-		b.photograph(name)
-	}
+	look := b.look
 	look("login", "/app/login")
 	look("join", f.owner.Post("/members", `{"email":"cy@example.com"}`).Get("url").Str)
 	b.signInAs(f.owner)
@@ -134,7 +121,6 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	look("invite", "/app/test/settings/members", "Invite")
 	look("top-up", "/app/test/billing", "Add credit")
 	look("filter", "/app/test/records/companies", "Filter")
-	look("agent-settings", "/app/test/functions/"+f.agent, "Settings")
 	look("new-key", "/app/test/connect", "Create key")
 	b.fill("name", "Support bot")
 	look("key", "", "Create key")
@@ -147,6 +133,23 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	look("openapi", "", "List its operations")
 	look("curl", "/app/test/functions/new", "Use the recorded example")
 	look("editor", "", "Make a function", "Send test")
+}
+
+// look opens a page, if a path is given, and presses its controls. Nothing may stick out of a phone's width then.
+func (b *tab) look(name, path string, presses ...string) {
+	b.t.Helper()
+	b.resize(390, 800)
+	if path != "" {
+		b.open(path)
+	}
+	for _, words := range presses {
+		b.press(words)
+	}
+	await[bool](b, `return !document.querySelector("[data-poll]")`)
+	if over := await[string](b, `return String(Math.max(document.documentElement.scrollWidth - innerWidth, root.scrollWidth - root.clientWidth))`); over != "0" {
+		b.t.Errorf("%s is %s pixels too wide", name, over)
+	}
+	b.photograph(name)
 }
 
 func (b *tab) photograph(name string) {

@@ -2,21 +2,48 @@ package dashboard
 
 func functionRoutes() map[string]handler {
 	return map[string]handler{
-		"GET /functions":                          show("agents", "Functions", "list_agents", "cursor"),
-		"GET /functions/new":                      newFunction,
-		"POST /functions/from-curl":               fromCurl,
-		"POST /functions/from-openapi":            fromOpenAPI,
-		"POST /functions/import":                  saveImported,
-		"POST /functions/view":                    switchEditor,
-		"POST /functions/check":                   inEditor(checkFunction),
-		"POST /functions/test":                    inEditor(testFunction),
-		"POST /functions/save":                    inEditor(saveFunction),
+		"GET /functions":                   show("agents", "Functions", "list_agents", "cursor"),
+		"GET /functions/new":               newFunction,
+		"POST /functions/from-curl":        fromCurl,
+		"POST /functions/from-openapi":     listOperations,
+		"POST /functions/import":           saveOperations,
+		"GET /functions/{agent_id}/{name}": eitherMode(editFunction),
+		"POST /functions/view":             switchEditor,
+		"POST /functions/check":            inEditor(checkFunction),
+		"POST /functions/test":             inEditor(testFunction),
+		"POST /functions/save":             inEditor(saveFunction),
+
 		"POST /agents":                            createAgent,
 		"GET /functions/{agent_id}":               eitherMode(agentPage),
-		"GET /functions/{agent_id}/{name}":        eitherMode(editFunction),
+		"GET /functions/{agent_id}/-/connect":     connectAgent,
+		"GET /functions/{agent_id}/-/settings":    editAgent,
 		"POST /agents/{agent_id}":                 updateAgent,
 		"GET /agents/{agent_id}/export":           exportAgent,
 		"POST /agents/{agent_id}/delete":          action{"delete_agent", "agent_id", "/functions", "Agent deleted."}.run,
 		"POST /agents/{agent_id}/remove-function": action{"remove_function", "agent_id name", "/functions/{agent_id}", "Function removed."}.run,
+
+		"GET /functions/{agent_id}/-/versions":    listVersions,
+		"POST /agents/{agent_id}/preview-restore": previewRestore,
+		"POST /agents/{agent_id}/restore":         restoreVersion,
+
+		"GET /functions/{agent_id}/-/new-server":     editServer,
+		"GET /functions/{agent_id}/-/servers/{name}": editServer,
+		"POST /agents/{agent_id}/list-server-tools":  listServerTools,
+		"POST /agents/{agent_id}/save-server":        saveServer,
+		"POST /agents/{agent_id}/check-server":       checkServer,
+		"POST /agents/{agent_id}/accept-tools":       acceptServerTools,
+		"POST /agents/{agent_id}/remove-server":      action{"remove_server", "agent_id name", "/functions/{agent_id}", "Server removed."}.run,
+
+		"GET /functions/calls":              listCalls,
+		"GET /functions/{agent_id}/-/calls": listCalls,
+		"GET /functions/calls/{call_id}":    eitherMode(showCall),
+
+		"GET /functions/credentials":                 listCredentials,
+		"GET /functions/credentials/new":             newCredential,
+		"GET /functions/credentials/{credential_id}": eitherMode(showCredential),
+		"POST /credentials":                          createCredential,
+		"POST /credentials/{credential_id}":          updateCredential,
+		"POST /credentials/{credential_id}/connect":  connectCredential,
+		"POST /credentials/{credential_id}/delete":   action{"delete_credential", "credential_id", credentialsPath, "Credential deleted."}.run,
 	}
 }

@@ -144,15 +144,22 @@ func (v *visit) params(names ...string) url.Values {
 	return params
 }
 
-// lines reads a field of NAME=value lines.
-func (v *visit) lines(field string) map[string]string {
+// lines reads a field of NAME=value lines. Its refusal does not quote the line, which may hold a secret.
+func (v *visit) lines(field string) (map[string]string, error) {
 	values := map[string]string{}
-	for line := range strings.Lines(v.Value(field)) {
-		if name, value, found := strings.Cut(line, "="); found {
-			values[strings.TrimSpace(name)] = strings.TrimSpace(value)
+	for i, line := range strings.Split(v.r.Form.Get(field), "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
 		}
+		name, value, _ := strings.Cut(line, "=")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		isHeaderOrBase64 := strings.Contains(name, ": ") || strings.Trim(value, "=") == ""
+		if name == "" || isHeaderOrBase64 {
+			return nil, op.Invalid("Line %d must be a name, an equals sign and a value", i+1).With("field", field)
+		}
+		values[name] = value
 	}
-	return values
+	return values, nil
 }
 
 // Origin is this server's address, as the browser spells it.
