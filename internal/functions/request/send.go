@@ -132,7 +132,7 @@ func (c *Compiled) explain(err error) string {
 	case errors.Is(err, egress.ErrNoRecording):
 		return "no_recording: test mode reaches no network, and has no recording of this request"
 	}
-	return "Connection error: " + err.Error()
+	return "Connection error: " + egress.Cause(err).Error()
 }
 
 // explainUnread words the failure to read a reply's body. The API has acted by then, which a model must know.
