@@ -34,6 +34,9 @@ func (s *Service) redirectURL(name string) string {
 	return s.PublicURL + "/credentials/" + name + "/callback"
 }
 
+// page is the credential's in the dashboard.
+func (c *stored) page() string { return "/app/functions/credentials/" + c.ID }
+
 func (c *stored) userConfig(redirect string, style oauth2.AuthStyle) *oauth2.Config {
 	return &oauth2.Config{
 		ClientID: c.ClientID, ClientSecret: c.secrets.ClientSecret, Scopes: c.Scopes, RedirectURL: redirect,
@@ -53,7 +56,7 @@ func (s *Service) startConsent(ctx context.Context, tx *store.Tx, by *op.Caller,
 	state := secret.Token("")
 	pending := consent{oauth2.GenerateVerifier(), s.redirectURL(c.Name), store.In(ConnectFor), by.Identity, by.Name, ""}
 	if op.RequestFrom(ctx).Via == op.ViaDashboard {
-		pending.Page = "/app/functions/credentials/" + c.ID
+		pending.Page = c.page()
 	}
 	var options []oauth2.AuthCodeOption
 	for name, value := range c.Params {
@@ -100,6 +103,9 @@ func (s *Service) Mount(mux *http.ServeMux) {
 		case failure != nil:
 			w.WriteHeader(failure.Code.Status())
 			fmt.Fprintf(w, "Nothing was connected. %s.\n", failure.Message)
+			if pending.Page != "" {
+				fmt.Fprintf(w, "To try again, go back to %s%s\n", s.PublicURL, pending.Page)
+			}
 		case pending.Page != "":
 			http.Redirect(w, r, pending.Page, http.StatusSeeOther)
 		default:

@@ -135,7 +135,7 @@ func (c *stored) errNotReady() error {
 
 func (s *Service) announceNeedsPerson(ctx context.Context, tx *store.Tx, c *stored) error {
 	return s.Announce(ctx, tx, c.space, webhook.Event{
-		Type: webhook.CredentialNeedsPerson, Data: s.show(c), Link: s.PublicURL + "/credentials",
+		Type: webhook.CredentialNeedsPerson, Data: s.show(c), Link: s.PublicURL + c.page(),
 		Summary: fmt.Sprintf("The credential %s has stopped working: %s. Its calls fail until someone connects it again.", c.Name, c.Problem),
 	})
 }

@@ -114,6 +114,8 @@ func (c Change) apply(old Settings) (Settings, error) {
 		TextsPerHour: cmp.Or(c.TextsPerHour, old.TextsPerHour), TextsPerDay: cmp.Or(c.TextsPerDay, old.TextsPerDay),
 	}
 	switch {
+	case next.AuthToken != secret.Mask && strings.Contains(next.AuthToken, secret.Mask):
+		return next, op.Invalid("auth_token still holds the mask %s: replace the whole of it", secret.Mask).With("field", "auth_token")
 	case next.AuthToken != secret.Mask:
 	case next.SID == "":
 		next.AuthToken = ""

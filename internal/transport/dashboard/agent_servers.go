@@ -131,6 +131,8 @@ func atServerField(err error, server agent.Server) error {
 		return op.Invalid("The declared commands are %s", strings.Join(declared, ", ")).With("field", "command")
 	case refusal.Code == op.CodeConflict:
 		return refusal.With("field", "prefix")
+	case strings.Contains(refusal.Message, "HTTP 401") && server.Credential == "":
+		return op.Invalid("The server wants a credential: a token, or “%s” with the server's URL", typeOfCredential(credential.OAuth2User).Title).With("field", "credential")
 	case refusal.Code == op.CodeUpstream && server.URL != "":
 		return op.Invalid("%s", refusal.Message).With("field", "url")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"errand/internal/core/op"
 	"errand/internal/functions/agent"
+	"errand/internal/functions/credential"
 	"errand/internal/functions/request"
 	"errand/internal/transport/rest"
 )
@@ -45,6 +46,8 @@ type agentTools struct {
 	agent.Agent
 	Functions window[request.Function]
 	States    []agent.ServerState
+	// Stored has the workspace's credentials by name, to show which of those in use cannot sign.
+	Stored map[string]credential.Credential
 }
 
 func agentPage(v *visit) error {
@@ -54,6 +57,10 @@ func agentPage(v *visit) error {
 		return !strings.Contains(strings.ToLower(f.Name+" "+f.Value.URL), wanted)
 	})
 	page := agentTools{Agent: a, Functions: windowOf(v, matching)}
+	page.Stored = map[string]credential.Credential{}
+	for _, c := range storedCredentials(v) {
+		page.Stored[c.Name] = c
+	}
 	if len(a.Servers) > 0 {
 		page.States = load[agent.Servers](v, "list_servers", v.params("agent_id")).Servers
 	}

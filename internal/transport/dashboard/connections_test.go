@@ -61,6 +61,8 @@ func storeCredentials(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("Are you sure?")
 	b.press("Delete credential")
 	b.see("No credentials yet")
+	b.open("/app/functions/" + id)
+	b.see("No credential named shop")
 }
 
 // Each type's form has the fields that it needs, and shows no secret afterwards.
@@ -118,7 +120,7 @@ func connectOAuth(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("Not connected")
 	b.press("Sign in to connect")
 	b.press("Deny")
-	b.see("Nothing was connected")
+	b.see("Nothing was connected", "To try again")
 
 	b.open("/app/functions/credentials/crm")
 	b.press("Sign in to connect")

@@ -132,7 +132,8 @@ func formOfCredential(c credential.Credential) credentialForm {
 	for _, name := range names {
 		input := inputFor(name)
 		input.Value, input.Optional, input.Kept = input.shown(settings.Get(name)), slices.Contains(optional, name), input.Secret && c.ID != ""
-		if input.Optional && input.Value == "" && !slices.Contains(form.Kind.open, name) {
+		isOpen := slices.Contains(form.Kind.open, name) && (name != "resource" || c.ID == "") // only a new one is found from it
+		if input.Optional && input.Value == "" && !isOpen {
 			form.Folded = append(form.Folded, input)
 		} else {
 			form.Open = append(form.Open, input)

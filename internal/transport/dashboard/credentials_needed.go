@@ -59,34 +59,37 @@ func neededIn(v *visit) (needed []neededCredential) {
 	return needed
 }
 
-// unusedSecrets warns of each secret in an import that did not replace a stored one.
-func unusedSecrets(needed []neededCredential) (warnings []string) {
+// storeNeeded stores the credentials that the functions name, and warns of what is left to do.
+func storeNeeded(v *visit, needed []neededCredential, functions request.Set) (warnings []string, err error) {
 	for _, n := range needed {
-		if n.Stored && n.Definition.Secrets != (credential.Secrets{}) {
-			warnings = append(warnings, "The credential "+n.Definition.Name+" was stored already, and keeps its secret. Change it under Credentials.")
+		name := n.Definition.Name
+		isNamed := slices.ContainsFunc(functions, func(f request.Function) bool { return f.Value.Credential == name })
+		isTyped := slices.ContainsFunc(n.Missing, func(field string) bool { return v.Value(n.field(field)) != "" })
+		switch {
+		case !isNamed:
+		case n.Stored && (isTyped || n.Definition.Secrets != credential.Secrets{}):
+			warnings = append(warnings, "The credential "+name+" was stored already, and keeps its secret. Change it under Credentials.")
+		case n.Stored:
+		case len(n.Missing) > 0 && !isTyped: // it can be made later, and saving the functions says so
+		default:
+			if err := n.store(v); err != nil {
+				return nil, n.atField(err)
+			}
+			if n.Definition.Type == credential.OAuth2User && !v.Test() {
+				warnings = append(warnings, "Someone has yet to sign in for the credential "+name+". Do that under Credentials.")
+			}
 		}
 	}
-	return warnings
+	return warnings, nil
 }
 
-// storeNeeded stores the credentials that the functions name. One whose fields were left empty can be made later.
-func storeNeeded(v *visit, needed []neededCredential, functions request.Set) error {
-	for _, n := range needed {
-		isNamed := slices.ContainsFunc(functions, func(f request.Function) bool { return f.Value.Credential == n.Definition.Name })
-		isLeftEmpty := len(n.Missing) > 0 && !slices.ContainsFunc(n.Missing, func(name string) bool { return v.Value(n.field(name)) != "" })
-		if n.Stored || !isNamed || isLeftEmpty {
-			continue
-		}
-		err := atCredentialField(n.store(v))
-		if refusal, ok := errors.AsType[*op.Error](err); ok && slices.Contains(n.Missing, fieldOf(refusal)) {
-			name := fieldOf(refusal)
-			return op.Invalid("%s", strings.Replace(refusal.Message, name, inputFor(name).Label, 1)).With("field", n.field(name))
-		}
-		if err != nil {
-			return err
-		}
+func (n neededCredential) atField(err error) error {
+	refusal, ok := errors.AsType[*op.Error](atCredentialField(err))
+	if !ok || !slices.Contains(n.Missing, fieldOf(refusal)) {
+		return err
 	}
-	return nil
+	name := fieldOf(refusal)
+	return op.Invalid("%s", strings.Replace(refusal.Message, name, inputFor(name).Label, 1)).With("field", n.field(name))
 }
 
 func (n neededCredential) store(v *visit) error {

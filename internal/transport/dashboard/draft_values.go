@@ -88,7 +88,8 @@ func (d draft) HasFields(place string) bool {
 		return false
 	}
 	template := d.template(place)
-	return template.Type == gjson.Null || template.IsObject()
+	_, isOneArgument := request.Placeholders(json.RawMessage(template.Raw))
+	return template.Type == gjson.Null || template.IsObject() && !isOneArgument
 }
 
 // InQuery names the fields of the body that travel in the query.
@@ -282,6 +283,9 @@ func (e fieldEdit) kept(holder gjson.Result, was string) (fields request.Object,
 				fields = append(fields, request.Member{Name: key.String(), Value: encodedLike(value, inner)})
 			}
 		} else if row, found := e.sent[at]; found {
+			if sameText(row.Name, key.String()) {
+				row.Name = key.String()
+			}
 			written, err := row.written(e.shown[at], json.RawMessage(value.Raw))
 			if err := cmp.Or(err, row.checkName(fields, row.Name)); err != nil {
 				return nil, err
@@ -330,7 +334,7 @@ func addField(fields *request.Object, row requestValue, name string, value json.
 func (e fieldEdit) followNames(value *request.Object) {
 	renamed := map[string]string{}
 	for at, before := range e.shown {
-		if now := e.sent[at].Name; before.Parent == "" && now != before.Name {
+		if now := e.sent[at].Name; before.Parent == "" && !sameText(now, before.Name) {
 			renamed[before.Name] = now
 		}
 	}

@@ -25,7 +25,8 @@ type editor struct {
 	Credentials   []credential.Credential
 	Needed        []neededCredential
 	editOf
-	// Missed is what others changed in the function while this form was open.
+	// Merged marks a form that has taken in what others changed while it was open, which Missed lists.
+	Merged bool
 	Missed []agent.Version
 }
 
@@ -140,12 +141,13 @@ func checkFunction(v *visit, d draft, checked agent.Validated) error {
 }
 
 func saveFunction(v *visit, d draft, checked agent.Validated) error {
-	if err := storeNeeded(v, neededIn(v), request.Set{*checked.Function}); err != nil {
+	warnings, err := storeNeeded(v, neededIn(v), request.Set{*checked.Function})
+	if err != nil {
 		return err
 	}
 	of := v.editOf()
 	if of.Saved == "" {
-		return saveFunctions(v, agent.SaveFunctions{Functions: []json.RawMessage{d.JSON()}})
+		return saveFunctions(v, agent.SaveFunctions{Functions: []json.RawMessage{d.JSON()}}, warnings...)
 	}
 	a, err := call[agent.Agent](v, "get_agent", v.params("agent_id"))
 	if err != nil {
@@ -176,6 +178,7 @@ func showMerged(v *visit, a agent.Agent, d draft, of editOf) error {
 		d, now = draft(mergeEdits(of.Loaded, d.JSON(), present.JSON())), editOf{of.Saved, text(a.Version), present.JSON()}
 	}
 	e := openEditor(v, d, now)
+	e.Merged, e.AsJSON = true, !v.r.PostForm.Has("original")
 	e.Missed = versionsSince(v, of.Version, func(c agent.Change) bool { return c.Object == "function" && c.Name == of.Saved })
 	return v.fragment("editor", "main", e)
 }

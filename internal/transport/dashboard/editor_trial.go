@@ -59,7 +59,7 @@ func testFunction(v *visit, d draft, checked agent.Validated) error {
 			arguments.Set(value.Name, asJSON(strings.TrimSpace(typed)))
 		}
 	}
-	if err := storeNeeded(v, neededIn(v), request.Set{*checked.Function}); err != nil {
+	if _, err := storeNeeded(v, neededIn(v), request.Set{*checked.Function}); err != nil {
 		return err
 	}
 	test := agent.Test{Draft: agent.Draft{Function: d.JSON()}, Values: agent.Values{Arguments: arguments.JSON(), Context: variables.JSON()}}

@@ -23,7 +23,8 @@ func TestFunctionsInBrowser(t *testing.T) {
 		walk func(*testing.T, *apptest.Server, *tab)
 	}{
 		{"curl", curlToSavedTool}, {"values", editValues}, {"secrets", replaceSecrets}, {"keys", pressKeys}, {"two tabs", editInTwoTabs},
-		{"voice", setUpTransfer}, {"openapi", importOpenAPI}, {"openapi credential", importWithCredential}, {"filters", addTwoFilters},
+		{"voice", setUpTransfer}, {"openapi", importOpenAPI}, {"openapi credential", importWithCredential}, {"signed", importSignedCommand},
+		{"filters", addTwoFilters},
 		{"credentials", storeCredentials}, {"oauth", connectOAuth}, {"server", addMCPServer}, {"history", debugAndRestore}, {"layout", functionPagesFit},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
@@ -306,6 +307,7 @@ func setUpTransfer(_ *testing.T, s *apptest.Server, b *tab) {
 	id := s.Get("/agents").Get("agents.0.id").Str
 	s.Post("/agents/"+id+"/tools/transfer_call", `{"arguments":{"call_sid":""}}`).Has("body.to", `"+12025550100"`)
 
+	s.SignIn(op.Admin).Do("PATCH", "/telephony", `{"auth_token":"**********new-token"}`).Refused(400, "replace the whole of it")
 	b.open("/app/settings/telephony")
 	b.paste("[name=auth_token]", "new-token")
 	b.fill("from", "the office")
@@ -378,6 +380,25 @@ func importWithCredential(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Save the ticked functions")
 	b.see("Saved 1 function")
 	s.Post("/agents/"+s.Get("/agents").Get("agents.0.id").Str+"/tools/list_orders", "{}").Has("status_code", "200")
+}
+
+func importSignedCommand(t *testing.T, s *apptest.Server, b *tab) {
+	api := sitetest.New(t)
+	api.Handle("/items", func(w http.ResponseWriter, r *http.Request) {
+		if !strings.HasPrefix(r.Header.Get("Authorization"), "AWS4-HMAC-SHA256 Credential=AKID/") {
+			w.WriteHeader(http.StatusForbidden)
+		}
+	})
+	b.open("/app/functions/new")
+	b.fill("curl", `curl --aws-sigv4 aws:amz:eu-west-1:execute-api -u AKID:secret-key-1 `+api.URL+`/items`)
+	b.press("Make a function")
+	b.see("which will be stored under Credentials")
+	b.press("Send test")
+	b.see("HTTP 200")
+	b.press("Edit as JSON")
+	b.press("Save function")
+	b.see("Saved 1 function")
+	s.Get("/credentials").Has("credentials.#.type", `["aws_sigv4"]`)
 }
 
 func addTwoFilters(t *testing.T, s *apptest.Server, b *tab) {

@@ -75,12 +75,13 @@ func saveOperations(v *visit) error {
 	case len(chosen) < len(found.Ticked):
 		return op.Invalid("With these settings, some of the ticked operations give no function. List the operations again to see why")
 	}
-	if err := storeNeeded(v, found.Needed, chosen); err != nil {
+	warnings, err := storeNeeded(v, found.Needed, chosen)
+	if err != nil {
 		return err
 	}
 	in := agent.SaveFunctions{Replace: v.Value("replace") != ""}
 	for _, f := range chosen {
 		in.Functions = append(in.Functions, draftOf(f).JSON())
 	}
-	return saveFunctions(v, in, unusedSecrets(found.Needed)...)
+	return saveFunctions(v, in, warnings...)
 }

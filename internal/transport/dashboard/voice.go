@@ -30,7 +30,7 @@ func voiceSetup(v *visit, a agent.Agent, functions request.Set) []voicePlatform 
 	settings := load[telephony.Shown](v, "get_telephony", nil)
 	noTwilio, noKey := settings.Uses == "none", !hasKeyFor(v, a.ID)
 
-	address := stepIf(!isReachable(v.PublicURL.Hostname()), "An address that it can reach. This server's is "+v.PublicURL.Host+": start it with --public-url", "")
+	address := stepIf(!isReachable(v.PublicURL.Hostname()), "A public address, set with --public-url. It cannot reach "+v.PublicURL.Host, "")
 	key := stepIf(noKey, "A key for this agent", "/connect")
 	keyOrSignature := stepIf(noKey && a.RetellAPIKey == "", "A key for this agent, or Retell's own API key in the agent's settings", "/connect")
 	twilioForTexts := stepIf(noTwilio && actsItself(request.SendSMS), "A Twilio account, to send texts", "/settings/telephony")
@@ -39,7 +39,7 @@ func voiceSetup(v *visit, a agent.Agent, functions request.Set) []voicePlatform 
 	return []voicePlatform{
 		{"Vapi", slices.Concat(address, key, twilioForTexts, consent)},
 		{"Retell", slices.Concat(address, keyOrSignature, twilio, consent)},
-		{"Your own runtime, on Twilio", slices.Concat(key, twilio, consent)},
+		{"Twilio alone", slices.Concat(key, twilio, consent)},
 	}
 }
 
