@@ -230,7 +230,7 @@ func UncheckedOf(r *session.Run) Unchecked {
 // SessionQuery picks runs.
 type SessionQuery struct {
 	Status session.Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
-	Query  string         `json:"query,omitempty" max:"200" jsonschema:"Words of the question or URL."`
+	Query  string         `json:"query,omitempty" max:"200" jsonschema:"Words in it."`
 	Limit  int            `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 20."`
 	Cursor string         `json:"cursor,omitempty" jsonschema:"A next_cursor."`
 }

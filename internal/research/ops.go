@@ -14,7 +14,7 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(op.Spec{
 			Name: "search", Route: "POST /sessions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
 			Description: "Find a list on the web and check each row against the question. " +
-				"Returns a session_id at once: call get_session with wait_s. Abstains for $0 when no list is asked for.",
+				"Returns at once: call get_session with wait_s.",
 		}, s.search),
 		op.Declare(op.Spec{
 			Name: "extract", Route: "POST /extractions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
@@ -32,8 +32,8 @@ func (s *Service) Ops() []*op.Op {
 		}, s.getSession),
 		op.Declare(op.Spec{
 			Name: "refine", Route: "POST /sessions/{session_id}/refine", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage,
-			Description: "Judge a finished session's rows again, free, and get the answer as a new session. errand knows figures, dates and literal words; " +
-				"you know what words mean. So give exact criteria, or rule on the unchecked rows yourself: name those that qualify, with rest: rejected.",
+			Description: "Judge a finished session's rows again, free, as a new session. errand knows figures, dates and literal words; " +
+				"you know meanings. Give exact criteria, or rule: name the unchecked rows that qualify, with rest: rejected.",
 		}, s.refine),
 		op.Declare(op.Spec{
 			Name: "get_rows", Route: "GET /sessions/{session_id}/rows", Page: sessionPage, Tool: true,

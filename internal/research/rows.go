@@ -18,7 +18,7 @@ type RowChoice struct {
 	SessionRef
 	Verdict string        `json:"verdict,omitempty" enum:"qualified,unchecked,rejected" jsonschema:"Default: all."`
 	Filter  filter.Filter `json:"filter,omitempty" jsonschema:"On title, url or any field; all must hold."`
-	Sort    string        `json:"sort,omitempty" jsonschema:"Such as -price,title. Default: by rank."`
+	Sort    string        `json:"sort,omitempty" jsonschema:"Such as -price,title."`
 }
 
 // RowQuery asks for a page of rows, or for a file of them.

@@ -23,14 +23,14 @@ type Search struct {
 	Query    string            `json:"query" min:"1" max:"2000" jsonschema:"Such as: kettles under $30."`
 	MaxSpend money.USD         `json:"max_spend_usd" jsonschema:"The ceiling."`
 	Entity   string            `json:"entity,omitempty" max:"200" jsonschema:"What one row is."`
-	Criteria []query.Criterion `json:"criteria,omitempty" max:"30" jsonschema:"Further conditions."`
+	Criteria []query.Criterion `json:"criteria,omitempty" max:"30"`
 	URLs     []string          `json:"urls,omitempty" max:"20" jsonschema:"Read only these."`
 	Columns  []query.Column    `json:"columns,omitempty" jsonschema:"Values to get for each row, from its own pages if need be."`
 }
 
 // Extraction names one list to read.
 type Extraction struct {
-	URL      string         `json:"url" jsonschema:"The list's first page."`
+	URL      string         `json:"url"`
 	Entity   string         `json:"entity" min:"1" max:"200" jsonschema:"What one row is, such as: product."`
 	Guidance string         `json:"guidance,omitempty" max:"500" jsonschema:"Which of the page's lists."`
 	MaxSpend money.USD      `json:"max_spend_usd" jsonschema:"The ceiling."`

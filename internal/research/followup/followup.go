@@ -29,7 +29,7 @@ func New(runs *research.Service) *Service { return &Service{runs} }
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{op.Declare(op.Spec{
 		Name: "follow_up", Route: "POST /sessions/{session_id}/follow-up", Tool: true, Scopes: op.ResearchView, Provenance: op.WebPage, OpenWorld: true,
-		Description: "Narrow a session's rows or ask about them in plain words, free and with citations. Your narrows hold until you drop them. " +
+		Description: "Narrow a session's rows or ask about them in plain words, free. Narrows hold until dropped. " +
 			"Asking for more rows only returns a priced proposal.",
 	}, s.followUp)}
 }
@@ -40,7 +40,7 @@ type FollowUp struct {
 	Text      string     `json:"text,omitempty" max:"2000" jsonschema:"Such as: only those under $15; which is the cheapest?; also search for teapots."`
 	Confirm   bool       `json:"confirm,omitempty" jsonschema:"Accept the proposal that the same text got."`
 	MaxSpend  *money.USD `json:"max_spend_usd" jsonschema:"Accept a proposal of at most this."`
-	Drop      []string   `json:"drop,omitempty" max:"30" jsonschema:"Narrows to drop, as replies list them."`
+	Drop      []string   `json:"drop,omitempty" max:"30" jsonschema:"Narrows, by name."`
 	StartOver bool       `json:"start_over,omitempty" jsonschema:"Drop all your narrows."`
 }
 
