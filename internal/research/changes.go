@@ -14,8 +14,8 @@ import (
 type ChangeQuery struct {
 	SessionRef
 	Kind   string `json:"change,omitempty" enum:"added,changed,removed"`
-	Limit  int    `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25."`
-	Cursor string `json:"cursor,omitempty" jsonschema:"A next_cursor."`
+	Limit  int    `json:"limit,omitempty" min:"1" max:"1000"`
+	Cursor string `json:"cursor,omitempty"`
 }
 
 // Changes is one page of a refresh's changes. Within each kind, those of qualified rows come first.

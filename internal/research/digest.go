@@ -230,9 +230,9 @@ func UncheckedOf(r *session.Run) Unchecked {
 // SessionQuery picks runs.
 type SessionQuery struct {
 	Status session.Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
-	Query  string         `json:"query,omitempty" max:"200" jsonschema:"Words in it."`
-	Limit  int            `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 20."`
-	Cursor string         `json:"cursor,omitempty" jsonschema:"A next_cursor."`
+	Query  string         `json:"query,omitempty" max:"200"`
+	Limit  int            `json:"limit,omitempty" min:"1" max:"1000"`
+	Cursor string         `json:"cursor,omitempty"`
 }
 
 // Sessions is one page of runs, newest first.

@@ -20,7 +20,7 @@ const (
 // Refresh asks for a run's rows as they are now.
 type Refresh struct {
 	ID       string    `json:"id"`
-	MaxSpend money.USD `json:"max_spend_usd" jsonschema:"The ceiling."`
+	MaxSpend money.USD `json:"max_spend_usd"`
 	MaxAge   *float64  `json:"max_age_s" min:"0" jsonschema:"A run this recent is served free. Default: 60."`
 	Wait     *float64  `json:"wait_s" min:"0" max:"25" rest:"only" jsonschema:"Wait up to this many seconds for the new run. Default: 5."`
 	Continue bool      `json:"continue,omitempty" jsonschema:"Only read on from where the ceiling or a cancel stopped."`

@@ -16,7 +16,7 @@ import (
 // RowChoice picks and orders a run's rows.
 type RowChoice struct {
 	SessionRef
-	Verdict string        `json:"verdict,omitempty" enum:"qualified,unchecked,rejected" jsonschema:"Default: all."`
+	Verdict string        `json:"verdict,omitempty" enum:"qualified,unchecked,rejected"`
 	Filter  filter.Filter `json:"filter,omitempty" jsonschema:"On title, url or any field; all must hold."`
 	Sort    string        `json:"sort,omitempty" jsonschema:"Such as -price,title."`
 }
@@ -25,9 +25,9 @@ type RowChoice struct {
 type RowQuery struct {
 	RowChoice
 	View   string   `json:"view,omitempty" enum:"full,table" jsonschema:"table has no links or evidence, and takes few tokens."`
-	Fields []string `json:"fields,omitempty" max:"100" jsonschema:"Keep only these fields."`
+	Fields []string `json:"fields,omitempty" max:"100"`
 	Limit  int      `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25, or 200 in a table."`
-	Cursor string   `json:"cursor,omitempty" jsonschema:"A next_cursor."`
+	Cursor string   `json:"cursor,omitempty"`
 	Format string   `json:"format,omitempty" enum:"json,jsonl,csv,xlsx" rest:"only" jsonschema:"Stream every matching row as a file."`
 }
 

@@ -21,7 +21,7 @@ const estimatedWait = "seconds to minutes — poll get_session"
 // Search asks a question.
 type Search struct {
 	Query    string            `json:"query" min:"1" max:"2000" jsonschema:"Such as: kettles under $30."`
-	MaxSpend money.USD         `json:"max_spend_usd" jsonschema:"The ceiling."`
+	MaxSpend money.USD         `json:"max_spend_usd"`
 	Entity   string            `json:"entity,omitempty" max:"200" jsonschema:"What one row is."`
 	Criteria []query.Criterion `json:"criteria,omitempty" max:"30"`
 	URLs     []string          `json:"urls,omitempty" max:"20" jsonschema:"Read only these."`
@@ -33,7 +33,7 @@ type Extraction struct {
 	URL      string         `json:"url"`
 	Entity   string         `json:"entity" min:"1" max:"200" jsonschema:"What one row is, such as: product."`
 	Guidance string         `json:"guidance,omitempty" max:"500" jsonschema:"Which of the page's lists."`
-	MaxSpend money.USD      `json:"max_spend_usd" jsonschema:"The ceiling."`
+	MaxSpend money.USD      `json:"max_spend_usd"`
 	MaxPages int            `json:"max_pages,omitempty" min:"1"`
 	Columns  []query.Column `json:"columns,omitempty"`
 }
