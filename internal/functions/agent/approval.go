@@ -15,6 +15,7 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/functions/request"
+	"errand/internal/functions/schema"
 )
 
 const (
@@ -38,7 +39,14 @@ type heldCall struct {
 // key is the same for calls that would do the same.
 func (call heldCall) key(from source) string {
 	used := slices.DeleteFunc(request.Members(call.Context), func(m request.Member) bool { return !from.uses(m.Name) })
-	return fmt.Sprintf("%s %s %s %s", call.Name, call.Request, canonical(request.Members(call.Arguments).JSON()), canonical(used.JSON()))
+	arguments := request.Members(call.Arguments).JSON()
+	_, declared := from.definition()
+	if parameters, err := schema.Parse(declared, ""); err == nil { // "5" is sent as 5 where a number is wanted
+		if typed, mismatch := parameters.Accept(gjson.ParseBytes(arguments)); mismatch == nil {
+			arguments = json.RawMessage(typed.Raw)
+		}
+	}
+	return fmt.Sprintf("%s %s %s %s", call.Name, call.Request, canonical(arguments), canonical(used.JSON()))
 }
 
 // CardKind carries out the calls that people approve.
@@ -74,11 +82,11 @@ func withReason(parameters json.RawMessage) json.RawMessage {
 	if declaresReason(parameters) {
 		return parameters
 	}
-	schema := request.Members(parameters)
-	properties := request.Members(schema.Get("properties"))
+	members := request.Members(parameters)
+	properties := request.Members(members.Get("properties"))
 	properties.Set(reasonArgument, json.RawMessage(`{"type":"string","description":"Why this call is needed, for the person who approves it."}`))
-	schema.Set("properties", properties.JSON())
-	return schema.JSON()
+	members.Set("properties", properties.JSON())
+	return members.JSON()
 }
 
 // takeReason parts a model's reason from the arguments. One that the tool itself declares stays among them too.

@@ -4,35 +4,56 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"errand/internal/core/op"
 	"errand/internal/functions/request"
 	"errand/internal/functions/telephony"
 )
 
-// checkFunctions applies the rules for saving functions that go beyond each one's own form. A credential that does
-// not suit is only warned of, since an import names credentials that are made afterwards.
-func (s *Service) checkFunctions(ctx context.Context, space op.Space, functions request.Set) (warnings []string, err error) {
-	checked := map[[2]string]bool{}
+// credentialUse is a stored credential at one server.
+type credentialUse struct{ name, origin string }
+
+func useOf(f request.Function) credentialUse {
+	return credentialUse{f.Value.Credential, f.Value.Origin()}
+}
+
+// unusable holds, for each use of a credential that was checked, why it would fail, or nil.
+type unusable map[credentialUse]error
+
+// warnings name each problem once. They are no errors, since an import names credentials that are made afterwards.
+func (u unusable) warnings(functions request.Set) (warnings []string) {
+	warned := map[credentialUse]bool{}
+	for _, f := range functions {
+		if f.Value.Credential == "" {
+			continue
+		}
+		if use := useOf(f); u[use] != nil && !warned[use] {
+			warned[use], warnings = true, append(warnings, fmt.Sprintf("%s: %v. Until that is put right, no call is sent", f.Name, u[use]))
+		}
+	}
+	return warnings
+}
+
+// checkFunctions applies the rules for saving functions that go beyond each one's own form.
+func (s *Service) checkFunctions(ctx context.Context, space op.Space, functions request.Set) (unusable, error) {
+	problems := unusable{}
 	for _, f := range functions {
 		if err := telephony.CheckDestination(f); err != nil {
 			return nil, op.Invalid("%s: %v", f.Name, err).With("field", request.TransferNumberField)
 		}
-		origin, _, _ := strings.Cut(f.Value.Origin(), " ")
-		use := [2]string{f.Value.Credential, origin}
-		if f.Value.Credential == "" || checked[use] {
+		if f.Value.Credential == "" {
 			continue
 		}
-		checked[use] = true
-		switch err := s.Credentials.Check(ctx, space, f.Value.Credential, origin); {
-		case op.CodeOf(err) != "":
-			warnings = append(warnings, fmt.Sprintf("%s: %v. Until that is put right, no call is sent", f.Name, err))
-		case err != nil:
+		if _, checked := problems[useOf(f)]; checked {
+			continue
+		}
+		err := s.Credentials.Check(ctx, space, f.Value.Credential, f.Value.URL)
+		if err != nil && op.CodeOf(err) == "" {
 			return nil, err
 		}
+		problems[useOf(f)] = err
 	}
-	return warnings, nil
+	return problems, nil
 }
 
 // ownedName is a tool's name, and in words what the tool is.

@@ -65,7 +65,7 @@ func (s *Service) prepare(ctx context.Context, c *op.Caller, id string, e Edit) 
 	if err != nil {
 		return nil, err
 	}
-	advice = append(unsigned, advice...)
+	advice = append(unsigned.warnings(functions), advice...)
 	servers, err := s.pinAll(ctx, c, id, e.Servers)
 	if err != nil {
 		return nil, err

@@ -68,15 +68,16 @@ func (s *Service) saveFunctions(ctx context.Context, c *op.Caller, in SaveFuncti
 		}
 		gates := a.keepGates(restored)
 		for _, f := range restored {
-			if err := in.put(a, f); err != nil {
+			if err := in.put(a, f, unsigned[useOf(f)] != nil); err != nil {
 				return nil, err
 			}
 		}
-		return slices.Concat(dropped, gates, unsigned, advice), nil
+		return slices.Concat(dropped, gates, unsigned.warnings(a.APITools), advice), nil
 	})
 }
 
-func (in SaveFunctions) put(a *saved, f request.Function) (err error) {
+// put takes whether f names a credential that cannot be used, as an import without the secret does.
+func (in SaveFunctions) put(a *saved, f request.Function, lacksCredential bool) (err error) {
 	i := a.indexOf(f.Name)
 	switch {
 	case i < 0:
@@ -84,7 +85,7 @@ func (in SaveFunctions) put(a *saved, f request.Function) (err error) {
 	case in.Renames != "":
 		a.APITools[i] = f
 	case in.Replace:
-		if a.APITools[i], err = keepSettings(f, a.APITools[i]); err != nil {
+		if a.APITools[i], err = keepSettings(f, a.APITools[i], lacksCredential); err != nil {
 			return err
 		}
 		return a.APITools[i].Validate(f.Name)

@@ -9,6 +9,7 @@ import (
 	"errand/internal/app/apptest"
 	"errand/internal/core/access"
 	"errand/internal/core/op"
+	"errand/internal/core/store/storetest"
 )
 
 const gated = `, "needs_approval": true`
@@ -50,6 +51,7 @@ func TestTheSameGatedCallGetsTheSameCard(t *testing.T) {
 			})
 		}
 		callers.Wait()
+		card(`{"id": 1}`, `{"from_number": "5"}`)
 		first := s.Get("/approvals").Has("total", "1").Get("approvals.0.approval_id").Raw
 		if card(`{"id": "2"}`, `{"from_number": "5"}`) == first || card(`{"id": "1"}`, `{"from_number": "6"}`) == first {
 			t.Error("another call got the same card")
@@ -127,4 +129,16 @@ func TestReplacingAFunctionKeepsWhatItsSourceCannotSay(t *testing.T) {
 		s.Post(path+"/versions/"+ungated+"/restore", nil).OK().Has(gate, "true")
 		s.Post(path+"/versions/"+ungated+"/restore", `{"remove_gates": true}`).OK().Has(gate, "false")
 	})
+}
+
+func TestAnImportWithoutItsSecretKeepsTheOldOne(t *testing.T) {
+	t.Parallel()
+	s, api := apptest.Start(t, storetest.SQLite(t)), newAPI(t)
+	function := func(version, members string) string {
+		return fmt.Sprintf(`{"name": "find", "description": "Finds.", "value": {"method": "GET", "url": "%s/%s", %s}}`, api.URL, version, members)
+	}
+	path := newAgent(s.Client, function("v1", `"api_token": "`+token+`", "param": {"api_key": "hush-key", "old": "1"}`))
+	s.Post(path+"/functions", `{"replace": true, "functions": [`+function("v2", `"credential": "still_to_be_made"`)+`]}`).OK().Has("warnings", "")
+	s.Post(path+"/tools/find", `{}`).Has("ok", "true")
+	api.saw(t, "GET /v2?api_key=hush-key ["+token+"]")
 }

@@ -3,7 +3,9 @@ package agent
 import (
 	"bytes"
 	"encoding/json"
+	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -16,7 +18,7 @@ import (
 // leaving one out means removing it. Every other member is a setting, which only a person can have chosen.
 var wireMembers = []string{"method", "url", "headers", "param", "in_query", "query", "body_type", "styles", "parts", "secrets"}
 
-// credentialMembers are settings only while the function stays with its server and brings no credential of its own.
+// credentialMembers are kept by keepCredentials alone.
 var credentialMembers = []string{"api_token", "credential"}
 
 // keepGate holds f for approval if its predecessor was, unless f says "needs_approval": false. It tells whether it did.
@@ -46,12 +48,15 @@ func (t ToolsConfig) keepGates(functions request.Set) (warnings []string) {
 }
 
 // keepSettings gives f what its predecessor had and an import cannot express. A member that f has, even empty, wins.
-func keepSettings(f, before request.Function) (request.Function, error) {
+func keepSettings(f, before request.Function, lacksCredential bool) (request.Function, error) {
 	tool, value := members(f)
 	oldTool, oldValue := members(before)
-	sameCredentials := f.Value.Origin() == before.Value.Origin() && len(f.Value.Credentials()) == 0 && value.Get("credential") == nil
+	bringsCredential := len(f.Value.Credentials()) > 0 || value.Get("credential") != nil && !lacksCredential
+	if !bringsCredential && f.Value.Origin() == before.Value.Origin() {
+		value = keepCredentials(value, oldValue, before.Value)
+	}
 	for _, m := range oldValue {
-		isSetting := !slices.Contains(wireMembers, m.Name) && (sameCredentials || !slices.Contains(credentialMembers, m.Name))
+		isSetting := !slices.Contains(wireMembers, m.Name) && !slices.Contains(credentialMembers, m.Name)
 		if isSetting && value.Get(m.Name) == nil {
 			value.Set(m.Name, m.Value)
 		}
@@ -71,6 +76,42 @@ func keepSettings(f, before request.Function) (request.Function, error) {
 	}
 	tool.Set("value", value.JSON())
 	return request.Parse(tool.JSON(), f.Name)
+}
+
+// keepCredentials gives a request that has no usable credential those of its predecessor: its stored credential,
+// its api_token, and the headers and query fields that hold a key.
+func keepCredentials(value, old request.Object, before request.Request) request.Object {
+	inline := before.Credentials()
+	if len(inline) == 0 && old.Get("credential") == nil {
+		return value
+	}
+	value = value.Without("credential")
+	for _, name := range credentialMembers {
+		if old.Get(name) != nil && value.Get(name) == nil {
+			value.Set(name, old.Get(name))
+		}
+	}
+	for _, c := range inline {
+		group, field, _ := strings.Cut(c.Place, ".")
+		written := request.Members(old.Get(group)).Get(field)
+		if group == "param" && inQuery(before, field) {
+			group = "query"
+		}
+		fields := request.Members(value.Get(group))
+		isObject := fields != nil || value.Get(group) == nil // headers may be JSON text
+		if written != nil && isObject && (group == "headers" || group == "query") {
+			fields.Set(field, written)
+			value.Set(group, fields.JSON())
+		}
+	}
+	return value
+}
+
+// inQuery tells whether a field of a request's param travels in the query string.
+func inQuery(r request.Request, field string) bool {
+	method := strings.ToUpper(r.Method)
+	hasNoBody := r.BodyType == request.BodyNone || r.BodyType == "" && (method == http.MethodGet || method == http.MethodDelete)
+	return hasNoBody || slices.Contains(r.InQuery, field)
 }
 
 func members(f request.Function) (tool, value request.Object) {
