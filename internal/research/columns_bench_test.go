@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,7 +14,6 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/core/store/storetest"
-	"errand/internal/research/crawl/sitetest"
 )
 
 // largeProfile is a page of 35 KB, most of it menus, cards and prose, as real ones are.
@@ -38,13 +38,16 @@ func largeProfile(n int) string {
 func BenchmarkEnrich(b *testing.B) {
 	for _, rows := range []int{1000, 10_000} {
 		b.Run(strconv.Itoa(rows), func(b *testing.B) {
-			s, site := apptest.Start(b, storetest.SQLite(b)), sitetest.New(b)
-			list := "name,url\n"
+			// A sitetest.Site would keep every request, and so hide whether memory is flat.
+			s, pages := apptest.Start(b, storetest.SQLite(b)), http.NewServeMux()
+			site := httptest.NewServer(pages)
+			defer site.Close()
+			list := []byte("name,url\n")
 			for n := range rows {
-				list += fmt.Sprintf("Firm %d,%s/p?n=%[1]d\n", n, site.URL)
+				list = fmt.Appendf(list, "Firm %d,%s/p?n=%[1]d\n", n, site.URL)
 			}
-			site.Handle("/list.csv", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, list) })
-			site.Handle("/p", func(w http.ResponseWriter, r *http.Request) {
+			pages.HandleFunc("/list.csv", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(list) })
+			pages.HandleFunc("/p", func(w http.ResponseWriter, r *http.Request) {
 				n, _ := strconv.Atoi(r.FormValue("n"))
 				_, _ = io.WriteString(w, largeProfile(n))
 			})

@@ -85,6 +85,8 @@ func (s *search) fromHints() {
 	switch {
 	case s.wantsPrice:
 		s.fromPrices()
+	case s.kind == emailType: // its form finds every one
+		s.fromShape()
 	case s.kind != nameType && s.kind != priceType:
 		s.fromMarkup()
 		s.fromSentences()

@@ -22,6 +22,9 @@ var (
 
 // fromSentences offers a value that follows the column's label in running text, or a figure that comes before it.
 func (s *search) fromSentences() {
+	if s.kind == phoneType || s.kind == urlType || s.kind == addressType {
+		return // their form finds them
+	}
 	for i, l := range s.lines {
 		if s.standing(l.from) == 0 || len(l.text) > 4*maxText || !s.mentions(s.folded(i)) {
 			continue
