@@ -203,7 +203,7 @@ func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) strin
 		most = 1
 	}
 	var noun []string
-	for len(noun) < most && n.peek(0).kind == word && r.content(n.peek(0)) && (!r.endsRun(n) || n.peek(0).is("ratings|rating") && len(noun) == 0) && !n.peek(0).participle() && !generic(n.peek(0).text) {
+	for len(noun) < most && n.peek(0).kind == word && r.content(n.peek(0)) && (!r.endsRun(n) || n.peek(0).is("ratings|rating") && len(noun) == 0) && !n.peek(0).participle() && (!generic(n.peek(0).text) || r.hasSubject && amount.Unit.Symbol == "") {
 		if len(noun) > 0 && beforeSubject && n.peek(0).plural() {
 			break
 		}

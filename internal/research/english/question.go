@@ -32,6 +32,9 @@ func (r *reader) readQuestion() (refusal string) {
 	}
 	asksWhich, asksWho := r.peek(-1).is("which"), r.peek(-1).is("who") && !r.peek(0).is("is|are")
 	asksWhatsOn := asks && r.match("on|is on|happening|is happening") > 0
+	if asks {
+		r.take("available|is available")
+	}
 	// "The name and price of each kettle" asks for kettles.
 	for c := r.cursor; r.content(c.peek(0)) || c.peek(0).is("the|and|,"); {
 		if c.at++; c.take("of each|of every|of all|for each|for every|for all") {

@@ -23,8 +23,8 @@ func inDigits(text string) string {
 			replacement = strconv.FormatFloat(number, 'f', -1, 64)
 		} else if count, noun, _ := strings.Cut(first.text, "-"); smallNumber(count) >= 0 && (token{kind: word, text: noun}).is(countedNouns) {
 			c.at, replacement = c.at+1, strconv.Itoa(smallNumber(count))+"-"+noun
-		} else if afterNumber && c.take("bucks|quid") {
-			replacement = map[string]string{"bucks": "dollars", "quid": "GBP"}[first.text]
+		} else if afterNumber && c.take("bucks|quid|francs|zloty") {
+			replacement = map[string]string{"bucks": "dollars", "quid": "GBP", "francs": "CHF", "zloty": "PLN"}[first.text]
 		} else if !c.take("um|uh|umm|er|erm|um ,|uh ,") {
 			c.at++
 			continue

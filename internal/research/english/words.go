@@ -221,6 +221,10 @@ func (r *reader) readWords() bool {
 			}
 		}
 	}
+	if end == start+1 && r.onlyLeads(r.tokens[start], r.tokens[max(start-1, 0)]) {
+		r.assume("%q was taken only to lead to the words after it", r.tokens[start].written)
+		return true
+	}
 	// Grammar that no rule has a place for makes the whole clause unclear: "good for beginners" is no "good".
 	if next := r.peek(0); next.is("than|as|would|could|my|i|enough") || next.is("for") && r.peek(-1).is("good|suitable|great|ideal|best") {
 		r.readUnclear()
@@ -228,6 +232,18 @@ func (r *reader) readWords() bool {
 	}
 	r.addDescription(start, end)
 	return true
+}
+
+// onlyLeads reports whether an unknown word is a verb whose object comes next: "asking $500", "that began in May", "composed by Aro".
+// A participle before a date may be a state, as in "cancelled in May", and so stays.
+func (r *reader) onlyLeads(verb, before token) bool {
+	if !r.hasSubject || r.pending.link.isSet() || r.pending.negated || verb.proper() || verb.is("sold|open") {
+		return false
+	}
+	if verb.participle() {
+		return r.match("by") > 0 && r.peek(1).proper()
+	}
+	return (strings.HasSuffix(verb.text, "ing") || before.is("that|which|can")) && r.comparisonAt(r.cursor)
 }
 
 // inherit gives a bare word the link of the one before it in a list.

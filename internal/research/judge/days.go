@@ -17,6 +17,7 @@ type date struct {
 	first, last time.Time
 	run         bool // it lasts from first to last; without this, it is some day between them
 	yearless    bool // the page gives no year, and the days are in anyYear
+	relative    bool // it was counted from when the page was fetched
 	clock       int  // minutes since midnight, or noClock
 	value.Span
 	field *field
@@ -44,12 +45,30 @@ func (r *record) datesIn(f *field) []date {
 	}
 	written := writtenDates(f.text, r.list.convention)
 	iso, _ := f.value.(string)
-	if typed, match := value.ParseDate(iso, value.Convention{}); match == value.Yes && iso != f.text && (len(written) != 1 || !written[0].run) {
-		written = []date{onDay(typed)}
-		written[0].End = len(f.text)
+	if len(written) == 0 {
+		written = r.relativeDate(f)
+	}
+	// The typed value may come from an attribute, in another time zone. It completes what a reader sees, and does not overrule it.
+	typed, match := value.ParseDate(iso, value.Convention{})
+	complete := len(written) == 1 && !written[0].yearless && (written[0].run || written[0].first.Equal(written[0].last))
+	if match == value.Yes && iso != f.text && (!complete || written[0].relative) {
+		exact := onDay(typed)
+		exact.End = len(f.text)
+		if len(written) == 1 && written[0].clock != noClock {
+			exact.clock = written[0].clock
+		}
+		switch {
+		case len(written) == 1 && written[0].relative && exact.first.Before(written[0].first.AddDate(0, 0, -1)):
+			written = append(written, exact) // "2 days ago" on an old copy of the page
+		case len(written) == 1 && written[0].run:
+			written[0].moveTo(exact.first.Year())
+			written[0].yearless = false
+		default:
+			written = []date{exact}
+		}
 	}
 	if len(written) == 0 {
-		written = append(r.relativeDate(f), yearIn(f)...)
+		written = yearIn(f)
 	}
 	for i := range written {
 		written[i].field = f
@@ -191,7 +210,7 @@ func (r *record) relativeDate(f *field) []date {
 			most = ago(count+1).AddDate(0, 0, 1)
 		}
 	}
-	return []date{{first: most.Truncate(24 * time.Hour), last: least.Truncate(24 * time.Hour), clock: noClock, Span: value.Span{Start: m[0], End: m[1]}}}
+	return []date{{first: most.Truncate(24 * time.Hour), last: least.Truncate(24 * time.Hour), relative: true, clock: noClock, Span: value.Span{Start: m[0], End: m[1]}}}
 }
 
 func (r *record) fetched() time.Time {

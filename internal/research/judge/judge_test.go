@@ -79,7 +79,8 @@ var judgements = []struct {
 	{"items due after 2026-03-01", "", []string{"y A | date=2026-01-01 | deadline=2026-04-01", "n A | date=2026-04-01 | closing_date=2026-02-01", "? A | date=2026-04-01"}},
 
 	{"blue mugs", "Kitchen", []string{"y Blue Mug", "? Red Mug", "? Plain Mug", "? Blue Plate", "? Mugs, set of 2 | color=Navy", "? Blue Mug Holder"}},
-	{"laptops", "Laptops", []string{"y Dell Laptop | price=$900", "? Laptop Sleeve | price=$20", "? Zen Charger | price=$20", "? Stand for any laptop | price=$900", "y Zen Laptop Silver | price=$950"}},
+	{"laptops", "Laptops", []string{"y Dell Laptop | price=$900", "? Laptop Sleeve | price=$20", "? Zen Charger | price=$20", "? Stand for any laptop | price=$900"}},
+	{"bikes", "", []string{"y A Bike | price=$100", "y B Bike Silver | price=$100", "? Bike Racks | price=$100", "? Bike Bell | price=$5"}},
 	{"kettles", "Kettles & Toasters", []string{"y Aro Kettle", "? Aro Toaster"}},
 	{"teapots", "Kettles", []string{"? Aro Kettle", "? Aro Classic"}},
 	{"guitars", "New", []string{"y Aro | text=Electric guitar", "? Bex Standard", "? Bex Ukulele"}},
@@ -184,6 +185,9 @@ var judgements = []struct {
 	{"workshops", "Workshops in Leeds\nWhat is on", []string{"y Clay Workshop", "? Book Fair"}},
 	{"workshops", "Leeds\nWorkshops", []string{"y Clay Workshop", "Y Glazing"}},
 	{"items rated 4 stars or more", "", []string{"n A | rating=7.5", "y A | rating=8.5"}},
+	{"saxophones", "", []string{"y Alto Saxophone | price=$200", "? Alto Saxophone Mouthpiece | price=$900", "? Flute | price=$100"}},
+	{"condos under $9", "", []string{"? 1 A St, Reno | city=Reno | price=$1", "? 2 B St, Reno | city=Reno | price=$1", "? 3 C St, Reno | city=Reno | price=$1", "? 4 D St, Reno | city=Reno | price=$1"}},
+	{"threads with no replies", "", []string{"y A | replies=0 Replies", "y A | text=0 replies", "n A | replies=2 Replies"}},
 	{"games", "Projects", []string{"Y A | description=A card game for four.", "? B | description=Our first album."}},
 	{"comics", "Projects", []string{"? A | description=A graphic novel.", "? B | description=Our first album."}},
 	// A list that the caller named is of the caller's noun, unless it is mixed.

@@ -12,6 +12,7 @@ import (
 
 // A kindSurvey learns whether a list is of one kind of thing, for the check of the entity.
 type kindSurvey struct {
+	location, maker  *label
 	rows             int
 	titleWords       map[string]int // how many titles have each word
 	linked           int            // rows whose address has the entity's noun
@@ -23,7 +24,10 @@ type kindSurvey struct {
 }
 
 func newKindSurvey() *kindSurvey {
-	return &kindSurvey{titleWords: map[string]int{}, categories: map[string]bool{}, lowestPrice: math.Inf(1)}
+	return &kindSurvey{
+		location: newLabel(locationField), maker: newLabel("maker"),
+		titleWords: map[string]int{}, categories: map[string]bool{}, lowestPrice: math.Inf(1),
+	}
 }
 
 // surveyedRows is how many rows show what a list is of.
@@ -48,7 +52,13 @@ func (k *kindSurvey) learn(r *record, nouns []phrase) {
 			k.categories[f.text] = true
 		}
 	}
+	// A word that is the row's town or brand shows no kind.
 	var seen []string
+	for i := range r.fields {
+		if f := &r.fields[i]; k.location.closeness(f) > unrelated || k.maker.closeness(f) > unrelated {
+			seen = append(seen, words.Texts(f.text)...)
+		}
+	}
 	for _, w := range r.fields[0].words() {
 		if len(w.Text) > 2 && !words.Stop(w.Text) && !isNumber(w.Text) && !slices.Contains(seen, w.Text) {
 			seen = append(seen, w.Text)
@@ -128,15 +138,15 @@ func (t *meaningTest) weighKind(r *record, h hit) outcome {
 	const cheaper = 0.8 // than the cheapest sure row, at most
 	price, priced := r.row.Fields[priceField].(float64)
 	switch {
-	case h.attached() && !strings.HasSuffix(h.field.name, "category"):
-		return leaning(false, unclearWords, h.quote())
-	case h.field.isProse() && (!isGist(h) || h.modifies()), !h.field.isTitle() && h.coordinated():
+	case h.field.isProse() && h.modifies(), !h.field.isTitle() && h.coordinated():
 		return leaning(true, unclearWords, h.quote())
+	case h.attached():
+		return leaning(false, unclearWords, h.quote())
 	case h.field.isProse():
 		return decided(true, h.quote()).on(byMention)
-	case h.modifies() && priced && price < cheaper*t.kind.lowestPrice:
+	case h.modifies() && (priced && price < cheaper*t.kind.lowestPrice || strings.HasSuffix(h.field.split[h.last+1].Text, "s")):
 		return unknown(unclearWords, h.quote())
-	case h.modifies() && !priced:
+	case h.modifies() && (!priced || t.stating*10 < t.list.rows*9): // a list that is nearly all of one thing has few accessories
 		return leaning(true, unclearWords, h.quote())
 	}
 	return decided(true, h.quote())

@@ -160,9 +160,8 @@ func (t *meaningTest) statements(r *record, f *field, p phrase) func(func(outcom
 			if !isBool {
 				holds = !startsWith(f.words(), negations...) && !startsWith(f.words(), "0")
 			}
-			if !yield(decided(holds, f.quote())) {
-				return
-			}
+			yield(decided(holds, f.quote()))
+			return
 		}
 		uses := 0
 		for h := range p.hits(f) {
@@ -178,6 +177,8 @@ func (t *meaningTest) weigh(r *record, h hit) outcome {
 	f := h.field
 	maybe := func(holds bool) outcome { return leaning(holds, unclearWords, h.quote()) }
 	switch {
+	case t.Role == query.Kind && f.isProse() && !isGist(h):
+		return maybe(true)
 	case h.denied() && t.Role != query.Topic && t.Role != query.Name && !h.loose:
 		return decided(false, h.quote())
 	case h.hedged() && t.Role != query.Topic, h.denied():

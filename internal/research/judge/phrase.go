@@ -131,7 +131,7 @@ var negations = []string{"no", "not", "non", "without", "never", "none", "false"
 func (h hit) denied() bool {
 	before, after := h.around()
 	_, gap := h.gaps()
-	return endsWith(before, negations...) || gap == "-" && startsWith(after, "free") ||
+	return endsWith(before, negations...) || len(before) == 1 && before[0].Text == "0" || gap == "-" && startsWith(after, "free") ||
 		(strings.Contains(gap, ":") || startsWith(after, "not")) && startsWith(after, negations...)
 }
 

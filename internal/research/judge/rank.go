@@ -72,7 +72,7 @@ func (k *sortKey) ascending(r *record) (position, bool) {
 
 func (k *sortKey) date(r *record) (position, bool) {
 	dates := k.dates.find(r)
-	if len(dates) == 0 || dates[0].guess || len(dates) == 2 && dates[0].field == dates[1].field {
+	if len(dates) == 0 || dates[0].guess || len(dates) == 2 && dates[0].field == dates[1].field && !dates[0].relative {
 		return position{}, false
 	}
 	d := dates[0]
