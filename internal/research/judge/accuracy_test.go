@@ -34,6 +34,7 @@ func TestAccuracy(t *testing.T) {
 	for file, floor := range map[string]score{
 		"questions.txt": {right: 0, wrong: 100, figuresRight: 0},
 		"fresh.txt":     {wrong: 100},
+"last.txt": {wrong: 100},
 	} {
 		t.Run(file, func(t *testing.T) {
 			got := scoreQuestions(t, filepath.Join(dir, "lists"), filepath.Join("testdata", file))
