@@ -50,6 +50,9 @@ func (r *reader) dateAt(c cursor, field string) (comparison, bool) {
 	trailing, trails := takeOne(&c, trailingPrepositions)
 	isYear := p.first.Scale == query.Year && !p.first.Relative
 	namesDate := strings.HasSuffix(field, "date") || field == "deadline" || field == "year" || strings.HasSuffix(field, "ed") && field != "rated"
+	if n := c; n.take("to|through") && n.takeMonth() > 0 {
+		p.needsLink = false
+	}
 	switch {
 	case !ok, p.needsLink && !linked && !trails && (!namesDate || !isYear):
 		return found, false

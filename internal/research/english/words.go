@@ -67,7 +67,7 @@ var verbs = []choice[string]{
 	{"end|ends|ending", "end date"},
 	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced", sameVerb},
 	{"dated|held|happening|happen|happens|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
-		"written|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|make|makes|sell|sells|buy", ""},
+		"written|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|available in|make|makes|sell|sells|buy", ""},
 }
 
 // sameVerb stands for a verb that is itself the name of its date.
@@ -223,6 +223,12 @@ func (r *reader) readWords() bool {
 	}
 	if end == start+1 && r.onlyLeads(r.tokens[start], r.tokens[max(start-1, 0)]) {
 		r.assume("%q was taken only to lead to the words after it", r.tokens[start].written)
+		return true
+	}
+	// In "no activity since 2024" the negation may take in the date.
+	if found, ok := r.comparisonFrom(r.cursor, ""); ok && found.dated && r.pending.negated && !r.tokens[start].proper() {
+		r.cursor = found.end
+		r.addUnclear()
 		return true
 	}
 	// Grammar that no rule has a place for makes the whole clause unclear: "good for beginners" is no "good".

@@ -32,9 +32,10 @@ func TestAccuracy(t *testing.T) {
 		t.Skip("set ERRAND_CASES to a folder of saved pages; docs/accuracy.md describes it")
 	}
 	for file, floor := range map[string]score{
-		"questions.txt": {right: 0, wrong: 100, figuresRight: 0},
-		"fresh.txt":     {wrong: 100},
-"last.txt": {wrong: 100},
+		"set1.txt": {wrong: 100},
+		"set2.txt": {wrong: 100},
+		"set3.txt": {wrong: 100},
+		"set4.txt": {wrong: 100},
 	} {
 		t.Run(file, func(t *testing.T) {
 			got := scoreQuestions(t, filepath.Join(dir, "lists"), filepath.Join("testdata", file))

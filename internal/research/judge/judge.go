@@ -84,6 +84,8 @@ type List struct {
 	learners []learner
 	labels   map[string][]string // the words of each field's name
 
+	location, maker *label
+
 	rows       int
 	spelling   value.Survey
 	convention value.Convention
@@ -97,7 +99,7 @@ type learner interface{ learn(r *record) }
 
 // List starts on a source.
 func (j *Judge) List(source Source) *List {
-	l := &List{judge: j, source: source, labels: map[string][]string{}}
+	l := &List{judge: j, source: source, labels: map[string][]string{}, location: newLabel(locationField), maker: newLabel("maker")}
 	for _, c := range j.query.Criteria {
 		l.tests = append(l.tests, l.compile(c))
 	}

@@ -188,6 +188,15 @@ var judgements = []struct {
 	{"saxophones", "", []string{"y Alto Saxophone | price=$200", "? Alto Saxophone Mouthpiece | price=$900", "? Flute | price=$100"}},
 	{"condos under $9", "", []string{"? 1 A St, Reno | city=Reno | price=$1", "? 2 B St, Reno | city=Reno | price=$1", "? 3 C St, Reno | city=Reno | price=$1", "? 4 D St, Reno | city=Reno | price=$1"}},
 	{"threads with no replies", "", []string{"y A | replies=0 Replies", "y A | text=0 replies", "n A | replies=2 Replies"}},
+	{"conferences", "Tech conferences events", []string{"y HR Conference", "? Pitch Night", "? A", "? B", "? C", "? D"}},
+	{"items about saws", "", []string{"y A | tag=Saws", "? B | lastsubject=Re: Table Saw Outfeed"}},
+	{"dance items", "", []string{"? A | venue=The Dance Shack"}},
+	{"items with no activity since 2024", "", []string{"? A | date=2022-11-30"}},
+	{"guitars", "", []string{
+		"Y A | price=$1 | description=It is a fine guitar.", "Y B | price=$1 | description=Tone that a guitar needs.", "Y C | price=$1 | description=Of all guitars the best.", "Y D | price=$1 | description=It is a used guitar.",
+	}},
+	{"jobs in York", "", []string{"y A | location=York, UK", "? A | location=New York", "? A | location=1 York Road, Leeds"}},
+	{"chairs under $500", "Chairs", []string{"y Aro Mesh Chair | price=$300", "Y Bex Mesh Tasker | price=$250", "? Aro Desk | price=$300", "? Bex Mesh Cover | price=$20"}},
 	{"games", "Projects", []string{"Y A | description=A card game for four.", "? B | description=Our first album."}},
 	{"comics", "Projects", []string{"? A | description=A graphic novel.", "? B | description=Our first album."}},
 	// A list that the caller named is of the caller's noun, unless it is mixed.

@@ -12,32 +12,38 @@ import (
 
 // A kindSurvey learns whether a list is of one kind of thing, for the check of the entity.
 type kindSurvey struct {
-	location, maker  *label
+	mainHeaded bool // the main heading has the noun, and not only the title
+	ofEvents   bool // the page lists events, which are of all kinds
+
 	rows             int
 	titleWords       map[string]int // how many titles have each word
+	mentioned        int            // rows that have the noun anywhere
 	linked           int            // rows whose address has the entity's noun
 	priced, authored int
 	foreign          int             // titles with letters that English lacks
 	categories       map[string]bool // the first few
 	// lowestPrice is that of the cheapest row which surely is the entity. What costs much less is likely an accessory.
 	lowestPrice float64
+	sureWords   map[string]bool // of the titles of such rows
 }
 
-func newKindSurvey() *kindSurvey {
+func newKindSurvey(heading string, nouns []phrase) *kindSurvey {
 	return &kindSurvey{
-		location: newLabel(locationField), maker: newLabel("maker"),
-		titleWords: map[string]int{}, categories: map[string]bool{}, lowestPrice: math.Inf(1),
+		mainHeaded: headingHas(heading[strings.LastIndex(heading, "\n")+1:], nouns), ofEvents: headingHas(heading, []phrase{newPhrase("events")}),
+		titleWords: map[string]int{}, sureWords: map[string]bool{}, categories: map[string]bool{}, lowestPrice: math.Inf(1),
 	}
 }
 
 // surveyedRows is how many rows show what a list is of.
 const surveyedRows = 500
 
-func (k *kindSurvey) learn(r *record, nouns []phrase) {
+func (k *kindSurvey) learn(r *record, nouns []phrase, mentioned bool) {
 	if k.rows == surveyedRows {
 		return
 	}
-	k.rows++
+	if k.rows++; mentioned {
+		k.mentioned++
+	}
 	if r.row.Fields[priceField] != nil {
 		k.priced++
 	}
@@ -52,18 +58,8 @@ func (k *kindSurvey) learn(r *record, nouns []phrase) {
 			k.categories[f.text] = true
 		}
 	}
-	// A word that is the row's town or brand shows no kind.
-	var seen []string
-	for i := range r.fields {
-		if f := &r.fields[i]; k.location.closeness(f) > unrelated || k.maker.closeness(f) > unrelated {
-			seen = append(seen, words.Texts(f.text)...)
-		}
-	}
-	for _, w := range r.fields[0].words() {
-		if len(w.Text) > 2 && !words.Stop(w.Text) && !isNumber(w.Text) && !slices.Contains(seen, w.Text) {
-			seen = append(seen, w.Text)
-			k.titleWords[w.Text]++
-		}
+	for _, word := range kindWords(r) {
+		k.titleWords[word]++
 	}
 	// The last part of an address is the row's own name.
 	folders := r.row.URL[:max(0, strings.LastIndex(strings.TrimSuffix(r.row.URL, "/"), "/"))]
@@ -72,10 +68,39 @@ func (k *kindSurvey) learn(r *record, nouns []phrase) {
 	}
 }
 
-func (k *kindSurvey) learnPrice(r *record) {
+// kindWords returns the words of a title that may show what kind of thing the row is. Its town and its brand do not.
+func kindWords(r *record) (kept []string) {
+	var names []string
+	for i := range r.fields {
+		if f := &r.fields[i]; r.list.location.closeness(f) > unrelated || r.list.maker.closeness(f) > unrelated {
+			names = append(names, words.Texts(f.text)...)
+		}
+	}
+	for _, w := range r.fields[0].words() {
+		if len(w.Text) > 2 && !words.Stop(w.Text) && !isNumber(w.Text) && !slices.Contains(names, w.Text) && !slices.Contains(kept, w.Text) {
+			kept = append(kept, w.Text)
+		}
+	}
+	return kept
+}
+
+// learnSure notes a row whose title plainly calls it the entity.
+func (k *kindSurvey) learnSure(r *record) {
 	if price, ok := r.row.Fields[priceField].(float64); ok {
 		k.lowestPrice = min(k.lowestPrice, price)
 	}
+	if k.rows < surveyedRows {
+		for _, word := range kindWords(r) {
+			k.sureWords[word] = true
+		}
+	}
+}
+
+// resemblesSure reports whether a row is described and priced as those are that surely are the entity. A title's first word is its maker's.
+func (k *kindSurvey) resemblesSure(r *record) bool {
+	price, _ := r.row.Fields[priceField].(float64)
+	title := r.fields[0].words()
+	return 2*price >= k.lowestPrice && slices.ContainsFunc(kindWords(r), func(w string) bool { return k.sureWords[w] && w != title[0].Text })
 }
 
 // usual reports whether a count is most of the surveyed rows.
@@ -99,22 +124,22 @@ func (t *meaningTest) kindOfList(r *record) Presumption {
 	k, noun := t.kind, t.phrases[0].joined
 	// A shop sells accessories beside the thing itself, so there a row must say what it is if the others do.
 	isShop := k.priced*2 > k.rows
-	mainHeading := t.list.source.Heading[strings.LastIndex(t.list.source.Heading, "\n")+1:]
+	sortsByKind := len(k.categories) > 1 || k.ofEvents
+	likeTheRest := k.mainHeaded && t.list.judge.asksMore() && k.resemblesSure(r)
 	switch {
 	case isShop && words.Same(noun, "book") && k.usual(k.authored), !isShop && words.Same(noun, "case") && t.stating == 0:
 		return bySource
-	case t.contrasted(r, t.inFields) != nil && t.stating > 1, isShop && !t.rarelyStated():
+	case t.contrasted(r, t.inFields) != nil && t.stating > 1, isShop && !t.rarelyStated() && !likeTheRest, k.ofEvents && t.stating > 0 && !t.list.judge.asksMore():
 		return ""
-	case t.headed && (t.rarelyStated() || headingHas(mainHeading, t.phrases)): // a title is often written for search engines
+	case t.headed && (t.rarelyStated() || k.mainHeaded): // a title is often written for search engines
 		return byHeading
-	case k.usual(k.linked):
+	case k.usual(k.linked), k.usual(k.mentioned) && t.rarelyStated():
 		return bySource
 	case t.stating > 0 || !t.list.source.Named || !t.list.judge.asksMore():
 		return ""
 	}
 	// The caller has named the list, and has a word for its rows that none of them uses. Were it the word for some of them, one would.
 	// That does not hold in another language, nor on a list that tells its rows apart by kind.
-	sortsByKind := len(k.categories) > 1 || headingHas(t.list.source.Heading, []phrase{newPhrase("events")})
 	if k.uniform() || !isShop && !sortsByKind && k.foreign*3 <= k.rows {
 		return bySource
 	}

@@ -21,12 +21,13 @@ type meaningTest struct {
 	headed  bool       // the page's heading says it of the whole list
 
 	// What the list's rows have shown so far.
-	stating     int                      // rows that state it
-	inFields    map[string]bool          // the fields in which they do
-	wholeFields map[string]bool          // those that had nothing else
-	inOwnField  bool                     // some do so in the field that the query names
-	repeats     map[string]*repeatedText // by the name of a field that has the words
-	kind        *kindSurvey              // for the entity's check
+	stating        int                      // rows that state it
+	statingPlainly int                      // those that do so outside running text
+	inFields       map[string]bool          // the fields in which they do
+	wholeFields    map[string]bool          // those that had nothing else
+	inOwnField     bool                     // some do so in the field that the query names
+	repeats        map[string]*repeatedText // by the name of a field that has the words
+	kind           *kindSurvey              // for the entity's check
 }
 
 // repeatedText counts the rows that have one and the same text in a field.
@@ -48,39 +49,43 @@ func (l *List) newMeaningTest(m query.Meaning) *meaningTest {
 		t.place = newPlaceTest(m.Words[0])
 	}
 	if m.Role == query.Kind {
-		t.kind = newKindSurvey()
+		t.kind = newKindSurvey(l.source.Heading, t.phrases)
 	}
 	return t
 }
 
 func (t *meaningTest) learn(r *record) {
-	stated := false
+	mentioned, stated, plainly := false, false, false
 	for i := range r.fields {
 		f := &r.fields[i]
 		h, found := t.firstHit(f)
 		if !found {
 			continue
 		}
+		mentioned = true
 		if seen := t.repeats[f.name]; seen == nil {
 			t.repeats[f.name] = &repeatedText{f.text, 1}
 		} else if seen.text == f.text {
 			seen.rows++
 		}
 		if !f.isProse() || t.Role == query.Kind && isGist(h) {
-			stated = true
+			stated, plainly = true, plainly || !f.isProse()
 			t.inFields[f.name] = true
 			t.wholeFields[f.name] = t.wholeFields[f.name] || h.whole()
 			t.inOwnField = t.inOwnField || t.label.closeness(f) > unrelated
 		}
 		if t.kind != nil && f.isTitle() && !h.modifies() && !h.attached() {
-			t.kind.learnPrice(r)
+			t.kind.learnSure(r)
 		}
 	}
 	if stated {
 		t.stating++
 	}
+	if plainly {
+		t.statingPlainly++
+	}
 	if t.kind != nil {
-		t.kind.learn(r, t.phrases)
+		t.kind.learn(r, t.phrases, mentioned)
 	}
 }
 
@@ -185,22 +190,39 @@ func (t *meaningTest) weigh(r *record, h hit) outcome {
 		return maybe(false)
 	case h.loose && (t.Role != query.Topic || f.isProse()), t.isBoilerplate(h):
 		return maybe(true)
+	case t.namesSomethingElse(h):
+		return maybe(true)
 	case t.Role == query.Kind:
 		return t.weighKind(r, h)
 	case h.prefixed() && t.Role == query.Quality, h.attached() && t.Role == query.Name && f.isTitle():
 		return maybe(false)
+	case t.Field == locationField && !f.isTitle() && h.inLongerName():
+		return maybe(true)
 	case t.label.closeness(f) > unrelated:
 		return decided(true, h.quote())
 	case t.belongsElsewhere(r, f):
 		return maybe(false)
-	case t.Role == query.Feature && slices.Contains(f.label, locationField):
-		return maybe(false)
 	case f.isProse() && t.countsInProse(h):
 		return decided(true, h.quote()).on(byMention)
-	case f.isProse(), t.Role == query.Topic && slices.Contains(f.label, "author"):
+	case f.isProse():
 		return maybe(true)
 	}
 	return decided(true, h.quote())
+}
+
+// namesSomethingElse reports whether the hit is a part of another thing's name, such as a venue's, and so says nothing of the row.
+func (t *meaningTest) namesSomethingElse(h hit) bool {
+	f := h.field
+	if t.Role == query.Name || f.isTitle() || f.isProse() {
+		return false
+	}
+	before, after := h.around()
+	alone := len(before)+len(after) == 0
+	if t.list.location.closeness(f) > unrelated || t.list.maker.closeness(f) > unrelated {
+		return !alone && !h.coordinated() || t.Role != query.Quality // "Remote" is a quality
+	}
+	describesRow := slices.ContainsFunc(f.label, func(w string) bool { return slices.Contains([]string{"subtitle", "category", "tag", "text"}, w) })
+	return t.Role == query.Topic && !alone && !describesRow
 }
 
 // countsInProse reports whether a use in running text is about the row.
@@ -280,7 +302,7 @@ func (t *meaningTest) plainField(r *record, word phrase) *field {
 // rarelyStated reports whether the list's rows do not make a habit of saying it, so that a row's silence means nothing.
 func (t *meaningTest) rarelyStated() bool {
 	const rarely = 5
-	return t.stating*rarely <= t.list.rows
+	return t.statingPlainly*rarely <= t.list.rows
 }
 
 // contrasted returns a field in which other rows have the words, and this one has something else.
@@ -322,7 +344,7 @@ func (t *meaningTest) unstated(r *record) outcome {
 	}
 	other := t.contrasted(r, t.inFields)
 	// A name has no synonyms, unless it is a place, which may lie in another. A participle such as "cancelled" is a state that lists point out.
-	isName := t.Role == query.Name && t.Field != locationField && (other == nil || newLabel(locationField).closeness(other) == unrelated)
+	isName := t.Role == query.Name && t.Field != locationField && (other == nil || t.list.location.closeness(other) == unrelated)
 	isState := t.Role == query.Quality && strings.HasSuffix(t.phrases[0].joined, "ed")
 	switch {
 	case isName && other != nil && (t.label.closeness(other) > unrelated || other.name == "brand" || other.name == "author"):

@@ -180,6 +180,17 @@ func (h hit) modifies() bool {
 	return !isCode
 }
 
+// inLongerName reports whether a capitalised word adjoins the hit: "South San Francisco", "Dublin Road".
+func (h hit) inLongerName() bool {
+	before, after := h.around()
+	gapBefore, gapAfter := h.gaps()
+	capitalised := func(w words.Word) bool {
+		written := h.field.text[w.Start:w.End]
+		return written != strings.ToLower(written) && written != strings.ToUpper(written) && !words.Stop(w.Text)
+	}
+	return len(before) > 0 && gapBefore == " " && capitalised(before[len(before)-1]) || len(after) > 0 && gapAfter == " " && capitalised(after[0])
+}
+
 func startsWith(text []words.Word, wanted ...string) bool {
 	return len(text) > 0 && slices.Contains(wanted, text[0].Text)
 }

@@ -8,10 +8,7 @@ import (
 )
 
 // A placeTest decides whether a row lies in a country or a state, by the parts of its address.
-type placeTest struct {
-	wanted   []place.Place
-	location *label
-}
+type placeTest struct{ wanted []place.Place }
 
 // newPlaceTest returns nil unless the name is of a country or a state.
 func newPlaceTest(name string) *placeTest {
@@ -19,14 +16,14 @@ func newPlaceTest(name string) *placeTest {
 	if len(wanted) == 0 {
 		return nil
 	}
-	return &placeTest{wanted, newLabel(locationField)}
+	return &placeTest{wanted}
 }
 
 // apply reports false if the row's address names no country or state, or one that may be either.
 func (t *placeTest) apply(r *record) (o outcome, known bool) {
 	for i := range r.fields {
 		f := &r.fields[i]
-		if t.location.closeness(f) == unrelated || f.link {
+		if r.list.location.closeness(f) == unrelated || f.link {
 			continue
 		}
 		// Only the last part of an address says where it is: "Lebanon, OH" is not in Lebanon.
