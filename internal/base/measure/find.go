@@ -88,7 +88,9 @@ func amountAt(text string, from, digit int, c value.Convention) (Figure, bool) {
 	before, _ := utf8.DecodeLastRuneInString(text[:digit])
 	timesSign := before == 'x' && digit == from+1 && from > 0
 	denominator := before == '/' && digit > 1 && unicode.IsDigit(rune(text[digit-2]))
-	if unicode.Is(unicode.Latin, before) && !timesSign || denominator {
+	afterDigits := strings.TrimLeftFunc(text[digit:], unicode.IsDigit)
+	inClock := before == ':' && digit > 1 && unicode.IsDigit(rune(text[digit-2])) || len(afterDigits) > 1 && afterDigits[0] == ':' && unicode.IsDigit(rune(afterDigits[1]))
+	if unicode.Is(unicode.Latin, before) && !timesSign || denominator || inClock {
 		return Figure{}, false
 	}
 	start := digit
@@ -165,7 +167,7 @@ func unitAt(text string, at int) (Unit, int) {
 		}
 		unit, ok := Named(spelling)
 		detached := start > at && text[at] != '-'
-		preposition := strings.EqualFold(spelling, "in") && detached && startsWord(strings.TrimPrefix(text[end:], " "))
+		preposition := strings.EqualFold(spelling, "in") && (detached && startsWord(strings.TrimPrefix(text[end:], " ")) || strings.HasPrefix(text[end:], "-"))
 		quotation := isMark && unit.Dimension == Length && (detached || strings.HasPrefix(text[end:], "s"))
 		if ok && !preposition && !quotation {
 			return unit, end

@@ -12,6 +12,8 @@ var texts = map[string]string{
 	`27" 240Hz, 1ms`:               "27 inch; 240 Hz; 1 ms",
 	"16GB RAM 1TB SSD 5G":          "16 GB; 1 TB; 5",
 	"2 lb 8 oz":                    "2.5 lb",
+	"at 1:40, 31 1/2":              "31; 1",
+	"4-in-1":                       "4; 1",
 	"1h 30min":                     "1.5 hour",
 	"$40-55k a year":               "USD 40000 per year..55000",
 	"50-60 € or €5/mo":             "EUR 50..60; EUR 5 per month",

@@ -67,7 +67,7 @@ var verbs = []choice[string]{
 	{"end|ends|ending", "end date"},
 	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced", sameVerb},
 	{"dated|held|happening|happen|happens|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
-		"written|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|available in|make|makes|sell|sells|buy", ""},
+		"written|left|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|available in|make|makes|sell|sells|buy", ""},
 }
 
 // sameVerb stands for a verb that is itself the name of its date.

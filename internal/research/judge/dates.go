@@ -43,7 +43,7 @@ func (df dateFinder) find(r *record) []date {
 			labelled = append(labelled, dates...)
 		case f.isTitle():
 			inTitle = dates
-		case f.paged && f.name == "", f.isProse() && !namesDate(f), len(lead)+len(tail) > longestLabel/2 && !namesDate(f):
+		case f.paged && !namesDate(f), f.isProse() && !namesDate(f), len(lead)+len(tail) > longestLabel/2 && !namesDate(f):
 			mentioned = append(mentioned, dates...)
 		default:
 			own = append(own, dates...)
@@ -51,6 +51,11 @@ func (df dateFinder) find(r *record) []date {
 	}
 	if len(labelled) > 0 {
 		return labelled
+	}
+	lendYear(own, own)
+	lendYear(inTitle, own)
+	if len(own) == 1 && !own[0].run && len(inTitle) == 1 && !inTitle[0].first.Before(own[0].first) && !inTitle[0].last.After(own[0].last) && own[0].last.After(own[0].first) {
+		own = nil // the title has the day, and a field only its year
 	}
 	dates := df.chief(own)
 	if len(dates) == 0 || dates[0].yearless && len(inTitle) > 0 && !inTitle[0].yearless {
@@ -75,6 +80,17 @@ func (df dateFinder) find(r *record) []date {
 		}
 	}
 	return dates
+}
+
+// lendYear gives dates that lack a year the one that their row has in a field of its own.
+func lendYear(dates, stated []date) {
+	at := slices.IndexFunc(stated, func(d date) bool { return len(d.field.text) == len("2000") && !d.yearless && !d.relative })
+	for i := range dates {
+		if d := &dates[i]; at >= 0 && d.yearless {
+			d.moveTo(stated[at].first.Year())
+			d.yearless = false
+		}
+	}
 }
 
 // chief picks the dates that may be the row's own from all that it states.
@@ -108,10 +124,11 @@ func (df dateFinder) chief(dates []date) []date {
 type dateTest struct {
 	dateFinder
 	query.Condition
-	list *List
+	list  *List
+	dated int // rows that give what is asked for
 	// earliest and latest bound the list's dates, which show the year of "after March 15".
 	earliest, latest time.Time
-	years            map[string]bool // the four-digit words of the heading and the titles
+	years            map[string]bool // of the list's dates, and of its heading and titles
 }
 
 func (l *List) newDateTest(c query.Condition) *dateTest {
@@ -123,7 +140,7 @@ func (l *List) newDateTest(c query.Condition) *dateTest {
 
 func (t *dateTest) noteYears(text []words.Word) {
 	for _, w := range text {
-		if len(w.Text) == 4 && isNumber(w.Text) {
+		if len(w.Text) == 4 && (strings.HasPrefix(w.Text, "19") || strings.HasPrefix(w.Text, "20")) {
 			t.years[w.Text] = true
 		}
 	}
@@ -131,13 +148,15 @@ func (t *dateTest) noteYears(text []words.Word) {
 
 func (t *dateTest) learn(r *record) {
 	t.noteYears(r.fields[0].words())
-	if !t.anyYear() || !t.openEnded() {
-		return
+	dates := t.find(r)
+	if t.Values[0].When.Scale == query.Clock && len(t.compareClocks(r, dates)) > 0 || t.Values[0].When.Scale != query.Clock && len(dates) > 0 {
+		t.dated++
 	}
-	for _, d := range t.find(r) {
-		if d.yearless || d.guess {
+	for _, d := range dates {
+		if d.yearless || d.guess || d.relative {
 			continue
 		}
+		t.years[strconv.Itoa(d.first.Year())] = true
 		if t.earliest.IsZero() || d.first.Before(t.earliest) {
 			t.earliest = d.first
 		}
@@ -172,6 +191,10 @@ func (t *dateTest) apply(r *record) outcome {
 		return unknown(notSaid, "")
 	}
 	o := agreed(outcomes)
+	named := len(dates) > 0 && (namesDate(dates[0].field) || t.label.closeness(dates[0].field) > unrelated)
+	if !named && !t.list.common(t.dated) {
+		o = o.guess(notItsOwn)
+	}
 	o.stated = true
 	return o
 }
@@ -231,8 +254,10 @@ func (t *dateTest) compare(r *record, d date) outcome {
 		d.moveTo(first.Year())
 		// Whether January is after December depends on the year.
 		sure = !t.openEnded() || nearestYear(d.first, first) == first.Year()
-		if wanted.Year > 0 && !t.years[strconv.Itoa(wanted.Year)] && nearestYear(d.first, r.fetched()) != wanted.Year {
-			sure = !t.openEnded() && t.holds(d, reference) == filter.Is(t.Op.Negative())
+		onlyYear := len(t.years) == 1 && t.years[strconv.Itoa(wanted.Year)]
+		nearToday := len(t.years) == 0 && nearestYear(d.first, r.fetched()) == wanted.Year
+		if wanted.Year > 0 && !onlyYear && !nearToday { // only a day that fits in no year is sure
+			sure = t.Op == query.Eq && t.holds(d, reference) == filter.No
 		}
 	case t.anyYear() && !t.openEnded():
 		reference = d.first

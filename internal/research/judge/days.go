@@ -40,9 +40,13 @@ func onDay(d value.Date) date {
 
 // datesIn returns a field's date, or both readings of one such as 05/06/2024.
 func (r *record) datesIn(f *field) []date {
-	if f.link {
-		return nil
+	if !f.dated && !f.link {
+		f.dates, f.dated = r.readDates(f), true
 	}
+	return slices.Clone(f.dates)
+}
+
+func (r *record) readDates(f *field) []date {
 	written := writtenDates(f.text, r.list.convention)
 	iso, _ := f.value.(string)
 	if len(written) == 0 {
@@ -176,7 +180,7 @@ var agoPattern = sync.OnceValue(func() *regexp.Regexp {
 // relativeDate reads "3 days ago" or "yesterday", which count from when the page was fetched.
 func (r *record) relativeDate(f *field) []date {
 	const longest = 60 // bytes; in a longer text "today" is a word like any other
-	if len(f.text) > longest || f.isTitle() {
+	if len(f.text) > longest || f.isTitle() || !strings.ContainsAny(f.text, "oOyY") {
 		return nil
 	}
 	m := agoPattern().FindStringSubmatchIndex(f.text)
@@ -228,7 +232,7 @@ func yearIn(f *field) []date {
 			continue
 		}
 		year, err := strconv.Atoi(w.Text)
-		bracketed := strings.HasSuffix(f.text[:w.Start], "(") && strings.HasPrefix(f.text[w.End:], ")")
+		bracketed := (f.isTitle() || len(f.words()) == 1) && strings.HasSuffix(f.text[:w.Start], "(") && strings.HasPrefix(f.text[w.End:], ")")
 		_, typed := f.value.(float64)
 		alone := len(f.text) == 4 && !f.isTitle() && (!typed || namesDate(f))
 		if err == nil && year >= earliest && year <= latest && !f.isProse() && (bracketed || alone || namesDate(f)) {

@@ -51,8 +51,10 @@ type yearOrNumber struct {
 }
 
 func (t yearOrNumber) apply(r *record) outcome {
-	dated, _ := t.amount.label.closest(r, func(f *field) bool { return len(r.datesIn(f)) > 0 })
-	if len(dated) > 0 && !t.amount.wantsMoney() || namesDate(&field{label: t.amount.label.words}) && len(t.amount.find(r)) == 0 || t.date.Field == "date" {
+	_, closeness := t.amount.label.closest(r, func(f *field) bool { return len(r.datesIn(f)) > 0 })
+	holdsDate := closeness >= sameWords && !t.amount.wantsMoney()
+	soundsLikeDate := namesDate(&field{label: t.amount.label.words}) && (closeness > unrelated || len(t.amount.find(r)) == 0)
+	if holdsDate || soundsLikeDate || t.date.Field == "date" {
 		return t.date.apply(r)
 	}
 	return t.amount.apply(r)

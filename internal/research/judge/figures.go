@@ -48,7 +48,7 @@ func (l *List) newFigureFinder(name string, unit measure.Unit) *figureFinder {
 		name = priceField
 	}
 	f := &figureFinder{list: l, label: newLabel(name), unit: unit}
-	if name != "" && unit.Symbol != "" && !unit.IsMoney() {
+	if unit.Symbol != "" && !unit.IsMoney() {
 		l.learners = append(l.learners, f)
 	}
 	return f
@@ -106,7 +106,8 @@ func (ff *figureFinder) find(r *record) []reading {
 	listHasOne := ff.withUnit > 0 && rarely*ff.withSeveral <= ff.withUnit && !ff.unit.IsMoney()
 	unitSuffices := len(ff.label.words) == 0 || ff.wantsMoney() || ff.unit.Symbol == "" || ff.is(ratingField)
 	for i := range inUnit {
-		inUnit[i].guess = inUnit[i].guess || !unitSuffices && !listHasOne
+		stray := ff.unit.Symbol != "" && !ff.unit.IsMoney() && !inUnit[i].field.isTitle() && !ff.list.common(ff.withUnit)
+		inUnit[i].guess = inUnit[i].guess || stray || !unitSuffices && !listHasOne
 	}
 	return inUnit
 }
@@ -134,7 +135,7 @@ func (ff *figureFinder) named(r *record) ([]reading, closeness) {
 		}
 		return ok
 	})
-	return usable[len(usable)-len(fields):], closeness // a closer field displaces all before it
+	return surest(usable[len(usable)-len(fields):]), closeness // a closer field displaces all before it
 }
 
 // valueOf reads a field that is named after the figure.
@@ -145,6 +146,12 @@ func (ff *figureFinder) valueOf(r *record, f *field) (reading, bool) {
 		ff.complete(r, &found) // the commonest case by far needs no second reading
 		return found, true
 	}
+	if !typed && len(r.datesIn(f)) > 0 && len(f.text) > len("2000") { // "last_reply" is no count of replies
+		return found, false
+	}
+	if ff.label.closeness(f) == standsIn && !slices.Contains(ff.label.standIns, f.label[len(f.label)-1]) && !ff.wantsMoney() {
+		return found, false // "ratings_summary_score" is no count of reviews
+	}
 	var figures []measure.Figure
 	for _, figure := range f.figures(r.list.convention) {
 		if ff.suits(figure) && (!typed || figure.Number == number) {
@@ -154,7 +161,9 @@ func (ff *figureFinder) valueOf(r *record, f *field) (reading, bool) {
 	switch {
 	case len(figures) > 0:
 		found.Figure = figures[0]
-		found.guess = !typed && (f.isProse() || len(figures) > 1 && figures[1].Unit.Dimension == found.Unit.Dimension)
+		lead := words.Texts(f.text[:found.Start])
+		inName := len(lead) > 0 && found.Unit.Symbol == "" && !slices.ContainsFunc(lead, func(w string) bool { return hasWord(f.label, w, abbreviates) }) // "PG-13"
+		found.guess = !typed && (f.isProse() || inName || len(figures) > 1 && figures[1].Unit.Dimension == found.Unit.Dimension)
 	case !typed && ff.wantsMoney() && isFree(f):
 		return found, true
 	case !typed || !ff.suits(found.Figure) || slices.ContainsFunc(f.amounts, func(g measure.Figure) bool { return g.Number == number }):
@@ -200,6 +209,9 @@ func unitInName(f *field) measure.Unit {
 		return measure.Unit{}
 	}
 	last := f.label[len(f.label)-1]
+	if unit, ok := measure.Named(strings.Join(f.label[max(0, len(f.label)-2):], " ")); ok && len(f.label) > 1 {
+		return unit // "sq_ft"
+	}
 	unit, _ := measure.Named(last)
 	if partOfDate := unit.Dimension == measure.Duration && !strings.HasSuffix(last, "s"); partOfDate || last == "in" {
 		return measure.Unit{}
@@ -298,6 +310,10 @@ func (ff *figureFinder) inUnit(r *record) (readings []reading) {
 			found := reading{Figure: figure, field: f}
 			ff.complete(r, &found)
 			if !slices.Contains(dimensions, found.Unit.Dimension) && (!money || !found.Unit.IsMoney()) {
+				continue
+			}
+			isAge := slices.Equal(wordsAfter(f, figure.End, 1), []string{"ago"})
+			if isAge || f.isTitle() && (found.Unit.Dimension == measure.Score || found.Unit.Symbol == "year") { // "12 Years a Slave"
 				continue
 			}
 			// An amount of money is the price only where it is the field's whole text: "$20 off" is none.

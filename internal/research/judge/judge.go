@@ -48,6 +48,18 @@ func New(q query.Query, now time.Time) *Judge {
 	return j
 }
 
+// mentions reports whether the query names a field outright.
+func (j *Judge) mentions(field string) bool {
+	for _, c := range j.query.Criteria {
+		for leaf := range c.Leaves() {
+			if condition, ok := leaf.(query.Condition); ok && condition.Field == field {
+				return true
+			}
+		}
+	}
+	return strings.Contains(string(j.query.Sort), field)
+}
+
 // A Source is what is known of a list besides its rows.
 type Source struct {
 	Heading string // see [Heading]
@@ -234,6 +246,9 @@ func headingHas(heading string, wanted []phrase) bool {
 	}
 	return false
 }
+
+// common reports whether so many of the list's rows are enough to show a habit. What only a few rows give is likely about something else.
+func (l *List) common(rows int) bool { return rows*3 >= l.rows }
 
 func (l *List) label(name string) []string {
 	const most = 2000 // names; a page can make up any number

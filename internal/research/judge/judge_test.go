@@ -197,6 +197,15 @@ var judgements = []struct {
 	}},
 	{"jobs in York", "", []string{"y A | location=York, UK", "? A | location=New York", "? A | location=1 York Road, Leeds"}},
 	{"chairs under $500", "Chairs", []string{"y Aro Mesh Chair | price=$300", "Y Bex Mesh Tasker | price=$250", "? Aro Desk | price=$300", "? Bex Mesh Cover | price=$20"}},
+	{"items with under 20 replies", "", []string{"? A | most_recent_reply=1:40AM", "? A | last_reply=3 March 2026"}},
+	{"events in 2017", "", []string{"y June 1, 2017", "n May 3, 2019", "? May 1", "y A | date=May 1 | year=2017"}},
+	{"items rated over 8", "", []string{"n A | average_rating=7.5 | certificate_rating=PG-13"}},
+	{"items with over 5 reviews", "", []string{"? A | ratings_summary_score=9.3"}},
+	{"items under $60,000", "", []string{"y A | salary=$40,000 | max_salary=$50,000", "? A | salary=$40,000 | max_salary=$70,000"}},
+	{"items over 1,500 sq ft", "", []string{"y A | sq_ft=1958"}},
+	{"items longer than 1 hour", "", []string{"? 12 Years a Slave", "? A | date=3 days ago", "? A | text=Ships: 2 days", "? A"}},
+	{"items from 2016", "", []string{"? A | availability=Sold out until 10/13/2016", "? B", "? C", "? D"}},
+	{"items with under 2,000 replies", "", []string{"y A | replies=1039 | last_reply=2021-01-28", "n A | replies=2021"}},
 	{"games", "Projects", []string{"Y A | description=A card game for four.", "? B | description=Our first album."}},
 	{"comics", "Projects", []string{"? A | description=A graphic novel.", "? B | description=Our first album."}},
 	// A list that the caller named is of the caller's noun, unless it is mixed.
@@ -223,7 +232,7 @@ var judgements = []struct {
 	// Words of another language reject nothing.
 	{"kuchař v Olomouci", "", []string{"? Kuchař | location=Olomouc", "? Účetní | company=Nemocnice v Opavě"}},
 	{"Wohnung unter 900 €", "", []string{"? Wohnung | price=€800"}},
-	{"jobs in Mexico", "", []string{"y A | location=Puebla, México", "? A | location=Taos, New Mexico", "n A | location=Lima, Peru"}},
+	{"jobs in Mexico", "", []string{"y A | location=Puebla, México", "n A | location=Taos, New Mexico", "n A | location=Lima, Peru"}},
 }
 
 // mark is a verdict in one character.

@@ -68,7 +68,7 @@ func (t *meaningTest) learn(r *record) {
 		} else if seen.text == f.text {
 			seen.rows++
 		}
-		if !f.isProse() || t.Role == query.Kind && isGist(h) {
+		if !f.isProse() && !t.namesSomethingElse(h) || f.isProse() && t.Role == query.Kind && isGist(h) && !h.modifies() {
 			stated, plainly = true, plainly || !f.isProse()
 			t.inFields[f.name] = true
 			t.wholeFields[f.name] = t.wholeFields[f.name] || h.whole()
@@ -351,9 +351,11 @@ func (t *meaningTest) unstated(r *record) outcome {
 		return decided(false, other.quote())
 	case t.Not && (isName || isState) && t.stating > 0:
 		return decided(false, "the row does not have the words").on(bySilence)
+	case t.Role == query.Name && t.stating > 0:
+		return leaning(false, lacksName, "")
 	case other != nil:
 		return leaning(false, lacksWords, other.quote())
-	case t.Not, t.stating > 0 && (t.Role == query.Name || t.Role == query.Kind || !t.rarelyStated()):
+	case t.Not, t.stating > 0 && (t.Role == query.Kind || !t.rarelyStated()):
 		return leaning(false, lacksWords, "")
 	}
 	return unknown(lacksWords, "")

@@ -33,9 +33,11 @@ type field struct {
 	link  bool // an address, whose words are not the row's
 	paged bool // from the row's own page
 
-	split   []words.Word
-	amounts []measure.Figure
-	scanned bool
+	// What has been read of it so far.
+	scanned, dated bool
+	split          []words.Word
+	amounts        []measure.Figure
+	dates          []date
 }
 
 const (
@@ -50,6 +52,9 @@ func (l *List) read(row extract.Row) *record {
 	r := &record{list: l, row: row, fields: make([]field, 1, len(row.Fields)+1)}
 	r.fields[0] = field{name: titleField, label: l.label(titleField), text: row.Title, value: row.Title}
 	for name, v := range row.Fields {
+		if bottom, isTop := strings.CutPrefix(name, "max_"); isTop && row.Fields[bottom] != nil && !l.judge.mentions(name) {
+			continue // it is read with the bottom of its range
+		}
 		f := field{name: name, label: l.label(name), text: row.Raw[name], value: v}
 		if text, isText := v.(string); f.text == "" && isText {
 			f.text = text

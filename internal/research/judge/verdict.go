@@ -53,6 +53,7 @@ var grounds = map[Presumption]string{
 const (
 	notSaid       = "the row does not say"
 	lacksWords    = "the row does not have the words, and may say it in others"
+	lacksName     = "the row does not have the name, and other rows do"
 	unclearWords  = "the words may mean something else here"
 	needsRuling   = "it takes a ruling or a model"
 	notItsOwn     = "the figure or date may be of something else"
@@ -109,9 +110,11 @@ func (v Verdict) Distance() (distance int) {
 	return distance
 }
 
-// Contends reports whether a row qualifies or well might.
+// Contends reports whether a row qualifies or well might. One that lacks a name which other rows state is taken not to.
 func (v Verdict) Contends() bool {
-	return !slices.ContainsFunc(v.Checks, func(c Check) bool { return c.Truth == filter.No || c.Leans == filter.No })
+	return !slices.ContainsFunc(v.Checks, func(c Check) bool {
+		return c.Truth == filter.No || c.Leans == filter.No && strings.HasPrefix(c.Evidence, lacksName)
+	})
 }
 
 // WorthOpening reports whether the row's own page could settle an unknown verdict.
