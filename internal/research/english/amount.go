@@ -172,7 +172,9 @@ func (c *cursor) takeFigure(op query.Op) (low, high measure.Amount, ok bool) {
 		c.at += 2
 		high = next.figure.Amount
 		low.Unit, high.Unit, low.Per = cmp.Or(low.Unit, high.Unit), cmp.Or(high.Unit, low.Unit), high.Per
-		if scale := math.Pow(1000, math.Floor(math.Log10(high.Number)/3)); strings.ContainsAny(next.text, "km") && next.figure.Unit.Dimension != measure.Length && low.Number*scale < high.Number && low.Number < 1000 && high.Number >= 1000 {
+		scale := math.Pow(1000, math.Floor(math.Log10(high.Number)/3))
+		abbreviated := strings.ContainsAny(next.text, "km") && next.figure.Unit.Dimension != measure.Length && high.Number >= 1000
+		if abbreviated && low.Number < 1000 && low.Number*scale < high.Number {
 			low.Number *= scale // "between 50 and 70k"
 		}
 		if low.Unit.Dimension == high.Unit.Dimension && low.Unit != high.Unit {
@@ -184,6 +186,11 @@ func (c *cursor) takeFigure(op query.Op) (low, high measure.Amount, ok bool) {
 
 // takeNoun reads the words after an amount that say what it counts or measures.
 func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) string {
+	if r.inNoun { // looking ahead from one noun goes no further than the next amount
+		return ""
+	}
+	r.inNoun = true
+	defer func() { r.inNoun = false }()
 	if c.take("off|discount") {
 		return discountField
 	}
@@ -203,8 +210,13 @@ func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) strin
 		most = 1
 	}
 	var noun []string
-	for len(noun) < most && n.peek(0).kind == word && r.content(n.peek(0)) && (!r.endsRun(n) || n.peek(0).is("ratings|rating") && len(noun) == 0) && !n.peek(0).participle() && (!generic(n.peek(0).text) || r.hasSubject && amount.Unit.Symbol == "") {
-		if len(noun) > 0 && beforeSubject && n.peek(0).plural() {
+	for len(noun) < most {
+		t := n.peek(0)
+		counted := r.hasSubject && amount.Unit.Symbol == "" // "50 posts" are counted, and are not the rows
+		fits := t.kind == word && r.content(t) && !t.participle() && (counted || !generic(t.text))
+		startsOther := r.endsRun(n) && !t.is("ratings|rating")
+		isSubject := len(noun) > 0 && beforeSubject && t.plural()
+		if !fits || startsOther || isSubject {
 			break
 		}
 		noun = append(noun, n.peek(0).text)
@@ -222,10 +234,11 @@ func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) strin
 func (r *reader) standsBare(at cursor, amount measure.Amount, noun string, isRange bool) bool {
 	before := at.peek(-1)
 	// After a word that may be "under" in another language, an amount is no equality.
-	afterUnknownWord := r.content(before) && !before.plural() && r.linkLength(cursor{at.tokens, at.at - 1}) == 0 && !strings.HasSuffix(before.text, "est")
+	known := before.plural() || r.linkLength(cursor{at.tokens, at.at - 1}) > 0 || strings.HasSuffix(before.text, "est")
+	afterUnknownWord := r.content(before) && !known
 	beforeSubject := r.needsSubject && !r.hasSubject
 	switch {
-	case token{kind: word, text: noun}.is(countedNouns):
+	case wordToken(noun).is(countedNouns):
 		return true
 	case amount.Unit.IsMoney():
 		return !afterUnknownWord || isRange
@@ -235,8 +248,12 @@ func (r *reader) standsBare(at cursor, amount measure.Amount, noun string, isRan
 		return !isRange || !beforeSubject // "24-70mm lenses"
 	}
 	_, plain := at.peek(0).integer()
-	isYear := plain && amount.Number >= 1900 && amount.Number <= 2100
-	return noun != "" && (plain || isRange || !beforeSubject) && !isYear && (!beforeSubject || !at.peek(1).plural() && !at.peek(1).proper() && at.at == 0 && !r.orderAt(cursor{at.tokens, at.at + 1}) || at.peek(1).plural() && len(r.out.URLs) > 0 && at.peek(-1).is("with"))
+	if isYear := plain && amount.Number >= 1900 && amount.Number <= 2100; noun == "" || isYear {
+		return false
+	}
+	// Before the subject a number is more often a limit: "10 kettles", "3 cheapest". But "12 string guitars" counts strings.
+	describes := at.at == 0 && !at.peek(1).plural() && !at.peek(1).proper() && !r.orderAt(cursor{at.tokens, at.at + 1})
+	return !beforeSubject || (plain || isRange) && (describes || before.is("with"))
 }
 
 // name gives the comparison its field, and reads the amounts as that field has them.
@@ -244,6 +261,8 @@ func (found *comparison) name(noun string, low, high *measure.Amount) {
 	const mostStars = 5
 	first, _, _ := strings.Cut(noun, " ")
 	isStars := (first == "star" || first == "stars") && low.Number <= mostStars
+	// The lumens of "a brightness of 3,000 lumens", and the APR of "paying 12% APR", say more than the word before.
+	nounOutranks := found.Field == "" || low.Unit.Symbol == "" || low.Unit.Dimension == measure.Percent
 	switch {
 	case isStars:
 		found.Field = ratingField
@@ -251,7 +270,7 @@ func (found *comparison) name(noun string, low, high *measure.Amount) {
 			low.Unit = measure.OutOf(mostStars)
 		}
 	case noun == "times" && found.Field != "":
-	case noun != "" && (found.Field == "" || found.Field == "salary" && low.Unit.Dimension == measure.Percent || low.Unit.Symbol == "" || noun == discountField):
+	case noun != "" && nounOutranks:
 		found.Field = noun
 	case low.Unit.Symbol == "lb" && found.Field != "weight" && found.end.spelt("pound"):
 		low.Unit = measure.Money("GBP")

@@ -15,6 +15,12 @@ var measures = []choice[query.Measure]{
 	{"range", query.Range},
 }
 
+var lookups = []choice[string]{
+	{"how much is|how much are|how much does|how much do", priceField},
+	{"when is|when does|when was|what time is|what time does", dateField},
+	{"where is", locationField},
+}
+
 // readTurn reads a narrow or an ask.
 func (r *reader) readTurn() (Intent, query.Summary) {
 	asks := r.peek(0).is(questionWords + "|how|is|are|do|does")
@@ -42,9 +48,14 @@ func (r *reader) readTurn() (Intent, query.Summary) {
 		p.Limit = cmp.Or(p.Limit, 1)
 	}
 	// "Which brand is the cheapest on average?" ranks the groups, and not the rows.
-	if keys := p.Sort.Keys(); s.By != "" && len(keys) > 0 && (s.Measure != "" && s.Measure != query.Count || singular(token{kind: word, text: keys[0].Field, written: keys[0].Field}) == r.ownNoun || generic(keys[0].Field)) {
-		if s.Ascending, p.Sort, p.Limit = !keys[0].Desc, "", 0; s.Measure != "" && s.Measure != query.Count {
-			s.Of = keys[0].Field
+	if keys := p.Sort.Keys(); s.By != "" && len(keys) > 0 {
+		field := keys[0].Field
+		measured, countsRows := s.Measure != "" && s.Measure != query.Count, singular(wordToken(field)) == r.ownNoun || generic(field)
+		if measured {
+			s.Of = field
+		}
+		if measured || countsRows {
+			s.Ascending, p.Sort, p.Limit = !keys[0].Desc, "", 0
 		}
 	}
 	if s.Of == "" && s.Measure != "" && s.Measure != query.Count {
@@ -79,13 +90,11 @@ func (r *reader) isField(t token) bool {
 func (r *reader) cutGroup() string {
 	c := r.cursor
 	if c.take("which|what|how many different") && r.isField(c.peek(0)) && !r.knownVerb(c.peek(0)) && !c.peek(0).is("time|percentage") {
-		if rest := (cursor{r.tokens, c.at + 1}); rest.match("are there|are|is|has|have|do") > 0 && (c.peek(0).plural() == rest.peek(0).is("are|have|do")) {
-			listsValues := rest.match("are there|do they") > 0 || !c.peek(0).plural()
-			if field := singular(c.peek(0)); listsValues {
-				rest.take("are there|do they have|do they come in|has")
-				r.cut(r.at, rest.at)
-				return field
-			}
+		field, rest := c.peek(0), cursor{r.tokens, c.at + 1}
+		listsValues := field.plural() && rest.take("are there|do they have|do they come in")
+		if listsValues || !field.plural() && rest.take("is|has") {
+			r.cut(r.at, rest.at)
+			return singular(field)
 		}
 	}
 	sorts := slices.ContainsFunc(r.tokens, func(t token) bool { return t.is("sort|sorted|order|top|rank|ranked") })
@@ -140,7 +149,7 @@ func (r *reader) cutMeasure(s *query.Summary) {
 // cutLookup removes the "how much is" of "how much is the K2?", or the "what is the rating of".
 func (r *reader) cutLookup(s *query.Summary) {
 	c := r.cursor
-	field, ok := takeOne(&c, []choice[string]{{"how much is|how much are|how much does|how much do", priceField}, {"when is|when does|when was|what time is|what time does", dateField}, {"where is", locationField}})
+	field, ok := takeOne(&c, lookups)
 	if !ok && c.take("what is the|whats the|what are the") && r.isField(c.peek(0)) && c.peek(1).is("of|for") && !r.orderAt(c) {
 		field, ok, c.at = fieldNamed(c.peek(0)), true, c.at+2
 	}

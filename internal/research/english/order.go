@@ -23,8 +23,14 @@ var scales = []choice[scale]{
 	{"popular", scale{"reviews", true}},
 }
 
+// Words that say whether the highest comes first.
+var (
+	extremes   = []choice[bool]{{"most|highest|max|maximum|top|best|greatest", true}, {"least|fewest|lowest|min|minimum|worst", false}}
+	directions = []choice[bool]{{"descending|desc|highest first|high to low|newest first|most first", true}, {"ascending|asc|lowest first|low to high|oldest first", false}}
+)
+
 func scaleOf(adjective string) (scale, bool) {
-	return takeOne(&cursor{tokens: []token{{kind: word, text: adjective, written: adjective}}}, scales)
+	return takeOne(&cursor{tokens: []token{wordToken(adjective)}}, scales)
 }
 
 // scaleOfForm reads an adjective with the ending "er" or "est".
@@ -77,10 +83,10 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 	} else if o.scale, ok = scaleOfForm(first, "est"); ok {
 		n.at++
 		o.field, o.superlative = cmp.Or(o.field, "size"), true
-	} else if extreme, isExtreme := takeOne(&n, []choice[bool]{{"most|highest|max|maximum|top|best|greatest", true}, {"least|fewest|lowest|min|minimum|worst", false}}); isExtreme {
+	} else if extreme, isExtreme := takeOne(&n, extremes); isExtreme {
 		o, ok = r.takeExtreme(&n, first, extreme)
-	} else if field, rises, isHyphenated := strings.Cut(first.text, "-"); isHyphenated && (field == "top" || field == "highest" || field == "best") && rises == "rated" {
-		n.at, o, ok = n.at+1, order{scale: scale{ratingField, true}, superlative: true}, true
+	} else if n.take("top-rated|highest-rated|best-rated") {
+		o, ok = order{scale: scale{ratingField, true}, superlative: true}, true
 	} else if n.take("cheap|affordable|inexpensive") {
 		o, ok = order{scale: scale{priceField, false}, opinion: true}, true
 	} else {
@@ -147,7 +153,7 @@ func (r *reader) takeSortedBy(c *cursor) (o order, ok bool) {
 	}
 	n := *c
 	n.take(",")
-	if rises, said := takeOne(&n, []choice[bool]{{"descending|desc|highest first|high to low|newest first|most first", true}, {"ascending|asc|lowest first|low to high|oldest first", false}}); said {
+	if rises, said := takeOne(&n, directions); said {
 		*c, o.rises = n, rises
 	}
 	return o, true
@@ -183,7 +189,8 @@ func (r *reader) readLimit() bool {
 	n, ok := c.peek(0).integer()
 	c.at++
 	beforeNoun := !r.hasSubject && r.needsSubject && r.content(c.peek(0)) && !r.pending.link.isSet() && len(r.items) == 0
-	if !ok || n == 0 || n > most || !introduced && !r.orderAt(c) && !beforeNoun {
+	isLimit := introduced || beforeNoun || r.orderAt(c)
+	if !ok || n == 0 || n > most || !isLimit {
 		return false
 	}
 	r.cursor, r.from, r.out.Limit = c, c.at, n

@@ -46,6 +46,8 @@ func (r *reader) readQuestion() (refusal string) {
 	r.needsSubject = true
 	r.readItems()
 	r.out.Require(r.criteria()...)
+	asksFact := asks && !asksWhich || r.at > opening && r.tokens[opening].is("tell")
+	picksRows := r.pluralHead || r.out.Sort != "" || slices.ContainsFunc(r.out.Criteria, comparesOnly)
 	switch {
 	case hasSource:
 		return ""
@@ -53,7 +55,7 @@ func (r *reader) readQuestion() (refusal string) {
 		r.out.Entity = "event"
 	case !r.hasSubject:
 		return namesNoList
-	case asksWho, (asks && !asksWhich || r.tokens[opening].is("tell")) && !r.pluralHead && r.out.Sort == "" && !slices.ContainsFunc(r.out.Criteria, comparesOnly):
+	case asksWho, asksFact && !picksRows:
 		return asksNoList // "what is the capital of France?"
 	}
 	return ""
@@ -62,7 +64,8 @@ func (r *reader) readQuestion() (refusal string) {
 // isOtherRequest reports whether the text asks for something that is no list: it starts with a verb and its object, or with "why".
 func (r *reader) isOtherRequest() bool {
 	first, next := r.peek(0), r.peek(1)
-	imperative := r.content(first) && !first.plural() && !generic(first.text) && r.linkLength(r.cursor) == 0 && next.is("me|a|an|this|my|the") && !r.knownVerb(first)
+	known := generic(first.text) || r.linkLength(r.cursor) > 0 || r.knownVerb(first)
+	imperative := r.content(first) && !first.plural() && !known && next.is("me|a|an|this|my|the")
 	return imperative || first.is("why|how|write|summarize|summarise|translate|explain|calculate") || first.is("hello") && next.kind == endOfText
 }
 

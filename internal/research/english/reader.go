@@ -20,6 +20,7 @@ type reader struct {
 	ownNoun      string // in a follow-up, the noun of the rows at hand
 	hasSubject   bool
 	pluralHead   bool
+	inNoun       bool // the words after an amount are being read
 	superlative  bool // an order such as "cheapest" was read
 
 	items   []item

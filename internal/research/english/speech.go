@@ -21,7 +21,7 @@ func inDigits(text string) string {
 		afterNumber := c.peek(-1).kind == figure || smallNumber(c.peek(-1).text) >= 0 || scaleWords[c.peek(-1).text] > 0
 		if number, ok := c.takeSpokenNumber(); ok {
 			replacement = strconv.FormatFloat(number, 'f', -1, 64)
-		} else if count, noun, _ := strings.Cut(first.text, "-"); smallNumber(count) >= 0 && (token{kind: word, text: noun}).is(countedNouns) {
+		} else if count, noun, _ := strings.Cut(first.text, "-"); smallNumber(count) >= 0 && wordToken(noun).is(countedNouns) {
 			c.at, replacement = c.at+1, strconv.Itoa(smallNumber(count))+"-"+noun
 		} else if afterNumber && c.take("bucks|quid|francs|zloty") {
 			replacement = map[string]string{"bucks": "dollars", "quid": "GBP", "francs": "CHF", "zloty": "PLN"}[first.text]

@@ -16,40 +16,58 @@ const (
 )
 
 func generic(noun string) bool {
-	t := token{kind: word, text: noun, written: noun}
+	t := wordToken(noun)
 	t.text = singular(t)
 	return t.is(anyRow) || t.is(textRow)
 }
 
 // headOf returns the place of the subject's noun in the run of words up to end, or -1 if the run is no subject.
 func (r *reader) headOf(end int) int {
-	if r.needsSubject && !r.hasSubject && r.peek(-1).is("on") && r.tokens[end-1].plural() && !r.peek(0).proper() && len(r.items) > 0 { // "spend $50 on headphones"
+	awaited := r.needsSubject && !r.hasSubject && len(r.items) > 0
+	if awaited && r.peek(-1).is("on") && r.tokens[end-1].plural() && !r.peek(0).proper() { // "spend $50 on headphones"
 		r.pending.link = link{}
 	}
 	another := r.hasSubject && (r.pending.connector == or || r.pending.connector == and) && r.from == r.at
 	if r.pending.link.isSet() || r.hasSubject && !another {
 		return r.pronounIn(end)
 	}
+	for at := r.at; at < end-2; at++ { // "companies hiring interns"
+		if generic(r.tokens[at].text) && r.tokens[at].plural() && strings.HasSuffix(r.tokens[at+1].text, "ing") {
+			return at
+		}
+	}
 	for at := end - 1; at >= r.at; at-- {
 		t := r.tokens[at]
-		if t.plural() && (at == end-1 || !t.proper() || at == 0) || at == end-1 && t.is("one") || !another && t.is("anything|everything") {
+		inName := t.proper() && at > 0 && at < end-1 // the Rings of "Lord of the Rings film"
+		pronoun := at == end-1 && t.is("one") || !another && t.is("anything|everything")
+		if t.plural() && !inName || pronoun {
 			return at
 		}
 	}
 	if r.tokens[end-1].participle() {
 		return -1
 	}
-	// In "red or blue kettles" the noun is still to come.
-	c := cursor{r.tokens, end}
-	if another || !r.needsSubject && singular(r.tokens[end-1]) != r.ownNoun || r.pending.negated || r.orderAt(c) && !r.superlative && r.content(c.peek(1)) || c.take(",|or|and|nor|/") && r.content(c.peek(0)) && !r.comparisonAt(c) && !r.orderAt(c) && r.linkLength(c) == 0 {
+	mayBeSingular := !another && !r.pending.negated && (r.needsSubject || singular(r.tokens[end-1]) == r.ownNoun)
+	if !mayBeSingular || r.nounFollows(cursor{r.tokens, end}) {
 		return -1
 	}
 	return end - 1
 }
 
+// nounFollows reports whether the description goes on at c, as in "red or blue kettles" and "second cheapest kettle".
+func (r *reader) nounFollows(c cursor) bool {
+	if r.orderAt(c) {
+		return !r.superlative && r.content(c.peek(1))
+	}
+	return c.take(",|or|and|nor|/") && r.content(c.peek(0)) && !r.comparisonAt(c) && !r.orderAt(c) && r.linkLength(c) == 0
+}
+
 // pronounIn returns the place of a noun that only points at the rows, as in "drop the blue ones" or "no senior roles", or -1.
 func (r *reader) pronounIn(end int) int {
-	if last := r.tokens[end-1]; (generic(last.text) || singular(last) == r.ownNoun) && !last.proper() && (end > r.at+1 || !r.pending.link.literal && r.pending.link.role == query.Quality) && (r.pending.link.role == query.Quality || last.is("one|ones")) {
+	last, l := r.tokens[end-1], r.pending.link
+	namesRows := (generic(last.text) || singular(last) == r.ownNoun) && !last.proper()
+	described, plainLink := end > r.at+1, l.role == query.Quality
+	if namesRows && (plainLink && (described || !l.literal) || described && last.is("one|ones")) {
 		return end - 1
 	}
 	return -1
@@ -72,7 +90,7 @@ func (r *reader) readSubject(head int) {
 	}
 	kept := r.pending
 	for r.at < head {
-		r.readModifier(head, token{kind: word, text: singular(noun)}.is(textRow))
+		r.readModifier(head, wordToken(singular(noun)).is(textRow))
 		r.pending = item{link: kept.link, negated: kept.negated && kept.link.negates && r.at < head}
 	}
 	r.at = head + 1

@@ -83,6 +83,8 @@ func tokenAt(text string, at int) token {
 	return token{kind: mark, end: at + len(signPattern().FindString(rest))}
 }
 
+func wordToken(text string) token { return token{kind: word, text: text, written: text} }
+
 // is reports whether the token is one of some words, which are separated by "|".
 func (t token) is(choices string) bool {
 	if t.kind != word && t.kind != mark {
@@ -107,7 +109,8 @@ func (t token) code() bool {
 }
 
 func (t token) plural() bool {
-	singularInS := slices.ContainsFunc([]string{"ss", "us", "is", "'s", "’s", "lens", ".js"}, func(end string) bool { return strings.HasSuffix(strings.ToLower(t.written), end) })
+	lower := strings.ToLower(t.written)
+	singularInS := slices.ContainsFunc([]string{"ss", "us", "is", "'s", "’s", "lens", ".js"}, func(end string) bool { return strings.HasSuffix(lower, end) })
 	return t.kind == word && len(t.text) > 2 && strings.HasSuffix(t.written, "s") && !singularInS && !words.Stop(t.text) && !unicode.IsDigit(rune(t.text[0]))
 }
 

@@ -9,139 +9,8 @@ import (
 	"errand/internal/research/query"
 )
 
-// A link is what a word such as "by" or "without" says of the words after it.
-type link struct {
-	role    query.Role
-	field   string
-	literal bool // the very words are meant
-	negates bool
-	leading bool // "starting with"
-}
-
-func (l link) isSet() bool { return l != link{} }
-
-const (
-	titleField    = "title"
-	locationField = "location"
-	// groupings make "in the Fiction category" name a field, and no place.
-	groupings = "category|section|series|genre"
-)
-
-var links = []choice[link]{
-	{"with|list|lists|has|have|having|include|includes|including|featuring|offering|offer|offers|using|use|uses|allow|allows|require|requires|requiring|" +
-		"come with|comes with|made of|made from|for|available for", link{role: query.Feature}},
-	{"without|lacking", link{role: query.Feature, negates: true}},
-	{"in|within|near|around", link{role: query.Name, field: locationField}},
-	{"outside|outside of", link{role: query.Name, field: locationField, negates: true}},
-	{"by", link{role: query.Name, field: "maker"}},
-	{"from|at|of|to|against|tagged", link{role: query.Name}},
-	{"about|on|regarding|concerning|concern|involving|involve|related to|covering|discussing|talk about", link{role: query.Topic}},
-	{"mentioning|mention|mentions|containing|contain|contains|with the word|containing the word|mentioning the word", link{literal: true}},
-	{"called|named|titled|title contains|name contains", link{literal: true, field: titleField}},
-	{"starting with|starts with|start with|beginning with|name starts with|title starts with", link{literal: true, leading: true, field: titleField}},
-	{"excluding|exclude|except|except for|other than|apart from|anything but|anyone but|anywhere but|anywhere except|all but|any brand but|skip|ignore|remove|drop|hide|leave out|filter out|get rid of", link{negates: true}},
-}
-
-func (r *reader) readLink() bool {
-	if r.match(fillers) > r.linkLength(r.cursor) { // "for sale"
-		return false
-	}
-	l, ok := takeOne(&r.cursor, links)
-	if ok {
-		r.pending.negated = r.pending.negated != l.negates
-		r.pending.link = l
-	}
-	return ok
-}
-
-// verbs lead to an amount, a date or a link, and name its field if they have one. By themselves they ask nothing.
-var verbs = []choice[string]{
-	{"cost|costs|costing|price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
-	{"budget|my budget|our budget", budgetField},
-	{"pay|pays|paying|salary|salaries|earning", "salary"},
-	{"rated|rating|ratings|average rating|gave", ratingField},
-	{"weigh|weighs|weighing|weight", "weight"},
-	{"discount|discounted|discounted by|reduced by|marked down|marked down by", discountField},
-	{"due|deadline|closing|close|closes|expiring|expire|expires", "deadline"},
-	{"start|starts|starting|begin|begins|beginning", "start date"},
-	{"end|ends|ending", "end date"},
-	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced", sameVerb},
-	{"dated|held|happening|happen|happens|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
-		"written|left|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|available in|make|makes|sell|sells|buy", ""},
-}
-
-// sameVerb stands for a verb that is itself the name of its date.
-const sameVerb = "*"
-
-// readVerb reads a verb with the amount or the date that it leads to, or drops one that only leads to a link.
-func (r *reader) readVerb() bool {
-	c, verb := r.cursor, r.peek(0)
-	field, ok := takeOne(&c, verbs)
-	if !ok || r.linkLength(r.cursor) > c.at-r.at {
-		return false
-	}
-	if field == sameVerb {
-		field = verb.text
-	}
-	if c.peek(-1).is("by") && field == "" {
-		c.at--
-	}
-	before, next := r.cursor, c.peek(0)
-	if r.cursor = c; (field != "" || !r.pending.link.isSet()) && r.readLabelled(field) {
-		return true
-	}
-	leadsOn := next.kind == endOfText || next.kind == mark || r.linkLength(c) > 0 || next.is("and")
-	if verb.is("rated") && next.proper() { // "rated PG-13"
-		return true
-	}
-	if leadsOn && (field == "" || field == verb.text && verb.participle() || field == priceField) && !r.pending.link.isSet() {
-		return true
-	}
-	r.cursor = before
-	return false
-}
-
-// readLabelled reads the comparison that a field's name leads to.
-func (r *reader) readLabelled(field string) bool {
-	before, pending := r.cursor, r.pending
-	for !r.readComparison(field) {
-		if !r.take("of|is|are|was|at|for|me|that|be|:") && !r.readNegation() {
-			r.cursor, r.pending = before, pending
-			return false
-		}
-	}
-	return true
-}
-
-func (r *reader) linkLength(c cursor) int {
-	from := c.at
-	takeOne(&c, links)
-	return c.at - from
-}
-
-func (r *reader) knownVerb(t token) bool {
-	_, ok := takeOne(&cursor{tokens: []token{t}}, verbs)
-	return ok
-}
-
-// readIdiom reads the few states whose words would else be taken for grammar.
-func (r *reader) readIdiom() bool {
-	start := r.at
-	switch next := r.peek(1); {
-	case r.take("in stock|in-stock|out of stock|sold out|on site"):
-		state := r.textOf(start, r.at)
-		r.add(query.Meaning{Means: state, Words: []string{state}})
-	case r.take("on sale"), !r.comparisonAt(cursor{r.tokens, r.at + 1}) && !next.is("by") && r.take("discounted"):
-		reduced := query.Condition{Field: discountField, Op: query.Gt, Values: []query.Value{query.Read("0%")}}
-		r.add(query.Any{{Test: reduced}, {Test: query.Meaning{Means: "on sale", Words: []string{"on sale"}}}})
-	case r.match("free|for free") > 0 && (!r.hasSubject && r.needsSubject || !r.content(next) || next.is("free") || generic(next.text)) && !r.peek(0).proper() || r.at == 0 && r.match("free") > 0 && !next.proper() && r.needsSubject:
-		r.take("free|for free")
-		r.add(query.Condition{Field: priceField, Op: query.Eq, Values: []query.Value{query.Read("0")}})
-	default:
-		return false
-	}
-	return true
-}
+// grammar is the words of grammar that the stemmer's list lacks.
+const grammar = "would|could|might|must|want|afford|since|nobody|noone|none|im|ive|whats|thats|either|neither|every|also|still|please|thanks"
 
 // content reports whether a token can be a part of a name or a description.
 func (r *reader) content(t token) bool {
@@ -149,8 +18,8 @@ func (r *reader) content(t token) bool {
 	case quotation:
 		return true
 	case word:
-		return t.code() || !words.Stop(t.text) && !t.is("would|could|might|want|since|afford|im|ive|whats|thats|either|neither|please|thanks|must|also|still|every|"+negations) &&
-			!stampPattern().MatchString(t.text)
+		isGrammar := words.Stop(t.text) || t.is(grammar) || t.is(negations)
+		return t.code() || !isGrammar && !stampPattern().MatchString(t.text)
 	default:
 		return false
 	}
@@ -232,7 +101,7 @@ func (r *reader) readWords() bool {
 		return true
 	}
 	// Grammar that no rule has a place for makes the whole clause unclear: "good for beginners" is no "good".
-	if next := r.peek(0); next.is("than|as|would|could|my|i|enough") || next.is("for") && r.peek(-1).is("good|suitable|great|ideal|best") {
+	if next := r.peek(0); r.match(fillers) < 2 && next.is("than|as|would|could|my|i|enough") || next.is("for") && r.peek(-1).is("good|suitable|great|ideal|best") {
 		r.readUnclear()
 		return true
 	}
@@ -254,14 +123,16 @@ func (r *reader) onlyLeads(verb, before token) bool {
 
 // inherit gives a bare word the link of the one before it in a list.
 func (r *reader) inherit(end int) {
-	if len(r.items) == 0 || r.pending.connector == none || r.pending.link.isSet() || r.pending.negated || r.from < r.at && !r.peek(-1).is(articles) {
+	bare := !r.pending.link.isSet() && !r.pending.negated && (r.from == r.at || r.peek(-1).is(articles))
+	if len(r.items) == 0 || r.pending.connector == none || !bare {
 		return
 	}
 	last := r.items[len(r.items)-1]
 	_, described := last.Test.(query.Meaning)
 	bothNames := r.peek(0).proper() == last.proper
 	isList := r.pending.connector != comma || bothNames && (last.link.role == query.Feature || r.peek(0).proper() || r.tokens[min(end, len(r.tokens)-1)].is(",|or|and"))
-	if last.subject || !described && !last.link.literal || !isList || !bothNames && last.link.role == query.Name {
+	lendsLink := !last.subject && (described || last.link.literal) && (bothNames || last.link.role != query.Name)
+	if !lendsLink || !isList {
 		return
 	}
 	r.pending.link, r.pending.continues = last.link, true
@@ -271,10 +142,13 @@ func (r *reader) inherit(end int) {
 // readAsLabel takes the words from start for a field's name, if its value follows.
 func (r *reader) readAsLabel(start int) bool {
 	name, c := strings.ToLower(r.textOf(start, r.at)), r.cursor
-	if r.tokens[start].proper() && start > 0 && !(r.tokens[start].code() && r.match("of") > 0) || r.pending.link.isSet() && r.pending.link.role != query.Feature {
+	abbreviation := r.tokens[start].code() && r.match("of") > 0 // "an APR of"
+	isName := r.tokens[start].proper() && start > 0 && !abbreviation
+	if isName || r.pending.link.isSet() && r.pending.link.role != query.Feature {
 		return false
 	}
-	if c.take("is|:|=") && (r.content(c.peek(0)) && !r.comparisonAt(c) && c.peek(0).proper() || c.peek(-1).is(":") && r.content(c.peek(0)) && !r.comparisonAt(c)) { // "brand is Bosch"
+	valueFollows := c.take("is|:|=") && r.content(c.peek(0)) && !r.comparisonAt(c)
+	if valueFollows && (c.peek(0).proper() || c.peek(-1).is(":")) { // "brand is Bosch"
 		r.cursor, r.pending.link = c, link{role: query.Name, field: name}
 		return true
 	}

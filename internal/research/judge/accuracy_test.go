@@ -36,7 +36,7 @@ func TestAccuracy(t *testing.T) {
 		"set2.txt": {right: 44, wrong: 0, figuresRight: 24},
 		"set3.txt": {right: 39, wrong: 3, figuresRight: 19},
 		"set4.txt": {right: 28, wrong: 1, figuresRight: 17},
-		"set5.txt": {wrong: 100},
+		"set5.txt": {right: 34, wrong: 0, figuresRight: 22},
 	} {
 		t.Run(file, func(t *testing.T) {
 			got := scoreQuestions(t, filepath.Join(dir, "lists"), filepath.Join("testdata", file))

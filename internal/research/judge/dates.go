@@ -54,7 +54,7 @@ func (df dateFinder) find(r *record) []date {
 	}
 	lendYear(own, own)
 	lendYear(inTitle, own)
-	if len(own) == 1 && !own[0].run && len(inTitle) == 1 && !inTitle[0].first.Before(own[0].first) && !inTitle[0].last.After(own[0].last) && own[0].last.After(own[0].first) {
+	if len(own) == 1 && len(inTitle) == 1 && own[0].vague() && own[0].covers(inTitle[0]) {
 		own = nil // the title has the day, and a field only its year
 	}
 	dates := df.chief(own)
@@ -101,7 +101,7 @@ func (df dateFinder) chief(dates []date) []date {
 		}
 	}
 	prefer(func(d date) bool { return !d.field.paged })
-	prefer(func(d date) bool { return d.run || d.first.Equal(d.last) })
+	prefer(func(d date) bool { return !d.vague() })
 	prefer(func(d date) bool { return !d.yearless })
 	end := slices.IndexFunc(dates, func(d date) bool { return hasWord(d.field.label, "end", words.Related) })
 	if len(dates) == 2 && end >= 0 && !dates[end].last.Before(dates[1-end].first) {
@@ -305,7 +305,7 @@ func (t *dateTest) holds(d date, reference time.Time) filter.Truth {
 }
 
 func (t *dateTest) onWeekday(d date) filter.Truth {
-	if !d.run && !d.first.Equal(d.last) {
+	if d.vague() {
 		return filter.Unknown
 	}
 	truth := filter.No

@@ -29,6 +29,13 @@ const (
 	anyYear = 2000 // a leap year, so that it has every day
 )
 
+// vague reports whether the date is only known to the month or the year.
+func (d date) vague() bool { return !d.run && !d.first.Equal(d.last) }
+
+func (d date) covers(other date) bool {
+	return !other.first.Before(d.first) && !other.last.After(d.last)
+}
+
 func onDay(d value.Date) date {
 	day := time.Date(d.Time.Year(), d.Time.Month(), d.Time.Day(), 0, 0, 0, 0, time.UTC)
 	found := date{first: day, last: day, clock: noClock}
@@ -54,7 +61,7 @@ func (r *record) readDates(f *field) []date {
 	}
 	// The typed value may come from an attribute, in another time zone. It completes what a reader sees, and does not overrule it.
 	typed, match := value.ParseDate(iso, value.Convention{})
-	complete := len(written) == 1 && !written[0].yearless && (written[0].run || written[0].first.Equal(written[0].last))
+	complete := len(written) == 1 && !written[0].yearless && !written[0].vague()
 	if match == value.Yes && iso != f.text && (!complete || written[0].relative) {
 		exact := onDay(typed)
 		exact.End = len(f.text)
@@ -257,8 +264,9 @@ func clockIn(f *field) (minutes int, ok bool) {
 		if !isNumber(w.Text) || strings.HasSuffix(f.text[:w.Start], ":") {
 			continue
 		}
-		if d, _, _ := value.FindDate(someDay+f.text[w.Start:], value.Convention{}); d.HasTime {
-			return onDay(d).clock, !strings.ContainsAny(f.text[:w.Start], ":-–") || strings.Contains(f.text[:w.Start], ": ")
+		if d, _, _ := value.FindDate(someDay+f.text[w.Start:min(len(f.text), w.Start+len("10:00 - 11:00 p.m. "))], value.Convention{}); d.HasTime {
+			endsRange := strings.HasSuffix(strings.TrimSpace(strings.ReplaceAll(f.text[:w.Start], "–", "-")), "-") && strings.ContainsAny(f.text[:w.Start], "0123456789")
+			return onDay(d).clock, !endsRange // the 8 pm of "6 - 8 pm" is no start
 		}
 	}
 	return 0, false

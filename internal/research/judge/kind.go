@@ -125,11 +125,13 @@ func (t *meaningTest) kindOfList(r *record) Presumption {
 	// A shop sells accessories beside the thing itself, so there a row must say what it is if the others do.
 	isShop := k.priced*2 > k.rows
 	sortsByKind := len(k.categories) > 1 || k.ofEvents
+	saysOtherwise := t.stating > 1 && t.contrasted(r, t.inFields) != nil
+	oneKindOfEvent := k.ofEvents && t.stating > 0 && !t.list.judge.asksMore()
 	likeTheRest := k.mainHeaded && t.list.judge.asksMore() && k.resemblesSure(r)
 	switch {
 	case isShop && words.Same(noun, "book") && k.usual(k.authored), !isShop && words.Same(noun, "case") && t.stating == 0:
 		return bySource
-	case t.contrasted(r, t.inFields) != nil && t.stating > 1, isShop && !t.rarelyStated() && !likeTheRest, k.ofEvents && t.stating > 0 && !t.list.judge.asksMore():
+	case saysOtherwise, isShop && !t.rarelyStated() && !likeTheRest, oneKindOfEvent:
 		return ""
 	case t.headed && (t.rarelyStated() || k.mainHeaded): // a title is often written for search engines
 		return byHeading

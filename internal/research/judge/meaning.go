@@ -68,7 +68,8 @@ func (t *meaningTest) learn(r *record) {
 		} else if seen.text == f.text {
 			seen.rows++
 		}
-		if !f.isProse() && !t.namesSomethingElse(h) || f.isProse() && t.Role == query.Kind && isGist(h) && !h.modifies() {
+		inGist := t.Role == query.Kind && isGist(h) && !h.modifies()
+		if (!f.isProse() || inGist) && !t.namesSomethingElse(h) {
 			stated, plainly = true, plainly || !f.isProse()
 			t.inFields[f.name] = true
 			t.wholeFields[f.name] = t.wholeFields[f.name] || h.whole()
@@ -277,8 +278,10 @@ func (t *meaningTest) scattered(r *record) (outcome, bool) {
 				fields = append(fields, f)
 			}
 		}
-		switch oneField := len(slices.Compact(slices.Clone(fields))) == 1; {
-		case len(fields) == len(parts) && (t.Role == query.Quality || oneField && !fields[0].isTitle() || oneField && t.Role == query.Name && !t.hasOwnField(r)):
+		inOneField := len(slices.Compact(slices.Clone(fields))) == 1
+		together := inOneField && (!fields[0].isTitle() || t.Role == query.Name && !t.hasOwnField(r))
+		switch {
+		case len(fields) == len(parts) && (t.Role == query.Quality || together):
 			return decided(true, fields[0].quote()), true
 		case len(fields) == len(parts), len(fields) > 0 && t.Role == query.Quality && !t.Not:
 			return leaning(true, unclearWords, fields[0].quote()), true

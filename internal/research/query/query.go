@@ -23,6 +23,8 @@ const (
 	MaxCriteria = 30
 	// MaxTests bounds a query's criteria once phrases are read, with those inside others.
 	MaxTests = 200
+	// MaxValues bounds the words and values of all its tests together, since each is looked for in every row.
+	MaxValues = 1000
 )
 
 // A Query says which rows are wanted, and in what order.
@@ -66,14 +68,25 @@ func (q *Query) Require(criteria ...Criterion) {
 
 // Validate names the first fault of a query whose criteria were each found valid when they were decoded.
 func (q *Query) Validate() error {
-	tests := 0
+	const bytesInValue = 20 // a long phrase takes as long to read as many values do to look for
+	tests, values := 0, 0
 	for _, c := range q.Criteria {
-		for range c.Leaves() {
+		for leaf := range c.Leaves() {
 			tests++
+			switch t := leaf.(type) {
+			case Condition:
+				values += len(t.Values)
+			case Phrase:
+				values += len(t) / bytesInValue
+			case Words:
+				values += len(t.Any)
+			case Meaning:
+				values += len(t.Words)
+			}
 		}
 	}
-	if tests > MaxTests {
-		return fmt.Errorf("the criteria hold %d tests; the limit is %d", tests, MaxTests)
+	if tests > MaxTests || values > MaxValues {
+		return fmt.Errorf("the criteria hold %d tests with %d values; the limits are %d and %d", tests, values, MaxTests, MaxValues)
 	}
 	return q.Sort.Validate()
 }

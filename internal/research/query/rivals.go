@@ -10,7 +10,7 @@ func Rivals(a, b Criterion) bool {
 		return ok && x.Field == y.Field && (x.Field != "" || sameUnit(x, y))
 	case Meaning:
 		y, ok := first(b).(Meaning)
-		return ok && x.Role == y.Role && x.Field == y.Field && x.Not == y.Not && !x.Not || sameWords(a, b)
+		return ok && x.Role == y.Role && x.Field == y.Field && !x.Not && !y.Not || sameWords(a, b)
 	case Words:
 		y, ok := first(b).(Words)
 		return ok && !x.Not && !y.Not || sameWords(a, b)
