@@ -32,11 +32,11 @@ func TestAccuracy(t *testing.T) {
 		t.Skip("set ERRAND_CASES to a folder of saved pages; docs/accuracy.md describes it")
 	}
 	for file, floor := range map[string]score{
-		"set1.txt": {right: 81, wrong: 0, figuresRight: 42},
+		"set1.txt": {right: 83, wrong: 0, figuresRight: 44},
 		"set2.txt": {right: 44, wrong: 0, figuresRight: 24},
 		"set3.txt": {right: 39, wrong: 3, figuresRight: 19},
 		"set4.txt": {right: 28, wrong: 1, figuresRight: 17},
-		"set5.txt": {right: 34, wrong: 0, figuresRight: 22},
+		"set5.txt": {right: 36, wrong: 0, figuresRight: 22},
 	} {
 		t.Run(file, func(t *testing.T) {
 			got := scoreQuestions(t, filepath.Join(dir, "lists"), filepath.Join("testdata", file))

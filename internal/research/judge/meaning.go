@@ -354,11 +354,14 @@ func (t *meaningTest) unstated(r *record) outcome {
 		return decided(false, other.quote())
 	case t.Not && (isName || isState) && t.stating > 0:
 		return decided(false, "the row does not have the words").on(bySilence)
+	// Where the list states such things itself, the row's own page is not worth its price.
 	case t.Role == query.Name && t.stating > 0:
-		return leaning(false, lacksName, "")
-	case other != nil:
-		return leaning(false, lacksWords, other.quote())
-	case t.Not, t.stating > 0 && (t.Role == query.Kind || !t.rarelyStated()):
+		return leaning(false, lacksName, "").forGood()
+	case other != nil && t.Role != query.Feature:
+		return leaning(false, lacksWords, other.quote()).forGood()
+	case t.Role == query.Kind && t.stating > 0:
+		return leaning(false, lacksWords, "").forGood()
+	case t.Not, t.stating > 0 && !t.rarelyStated():
 		return leaning(false, lacksWords, "")
 	}
 	return unknown(lacksWords, "")

@@ -90,6 +90,13 @@ func TestUncheckedRowsLean(t *testing.T) {
 	}
 }
 
+func TestARowOfAnotherMakerOrKindCostsNoPage(t *testing.T) {
+	all := verdicts(parse(t, "Aro kettles"), "Aro Kettle", "Bex Kettle", "Aro Toaster")
+	if marks(all) != "y??" || all[1].WorthOpening() || all[2].WorthOpening() || all[1].Contends() {
+		t.Errorf("got %+v", all)
+	}
+}
+
 func TestOrderAndLimit(t *testing.T) {
 	lines := []string{
 		"b | price=$9 | date=2024-01-02 | weight=1 kg | rating=4", "C | price=$10 | date=2025-01-01 | weight=3 lb | rating=4",
