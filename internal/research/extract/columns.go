@@ -115,30 +115,38 @@ func (col *column) dropHiddenDefaults() {
 // joinVariants joins columns that are one field in two spellings of the template:
 // a name with and without its link, a price inside and outside a sale wrapper.
 func (s *sheet) joinVariants() {
-	for i, col := range s.columns {
-		for _, other := range s.columns[i+1:] {
-			if len(col.cells) > 0 && len(other.cells) > 0 && len(col.cells)+len(other.cells) <= len(s.records) &&
-				variants(col, other) && col.overlap(other) == 0 {
-				col.absorb(other)
+	// Those of one class go first, so that a mere neighbour does not take their place.
+	for _, alike := range []func(a, b *column) bool{sameClass, samePlace} {
+		for i, col := range s.columns {
+			for _, other := range s.columns[i+1:] {
+				fit := len(col.cells) > 0 && len(other.cells) > 0 && len(col.cells)+len(other.cells) <= len(s.records)
+				if fit && readAlike(col, other) && alike(col, other) && col.overlap(other) == 0 {
+					col.absorb(other)
+				}
 			}
 		}
 	}
 	s.dropEmpty()
 }
 
-func variants(a, b *column) bool {
-	if a.label != "" || b.label != "" || a.attr != b.attr || a.part != b.part || a.header != b.header || a.typ != b.typ {
-		return false
-	}
+func readAlike(a, b *column) bool {
+	placed := a.label == "" && b.label == ""
+	return placed && a.attr == b.attr && a.part == b.part && a.header == b.header && a.typ == b.typ && (a.typ != typePrice || a.struck() == b.struck())
+}
+
+func sameClass(a, b *column) bool {
+	x, y := a.slots[0].step, b.slots[0].step
+	// Styling classes recur on unlike things, so another tag needs a class that says what it holds.
+	return x.class != "" && (x == y || x.class == y.class && x.nth == y.nth && knownName(x.class) != "")
+}
+
+func samePlace(a, b *column) bool {
+	const lengthRatio = 5 // past which two texts are not the same field
 	x, y := a.slots[0], b.slots[0]
 	switch {
-	case a.typ == typePrice:
-		return a.struck() == b.struck()
-	case a.typ == typeDate, a.typ == typeImage && x.step.class == y.step.class, a.header != "":
+	case a.typ == typePrice, a.typ == typeDate, a.typ == typeImage && x.step.class == y.step.class, a.header != "":
 		return true
-	case x.step.class != "" && x.step == y.step:
-		return true
-	case a.meanLen() > 5*b.meanLen() || b.meanLen() > 5*a.meanLen():
+	case a.meanLen() > lengthRatio*b.meanLen() || b.meanLen() > lengthRatio*a.meanLen():
 		return false
 	}
 	// The same place but for one wrapper, or for the name of one element on the way.

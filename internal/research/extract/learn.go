@@ -36,6 +36,7 @@ func learnSheet(records []record, w request) *sheet {
 	s.pickLink()
 	s.splitRank()
 	s.splitDates()
+	s.splitNumber()
 	s.title.name, s.title.typ = titleField, typeText
 	if s.link != nil {
 		s.link.name = urlField

@@ -1,9 +1,11 @@
 package extract
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"errand/internal/base/value"
 	"errand/internal/research/extract/dom"
@@ -11,14 +13,16 @@ import (
 
 // The parts of a line that a field may take.
 const (
-	takeDate = "date" // of "9 May 2026, 6 pm: Board Meeting"
-	takeTime = "time"
-	takeRest = "rest"
-	takeRank = "rank" // of "3. Kestrel Optics"
-	takeName = "name"
+	takeDate    = "date" // of "9 May 2026, 6 pm: Board Meeting"
+	takeTime    = "time"
+	takeRest    = "rest"
+	takeRank    = "rank" // of "3. Kestrel Optics"
+	takeName    = "name"
+	takeNumber  = "number" // of "Case No. 24-0012: Alder v. Finch"
+	takeSubject = "subject"
 )
 
-var takes = []string{takeDate, takeTime, takeRest, takeRank, takeName}
+var takes = []string{takeDate, takeTime, takeRest, takeRank, takeName, takeNumber, takeSubject}
 
 // cut returns the segment, and the part of that, which a field asks for.
 func (f Field) cut(text string) string {
@@ -44,6 +48,12 @@ func takePart(text, part string) string {
 		case part == takeRank:
 			return ""
 		}
+	case takeNumber:
+		number, _ := cutNumber(text)
+		return number
+	case takeSubject:
+		_, subject := cutNumber(text)
+		return subject
 	case takeDate:
 		return splitLine(text).date
 	case takeTime:
@@ -165,6 +175,34 @@ func (s *sheet) splitRank() {
 	if s.title.attr == "" && (marked || s.title.part == 0) && isNumbered(s.title.cells) {
 		s.columns = append(s.columns, s.part(s.title, takeRank))
 		*s.title = *s.part(s.title, takeName)
+	}
+}
+
+var numberPrefix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^((?:\pL+ )?(?i:nos?|nr|number)\.? ?|#)?(\pL{0,4}-?\d[\w./-]{3,})(?:[:,] | [-–—] | )`)
+})
+
+// cutNumber parts a title into its file number and its subject. The number must be
+// called one, or be followed by two parties, since a model's number is part of its name.
+func cutNumber(text string) (number, subject string) {
+	m := numberPrefix().FindStringSubmatch(text[:min(len(text), maxTyped)])
+	if m == nil || len(m[0]) == len(text) || m[1] == "" && !namesTwoParties(text) {
+		return "", text
+	}
+	return m[2], text[len(m[0]):]
+}
+
+// splitNumber parts titles that nearly all open with a file number.
+func (s *sheet) splitNumber() {
+	numbered := func(c cell) bool {
+		number, _ := cutNumber(c.text)
+		return number != ""
+	}
+	if s.title.attr == "" && s.title.take == "" && s.title.share(numbered) > most {
+		number := s.part(s.title, takeNumber)
+		number.typ = typeText
+		s.columns = append(s.columns, number)
+		*s.title = *s.part(s.title, takeSubject)
 	}
 }
 

@@ -102,7 +102,7 @@ func (s *sheet) nameOf(col *column) string {
 		return priceField
 	case col.typ == typePrice && col.label != "" && otherAmount(stated) == savingField:
 		return savingField
-	case col.take == takeRank, col.take == takeTime, col.take == takeDate && stated == "":
+	case col.take == takeRank, col.take == takeNumber, col.take == takeTime, col.take == takeDate && stated == "":
 		return col.take
 	case stated != "":
 		return stated

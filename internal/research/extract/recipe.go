@@ -36,7 +36,7 @@ type Field struct {
 	Attr     string `json:"attr,omitempty" jsonschema:"attribute to read in place of the text"`
 	Part     int    `json:"part,omitempty" jsonschema:"which line of the element's own text, from 1; left out, all the text inside it"`
 	Segment  int    `json:"segment,omitempty" jsonschema:"which piece, from 1, of a text with separators such as a middle dot"`
-	Take     string `json:"take,omitempty" jsonschema:"which part of a line: date, time or rest; rank or name"`
+	Take     string `json:"take,omitempty" jsonschema:"which part of a line: date, time or rest; rank or name; number or subject"`
 	All      bool   `json:"all,omitempty" jsonschema:"join the text of every match, as for paragraphs"`
 	Type     string `json:"type,omitempty" jsonschema:"text (the default), price, number, date, rating, url, image, email or phone"`
 	Unit     string `json:"unit,omitempty" jsonschema:"the word after a number, such as reviews; with another word the value stays text"`

@@ -19,7 +19,7 @@ import (
 
 // floors are the figures in docs/accuracy.md. A change that raises one raises it in both places.
 var floors = map[string]float64{
-	"lists f1": 0.990, "lists exact": 0.940, "lists title": 0.953, "lists fields": 0.973, "lists empty": 1, "lists next": 0.975,
+	"lists f1": 0.990, "lists exact": 0.940, "lists title": 0.965, "lists fields": 0.977, "lists empty": 1, "lists next": 0.975,
 	"learnt f1": 0.930, "learnt exact": 0.767, "learnt title": 0.924, "learnt fields": 0.942,
 	"held-out f1": 0.886, "held-out exact": 0.609, "held-out title": 0.821, "held-out fields": 0.888,
 	"texts empty": 0.850,

@@ -87,6 +87,17 @@ var titled = []layout{
 		each(6, `<div class="box"><div class="top"><h2>{i}. <a href="/h/{i}">{firm}</a></h2></div><b>${i}00</b><p>{text}</p></div>`),
 		firms[:6], fields{"rank": "1.", "price": 100.0, "currency": "USD", "description": "Leeds report. " + passage},
 	},
+	{
+		"a file number before the name", "court opinion", box("", 6, `<li><a href="/o/{i}.pdf">Case No. 24-00{i}: {firm} v. {town}</a></li>`),
+		texts(6, "{firm} v. {town}"), fields{"number": "24-001"},
+	},
+	{"a model's number in its name", "product", each(6, `<div class="p"><a href="/p/{i}">KX-10{i} - {thing}</a><b>${i}</b></div>`), texts(6, "KX-10{i} - {thing}"), nil},
+	{
+		"pinned threads built otherwise", "thread",
+		`<table><tr><th>Board<th>Views` + span(0, 3, `<tr><td><a class="title" href="/t/{i}">{news}</a><td>{i}`) +
+			span(3, 12, `<tr><td><a href="/t/{i}"><p class="title">{news}</p><p class="brief">{role} asks about it</p></a><td>{i}`) + `</table>`,
+		headlines, nil,
+	},
 	{"a column of authors", "book", `<table><tr><th>Author<th>Work` + each(6, `<tr><td><a href="/w/{i}">{firm} and {role}</a><td>{thing}`) + `</table>`, things[:6], nil},
 	{
 		"dates beside talk of the entity", "Repair Cafe",

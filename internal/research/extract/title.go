@@ -154,7 +154,7 @@ func (s *sheet) titleSigns(col *column, clues titleClues) score {
 	}
 	signs.weigh(titleInHeading, col.share(func(c cell) bool { return c.heading && col.typ == typeText }))
 	signs.weigh(titleBold, col.share(func(c cell) bool { return !c.heading && prominent(c.el) }))
-	signs.weigh(titleOfCase, col.share(func(c cell) bool { return len(c.text) < 2*proseLen && containsAny(c.text, " v. ", " v ") }))
+	signs.weigh(titleOfCase, col.share(func(c cell) bool { return namesTwoParties(c.text) }))
 	signs.apply(titleTopHeading, col == clues.heading)
 	signs.apply(titleFirstPlain, col == clues.first)
 	if col.attr == "" {
@@ -164,6 +164,10 @@ func (s *sheet) titleSigns(col *column, clues titleClues) score {
 	}
 	signs.weigh(titleOwnLink, col.ownLinks())
 	return signs
+}
+
+func namesTwoParties(text string) bool {
+	return len(text) < 2*proseLen && containsAny(text, " v. ", " v ")
 }
 
 // firstHeading is the column that names most records in their top heading. A later one heads a part of the record.
