@@ -82,7 +82,8 @@ type oldQuestion struct {
 
 func (old oldQuestion) typed() query.Parsed {
 	p := old.Parsed
-	if p.Version, p.Criteria, p.Sort = 1, typeCriteria(old.Criteria), query.Sort(old.Order.Field); old.Order.Desc {
+	p.Version, p.Criteria, p.Sort = 1, typeCriteria(old.Criteria), query.Sort(old.Order.Field)
+	if old.Order.Desc {
 		p.Sort = "-" + p.Sort
 	}
 	return p
