@@ -180,8 +180,9 @@ func TestFillingSurvivesAKillAndPaysForEachPageOnce(t *testing.T) {
 		Spend money.USD `json:"spend_usd"`
 	}
 	finished(t, s.Client, id).Has("columns.0.filled", "30").Into(&spent)
-	if requests := len(site.Requests("/p/")); spent.Spend != 31*pagePrice || requests != 31 {
-		t.Errorf("spent %s on %d requests", spent.Spend, requests)
+	// The queue's own worker may race this one for the page that was cut off.
+	if others := len(site.Requests("/p/")) - len(site.Requests("/p/20")); spent.Spend != 31*pagePrice || others != 29 {
+		t.Errorf("spent %s, with %d requests for the other pages", spent.Spend, others)
 	}
 }
 
