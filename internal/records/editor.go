@@ -181,8 +181,16 @@ func (e *editor) update(ctx context.Context, r *row, values record.Values) (bool
 	if len(now) == 0 {
 		return false, nil
 	}
-	if err := e.refuseLeaving(ctx, r); err != nil {
+	if err := e.revise(ctx, r, now); err != nil {
 		return false, err
+	}
+	return true, e.log(ctx, r, Event{Action: Update}, was, now)
+}
+
+// revise patches the version of a record that this editor's generation sees.
+func (e *editor) revise(ctx context.Context, r *row, patch record.Values) error {
+	if err := e.refuseLeaving(ctx, r); err != nil {
+		return err
 	}
 	switch {
 	case e.staging && r.born < e.generation:
@@ -190,13 +198,12 @@ func (e *editor) update(ctx context.Context, r *row, values record.Values) (bool
 		r.slot, r.born = r.slot^1, e.generation
 	case r.until != forever:
 		// An import has made a successor, which must not undo this later change.
-		err := e.updateStaged(ctx, r.object, now, `slot = $4`, r.slot^1)
-		if err != nil {
-			return false, err
+		if err := e.updateStaged(ctx, r.object, patch, `slot = $4`, r.slot^1); err != nil {
+			return err
 		}
 	}
-	e.set(r, values)
-	return true, e.log(ctx, r, Event{Action: Update}, was, now)
+	e.set(r, r.Values.With(patch))
+	return nil
 }
 
 // updateStaged patches the versions that an import has written and not yet published.

@@ -29,29 +29,6 @@ func (e *editor) drop(ctx context.Context, r *row, steps int) error {
 	return e.log(ctx, r, Event{Action: Delete, Steps: steps}, r.Values, nil)
 }
 
-// merge makes one record a part of another, which gets its links and the values that it lacks.
-func (e *editor) merge(ctx context.Context, r, into *row, gained record.Values) error {
-	steps, err := e.relink(ctx, r, float64(into.ID))
-	if err != nil {
-		return err
-	}
-	was, now := record.Diff(into.Values, into.Values.With(gained))
-	if into.until != forever {
-		if err := e.updateStaged(ctx, into.object, now, `slot = $4`, into.slot^1); err != nil {
-			return err
-		}
-	}
-	e.set(into, into.Values.With(now))
-	if err := e.log(ctx, into, Event{Action: Update, MergedFrom: r.ID}, was, now); err != nil {
-		return err
-	}
-	if err := e.withdraw(ctx, r); err != nil {
-		return err
-	}
-	r.MergedInto, r.until, e.dirty[r.slot] = into.ID, forever, r
-	return e.log(ctx, r, Event{Action: Merge, Into: into.ID, Steps: steps + 1}, r.Values, nil)
-}
-
 // withdraw takes a record out of the counts, and deletes any successor that an import has made for it.
 func (e *editor) withdraw(ctx context.Context, r *row) error {
 	e.count(r, -1)

@@ -192,3 +192,20 @@ func TestAnImportThatLostItsPlaceLeavesTheNextAlone(t *testing.T) {
 		}
 	})
 }
+
+func TestAMergeDuringAnImportHolds(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		keep, drop := create(s.Client, "companies", object{"name": "Acme"}), create(s.Client, "companies", object{"name": "Zenith", "industry": "Toys"})
+		file := twoBatches(t, "name,city\nAcme,Oslo\nZenith,Rome\n")
+		_, err := importFile(t.Context(), s.Gate, s.Operator("default"), "companies", file, midway(func() {
+			s.Post(path("companies", drop)+"/merge", object{"into": keep}).OK()
+		}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Get(path("companies", drop)).Has("[name,city,industry]", `["Acme","Oslo","Toys"]`)
+		s.Get("/companies").Has("total", "1001")
+		s.Get("/companies?query=z").Has("total", "0")
+	})
+}

@@ -213,52 +213,6 @@ func (s *Service) delete(ctx context.Context, c *op.Caller, o *record.Object, in
 	})
 }
 
-// MergeInput makes one record a part of another.
-type MergeInput struct {
-	Key
-	Into int64 `json:"into" jsonschema:"The record that stays. It keeps its values, takes those that it lacks, and gets the other's links."`
-}
-
-func (s *Service) merge(ctx context.Context, c *op.Caller, o *record.Object, in MergeInput) (Record, error) {
-	return s.writeOne(ctx, c, o, nil, func(e *editor, _ record.Values) (*row, error) {
-		r, into, err := e.getPair(ctx, o, in.ID, in.Into)
-		if err != nil {
-			return nil, err
-		}
-		gained, err := gains(r, into, nil)
-		if err != nil {
-			return nil, err
-		}
-		return into, e.merge(ctx, r, into, gained)
-	})
-}
-
-// getPair returns the two records of a merge.
-func (e *editor) getPair(ctx context.Context, o *record.Object, id, intoID int64) (r, into *row, err error) {
-	if r, err = e.getUnmerged(ctx, o, id); err != nil {
-		return nil, nil, err
-	}
-	if into, err = e.get(ctx, o, intoID); op.CodeOf(err) == op.CodeNotFound {
-		return nil, nil, op.Invalid("into: no %s has the id %d", o.Name, intoID).With("field", "into")
-	} else if err != nil {
-		return nil, nil, err
-	}
-	if r == into {
-		return nil, nil, op.Invalid("The %s cannot be merged into itself", r)
-	}
-	return r, into, nil
-}
-
-// gains is the patch that a merge makes to the record that stays. Chosen values come before either record's.
-func gains(r, into *row, chosen record.Values) (record.Values, error) {
-	after := r.object.Absorb(into.Values, r.Values).With(chosen)
-	if err := r.object.Complete(after); err != nil {
-		return nil, invalid(err)
-	}
-	_, gained := record.Diff(into.Values, after)
-	return gained, nil
-}
-
 // UpsertInput creates and updates records in one transaction.
 type UpsertInput struct {
 	Records []map[string]any `json:"records" min:"1" max:"1000" jsonschema:"The fields of each. One with an id updates that record; the others match as imported rows do."`

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"errand/internal/app/apptest"
+	"errand/internal/core/approval"
 	"errand/internal/core/op"
 )
 
@@ -195,5 +196,17 @@ func TestOnlyOneOfTwoEditsOfAFieldHolds(t *testing.T) {
 		stale := object{"fields": object{"name": "Beta"}, "expected": object{"name": "Old"}}
 		s.Do("PATCH", acme, stale).Refused(409, "has changed").Has("error.value", `"Acme"`)
 		keyWith(s, op.RecordsWrite).Do("PATCH", acme, stale).Refused(403, "companies.view")
+	})
+}
+
+func TestACardSaysThatTheDeskWroteIt(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		change := object{"object": "activity", "action": "create", "fields": object{"body": "Rang"}, "reason": "r"}
+		receipt, err := op.Do[approval.Receipt](t.Context(), s.Gate, s.Operator("default"), op.ViaDesk, "propose_change", change)
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.Get(path("approvals", receipt.ApprovalID)).Has("[by_desk,summary]", `[true,"Create the activity Rang"]`)
 	})
 }
