@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"encoding/json"
+	"math/rand/v2"
 	"net/url"
 	"slices"
 	"strconv"
@@ -176,5 +177,55 @@ func TestTwoEditsMerge(t *testing.T) {
 	const want = `{"name":"b","text":"ours","required":["z"],"value":{"url":"u","needs_approval":true}}`
 	if got := mergeEdits(base, ours, theirs); string(got) != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+// editAtRandom removes rows, and changes their sources and types. The result must compile, and must neither keep
+// a parameter that the edit left unused nor leave a parameter's placeholder without one.
+func editAtRandom(t *testing.T, d draft, random *rand.Rand) {
+	t.Helper()
+	toCall := map[string]bool{}
+	edited, err := d.edited(formOf(d, func(rows []requestValue) (kept []requestValue) {
+		for i, row := range rows {
+			switch choice := random.IntN(6); {
+			case row.Place == "secrets", strings.EqualFold(row.Name, "Content-Type"):
+			case choice == 0 && row.Place != "":
+				continue
+			case choice == 1 && row.Place != "":
+				row.Source, row.Type, row.Text = fixedValue, "string", "50%(off)"
+			case choice == 2 && row.Place != "":
+				row.Source, row.Variable, row.Type = fromModel, "renamed_"+strconv.Itoa(i), "string"
+			case choice == 3 && row.Source == fromModel:
+				row.Source, toCall[row.Variable] = fromCall, true
+			case choice == 4 && row.Source == fromModel:
+				row.Type = "number"
+			}
+			kept = append(kept, row)
+		}
+		return kept
+	}))
+	if err != nil {
+		t.Fatalf("%s: %v", d, err)
+	}
+	checkDraft(t, string(edited), edited, nil)
+	before, now := d.names(), edited.names()
+	for name := range now.parameters {
+		if _, wasDeclared := before.parameters[name]; now.uses[name] == 0 && (!wasDeclared || before.uses[name] > 0) {
+			t.Errorf("%s is left over in %s", name, edited)
+		}
+	}
+	for _, name := range now.callVariables() {
+		if !toCall[name] && !slices.Contains(before.callVariables(), name) {
+			t.Errorf("%s has no parameter in %s", name, edited)
+		}
+	}
+}
+
+func TestAnyEditOfRowsGivesAWorkingFunction(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, d := range []draft{draft(intricate), draftOf(request.TemplateFor(request.BookAppointment))} {
+		for range 100 {
+			editAtRandom(t, d, random)
+		}
 	}
 }
