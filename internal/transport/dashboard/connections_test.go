@@ -162,7 +162,11 @@ func addMCPServer(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("List its tools")
 	b.press("Save the ticked tools")
 	b.seeProblem("[name=prefix]", "orders would be the name of both")
-	b.press("orders")
+	for range 2 { // all, and then none, which leaves the approvals alone
+		await[bool](b, `return shown(a).map((box) => box.click()).length > 0`, "[data-all]")
+	}
+	b.press("refund")
+	b.press("stock")
 	b.press("Save the ticked tools")
 	b.see("Saved shop, with 2 tools")
 	servers := "/agents/" + id + "/servers"

@@ -64,6 +64,9 @@ func describeDraft(v *visit, d draft, of editOf, fields []requestValue, warnings
 		draft: d, editOf: of, Placeholders: d.placeholderRows(fields), TestValues: d.testValues(v),
 		Advice: inEditorWords(append(of.droppedSecrets(d), warnings...)),
 	}
+	if d.UsesCalendar() && d.Field("api_token") == "" && d.Field("credential") == "" {
+		e.Advice = append(e.Advice, "“API key” is still to be filled in")
+	}
 	if f, err := request.Parse(d.JSON(), "function"); err == nil && f.Kind().ControlsCall() {
 		e.Voice = voiceSetup(v, chosenAgent(v), request.Set{f})
 	}

@@ -23,7 +23,7 @@ func TestFunctionsInBrowser(t *testing.T) {
 		walk func(*testing.T, *apptest.Server, *tab)
 	}{
 		{"curl", curlToSavedTool}, {"values", editValues}, {"secrets", replaceSecrets}, {"keys", pressKeys}, {"two tabs", editInTwoTabs},
-		{"voice", setUpTransfer}, {"openapi", importOpenAPI}, {"openapi credential", importWithCredential}, {"signed", importSignedCommand},
+		{"voice", setUpTransfer}, {"calendar", setUpCalendar}, {"openapi", importOpenAPI}, {"openapi credential", importWithCredential}, {"signed", importSignedCommand},
 		{"filters", addTwoFilters},
 		{"credentials", storeCredentials}, {"oauth", connectOAuth}, {"server", addMCPServer}, {"history", debugAndRestore}, {"layout", functionPagesFit},
 	} {
@@ -184,6 +184,12 @@ func editValues(t *testing.T, s *apptest.Server, b *tab) {
 	b.fill("description", " ")
 	b.enter("[name=name]", false)
 	b.see("1 warning", "There is no description")
+	for _, width := range []int64{1280, 390} {
+		b.resize(width, 600)
+		await[bool](b, `
+			scrollTo(0, document.body.scrollHeight);
+			return shown(a).length === 3 && shown(a).every((e) => e.getBoundingClientRect().top >= 0);`, "#save, #send-test, #warned a")
+	}
 	b.press("Save function")
 	if warning := b.read("#notices .warn"); !strings.Contains(warning, "no description") || b.read("#notices .notice") != "Saved 1 function." {
 		t.Errorf("the warning is %q", warning)
@@ -316,6 +322,23 @@ func setUpTransfer(_ *testing.T, s *apptest.Server, b *tab) {
 	await[bool](b, `return shown("[name=auth_token]")[0].value === a`, "new-token")
 }
 
+func setUpCalendar(_ *testing.T, s *apptest.Server, b *tab) {
+	b.open("/app/functions/new?template=book_appointment")
+	b.see("“Event type ID” is still to be filled in", "“API key” is still to be filled in")
+	b.fill("api_token", "cal_live_12345678")
+	b.setValue("eventTypeId", "text", "30min")
+	b.press("Save function")
+	b.seeProblem(valueField("eventTypeId", "text"), "must be a number")
+	b.setValue("eventTypeId", "text", "42")
+	b.seeNo("still to be filled in")
+	b.press("Edit as JSON")
+	b.see("The whole function")
+	await[bool](b, `return shown("[name=function]")[0].value.includes(a)`, `"Bearer cal_live_12345678"`)
+	b.press("Save function")
+	b.see("Saved 1 function")
+	s.Get("/agents/"+s.Get("/agents").Get("agents.0.id").Str).Has("tools_config.api_tools.tools_params.book_appointment.param.eventTypeId", "42")
+}
+
 const petsDocument = `
 openapi: 3.0.3
 info: {title: Pets, version: "1"}
@@ -413,4 +436,7 @@ func addTwoFilters(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Filter")
 	b.see("Name contains Ac", "Employees is 50", "Acorn")
 	b.seeNo("Acme")
+	b.open(b.arrive("employees") + "&field=employees&op=gt&value=many")
+	b.see("Filter 3")
+	b.seeNo("filter[")
 }

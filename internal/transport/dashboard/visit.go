@@ -95,10 +95,10 @@ func (v *visit) scripted() bool { return v.r.Header.Get("Errand-Script") != "" }
 // listItem matches the start of a message such as "filter[1].value must be a number".
 var listItem = regexp.MustCompile(`^(\w+)\[(\d+)\][.: ]*`)
 
-// withoutIndex counts as people do: "Filter 2: value must be a number".
-func withoutIndex(message string) string {
+// withoutIndex counts as people do: "Filter 2: value must be a number". For a field of the form, the script has its label.
+func (v *visit) withoutIndex(message string) string {
 	match := listItem.FindStringSubmatch(message)
-	if match == nil {
+	if match == nil || v.scripted() && v.r.Form.Has(match[1]) {
 		return message
 	}
 	index, _ := strconv.Atoi(match[2]) // it is digits
@@ -106,12 +106,12 @@ func withoutIndex(message string) string {
 }
 
 func (v *visit) refuse(e *op.Error) {
-	if v.scripted() { // the script has the form's labels for the arguments' names
-		rest.WriteError(v.w, e)
+	worded := *e
+	worded.Message = v.withoutIndex(e.Message)
+	if v.scripted() {
+		rest.WriteError(v.w, &worded)
 		return
 	}
-	worded := *e
-	worded.Message = withoutIndex(e.Message)
 	rest.SetRetryAfter(v.w, e)
 	if err := v.render(e.Code.Status(), "problem", "layout", http.StatusText(e.Code.Status()), &worded); err != nil {
 		http.Error(v.w, e.Message, e.Code.Status())

@@ -287,7 +287,10 @@ function suitTests(field) {
 on("change", "#filter select[name=field]", suitTests);
 
 on("change", "[data-all]", (master) => {
-  for (const box of master.closest("table").querySelectorAll("tbody tr:not([hidden]) [type=checkbox]")) box.checked = master.checked;
+  for (const row of master.closest("table").querySelectorAll("tbody tr:not([hidden])")) {
+    const box = row.querySelector("[type=checkbox]"); // a row's later boxes are its settings
+    if (box) box.checked = master.checked;
+  }
 });
 
 on("input", "[data-narrow]", (search) => {
