@@ -32,10 +32,11 @@ func editServer(v *visit) error {
 	}
 	form := serverForm{Agent: loadAgent(v), Credentials: storedCredentials(v)}
 	if name := v.r.PathValue("name"); name != "" && v.failed == nil {
-		var found bool
-		if form.Server, found = serverOf(form.Agent, name); !found {
+		server, found := serverOf(form.Agent, name)
+		if !found {
 			return op.NotFound("%s has no MCP server of that name.", form.Name)
 		}
+		form.Server = server
 	}
 	return v.page("agent-server", "MCP server", form)
 }

@@ -13,7 +13,7 @@ import (
 
 // A draft is a function in the editor form, as JSON. The editor's fields are laid over it one by
 // one, and only where they were changed, so that whatever the form cannot show comes through whole.
-// draft_values.go does that for the values of the request, and draft_parameters.go keeps the parameters in step.
+// draft_rows.go does that for the values of the request, and draft_parameters.go keeps the parameters in step.
 type draft json.RawMessage
 
 // The members that have a field, by how a field's text is read.

@@ -56,7 +56,8 @@ func (d draft) names() draftNames {
 	for _, place := range []string{"url", "query", "param", "headers"} {
 		found, _ := request.Placeholders(json.RawMessage(d.template(place).Raw))
 		for _, name := range found {
-			if names.uses[name]++; names.uses[name] == 1 {
+			names.uses[name]++
+			if names.uses[name] == 1 {
 				names.placeholders = append(names.placeholders, name)
 			}
 		}
@@ -220,7 +221,8 @@ func (d draft) schemaWith(wanted []parameter, declared map[string]parameter) jso
 		if p.Description != was.Description {
 			overlay(&property, "description", p.Description, true)
 		}
-		if properties.Set(p.Name, property.JSON()); p.Required {
+		properties.Set(p.Name, property.JSON())
+		if p.Required {
 			required = append(required, p.Name)
 		}
 	}

@@ -53,12 +53,12 @@ func fromCurl(v *visit) error {
 		return err
 	}
 	made, err := call[importer.CurlOut](v, "from_curl", importer.CurlIn{Curl: v.r.PostForm.Get("curl"), Variables: variables})
-	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Details["variables"] != nil {
+	switch refusal, ok := errors.AsType[*op.Error](err); {
+	case ok && refusal.Details["variables"] != nil:
 		return refusal.With("field", "variables")
-	} else if ok && refusal.Code == op.CodeInvalid {
+	case ok && refusal.Code == op.CodeInvalid:
 		return refusal.With("field", "curl")
-	}
-	if err != nil {
+	case err != nil:
 		return err
 	}
 	e := openEditor(v, draftOf(made.Function), editOf{})
@@ -85,8 +85,9 @@ func chosenAgent(v *visit) (a agent.Agent) {
 // saveFunctions makes a new agent together with its functions, so that a refusal leaves no empty one behind.
 func saveFunctions(v *visit, in agent.SaveFunctions, warnings ...string) (err error) {
 	var a agent.Agent
+	in.ID = v.Value("agent_id")
 	taken := "agent_name"
-	if in.ID = v.Value("agent_id"); in.ID == newAgentChoice {
+	if in.ID == newAgentChoice {
 		a, err = createAgentWith(v, in)
 	} else {
 		taken = "name"

@@ -436,7 +436,7 @@ func addTwoFilters(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Filter")
 	b.see("Name contains Ac", "Employees is 50", "Acorn")
 	b.seeNo("Acme")
-	b.open(b.arrive("employees") + "&field=employees&op=gt&value=many")
-	b.see("Filter 3")
+	b.open("/app/records/companies/export?format=csv&field=employees&op=gt&value=many")
+	b.see("Filter 1: employees")
 	b.seeNo("filter[")
 }

@@ -47,12 +47,15 @@ func readOpenAPI(v *visit) (found openAPIOperations, err error) {
 	if refusal, ok := errors.AsType[*op.Error](err); ok && strings.HasPrefix(refusal.Message, "The document") {
 		return found, refusal.With("field", field)
 	}
+	if err != nil {
+		return found, err
+	}
 	found.Needed, found.Warnings = neededFor(v, found.Credentials, found.Warnings)
 	found.Ticked = map[string]bool{}
 	for _, name := range v.r.Form["functions"] {
 		found.Ticked[name] = true
 	}
-	return found, err
+	return found, nil
 }
 
 func listOperations(v *visit) error {

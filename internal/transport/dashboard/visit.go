@@ -95,8 +95,9 @@ func (v *visit) scripted() bool { return v.r.Header.Get("Errand-Script") != "" }
 // listItem matches the start of a message such as "filter[1].value must be a number".
 var listItem = regexp.MustCompile(`^(\w+)\[(\d+)\][.: ]*`)
 
-// withoutIndex counts as people do: "Filter 2: value must be a number". For a field of the form, the script has its label.
-func (v *visit) withoutIndex(message string) string {
+// Worded counts a refusal's items as people do: "Filter 2: value must be a number".
+// One about a field of the form stays, since the script has that field's label.
+func (v *visit) Worded(message string) string {
 	match := listItem.FindStringSubmatch(message)
 	if match == nil || v.scripted() && v.r.Form.Has(match[1]) {
 		return message
@@ -107,7 +108,7 @@ func (v *visit) withoutIndex(message string) string {
 
 func (v *visit) refuse(e *op.Error) {
 	worded := *e
-	worded.Message = v.withoutIndex(e.Message)
+	worded.Message = v.Worded(e.Message)
 	if v.scripted() {
 		rest.WriteError(v.w, &worded)
 		return
