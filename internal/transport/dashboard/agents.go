@@ -46,8 +46,8 @@ type agentTools struct {
 	agent.Agent
 	Functions window[request.Function]
 	States    []agent.ServerState
-	// Stored has the workspace's credentials by name, to show which of those in use cannot sign.
-	Stored map[string]credential.Credential
+	// Unready are the credentials that its tools name and that cannot sign. One that does not exist has only its name.
+	Unready []credential.Credential
 }
 
 func agentPage(v *visit) error {
@@ -57,14 +57,34 @@ func agentPage(v *visit) error {
 		return !strings.Contains(strings.ToLower(f.Name+" "+f.Value.URL), wanted)
 	})
 	page := agentTools{Agent: a, Functions: windowOf(v, matching)}
-	page.Stored = map[string]credential.Credential{}
-	for _, c := range storedCredentials(v) {
-		page.Stored[c.Name] = c
+	if !v.Test() { // recordings need no secret
+		page.Unready = unreadyCredentials(a, storedCredentials(v))
 	}
 	if len(a.Servers) > 0 {
 		page.States = load[agent.Servers](v, "list_servers", v.params("agent_id")).Servers
 	}
 	return v.page("agent", a.Name, page)
+}
+
+func unreadyCredentials(a agent.Agent, stored []credential.Credential) (unready []credential.Credential) {
+	var named []string
+	for _, f := range a.ToolsConfig.APITools {
+		named = append(named, f.Value.Credential)
+	}
+	for _, server := range a.Servers {
+		named = append(named, server.Credential)
+	}
+	slices.Sort(named)
+	for _, name := range slices.Compact(named) {
+		c := credential.Credential{Name: name}
+		if i := slices.IndexFunc(stored, func(c credential.Credential) bool { return c.Name == name }); i >= 0 {
+			c = stored[i]
+		}
+		if name != "" && c.Status != credential.Ready {
+			unready = append(unready, c)
+		}
+	}
+	return unready
 }
 
 type agentConnections struct {

@@ -62,7 +62,7 @@ func storeCredentials(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Delete credential")
 	b.see("No credentials yet")
 	b.open("/app/functions/" + id)
-	b.see("No credential named shop")
+	b.see("Tools that use the credential shop fail")
 }
 
 // Each type's form has the fields that it needs, and shows no secret afterwards.

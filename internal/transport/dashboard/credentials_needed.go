@@ -70,7 +70,7 @@ func storeNeeded(v *visit, needed []neededCredential, functions request.Set) (wa
 		case n.Stored && (isTyped || n.Definition.Secrets != credential.Secrets{}):
 			warnings = append(warnings, "The credential "+name+" was stored already, and keeps its secret. Change it under Credentials.")
 		case n.Stored:
-		case len(n.Missing) > 0 && !isTyped: // it can be made later, and saving the functions says so
+		case len(n.Missing) > 0 && !isTyped && v.Test(): // recordings need no secret
 		default:
 			if err := n.store(v); err != nil {
 				return nil, n.atField(err)

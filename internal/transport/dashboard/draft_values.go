@@ -171,4 +171,3 @@ func typeOf(value gjson.Result) string {
 	}
 	return ""
 }
-

@@ -13,6 +13,7 @@ var editorWords = strings.NewReplacer(
 	"param."+request.TransferNumberField, "“"+blanks[request.TransferNumberField].Label+"”",
 	"param.eventTypeId", "“"+blanks["eventTypeId"].Label+"”",
 	"api_token", "the token", "response_filter", "the reply filter", "headers.", "the header ", "secrets.", "the secret ",
+	"make it with `errand credentials add` or POST /credentials", "add it under Credentials",
 )
 
 // inEditorWords rewords warnings, and leaves out the one of a call variable, since its row says so.

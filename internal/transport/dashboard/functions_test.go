@@ -396,6 +396,8 @@ func importWithCredential(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("list_orders")
 	b.fill("base_url", ordersAPI(t).URL)
 	const token = `[name^="needed:"]`
+	b.press("Save the ticked functions")
+	b.seeProblem(token, "Token is required")
 	b.paste(token, "YOUR_API_KEY")
 	b.press("Save the ticked functions")
 	b.seeProblem(token, "Token holds a mask or a placeholder")

@@ -28,6 +28,9 @@ type openAPIOperations struct {
 	Ticked map[string]bool
 }
 
+// importWords puts the form's labels in place of the arguments that the importer's warnings recommend.
+var importWords = strings.NewReplacer(" in credentials", " under “Keys and tokens”", " in arguments", " under “Not credentials”", "base_url", "“Base URL”")
+
 // readOpenAPI runs for the list and again for the save, so that what is saved follows the fields as they stand then.
 func readOpenAPI(v *visit) (found openAPIOperations, err error) {
 	document, field := v.r.PostForm.Get("document"), "document"
@@ -51,6 +54,9 @@ func readOpenAPI(v *visit) (found openAPIOperations, err error) {
 		return found, err
 	}
 	found.Needed, found.Warnings = neededFor(v, found.Credentials, found.Warnings)
+	for i, warning := range found.Warnings {
+		found.Warnings[i] = importWords.Replace(warning)
+	}
 	found.Ticked = map[string]bool{}
 	for _, name := range v.r.Form["functions"] {
 		found.Ticked[name] = true
