@@ -47,10 +47,12 @@ func readOpenAPI(v *visit) (found openAPIOperations, err error) {
 		return found, err
 	}
 	found.OpenAPIOut, err = call[importer.OpenAPIOut](v, "from_openapi", in)
-	if refusal, ok := errors.AsType[*op.Error](err); ok && strings.HasPrefix(refusal.Message, "The document") {
+	switch refusal, ok := errors.AsType[*op.Error](err); {
+	case ok && strings.Contains(refusal.Message, "base_url"):
+		return found, refusal.With("field", "base_url")
+	case ok && strings.HasPrefix(refusal.Message, "The document"):
 		return found, refusal.With("field", field)
-	}
-	if err != nil {
+	case err != nil:
 		return found, err
 	}
 	found.Needed, found.Warnings = neededFor(v, found.Credentials, found.Warnings)
