@@ -35,11 +35,19 @@ func (s *sheet) yieldsToOtherName(col *column) bool {
 			return false
 		case other.ownLinks() > half:
 			return true
-		case first.heading:
+		case first.heading, col.namesItsOwnPages():
 			return false
 		}
 		return party == statedParty && other.variety() > half || first.link == nil && other.order < col.order
 	})
+}
+
+// namesItsOwnPages reports whether each cell links to a page of its own that is named after it, as a home's street
+// address does. An author's name does that too, but has no number in it.
+func (col *column) namesItsOwnPages() bool {
+	return col.ownLinks() > nearlyAll && col.share(func(c cell) bool {
+		return c.link != nil && hasDigit(c.text) && inAddress(c.text, dom.Attr(c.link, "href"))
+	}) > half
 }
 
 // differsOnlyInDigits reports whether a column is one text, or that text with a count: "Post #2".
