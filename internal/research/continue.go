@@ -34,7 +34,7 @@ func Successor(r *session.Run, plan session.Plan) *session.Run {
 	return next
 }
 
-// Continuation makes the run that takes up r's sources where they stopped, and searches again only if none did.
+// Continuation makes the run that takes up r's work where it stopped, and searches again only if none is left.
 // It is nil if nothing is left to read or to decide.
 func Continuation(r *session.Run) *session.Run {
 	next := Successor(r, session.Plan{Query: r.Query})
@@ -44,8 +44,9 @@ func Continuation(r *session.Run) *session.Run {
 		}
 	}
 	aim := next.LatestAim()
-	searchSufficed := next.Unread() > 0 && r.Search.Trouble == ""
-	aim.Found = r.LatestAim().Found && (len(aim.URLs) > 0 || searchSufficed)
+	sourcesAreGiven := len(aim.URLs) > 0 || r.IsRecords(len(r.Aims)-1)
+	searchSufficed := (next.Unread() > 0 || r.CeilingReached) && r.Search.Trouble == ""
+	aim.Found = r.LatestAim().Found && (sourcesAreGiven || searchSufficed)
 	if aim.Found && next.Unread() == 0 && next.Verdicts[session.Unchecked] == 0 && !r.CeilingReached {
 		return nil
 	}

@@ -15,6 +15,7 @@ import (
 	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
 	"errand/internal/research/query"
+	"errand/internal/research/run"
 	"errand/internal/research/session"
 )
 
@@ -99,6 +100,7 @@ func WithColumns(old *session.Run, columns []query.Column) (*session.Run, error)
 }
 
 // launchOnCompanies starts a run with a row for each of the companies that its plan names, as they are now.
+// They become its first source.
 func (s *Service) launchOnCompanies(ctx context.Context, tx *store.Tx, c *op.Caller, r *session.Run) error {
 	companies, err := s.Records.Sites(ctx, c, r.SegmentID, r.CompanyIDs, maxEnriched)
 	if err != nil {
@@ -107,23 +109,21 @@ func (s *Service) launchOnCompanies(ctx context.Context, tx *store.Tx, c *op.Cal
 	if missing := len(slices.Compact(slices.Sorted(slices.Values(r.CompanyIDs)))) - len(companies); missing > 0 && !r.Refresh {
 		return op.NotFound("company_ids holds %s that no company has", value.Counted(missing, "id"))
 	}
-	rows, siteless := make([]*session.StoredRow, len(companies)), 0
+	listed, siteless := make([]extract.Row, len(companies)), 0
 	for i, company := range companies {
-		row := &session.Row{Row: s.rowFor(company), Verdict: session.VerdictNames[session.Qualified]}
-		rows[i], err = session.NewStoredRow(0, row, float64(i))
-		if err != nil {
-			return err
-		}
-		if row.URL == "" {
+		listed[i] = s.rowFor(company)
+		if company.URL == "" {
 			siteless++
 		}
-		r.Count(rows[i], 1)
-		r.FieldKinds.Observe(row)
+	}
+	rows, err := run.JudgeCompanies(r, listed)
+	if err != nil {
+		return err
 	}
 	if siteless > 0 {
 		r.AddNote(fmt.Sprintf("%d of the companies have no domain, so there was no site to read", siteless))
 	}
-	r.Sources = []*session.Source{{URL: s.PublicURL + "/companies", Cursor: crawl.Cursor{Status: crawl.OK, Records: len(rows)}}}
+	r.Sources = slices.Insert(r.Sources, 0, &session.Source{URL: s.PublicURL + "/companies", Cursor: crawl.Cursor{Status: crawl.OK, Records: len(rows)}})
 	if err := s.Launch(ctx, tx, c, r); err != nil {
 		return err
 	}

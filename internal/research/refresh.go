@@ -147,17 +147,20 @@ func (s *Service) rerun(ctx context.Context, tx *store.Tx, c *op.Caller, old *se
 	r := old.Child(old.Prefix(), ceiling, session.Plan{Query: old.Query, Refresh: true})
 	r.Series, r.Aims = old.Series, old.Aims
 	r.SegmentID, r.CompanyIDs, r.Filling = old.SegmentID, old.CompanyIDs, old.Filling.Inherited()
-	if r.OfRecords() {
-		return r, s.launchOnCompanies(ctx, tx, c, r)
-	}
 	read := map[int]bool{}
 	for _, src := range old.Sources {
 		read[src.Aim] = true
+		if r.IsRecords(src.Aim) {
+			continue
+		}
 		cursor := crawl.Cursor{URL: src.URL, Recipe: src.Cursor.Recipe, Numbering: src.Cursor.Numbering, Status: crawl.Pending}
 		r.Sources = append(r.Sources, &session.Source{URL: src.URL, Aim: src.Aim, MaxPages: src.MaxPages, Cursor: cursor, History: old.HistoryOf(src)})
 	}
 	for i, a := range r.Aims {
-		a.Found = a.Found && read[i] && old.Search.Trouble == ""
+		a.Found = r.IsRecords(i) || a.Found && read[i] && old.Search.Trouble == ""
+	}
+	if r.OfRecords() {
+		return r, s.launchOnCompanies(ctx, tx, c, r)
 	}
 	if err := s.checkBuysAPage(r); err != nil {
 		return nil, err

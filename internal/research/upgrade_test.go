@@ -47,3 +47,26 @@ func TestReadingAPageBetterIsNoChange(t *testing.T) {
 		})
 	}
 }
+
+func TestOnlyARealFlipIsReportedAfterAnUpgrade(t *testing.T) {
+	s, site := onSQLite(t), directory(t)
+	id := s.Call("search", object{"query": "companies", "urls": []string{site.URL + "/list"}, "criteria": []object{overFifty}, "max_spend_usd": 0.1}).Get("session_id").Str
+	finished(t, s.Client, id).Has("qualified", "2")
+	asAnOlderBuild(t, s)
+	// The older build misjudged Cedar, and Alder has grown since.
+	if _, err := s.DB.Exec(t.Context(), `UPDATE run_rows SET verdict = 2 WHERE data LIKE '%Cedar Works%'`); err != nil {
+		t.Fatal(err)
+	}
+	site.Page("/p/0", profile(0, 60))
+	_, digest := refreshed(t, s.Client, id)
+	wantDiff(digest, 0, 0, 1).Has("diff.sample.0.[title,before,after]", `["Alder Works",{"verdict":"rejected"},{"verdict":"qualified"}]`)
+}
+
+func TestARowThatCrossesALimitIsReportedAfterAnUpgrade(t *testing.T) {
+	s, site := onSQLite(t), sitetest.New(t)
+	id, _ := searched(t, s.Client, "the 3 cheapest kettles from "+site.Shop(kettles[:10], 20), 0.1)
+	asAnOlderBuild(t, s)
+	site.Shop(kettles[1:10], 20)
+	_, digest := refreshed(t, s.Client, id)
+	wantDiff(digest, 0, 1, 1).Has("diff.sample.0.title", `"Kettle K003"`)
+}

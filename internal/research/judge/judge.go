@@ -204,7 +204,7 @@ func (j *Judge) Look(row extract.Row, v Verdict, page *facts.Page) Verdict {
 		}
 		old.Final = old.Truth == filter.Unknown
 	}
-	if len(l.keys) > 0 && v.Rank == unranked {
+	if len(l.keys) > 0 && !v.Ranked() {
 		v.Rank, v.Ties = again[0].Rank, again[0].Ties
 	}
 	v.Settle()

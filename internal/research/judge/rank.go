@@ -15,6 +15,9 @@ import (
 // unranked is the rank of a row that lacks the sort's field. It comes last in either direction.
 const unranked = 1e300
 
+// Ranked reports whether the row has a value of the sort's first field.
+func (v Verdict) Ranked() bool { return v.Rank != unranked }
+
 // A sortKey reads one field of a sort.
 type sortKey struct {
 	query.SortKey
@@ -174,7 +177,7 @@ type Cutoff struct {
 func (c *Cutoff) Place(v *Verdict) {
 	name, qualified := fmt.Sprint(PlaceCheck, c.Limit), v.Truth == filter.Yes
 	switch {
-	case c.Limit <= 0, v.Rank == unranked:
+	case c.Limit <= 0, !v.Ranked():
 		return
 	case c.sure >= c.Limit:
 		v.Checks = append(v.Checks, decided(false, fmt.Sprintf("%s before it", value.Counted(c.sure, "qualified row"))).check(name))

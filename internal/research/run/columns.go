@@ -58,7 +58,7 @@ func (w *worker) fillColumns(ctx context.Context) error {
 			continue
 		}
 		f := &filling{worker: w, aim: aim}
-		f.filler = &columns.Filler{Entity: a.Entity, Columns: wanted, Lessons: maps.Clone(w.run.Filling.Lessons), Recipes: w.run.Filling.Recipes, Trusted: w.run.OfRecords()}
+		f.filler = &columns.Filler{Entity: a.Entity, Columns: wanted, Lessons: maps.Clone(w.run.Filling.Lessons), Recipes: w.run.Filling.Recipes, Trusted: w.run.IsRecords(aim)}
 		f.filler.Open = func(ctx context.Context, link string, render bool) (*crawl.Document, error) {
 			return pages.open(ctx, aim, link, render)
 		}

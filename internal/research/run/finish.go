@@ -60,6 +60,7 @@ func (e *Engine) finish(ctx context.Context, tx *store.Tx, r *session.Run, statu
 
 // Stop ends a run from outside its worker, with what it has committed. A run that has ended stays as it is.
 func (e *Engine) Stop(ctx context.Context, space op.Space, id string, status session.Status, reason string) error {
+	ctx = context.WithoutCancel(ctx) // ranking takes the run from its worker, so half a stop would leave it to nobody
 	if err := recovering(func() error { return e.rankBeforeStopping(ctx, runJob{space, id}) }); err != nil {
 		slog.ErrorContext(ctx, "a stopped run's rows could not be ranked", "run", id, "error", err)
 	}
@@ -85,7 +86,7 @@ func (e *Engine) rankBeforeStopping(ctx context.Context, job runJob) error {
 	if err != nil {
 		return err
 	}
-	return w.rankRows(context.WithoutCancel(ctx))
+	return w.rankRows(ctx)
 }
 
 // Await loads a run once it has ended, or when patience runs out.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"math"
 	"sync"
 	"time"
 
@@ -75,11 +76,40 @@ func (w *worker) judgeRows(r *reader, step crawl.Step, at crawl.Cursor) (page ju
 	return page, nil
 }
 
+// JudgeCompanies gives the stored form of the rows of a run's first source, when that is the workspace's companies.
+func JudgeCompanies(r *session.Run, rows []extract.Row) ([]*session.StoredRow, error) {
+	q := r.Aims[0].Parsed().Query
+	stored := make([]*session.StoredRow, len(rows))
+	for i, v := range judge.New(q, time.Now()).List(judge.Source{}).Judge(rows) {
+		if q.Sort == "" {
+			v.Rank = unsortedRank(turnOf(0, i), v)
+		}
+		row := &session.Row{Row: rows[i]}
+		row.SetJudgement(v)
+		s, err := session.NewStoredRow(0, row, v.Rank)
+		if err != nil {
+			return nil, err
+		}
+		stored[i] = s
+		r.Count(s, 1)
+		r.FieldKinds.Observe(row)
+	}
+	return stored, nil
+}
+
 // maxTurn is above any turn: a run has at most a million rows.
 const maxTurn = 1 << 32
 
 // turnOf is the place of a source's nth row when the sources take turns, whichever of them answered first.
 func turnOf(source, n int) float64 { return float64(n*session.MaxSources + source) }
+
+// rankAfter is the rank of a row whose verdict has changed to v since it was given v.Rank.
+func rankAfter(a *session.Aim, v judge.Verdict) float64 {
+	if a.Parsed().Sort != "" {
+		return v.Rank
+	}
+	return unsortedRank(math.Mod(v.Rank, maxTurn), v)
+}
 
 // unsortedRank ranks a row when no order is asked for. Among the unchecked, the likeliest to qualify come first.
 func unsortedRank(turn float64, v judge.Verdict) float64 { return turn + float64(v.Distance())*maxTurn }

@@ -196,7 +196,22 @@ func (w *worker) storeRecheck(ctx context.Context, l *recheck) error {
 	w.run.Recheck = slices.DeleteFunc(w.run.Recheck, func(id int64) bool { return id == l.id })
 	l.row.SetJudgement(l.verdict)
 	return w.change(s, func() error {
-		s.Rank = l.verdict.Rank
+		s.Rank = rankAfter(w.run.Aims[w.run.Sources[s.Source].Aim], l.verdict)
 		return s.Set(l.row)
 	})
+}
+
+// lookAtParentsPage tries a verdict's open checks on the parent's copy of the row's own page, if that is still stored.
+func (w *worker) lookAtParentsPage(ctx context.Context, j *judge.Judge, row extract.Row, v judge.Verdict, entity string) judge.Verdict {
+	link, _, _ := strings.Cut(row.URL, "#")
+	doc := w.parentsPage(ctx, link)
+	if doc == nil {
+		return v
+	}
+	defer doc.Release()
+	page, err := doc.HTML()
+	if err != nil || !crawl.Describes(doc, row.Title, entity) {
+		return v
+	}
+	return j.Look(row, v, facts.Read(page))
 }

@@ -5,14 +5,11 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"errand/internal/base/filter"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
-	"errand/internal/research/crawl"
 	"errand/internal/research/extract"
-	"errand/internal/research/facts"
 	"errand/internal/research/judge"
 	"errand/internal/research/session"
 )
@@ -30,7 +27,7 @@ func (e *Engine) Refine(ctx context.Context, c *op.Caller, r *session.Run) error
 		return err
 	}
 	if err := e.Work(ctx, r.Space, r.ID); err != nil {
-		return errors.Join(err, e.Stop(context.WithoutCancel(ctx), r.Space, r.ID, session.Cancelled, "its caller left before it was done"))
+		return errors.Join(err, e.Stop(ctx, r.Space, r.ID, session.Cancelled, "its caller left before it was done"))
 	}
 	return nil
 }
@@ -144,7 +141,7 @@ func (j *rejudging) settle(ctx context.Context, s *session.StoredRow, row extrac
 		j.keepEarlierChecks(&v, earlier, aim)
 	}
 	if findings.OwnPage != nil && v.WorthOpening() {
-		v = j.lookAtStoredPage(ctx, row, v, aim)
+		v = j.lookAtParentsPage(ctx, j.judges[aim], row, v, j.run.Aims[aim].Entity)
 	}
 
 	asked, unruled := j.run.Refining, v
@@ -190,19 +187,4 @@ func (j *rejudging) keepEarlierChecks(v *judge.Verdict, earlier judge.Verdict, a
 		}
 	}
 	v.Settle()
-}
-
-// lookAtStoredPage tries the open checks on the row's own page, if that is still stored.
-func (j *rejudging) lookAtStoredPage(ctx context.Context, row extract.Row, v judge.Verdict, aim int) judge.Verdict {
-	link, _, _ := strings.Cut(row.URL, "#")
-	doc := j.parentsPage(ctx, link)
-	if doc == nil {
-		return v
-	}
-	defer doc.Release()
-	page, err := doc.HTML()
-	if err != nil || !crawl.Describes(doc, row.Title, j.run.Aims[aim].Entity) {
-		return v
-	}
-	return j.judges[aim].Look(row, v, facts.Read(page))
 }

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"math"
 	"slices"
 
 	"errand/internal/base/filter"
@@ -28,13 +27,11 @@ func (f *filling) judgeFilled(s *session.StoredRow, row *session.Row) {
 		}
 	}
 	v.Settle()
-	if aim.Question.Sort == "" {
-		v.Rank = unsortedRank(math.Mod(s.Rank, maxTurn), v)
-	} else {
+	if aim.Question.Sort != "" && fresh.Ranked() { // otherwise it keeps any place that its own page gave it
 		v.Rank, v.Ties = fresh.Rank, fresh.Ties
 	}
 	row.SetJudgement(v)
-	s.Rank = v.Rank
+	s.Rank = rankAfter(aim, v)
 }
 
 // sortsByColumn reports whether an aim's order is not known until its columns are filled.

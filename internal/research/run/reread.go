@@ -25,6 +25,8 @@ type rereading struct {
 	matched   map[*extract.Row]bool
 	// longer holds the sources whose pages lead on to one that the earlier build did not find.
 	longer map[int]bool
+	// flipped holds the records whose verdict was overturned while their listing stayed as it was.
+	flipped []record
 }
 
 // dropUpgradeEffects leaves the differences that are the pages' own.
@@ -60,7 +62,7 @@ func (w *worker) dropUpgradeEffects(ctx context.Context, found differenceSet) (a
 			}
 		}
 	}
-	return actual, nil
+	return r.addFlips(ctx, actual)
 }
 
 // sortListed decides what, if anything, is new about a record that the refresh lists.
@@ -87,9 +89,12 @@ func (r *rereading) sortListed(d record, rows map[int64]*comparedRow, actual *di
 	if names := r.columnFields(); old != nil && len(names) > 0 {
 		before = withEarlierValues(before, old, names)
 	}
-	if r.steadyHashOf(row.source, before) != r.steadyHashOf(row.source, row.Row.Row) {
-		d.before = r.compared(row.source, before)
+	d.before = r.compared(row.source, before)
+	switch {
+	case r.steadyHashOf(row.source, before) != r.steadyHashOf(row.source, row.Row.Row):
 		actual.changed = append(actual.changed, d)
+	case d.overturned():
+		r.flipped = append(r.flipped, d)
 	}
 }
 

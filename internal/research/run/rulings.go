@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"math"
 	"slices"
 
 	"errand/internal/research/judge"
@@ -37,10 +36,7 @@ func (w *worker) applyRulings(ctx context.Context) error {
 			if !slices.ContainsFunc(v.Checks, judge.Check.Ruled) { // an earlier worker may have got this far
 				ruling.Apply(v, keys[aim])
 			}
-			if w.run.Aims[aim].Parsed().Sort != "" {
-				return v.Rank
-			}
-			return unsortedRank(math.Mod(v.Rank, maxTurn), *v)
+			return rankAfter(w.run.Aims[aim], *v)
 		})
 	})
 }

@@ -20,8 +20,11 @@ type Enrichment struct {
 	CompanyIDs []int64 `json:"company_ids,omitempty"`
 }
 
-// OfRecords reports whether the run's rows are the workspace's own companies.
+// OfRecords reports whether the run began with the workspace's own companies.
 func (e Enrichment) OfRecords() bool { return e.SegmentID != 0 || len(e.CompanyIDs) > 0 }
+
+// IsRecords reports whether the rows of one of the run's aims are those companies. A re-aim's are not.
+func (e Enrichment) IsRecords(aim int) bool { return e.OfRecords() && aim == 0 }
 
 // Filling is what a run knows about its columns.
 type Filling struct {
