@@ -58,8 +58,22 @@ func TestImportedFunctionsUseStoredCredentials(t *testing.T) {
 		t.Fatalf("with a wrong secret: %v", err)
 	}
 	errand.Run("credentials", "remove", name)
-	errand.Run("functions", "add", "shop", oauth, "--replace", "--credential", "stock=shop:client-secret-1")
+	client := []string{"--credential", "client_id=shop", "--credential", "client_secret=env:CLIENT_SECRET"}
+	if _, err := errand.Try(append([]string{"functions", "add", "shop", oauth}, client...)...); err == nil || strings.Contains(errand.Run("credentials", "list"), name) {
+		t.Fatalf("an import of a name that is taken gave %v, or left its credential", err)
+	}
+	replace := append([]string{"functions", "add", "shop", oauth, "--replace"}, client...)
+	errand.Run(replace...)
 	errand.Run("functions", "test", "shop", "stock")
+
+	errand.Run("credentials", "update", name, "--scope", "orders.write")
+	if said, _ := errand.Command("functions", "add", "other", oauth).CombinedOutput(); !strings.Contains(string(said), "--scope=orders.write --scope=stock.read") {
+		t.Errorf("an import that needs another scope said %s", said)
+	}
+	errand.Run(replace...)
+	if listed := errand.Run("credentials", "list", "--json"); !strings.Contains(listed, "orders.write") || !strings.Contains(listed, "stock.read") {
+		t.Errorf("a new secret left %s", listed)
+	}
 
 	keyed := document("keyed", `{"type": "apiKey", "in": "header", "name": "X-Key"}`)
 	errand.Run("functions", "add", "shop", keyed, "--credential", "keyed=inline-key")

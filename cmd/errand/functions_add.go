@@ -37,7 +37,7 @@ type functionsAddCmd struct {
 
 	BaseURL    string            `group:"OpenAPI" placeholder:"URL" help:"Call this server instead of the document's."`
 	Operation  []string          `group:"OpenAPI" sep:"none" placeholder:"ID" help:"Only this operationId, tag, or method and path. Repeatable."`
-	Credential map[string]string `group:"OpenAPI" mapsep:"none" placeholder:"SCHEME=VALUE" help:"The value for a security scheme, or for OAuth client_id=… and client_secret=…. Repeatable."`
+	Credential map[string]string `group:"OpenAPI" mapsep:"none" placeholder:"SCHEME=VALUE" help:"The value for a security scheme, or for OAuth client_id=… and client_secret=…. VALUE may be env:VARIABLE or file:PATH. Repeatable."`
 	Argument   []string          `group:"OpenAPI" sep:"none" placeholder:"NAME" help:"A field that is named like a credential, but is data for a model to supply. Repeatable."`
 }
 
@@ -58,17 +58,19 @@ func (c *functionsAddCmd) Run(ctx context.Context) error {
 	if c.SignWith != "" {
 		found.signWith(c.SignWith)
 	}
-	if err := c.storeCredentials(ctx, console, found); err != nil {
-		return err
-	}
 	functions := found.functions
 	if err := c.setGates(functions); err != nil {
 		return err
 	}
-	saved, err := c.save(ctx, console, functions)
-	if op.CodeOf(err) == op.CodeConflict && !c.Replace {
-		return fmt.Errorf("%w with --replace", err)
+	if len(found.credentials) > 0 && !c.DryRun { // an import that is refused must change no credential
+		if _, err := c.save(ctx, console, functions, true); err != nil {
+			return err
+		}
 	}
+	if err := c.storeCredentials(ctx, console, found); err != nil {
+		return err
+	}
+	saved, err := c.save(ctx, console, functions, c.DryRun)
 	if err != nil {
 		return err
 	}
@@ -174,7 +176,12 @@ func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text st
 	return imported{[]request.Function{f}, out.Credentials}, nil
 }
 
-func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text string) (imported, error) {
+func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text string) (_ imported, err error) {
+	for name, written := range c.Credential {
+		if c.Credential[name], err = readSecret(ctx, written); err != nil {
+			return imported{}, fmt.Errorf("--credential %s: %w", name, err)
+		}
+	}
 	out, err := do[importer.OpenAPIOut](ctx, console, "from_openapi", importer.OpenAPIIn{
 		Document: request.String(text), BaseURL: c.BaseURL, Operations: c.Operation, Credentials: c.Credential, Credential: c.SignWith, Arguments: c.Argument,
 	})
@@ -191,21 +198,25 @@ func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text
 	return imported{out.Functions, out.Credentials}, nil
 }
 
-func (c *functionsAddCmd) save(ctx context.Context, console console, functions []request.Function) (agent.Agent, error) {
+func (c *functionsAddCmd) save(ctx context.Context, console console, functions []request.Function, dryRun bool) (agent.Agent, error) {
 	ref, err := findAgent(ctx, console, c.Agent)
 	if op.CodeOf(err) == op.CodeNotFound {
 		apiTools, err := op.Marshal(request.Set(functions))
 		if err != nil {
 			return agent.Agent{}, err
 		}
-		return do[agent.Agent](ctx, console, "create_agent", agent.Edit{Name: c.Agent, ToolsConfig: agent.ToolsEdit{APITools: apiTools}, DryRun: c.DryRun})
+		return do[agent.Agent](ctx, console, "create_agent", agent.Edit{Name: c.Agent, ToolsConfig: agent.ToolsEdit{APITools: apiTools}, DryRun: dryRun})
 	}
-	save := agent.SaveFunctions{Ref: ref, Replace: c.Replace, DryRun: c.DryRun, Functions: make([]json.RawMessage, len(functions))}
+	save := agent.SaveFunctions{Ref: ref, Replace: c.Replace, DryRun: dryRun, Functions: make([]json.RawMessage, len(functions))}
 	for i := 0; i < len(functions) && err == nil; i++ {
 		save.Functions[i], err = op.Marshal(functions[i])
 	}
 	if err != nil {
 		return agent.Agent{}, err
 	}
-	return do[agent.Agent](ctx, console, "save_functions", save)
+	saved, err := do[agent.Agent](ctx, console, "save_functions", save)
+	if op.CodeOf(err) == op.CodeConflict && !c.Replace {
+		err = fmt.Errorf("%w with --replace", err)
+	}
+	return saved, err
 }

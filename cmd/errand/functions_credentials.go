@@ -43,7 +43,7 @@ func (c *functionsAddCmd) storeCredentials(ctx context.Context, console console,
 	for _, drafted := range found.credentials {
 		d, complete := drafted.Definition, drafted.Missing == nil
 		ref := credential.Ref{ID: d.Name}
-		_, err := do[credential.Credential](ctx, console, "get_credential", ref)
+		present, err := do[credential.Credential](ctx, console, "get_credential", ref)
 		exists := err == nil
 		if !exists && op.CodeOf(err) != op.CodeNotFound {
 			return err
@@ -51,12 +51,14 @@ func (c *functionsAddCmd) storeCredentials(ctx context.Context, console console,
 		err = nil
 		switch {
 		case exists && complete && c.Replace && !c.DryRun:
+			d.Origins, d.Scopes = union(present.Origins, d.Origins), union(present.Scopes, d.Scopes) // other functions need the rest
 			_, err = do[credential.Credential](ctx, console, "update_credential", credential.Update{Ref: ref, Settings: d.Settings, Secrets: d.Secrets})
 			fmt.Fprintf(os.Stderr, "The credential %s gets the new secret, for all that use it.\n", d.Name)
 		case exists:
 			fmt.Fprintf(os.Stderr, "The functions use the credential %s, as it is already stored.\n", d.Name)
+			warnOfScopes(present, d.Scopes)
 		case complete && c.DryRun:
-			fmt.Fprintf(os.Stderr, "The credential %s would be stored.\n", d.Name)
+			fmt.Fprintf(os.Stderr, "The credential %s would be stored. What follows is how things stand without it.\n", d.Name)
 		case complete:
 			err = createCredential(ctx, console, d)
 		case c.keepInlineCredentials(ctx, console, found.functions, d):
@@ -68,6 +70,28 @@ func (c *functionsAddCmd) storeCredentials(ctx context.Context, console console,
 		}
 	}
 	return nil
+}
+
+// warnOfScopes leaves adding them to the user: a provider that refuses one would then give no token to any function.
+func warnOfScopes(present credential.Credential, needed []string) {
+	all := union(present.Scopes, needed)
+	lacking := all[len(present.Scopes):]
+	if len(lacking) == 0 {
+		return
+	}
+	command := "errand credentials update " + present.Name
+	for _, scope := range all {
+		command += " --scope=" + shellWord(scope)
+	}
+	if present.Type == credential.OAuth2User {
+		command += " && errand credentials connect " + present.Name
+	}
+	warn([]string{fmt.Sprintf("These functions also need the scope %s. To ask for it: %s", strings.Join(lacking, " and "), command)})
+}
+
+// union is have, followed by what it lacks of more.
+func union(have, more []string) []string {
+	return slices.Concat(have, slices.DeleteFunc(slices.Clone(more), func(s string) bool { return slices.Contains(have, s) }))
 }
 
 // keepInlineCredentials lets each replaced function go on signing in as it does, rather than name a credential that
@@ -92,6 +116,13 @@ func (c *functionsAddCmd) keepInlineCredentials(ctx context.Context, console con
 
 var plainWord = regexp.MustCompile(`^[\w./:@=,+-]+$`)
 
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
 // commandFor writes the command that completes a drafted credential. It prints no secret, and asks for them all.
 func commandFor(drafted draft.Credential) string {
 	d := drafted.Definition
@@ -99,10 +130,7 @@ func commandFor(drafted draft.Credential) string {
 	settings, _ := op.Marshal(d.Settings) // strings and lists always encode
 	for field, values := range gjson.ParseBytes(settings).ForEach {
 		for _, value := range values.Array() {
-			if !plainWord.MatchString(value.Str) {
-				value.Str = "'" + strings.ReplaceAll(value.Str, "'", `'\''`) + "'"
-			}
-			words = append(words, flagFor(field.Str)+"="+value.Str)
+			words = append(words, flagFor(field.Str)+"="+shellWord(value.Str))
 		}
 	}
 	d.Secrets = credential.Secrets{}

@@ -64,7 +64,22 @@ func TestAServerGoesFromTheCommandLineToAFileToAnotherInstallation(t *testing.T)
 	prints(second, "add server shop", "agents", "restore", "helper", "2")
 
 	id := second.Run("agents", "apply", file)
-	second.Serve().Client(second.AdminKey()).Post("/agents/"+id+"/tools/s_find", `{}`).Refused(409, "held back")
+	served, path := second.Serve().Client(second.AdminKey()), "/agents/"+id+"/tools"
+	served.Post(path+"/s_find", `{}`).Refused(409, "held back")
+
+	// A running server follows what a command finds and accepts, although its own list of the tools is still fresh.
+	offer("find", "Finds.")
+	second.Run("servers", "check", "helper", "shop")
+	apptest.Eventually(t, "the tool is offered again", func() bool {
+		return strings.Contains(served.Post(path+"/find_tools", `{"arguments": {"query": "finds"}}`).Body, "s_find")
+	})
+	served.Post(path+"/s_find", `{}`).OK()
+	offer("find", "Finds, at last.")
+	second.Run("servers", "accept", "helper", "shop")
+	apptest.Eventually(t, "the new pin is served", func() bool {
+		return strings.Contains(served.Post(path+"/find_tools", `{"arguments": {"query": "finds"}}`).Body, "at last")
+	})
+	served.Post(path+"/s_find", `{}`).OK()
 }
 
 func TestWhatAChildStartedEndsWithAKilledErrand(t *testing.T) {

@@ -18,7 +18,7 @@ type Call struct {
 	Actor      string     `json:"actor" jsonschema:"The key's name or the person's email address."`
 	Via        op.Via     `json:"via"`
 	OK         bool       `json:"ok"`
-	Outcome    string     `json:"outcome" jsonschema:"ok, the error's code, or unfinished for a call that is running or was cut off."`
+	Outcome    string     `json:"outcome" jsonschema:"ok, the error's code, proposed for a call that only made an approval card, or unfinished for a call that is running or was cut off."`
 	StatusCode *int       `json:"status_code" jsonschema:"The HTTP status of the API's reply, if there was one."`
 	Error      *string    `json:"error" jsonschema:"Why ok is false, without the values that the caller sent."`
 	Took       float64    `json:"duration_ms"`
@@ -38,6 +38,7 @@ type Detail struct {
 	URL        string          `json:"url,omitempty" jsonschema:"As the function has it, with its placeholders unfilled and its credentials masked."`
 	Server     string          `json:"server,omitempty" jsonschema:"The MCP server that the tool belongs to."`
 	ApprovalID int64           `json:"approval_id,omitempty" jsonschema:"The card that the call made, or that let it run."`
+	Proposed   bool            `json:"proposed,omitempty" jsonschema:"The call made the card, and sent nothing."`
 	Arguments  json.RawMessage `json:"arguments,omitempty" jsonschema:"Kept only if the agent has log_values."`
 	Reply      string          `json:"reply,omitempty" jsonschema:"Its start, without credentials. For a success, kept only if the agent has log_values."`
 	Truncated  bool            `json:"truncated,omitempty" jsonschema:"Whether arguments or reply was cut."`
@@ -47,6 +48,16 @@ type Detail struct {
 type DetailedCall struct {
 	Call
 	Detail
+}
+
+func (c *DetailedCall) columns() []any { return append(c.Call.columns(), store.JSON(&c.Detail)) }
+
+// line is the call as it is listed. A card that was asked for three times must not read as three refunds.
+func (c DetailedCall) line() Call {
+	if c.OK && c.Proposed {
+		c.Outcome = "proposed"
+	}
+	return c.Call
 }
 
 // CallQuery picks calls. Every condition given must hold.
@@ -91,15 +102,21 @@ func (l *Log) listCalls(ctx context.Context, c *op.Caller, in CallQuery) (out Ca
 		default:
 			where += ` AND outcome <> 'ok'`
 		}
-		return store.All(ctx, l.db, (*Call).columns,
-			`SELECT `+callColumns+` FROM audit WHERE space = $1 AND id < $2 AND at >= $3 AND agent <> ''`+where+` ORDER BY id DESC LIMIT $4`, args...)
+		calls, err := store.All(ctx, l.db, (*DetailedCall).columns,
+			`SELECT `+callColumns+`, detail FROM audit WHERE space = $1 AND id < $2 AND at >= $3 AND agent <> ''`+where+` ORDER BY id DESC LIMIT $4`, args...)
+		lines := make([]Call, len(calls))
+		for i, call := range calls {
+			lines[i] = call.line()
+		}
+		return lines, err
 	})
 	return out, err
 }
 
 func (l *Log) getCall(ctx context.Context, c *op.Caller, in CallRef) (DetailedCall, error) {
-	call, err := store.One(ctx, l.db, func(c *DetailedCall) []any { return append(c.columns(), store.JSON(&c.Detail)) },
+	call, err := store.One(ctx, l.db, (*DetailedCall).columns,
 		`SELECT `+callColumns+`, detail FROM audit WHERE space = $1 AND id = $2 AND at >= $3 AND agent <> ''`, c.Space, in.ID, l.oldestCall())
+	call.Call = call.line()
 	return call, store.OrNotFound(err, "Call not found")
 }
 

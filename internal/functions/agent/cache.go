@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -73,20 +74,28 @@ func (s *Service) load(ctx context.Context, space op.Space, id string) (*toolset
 }
 
 func (s *Service) latest(ctx context.Context, key cacheKey, known *checked) (*toolset, error) {
-	if known != nil {
-		if version, err := s.version(ctx, key); err != nil || version == known.Version {
-			return known.toolset, err
-		}
-	}
-	a, err := s.read(ctx, s.DB, key.space, key.id, "")
+	a, err := s.latestVersion(ctx, key, known)
 	if err != nil {
 		return nil, err
 	}
+	// Another process may have found or cleared differences, which makes no new version.
 	heldBack, err := s.heldBack(ctx, a)
 	if err != nil {
 		return nil, err
 	}
+	if known != nil && known.saved == a && slices.Equal(known.heldBack, heldBack) {
+		return known.toolset, nil
+	}
 	return s.newToolset(a, heldBack), nil
+}
+
+func (s *Service) latestVersion(ctx context.Context, key cacheKey, known *checked) (*saved, error) {
+	if known != nil {
+		if version, err := s.version(ctx, key); err != nil || version == known.Version {
+			return known.saved, err
+		}
+	}
+	return s.read(ctx, s.DB, key.space, key.id, "")
 }
 
 func (c *cache) entry(key cacheKey) *entry {

@@ -47,7 +47,7 @@ func (s *Service) checkFunctions(ctx context.Context, space op.Space, functions 
 		if _, checked := problems[useOf(f)]; checked {
 			continue
 		}
-		err := s.Credentials.Check(ctx, space, f.Value.Credential, f.Value.URL)
+		err := s.Credentials.Check(ctx, space, f.Value.Credential, f.Value.Server())
 		if err != nil && op.CodeOf(err) == "" {
 			return nil, err
 		}

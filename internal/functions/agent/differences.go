@@ -172,6 +172,7 @@ func (s *Service) acceptTools(ctx context.Context, c *op.Caller, in AcceptTools)
 		return Agent{}, err
 	}
 	differences := server.differences(offered)
+	in.Tools = server.ownNames(in.Tools, slices.Concat(offered, server.Pinned))
 	if err := s.checkReviewed(ctx, a, in, differences); err != nil {
 		return Agent{}, err
 	}

@@ -255,3 +255,21 @@ func TestAnotherServerSeesAChange(t *testing.T) {
 		apptest.Eventually(t, "the deletion", func() bool { return !offers("find") })
 	})
 }
+
+func TestReplacingMovesAFunctionToAStoredCredentialOrSaysWhyNot(t *testing.T) {
+	t.Parallel()
+	s := apptest.Start(t, storetest.SQLite(t))
+	s.Post("/credentials", `{"name": "shop", "type": "token", "token": "hush-token-1", "origins": ["https://a.test"]}`).OK()
+	path := newAgent(s.Client, lookup("find", "https://a.test"))
+	replace := func(credential string) apptest.Reply {
+		return s.Post(path+"/functions", `{"replace": true, "functions": [{"name": "find", "description": "Finds.",
+			"parameters": {"type": "object", "properties": {"id": {"type": "integer"}}, "required": ["id"]},
+			"value": {"method": "GET", "url": "https://A.test:443/orders/%(id)i", "credential": "`+credential+`"}}]}`).OK()
+	}
+	const saved = "tools_config.api_tools.tools_params.find."
+	misspelt := replace("shpo").Has(saved+"api_token", `"**********"`).Has(saved+"credential", "")
+	if warning := misspelt.Get("warnings.0").Str; !strings.Contains(warning, `keeps the credential that it had. There is no credential named "shpo"`) {
+		t.Errorf("the warning is %q", warning)
+	}
+	replace("shop").Has(saved+"api_token", "").Has(saved+"credential", `"shop"`).Has("warnings.0", "")
+}

@@ -173,7 +173,7 @@ func (file File) Edit(present File, getenv func(string) string) (edit Edit, err 
 	}
 	retellKey := fill("", "", request.Credential{Place: retellPlace, Value: file.RetellAPIKey}).Value
 	if slices.Sort(missing); err == nil && missing != nil {
-		err = fmt.Errorf("not set: %s. That credential is not the one stored for its function and server, so nothing was changed", strings.Join(slices.Compact(missing), ", "))
+		err = fmt.Errorf("not set: %s. Give each of these variables its credential: none is stored that belongs to its function and server, so nothing was changed", strings.Join(slices.Compact(missing), ", "))
 	}
 	edit = Edit{
 		Name: file.Name, RetellAPIKey: &retellKey, OnDemand: &file.OnDemand, LogValues: &file.LogValues,

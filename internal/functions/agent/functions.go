@@ -66,13 +66,17 @@ func (s *Service) saveFunctions(ctx context.Context, c *op.Caller, in SaveFuncti
 		if err != nil {
 			return nil, err
 		}
-		gates := a.keepGates(restored)
+		kept := a.keepGates(restored)
 		for _, f := range restored {
-			if err := in.put(a, f, unsigned[useOf(f)] != nil); err != nil {
+			problem := unsigned[useOf(f)]
+			if err := in.put(a, f, problem != nil); err != nil {
 				return nil, err
 			}
+			if problem != nil && a.APITools[a.indexOf(f.Name)].Value.Credential != f.Value.Credential {
+				kept = append(kept, fmt.Sprintf("%s keeps the credential that it had. %v", f.Name, problem))
+			}
 		}
-		return slices.Concat(dropped, gates, unsigned.warnings(a.APITools), advice), nil
+		return slices.Concat(dropped, kept, unsigned.warnings(a.APITools), advice), nil
 	})
 }
 
@@ -127,6 +131,9 @@ type ToolRef struct {
 func (s *Service) removeFunction(ctx context.Context, c *op.Caller, in ToolRef) (Agent, error) {
 	return s.change(ctx, c, in.ID, basis{}, func(a *saved) ([]string, error) {
 		i := a.indexOf(in.Name)
+		if from, ok := a.source(in.Name).(*serverSource); ok {
+			return nil, op.NotFound("%s is no function but a tool of the MCP server %s: replace that server, naming the tools to keep", in.Name, from.server.Name)
+		}
 		if i < 0 {
 			return nil, errToolNotFound()
 		}

@@ -138,7 +138,7 @@ func TestAnImportWithoutItsSecretKeepsTheOldOne(t *testing.T) {
 		return fmt.Sprintf(`{"name": "find", "description": "Finds.", "value": {"method": "GET", "url": "%s/%s", %s}}`, api.URL, version, members)
 	}
 	path := newAgent(s.Client, function("v1", `"api_token": "`+token+`", "param": {"api_key": "hush-key", "old": "1"}`))
-	s.Post(path+"/functions", `{"replace": true, "functions": [`+function("v2", `"credential": "still_to_be_made"`)+`]}`).OK().Has("warnings", "")
+	s.Post(path+"/functions", `{"replace": true, "functions": [`+function("v2", `"credential": "still_to_be_made"`)+`]}`).OK().Has("warnings.#", "1")
 	s.Post(path+"/tools/find", `{}`).Has("ok", "true")
 	api.saw(t, "GET /v2?api_key=hush-key ["+token+"]")
 }

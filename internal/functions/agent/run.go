@@ -26,8 +26,8 @@ const (
 // run is the one way that a tool's call reaches its source, whichever interface it came through. It holds the call for
 // approval, or sends it, and logs it. Approved is the card that lets it run, or 0.
 func (s *Service) run(ctx context.Context, t *tool, r *op.Request, approved int64) (result upstream.Result, err error) {
-	card := approved
-	if t.gated && approved == 0 {
+	card, proposes := approved, t.gated && approved == 0
+	if proposes {
 		result.Body, card, err = s.propose(ctx, t, r)
 	} else {
 		if !t.ReadOnly {
@@ -38,16 +38,16 @@ func (s *Service) run(ctx context.Context, t *tool, r *op.Request, approved int6
 	failed := err != nil || result.Problem != ""
 	var detail []byte
 	if failed || card != 0 || t.agent.LogValues {
-		detail = t.detail(r.Input, result.Body, failed, card)
+		detail = t.detail(r.Input, result.Body, failed, card, proposes)
 	}
 	op.AuditCall(ctx, result.Status, detail)
 	return result, err
 }
 
 // detail is what the call log keeps of a call.
-func (t *tool) detail(arguments, reply []byte, failed bool, card int64) []byte {
+func (t *tool) detail(arguments, reply []byte, failed bool, card int64, proposes bool) []byte {
 	detail := t.source.address()
-	detail.ApprovalID = card
+	detail.ApprovalID, detail.Proposed = card, proposes && !failed
 	if t.agent.LogValues && fit.Valid(arguments) {
 		detail.Arguments, detail.Truncated = fit.JSON(arguments, maxLoggedBytes, "")
 	}

@@ -53,6 +53,20 @@ func (s Server) nameOf(tool upstream.Tool) string {
 	}, s.Prefix+tool.Name)
 }
 
+// ownNames gives the server's name for each of the tools that is written as a model calls it, as listings show it.
+func (s Server) ownNames(written []string, tools []upstream.Tool) []string {
+	names := slices.Clone(written)
+	for i, name := range names {
+		if findTool(tools, name) >= 0 {
+			continue
+		}
+		if j := slices.IndexFunc(tools, func(t upstream.Tool) bool { return s.nameOf(t) == name }); j >= 0 {
+			names[i] = tools[j].Name
+		}
+	}
+	return names
+}
+
 func toolName(t upstream.Tool) string { return t.Name }
 
 func findTool(tools []upstream.Tool, name string) int {
@@ -127,6 +141,7 @@ func (s *Service) pin(ctx context.Context, c *op.Caller, agent string, server, b
 		}
 		known = slices.Concat(known, slices.DeleteFunc(slices.Clone(offered), func(t upstream.Tool) bool { return !lacks(t.Name) }))
 	}
+	server.Tools = server.ownNames(server.Tools, known)
 	if i := slices.IndexFunc(server.Tools, lacks); i >= 0 {
 		return server, errNoSuchTool(server, "tools", server.Tools[i], known)
 	}

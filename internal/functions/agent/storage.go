@@ -52,11 +52,11 @@ func (a *saved) clone() *saved {
 	return &copied
 }
 
-// bare returns the config without its credentials.
+// bare returns the config with masks for its credentials, which show what to enter again if the secret key is lost.
 func (c config) bare() config {
 	c.APITools, c.Retell = slices.Clone(c.APITools), retell{}
 	for i, f := range c.APITools {
-		c.APITools[i].Value = f.Value.MapCredentials(func(request.Credential) request.Credential { return request.Credential{} })
+		c.APITools[i] = f.Masked()
 	}
 	return c
 }

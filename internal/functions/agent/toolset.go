@@ -12,6 +12,7 @@ import (
 // toolset is one version of an agent, ready for calls. It never changes.
 type toolset struct {
 	*saved
+	heldBack []string
 	// offered are the tools that a model is told of: all but those that are held back.
 	offered []*op.Op
 	// listed are the offered tools or, for an agent with OnDemand, the two that lead to them.
@@ -30,7 +31,7 @@ type tool struct {
 
 // newToolset takes the names of the tools that are held back. A call of one is still answered, with the reason.
 func (s *Service) newToolset(a *saved, heldBack []string) *toolset {
-	set := &toolset{saved: a, byName: make(map[string]*tool, a.ToolCount)}
+	set := &toolset{saved: a, heldBack: heldBack, byName: make(map[string]*tool, a.ToolCount)}
 	add := func(t *tool) {
 		set.byName[t.Name] = t
 		if !slices.Contains(heldBack, t.Name) {

@@ -24,7 +24,7 @@ func inTx(t *testing.T, s *apptest.Server, steps ...func(context.Context, *store
 func TestUpgradedCardsKnowTheirAgentAndAgentsOutliveTheKey(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
-		path := newAgent(s.Client, refund("https://a.test", gated), lookup("find", "https://a.test"))
+		path := newAgent(s.Client, refund("https://a.test", gated), lookup("find", "http://127.0.0.1:1"))
 		asReleased := func(ctx context.Context, tx *store.Tx) error {
 			_, err := tx.Exec(ctx, `UPDATE approvals SET agent = '', fingerprint = ''; UPDATE agents SET bare_config = ''`)
 			return err
@@ -43,9 +43,16 @@ func TestUpgradedCardsKnowTheirAgentAndAgentsOutliveTheKey(t *testing.T) {
 			t.Fatalf("the unsealed copy is %s, %v", bare, err)
 		}
 		inTx(t, s, func(ctx context.Context, tx *store.Tx) error { return agent.DropSecrets(ctx, tx, s.Box) })
-		s.Get(path).Has("tools_config.api_tools.tools_params.find", `{"method":"GET","url":"https://a.test/orders","param":{"id":"%(id)s"}}`).
+		s.Get(path).Has("tools_config.api_tools.tools_params.find.api_token", `"**********"`).
 			Has("tools_config.api_tools.tools_params.refund.needs_approval", "true")
 		s.Get("/approvals/"+twin).Has("status", `"stale"`)
 		s.Get(path+"/versions").Has("versions.#.version", "[3]")
+
+		// A function must not go on without its credential, as someone else or as nobody.
+		apptest.Eventually(t, "the agent is read again", func() bool {
+			return strings.Contains(s.Post(path+"/tools/find", `{"arguments": {"id": "1"}}`).Body, "find lost its api_token")
+		})
+		s.Post(path+"/functions", `{"replace": true, "functions": [`+lookup("find", "http://127.0.0.1:1")+`]}`).OK()
+		s.Post(path+"/tools/find", `{"arguments": {"id": "1"}}`).OK().Has("error", `"Connection error: connection refused"`)
 	})
 }

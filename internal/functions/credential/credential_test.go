@@ -157,6 +157,7 @@ func TestAFaultyDefinitionIsRefusedByName(t *testing.T) {
 		"header's name alone":         {"header": "X-Key: 1"},
 		"name must have":              {"name": "a/b"},
 		"{bdy} is no part":            {"type": "hmac", "token": "", "secret": "s", "message": "{bdy}"},
+		"name a timestamp_header":     {"type": "hmac", "token": "", "secret": "s", "message": "{timestamp}.{body}"},
 		"RSA key in PEM":              {"type": "jwt_bearer", "token": "", "token_url": "https://a.example", "issuer": "i", "private_key": "MIIE"},
 		"params.password looks like ": {"type": "oauth2_client", "token": "", "token_url": "https://a.example", "client_id": "i", "client_secret": "s", "params": object{"password": "p"}},
 	} {

@@ -46,6 +46,10 @@ func (d *Definition) checkHMAC() error {
 			return op.Invalid("%s is no part of a request: use %s", name, strings.Join(slices.Sorted(maps.Keys(parts)), " ")).With("field", "message")
 		}
 	}
+	signsTime, sendsTime := strings.Contains(d.Message, "{timestamp"), d.TimestampHeader != "" || strings.Contains(d.Prefix, "{timestamp")
+	if signsTime && !sendsTime {
+		return op.Invalid("message signs the time, which the API needs to check the signature: name a timestamp_header, or put the time in prefix").With("field", "timestamp_header")
+	}
 	if _, err := hmacKey(d.Secret, d.SecretEncoding); err != nil {
 		return op.Invalid("secret is not in %s, as secret_encoding says", d.SecretEncoding).With("field", "secret")
 	}

@@ -39,6 +39,8 @@ type Compiled struct {
 	timeout         time.Duration
 	secrets         scrub.Scrubber
 	lent            []string
+	// lost are the places that hold a mask where a credential was.
+	lost []string
 }
 
 // Outgoing is a request ready to send. Its Header may be shared with other calls: clone it before a change.
@@ -83,6 +85,11 @@ func compile(f Function, toolAt, requestAt string) (*Compiled, error) {
 		return nil, fmt.Errorf("%s holds %d credentials; the limit is %d", requestAt, len(credentials), maxCredentials)
 	}
 	c.secrets, c.lent = newScrubber(credentials), c.lentNames()
+	for _, held := range credentials {
+		if held.Value == Mask {
+			c.lost = append(c.lost, held.Place)
+		}
+	}
 	return c, nil
 }
 

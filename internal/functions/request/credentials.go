@@ -72,11 +72,16 @@ func (f Function) Masked() Function {
 
 var defaultPorts = map[string]string{"http": ":80", "https": ":443"}
 
-// Origin names the server that receives the request. Stored credentials never follow a function to another.
-func (r Request) Origin() string {
+// Server is the URL's scheme, host and port. Unlike the whole URL, which is a template, it can be parsed.
+func (r Request) Server() string {
 	parts := cutURL(r.URL)
-	origin := strings.ToLower(parts.scheme + parts.host)
-	origin = strings.TrimSuffix(origin, defaultPorts[strings.ToLower(strings.TrimSuffix(parts.scheme, "://"))])
+	defaultPort := defaultPorts[strings.ToLower(strings.TrimSuffix(parts.scheme, "://"))]
+	return strings.TrimSuffix(strings.ToLower(parts.scheme+parts.host), defaultPort)
+}
+
+// Origin is the Server, and the Host header if there is one. Stored credentials never follow a function to another.
+func (r Request) Origin() string {
+	origin := r.Server()
 	headers, _ := parseTemplate(r.Headers, "") // a request whose headers do not parse is never saved or sent
 	for _, h := range headers.children {
 		if strings.EqualFold(h.name, "Host") {

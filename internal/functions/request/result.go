@@ -40,7 +40,7 @@ func (r Reply) Result(characters int) Result {
 		result.StatusCode = &r.Status
 	}
 	if !result.OK {
-		result.Error = &r.Problem
+		result.Error = new(r.message())
 	}
 	return result
 }
@@ -91,12 +91,17 @@ func (r Reply) Text() (op.Text, error) {
 	return r.Body, nil
 }
 
+// message is the Problem, with a warning for whoever might take it to mean that nothing was done.
+func (r Reply) message() string {
+	if r.Unknown {
+		return r.Problem + "; the request may have arrived all the same"
+	}
+	return r.Problem
+}
+
 // Failure is the error of a Reply that has a Problem.
 func (r Reply) Failure() *op.Error {
-	failure := op.Errorf(op.CodeUpstream, "%s", r.Problem)
-	if r.Unknown {
-		failure.Message += "; the request may have arrived all the same"
-	}
+	failure := op.Errorf(op.CodeUpstream, "%s", r.message())
 	if r.Status != 0 {
 		failure = failure.With("status_code", r.Status)
 	}

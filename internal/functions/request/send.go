@@ -40,6 +40,9 @@ func (Unsigned) Scrub(b []byte) []byte { return b }
 // function's timeout. It fails only for what the function's author must correct, such as an address that the guard
 // refuses: an API's failure is a Reply with a Problem.
 func (c *Compiled) Send(ctx context.Context, via Transport, out *Outgoing) (Reply, error) {
+	if c.lost != nil {
+		return Reply{}, op.Invalid("%s lost its %s with the server's secret key. Nothing is sent until that is entered again", c.Name, strings.Join(c.lost, " and "))
+	}
 	started := time.Now()
 	limited, cancel := context.WithTimeout(ctx, c.timeout)
 	defer cancel()

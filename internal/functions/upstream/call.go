@@ -82,7 +82,11 @@ func (c *client) call(ctx context.Context, call Call, sent *delivery) (*answer, 
 		return decodeAnswer(recorded)
 	}
 	for lastTry := false; ; lastTry = true {
-		s, l, err := c.ready(ctx, time.Now().Add(-recheckAfter))
+		now := time.Now()
+		s, l, err := c.ready(ctx, now.Add(-recheckAfter))
+		if err == nil && c.checkPin(call, l) != nil {
+			s, l, err = c.ready(ctx, now) // the pin may be the newer of the two, if another process has accepted a change
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -37,8 +37,12 @@ func (s Settings) CheckCommand(name string) error {
 	if s.Commands[name] != "" {
 		return nil
 	}
-	return op.Invalid("command must be a name that the operator has declared with --mcp-command NAME=COMMAND, never a command line").
-		With("field", "command").With("commands", slices.Sorted(maps.Keys(s.Commands)))
+	declared := slices.Sorted(maps.Keys(s.Commands))
+	refusal := op.Invalid("command must be a name that the operator has declared with --mcp-command NAME=COMMAND, never a command line")
+	if len(declared) > 0 {
+		refusal.Message += ". Those are: " + strings.Join(declared, ", ")
+	}
+	return refusal.With("field", "command").With("commands", declared)
 }
 
 // assignment matches TOKEN=value and --token=value in a command line.

@@ -125,6 +125,9 @@ func (c *client) open(ctx context.Context) (s *session, err error) {
 		err = c.startChild(ctx, sdk, s)
 	} else {
 		s.ClientSession, err = sdk.Connect(ctx, c.overHTTP(), nil)
+		if err != nil {
+			err = fmt.Errorf("it opened no session, so check that url is its Streamable HTTP endpoint: %w", err)
+		}
 	}
 	if err != nil {
 		return nil, err

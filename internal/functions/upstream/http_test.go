@@ -56,7 +56,7 @@ func TestAWriteWaitsForAPersonAndAReadDoesNot(t *testing.T) {
 		}
 		s.SignIn(op.Admin).Post("/approvals/"+card+"/approve", nil).OK()
 		tools.Call("get_approval", `{"approval_id": `+card+`}`).Has("status", `"approved"`).Has("result.body", `{"id":7}`)
-		ran := s.Get("/calls?tool=shop_refund&ok=true").Has("calls.#", "3").Get("calls.0.id").Raw
+		ran := s.Get("/calls?tool=shop_refund&ok=true").Has("calls.#.outcome", `["ok","proposed","proposed"]`).Get("calls.0.id").Raw
 		s.Get("/calls/"+ran).Has("approval_id", card).Has("server", `"shop"`)
 	})
 }
@@ -123,11 +123,20 @@ func TestChangedAndNewToolsAreHeldBackUntilAccepted(t *testing.T) {
 	})
 }
 
+func TestToolsCanBePickedByTheNamesThatAreListed(t *testing.T) {
+	t.Parallel()
+	server, s := newShop(t, true), apptest.Start(t, storetest.SQLite(t))
+	path, _ := connect(s.Client, `"url": "`+server.URL+`", "prefix": "shop_", "tools": ["shop_orders_find"]`)
+	s.Get(path).Has("servers.0.tools", `["orders.find"]`)
+	server.answers("orders.find", text("changed"))
+	s.Post(path+"/servers/shop/accept", `{"tools": ["shop_orders_find"]}`).OK().Has("servers.0.pinned.0.description", `"Answers."`)
+}
+
 func TestAnExpiredSessionIsReplacedAndNoCallRunsTwice(t *testing.T) {
 	t.Parallel()
 	server := newShop(t, false)
 	s := apptest.Start(t, storetest.SQLite(t))
-	_, tools := connect(s.Client, `"url": "`+server.URL+`", "needs_approval": false`)
+	path, tools := connect(s.Client, `"url": "`+server.URL+`", "needs_approval": false`)
 	result(tools, "refund", `{}`)
 	server.restart(false)
 	var calls sync.WaitGroup
@@ -137,17 +146,24 @@ func TestAnExpiredSessionIsReplacedAndNoCallRunsTwice(t *testing.T) {
 	calls.Wait()
 
 	working := *server.handler.Load()
-	server.handler.Store(new(http.Handler(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	broken := new(http.Handler(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if body, _ := io.ReadAll(r.Body); strings.Contains(string(body), "tools/call") {
 			server.refunds.Add(1)
 		}
 		panic(http.ErrAbortHandler)
-	}))))
+	})))
+	server.handler.Store(broken)
 	says(t, result(tools, "refund", `{}`), "may have arrived")
 	server.handler.Store(&working)
 	result(tools, "refund", `{}`).Has("result.isError", "")
-	if got := server.refunds.Load(); got != 11 {
-		t.Errorf("11 calls made %d refunds", got)
+	server.handler.Store(broken)
+	if got := s.Post(path+"/tools/refund", `{}`).Get("error").Str; !strings.Contains(got, "may have arrived") {
+		t.Errorf("over REST the error is %q", got)
+	}
+	server.handler.Store(&working)
+	result(tools, "refund", `{}`).Has("result.isError", "")
+	if got := server.refunds.Load(); got != 13 {
+		t.Errorf("13 calls made %d refunds", got)
 	}
 
 	server.Close()
