@@ -29,6 +29,10 @@ var secretHolders = []func(ctx context.Context, tx *store.Tx, fresh *secret.Box)
 // ResetKey carries on after the secret key is lost: it drops all that the key encrypted, and starts a new key.
 // If that is the data directory's own, it returns the file. Interrupted, it can be run again.
 func (s Storage) ResetKey(ctx context.Context) (keyFile string, err error) {
+	// Opening may upgrade the data without its key, which cannot be taken back, so this refusal comes first.
+	if s.SecretKey == "" && s.DatabaseURL != "" {
+		return "", errors.New("give the new key as --secret-key, such as one from `openssl rand -hex 32`")
+	}
 	fresh := secret.NewBox()
 	db, err := s.openExisting(ctx)
 	if errors.Is(err, errNoKey) || errors.Is(err, errOtherKey) { // an upgrade asked for it
@@ -41,9 +45,6 @@ func (s Storage) ResetKey(ctx context.Context) (keyFile string, err error) {
 	defer db.Close()
 	if served, err := db.Served(ctx); err != nil || served {
 		return "", cmp.Or(err, errors.New("stop every server first"))
-	}
-	if s.SecretKey == "" && db.Postgres {
-		return "", errors.New("give the new key as --secret-key, such as one from `openssl rand -hex 32`")
 	}
 	if s.SecretKey == "" {
 		dir, _ := s.Dir() // it has just been opened

@@ -123,3 +123,12 @@ func TestRotatingTheKeyFileSurvivesAFailureAtAnyStep(t *testing.T) {
 	refusesKey(t, at, second.Config.SecretKey)
 	sendsToken(start())
 }
+
+// Opening old data without its key upgrades it without its credentials, so a refusal must come before that.
+func TestResetKeyWithoutANewKeyLeavesTheDataUnopened(t *testing.T) {
+	t.Parallel()
+	storage := apptest.Config(storetest.Postgres(t)).Storage
+	storage.SecretKey = ""
+	_, err := storage.ResetKey(t.Context())
+	wantRefusal(t, err, "give the new key") // once opened, this database is refused for being empty
+}

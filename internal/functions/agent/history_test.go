@@ -93,6 +93,18 @@ func TestAVersionIsRestoredWithItsCredentials(t *testing.T) {
 	})
 }
 
+func TestARestoreKeepsTheGateOfARenamedFunction(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		path := newAgent(s.Client, refund("https://a.test", ""), lookup("find", "https://a.test"))
+		renamed := strings.Replace(refund("https://a.test", gated), `"refund"`, `"pay_back"`, 1)
+		s.Post(path+"/functions", `{"renames": "refund", "functions": [`+renamed+`]}`).OK()
+		const gates = "tools_config.api_tools.tools_params.[refund.needs_approval,find.needs_approval]"
+		s.Post(path+"/versions/2/restore", nil).OK().Has(gates, "[true]").Has("warnings.#", "1")
+		s.Post(path+"/versions/2/restore", `{"remove_gates": true}`).OK().Has(gates, "[]")
+	})
+}
+
 func TestAnEditOfAnOutdatedFunctionIsAConflict(t *testing.T) {
 	t.Parallel()
 	s := apptest.Start(t, storetest.SQLite(t))

@@ -24,16 +24,19 @@ func allAgents(ctx context.Context, tx *store.Tx, column string) ([]storedAgent,
 // OpenBox unlocks the stored credentials during a migration.
 type OpenBox func(context.Context, *store.Tx) (*secret.Box, error)
 
-// eachAgent opens every stored agent. One that cannot be decrypted is left as it is.
-func eachAgent(ctx context.Context, tx *store.Tx, openBox OpenBox, convert func(*Service, *saved) error) error {
+// sealedAgents gives every stored agent, and the box that opens them. Data with no agents needs no key.
+func sealedAgents(ctx context.Context, tx *store.Tx, openBox OpenBox) ([]storedAgent, *secret.Box, error) {
 	agents, err := allAgents(ctx, tx, "config")
 	if err != nil || len(agents) == 0 {
-		return err
+		return nil, nil, err
 	}
 	box, err := openBox(ctx, tx)
-	if errors.Is(err, secret.ErrWrongKey) {
-		return nil
-	}
+	return agents, box, err
+}
+
+// eachAgent opens every stored agent. One that cannot be decrypted is left as it is.
+func eachAgent(ctx context.Context, tx *store.Tx, openBox OpenBox, convert func(*Service, *saved) error) error {
+	agents, box, err := sealedAgents(ctx, tx, openBox)
 	if err != nil {
 		return err
 	}

@@ -2,23 +2,14 @@ package agent
 
 import (
 	"context"
-	"errors"
 
-	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/functions/request"
 )
 
 // RenameAddedFields is the migration for request.RenameAddedFields. It works on the stored text, which may not parse before it.
 func RenameAddedFields(ctx context.Context, tx *store.Tx, openBox OpenBox) error {
-	agents, err := allAgents(ctx, tx, "config")
-	if err != nil || len(agents) == 0 {
-		return err
-	}
-	box, err := openBox(ctx, tx)
-	if errors.Is(err, secret.ErrWrongKey) {
-		return nil
-	}
+	agents, box, err := sealedAgents(ctx, tx, openBox)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"errand/internal/core/op"
 	"errand/internal/core/store"
@@ -120,19 +121,32 @@ func (s *Service) restoreVersion(ctx context.Context, c *op.Caller, in Restore) 
 	})
 }
 
-// gateLike holds for approval each tool that is held in present, and warns of each.
+// gateLike holds for approval each tool that is held in present, also under another name, and warns of each.
 func (old *config) gateLike(present config) (warnings []string) {
 	for _, f := range present.APITools {
 		if !f.Value.NeedsApproval {
 			continue
 		}
-		if i := old.indexOf(f.Name); i >= 0 && !old.APITools[i].Value.NeedsApproval {
-			old.APITools[i].Value.NeedsApproval = true
-			warnings = append(warnings, f.Name+" still needs approval; to remove that too, restore with remove_gates")
+		for i, earlier := range old.APITools {
+			sameEndpoint := earlier.Value.URL == f.Value.URL && earlier.Value.Method == f.Value.Method
+			isSame := earlier.Name == f.Name || sameEndpoint && present.indexOf(earlier.Name) < 0
+			if isSame && !earlier.Value.NeedsApproval {
+				old.APITools[i].Value.NeedsApproval = true
+				warnings = append(warnings, earlier.Name+" still needs approval; to remove that too, restore with remove_gates")
+			}
 		}
 	}
-	for i := range old.Servers {
-		warnings = append(warnings, old.Servers[i].keepGates(present.server(old.Servers[i].Name))...)
+	for i, earlier := range old.Servers {
+		warnings = append(warnings, old.Servers[i].keepGates(present.serverLike(earlier))...)
 	}
 	return warnings
+}
+
+// serverLike gives the server of other's name, or else the one at its address, or the zero Server.
+func (c config) serverLike(other Server) Server {
+	i := slices.IndexFunc(c.Servers, func(s Server) bool { return s.URL == other.URL && s.Command == other.Command })
+	if i < 0 || c.serverIndex(other.Name) >= 0 {
+		return c.server(other.Name)
+	}
+	return c.Servers[i]
 }

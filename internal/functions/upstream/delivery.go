@@ -22,8 +22,9 @@ type delivery struct {
 	// written is set once the server may have the call.
 	written atomic.Bool
 	answer  atomic.Pointer[answer]
-	// held is the memory of a large reply.
-	held atomic.Pointer[memory.Reservation]
+	// held is the memory of a large reply, and ended is set once the call needs it no more.
+	held  atomic.Pointer[memory.Reservation]
+	ended atomic.Bool
 }
 
 type deliveryKey struct{}
@@ -33,7 +34,18 @@ func deliveryIn(ctx context.Context) *delivery {
 	return d
 }
 
-func (d *delivery) release() { d.held.Swap(nil).Release() }
+// hold keeps a reply's memory until the call ends, which it may have done already.
+func (d *delivery) hold(reply *memory.Reservation) {
+	d.held.Swap(reply).Release()
+	if d.ended.Load() {
+		d.release()
+	}
+}
+
+func (d *delivery) release() {
+	d.ended.Store(true)
+	d.held.Swap(nil).Release()
+}
 
 // answer is the result of tools/call.
 type answer struct {

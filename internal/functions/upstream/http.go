@@ -76,7 +76,7 @@ func (t watchedTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, &sendError{err}
 	}
 	if call != nil {
-		call.held.Swap(held).Release()
+		call.hold(held)
 		if message, ok := readResponse(body); ok {
 			body = call.keep(message)
 		}
@@ -133,6 +133,13 @@ func (s *budgetedReader) Read(p []byte) (n int, err error) {
 	n, err = s.ReadCloser.Read(p)
 	s.read += n
 	return n, err
+}
+
+// take hands over the memory of what has been read, and starts counting anew.
+func (s *budgetedReader) take() *memory.Reservation {
+	held := s.held
+	s.held, s.read = nil, 0
+	return held
 }
 
 func (s *budgetedReader) Close() error {

@@ -21,34 +21,52 @@ const (
 
 // pipes carry a session's messages to and from a child, one a line.
 type pipes struct {
-	child   *child
-	lines   *bufio.Reader
-	writing sync.Mutex
+	child  *child
+	output *budgetedReader
+	// stopWaiting ends the output's wait for memory.
+	stopWaiting context.CancelFunc
+	lines       *bufio.Reader
+	writing     sync.Mutex
 	// calls holds the deliveries that wait for a response, by their request's id.
 	calls sync.Map
 }
 
-// Connect makes the child an mcp.Transport.
-func (c *child) Connect(context.Context) (mcp.Connection, error) {
-	return &pipes{child: c, lines: bufio.NewReaderSize(c.stdout, lineBuffer)}, nil
+// Connect makes the child an mcp.Transport. Of ctx it keeps only the memory budget, which is that of the child's space.
+func (c *child) Connect(ctx context.Context) (mcp.Connection, error) {
+	ctx, stopWaiting := context.WithCancel(context.WithoutCancel(ctx))
+	output := &budgetedReader{ReadCloser: c.stdout, ctx: ctx}
+	return &pipes{child: c, output: output, stopWaiting: stopWaiting, lines: bufio.NewReaderSize(output, lineBuffer)}, nil
 }
 
 // Read skips the lines that are no messages: many servers log to their standard output by mistake.
 func (p *pipes) Read(context.Context) (jsonrpc.Message, error) {
 	for {
-		line, err := readLine(p.lines)
-		if err != nil {
-			return nil, err
-		}
-		if r, ok := readResponse(line); ok {
-			if call, waiting := p.calls.LoadAndDelete(string(r.ID)); waiting {
-				line = call.(*delivery).keep(r)
-			}
-		}
-		if message, err := jsonrpc.DecodeMessage(bytes.Clone(line)); err == nil {
-			return message, nil
+		if message, err := p.readMessage(); message != nil || err != nil {
+			return message, err
 		}
 	}
+}
+
+// readMessage gives nil for a line that is none.
+func (p *pipes) readMessage() (jsonrpc.Message, error) {
+	line, err := readLine(p.lines)
+	held := p.output.take()
+	defer func() { held.Release() }()
+	if err != nil {
+		return nil, err
+	}
+	if r, ok := readResponse(line); ok {
+		if waiting, found := p.calls.LoadAndDelete(string(r.ID)); found {
+			call := waiting.(*delivery)
+			held.Shrink(replyGrowth * int64(len(line)))
+			call.hold(held)
+			line, held = call.keep(r), nil
+		}
+	}
+	if message, err := jsonrpc.DecodeMessage(bytes.Clone(line)); err == nil {
+		return message, nil
+	}
+	return nil, nil
 }
 
 func (p *pipes) Write(ctx context.Context, message jsonrpc.Message) error {
@@ -80,6 +98,7 @@ func (p *pipes) Write(ctx context.Context, message jsonrpc.Message) error {
 }
 
 func (p *pipes) Close() error {
+	p.stopWaiting()
 	p.child.closePipes()
 	return nil
 }
