@@ -32,6 +32,9 @@ type Summary struct {
 	Qualified int            `json:"qualified"`
 	Spend     money.USD      `json:"spend_usd"`
 	CreatedAt store.Time     `json:"created_at"`
+	Step      Step           `json:"step,omitempty" jsonschema:"What it did with the run that it builds on: refresh, refine, enrich or extend."`
+	Shortfall Shortfall      `json:"shortfall,omitempty" jsonschema:"Why it is no whole answer: stopped, unreadable, no_rows or partial."`
+	Related   int            `json:"related,omitempty" jsonschema:"In a list of the latest: how many earlier runs it stands for."`
 }
 
 // A Digest is a run's progress, and in the end its answer. Its size does not grow with the run.
@@ -155,7 +158,7 @@ func summaryOf(r *session.Run) Summary {
 	if limit := r.LatestAim().Parsed().Limit; limit > 0 && len(r.Aims) == 1 { // the limit is applied only at the end
 		qualified = min(qualified, limit)
 	}
-	return Summary{r.ID, r.Status, query, r.Rows(session.AllRows), qualified, r.Spent, r.Created}
+	return Summary{r.ID, r.Status, query, r.Rows(session.AllRows), qualified, r.Spent, r.Created, stepOf(r), shortfallOf(r), 0}
 }
 
 func receiptsOf(r *session.Run) []Receipt {
@@ -229,10 +232,12 @@ func UncheckedOf(r *session.Run) Unchecked {
 
 // SessionQuery picks runs.
 type SessionQuery struct {
-	Status session.Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
-	Query  string         `json:"query,omitempty" max:"200"`
-	Limit  int            `json:"limit,omitempty" min:"1" max:"1000"`
-	Cursor string         `json:"cursor,omitempty"`
+	Status    session.Status `json:"status,omitempty" enum:"running,answered,abstained,failed,cancelled"`
+	Query     string         `json:"query,omitempty" max:"200"`
+	Limit     int            `json:"limit,omitempty" min:"1" max:"1000"`
+	Cursor    string         `json:"cursor,omitempty"`
+	Latest    bool           `json:"latest,omitempty" rest:"only" jsonschema:"Of the runs that build on one search or extraction, only the newest."`
+	RelatedTo string         `json:"related_to,omitempty" max:"100" rest:"only" jsonschema:"Only the runs that build on the same search or extraction as this one."`
 }
 
 // Sessions is one page of runs, newest first.
@@ -244,11 +249,15 @@ type Sessions struct {
 func (s *Service) listSessions(ctx context.Context, c *op.Caller, in SessionQuery) (Sessions, error) {
 	paging := op.Paging{Limit: cmp.Or(in.Limit, 20), Cursor: in.Cursor}
 	runs, rest, err := op.Page(paging, func(r session.Run) int64 { return r.Number }, func(below int64, limit int) ([]session.Run, error) {
-		return session.List(ctx, s.DB, c, in.Status, in.Query, below, limit)
+		return session.List(ctx, s.DB, c, session.Choice{Status: in.Status, Words: in.Query, Latest: in.Latest, RelatedTo: in.RelatedTo}, below, limit)
 	})
 	out := Sessions{Sessions: []Summary{}, More: rest}
 	for _, r := range runs {
-		out.Sessions = append(out.Sessions, summaryOf(&r))
+		summary := summaryOf(&r)
+		if in.Latest && err == nil {
+			summary.Related, err = r.CountRelated(ctx, s.DB)
+		}
+		out.Sessions = append(out.Sessions, summary)
 	}
 	if fitted := FitRows(rest, out.Sessions); forModel(ctx) && len(fitted) < len(runs) {
 		out = Sessions{fitted, op.More{Truncated: true, NextCursor: fmt.Sprint(runs[len(fitted)-1].Number)}}

@@ -2,6 +2,7 @@ package research
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -27,7 +28,7 @@ func (s *Service) export(ctx context.Context, r *session.Run, sel selection, for
 			}
 		}
 	}
-	file := &op.Download{ContentType: sheet.Format(format).ContentType(), Filename: r.ID + "." + format}
+	file := &op.Download{ContentType: sheet.Format(format).ContentType(), Filename: fileName(r, format)}
 	if strings.HasPrefix(format, "json") {
 		file.ContentType = "application/" + format
 	}
@@ -74,13 +75,14 @@ func writeJSON(out *bufio.Writer, rows iter.Seq2[*session.StoredRow, error], sel
 }
 
 func writeSheet(out io.Writer, format sheet.Format, r *session.Run, rows iter.Seq2[*session.StoredRow, error], sel selection) error {
-	leading, trailing := []string{"id", "title", "url"}, []string{"verdict", "source_url", "fetched_at", "all_sources"}
+	leading, trailing := []string{"id", cmp.Or(sel.Labels["title"], "title"), "url"}, []string{"verdict", "source_url", "fetched_at", "all_sources"}
 	fields := slices.DeleteFunc(slices.Clone(sel.fields), func(name string) bool { return r.FieldKinds[name] == nil })
 	if sel.fields == nil {
-		fields = slices.Sorted(maps.Keys(r.FieldKinds))
+		fields = slices.DeleteFunc(slices.Sorted(maps.Keys(r.FieldKinds)), sel.Hides)
 	}
 	header := slices.Clone(leading)
 	for _, name := range fields {
+		name = cmp.Or(sel.Labels[name], name)
 		if slices.Contains(leading, name) || slices.Contains(trailing, name) {
 			name = "fields." + name
 		}

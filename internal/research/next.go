@@ -3,7 +3,6 @@ package research
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"errand/internal/base/value"
@@ -37,7 +36,7 @@ func nextStep(r *session.Run, d *Digest) string {
 		return "Call get_session with wait_s: 25."
 	}
 	var steps []string
-	if r.CeilingReached || r.Status == session.Cancelled && slices.ContainsFunc(r.Sources, (*session.Source).CanContinue) {
+	if stoppedEarly(r) {
 		steps = append(steps, "The run stopped before its end: refresh with continue: true reads on.")
 	}
 	if d.Unchecked.Rows > 0 {

@@ -68,6 +68,18 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Download the pages of a run as a HAR file without credentials, for test mode to replay.",
 		}, s.recording),
 		op.Declare(op.Spec{
+			Name: "arrange_columns", Route: "PATCH /sessions/{session_id}/layout", Scopes: op.ResearchRun, Idempotent: true,
+			Description: "Rename, show or hide columns in the dashboard, for a session and all that build on the same search. The rows keep their fields.",
+		}, s.arrangeColumns),
+		op.Declare(op.Spec{
+			Name: "try_column", Route: "POST /sessions/{session_id}/try-column", Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true,
+			Description: "See what a column's example would teach enrich, on the first rows and the pages that are stored. Free, and saves nothing.",
+		}, s.tryColumn),
+		op.Declare(op.Spec{
+			Name: "try_recipe", Route: "POST /sessions/{session_id}/try-recipe", Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true,
+			Description: "See what a recipe reads from a stored page of one of a session's sources. Free, and saves nothing.",
+		}, s.tryRecipe),
+		op.Declare(op.Spec{
 			Name: "list_recipes", Route: "GET /recipes", Scopes: op.ResearchView, ReadOnly: true,
 			Description: "List the stored recipes, which say how each list is read.",
 		}, s.listRecipes),

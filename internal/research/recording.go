@@ -29,7 +29,7 @@ func (s *Service) recording(ctx context.Context, c *op.Caller, in SessionRef) (*
 	if !whole || s.PageDays > 0 && runs[0].Created.Before(store.Now().AddDate(0, 0, -s.PageDays)) {
 		return nil, op.Conflict("Pages are kept for %s, and this run is older; refresh it and record the new run", value.Counted(cmp.Or(s.PageDays, s.RunDays), "day"))
 	}
-	return &op.Download{ContentType: "application/json", Filename: r.ID + ".har", Write: func(out io.Writer) error {
+	return &op.Download{ContentType: "application/json", Filename: fileName(r, "har"), Write: func(out io.Writer) error {
 		har, err := replay.NewWriter(out, startingPoints(r))
 		if err != nil {
 			return err

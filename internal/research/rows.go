@@ -24,11 +24,12 @@ type RowChoice struct {
 // RowQuery asks for a page of rows, or for a file of them.
 type RowQuery struct {
 	RowChoice
-	View   string   `json:"view,omitempty" enum:"full,table" jsonschema:"table has no links or evidence, and takes few tokens."`
-	Fields []string `json:"fields,omitempty" max:"100"`
-	Limit  int      `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25, or 200 in a table."`
-	Cursor string   `json:"cursor,omitempty"`
-	Format string   `json:"format,omitempty" enum:"json,jsonl,csv,xlsx" rest:"only" jsonschema:"Stream every matching row as a file."`
+	View    string   `json:"view,omitempty" enum:"full,table" jsonschema:"table has no links or evidence, and takes few tokens."`
+	Fields  []string `json:"fields,omitempty" max:"100"`
+	Limit   int      `json:"limit,omitempty" min:"1" max:"1000" jsonschema:"Default: 25, or 200 in a table."`
+	Cursor  string   `json:"cursor,omitempty"`
+	Format  string   `json:"format,omitempty" enum:"json,jsonl,csv,xlsx" rest:"only" jsonschema:"Stream every matching row as a file."`
+	AsShown bool     `json:"as_shown,omitempty" rest:"only" jsonschema:"Apply your narrows, and give a sheet the columns that arrange_columns set."`
 }
 
 // Rows is one page of a run's rows.
@@ -39,6 +40,7 @@ type Rows struct {
 	Note      string         `json:"note,omitempty"`
 	Columns   []string       `json:"columns,omitempty" jsonschema:"Of a table. The first is an id that refine takes."`
 	Shown     any            `json:"rows" jsonschema:"Rows as in get_session, or for a table, a list of values for each."`
+	Display   Display        `json:"display,omitzero" jsonschema:"What as_shown applied."`
 	op.More
 
 	Rows []*session.Row `json:"-"` // whole, in either view
@@ -56,6 +58,13 @@ type selection struct {
 	sort      filter.Sort
 	fields    []string // nil for all
 	undecided *int     // if set, counts the rows that the terms cannot decide
+	Display
+}
+
+func (sel selection) countUndecided() {
+	if sel.undecided != nil {
+		*sel.undecided++
+	}
 }
 
 func selectRows(r *session.Run, in RowChoice, picked []string) (selection, error) {
@@ -102,14 +111,14 @@ func (s *Service) selected(ctx context.Context, r *session.Run, sel selection) i
 
 func (s *Service) matching(ctx context.Context, r *session.Run, sel selection) iter.Seq2[*session.StoredRow, error] {
 	return func(yield func(*session.StoredRow, error) bool) {
-		for found, err := range session.Ranked(ctx, s.DB, r.Number, sel.Span) {
+		for found, err := range s.narrowed(ctx, r, sel.Span, sel.Narrows, sel.countUndecided) {
 			if err != nil {
 				yield(nil, err)
 				return
 			}
-			match := sel.terms.Match(found.Value)
-			if match == filter.Unknown && sel.undecided != nil {
-				*sel.undecided++
+			match := matchRow(sel.terms, found.Value)
+			if match == filter.Unknown {
+				sel.countUndecided()
 			}
 			if match == filter.Yes && !yield(found, nil) {
 				return
@@ -156,6 +165,11 @@ func (s *Service) getRows(ctx context.Context, c *op.Caller, in RowQuery) (Rows,
 	if err != nil {
 		return Rows{}, err
 	}
+	if in.AsShown {
+		if sel.Display, err = s.displayOf(ctx, c, r); err != nil {
+			return Rows{}, err
+		}
+	}
 	offset, err := offsetOf(in.Cursor)
 	if err != nil {
 		return Rows{}, err
@@ -195,8 +209,8 @@ func show[T any](ctx context.Context, page *Rows, rows []T, offset int) {
 }
 
 func (s *Service) page(ctx context.Context, r *session.Run, sel selection, offset, limit int) (Rows, error) {
-	out := Rows{Status: r.Status, Total: r.Rows(sel.Span), Rows: []*session.Row{}}
-	if len(sel.terms)+len(sel.sort) == 0 {
+	out := Rows{Status: r.Status, Total: r.Rows(sel.Span), Rows: []*session.Row{}, Display: sel.Display}
+	if len(sel.terms)+len(sel.sort)+len(sel.Narrows) == 0 {
 		found, err := session.RankedPage(ctx, s.DB, r.Number, sel.Span, offset, limit)
 		for i := 0; i < len(found) && err == nil; i++ {
 			var row *session.Row

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"errand/internal/base/value"
 )
 
 // A Value is what a field is compared with. The field's kind says which part is set.
@@ -33,6 +35,9 @@ func (f Field) values(op Op, sent any) ([]Value, error) {
 	values := make([]Value, len(items))
 	for i, item := range items {
 		v, ok := f.Kind.read(item)
+		if typed, isText := item.(string); isText && !ok {
+			v, ok = f.Kind.readTyped(typed)
+		}
 		switch {
 		case !ok:
 			written, _ := json.Marshal(item)
@@ -128,6 +133,25 @@ func (k Kind) read(v any) (Value, bool) {
 		s, ok := text(v)
 		return Value{Text: s, Folded: fold(s)}, ok
 	}
+}
+
+// readTyped reads a number or a date as a person writes it, such as "$30", "114,000" or "3 March 2026".
+func (k Kind) readTyped(typed string) (Value, bool) {
+	withPoint := value.Convention{Decimal: value.Point} // as in the numbers that read takes
+	switch k {
+	case Number:
+		if n, match := value.ParseNumber(typed, withPoint); match == value.Yes {
+			return Value{Number: n}, true
+		}
+		price, match := value.ParsePrice(typed, withPoint)
+		return Value{Number: price.Amount}, match == value.Yes
+	case Date:
+		if date, match := value.ParseDate(typed, value.Convention{}); match == value.Yes {
+			return span(date.String())
+		}
+	default:
+	}
+	return Value{}, false
 }
 
 func text(v any) (string, bool) {

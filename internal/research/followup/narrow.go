@@ -2,12 +2,10 @@ package followup
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"errand/internal/core/op"
-	"errand/internal/core/store"
 	"errand/internal/research/english"
 	"errand/internal/research/judge"
 	"errand/internal/research/query"
@@ -16,7 +14,7 @@ import (
 
 // answerWithinNarrows answers a narrow or an ask within the caller's earlier narrows, and returns those in force afterwards.
 func (s *Service) answerWithinNarrows(ctx context.Context, c *op.Caller, r *session.Run, in FollowUp, turn english.Turn) (said judge.Reply, narrows []query.Criterion, err error) {
-	stored, err := s.loadNarrows(ctx, c, r)
+	stored, err := r.LoadNarrows(ctx, s.DB, c)
 	if err != nil {
 		return said, nil, err
 	}
@@ -43,7 +41,7 @@ func (s *Service) answerWithinNarrows(ctx context.Context, c *op.Caller, r *sess
 		narrows = applied
 	}
 	if !slices.EqualFunc(narrows, stored, query.Criterion.Equal) {
-		err = s.saveNarrows(ctx, c, r, narrows)
+		err = r.SaveNarrows(ctx, s.DB, c, narrows)
 	}
 	return said, narrows, err
 }
@@ -87,20 +85,4 @@ func namesOf(criteria []query.Criterion) []string {
 		names[i] = c.String()
 	}
 	return names
-}
-
-func (s *Service) loadNarrows(ctx context.Context, c *op.Caller, r *session.Run) ([]query.Criterion, error) {
-	narrows, err := store.One(ctx, s.DB, func(all *[]query.Criterion) []any { return []any{store.JSON(all)} },
-		`SELECT criteria FROM narrows WHERE run = $1 AND member = $2 AND key_id = $3`, r.Number, c.Member, c.Key)
-	if errors.Is(err, store.ErrNoRows) {
-		return nil, nil
-	}
-	return narrows, err
-}
-
-func (s *Service) saveNarrows(ctx context.Context, c *op.Caller, r *session.Run, narrows []query.Criterion) error {
-	_, err := s.DB.Exec(ctx, `
-		INSERT INTO narrows (run, member, key_id, criteria) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (run, member, key_id) DO UPDATE SET criteria = $4`, r.Number, c.Member, c.Key, store.JSON(&narrows))
-	return err
 }

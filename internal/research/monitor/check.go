@@ -20,8 +20,8 @@ const Skipped research.Status = "skipped"
 
 const (
 	maxReasonBytes = 500
-	// couldNotCheck starts the reason of a check that did not read all of its sources.
-	couldNotCheck = "could not check: "
+	// CouldNotCheck starts the reason of a check that did not read all of its sources.
+	CouldNotCheck = "could not check: "
 )
 
 // A Check is one tick of a monitor.
@@ -32,10 +32,12 @@ type Check struct {
 	Reason    string          `json:"reason,omitempty" jsonschema:"Why it was skipped or failed, or which sources it could not read."`
 	Spend     money.USD       `json:"spend_usd"`
 	Diff      *research.Diff  `json:"diff,omitempty"`
+
+	number int64
 }
 
 func (c *Check) columns() []any {
-	return []any{&c.At, &c.SessionID, &c.Status, &c.Reason, &c.Spend, store.JSON(&c.Diff)}
+	return []any{&c.number, &c.At, &c.SessionID, &c.Status, &c.Reason, &c.Spend, store.JSON(&c.Diff)}
 }
 
 // Tick starts a check for each monitor that is due at now. Any number of servers may call it:
@@ -149,8 +151,8 @@ func (s *Service) checkEnded(ctx context.Context, tx *store.Tx, outcome run.Outc
 			return err
 		}
 	}
-	if _, err := tx.Exec(ctx, `UPDATE monitor_checks SET status = $1, reason = $2, spent = $3, diff = $4 WHERE run = $5`,
-		check.Status, check.Reason, check.Spend, store.JSON(&check.Diff), outcome.ID); err != nil {
+	if _, err := tx.Exec(ctx, `UPDATE monitor_checks SET status = $1, reason = $2, spent = $3, diff = $4, changed = $5 WHERE run = $6`,
+		check.Status, check.Reason, check.Spend, store.JSON(&check.Diff), check.Diff.Total() > 0, outcome.ID); err != nil {
 		return fmt.Errorf("recording the check of %s: %w", m.ID, err)
 	}
 	if outcome.Status != research.Answered {
@@ -176,7 +178,7 @@ func checkOf(outcome run.Outcome) Check {
 	if outcome.Status != research.Answered || len(outcome.Unread) == 0 {
 		return check
 	}
-	check.Reason, _ = fit.Text(couldNotCheck+strings.Join(outcome.Unread, "; "), maxReasonBytes)
+	check.Reason, _ = fit.Text(CouldNotCheck+strings.Join(outcome.Unread, "; "), maxReasonBytes)
 	if outcome.NothingRead {
 		check.Status, check.Diff = research.Failed, nil
 	}

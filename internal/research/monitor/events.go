@@ -66,7 +66,7 @@ func (s *Service) announceFailure(ctx context.Context, tx *store.Tx, m *Monitor,
 	if previous == c.Status {
 		return nil
 	}
-	summary := fmt.Sprintf("The monitor %s could not check: %s", m.Name, strings.TrimPrefix(c.Reason, couldNotCheck))
+	summary := fmt.Sprintf("The monitor %s could not check: %s", m.Name, strings.TrimPrefix(c.Reason, CouldNotCheck))
 	return s.announceTrouble(ctx, tx, m, webhook.MonitorFailed, summary, Trouble{m.ID, m.Name, c.SessionID, c.Reason})
 }
 

@@ -56,6 +56,7 @@ type Monitor struct {
 	Propose       *research.Mapping `json:"propose,omitempty"`
 	CreatedAt     store.Time        `json:"created_at"`
 	Checks        []Check           `json:"checks,omitempty" jsonschema:"The latest, newest first."`
+	LastChange    *Check            `json:"last_change,omitempty" jsonschema:"The latest check that found a change."`
 
 	number int64
 	payer  op.Identity

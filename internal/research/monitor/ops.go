@@ -17,7 +17,8 @@ const (
 	// manages is what it takes to make a monitor spend.
 	manages = op.MonitorsManage | op.ResearchRun
 
-	maxMonitors = 1000
+	// MaxMonitors is how many a workspace can have.
+	MaxMonitors = 1000
 	checksShown = 20
 )
 
@@ -36,6 +37,10 @@ func (s *Service) Ops() []*op.Op {
 			Name: "get_monitor", Route: "GET /monitors/{monitor_id}", Scopes: op.MonitorsManage, ReadOnly: true,
 			Description: "Get a monitor and its latest checks.",
 		}, s.get),
+		op.Declare(op.Spec{
+			Name: "list_checks", Route: "GET /monitors/{monitor_id}/checks", Scopes: op.MonitorsManage, ReadOnly: true,
+			Description: "Page through a monitor's checks, newest first, or only through those that found a change.",
+		}, s.listChecks),
 		op.Declare(op.Spec{
 			Name: "update_monitor", Route: "PATCH /monitors/{monitor_id}", Scopes: manages, Idempotent: true,
 			Description: "Change a monitor. From then on its checks spend as the caller.",
@@ -103,8 +108,8 @@ func (s *Service) create(ctx context.Context, c *op.Caller, in NewMonitor) (m Mo
 		if err != nil {
 			return err
 		}
-		if count >= maxMonitors {
-			return op.Conflict("A workspace can have at most %d monitors", maxMonitors)
+		if count >= MaxMonitors {
+			return op.Conflict("A workspace can have at most %d monitors", MaxMonitors)
 		}
 		m = Monitor{ID: op.NewID("mon"), SessionID: in.SessionID, Schedule: in.Schedule, CreatedAt: store.Now()}
 		m.Name, _ = fit.Text(query, 200)
@@ -256,7 +261,10 @@ func (m *Monitor) addHistory(ctx context.Context, q store.Querier, checks int) (
 	if m.SpentMonth, err = m.spentIn(ctx, q, time.Now()); err != nil {
 		return err
 	}
+	if m.LastChange, err = m.lastChange(ctx, q); err != nil {
+		return err
+	}
 	m.Checks, err = store.All(ctx, q, (*Check).columns, `
-		SELECT at, run, status, reason, spent, diff FROM monitor_checks WHERE monitor = $1 ORDER BY at DESC, id DESC LIMIT $2`, m.number, checks)
+		SELECT `+checkColumns+` FROM monitor_checks WHERE monitor = $1 ORDER BY at DESC, id DESC LIMIT $2`, m.number, checks)
 	return err
 }

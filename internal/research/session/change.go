@@ -46,3 +46,11 @@ type Diff struct {
 	Sample    []Change `json:"sample" jsonschema:"A few of each kind, shortened."`
 	Note      string   `json:"note,omitempty"`
 }
+
+// Total counts the rows that differ. No diff has none.
+func (d *Diff) Total() int {
+	if d == nil {
+		return 0
+	}
+	return d.Added + d.Changed + d.Removed
+}

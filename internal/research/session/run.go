@@ -157,8 +157,9 @@ func errNotFound() error { return op.NotFound("Session not found") }
 // Insert stores a new run, and gives it its number.
 func (r *Run) Insert(ctx context.Context, tx *store.Tx) (err error) {
 	r.Number, err = store.Value[int64](ctx, tx, `
-		INSERT INTO runs (name, space, status, ceiling, parent, series, plan, progress, worker, created_at, touched_at, finished_at, agent, credentials)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $9, $10, $11, $12) RETURNING id`,
+		INSERT INTO runs (name, space, status, ceiling, parent, series, plan, progress, worker, created_at, touched_at, finished_at, agent, credentials, origin, layout)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 0, $9, $9, $10, $11, $12,
+			COALESCE((SELECT origin FROM runs WHERE id = $5), $1), COALESCE((SELECT layout FROM runs WHERE id = $5), '{}')) RETURNING id`,
 		r.ID, r.Space, r.Status, r.Ceiling, r.ParentNumber, r.Series, store.JSON(&r.Plan), store.JSON(&r.Progress), r.Created, r.Finished,
 		r.Agent, r.SealedCredentials)
 	return err

@@ -1,17 +1,22 @@
 package dashboard
 
 import (
+	"slices"
+	"time"
+
 	"errand/internal/core/approval"
 	"errand/internal/core/ledger"
 	"errand/internal/core/op"
 	"errand/internal/records"
 	"errand/internal/research"
+	"errand/internal/research/monitor"
 )
 
 type homePage struct {
 	Account   ledger.Account
 	Waiting   approval.List
 	Runs      []research.Summary
+	Monitors  []monitor.Monitor
 	Agents    int
 	Companies int64
 }
@@ -21,9 +26,26 @@ func home(v *visit) error {
 	page := homePage{
 		Account:   load[ledger.Account](v, "whoami", nil),
 		Waiting:   loadIfAllowed[approval.List](v, "list_approvals", approval.ListInput{Status: approval.Pending, Paging: op.Paging{Limit: recent}}),
-		Runs:      load[research.Sessions](v, "list_sessions", research.SessionQuery{Limit: recent}).Sessions,
+		Runs:      load[research.Sessions](v, "list_sessions", research.SessionQuery{Latest: true, Limit: recent}).Sessions,
+		Monitors:  monitorsWithNews(v, recent),
 		Agents:    len(agents(v)),
 		Companies: load[records.Page](v, "search_companies", records.Paging{Limit: 1}).Total,
 	}
 	return v.page("home", "Home", page)
+}
+
+// monitorsWithNews gives the monitors that cannot check, and then those that have found a change this week, the latest first.
+func monitorsWithNews(v *visit, most int) []monitor.Monitor {
+	const week = 7 * 24 * time.Hour
+	var troubled, changed []monitor.Monitor
+	for _, m := range loadIfAllowed[monitor.Monitors](v, "list_monitors", op.Paging{Limit: monitor.MaxMonitors}).Monitors {
+		if v.MonitorTrouble(m) != "" {
+			troubled = append(troubled, m)
+		} else if m.LastChange != nil && time.Since(m.LastChange.At.Time) < week {
+			changed = append(changed, m)
+		}
+	}
+	slices.SortFunc(changed, func(a, b monitor.Monitor) int { return b.LastChange.At.Compare(a.LastChange.At.Time) })
+	all := slices.Concat(troubled, changed)
+	return all[:min(len(all), most)]
 }

@@ -2,16 +2,138 @@ package dashboard
 
 import (
 	"net/url"
+	"slices"
+	"strings"
 
+	"errand/internal/core/op"
+	"errand/internal/core/webhook"
+	"errand/internal/research"
 	"errand/internal/research/monitor"
 )
 
+type monitorPage struct {
+	monitor.Monitor
+	History monitor.Checks
+	Chart   *numberChart
+}
+
+// checksPerPage is about a month of daily checks.
+const checksPerPage = 30
+
+func showMonitor(v *visit) error {
+	ref := monitor.Ref{ID: v.Value("monitor_id")}
+	checks := monitor.CheckQuery{Ref: ref, Changed: v.Value("changed") != "", Paging: op.Paging{Limit: checksPerPage, Cursor: v.Value("cursor")}}
+	// The monitor is read last: if a check has ended in the list, its run and its cost are in the monitor too.
+	page := monitorPage{History: load[monitor.Checks](v, "list_checks", checks)}
+	page.Monitor = load[monitor.Monitor](v, "get_monitor", ref)
+	page.Chart = chartOf(v, page.Monitor)
+	return v.page("monitor", page.Name, page)
+}
+
+// Checking tells whether the page is about to change.
+func (p monitorPage) Checking() bool {
+	return slices.ContainsFunc(slices.Concat(p.Checks, p.History.Checks), func(c monitor.Check) bool { return c.Status == research.Running })
+}
+
+// MonitorOutcome is Active only while the monitor does check.
+func (v *visit) MonitorOutcome(m monitor.Monitor) outcome {
+	switch {
+	case len(m.Checks) > 0 && m.Checks[0].Status == research.Running:
+		return v.CheckOutcome(m.Checks[0])
+	case m.Paused:
+		return outcome{Tone: "warn", Words: "Paused"}
+	case latestFailure(m) != nil:
+		return v.CheckOutcome(*latestFailure(m))
+	}
+	return outcome{Tone: "good", Words: "Active"}
+}
+
+// CheckOutcome words a check that has no changes to show.
+func (*visit) CheckOutcome(c monitor.Check) outcome {
+	switch {
+	case c.Status == research.Running:
+		return outcome{Tone: "info", Words: "Checking", Busy: true}
+	case c.Status == research.Failed:
+		return outcome{Tone: "bad", Words: "Could not check"}
+	case c.Status == monitor.Skipped:
+		return outcome{Tone: "bad", Words: "Skipped"}
+	case c.Status == research.Answered && c.Reason != "":
+		return outcome{Tone: "warn", Words: "Partly checked"}
+	case c.Status == research.Answered:
+		return outcome{Words: "No change"}
+	}
+	return outcome{Words: label(c.Status)}
+}
+
+func latestFailure(m monitor.Monitor) *monitor.Check {
+	if len(m.Checks) > 0 && (m.Checks[0].Status == research.Failed || m.Checks[0].Status == monitor.Skipped) {
+		return &m.Checks[0]
+	}
+	return nil
+}
+
+// MonitorTrouble says why a monitor is not checking, unless a person paused it.
+func (v *visit) MonitorTrouble(m monitor.Monitor) string {
+	if failure := latestFailure(m); failure != nil && !m.Paused {
+		return v.CheckReason(*failure)
+	}
+	return sentence(m.Reason)
+}
+
+// CheckReason is what a check's badge does not say already.
+func (*visit) CheckReason(c monitor.Check) string {
+	return sentence(strings.TrimPrefix(c.Reason, monitor.CouldNotCheck))
+}
+
+// Sentence is for a template.
+func (*visit) Sentence(reason string) string { return sentence(reason) }
+
+// sentence starts a reason with a capital, unless it starts with an address.
+func sentence(reason string) string {
+	first, rest, _ := strings.Cut(reason, " ")
+	if strings.ContainsAny(first, "/_") {
+		return reason
+	}
+	return strings.TrimSpace(label(first) + " " + rest)
+}
+
+// An audience is who hears from a monitor.
+type audience struct{ OfChanges, OfFailures []string }
+
+// Audience names the workspace's channels that take a monitor's events, and the monitor's own webhook if it has one.
+func (v *visit) Audience(ownWebhook string) (a audience, err error) {
+	channels, err := call[webhook.Endpoints](v, "list_webhooks", nil)
+	for _, e := range channels.Webhooks {
+		if e.Enabled && slices.Contains(e.Events, webhook.MonitorChanged) {
+			a.OfChanges = append(a.OfChanges, channelWords(e))
+		}
+		if e.Enabled && slices.Contains(e.Events, webhook.MonitorFailed) {
+			a.OfFailures = append(a.OfFailures, channelWords(e))
+		}
+	}
+	if ownWebhook != "" {
+		a.OfChanges = append(a.OfChanges, "its own webhook at "+host(ownWebhook))
+	}
+	return a, err
+}
+
+func channelWords(e webhook.Endpoint) string {
+	switch e.Format {
+	case webhook.Email:
+		return "email to " + strings.TrimPrefix(e.URL, "mailto:")
+	case webhook.Slack:
+		return "a chat message through " + host(e.URL)
+	default:
+		return "the webhook at " + host(e.URL)
+	}
+}
+
 func createMonitor(v *visit) error {
-	return saveMonitor(v, "create_monitor", v.params("session_id", "name", "schedule", "max_spend_usd", "max_month_usd", "webhook_url"))
+	return saveMonitor(v, "create_monitor", v.params("session_id", "name", "max_spend_usd", "max_month_usd", "webhook_url"))
 }
 
 func updateMonitor(v *visit) error {
-	edit := v.params("monitor_id", "name", "schedule", "max_spend_usd", "max_month_usd")
+	edit := v.params("monitor_id", "name", "max_spend_usd", "max_month_usd")
 	// Sending the same address again would replace its secret.
 	if v.Value("webhook_url") != v.Value("webhook_was") {
 		edit.Set("webhook_url", v.Value("webhook_url"))
@@ -20,6 +142,18 @@ func updateMonitor(v *visit) error {
 }
 
 func saveMonitor(v *visit, operation string, in url.Values) error {
+	line, err := v.postedSchedule()
+	if err != nil {
+		return err
+	}
+	in.Set("schedule", line)
+	// A mapping that was set over the API stays while the box stays ticked.
+	switch wanted, was := v.Value("propose") != "", v.Value("proposed") != ""; {
+	case wanted && !was:
+		in.Set("propose", "{}")
+	case was && !wanted:
+		in.Set("stop_proposing", "true")
+	}
 	m, err := call[monitor.Monitor](v, operation, in)
 	if err != nil {
 		return err

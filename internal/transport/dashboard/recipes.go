@@ -2,38 +2,91 @@ package dashboard
 
 import (
 	"encoding/json"
+	"maps"
 	"net/url"
+	"slices"
 
 	"errand/internal/core/op"
 	"errand/internal/research"
 	"errand/internal/research/extract"
+	"errand/internal/research/session"
 )
 
-type recipesPage struct {
-	research.Recipes
-	Blank extract.Field
+type recipePage struct {
+	recipePreview
+	// Stored is the workspace's copy of the recipe, if it has one.
+	Stored research.StoredRecipe
+	Blank  extract.Field
 }
 
-// sourceRecipes shows how one source of a run is read: a recipe for each thing that was asked of it.
-func sourceRecipes(v *visit) error {
-	load[research.Digest](v, "get_session", v.params("session_id"))
-	page := recipesPage{Recipes: load[research.Recipes](v, "list_recipes", v.params("url", "cursor"))}
-	if len(page.Recipes.Recipes) == 0 {
-		page.Recipes.Recipes = []research.StoredRecipe{{URL: v.Value("url"), Recipe: new(extract.Recipe)}}
+type recipePreview struct{ research.TriedRecipe }
+
+// Fields are those that the recipe has read in any row.
+func (p recipePreview) Fields() []string {
+	fields := map[string]any{}
+	for _, row := range p.Rows {
+		maps.Copy(fields, row.Fields)
+	}
+	return slices.Sorted(maps.Keys(fields))
+}
+
+// Warnings name the fields that read nothing, or say that nothing could be tried.
+func (p recipePreview) Warnings() (warnings []string) {
+	if !p.PageStored {
+		return []string{"The page is no longer stored, so the recipe could not be tried on it."}
+	}
+	for _, f := range p.Recipe.Fields {
+		isRowsOwn := f.Name == "title" || f.Name == "url"
+		if !isRowsOwn && !slices.Contains(p.Fields(), f.Name) {
+			warnings = append(warnings, "“"+f.Name+"” is empty in the first "+count(len(p.Rows), "row")+" of the stored page.")
+		}
+	}
+	return warnings
+}
+
+// sourceRecipe shows how this run reads one of its sources. Other questions may read the same address in other ways.
+func sourceRecipe(v *visit) error {
+	page := recipePage{recipePreview: recipePreview{load[research.TriedRecipe](v, "try_recipe", v.params("session_id", "url"))}}
+	for _, stored := range load[research.Recipes](v, "list_recipes", v.params("url")).Recipes {
+		isOwn := session.TopicOf(stored.Entity) == session.TopicOf(page.Entity) && stored.Guidance == page.Guidance
+		isGeneral := stored.Entity == "" && stored.Recipe.Pinned
+		if (isOwn || isGeneral) && stored.Recipe.Pinned == page.Recipe.Pinned {
+			page.Stored = stored
+		}
 	}
 	return v.page("recipes", "Recipe", page)
 }
 
-func correctRecipe(v *visit) error {
+// tryPostedRecipe reads the stored page with the form's recipe, and refuses one that finds no row there.
+func (v *visit) tryPostedRecipe() (research.TriedRecipe, error) {
 	recipe, err := editedRecipe(v.r.PostForm)
 	if err != nil {
-		return op.Invalid("The form cannot be read: %v", err)
+		return research.TriedRecipe{}, op.Invalid("The form cannot be read: %v", err)
 	}
-	correction := research.Correction{URL: v.Value("url"), Entity: v.Value("entity"), Guidance: v.Value("guidance"), Recipe: recipe}
-	if _, err := call[research.StoredRecipe](v, "correct_recipe", correction); err != nil {
+	tried, err := call[research.TriedRecipe](v, "try_recipe", research.RecipeTrial{SessionRef: v.sessionRef(), URL: v.Value("url"), Recipe: &recipe})
+	if err == nil && tried.PageStored && tried.Total == 0 {
+		err = op.Invalid("This finds no rows on the stored page, so it was not saved.").With("field", "records")
+	}
+	return tried, err
+}
+
+func tryRecipe(v *visit) error {
+	tried, err := v.tryPostedRecipe()
+	if err != nil {
 		return err
 	}
-	return v.done("/research/"+url.PathEscape(v.Value("session_id")), "Recipe saved. Refresh to read the rows with it.")
+	return v.fragment("recipes", "preview", recipePreview{tried})
+}
+
+func correctRecipe(v *visit) error {
+	tried, err := v.tryPostedRecipe()
+	if err != nil {
+		return err
+	}
+	if _, err := call[research.StoredRecipe](v, "correct_recipe", tried.Correction); err != nil {
+		return err
+	}
+	return v.done("/research/"+url.PathEscape(v.Value("session_id")), "Recipe saved. Refresh to read the rows with it.", recipePreview{tried}.Warnings()...)
 }
 
 // editedRecipe applies a form to the recipe that it showed, which keeps the settings that have no control.

@@ -2,9 +2,10 @@ package dashboard
 
 func researchRoutes() map[string]handler {
 	return map[string]handler{
-		"GET /research":                         show("research", "Research", "list_sessions", "status", "cursor"),
+		"GET /research":                         researchRuns,
 		"POST /research":                        startResearch,
 		"GET /research/{session_id}":            eitherMode(researchRun),
+		"GET /research/{session_id}/history":    eitherMode(runHistory),
 		"GET /research/{session_id}/changes":    eitherMode(show("changes", "What changed", "get_changes", "session_id", "change", "cursor")),
 		"GET /research/{session_id}/export":     exportRows,
 		"GET /research/{session_id}/recording":  func(v *visit) error { return v.download("get_recording", v.params("session_id")) },
@@ -13,13 +14,24 @@ func researchRoutes() map[string]handler {
 		"POST /research/{session_id}/propose":   proposeCompanies,
 		"POST /research/{session_id}/cancel":    action{"cancel", "session_id", "/research/{session_id}", "Cancelled. The rest of its reserve is free again."}.run,
 
-		"GET /research/{session_id}/recipe":         sourceRecipes,
+		"POST /research/{session_id}/criteria":   editCriterion,
+		"POST /research/{session_id}/no-limit":   removeLimit,
+		"POST /research/{session_id}/rulings":    settleRows,
+		"POST /research/{session_id}/add-column": addColumn,
+		"POST /research/{session_id}/column":     editColumn,
+		"POST /research/{session_id}/columns":    chooseColumns,
+
+		"GET /research/{session_id}/correct":        correction,
+		"POST /research/{session_id}/try-example":   tryExample,
+		"POST /research/{session_id}/correct":       saveExample,
+		"GET /research/{session_id}/recipe":         sourceRecipe,
+		"POST /research/{session_id}/try-recipe":    tryRecipe,
 		"POST /research/{session_id}/recipe":        correctRecipe,
 		"POST /research/{session_id}/forget-recipe": action{"delete_recipe", "recipe_id", "/research/{session_id}", "Recipe forgotten."}.run,
 
 		"GET /monitors":                      show("monitors", "Monitors", "list_monitors", "cursor"),
 		"POST /monitors":                     createMonitor,
-		"GET /monitors/{monitor_id}":         eitherMode(show("monitor", "Monitor", "get_monitor", "monitor_id")),
+		"GET /monitors/{monitor_id}":         eitherMode(showMonitor),
 		"POST /monitors/{monitor_id}":        updateMonitor,
 		"POST /monitors/{monitor_id}/pause":  action{"pause_monitor", "monitor_id", "/monitors/{monitor_id}", "Paused."}.run,
 		"POST /monitors/{monitor_id}/resume": action{"resume_monitor", "monitor_id", "/monitors/{monitor_id}", "Resumed."}.run,
