@@ -81,7 +81,7 @@ func TestErrorsSayWhatIsValid(t *testing.T) {
 		`{"field":"amont","value":1}`:                        `filter[0]: unknown field "amont"; valid fields: name, tags`,
 		`{"field":"amount","op":"contains","value":1}`:       "valid ops: eq, ne, lt, lte, gt, gte, between, in, not_in, exists, missing",
 		`{"field":"stage","op":"in","value":["open","won"]}`: `unknown stage "won"; valid values: open, closed_won`,
-		`{"field":"amount","value":"$5"}`:                    `amount takes a number such as 1200.5, not "$5"`,
+		`{"field":"amount","value":"a lot"}`:                 `amount takes a number such as 1200.5, not "a lot"`,
 		`{"field":"close_date","value":"03/04/2026"}`:        "close_date takes a date such as",
 		`{"field":"name"}`:                                   "value is required",
 		`{"field":"name","value":" "}`:                       "value is empty",
@@ -94,6 +94,20 @@ func TestErrorsSayWhatIsValid(t *testing.T) {
 		if _, err := check(conditions); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", conditions, err, want)
 		}
+	}
+}
+
+func TestValuesAreReadAsPeopleTypeThem(t *testing.T) {
+	for typed, want := range map[string]float64{"$30": 30, "114,000": 114000, "€1,250.50": 1250.5, "30 USD": 30, "1 200": 1200} {
+		if terms, err := check(`{"field":"amount","value":"` + typed + `"}`); err != nil || terms[0].Values[0].Number != want {
+			t.Errorf("%s is read as %+v (%v)", typed, terms, err)
+		}
+	}
+	if terms, err := check(`{"field":"amount","value":"1,5"}`); err == nil && terms[0].Values[0].Number != 1.5 {
+		t.Errorf("1,5 is read as %+v", terms)
+	}
+	if terms, err := check(`{"field":"close_date","value":"31 March 2026"}`); err != nil || terms.Match(deal) != filter.Yes {
+		t.Errorf("a date in words is read as %+v (%v)", terms, err)
 	}
 }
 

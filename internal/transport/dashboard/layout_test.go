@@ -109,7 +109,7 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	} {
 		look(name, "/app/test"+path)
 	}
-	look("evidence", "/app/test/research/"+f.run, "Evidence")
+	look("evidence", "/app/test/research/"+f.run, "Qualified: Larch Basic Kettle")
 	look("export", "", "Close", "Export")
 	look("new-monitor", "", "Close", "Monitor")
 	b.press("Cancel")

@@ -41,8 +41,8 @@ type numberChart struct {
 	Until   time.Time
 }
 
-// chartOf gives the chart that the address asks for, or else that of the number that changed most often. It is nil if none has.
-func chartOf(v *visit, m monitor.Monitor) *numberChart {
+// numberChartOf gives the chart that the address asks for, or else that of the number that changed most often. It is nil if none has.
+func numberChartOf(v *visit, m monitor.Monitor) *numberChart {
 	if m.LastChange == nil {
 		return nil
 	}

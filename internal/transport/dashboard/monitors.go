@@ -26,7 +26,7 @@ func showMonitor(v *visit) error {
 	// The monitor is read last: if a check has ended in the list, its run and its cost are in the monitor too.
 	page := monitorPage{History: load[monitor.Checks](v, "list_checks", checks)}
 	page.Monitor = load[monitor.Monitor](v, "get_monitor", ref)
-	page.Chart = chartOf(v, page.Monitor)
+	page.Chart = numberChartOf(v, page.Monitor)
 	return v.page("monitor", page.Name, page)
 }
 

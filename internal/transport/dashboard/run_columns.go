@@ -100,8 +100,8 @@ func worded(row extract.Row, field string) string {
 	return cmp.Or(row.Raw[field], value)
 }
 
-// A cell is one value of a row, with where it was read.
-type cell struct {
+// A rowCell is one value of a row, with where it was read.
+type rowCell struct {
 	Field, Label, Text string
 	// Why says why a column that was asked for has no value.
 	Why           string
@@ -109,9 +109,9 @@ type cell struct {
 }
 
 // Cell describes a row's field.
-func (p runPage) Cell(row *research.Row, field string) cell {
+func (p runPage) Cell(row *research.Row, field string) rowCell {
 	cited := row.Cells[field]
-	c := cell{Field: field, Label: p.Label(field), Text: worded(row.Row, field), Source: cmp.Or(cited.URL, row.Source.URL), Quote: cited.Quote}
+	c := rowCell{Field: field, Label: p.Label(field), Text: worded(row.Row, field), Source: cmp.Or(cited.URL, row.Source.URL), Quote: cited.Quote}
 	asked := slices.ContainsFunc(p.Columns, func(c session.ColumnCount) bool { return c.Name == field })
 	switch {
 	case c.Text != "":
@@ -126,7 +126,7 @@ func (p runPage) Cell(row *research.Row, field string) cell {
 }
 
 // Cells are those of the table's columns, and then all the others that the row has.
-func (p runPage) Cells(row *research.Row) (cells []cell) {
+func (p runPage) Cells(row *research.Row) (cells []rowCell) {
 	for _, f := range p.Shown {
 		cells = append(cells, p.Cell(row, f.Name))
 	}
@@ -137,7 +137,7 @@ func (p runPage) Cells(row *research.Row) (cells []cell) {
 }
 
 // Link opens the source scrolled to the value, in browsers that can. It is empty unless the source is on the web.
-func (c cell) Link() string {
+func (c rowCell) Link() string {
 	switch {
 	case !isWebLink(c.Source):
 		return ""

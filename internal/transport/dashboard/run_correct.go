@@ -13,7 +13,7 @@ import (
 type correctionPage struct {
 	runPage
 	Row   *research.Row
-	Wrong cell
+	Wrong rowCell
 }
 
 func correction(v *visit) error {
@@ -39,8 +39,8 @@ func correction(v *visit) error {
 }
 
 // Choices are the row's other values on the list's page, one of which is often the right one.
-func (p correctionPage) Choices() []cell {
-	return slices.DeleteFunc(p.Cells(p.Row), func(c cell) bool {
+func (p correctionPage) Choices() []rowCell {
+	return slices.DeleteFunc(p.Cells(p.Row), func(c rowCell) bool {
 		return c.Field == p.Wrong.Field || c.Text == "" || c.Source != p.Row.Source.URL || len(c.Text) > longestCell
 	})
 }
