@@ -83,7 +83,11 @@ func columnList(columns []query.Column) string {
 
 // WithColumns makes the run that has old's rows and fills more columns for them. It reads no list.
 func WithColumns(old *session.Run, columns []query.Column) (*session.Run, error) {
-	r := Successor(old, session.Plan{Query: session.Storable(old.Query, 2000) + "; with " + columnList(columns)})
+	plan := session.Plan{Query: session.Storable(old.Query, 2000)}
+	if added := slices.DeleteFunc(slices.Clone(columns), func(c query.Column) bool { return old.FieldKinds[c.Name] != nil }); len(added) > 0 {
+		plan.Query += "; with " + columnList(added)
+	}
+	r := Successor(old, plan)
 	r.Notes = old.Notes
 	r.Recheck = []int64{} // the money is for the columns
 	for _, column := range columns {

@@ -105,7 +105,7 @@ func (s *Service) rowsToTry(ctx context.Context, r *session.Run, column query.Co
 		switch row := found.Extracted(); {
 		case example == nil && columns.IsExample(column, &row):
 			example = &row
-		case !full && found.Verdict != session.Rejected:
+		case !full && (found.Verdict != session.Rejected || row.Fields[column.Name] != nil):
 			others = append(others, &row)
 		}
 		if full && example != nil {

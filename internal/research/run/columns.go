@@ -114,7 +114,7 @@ func (f *filling) fillAll(ctx context.Context) error {
 // chooseRows lists the rows to fill. Examples come first, so that they teach before any other row is filled.
 func (f *filling) chooseRows(ctx context.Context) ([]int64, error) {
 	var examples, others []int64
-	hasExamples := slices.ContainsFunc(f.filler.Columns, func(c query.Column) bool { return c.Example != nil })
+	hasExamples := f.hasExamples()
 	for s, err := range session.Ranked(ctx, f.DB, f.run.Number, session.AllRows) {
 		if err != nil {
 			return nil, err
@@ -123,11 +123,20 @@ func (f *filling) chooseRows(ctx context.Context) ([]int64, error) {
 		case f.run.Sources[s.Source].Aim != f.aim:
 		case hasExamples && f.isExample(s.Extracted()):
 			examples = append(examples, s.ID)
-		case s.Verdict != session.Rejected:
+		case s.Verdict != session.Rejected, hasExamples && f.holdsCorrectedValue(s):
 			others = append(others, s.ID)
 		}
 	}
 	return append(examples, others...), nil
+}
+
+func (f *filling) hasExamples() bool {
+	return slices.ContainsFunc(f.filler.Columns, func(c query.Column) bool { return c.Example != nil })
+}
+
+// holdsCorrectedValue reports whether an example may replace one of a row's values, which may be what rejected the row.
+func (f *filling) holdsCorrectedValue(s *session.StoredRow) bool {
+	return slices.ContainsFunc(f.filler.Columns, func(c query.Column) bool { return c.Example != nil && s.Value(c.Name) != nil })
 }
 
 func (f *filling) isExample(row extract.Row) bool {

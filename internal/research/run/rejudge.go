@@ -14,7 +14,8 @@ import (
 // judgeFilled gives a row the verdict and the rank that follow from its new columns. Only the committer may call it.
 func (f *filling) judgeFilled(s *session.StoredRow, row *session.Row) {
 	aim, v := f.run.Aims[f.aim], s.Judgement(row)
-	if aim.Question == nil || v.Truth != filter.Unknown && aim.Question.Sort == "" {
+	corrected := f.hasExamples() // an example may have replaced a value that the verdict rests on
+	if aim.Question == nil || v.Truth != filter.Unknown && aim.Question.Sort == "" && !corrected {
 		return
 	}
 	source := judge.Source{Heading: f.run.Sources[s.Source].Heading, Named: len(aim.URLs) > 0}
@@ -22,7 +23,10 @@ func (f *filling) judgeFilled(s *session.StoredRow, row *session.Row) {
 	v.Unplace()
 	for i, check := range fresh.Checks[:min(len(fresh.Checks), len(v.Checks))] {
 		// What holds for a whole list cannot be told from one row of it.
-		if v.Checks[i].Truth == filter.Unknown && check.Truth != filter.Unknown && check.Presumed == "" {
+		proved := check.Truth != filter.Unknown && check.Presumed == ""
+		old := v.Checks[i]
+		outdated := corrected && old.By == "" && (proved || old.Stated && row.OwnPage == nil)
+		if old.Truth == filter.Unknown && proved || outdated {
 			v.Checks[i] = check
 		}
 	}

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -83,8 +84,8 @@ func changedRows(v *visit, check monitor.Check) []session.Change {
 
 func noteNumbers(numbers map[string]*watchedNumber, change session.Change, since, at time.Time) {
 	for field := range change.After {
-		before, wasNumber := change.Before[field].(float64)
-		after, isNumber := change.After[field].(float64)
+		before, wasNumber := numberIn(change.Before[field])
+		after, isNumber := numberIn(change.After[field])
 		if !wasNumber || !isNumber {
 			continue
 		}
@@ -95,6 +96,12 @@ func noteNumbers(numbers map[string]*watchedNumber, change session.Change, since
 		}
 		numbers[key].Readings = append(numbers[key].Readings, reading{at, after, cmp.Or(change.RawAfter[field], amount(after))})
 	}
+}
+
+func numberIn(stored any) (float64, bool) {
+	digits, _ := stored.(json.Number) // anything else is no number
+	n, err := digits.Float64()
+	return n, err == nil
 }
 
 func byValue(a, b reading) int { return cmp.Compare(a.Value, b.Value) }

@@ -151,14 +151,12 @@ func followUpAndMonitor(t *testing.T, s *apptest.Server, b *tab) {
 func TestTheCatalogMarksRowsThatQualifyOnAPresumption(t *testing.T) {
 	s := apptest.Start(t, storetest.SQLite(t))
 	bot := s.TestMode()
-	run := bot.Call("search", `{"query":"kettles without temperature control","max_spend_usd":0.5}`).Get("session_id").Str
-	apptest.Eventually(t, "the run ends", func() bool { return bot.Get("/sessions/"+run+"?wait_s=20").Get("status").Str != "running" })
-	page := browsing(s.SignIn(op.Viewer)).Get("/app/test/research/" + run).Body
-	// The first does not mention it, and the second says that it has none.
-	for title, want := range map[string]bool{"Alder Steel Kettle": true, "Elm Stovetop Kettle": false} {
-		_, rest, found := strings.Cut(page, title)
+	for question, want := range map[string]bool{"kettles that are not refurbished": true, "kettles under $30": false} {
+		run := bot.Call("search", `{"query":"`+question+`","max_spend_usd":0.5}`).Get("session_id").Str
+		apptest.Eventually(t, "the run ends", func() bool { return bot.Get("/sessions/"+run+"?wait_s=20").Get("status").Str != "running" })
+		_, rest, found := strings.Cut(browsing(s.SignIn(op.Viewer)).Get("/app/test/research/"+run).Body, "Qualified: Alder Steel Kettle")
 		if row, _, _ := strings.Cut(rest, "</tr>"); !found || strings.Contains(row, "Presumed") != want {
-			t.Errorf("%s is shown as %s", title, row)
+			t.Errorf("for %q, the kettle is shown as %s", question, row)
 		}
 	}
 }

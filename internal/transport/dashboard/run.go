@@ -81,7 +81,7 @@ func (p runPage) Finished() (n int) {
 // NextCeiling suggests a ceiling for a further step. A refinement has none of its own, and one that stopped the run was too low.
 func (p runPage) NextCeiling() string {
 	const usual = 0.10
-	return text(max(p.MaxSpend.Dollars(), usual))
+	return fmt.Sprintf("%.2f", max(p.MaxSpend.Dollars(), usual))
 }
 
 // View is the tab, filters and sort of this page, which a form sends along so that its answer keeps them.

@@ -56,13 +56,18 @@ func (p runPage) chooseColumns(choice research.RowChoice) filter.Fields {
 		added := slices.ContainsFunc(p.Columns, func(c session.ColumnCount) bool { return c.Name == f.Name })
 		tested := slices.ContainsFunc(choice.Filter, func(c filter.Condition) bool { return c.Field == f.Name })
 		switch {
-		case merit[f.Name] > 0 && len(best) < usualColumns:
+		case merit[f.Name] > 0 && !fromOwnPages(sample, f.Name) && len(best) < usualColumns:
 			best = append(best, f)
 		case added, tested, layout.Shown[f.Name], f.Name == strings.TrimPrefix(choice.Sort, "-"):
 			asked = append(asked, f)
 		}
 	}
 	return slices.DeleteFunc(append(best, asked...), func(f filter.Field) bool { return layout.Hides(f.Name) })
+}
+
+// fromOwnPages tells a column that was added to the list from one of the list's own that was corrected.
+func fromOwnPages(rows []*research.Row, field string) bool {
+	return slices.ContainsFunc(rows, func(row *research.Row) bool { return row.Cells[field].URL != "" })
 }
 
 // columnMerits counts, for each field, the rows in which it has something short and new to say. A price outranks all.

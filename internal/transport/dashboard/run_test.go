@@ -176,8 +176,8 @@ func continueAStoppedRun(t *testing.T, s *apptest.Server, b *tab) {
 
 func correctByExample(t *testing.T, s *apptest.Server, b *tab) {
 	b.signInAs(s.SignIn(op.Member))
-	b.research(outlet(t))
-	b.see("Answered")
+	b.research("kettles under $30 from " + outlet(t))
+	b.see("Answered", "Qualified 20")
 	b.press("Add column")
 	b.fill("columns", "SKU")
 	b.press("Add and fill")
@@ -193,20 +193,20 @@ func correctByExample(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("That value is not in this row")
 	b.fill("example", "MR-703")
 	b.press("Show the result")
-	b.see("22 of the first 22 rows would change", "KT-121 MR-721")
+	b.see("20 of these 20 rows would change", "KT-119 MR-719")
 	b.photograph("run-correct")
 	b.press("Save")
-	b.see("Answered", "MR-721")
+	b.see("Answered", "MR-719")
 
 	b.press("$31.00")
 	b.press("Correct this")
 	b.press("$28.50")
 	b.see("$10.00 $7.50")
 	b.press("Save")
-	b.see("Answered")
+	b.see("Answered", "Qualified 22") // two rows were rejected for the price that was wrong
 	b.press("Refresh")
 	b.press("Refresh now")
-	b.see("No change", "MR-721")
+	b.see("No change", "MR-719", "Qualified 22")
 	b.seeNo("$31.00")
 }
 

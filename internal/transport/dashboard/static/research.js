@@ -10,8 +10,8 @@ on("toggle", ".menu", (menu, event) => {
   const top = Math.min(button.bottom + margin, innerHeight - menu.offsetHeight - margin);
   menu.style.translate = `${left}px ${top}px`;
   menu.classList.add("placed");
-  menu.querySelector("[autofocus]").select();
 });
+on("focus", ".menu [autofocus]", (field) => field.select());
 on("beforetoggle", ".menu", (menu) => {
   menu.classList.remove("placed");
   menu.reset();
