@@ -49,7 +49,7 @@ func researchRun(v *visit) error {
 	}
 	page.Found, err = call[research.Rows](v, "get_rows", in)
 	if op.CodeOf(err) == op.CodeInvalid {
-		page.Problem = withoutIndex(err.Error())
+		page.Problem = v.Worded(err.Error())
 	} else if err != nil {
 		return err
 	}
