@@ -100,7 +100,7 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 		"home": "", "missing": "/nowhere", "approvals": "/approvals", "card": "/approvals/" + f.card, "batch": "/approvals/" + f.batch,
 		"agents": "/functions", "agent": "/functions/" + f.agent, "templates": "/functions/new?from=template",
 		"research": "/research", "refreshed": "/research/" + f.refreshed, "run": "/research/" + f.run, "changes": "/research/" + f.refreshed + "/changes",
-		"monitors": "/monitors", "monitor": "/monitors/" + f.monitor,
+		"history": "/research/" + f.run + "/history", "monitors": "/monitors", "monitor": "/monitors/" + f.monitor,
 		"companies": "/records/companies", "opportunities": "/records/opportunities", "company": "/records/companies/" + f.company,
 		"fields": "/records/companies/fields", "recipe": "/research/" + f.companies + "/recipe?url=https://makers.example/companies",
 		"segments": "/records/segments", "segment": "/records/segments?segment_id=" + f.segment, "desk": "/desk", "thread": "/desk/" + f.thread,

@@ -65,7 +65,11 @@ func numberChartOf(v *visit, m monitor.Monitor) *numberChart {
 		return nil
 	}
 	chosen := cmp.Or(numbers[v.Value("number")], choices[0])
-	return &numberChart{*chosen, choices[:min(len(choices), chartedRows)], m.Checks[0].At.Time}
+	until := checks.Checks[0].At.Time
+	if i := slices.IndexFunc(m.Checks, func(c monitor.Check) bool { return c.Status == research.Answered }); i >= 0 { // a failed check saw no value
+		until = slices.MaxFunc([]time.Time{until, m.Checks[i].At.Time}, time.Time.Compare)
+	}
+	return &numberChart{*chosen, choices[:min(len(choices), chartedRows)], until}
 }
 
 // changedRows gives a check's changed rows: its sample if that has them all, or if its run has expired.

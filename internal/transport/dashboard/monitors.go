@@ -77,24 +77,12 @@ func (v *visit) MonitorTrouble(m monitor.Monitor) string {
 	if failure := latestFailure(m); failure != nil && !m.Paused {
 		return v.CheckReason(*failure)
 	}
-	return sentence(m.Reason)
+	return v.Sentence(m.Reason)
 }
 
 // CheckReason is what a check's badge does not say already.
-func (*visit) CheckReason(c monitor.Check) string {
-	return sentence(strings.TrimPrefix(c.Reason, monitor.CouldNotCheck))
-}
-
-// Sentence is for a template.
-func (*visit) Sentence(reason string) string { return sentence(reason) }
-
-// sentence starts a reason with a capital, unless it starts with an address.
-func sentence(reason string) string {
-	first, rest, _ := strings.Cut(reason, " ")
-	if strings.ContainsAny(first, "/_") {
-		return reason
-	}
-	return strings.TrimSpace(label(first) + " " + rest)
+func (v *visit) CheckReason(c monitor.Check) string {
+	return v.Sentence(strings.TrimPrefix(c.Reason, monitor.CouldNotCheck))
 }
 
 // An audience is who hears from a monitor.

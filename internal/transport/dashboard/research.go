@@ -67,6 +67,16 @@ func (*visit) RunOutcome(run research.Summary) outcome {
 	return outcome{Tone: "good", Words: "Answered"}
 }
 
+// Sentence words a reason for a person, with a capital unless it starts with an address.
+func (*visit) Sentence(reason string) string {
+	reason = strings.ReplaceAll(reason, "no_recording", "test mode has no recording of this")
+	first, rest, _ := strings.Cut(reason, " ")
+	if strings.ContainsAny(first, "/_") {
+		return reason
+	}
+	return strings.TrimSpace(label(first) + " " + rest)
+}
+
 // startResearch reads a bare address as a list to extract, and anything else as a question.
 func startResearch(v *visit) error {
 	operation, in := "search", v.params("query", "entity", "max_spend_usd")

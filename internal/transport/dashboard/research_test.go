@@ -2,6 +2,7 @@ package dashboard_test
 
 import (
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -150,13 +151,27 @@ func followUpAndMonitor(t *testing.T, s *apptest.Server, b *tab) {
 
 func TestTheCatalogMarksRowsThatQualifyOnAPresumption(t *testing.T) {
 	s := apptest.Start(t, storetest.SQLite(t))
-	bot := s.TestMode()
-	for question, want := range map[string]bool{"kettles that are not refurbished": true, "kettles under $30": false} {
-		run := bot.Call("search", `{"query":"`+question+`","max_spend_usd":0.5}`).Get("session_id").Str
-		apptest.Eventually(t, "the run ends", func() bool { return bot.Get("/sessions/"+run+"?wait_s=20").Get("status").Str != "running" })
-		_, rest, found := strings.Cut(browsing(s.SignIn(op.Viewer)).Get("/app/test/research/"+run).Body, "Qualified: Alder Steel Kettle")
+	site := sitetest.New(t)
+	// Only the page's heading says that the Auroras are kettles.
+	for name, want := range map[string]bool{"Aurora": true, "Kettle": false} {
+		site.Page("/"+name, strings.NewReplacer("Catalog", "Kettles", "<main>", "<main><h1>Kettles</h1>").Replace(sitetest.List(sitetest.Products(name, 8), "")))
+		run := s.Call("search", `{"query":"kettles under $30 from `+site.URL+"/"+name+`","max_spend_usd":0.5}`).Get("session_id").Str
+		apptest.Eventually(t, "the run ends", func() bool { return s.Get("/sessions/"+run+"?wait_s=20").Get("status").Str != "running" })
+		_, rest, found := strings.Cut(browsing(s.SignIn(op.Viewer)).Get("/app/research/"+run).Body, "Qualified: "+name)
 		if row, _, _ := strings.Cut(rest, "</tr>"); !found || strings.Contains(row, "Presumed") != want {
-			t.Errorf("for %q, the kettle is shown as %s", question, row)
+			t.Errorf("%s is shown as %s", name, row)
 		}
+	}
+}
+
+func TestASiteThatIsDownIsWordedPlainly(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	run := s.Call("extract", `{"url":"`+gone.URL+`/shop","entity":"kettle","max_spend_usd":0.5}`).Get("session_id").Str
+	apptest.Eventually(t, "the run ends", func() bool { return s.Get("/sessions/"+run+"?wait_s=20").Get("status").Str != "running" })
+	_, page, _ := strings.Cut(browsing(s.SignIn(op.Member)).Get("/app/research/"+run).Body, "<main")
+	if !strings.Contains(page, "Failed") || strings.Contains(page, "dial tcp") {
+		t.Errorf("the page is %.2500s", page)
 	}
 }

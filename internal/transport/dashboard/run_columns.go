@@ -53,16 +53,20 @@ func (p runPage) chooseColumns(choice research.RowChoice) filter.Fields {
 	merit, layout := columnMerits(sample), p.Found.Display.Layout
 	var best, asked filter.Fields
 	for _, f := range slices.SortedStableFunc(slices.Values(p.Optional()), func(a, b filter.Field) int { return merit[b.Name] - merit[a.Name] }) {
-		added := slices.ContainsFunc(p.Columns, func(c session.ColumnCount) bool { return c.Name == f.Name })
 		tested := slices.ContainsFunc(choice.Filter, func(c filter.Condition) bool { return c.Field == f.Name })
 		switch {
 		case merit[f.Name] > 0 && !fromOwnPages(sample, f.Name) && len(best) < usualColumns:
 			best = append(best, f)
-		case added, tested, layout.Shown[f.Name], f.Name == strings.TrimPrefix(choice.Sort, "-"):
+		case isAsked(p.Digest, f.Name), tested, layout.Shown[f.Name], f.Name == strings.TrimPrefix(choice.Sort, "-"):
 			asked = append(asked, f)
 		}
 	}
 	return slices.DeleteFunc(append(best, asked...), func(f filter.Field) bool { return layout.Hides(f.Name) })
+}
+
+// isAsked tells whether someone has asked for the field as a column, or corrected it.
+func isAsked(run research.Digest, field string) bool {
+	return slices.ContainsFunc(run.Columns, func(c session.ColumnCount) bool { return c.Name == field })
 }
 
 // fromOwnPages tells a column that was added to the list from one of the list's own that was corrected.
@@ -117,14 +121,13 @@ type rowCell struct {
 func (p runPage) Cell(row *research.Row, field string) rowCell {
 	cited := row.Cells[field]
 	c := rowCell{Field: field, Label: p.Label(field), Text: worded(row.Row, field), Source: cmp.Or(cited.URL, row.Source.URL), Quote: cited.Quote}
-	asked := slices.ContainsFunc(p.Columns, func(c session.ColumnCount) bool { return c.Name == field })
 	switch {
 	case c.Text != "":
 	case row.Missing[field] == columns.NotFound:
 		c.Why = "Not found"
 	case row.Missing[field] == columns.Unreadable:
 		c.Why = "Page unreadable"
-	case asked && row.Verdict != string(query.Rejected):
+	case isAsked(p.Digest, field) && row.Verdict != string(query.Rejected):
 		c.Why = "Not read yet"
 	}
 	return c
@@ -185,7 +188,7 @@ func chooseColumns(v *visit) error {
 	return v.toRun(v.Value("session_id"), "")
 }
 
-// addColumn starts filling a column. If the rows have it already, it is shown again and its gaps are filled.
+// addColumn starts filling a column. A field that the list gives some rows is shown, and its gaps are filled.
 func addColumn(v *visit) error {
 	digest, err := call[research.Digest](v, "get_session", v.params("session_id"))
 	if err != nil {
@@ -197,6 +200,9 @@ func addColumn(v *visit) error {
 		if err := v.arrange(session.Layout{Shown: map[string]bool{known.Name: true}}); err != nil {
 			return err
 		}
+	}
+	if isAsked(digest, column.Name) { // asking afresh would forget what an example has taught
+		return v.toRun(digest.SessionID, "The table has that column already. Refresh fills its gaps.")
 	}
 	return v.fillColumn(column)
 }

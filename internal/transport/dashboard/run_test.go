@@ -203,11 +203,15 @@ func correctByExample(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("$28.50")
 	b.see("$10.00 $7.50")
 	b.press("Save")
-	b.see("Answered", "Qualified 22") // two rows were rejected for the price that was wrong
+	b.see("Answered", "Qualified 22", "Not read yet") // two rows were rejected for the price that was wrong
 	b.press("Refresh")
 	b.press("Refresh now")
-	b.see("No change", "MR-719", "Qualified 22")
+	b.see("What changed", "MR-721", "Qualified 22")
 	b.seeNo("$31.00")
+	b.press("Add column")
+	b.fill("columns", "sku")
+	b.press("Add and fill")
+	b.see("has that column already", "MR-721")
 }
 
 func watchAPrice(t *testing.T, s *apptest.Server, b *tab) {
