@@ -129,6 +129,8 @@ func (s *search) offer(c candidate) {
 	switch {
 	case s.kind == codeType && !c.stated && 2*len(v.Text) < len(c.text):
 		return // the first word of a sentence
+	case s.kind == yearType && s.isSinceJoining(c.quote):
+		return
 	case s.kind == partyType && strings.EqualFold(v.Text, s.Title):
 		return
 	case s.OwnsSite && !c.stated && (s.kind == "" || s.kind == textType):
@@ -238,6 +240,9 @@ func (s *search) impliedPairs() (pairs []pair) {
 		mayAbbreviate := len(s.pieces[l.from].text) <= maxAbbreviation
 		if s.standing(l.from) == 0 || labelled[index] || len(l.text) > maxText || !mayAbbreviate && !s.mentions(s.folded(index)) {
 			continue
+		}
+		if s.shape != nil && s.shape().MatchString(l.text) {
+			continue // "In stock" has the column's word, and is its value
 		}
 		if isLabel(l.text) && !s.pieces[l.from].linked && s.fit(l.text) > leastFit {
 			if found, ok := s.beside(l); ok {

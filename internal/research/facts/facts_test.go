@@ -82,6 +82,14 @@ func TestValuesAreFoundHoweverTheyAreLabelled(t *testing.T) {
 		{"sentences", `<p>Alder was founded in Oslo in 1999. We have about 1,200 full-time employees.</p>`, values{"founded": 1999.0, "employees": 1200.0}},
 		{"others' figures", `<p>Our customer Birch, founded in 1950, has 900 employees.</p><p>Alder is made for teams with 500+ employees.</p><p>10,000 employees onboarded</p><p>We found 8 employee tools in 2020.</p>`,
 			values{"founded": nil, "employees": nil}},
+		{"a plan and another's founding", `<p>We aim to have 500 employees.</p><p>Last year we hired 40 employees.</p><p>Our CEO Ann Lee founded Birch Ltd in 2001.</p>`,
+			values{"founded": nil, "employees": nil}},
+		{"since when it is listed", `<dl><dt>Member since<dd>2023</dl><p>Seller since 2021</p>`, values{"founded": nil, "member since": 2023.0}},
+		{"since when it trades", `<p>Trading since 1999</p>`, values{"founded": 1999.0}},
+		{"its own founding", `<p>Ann Lee founded Alder in 2001.</p><p>We have grown to nearly 90 employees.</p>`, values{"founded": 2001.0, "employees": 90.0}},
+		{"others' contacts", `<dl><dt>Fax<dd>(937) 555-0199</dl><p>Site by <a href="mailto:hi@studio.test">Studio</a></p>`, values{"phone": nil, "email": nil}},
+		{"a value that has the label's word", `<p>In stock</p><p>Made by hand in small batches.</p><table><tr><td>a</table>`, values{"availability": "In stock", "in stock": "In stock"}},
+		{"a count after a score", `<h2>Reviews</h2><p>Rated 4.1 out of 5 from 17 reviews</p>`, values{"reviews:number": 17.0, "review count": 17.0}},
 		{"hidden text", `<p>Stock: <span hidden>Sold out</span> <span>Ready</span></p>`, values{"stock": "Ready"}},
 		{"codes", `<p>Référence : QB737</p><p>Nr ident.: 12345</p>`, values{"sku": "12345", "postcode": nil}},
 		{"two in one", `<p>Ht/Wt: 6-6 / 205</p><p>Type of school: Private</p><p>Site: <a href="https://count.test/?to=7">www.alder.test</a></p><a href="/team/phi">Philadelphia 76ers</a>`,
@@ -170,6 +178,13 @@ func TestFieldsAreTheSubjectsOwn(t *testing.T) {
 	got := page(t, "Pan", `<p class="price">$24.00</p><p>Weight: 2 kg</p><p>Item no.: 0042</p>`+cards("<p>Colour: red</p>")).Fields()
 	if diff := cmp.Diff(values{"price": 24.0, "currency": "USD", "weight": "2 kg", "item_no": "0042"}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestAProductKeepsItsPriceDuringASale(t *testing.T) {
+	p := page(t, "Huila 500 g", `<div><span>Was £18.90</span> <span>£14.90</span></div><p>Origin: Peru</p><p>Roast: Dark</p><p>Grind: Fine</p>`)
+	if got := p.Fields()["price"]; got != 14.9 || !p.IsAbout("coffee") || p.IsAbout("company") {
+		t.Errorf("price %v, about coffee %v, about a company %v", got, p.IsAbout("coffee"), p.IsAbout("company"))
 	}
 }
 

@@ -190,7 +190,16 @@ func (s *search) offerAmount(a amount, isFirst bool) {
 
 // sells reports whether the page offers its subject at a price, as an article that mentions one does not.
 func (p *Page) sells() bool {
-	const sure = 0.7
+	const (
+		sure       = 0.7
+		likely     = 0.6 // an unmarked price that a former one has pushed away from the title
+		linesBelow = 2
+	)
 	found := p.candidates(newWanted(query.Column{Name: "price"}, Subject{}), p.convention)
-	return len(found) > 0 && found[0].score >= sure
+	if len(found) == 0 {
+		return false
+	}
+	best := found[0]
+	isUnderTitle := best.at > p.anchor && p.pieces[best.at].line-p.pieces[p.anchor].line <= linesBelow
+	return best.score >= sure || best.score >= likely && isUnderTitle
 }

@@ -3,6 +3,7 @@ package facts
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"errand/internal/base/value"
 )
@@ -14,6 +15,10 @@ var (
 	figure = lazily(`(?i)((over|under|more than|fewer than|up to) )?\d[\d.,]*( ?(-|–|to) ?\d[\d.,]*)?k?\+? (([a-z]+-[a-z]+|\p{L}+ed) )?$`)
 	// ofOthers ends the text before a figure that is other people's: "for teams of 50".
 	ofOthers = lazily(`\b(for|of|to) (\w+ )?\w+s (with|of) [^a-z]*$`)
+	// having ends the text before a count that is all of something, as what was hired or laid off is not.
+	having = lazily(`(?i)(^|[^\pL ]|\b(has|have|having|with|of|to|and|is|are|our|its|employ\w*)) *((about|around|some|almost|just|now|\w+ly) )*$`)
+	// planned marks a sentence about what is yet to be.
+	planned = lazily(`\b(will|would|to (have|employ|grow)|by 2\d{3})\b`)
 
 	firstPerson = setOf("we our us wir unser unsere")
 	// otherParties are whom a company's page talks about besides itself.
@@ -131,9 +136,36 @@ func (s *search) speaksOfSubject(sentence string, label, end int) bool {
 		return false
 	}
 	name := wordsOf(s.Name + " " + s.Title)
+	if s.kind == countType && !isPresentTotal(sentence, label) || s.kind == yearType && hasOtherObject(sentence, label, end, name) {
+		return false
+	}
 	isNamed := len(name) > 0 && slices.Contains(wordsOf(sentence), name[0])
 	isCut := s.kind == countType && hasLetter(sentence[end:]) && label > 0 // "10,000 employees onboarded"
 	isFragment := len(sentence) <= maxLabelBytes && !isCut && (!hasLetter(before) || !strings.Contains(strings.TrimSpace(figure().ReplaceAllString(before, "")), " ") && !strings.ContainsAny(before, ",:"))
 	opensWithIt := slices.ContainsFunc([]string{"It ", "The " + s.Entity, "The company", "The firm"}, func(start string) bool { return strings.HasPrefix(sentence, start) })
 	return label == 0 || isFragment || isNamed || opensWithIt || firstPerson.in(sentence)
+}
+
+// isPresentTotal reports whether the count beside a label is how many there are now, and not a plan or a change.
+func isPresentTotal(sentence string, label int) bool {
+	count := figure().FindString(sentence[:label])
+	lead := sentence[:label-len(count)]
+	isClause := count != "" && strings.Count(lead, " ") > 1
+	return !planned().MatchString(sentence) && (!isClause || having().MatchString(lead))
+}
+
+// hasOtherObject reports whether the label is a verb done to something else than the subject: "Ann founded Birch in 2001".
+func hasOtherObject(sentence string, label, end int, name []string) bool {
+	object := wordsOf(leadingName(sentence[end:]))
+	isVerb := label > 0 && unicode.IsLower(rune(sentence[label]))
+	return isVerb && len(object) > 0 && !slices.Contains(name, object[0]) && !partialDate().MatchString(object[0]+" 2000")
+}
+
+// roleSince opens a text that dates a role, as "Member since" does and "Trading since" does not.
+var roleSince = lazily(`(?i)^\pL*[^\PLg] since\b`)
+
+// isSinceJoining reports whether a text dates the subject's place on a site, and the column does not ask for that.
+func (w *wanted) isSinceJoining(text string) bool {
+	label := roleSince().FindString(text)
+	return label != "" && w.fit(label) <= relatedWeight
 }

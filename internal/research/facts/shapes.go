@@ -70,12 +70,21 @@ func (p *Page) labelAt(piece int) string {
 // otherContacts mark a number or a mailbox that is not the way to reach the subject.
 var otherContacts = setOf("fax telefax f noreply webmaster privacy abuse isbn report advertise")
 
+// credit ends the text before the name of whoever made a site: "Design by".
+var credit = lazily(`(?i)\b(site|website|design|designed|built|made|powered|hosted) by:? ?$`)
+
+// isOthersContact reports whether a piece's label, or a credit before it, shows that it is not the way to reach the subject.
+func (p *Page) isOthersContact(at int) bool {
+	c := p.pieces[at]
+	return otherContacts.in(p.labelAt(at)) || credit().MatchString(p.lines[c.line].text[:c.offset])
+}
+
 func (s *search) fromContacts() {
 	start := len(s.found)
 	for _, a := range s.links {
 		if target := linkTarget(a.href); target != a.href && !otherContacts.in(target) && a.from < len(s.pieces) {
 			text := s.textOf(a.from, a.to)
-			if !otherContacts.in(text + " " + s.labelAt(a.from)) {
+			if !otherContacts.in(text) && !s.isOthersContact(a.from) {
 				s.offer(candidate{text: target, quote: strings.TrimSpace(text + " (" + a.href + ")"), at: min(a.from, s.elements[a.owner].to-1), score: 0.72, place: Place{Data: "link"}})
 			}
 		}
@@ -88,8 +97,8 @@ func (s *search) fromContacts() {
 		if s.kind == emailType {
 			_, span, ok = value.FindEmail(l.text)
 		}
-		if ok && !otherContacts.in(l.text[max(0, span.Start-len("fax number: ")):span.End]) {
-			at := s.pieceAt(l, span.Start)
+		at := s.pieceAt(l, span.Start)
+		if ok && !otherContacts.in(l.text[max(0, span.Start-len("fax number: ")):span.End]) && !s.isOthersContact(at) {
 			s.offer(candidate{text: l.text[span.Start:span.End], quote: l.text, at: at, score: 0.56 + 0.12*s.nearness(at), place: Place{Path: "."}})
 		}
 	}

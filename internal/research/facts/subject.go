@@ -41,7 +41,9 @@ func (p *Page) IsAbout(entity string) bool {
 	case slices.ContainsFunc(p.kinds, isDeclared):
 		return true
 	case p.sells():
-		return sameWord(noun, "product") || sameWord(noun, "item") || isNamed
+		// A product's name seldom says what it is, so a table of details will do for any sort of goods.
+		mayBeGoods := !IsOrganisation(entity) && !IsPerson(entity)
+		return sameWord(noun, "product") || sameWord(noun, "item") || isNamed || mayBeGoods && p.isProfile()
 	case IsOrganisation(entity) && p.IsHome():
 		return true
 	}

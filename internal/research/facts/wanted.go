@@ -254,7 +254,28 @@ func (w *wanted) read(text string, c value.Convention) (Value, bool) {
 			text = found
 		}
 	}
+	if w.kind == numberType || w.kind == countType {
+		text = w.pastScore(text)
+	}
 	return read(w.kind, text, c)
+}
+
+var scorePattern = lazily(`\d[.,]\d\d?\b|\d( out of |/)\d`)
+
+// pastScore returns the "17 reviews" of "4.1 out of 5 from 17 reviews", if that is what the column counts, and otherwise the text.
+func (w *wanted) pastScore(text string) string {
+	score := scorePattern().FindStringIndex(text)
+	if score == nil {
+		return text
+	}
+	rest := text[score[1]:]
+	for word := range split(rest) {
+		before, _, _ := strings.Cut(rest, word)
+		if count := figure().FindString(before); count != "" && w.fit(word) > relatedWeight {
+			return count + word
+		}
+	}
+	return text
 }
 
 // isStrict reports whether the column's type turns away most wrong values by itself.
