@@ -54,7 +54,7 @@ func First(text string, from int, c value.Convention) (Figure, bool) {
 			f.Unit, f.End = unitAt(text, f.End)
 		}
 	}
-	f.Per, f.End = periodAt(text, f.End)
+	f.Per, f.End = periodAt(text, f.End, f.Unit.IsMoney())
 	return f, true
 }
 
@@ -181,14 +181,17 @@ func startsWord(text string) bool {
 	return unicode.IsDigit(r) || unicode.IsLetter(r) && r < unicode.MaxLatin1*8
 }
 
-// PeriodIn returns the period that a text starts with, such as "/mo" or "per night".
-func PeriodIn(text string) Period {
-	period, _ := periodAt(text, 0)
-	return period
-}
+// shortPeriods are how rents and salaries abbreviate theirs.
+var shortPeriods = map[string]Period{"pw": "week", "p/w": "week", "pppw": "week", "pcm": "month", "p/m": "month", "pa": "year", "p.a": "year", "p/a": "year", "ph": "hour", "p/h": "hour"}
 
-func periodAt(text string, at int) (Period, int) {
+// periodAt reads what the amount that ends at text[at] is for. Only money can be for a quantity.
+func periodAt(text string, at int, isMoney bool) (Period, int) {
 	rest, linked := strings.TrimLeft(text[at:], " "), false
+	for short, period := range shortPeriods {
+		if isMoney && len(rest) >= len(short) && strings.EqualFold(rest[:len(short)], short) && !startsWord(rest[len(short):]) {
+			return period, len(text) - len(rest) + len(short)
+		}
+	}
 	for _, link := range []string{"/", "per ", "a ", "an "} {
 		if len(rest) > len(link) && strings.EqualFold(rest[:len(link)], link) {
 			rest, linked = strings.TrimLeft(rest[len(link):], " "), true
@@ -197,7 +200,7 @@ func periodAt(text string, at int) (Period, int) {
 	}
 	after := strings.TrimLeftFunc(rest, unicode.IsLetter)
 	word, end := strings.ToLower(rest[:len(rest)-len(after)]), len(text)-len(after)
-	if unit, _ := Named(word); linked && unit.Dimension == Duration {
+	if unit, _ := Named(word); linked && (unit.Dimension == Duration || isMoney && Period(unit.Symbol).IsQuantity()) {
 		return Period(unit.Symbol), end
 	}
 	switch word {

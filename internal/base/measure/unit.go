@@ -110,8 +110,14 @@ type Amount struct {
 	Per    Period
 }
 
-// A Period is the "month" of "$900 a month".
+// A Period is the "month" of "$900 a month", or the "kg" of "$9 per kg".
 type Period string
+
+// IsQuantity reports whether p is a weight or a volume, by which goods are priced.
+func (p Period) IsQuantity() bool {
+	unit, _ := Named(string(p))
+	return unit.Dimension == Mass || unit.Dimension == "volume"
+}
 
 // PerYear returns how often the period is paid in a year, or 0 if that depends on how much one works or stays.
 func (p Period) PerYear() float64 {

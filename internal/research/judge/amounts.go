@@ -34,6 +34,9 @@ func (s scoreScale) learn(r *record) {
 
 func (t *amountTest) apply(r *record) outcome {
 	readings := t.find(r)
+	if per := t.Values[len(t.Values)-1].Amount.Per; per.IsQuantity() {
+		readings = unitPrices(r, per)
+	}
 	if len(readings) == 0 {
 		return unknown(notSaid, "")
 	}
@@ -50,6 +53,19 @@ func (t *amountTest) apply(r *record) outcome {
 	o := agreed(outcomes)
 	o.stated = true
 	return o
+}
+
+// unitPrices returns what the row costs for a quantity, which is not its price.
+func unitPrices(r *record, per measure.Period) (readings []reading) {
+	for i := range r.fields {
+		f := &r.fields[i]
+		for _, figure := range f.figures(r.list.convention) {
+			if figure.Per == per {
+				readings = append(readings, reading{Figure: figure, field: f, guess: f.paged || !standsAlone(f, figure, 0, 1)})
+			}
+		}
+	}
+	return surest(readings)
 }
 
 func (t *amountTest) compare(found reading) outcome {

@@ -193,14 +193,26 @@ func (ff *figureFinder) complete(r *record, found *reading) {
 			found.High = max(found.High, top)
 		}
 	}
-	before := strings.ToLower(strings.TrimSpace(f.text[max(0, found.Start-len("starting at ")):found.Start]))
-	switch {
-	case found.High > found.Number:
-	case strings.HasSuffix(before, "up to"):
+	switch bound := boundBefore(f.text[:found.Start]); {
+	case bound == "", found.High > found.Number:
+	case bound == upTo:
 		found.Number = 0
-	case strings.HasSuffix(before, "from"), before == "starting at":
+	default:
 		found.High = math.Inf(1)
 	}
+}
+
+const upTo = "up to "
+
+// boundBefore returns the words at the end of a text that make the next figure one end of a range, or "".
+func boundBefore(text string) string {
+	end := strings.ToLower(strings.TrimSpace(text[max(0, len(text)-len("starting at ")):])) + " "
+	for _, bound := range []string{upTo, "from ", "starting at "} {
+		if strings.HasSuffix(end, bound) {
+			return bound
+		}
+	}
+	return ""
 }
 
 // unitInName reads the unit of a field such as "weight_kg".

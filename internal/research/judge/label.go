@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"errand/internal/base/words"
+	"errand/internal/research/facts"
+	"errand/internal/research/query"
 )
 
 // A label is the name that a query gives a field. Pages may spell it otherwise.
@@ -55,6 +57,9 @@ func (l *label) closeness(f *field) closeness {
 	return c
 }
 
+// sameProperty is the fit of two names for one common count, such as "staff" and "employees".
+const sameProperty = 0.95
+
 func (l *label) compare(f *field) closeness {
 	switch {
 	case l.name != "" && strings.EqualFold(f.name, l.name):
@@ -72,6 +77,8 @@ func (l *label) compare(f *field) closeness {
 		return standsIn
 	case contained:
 		return sharesWord
+	case !facts.IsOneValue(l.name) && facts.Fit(query.Column{Name: l.name}, facts.Subject{}, f.name) >= sameProperty:
+		return sharesNoun
 	}
 	return unrelated
 }

@@ -2,8 +2,10 @@ package judge
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -135,6 +137,10 @@ func (h hit) denied() bool {
 		(strings.Contains(gap, ":") || startsWith(after, "not")) && startsWith(after, negations...)
 }
 
+var deniedAfter = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^ (is|are|was|were|will|can)( ?not|n['’]t|( \w+ly)? (not|never|no longer|prohibited|forbidden|unavailable))\b`)
+})
+
 // hedged reports whether words around the hit may change its sense: "near a pool", "faux leather", "in stock soon".
 func (h hit) hedged() bool {
 	before, after := h.around()
@@ -143,6 +149,10 @@ func (h hit) hedged() bool {
 		if slices.Contains(hedges, w.Text) && (w.Text != "from" || w.Start < h.start()) {
 			return true
 		}
+	}
+	// "Pets are not allowed" is a no, and "the pool is not heated" is not.
+	if deniedAfter().MatchString(h.field.text[h.end():]) {
+		return true
 	}
 	// "There is no gym, sauna or pool": a negation reaches past commas, to the end of its sentence.
 	sentence := strings.LastIndexAny(h.field.text[max(0, h.start()-80):h.start()], ".;!?|•") + 1 + max(0, h.start()-80)

@@ -69,7 +69,7 @@ func (l *List) read(row extract.Row) *record {
 
 func (r *record) addOwnPage(page *facts.Page) {
 	r.page = page
-	if price, ok := r.ownValue(priceField); ok && r.row.Fields[priceField] == nil {
+	if price, ok := r.ownPrice(); ok && r.row.Fields[priceField] == nil {
 		r.fields = append(r.fields, field{name: priceField, label: r.list.label(priceField), text: price, value: price, paged: true})
 	}
 	size := 0
@@ -102,6 +102,20 @@ func (r *record) ownValue(name string) (text string, ok bool) {
 	}
 	v, ok := r.page.Find(query.Column{Name: name}, facts.Subject{}, nil)
 	return v.Text, ok
+}
+
+// ownPrice returns the price on the row's own page with what limits it, as in "up to $900 a month".
+func (r *record) ownPrice() (text string, ok bool) {
+	v, ok := r.page.Find(query.Column{Name: priceField}, facts.Subject{}, nil)
+	at := strings.Index(v.Quote, v.Text)
+	if !ok || at < 0 {
+		return v.Text, ok
+	}
+	end := at + len(v.Text)
+	if figure, isRead := measure.First(v.Quote, at, r.list.convention); isRead && figure.Start < end {
+		end = max(end, figure.End)
+	}
+	return boundBefore(v.Quote[:at]) + v.Quote[at:end], true
 }
 
 func spell(v any) string {

@@ -137,6 +137,8 @@ func TestOwnPage(t *testing.T) {
 		{`"dishwasher safe"`, `<p>Dishwasher safe: No</p>`, "n"},
 		{`"dishwasher safe"`, `<p>Safe for children. Keep out of the dishwasher.</p>`, "?"},
 		{`"under $30"`, `<p>Free shipping over $20</p><span class="price">$35.00</span>`, "n"},
+		{`"over $30"`, `<p class="price">Up to $35.00</p>`, "?"},
+		{`"under $1,300 a month"`, `<p class="price">$400 per week</p>`, "n"},
 		{`"with a pool"`, strings.Repeat("near pool ", 20_000), "?"},
 		{`{"field":"website","op":"missing"}`, `<p>Website: <a href="https://aro.test/">aro.test</a></p>`, "n"},
 		{`{"field":"website","op":"missing"}`, `<p>We make kettles.</p>`, "y"},
