@@ -138,6 +138,15 @@ func TestAPageAboutOneThingIsOneRowThatCanBeWatched(t *testing.T) {
 	site.Page("/pan", pan("$59.00"))
 	_, digest = refreshed(t, s.Client, id)
 	wantDiff(digest, 0, 0, 1).Has("diff.sample.0.after.price", "59")
+
+	// Once it is withdrawn, what the page suggests in its place is not the list.
+	var others strings.Builder
+	for n, name := range []string{"Iron Wok", "Steel Pot", "Clay Dish", "Glass Lid"} {
+		fmt.Fprintf(&others, `<div class="tile"><a href="/p/%d"><img src="/%[1]d.jpg"><h3>%s</h3></a><div class="cost">$2%[1]d.00</div><button>Add to basket</button></div>`, n, name)
+	}
+	site.Page("/pan", `<title>Shop</title><main><h1>Copper Pan</h1><p>Sorry, this product is no longer available.</p><h2>You may also like</h2><div class="grid">`+others.String()+`</div></main>`)
+	_, digest = refreshed(t, s.Client, digest.Get("session_id").Str)
+	wantDiff(digest, 0, 0, 1).Has("rows.#.[title,fields.price]", `[["Copper Pan"]]`)
 }
 
 func TestTheModelMayPointAtAValueButNotWriteOne(t *testing.T) {

@@ -155,7 +155,8 @@ func (w *Walk) step(ctx context.Context) Step {
 	if !w.options.FindList && w.Pages == 0 {
 		read = extract.ReadOneOrMany
 	}
-	result, err := read(ctx, doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor})
+	wasAboutOne := w.options.KnownPages == 1 && w.Recipe == nil // a list would have left its recipe
+	result, err := read(ctx, doc.Page, extract.Options{Entity: w.options.Entity, Guidance: w.options.Guidance, Recipe: w.Recipe, Advisor: w.options.Advisor, WasAboutOne: wasAboutOne})
 	if err != nil && ctx.Err() != nil { // no fault of the page's
 		w.Stop(Failed, err.Error())
 		return Step{}

@@ -45,6 +45,8 @@ type Options struct {
 	Guidance string  // plain words that tell one list from another
 	Recipe   *Recipe // replayed while it fits, else learnt again; never modified
 	Advisor  Advisor // optional; asked only when a recipe is learnt
+	// WasAboutOne says that the page gave one row about itself when it was last read.
+	WasAboutOne bool
 }
 
 // Result is what a page holds. With no rows, Reason says why; with rows, it says what may be missing.

@@ -138,7 +138,7 @@ func TestIdentityOfLinks(t *testing.T) {
 }
 
 func TestUnreadableFileIsNamed(t *testing.T) {
-	equal(t, "reason", read(t, "%PDF-1.7\n", extract.Options{}).Reason, "errand does not read files of type application/pdf")
+	equal(t, "reason", read(t, "%PDF-1.7\n", extract.Options{}).Reason, "errand finds no rows in a PDF; read_page gives its text")
 }
 
 func TestEncodings(t *testing.T) {

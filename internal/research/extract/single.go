@@ -60,7 +60,8 @@ func ReadOneOrMany(ctx context.Context, page Page, opts Options) (Result, error)
 	res, err := Read(ctx, page, opts)
 	isSettled := err != nil || res.Blocked || SaysEmpty(res.Reason) || res.Reason == reasonMissing
 	hasList := len(res.Rows) > 0
-	if isSettled || hasList && (opts.Guidance != "" || res.Next != "" || !res.Recipe.isHTML() || !facts.IsOrganisation(opts.Entity)) {
+	mayBeAside := opts.WasAboutOne || facts.IsOrganisation(opts.Entity)
+	if isSettled || hasList && (opts.Guidance != "" || res.Next != "" || !res.Recipe.isHTML() || !mayBeAside) {
 		return res, err
 	}
 	about := facts.Read(doc)
@@ -68,7 +69,9 @@ func ReadOneOrMany(ctx context.Context, page Page, opts Options) (Result, error)
 	for i := range titles {
 		titles[i] = res.Rows[i].Title
 	}
-	if !about.IsAbout(opts.Entity) || hasList && !about.SetsAside(titles) {
+	// The page of a product that is withdrawn loses its price and details, and keeps its suggestions.
+	isAboutOne := about.IsAbout(opts.Entity) || opts.WasAboutOne && hasList && about.Title != ""
+	if !isAboutOne || hasList && !about.SetsAside(titles) {
 		return res, nil
 	}
 	row := RowAbout(page, about, opts.Entity)

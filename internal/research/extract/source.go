@@ -176,6 +176,9 @@ func (opaqueSource) spelling() value.Convention            { return value.Conven
 func (opaqueSource) finish(*Result, *find)                 {}
 
 func (s opaqueSource) discover(request, int) ([]find, string, error) {
+	if s == "application/pdf" {
+		return nil, "errand finds no rows in a PDF; read_page gives its text", nil
+	}
 	return nil, "errand does not read files of type " + string(s), nil
 }
 
