@@ -93,6 +93,8 @@ func TestNarrowsAddUpForEachCaller(t *testing.T) {
 			{"only those over $12", "[13,15,17]"},
 			{"only those over $18", "[19]"},
 			{"only those under $5", "[]"},
+			{"only those in stock", "[]"}, // no row says, so it is not kept
+			{"which is the cheapest?", "[19]"},
 			{"show all", "[10,11,12,13,14,15,16,17,18,19]"},
 			{"only those under $12", "[10,11]"},
 		} {

@@ -33,7 +33,7 @@ func (s *Service) answerWithinNarrows(ctx context.Context, c *op.Caller, r *sess
 	addsNarrow := turn.Intent != english.Ask && len(turn.Parsed.Criteria) > 0
 	switch {
 	case !addsNarrow:
-	case said.Matched+said.Unchecked == 0:
+	case said.Matched == 0: // rows that it leaves unchecked would be left out of every later answer
 		said.Text += " This narrow leaves no rows, so it was not kept."
 	case len(applied) > query.MaxCriteria:
 		return said, nil, op.Invalid("At most %d narrows can be in force; drop some first", query.MaxCriteria).With("field", "text")
