@@ -35,6 +35,23 @@ type Example struct {
 	Value string `json:"value"`
 }
 
+// UnmarshalJSON also takes a number as the value, in the spelling that it was sent in.
+func (e *Example) UnmarshalJSON(data []byte) error {
+	var sent struct {
+		Row   string          `json:"row"`
+		Value json.RawMessage `json:"value"`
+	}
+	if err := json.Unmarshal(data, &sent); err != nil || sent.Value == nil {
+		return err
+	}
+	e.Row, e.Value = sent.Row, string(sent.Value)
+	if json.Unmarshal(sent.Value, new(float64)) == nil && e.Value != "null" {
+		return nil
+	}
+	e.Value = ""
+	return json.Unmarshal(sent.Value, &e.Value)
+}
+
 var columnTypes = []string{"text", "number", "price", "date", "email", "phone", "url", "bool"}
 
 // JSONSchema describes both spellings.
