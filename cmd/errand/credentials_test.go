@@ -70,6 +70,9 @@ func TestImportedFunctionsUseStoredCredentials(t *testing.T) {
 	if said, _ := errand.Command("functions", "add", "other", oauth).CombinedOutput(); !strings.Contains(string(said), "--scope=orders.write --scope=stock.read") {
 		t.Errorf("an import that needs another scope said %s", said)
 	}
+	if _, err := errand.Try("functions", "add", "third", oauth, "--credential", "stock=another:its-secret"); err == nil || !strings.Contains(err.Error(), "another client, shop") {
+		t.Errorf("an import for another client gave %v", err)
+	}
 	errand.Run(replace...)
 	if listed := errand.Run("credentials", "list", "--json"); !strings.Contains(listed, "orders.write") || !strings.Contains(listed, "stock.read") {
 		t.Errorf("a new secret left %s", listed)
@@ -80,6 +83,7 @@ func TestImportedFunctionsUseStoredCredentials(t *testing.T) {
 	errand.Run("functions", "add", "shop", keyed, "--replace")
 	errand.Run("functions", "test", "shop", "keyed")
 
+	errand.Run("functions", "add", "other", "curl --aws-sigv4 aws:amz:eu-west-1:sqs -u OTHER:aws-secret-2 "+api.URL+"/queues", "--name", "queues")
 	errand.Run("functions", "add", "shop", "curl --aws-sigv4 aws:amz:eu-west-1:sqs -u AKID:aws-secret-1 "+api.URL+"/queues", "--name", "queues")
 	errand.Run("functions", "test", "shop", "queues")
 	if shown := errand.Run("agents", "export", "shop") + errand.Run("credentials", "list", "--json"); strings.Contains(shown, "secret-1") || !strings.Contains(shown, name) {

@@ -54,6 +54,10 @@ func (c *functionsAddCmd) storeCredentials(ctx context.Context, console console,
 			d.Origins, d.Scopes = union(present.Origins, d.Origins), union(present.Scopes, d.Scopes) // other functions need the rest
 			_, err = do[credential.Credential](ctx, console, "update_credential", credential.Update{Ref: ref, Settings: d.Settings, Secrets: d.Secrets})
 			fmt.Fprintf(os.Stderr, "The credential %s gets the new secret, for all that use it.\n", d.Name)
+		case exists && !c.Replace && d.ClientID != "" && d.ClientID != present.ClientID:
+			drafted.Definition.Name = "NAME"
+			return fmt.Errorf("the credential %s is stored for another client, %s. Add --replace to change it for all that use it, or --sign-with NAME after: %s",
+				d.Name, present.ClientID, commandFor(drafted))
 		case exists:
 			fmt.Fprintf(os.Stderr, "The functions use the credential %s, as it is already stored.\n", d.Name)
 			warnOfScopes(present, d.Scopes)

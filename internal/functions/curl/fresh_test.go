@@ -20,7 +20,7 @@ func TestWhatMustNotBeFrozen(t *testing.T) {
 		{
 			`--aws-sigv4 aws:amz -u AKID:hush -H 'x-amz-security-token: brief' https://id.execute-api.eu-west-1.amazonaws.com/prod`,
 			"[Credentials.0.definition.[region,service,access_key_id,secret_access_key,session_token],Function.value.[credential,api_token,headers]]",
-			`[["eu-west-1","execute-api","AKID","hush","brief"],["id.execute-api.eu-west-1.amazonaws.com-aws"]]`, "",
+			`[["eu-west-1","execute-api","AKID","hush","brief"],["id.execute-api.eu-west-1.amazonaws.com-aws-4b0b59"]]`, "",
 		},
 	} {
 		result, err := curl.Import("curl "+c.command, nil)

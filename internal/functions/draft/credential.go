@@ -1,6 +1,8 @@
 package draft
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/url"
 	"regexp"
 	"strings"
@@ -21,7 +23,12 @@ var unusableInName = regexp.MustCompile(`[^\w.]+`)
 // for the same server finds the first one's credential, and one for another server does not.
 func NewCredential(d credential.Definition, server *url.URL, purpose string) Credential {
 	name := strings.Trim(unusableInName.ReplaceAllString(strings.ToLower(server.Host+"-"+purpose), "-"), "-_.")
-	d.Name, d.Origins = shorten(name, request.MaxNameLength), []string{credential.Origin(server)}
+	var signer string
+	if d.AccessKeyID != "" { // a stored key cannot be read back, so only the name can keep two accounts apart
+		sum := sha256.Sum256([]byte(d.AccessKeyID + " " + d.Region + " " + d.Service))
+		signer = fmt.Sprintf("-%x", sum[:3])
+	}
+	d.Name, d.Origins = shorten(name, request.MaxNameLength-len(signer))+signer, []string{credential.Origin(server)}
 	return Credential{d, d.Missing()}
 }
 
