@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"errand/internal/app/apptest"
+	"errand/internal/core/access"
+	"errand/internal/core/op"
 )
 
 // enrichedSample enriches all of test mode's companies.
@@ -48,4 +50,12 @@ func TestAReaimOnTopOfCompaniesCanBeRefreshed(t *testing.T) {
 	}
 	_, digest := refreshed(t, c, id)
 	wantDiff(digest, 0, 0, 0).Has("records", fmt.Sprint(records))
+}
+
+func TestEnrichedCompaniesAreHiddenFromAKeyThatCannotViewCompanies(t *testing.T) {
+	s := onSQLite(t)
+	c := s.TestMode()
+	id, _ := withColumns(t, c, "enrich", object{"company_ids": []int64{c.Get("/companies").Get("companies.0.id").Int()}}, 0.1, "founded")
+	researcher := s.NewKey(access.NewKey{Name: "researcher", Mode: "test", Scopes: new(op.ResearchView)})
+	researcher.Get("/sessions/"+id+"/rows").Refused(403, "companies.view")
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"errand/internal/app/apptest"
+	"errand/internal/core/op"
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl/sitetest"
@@ -42,7 +43,7 @@ func keyedShop(t *testing.T) (*sitetest.Site, string) {
 
 func wantNoKeyStored(t *testing.T, s *apptest.Server) {
 	t.Helper()
-	for _, texts := range []string{"plan || progress || credentials FROM runs", "data FROM run_rows", "url || reply FROM pages", "url FROM recipes"} {
+	for _, texts := range []string{"plan || progress || credentials FROM runs", "data FROM run_rows", "url || reply FROM pages", "url FROM recipes", "items || payload FROM approvals", "event FROM record_history"} {
 		stored, err := store.All(t.Context(), s.DB, store.Itself[string], "SELECT "+texts)
 		if err != nil || strings.Contains(strings.Join(stored, ""), apiKey) {
 			t.Errorf("the key is in %s: %v", texts, err)
@@ -74,8 +75,13 @@ func TestStoredCredentialsAreSealedByTheUpgrade(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		_, address := keyedShop(t)
 		id, _ := extracted(t, s.Client, address, 0.1)
+		card := s.Call("propose_companies", object{"session_id": id, "reason": "To have a source."}).Get("approval_id").Int()
+		approve(s.SignIn(op.Admin), card)
 		err := s.DB.Tx(t.Context(), func(tx *store.Tx) error {
-			for table, columns := range map[string][]string{"runs": {"plan", "progress"}, "run_rows": {"data"}, "pages": {"url", "reply"}, "recipes": {"url"}} {
+			for table, columns := range map[string][]string{
+				"runs": {"plan", "progress"}, "run_rows": {"data"}, "pages": {"url", "reply"}, "recipes": {"url"},
+				"approvals": {"items", "payload"}, "record_history": {"event"},
+			} {
 				for _, column := range columns {
 					if _, err := tx.Exec(t.Context(), fmt.Sprintf(`UPDATE %s SET %[2]s = replace(%[2]s, $1, $2)`, table, column), secret.Mask, apiKey); err != nil {
 						return err
@@ -94,4 +100,17 @@ func TestStoredCredentialsAreSealedByTheUpgrade(t *testing.T) {
 		_, digest := refreshed(t, s.Client, id)
 		wantDiff(digest, 0, 0, 0).Has("sources.0.status", `"ok"`)
 	})
+}
+
+func TestAKeyInAPathIsSentAndNeverShown(t *testing.T) {
+	s, site, folder := onSQLite(t), sitetest.New(t), "/v2/"+apiKey+"abcdef"
+	site.Handle("/start", func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, folder+"/one", http.StatusFound) })
+	site.Page(folder+"/one", sitetest.List(kettles[:5], folder+"/two"))
+	site.Page(folder+"/two", sitetest.List(kettles[5:10], ""))
+	for _, address := range []string{folder + "/one", "/start?api_key=" + apiKey + "abcdef"} {
+		id, _ := extracted(t, s.Client, site.URL+address, 0.1)
+		_, digest := refreshed(t, s.Client, id)
+		wantDiff(digest, 0, 0, 0).Has("records", "10").Has("rows.0.source.url", `"`+site.URL+"/v2/"+secret.Mask+`/one"`)
+	}
+	wantNoKeyStored(t, s)
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,5 +46,24 @@ func TestNewerSchemaIsRefused(t *testing.T) {
 	must(at.Open(t).Exec(t.Context(), `INSERT INTO schema_versions (version_id, is_applied) VALUES (29990101000000, TRUE)`))
 	if _, err := store.OpenSQLite(t.Context(), at.Dir, nil); err == nil || !strings.Contains(err.Error(), "newer errand") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestReplacedTextIsGoneFromTheFilesAfterAnUpgrade(t *testing.T) {
+	at := storetest.SQLite(t)
+	db := at.Open(t)
+	must(db.Exec(t.Context(), `CREATE TABLE notes (text TEXT); INSERT INTO notes VALUES (replace(hex(zeroblob(5000)), '00', 'old-key')); DELETE FROM notes;
+		INSERT INTO workspaces (name, created_at) VALUES ('in use', 0); PRAGMA user_version = 0`))
+	isInFiles := func() bool {
+		return slices.ContainsFunc(must(filepath.Glob(filepath.Join(at.Dir, store.SQLiteFile+"*"))), func(file string) bool {
+			return strings.Contains(string(must(os.ReadFile(file))), "old-keyold-key")
+		})
+	}
+	if err := db.Close(); err != nil || !isInFiles() {
+		t.Fatalf("nothing is left to remove: %v", err)
+	}
+	at.Open(t)
+	if isInFiles() {
+		t.Error("the deleted text can still be read")
 	}
 }

@@ -52,13 +52,37 @@ func OpenSQLite(ctx context.Context, dir string, goSteps GoSteps) (*DB, error) {
 		if err := createPrivate(path); err != nil {
 			return err
 		}
-		return db.migrate(ctx, goSteps)
+		if err := db.migrate(ctx, goSteps); err != nil {
+			return err
+		}
+		return db.scrub(ctx)
 	})
 	if err != nil {
 		_ = db.Close()
 		return nil, fmt.Errorf("cannot open %s: %w", path, err)
 	}
 	return db, nil
+}
+
+// scrub rewrites the files once, since what an upgrade masks or encrypts stays readable in their free space.
+// It is noted only when it is done, so an interrupted one is repeated.
+func (db *DB) scrub(ctx context.Context) error {
+	scrubbed, err := Value[bool](ctx, db, `SELECT user_version > 0 FROM pragma_user_version`)
+	if err != nil || scrubbed {
+		return err
+	}
+	inUse, err := Value[bool](ctx, db, `SELECT EXISTS (SELECT 1 FROM workspaces)`)
+	if err != nil {
+		return err
+	}
+	if inUse {
+		const rewrite = `PRAGMA temp_store = file; VACUUM; PRAGMA temp_store = memory; PRAGMA wal_checkpoint(TRUNCATE)`
+		if _, err := db.writer.ExecContext(ctx, rewrite); err != nil {
+			return fmt.Errorf("rewriting it after the upgrade, which takes free disk space of twice its size: %w", err)
+		}
+	}
+	_, err = db.writer.ExecContext(ctx, `PRAGMA user_version = 1`)
+	return err
 }
 
 // createPrivate leaves an existing file unopened: closing it would drop this process's SQLite locks.

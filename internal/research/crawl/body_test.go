@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"errand/internal/base/memory"
@@ -28,5 +30,22 @@ func TestALargePageWaitsForMemoryAndASmallOneDoesNot(t *testing.T) {
 			t.Errorf("a small page waited: %v", err)
 		}
 		first.Release()
+	}
+}
+
+func TestAFailedFetchHoldsNoMemory(t *testing.T) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusPartialContent)
+		_, _ = w.Write(bytes.Repeat([]byte("abcdef,"), memory.Small))
+	}))
+	defer site.Close()
+	ctx := memory.New(1<<20).For(t.Context(), 1)
+	if _, err := New(Config{Client: site.Client()}).Fetch(ctx, site.URL, nil); err == nil {
+		t.Fatal("a part of a page was accepted")
+	}
+	impatient, giveUp := context.WithCancel(ctx)
+	giveUp()
+	if _, err := memory.Reserve(impatient, 1<<20); err != nil {
+		t.Error(err)
 	}
 }

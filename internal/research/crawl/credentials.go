@@ -17,16 +17,16 @@ import (
 const minBareLength = 8
 
 var (
-	// addressWithQuery finds addresses in prose, without the punctuation that may follow them.
-	addressWithQuery = regexp.MustCompile(`(?i)(https?://[^\s/?]+|[\w-]+(\.[\w-]+)+(:\d+)?)[^\s?]*\?\S*[^\s.,;:!?)>"']`)
+	// addressInText finds addresses that have a path or a query, without the punctuation that may follow them.
+	addressInText = regexp.MustCompile(`(?i)(https?://[^\s/?]+|[\w-]+(\.[\w-]+)+(:\d+)?)[/?]\S*[^\s.,;:!?)>"']`)
 	// parameter matches name=value in an address, also as HTML and JSON spell one.
 	parameter = regexp.MustCompile(`([?&;]|\\u0026)([\w.$%\[\]-]{1,64})=([^&#"'<>\\\s]+)`)
 )
 
-// A Credential is a secret that a caller put in an address's query, such as ?api_key=….
+// A Credential is a secret that a caller put in an address, such as ?api_key=….
 type Credential struct {
 	Origin string `json:"origin"`
-	Name   string `json:"name"`
+	Name   string `json:"name"`  // "" for a segment of the path
 	Value  string `json:"value"` // as the address spells it
 }
 
@@ -48,7 +48,8 @@ func credentialsOf(ctx context.Context) Credentials {
 
 // Masked tells whether an address holds a mask in place of a credential.
 func Masked(address string) bool {
-	return strings.Contains(address, "="+secret.Mask) || strings.Contains(address, "="+url.QueryEscape(secret.Mask))
+	address = strings.ReplaceAll(address, url.QueryEscape(secret.Mask), secret.Mask)
+	return strings.Contains(address, "="+secret.Mask) || strings.Contains(address, "/"+secret.Mask)
 }
 
 // Take adds the credentials of an address to c, and returns the address with their masks.
@@ -61,30 +62,36 @@ func (c *Credentials) Take(address string) string {
 	if err != nil {
 		return address
 	}
-	for pair := range strings.SplitSeq(u.RawQuery, "&") {
-		name, value, _ := strings.Cut(pair, "=")
+	take := func(name, value string) (mask string) {
 		found := Credential{u.Scheme + "://" + u.Host, name, value}
-		if value == "" || !secret.IsCredential(unescaped(name)) || Masked(pair) {
-			continue
-		}
 		if !slices.Contains(*c, found) {
 			*c = append(*c, found)
 		}
-		address = strings.Replace(address, pair, name+"="+c.mask(found), 1)
+		return c.mask(found)
 	}
-	return address
+	for _, key := range keysInPath(u.EscapedPath()) {
+		address = strings.Replace(address, "/"+key, "/"+take("", key), 1)
+	}
+	pairs := strings.Split(u.RawQuery, "&")
+	for i, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		if value != "" && secret.IsCredential(unescaped(name)) && !Masked(pair) {
+			pairs[i] = name + "=" + take(name, value)
+		}
+	}
+	return strings.Replace(address, "?"+u.RawQuery, "?"+strings.Join(pairs, "&"), 1)
 }
 
 // TakeFromText is Take for every address in a text.
 func (c *Credentials) TakeFromText(text string) string {
-	return addressWithQuery.ReplaceAllStringFunc(text, c.Take)
+	return addressInText.ReplaceAllStringFunc(text, c.Take)
 }
 
-// mask numbers a name's second and later values, so that addresses which differ still do.
+// mask numbers the second and later values, so that each mask stands for one.
 func (c Credentials) mask(of Credential) string {
 	var values []string
 	for _, other := range c {
-		if other.Name == of.Name && !slices.Contains(values, other.Value) {
+		if !slices.Contains(values, other.Value) {
 			values = append(values, other.Value)
 		}
 	}
@@ -136,16 +143,27 @@ func (c Credentials) reveal(address string) string {
 	if err != nil {
 		return address
 	}
-	pairs := strings.Split(target.RawQuery, "&")
-	for i, pair := range pairs {
-		name, value, _ := strings.Cut(pair, "=")
-		for _, known := range c {
-			if unescaped(value) == c.mask(known) && unescaped(name) == unescaped(known.Name) && known.mayGoTo(target) {
+	pairs, segments := strings.Split(target.RawQuery, "&"), strings.Split(target.EscapedPath(), "/")
+	for _, known := range c {
+		if !known.mayGoTo(target) {
+			continue
+		}
+		for i, pair := range pairs {
+			name, value, _ := strings.Cut(pair, "=")
+			if unescaped(value) == c.mask(known) && (known.Name == "" || unescaped(name) == unescaped(known.Name)) {
 				pairs[i] = name + "=" + known.Value
 			}
 		}
+		for i, segment := range segments { // a site may move a key from the query to the path of its links
+			if unescaped(segment) == c.mask(known) {
+				segments[i] = known.Value
+			}
+		}
 	}
-	target.RawQuery = strings.Join(pairs, "&")
+	target.RawQuery, target.RawPath = strings.Join(pairs, "&"), strings.Join(segments, "/")
+	if target.Path, err = url.PathUnescape(target.RawPath); err != nil {
+		return address
+	}
 	return target.String()
 }
 
@@ -160,6 +178,7 @@ func (c Credentials) hideIn(doc *Document) {
 		return
 	}
 	masked := *doc.URL
+	masked.Path, masked.RawPath = c.Hide(masked.Path), c.Hide(masked.EscapedPath())
 	masked.RawQuery = strings.TrimPrefix(c.Hide("?"+masked.RawQuery), "?")
 	doc.URL, doc.Requested, doc.Body = &masked, c.Hide(doc.Requested), c.HideBytes(doc.Body)
 	for _, values := range doc.Header {

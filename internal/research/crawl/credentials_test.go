@@ -1,6 +1,9 @@
 package crawl
 
-import "testing"
+import (
+	"cmp"
+	"testing"
+)
 
 func TestACredentialGoesOnlyToItsOwnSite(t *testing.T) {
 	var c Credentials
@@ -28,5 +31,25 @@ func TestMaskingLeavesOrdinaryTextAlone(t *testing.T) {
 	const page = `<a href="/?token=abc">Grab headphones</a>`
 	if got := c.Hide(page); got != page {
 		t.Errorf("the page became %s", got)
+	}
+}
+
+func TestAKeyInAPathIsKnownByItsPlace(t *testing.T) {
+	const key = "9f8e7d6c5b4a39281706f5e4"
+	for address, want := range map[string]string{
+		"https://api.example/v6/" + key + "/latest/USD":       "https://api.example/v6/**********/latest/USD",
+		"https://api.example/list/api_key/" + key:             "https://api.example/list/api_key/**********",
+		"https://api.example/apikey/" + key + "/all?token=ab": "https://api.example/apikey/**********/all?token=**********2",
+		"https://api.example/?monkey=ab&key=ab":               "https://api.example/?monkey=ab&key=**********",
+		"https://api.example/v2/products/" + key:              "",
+		"https://api.example/v2/best-kettles-of-2026":         "",
+		"https://api.example/v2/20260101120000000":            "",
+		"https://coins.example/token/" + key:                  "",
+	} {
+		var c Credentials
+		masked := c.TakeFromText(address)
+		if masked != cmp.Or(want, address) || c.reveal(masked) != address {
+			t.Errorf("%s is shown as %s and sent as %s", address, masked, c.reveal(masked))
+		}
 	}
 }

@@ -80,6 +80,9 @@ func (c *Crawler) Fetch(ctx context.Context, url string, prior *Document) (*Docu
 	switch doc.Status {
 	case http.StatusOK, http.StatusNonAuthoritativeInfo, http.StatusAccepted, http.StatusNoContent:
 		return doc, nil
+	}
+	defer doc.Release() // the caller of a failed fetch does not
+	switch doc.Status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests, http.StatusUnavailableForLegalReasons:
 		return nil, &Failure{Blocked, "the site refused the request with " + statusOf(doc), doc}
 	}

@@ -68,5 +68,5 @@ func EarlierSources(ctx context.Context, q store.Querier, space op.Space, entity
 	const limit = 3
 	return store.All(ctx, q, store.Itself[string], `
 		SELECT url FROM recipes WHERE space = $1 AND topic = $2 AND topic <> '' AND url NOT LIKE $4 ORDER BY updated_at DESC, id LIMIT $3`,
-		space, TopicOf(entity), limit, "%="+secret.Mask+"%")
+		space, TopicOf(entity), limit, "%"+secret.Mask+"%")
 }

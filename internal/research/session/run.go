@@ -140,6 +140,9 @@ func Find(ctx context.Context, q store.Querier, c *op.Caller, id, lock string) (
 	if err == nil && c.Agent != "" && c.Agent != r.Agent {
 		return nil, errNotFound()
 	}
+	if err == nil && r.OfRecords() { // its rows are records
+		err = c.Need(op.CompaniesView)
+	}
 	return r, err
 }
 

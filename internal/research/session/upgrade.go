@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"errand/internal/core/op"
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/research/crawl"
@@ -22,6 +23,11 @@ func SealCredentials(ctx context.Context, tx *store.Tx, openBox func(context.Con
 		Run
 		plan, progress string
 	}
+	type use struct {
+		op.Space
+		crawl.Credential
+	}
+	maskedInRecords := map[use]bool{} // every check of a monitor has the same ones
 	for after := int64(0); ; {
 		runs, err := store.All(ctx, tx, func(r *oldRun) []any { return []any{&r.Number, &r.ID, &r.Space, &r.plan, &r.progress} },
 			`SELECT id, name, space, plan, progress FROM runs WHERE id > $1 ORDER BY id LIMIT $2`, after, ScanBatch)
@@ -47,6 +53,15 @@ func SealCredentials(ctx context.Context, tx *store.Tx, openBox func(context.Con
 			}
 			if err := r.sealAndMask(ctx, tx, box, credentials); err != nil {
 				return err
+			}
+			for _, c := range credentials {
+				if maskedInRecords[use{r.Space, c}] {
+					continue
+				}
+				maskedInRecords[use{r.Space, c}] = true
+				if err := maskRecordSources(ctx, tx, r.Space, c); err != nil {
+					return err
+				}
 			}
 		}
 	}
@@ -84,6 +99,22 @@ func (r *Run) sealAndMask(ctx context.Context, tx *store.Tx, box *secret.Box, cr
 	})
 }
 
+// maskRecordSources masks a credential where proposed rows took their source's address along: on cards, and in the history of records.
+func maskRecordSources(ctx context.Context, tx *store.Tx, space op.Space, c crawl.Credential) error {
+	hide := func(text string) (string, error) { return crawl.Credentials{c}.Hide(text), nil }
+	for _, place := range []struct{ table, column, where string }{
+		{"approvals", "items", `items LIKE '%"source_url":%'`},
+		{"approvals", "payload", `items LIKE '%"source_url":%'`}, // a function's card has none, and may need the same key
+		{"record_history", "event", `event LIKE '%"source_url":%'`},
+	} {
+		where := fmt.Sprintf("space = $1 AND %s AND %s LIKE $2", place.where, place.column)
+		if err := rewrite(ctx, tx, place.table, place.column, where, []any{space, "%" + c.Value + "%"}, hide); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // rewrite edits a column in the records that a condition picks, holding one at a time.
 func rewrite[T string | []byte](ctx context.Context, tx *store.Tx, table, column, where string, args []any, edit func(T) (T, error)) error {
 	ids, err := store.All(ctx, tx, store.Itself[int64], fmt.Sprintf(`SELECT id FROM %s WHERE %s`, table, where), args...)
@@ -108,7 +139,7 @@ func rewrite[T string | []byte](ctx context.Context, tx *store.Tx, table, column
 // maskRecipes keeps, of the recipes whose addresses differ only in a credential, a pinned one or else the newest.
 func maskRecipes(ctx context.Context, tx *store.Tx) error {
 	recipes, err := store.All(ctx, tx, func(r *StoredRecipe) []any { return []any{&r.ID, &r.URL} },
-		`SELECT id, url FROM recipes WHERE url LIKE '%=%' ORDER BY pinned, updated_at`)
+		`SELECT id, url FROM recipes ORDER BY pinned, updated_at`)
 	if err != nil {
 		return err
 	}
