@@ -111,6 +111,8 @@ func (o *outline) walk(n *html.Node, parent, owner int) {
 			o.addText(child, parent, owner)
 		case child.DataAtom == atom.Br:
 			o.pieces = append(o.pieces, piece{child, parent})
+		case isIconCell(child):
+			o.addText(newText(dom.Attr(child, "alt")), parent, owner)
 		case child.Type == html.ElementNode && holdsText(child):
 			o.addElement(child, parent, owner)
 		}

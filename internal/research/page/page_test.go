@@ -45,6 +45,8 @@ func TestWriting(t *testing.T) {
 	for name, c := range map[string]struct{ html, markdown, text string }{
 		"heading and link": {`<h2>Brew <a href="#brew">it</a></h2><p>See <a href="../pots?a=1">the pots</a> <b>now</b>.</p>`,
 			"## Brew it\n\nSee [the pots](https://tea.test/pots?a=1) **now**.", "Brew it\n\nSee the pots now."},
+		"icons in cells": {`<table><tr><th>Pot<th>Lid<tr><td>Clay<td> <img alt="Yes" src="y.png"> </table>`,
+			"| Pot | Lid |\n|---|---|\n| Clay | Yes |", "Pot\tLid\nClay\tYes"},
 		"script link": {`<p><a href="javascript:go()">Go on</a></p>`, "Go on", "Go on"},
 		"lists": {`<ol start="3"><li>Boil<ul><li>gently</li></ul></li><li>Pour</li></ol>`,
 			"3. Boil\n   \n   - gently\n4. Pour", "Boil\n\ngently\n\nPour"},

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"errand/internal/base/value"
 	"errand/internal/research/extract/dom"
 )
 
@@ -60,6 +61,22 @@ func hasBlocks(n *html.Node) bool {
 }
 
 func isCell(n *html.Node) bool { return n.DataAtom == atom.Td || n.DataAtom == atom.Th }
+
+// isIconCell tells whether a picture that says yes or no is all that a cell holds, as in a table of features.
+func isIconCell(n *html.Node) bool {
+	if n.DataAtom != atom.Img || n.Parent.DataAtom != atom.Td {
+		return false
+	}
+	if _, isAnswer := value.ParseBool(dom.Attr(n, "alt")); !isAnswer {
+		return false
+	}
+	for sibling := range n.Parent.ChildNodes() {
+		if sibling != n && strings.TrimSpace(sibling.Data) != "" {
+			return false
+		}
+	}
+	return true
+}
 
 // opensOnClick tells whether a hidden element is a tab or a fold, which is content that a reader can open.
 func opensOnClick(n *html.Node) bool {
