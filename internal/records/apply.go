@@ -58,6 +58,9 @@ func (s *Service) reviewCard(ctx context.Context, c *op.Caller, card *approval.C
 				return err
 			}
 		}
+		if card.Status == approval.Pending { // the proposer may not view all that the reader may
+			card.Summary = summary(r.object, card.Items, len(r.plan.NewFields))
+		}
 		return nil
 	})
 }

@@ -39,7 +39,7 @@ func (e *editor) count(r *row, n int) {
 	if r.MergedInto != 0 {
 		return
 	}
-	code, text := int64(r.object.Code), r.object.SearchText(r.Values)
+	code, text := int64(r.object.Code), record.Schema{Object: r.object}.SearchText(r.Values) // phone numbers are not counted
 	e.counts[countKey{code, max(r.born, e.generation), text}] += n
 	if r.until != forever {
 		e.counts[countKey{code, r.until + 1, text}] -= n

@@ -79,12 +79,21 @@ func resolve(ctx context.Context, tx *store.Tx, caller *op.Caller, schema record
 			return criteria{}, err
 		}
 	}
+	c.terms = append(c.terms, viewable(caller, o)...)
+	return c, nil
+}
+
+// viewable gives the terms that leave out the activities which a caller may not view, as Object.Scopes decides it.
+func viewable(caller *op.Caller, o *record.Object) (terms []filter.Term) {
 	for f := range o.Links() {
 		if o.Timeline && !caller.Scopes.Has(f.Link.View) {
-			c.terms = append(c.terms, filter.Term{Field: filter.Field{Name: f.Name, Kind: f.Kind}, Op: filter.Exists, Not: true})
+			deleted := []filter.Value{{Text: f.Link.Name, Folded: f.Link.Name}}
+			terms = append(terms,
+				filter.Term{Field: filter.Field{Name: f.Name, Kind: f.Kind}, Op: filter.Exists, Not: true},
+				filter.Term{Field: filter.Field{Name: record.DeletedLinks, Kind: filter.Text}, Op: filter.Contains, Values: deleted, Not: true})
 		}
 	}
-	return c, nil
+	return terms
 }
 
 // measure counts the object's records, for a search that may have to look at them all.

@@ -160,3 +160,22 @@ func TestAStaleExportAppliesOnlyItsEdits(t *testing.T) {
 		load(s.Client, "opportunities", fmt.Sprintf(trimmed, 9)).Has("updated", "1")
 	})
 }
+
+func TestAnExportWithoutItsTimesIsStillKnown(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		load(s.Client, "opportunities", "name,stage,amount\nAlpha,Demo,1\nBeta,Won,2\nGone,Demo,3\nDelta,Demo,4\n")
+		alpha, beta, gone, delta := idOf(s, "opportunities", "alpha"), idOf(s, "opportunities", "beta"), idOf(s, "opportunities", "gone"), idOf(s, "opportunities", "delta")
+		s.Do("PATCH", path("opportunities", alpha), object{"fields": object{"stage": "Won"}}).OK()
+		s.Do("DELETE", path("opportunities", gone), nil).OK()
+		rows := fmt.Sprintf("%d,Alpha,Demo,1,T\n%d,Beta,Won,20,T\n%d,Gone,Demo,3,T\n%d,Other,Demo,5,T\n", alpha, beta, gone, delta)
+		for _, file := range []string{
+			"id,name,stage,amount\n" + strings.ReplaceAll(rows, ",T", ""),
+			"id,name,stage,amount,created_at\n" + strings.ReplaceAll(rows, ",T", ",2026-01-02 10:00"),
+		} {
+			load(s.Client, "opportunities", file).Has("[created,problems.rows.#.line]", "[0,[2,4,5]]")
+			s.Get("/opportunities").Has("opportunities.#.[name,status,amount]", `[["Alpha","won",1],["Beta","won",20],["Delta","open",4]]`)
+		}
+		s.Post("/imports/opportunities", "name,stage,source_system,source_id,updated_at\nAlpha,Demo,,,2026-01-02\n").Refused(400, "without its id column")
+	})
+}

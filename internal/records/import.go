@@ -10,6 +10,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"os"
+	"strconv"
 	"strings"
 
 	"errand/internal/base/memory"
@@ -175,7 +176,12 @@ func (s *Service) survey(ctx context.Context, im *importer, file *io.SectionRead
 		},
 		IsStored: func(v intake.Version) bool {
 			r, err := readRow(ctx, s.DB, im.caller.Space, o, v.ID)
-			return err == nil && sameInstant(r.created, v.Created)
+			if err != nil {
+				return false
+			}
+			// A sheet's own row numbers may be the ids that its records were given.
+			ownNumber := r.Keys.Source == strconv.FormatInt(v.ID, 10)
+			return isVersionOf(v, r, nil) && (!ownNumber || !v.Created.IsZero())
 		},
 	}
 	im.plan, err = intake.Survey(ctx, file, schema, options)

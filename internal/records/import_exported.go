@@ -27,6 +27,19 @@ func sameInstant(stored store.Time, exported time.Time) bool {
 	return stored.Equal(exported) || stored.Truncate(time.Second).Equal(exported)
 }
 
+// isVersionOf tells whether a row was exported from the record with its id, which is nil if it has been deleted.
+// The time of creation shows that or, where the file has lost it, a name that the record has had.
+func isVersionOf(v intake.Version, r *row, history []Event) bool {
+	switch {
+	case v.Created.IsZero():
+		hadName := func(event Event) bool { return sameCell(v.Name, event.Before[record.Name]) }
+		return v.Name != "" && (sameCell(v.Name, r.get(record.Name)) || slices.ContainsFunc(history, hadName)) || r != nil && r.updated.Equal(v.Updated)
+	case r != nil:
+		return sameInstant(r.created, v.Created)
+	}
+	return len(history) > 0 && sameInstant(history[0].At, v.Created)
+}
+
 // traceExported finds the records of the exported rows in a batch.
 func (im *importer) traceExported(ctx context.Context, e *editor, lines []line) error {
 	o := im.object
@@ -59,11 +72,14 @@ func (im *importer) traceExported(ctx context.Context, e *editor, lines []line) 
 	var foreign []*line
 	for _, l := range exported {
 		r, history := e.loaded(o, l.Exported.ID), histories[l.Exported.ID]
-		switch {
-		case r != nil && sameInstant(r.created, l.Exported.Created):
+		switch own := isVersionOf(l.Exported.Version, r, history); {
+		case own && r != nil:
 			err = im.keepEdits(ctx, e, l, r, history)
-		case r == nil && len(history) > 0 && sameInstant(history[0].At, l.Exported.Created):
+		case own:
 			l.Problem, l.Ignored = deletedSince(o), true
+		case r != nil && l.Exported.Created.IsZero():
+			l.Problem = fmt.Errorf("the row has the id of %s, but not its name or its created_at; give one of them to edit it, or empty the id to add a new %s",
+				im.mention(e, &r.Record), o.Name)
 		case l.Exported.Repeated:
 			l.Exported = nil // its id tells nothing
 		default:
@@ -144,7 +160,7 @@ func (im *importer) keepEdits(ctx context.Context, e *editor, l *line, exported 
 		heldOnce := func(event Event) bool { return edit != nil && sameCell(edit, schema.Keyed(event.Before)[f.Key]) }
 		changedSince := now != base[f.Key] && (now != nil || exported == l.record)
 		if changedSince || !dated && slices.ContainsFunc(history, heldOnce) {
-			im.problem(l.Line, fmt.Errorf("the %s of %s has changed since the export, so the file's is not applied", f.Name, im.mention(e, &l.record.Record)), false)
+			im.problem(l.Line, fmt.Errorf("the %s of %s has changed since the export, so that cell is not applied", f.Name, im.mention(e, &l.record.Record)), false)
 			delete(l.Patch, f.Key)
 			delete(l.Links, f.Key)
 		} else if _, err := f.Read(edit); err != nil {

@@ -94,7 +94,7 @@ func (s *Service) makeCard(
 		return approval.Receipt{}, err
 	}
 	return s.Approvals.Propose(ctx, c, approval.Proposal{
-		Kind: cardKind, Summary: d.summary(), Reason: reason, Scopes: d.scopes, Items: d.items, Payload: payload,
+		Kind: cardKind, Summary: summary(d.object, d.items, len(d.plan.NewFields)), Reason: reason, Scopes: d.scopes, Items: d.items, Payload: payload,
 	})
 }
 
@@ -251,13 +251,18 @@ func (d *draft) addMerge(ctx context.Context, item *approval.Item, change Change
 	return err
 }
 
-// affects counts the records that link to one, by the plurals of the objects that the caller may view.
+// affects counts the records that link to one, and that the caller may view, by their objects' plurals.
 func (e *editor) affects(ctx context.Context, c *op.Caller, o *record.Object, id int64) (counts map[string]int, err error) {
 	for from, link := range o.Linkers() {
 		if needView(c, from, nil) != nil {
 			continue
 		}
-		n, err := store.Value[int](ctx, e.tx, `SELECT count(*) FROM records WHERE `+ownedBy+` AND $3 BETWEEN born AND until AND `+link+` = $4`, append(e.args(from), id)...)
+		s := selection{tx: e.tx, criteria: criteria{schema: from.Schema()}, args: append(e.args(from), id)}
+		where := ownedBy + ` AND $3 BETWEEN born AND until AND ` + link + ` = $4`
+		for _, term := range viewable(c, from) {
+			where += ` AND ` + s.term(term)
+		}
+		n, err := store.Value[int](ctx, e.tx, `SELECT count(*) FROM records WHERE `+where, s.args...)
 		if err != nil {
 			return nil, err
 		}
@@ -309,10 +314,10 @@ func duplicateWarning(o *record.Object, title string, other *record.Record) stri
 }
 
 // summary says at the top of a card all that it does, so that no deletion hides among updates.
-func (d *draft) summary() string {
-	first, o := d.items[0], d.object
+func summary(o *record.Object, items []approval.Item, newFields int) string {
+	first := items[0]
 	actions, affected, warnings := map[Action]int{}, map[string]int{}, 0
-	for _, item := range d.items {
+	for _, item := range items {
 		actions[Action(item.Action)]++
 		warnings += len(item.Warnings)
 		for plural, n := range item.Affects {
@@ -323,17 +328,17 @@ func (d *draft) summary() string {
 	var lead string
 	var details []string
 	switch {
-	case len(d.items) == 1 && first.Action == string(Merge):
+	case len(items) == 1 && first.Action == string(Merge):
 		lead = fmt.Sprintf("Merge the %s %.100s into %.100s", o.Name, first.Title, first.IntoTitle)
-	case len(d.items) == 1:
+	case len(items) == 1:
 		lead = fmt.Sprintf("%s the %s %.100s", verb, o.Name, first.Title)
 		if first.Action == string(Update) {
 			details = append(details, fmt.Sprintf("%.200s", strings.Join(slices.Sorted(maps.Keys(first.After)), ", ")))
 		}
 	case len(actions) == 1:
-		lead = verb + " " + o.Counted(len(d.items))
+		lead = verb + " " + o.Counted(len(items))
 	default:
-		lead = "Change " + o.Counted(len(d.items))
+		lead = "Change " + o.Counted(len(items))
 		for _, a := range []struct {
 			action Action
 			noun   string
@@ -343,8 +348,8 @@ func (d *draft) summary() string {
 			}
 		}
 	}
-	if n := len(d.plan.NewFields); n > 0 {
-		details = append(details, value.Counted(n, "new custom field"))
+	if newFields > 0 {
+		details = append(details, value.Counted(newFields, "new custom field"))
 	}
 	if warnings > 0 {
 		details = append(details, value.Counted(warnings, "warning"))

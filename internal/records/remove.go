@@ -54,15 +54,25 @@ func (e *editor) relink(ctx context.Context, target *row, to any) (changed int, 
 		if err != nil {
 			return 0, err
 		}
-		was, now := record.Values{link: float64(target.ID)}, record.Values{link: to}
+		patch := func(r *row) record.Values {
+			if to == nil {
+				return o.Unlinked(r.Values, link, target.object)
+			}
+			return record.Values{link: to}
+		}
 		for _, r := range linked { // not by update: an import may have linked the successor elsewhere
+			was, now := record.Diff(r.Values, r.Values.With(patch(r)))
 			e.set(r, r.Values.With(now))
 			if err := e.log(ctx, r, Event{Action: Update}, was, now); err != nil {
 				return 0, err
 			}
 		}
-		if err := e.updateStaged(ctx, o, now, link+` = $4`, target.ID); err != nil {
+		staged, err := e.readStaged(ctx, o, link+` = $4`, target.ID)
+		if err != nil {
 			return 0, err
+		}
+		for _, r := range staged {
+			e.set(r, r.Values.With(patch(r)))
 		}
 		changed += len(linked)
 	}

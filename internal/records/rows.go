@@ -149,7 +149,7 @@ func (r *row) stored(space op.Space, schema record.Schema) []any {
 	}
 	return []any{
 		r.slot, space, code, r.born, r.until, r.created.UnixMilli(), r.updated.UnixMilli(),
-		r.object.SearchText(live), r.Keys.Stem, orNull(r.Keys.Identity), orNull(r.Keys.Source), orNull(r.Keys.System),
+		schema.SearchText(live), r.Keys.Stem, orNull(r.Keys.Identity), orNull(r.Keys.Source), orNull(r.Keys.System),
 		store.JSONB{Valuer: store.JSON(new(schema.Comparable(live)))}, store.JSON(&r.Values),
 		orNull(r.MergedInto), orNull(r.origin.id), orNull(r.origin.created),
 		orNull(live.Link(record.CompanyID)), orNull(live.Link(record.ContactID)), orNull(live.Link(record.OpportunityID)),

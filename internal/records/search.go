@@ -96,7 +96,8 @@ func newSearch(ctx context.Context, tx *store.Tx, c *op.Caller, o *record.Object
 		return nil, err
 	}
 	schema := o.Schema()
-	if len(in.Filter)+len(in.Sort)+len(in.Fields)+len(in.GroupBy) > 0 || in.Full {
+	_, isPhone := record.ParsePhone(in.Query)
+	if len(in.Filter)+len(in.Sort)+len(in.Fields)+len(in.GroupBy) > 0 || in.Full || isPhone {
 		if schema, err = readSchema(ctx, tx, c.Space, o); err != nil {
 			return nil, err
 		}

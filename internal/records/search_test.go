@@ -244,15 +244,16 @@ func TestFiltersThatIndexesAnswer(t *testing.T) {
 func TestAPhoneNumberIsFoundHoweverItIsSpelt(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
-		load(s.Client, "contacts", `name,phone,mobile
-Ann,+1 (415) 555-0111 x12,
-Bo,415.555.0111,+44 (0)20 7946 0958
-Cy,+1 212 555 0111,"22 33 44 55, 030/123 4567"
+		load(s.Client, "contacts", `name,phone,mobile,Home Phone
+Ann,+1 (415) 555-0111 x12,Work: 303 555 0101 Cell: 303 555 0102,5125550199
+Bo,415.555.0111,+44 (0)20 7946 0958,
+Cy,+1 212 555 0111 ::: +1 212 555 0112,"22 33 44 55, 030/123 4567",702-555-0101 / ７０２-５５５-０１０２
 `)
 		check := func() {
 			for query, want := range map[string]string{
 				"+14155550111": `["Ann","Bo"]`, "(415) 555 0111": `["Ann","Bo"]`, "020 7946 0958": `["Bo"]`, "tel:+4722334455": `["Cy"]`,
 				"0049 30 1234567": `["Cy"]`, "+1 646 555 0111": `[]`, "5": `[]`,
+				"+13035550102": `["Ann"]`, "+15125550199": `["Ann"]`, "+12125550111": `["Cy"]`, "+17025550101": `["Cy"]`, "+17025550102": `["Cy"]`,
 			} {
 				s.Call("search_contacts", object{"query": query}).Has("contacts.#.name", want)
 			}

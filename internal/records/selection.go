@@ -71,7 +71,7 @@ func (c criteria) compile(tx *store.Tx, space op.Space, reading record.Reading) 
 	owned := `space = $1 AND object = $2`
 	var where []string
 	if number, ok := reading.Phone(); ok {
-		where = append(where, s.hasPhone(number, c.schema.Object.Fields...))
+		where = append(where, s.hasPhone(number, c.schema.Fields...))
 	} else {
 		for _, fragment := range reading {
 			where = append(where, s.position(`records.search`, fragment)+` > 0`)

@@ -134,8 +134,14 @@ func (u undoer) restore(ctx context.Context, event Event) error {
 		return nil
 	}
 	values := record.Values{}.With(schema.Keyed(event.Before))
+	linked := maps.Clone(values)
 	if err := u.dropDeadLinks(ctx, event, values); err != nil {
 		return err
+	}
+	for f := range o.Links() {
+		if linked[f.Key] != nil && values[f.Key] == nil {
+			values = values.With(o.Unlinked(values, f.Key, f.Link))
+		}
 	}
 	r := u.loaded(o, id)
 	if r == nil {

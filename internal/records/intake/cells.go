@@ -163,9 +163,12 @@ func readNumber(text string, c value.Convention) (n float64, unit string, match 
 	return price.Amount, price.Currency, match
 }
 
-// countedDate reads a date that is given as a spreadsheet's count of days, from 1954 to 2064,
-// or as an API's count of seconds or milliseconds since 1970, from 1989 to 2099.
+// countedDate reads a date that is given as a number: 20260331, a spreadsheet's count of days, from 1954 to 2064,
+// or an API's count of seconds or milliseconds since 1970, from 1989 to 2099.
 func countedDate(text string) (string, bool) {
+	if day, err := time.Parse("20060102", text); err == nil && 1900 <= day.Year() && day.Year() <= 2099 {
+		return day.Format(time.DateOnly), true
+	}
 	const firstSecond, lastSecond = 600_000_000, 4_100_000_000
 	var at time.Time
 	count, _ := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 10, 64)

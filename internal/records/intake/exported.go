@@ -1,6 +1,7 @@
 package intake
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,8 +17,10 @@ import (
 // tell the very record that a row came from, and not another installation's with that id.
 type Version struct {
 	ID int64
-	// Either time is zero if its cell is missing or cannot be read.
+	// Either time is zero if its cell is missing, cannot be read, or has lost its seconds.
 	Created, Updated time.Time
+	// Name stands in for Created.
+	Name string
 }
 
 // Exported is what a row of errand's own export says beside its values.
@@ -29,36 +32,60 @@ type Exported struct {
 	Repeated bool
 }
 
-// isOwnExport knows an export by its columns or, if some were deleted, by the record in its first row.
+// isOwnExport knows an export by its columns or, if some were deleted, by the records in its first rows.
 func (t *table) isOwnExport(isStored func(Version) bool) bool {
 	has := func(spelling string) bool { return hasHeader(t.headers, spelling) }
 	switch {
-	case !has("id") || !has("createdat"):
+	case !has("id"):
 		return false
-	case has("sourcesystem") && has("sourceid"):
+	case has("createdat") && has("sourcesystem") && has("sourceid"):
 		return true
+	case isStored == nil:
+		return false
 	}
+	const mostAsked = 10
 	t.findVersionColumns()
-	return isStored != nil && len(t.first) > 0 && isStored(t.version(t.first[0]))
+	asked, stored := t.first[:min(len(t.first), mostAsked)], 0
+	for _, r := range asked {
+		v := t.version(r)
+		if !isStored(v) {
+			continue
+		}
+		if !v.Created.IsZero() {
+			return true
+		}
+		stored++ // one id and name may agree by chance
+	}
+	return stored > 0 && 2*stored >= len(asked)
+}
+
+// errIDsDeleted refuses an export whose stale cells would pass for edits.
+var errIDsDeleted = errors.New("the file is an export without its id column, so edits cannot be told from what others have changed since; " +
+	"keep that column, or delete updated_at too to match rows by name and replace the stored values")
+
+func (t *table) isExportWithoutIDs() bool {
+	has := func(header string) bool { return slices.Contains(t.headers, header) }
+	return has(record.SourceSystem) && has(record.SourceID) && has(record.UpdatedAt) && !hasHeader(t.headers, "id")
 }
 
 func (t *table) findVersionColumns() {
-	for i, name := range []string{record.ID, record.CreatedAt, record.UpdatedAt} {
+	for i, name := range []string{record.ID, record.CreatedAt, record.UpdatedAt, record.Name} {
 		t.versionColumns[i] = slices.IndexFunc(t.headers, func(header string) bool { return record.Slug(header) == name })
 	}
 }
 
 func (t *table) version(r row) Version {
 	instant := func(text string) time.Time {
-		at, err := time.Parse(time.RFC3339Nano, text)
-		if err != nil {
-			date, _ := value.ParseDate(text, value.Convention{})
+		if at, err := time.Parse(time.RFC3339Nano, text); err == nil {
+			return at
+		}
+		if date, _ := value.ParseDate(text, value.Convention{}); date.Time.Second() != 0 {
 			return date.Time
 		}
-		return at
+		return time.Time{}
 	}
 	id, _ := strconv.ParseInt(strings.TrimSuffix(r.cell(t.versionColumns[0]), ".0"), 10, 64)
-	return Version{max(id, 0), instant(r.cell(t.versionColumns[1])), instant(r.cell(t.versionColumns[2]))}
+	return Version{max(id, 0), instant(r.cell(t.versionColumns[1])), instant(r.cell(t.versionColumns[2])), r.cell(t.versionColumns[3])}
 }
 
 // exported returns nil for a row of any other file, and for one that someone has added to an export.

@@ -51,6 +51,10 @@ func TestHeaders(t *testing.T) {
 		{record.Contact, "Name,E-mail 1 - Label,E-mail 1 - Value,E-mail 2 Address,Phone 2,Phone 1", "name,E-mail 1 - Label,email,email,Phone 2,phone"},
 		{record.Contact, "Pessoa - Nome,Pessoa - E-mail - Trabalho,Pessoa - Organização", "name,email,company.name"},
 		{record.Contact, "Record,Email addresses,Job title,Company > Name,Company > Domains", "name,email,title,company.name,company.domain"},
+		{record.Company, "Firma,Straße,PLZ", "name,address,postal_code"},
+		{record.Contact, "Nachname,Telefon geschäftlich,Mobiltelefon,Ort geschäftlich", "last_name,phone,mobile_phone,city"},
+		{record.Contact, "Nom,Adresse de messagerie,Téléphone (bureau),Tél. mobile", "name,email,phone,mobile_phone"},
+		{record.Opportunity, "Nom de l'affaire,Société,Date de clôture", "name,company.name,close_date"},
 		{record.Opportunity, "Record,Deal stage,Deal stage Changed At,Associated company > Name", "name,stage,Deal stage Changed At,company.name"},
 		{record.Opportunity, "Name,StageName,CurrencyIsoCode,Deal - Organization ID", "name,stage,currency,company.source_id"},
 	} {
@@ -78,6 +82,7 @@ func TestColumnsDecideTheirCells(t *testing.T) {
 		"name,amount\nA,\"1,234\"":                    `2 {"amount":1234, "name":"A"}`,
 		"name,close date,Seen\nA,1/2/2026,13/2/26":    `2 {"close_date":"2026-02-01", "name":"A", "Seen":"2026-02-13"}`,
 		"name,close date\nA,46106":                    `2 {"close_date":"2026-03-25", "name":"A"}`,
+		"name,close date\nA,20260701":                 `2 {"close_date":"2026-07-01", "name":"A"}`,
 		"name,Seen\nA,1/2/2026":                       `2 {"name":"A", "Seen":"1/2/2026"}`,
 		"name,Zip,Ref,Dial\nA,10115,007,+4930":        `2 {"name":"A", "Dial":"+4930", "Ref":"007", "Zip":"10115"}`,
 		"name,Fee\nA,$5\nB,€5":                        `2 {"name":"A", "Fee":"$5"}; 3 {"name":"B", "Fee":"€5"}`,

@@ -99,18 +99,23 @@ func Survey(ctx context.Context, file *io.SectionReader, schema record.Schema, o
 		return nil, err
 	}
 	p := &Plan{schema: schema, table: t, origin: systemOf(t.headers), repeats: record.NewRepeats(), repeatedIDs: record.NewRepeats()}
-	if t.isOwnExport(options.IsStored) {
-		t.findVersionColumns()
-		p.origin, t.exact = ownExport, true
-	}
-	if options.FromWeb {
-		p.origin, t.exact = "", false
-	}
-	p.System = cmp.Or(options.System, p.origin)
 	var mapping map[string]string
 	if options.Mapping != nil {
 		mapping = options.Mapping(t.headers)
 	}
+	if options.System != "" || mapping[record.ID] != "" { // the caller has said whose ids they are
+		options.IsStored = nil
+	}
+	switch {
+	case options.FromWeb:
+		p.origin = ""
+	case t.isExportWithoutIDs():
+		return nil, errIDsDeleted
+	case t.isOwnExport(options.IsStored):
+		t.findVersionColumns()
+		p.origin, t.exact = ownExport, true
+	}
+	p.System = cmp.Or(options.System, p.origin)
 	if err := p.mapColumns(mapping); err != nil {
 		return nil, err
 	}

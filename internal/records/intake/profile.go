@@ -235,8 +235,8 @@ func (c *Column) undecided(kind filter.Kind) error {
 func (c *Column) likelyKind() filter.Kind {
 	words := record.Words(c.Header)
 	code := slices.ContainsFunc(words, func(word string) bool {
-		return among("id ids zip zipcode postcode postal phone fax mobile code vat sku", word)
-	}) || strings.HasSuffix(c.Header, "Id") || strings.HasSuffix(c.Header, "IDs")
+		return among("id ids zip zipcode postcode postal fax code vat sku", word)
+	}) || record.NamesPhone(c.Header) || strings.HasSuffix(c.Header, "Id") || strings.HasSuffix(c.Header, "IDs")
 	notNumbers := !c.exact && (code || c.dated && c.may(filter.Date))
 	for i, kind := range inferred {
 		if c.typed == 0 || !c.may(kind) || kind == filter.Number && notNumbers {
@@ -274,7 +274,7 @@ func (c *Column) mostlyMisfits() bool {
 		return false
 	case c.mixedUnits: // only an amount keeps its currency
 		return true
-	case c.field.Custom, c.Target == "status":
+	case c.field.Custom, c.field.Choices != nil:
 		return c.misfits*2 > c.typed
 	}
 	return c.misfits*10 > c.typed

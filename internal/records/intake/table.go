@@ -35,9 +35,9 @@ type table struct {
 	// Its standard yields only to the cells of the same column.
 	convention, standard value.Convention
 	isJSON               bool
-	// exact is set once the file is known for errand's own export, whose versionColumns are its id and its two times.
+	// exact is set once the file is known for errand's own export, whose versionColumns are its id, its two times and its name.
 	exact          bool
-	versionColumns [3]int
+	versionColumns [4]int
 	// first are the first rows, with long cells cut.
 	first []row
 

@@ -12,7 +12,7 @@ import (
 
 // qualifiers are words that a header may add to a field's name, and still mean that field.
 const qualifiers = "primary main work business office expected estimated est forecast projected potential planned total net bid " +
-	"contract order sales link url name number date time of 1 voraussichtlicher voraussichtliches erwarteter"
+	"contract order sales link url name number date time of 1 voraussichtlicher voraussichtliches erwarteter geschaftlich netto bureau trabajo"
 
 // headerWords splits a header into words, also where one starts with a capital, as in "ForecastCloseDate".
 func headerWords(header string) []string {

@@ -32,8 +32,11 @@ func (l locator) clue(v any) clue {
 	text = value.Fold(text)
 	switch l {
 	case phone:
-		text = only(unicode.IsDigit, text)
-		text = text[max(len(text)-subscriberDigits, 0):]
+		if phones := Phones(text); len(phones) > 0 {
+			text = digitList(phones)
+		} else {
+			text = only(unicode.IsDigit, text)
+		}
 	case street, town, region:
 		text = only(wordRune, text)
 	default:
@@ -55,10 +58,18 @@ func unpunctuated(name string) string {
 	return only(func(r rune) bool { return r != '.' && r != ',' && r != ' ' }, value.Fold(name))
 }
 
+// agrees tells whether two values of a field are known, and the same.
+func (a clue) agrees(b clue) bool {
+	if a.text == "" || b.text == "" || a.locator != b.locator {
+		return false
+	}
+	return a.text == b.text || a.locator == phone && sharePhone(a.text, b.text)
+}
+
 // against tells whether two values of a field differ. A region's code says nothing against a name: DE may be Germany.
 func (a clue) against(b clue) bool {
 	const longestCode = 3
-	return differ(a.text, b.text) && (a.locator != region || len(a.text) == len(b.text) || min(len(a.text), len(b.text)) > longestCode)
+	return differ(a.text, b.text) && !a.agrees(b) && (a.locator != region || len(a.text) == len(b.text) || min(len(a.text), len(b.text)) > longestCode)
 }
 
 // compare counts the values that both lists have, by whether they agree.
@@ -66,7 +77,7 @@ func compare(a, b []clue) (agreeing, differing int) {
 	for i := range a {
 		if a[i].against(b[i]) {
 			differing++
-		} else if a[i].text != "" && a[i] == b[i] {
+		} else if a[i].agrees(b[i]) {
 			agreeing++
 		}
 	}

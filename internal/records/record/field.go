@@ -62,7 +62,11 @@ type Field struct {
 
 // Custom makes a custom field. One that is not stored yet has no key, and gets a provisional one.
 func Custom(key, name string, kind filter.Kind, choices []string) Field {
-	return Field{Name: name, Key: cmp.Or(key, "new "+name), Kind: kind, Choices: choices, Custom: true, slug: Slug(name)}
+	f := Field{Name: name, Key: cmp.Or(key, "new "+name), Kind: kind, Choices: choices, Custom: true, slug: Slug(name)}
+	if kind == filter.Text && len(choices) == 0 && NamesPhone(name) {
+		f.locates = phone
+	}
+	return f
 }
 
 // Read types a value from JSON. Nil, the result for an empty value, clears the field.

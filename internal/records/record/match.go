@@ -302,7 +302,9 @@ func (p *Pool) renames(r *Record, row *Probe) bool {
 	case p.Object == Contact:
 		return shared > 0 && !relatives(r, row) || shorter == 1 && !teamMailbox(row.Keys.Identity) // one word may be a nickname
 	}
-	if otherBranch(r, row) && !sameCode(r, row) {
+	otherTown := differ(r.traits.town, row.traits.town) && !samePhone(r, row)
+	named := r.Values[Name] != r.Keys.Identity
+	if (otherBranch(r, row) || otherTown && named) && !sameCode(r, row) {
 		return false
 	}
 	sisters := shared > 0 && elsewhere(r, row) || otherCode(r, row)

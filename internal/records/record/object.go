@@ -22,6 +22,7 @@ const (
 	OpportunityID = "opportunity_id"
 	Amount        = "amount"
 	Currency      = "currency"
+	DeletedLinks  = "deleted_links"
 	SourceID      = "source_id"
 	SourceSystem  = "source_system"
 	CreatedAt     = "created_at"
@@ -138,11 +139,21 @@ func (o *Object) Linkers() iter.Seq2[*Object, string] {
 func (o *Object) Scopes(v Values) op.Scopes {
 	scopes := o.View
 	for f := range o.Links() {
-		if o.Timeline && v[f.Key] != nil {
+		if o.Timeline && (v[f.Key] != nil || strings.Contains(v.Text(DeletedLinks), f.Link.Name)) {
 			scopes |= f.Link.View
 		}
 	}
 	return scopes
+}
+
+// Unlinked is the patch for a record whose linked one is deleted. An activity notes what it
+// was about, or a note on a deleted deal would be shown to those who may not view deals.
+func (o *Object) Unlinked(v Values, link string, deleted *Object) Values {
+	patch, noted := Values{link: nil}, Split(v.Text(DeletedLinks))
+	if o.Timeline && !slices.Contains(noted, deleted.Name) {
+		patch[DeletedLinks] = strings.Join(append(noted, deleted.Name), ", ")
+	}
+	return patch
 }
 
 // Field returns the standard field of exactly that name.

@@ -2,6 +2,7 @@ package record
 
 import (
 	"errand/internal/base/filter"
+	"errand/internal/base/value"
 	"errand/internal/core/op"
 )
 
@@ -13,6 +14,7 @@ var Objects = []*Object{Company, Contact, Opportunity, Activity}
 const (
 	nameHeaders     = "name nome nombre nom naam"
 	phoneHeaders    = "phone phones phonenumber phonenumbers phonework workphone businessphone mainphone telephone tel telefon telefone telefono telefonnummer telefonetrabalho numerodetelefono numerodetelephone"
+	mobileHeaders   = "mobilephone mobile mobilephonenumber phonemobile cell cellphone celular movil mobil mobiltelefon handy portable telmobile"
 	cityHeaders     = "city billingcity mailingcity primarylocationcity citytownvillagelocalityofaddress addresscity addresslocality businesscity town stadt ort cidade ciudad ville"
 	stateHeaders    = "state stateregion stateprovince billingstate billingstateprovince mailingstate mailingstateprovince primarylocationstate statecountyofaddress addressstate province"
 	countryHeaders  = "country countryregion billingcountry mailingcountry primarylocationcountry countryofaddress addresscountry hqcountry countryname countrycode land landregion pais paisregion pays paysregion paese"
@@ -40,7 +42,7 @@ var Company = &Object{
 		Field{Name: "website", Headers: "website websiteurl web webpage webpages homepage url site webaddress webseite sitioweb siteweb"},
 		Field{Name: "other_domains", clean: listOf(cleanDomain)},
 		Field{Name: "phone", locates: phone, Headers: phoneHeaders},
-		Field{Name: "address", locates: street, Headers: "address streetaddress billingstreet street adresse endereco direccion"},
+		Field{Name: "address", locates: street, Headers: "address streetaddress billingstreet street strasse adresse endereco direccion"},
 		Field{Name: "city", Indexed: true, locates: town, Headers: cityHeaders},
 		Field{Name: "state", Indexed: true, locates: region, Headers: stateHeaders},
 		Field{Name: "postal_code", locates: street, Headers: "postalcode zip zipcode postcode billingpostalcode billingzippostalcode zippostalcodeofaddress plz"},
@@ -60,14 +62,14 @@ var Contact = &Object{
 	Fields: standard(
 		Field{Headers: "fullname " + nameHeaders + " record customername clientname", Hints: "customer client lead member attendee kunde ansprechpartner"},
 		Field{Name: "email", Listed: true, clean: cleanEmail, Headers: "email emailaddress emailaddresses emails primaryemail workemail emailwork emailtrabalho " +
-			"emailtrabajo emailarbeit mail correo correoelectronico emailadresse adresseemail emailhome emailother"},
+			"emailtrabajo emailarbeit mail correo correoelectronico emailadresse adresseemail adressedemessagerie emailhome emailother"},
 		Field{Name: "title", Listed: true, Headers: "title jobtitle position role cargo poste"},
 		Field{Name: "phone", Listed: true, locates: phone, Headers: phoneHeaders},
 		Field{Name: CompanyID, Kind: filter.Number, Listed: true, Link: Company},
 		Field{Name: "first_name", Headers: "firstname givenname namefirst first vorname primeironome prenom"},
 		Field{Name: "last_name", Headers: "lastname surname familyname namelast last nachname sobrenome apellido apellidos nomdefamille"},
 		Field{Name: "other_emails", clean: listOf(cleanEmail)},
-		Field{Name: "mobile_phone", locates: phone, Headers: "mobilephone mobile mobilephonenumber phonemobile cell cellphone celular"},
+		Field{Name: "mobile_phone", locates: phone, Headers: mobileHeaders},
 		Field{Name: "city", Indexed: true, locates: town, Headers: cityHeaders},
 		Field{Name: "state", Indexed: true, locates: region, Headers: stateHeaders},
 		Field{Name: "country", Indexed: true, locates: region, Headers: countryHeaders},
@@ -82,11 +84,11 @@ var Opportunity = &Object{
 	Name: "opportunity", Plural: "opportunities", Code: 3, View: op.OpportunitiesView,
 	Finds: "Find deals by any fragment of their own name, and sum their amounts. " +
 		"Includes closed ones unless you filter on status (open, won, lost). For a company's, find it first, then filter on company_id.",
-	Nouns: "deal opportunity negocio delnegocio donegocio affaire transaction",
+	Nouns: "deal opportunity negocio delnegocio donegocio affaire delaffaire transaction",
 
 	derive: deriveOpportunity, contradicts: otherDeal,
 	Fields: standard(
-		Field{Headers: nameHeaders + " title record titulo titel titre topic projectname project"},
+		Field{Headers: nameHeaders + " title record titulo titel titre topic projectname project projet projekt bezeichnung"},
 		Field{Name: "stage", Indexed: true, Listed: true, Stage: true, Headers: "stage stagename salesstage pipelinestage etapa phase etape"},
 		Field{Name: "status", Indexed: true, Listed: true, Choices: []string{Open, Won, Lost}, Headers: "status estado statut"},
 		Field{
@@ -96,12 +98,12 @@ var Opportunity = &Object{
 		Field{Name: Currency, Listed: true, clean: cleanCurrency, Headers: "currency currencyisocode currencycode currencyofvalue amountcurrency moeda moedadevalor moneda wahrung devise"},
 		Field{
 			Name: "close_date", Kind: filter.Date, Listed: true, locates: exact, Hints: "close closing closed abschluss",
-			Headers: "closedate expectedclosedate closingdate datadefechamentoesperada fechadecierre abschlussdatum expectedclose estimatedclosedate estclosedate",
+			Headers: "closedate expectedclosedate closingdate datadefechamentoesperada fechadecierre abschlussdatum datedecloture expectedclose estimatedclosedate estclosedate",
 		},
 		Field{Name: CompanyID, Kind: filter.Number, Listed: true, Link: Company},
 		Field{Name: ContactID, Kind: filter.Number, Link: Contact, locates: exact},
 		Field{Name: "pipeline", Stage: true, locates: exact, Headers: "pipeline funil"},
-		Field{Name: "probability", Kind: filter.Number, Percent: true, Headers: "probability hsdealstageprobability"},
+		Field{Name: "probability", Kind: filter.Number, Percent: true, Headers: "probability hsdealstageprobability wahrscheinlichkeit probabilite probabilidad"},
 		Field{Name: "description", Headers: aboutHeaders},
 	),
 }
@@ -122,5 +124,6 @@ var Activity = &Object{
 		Field{Name: CompanyID, Kind: filter.Number, Listed: true, Link: Company},
 		Field{Name: ContactID, Kind: filter.Number, Listed: true, Link: Contact, locates: exact},
 		Field{Name: OpportunityID, Kind: filter.Number, Listed: true, Link: Opportunity, locates: exact},
+		Field{Name: DeletedLinks, clean: func(text string) (string, error) { return value.Fold(text), nil }},
 	),
 }

@@ -1,9 +1,12 @@
 package record
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // subscriberDigits end every spelling of a phone number. The rest may be written with or without its country and trunk codes.
@@ -18,19 +21,44 @@ func (f Field) DigitsKey() string { return f.Key + "_digits" }
 // A Phone is the digits of a phone number, without leading zeros or an extension.
 type Phone string
 
-// Phones reads the numbers in a field's text.
+// NamesPhone tells whether a custom field's name promises phone numbers, as "Home Phone" does.
+func NamesPhone(name string) bool {
+	return slices.ContainsFunc(Words(name), func(word string) bool { return slices.Contains(phoneWords, word) })
+}
+
+var phoneWords = strings.Fields(phoneHeaders + " " + mobileHeaders)
+
+// Phones reads the numbers in a field's text. Any word or sign that is no part of a number ends one, and an extension is too short to be another.
 func Phones(text string) []Phone {
 	var phones []Phone
-	for number := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == ';' || r == '\n' }) {
-		number = strings.TrimLeftFunc(strings.ReplaceAll(number, "(0)", ""), func(r rune) bool { return !isDigit(r) })
-		if extension := strings.IndexFunc(number, func(r rune) bool { return unicode.IsLetter(r) || r == '#' }); extension >= 0 {
-			number = number[:extension]
+	text = strings.TrimLeftFunc(strings.ReplaceAll(norm.NFKC.String(text), "(0)", ""), func(r rune) bool { return !isDigit(r) })
+	for run := range strings.FieldsFuncSeq(text, func(r rune) bool { return unicode.IsLetter(r) || strings.ContainsRune(",;:|#&+\n", r) }) {
+		// A slash may stand between two numbers, or after an area code.
+		numbers := strings.Split(run, "/")
+		if slices.ContainsFunc(numbers, func(number string) bool { return len(phoneDigits(number)) < subscriberDigits }) {
+			numbers = []string{run}
 		}
-		if digits := strings.TrimLeft(only(isDigit, number), "0"); len(digits) >= subscriberDigits {
-			phones = append(phones, Phone(digits))
+		for _, number := range numbers {
+			if digits := phoneDigits(number); len(digits) >= subscriberDigits {
+				phones = append(phones, Phone(digits))
+			}
 		}
 	}
 	return phones
+}
+
+func phoneDigits(number string) string { return strings.TrimLeft(only(isDigit, number), "0") }
+
+// sharePhone tells whether two lists of digits have a number in common. Either may lack its country or area code.
+func sharePhone(a, b string) bool {
+	for x := range strings.SplitSeq(strings.Trim(a, ","), ",") {
+		for y := range strings.SplitSeq(strings.Trim(b, ","), ",") {
+			if x == y || min(len(x), len(y)) >= subscriberDigits && (strings.HasSuffix(x, y) || strings.HasSuffix(y, x)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }

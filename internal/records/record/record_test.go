@@ -29,6 +29,8 @@ func TestStatusOf(t *testing.T) {
 	for stage, want := range map[string]string{
 		"Closed Won": "won", "closedwon": "won", "Won 🎉": "won", "Gagné": "won", "Closed - Lost": "lost", "Not won": "lost", "Won't buy": "lost",
 		"Negotiation": "open", "Wonderful demo": "open", "": "open", "Closed": "", "104593": "",
+		"Almost won": "open", "Likely to be won": "open", "Not yet won": "open", "Not lost yet": "open", "No ganado": "lost", "Nicht gewonnen": "lost",
+		"Won/Lost review": "", "Contract won": "won", "Lost - no budget": "lost",
 	} {
 		if got := record.StatusOf(stage); got != want {
 			t.Errorf("StatusOf(%q) = %q, want %q", stage, got, want)
@@ -78,7 +80,7 @@ func checkText(t *testing.T, text string) {
 		t.Fatalf("the domain of %q is %q, whose domain is %q", text, domain, record.Domain(domain))
 	}
 	name := strings.Join(strings.Fields(text), " ")
-	stored, reading := record.Company.SearchText(record.Values{record.Name: name}), record.Company.Readings(name)[0]
+	stored, reading := record.Company.Schema().SearchText(record.Values{record.Name: name}), record.Company.Readings(name)[0]
 	for _, trigram := range reading.Trigrams() {
 		if !strings.Contains(reading[0], trigram) || len(stored) > 2 && !strings.Contains(stored, reading[0]) {
 			t.Fatalf("a company named %q is not found by that name", text)

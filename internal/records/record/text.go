@@ -53,7 +53,8 @@ func legalForm(word string) bool {
 const Edge = "\n"
 
 // SearchText is what a query is looked for in.
-func (o *Object) SearchText(v Values) string {
+func (s Schema) SearchText(v Values) string {
+	o := s.Object
 	var text strings.Builder
 	text.WriteString(Edge)
 	for _, part := range append([]string{v.Text(Name), v.Text(o.Identity)}, Split(v.Text(o.Aliases))...) {
@@ -62,9 +63,9 @@ func (o *Object) SearchText(v Values) string {
 			text.WriteString(Edge)
 		}
 	}
-	for i := range o.Fields {
-		if o.Fields[i].IsPhone() {
-			for _, number := range Phones(v.Text(o.Fields[i].Key)) {
+	for i := range s.Fields {
+		if s.Fields[i].IsPhone() {
+			for _, number := range Phones(v.Text(s.Fields[i].Key)) {
 				text.WriteString(number.Trigram())
 			}
 		}

@@ -100,7 +100,7 @@ func anyDifference(r *Record, row *Probe) bool {
 // samePhone tells whether the two have a phone number in common.
 func samePhone(r *Record, row *Probe) bool {
 	return slices.ContainsFunc(r.traits.place, func(c clue) bool {
-		return c.locator == phone && c.text != "" && slices.Contains(row.traits.place, c)
+		return c.locator == phone && slices.ContainsFunc(row.traits.place, c.agrees)
 	})
 }
 

@@ -220,24 +220,54 @@ func deriveOpportunity(before, patch, after Values) {
 // open. It is "" for a stage that is a bare id, or closed without saying how:
 // a closed deal must not pass for an open one.
 func StatusOf(stage string) string {
-	status := Open
 	if stage != "" && strings.Trim(stage, "0123456789") == "" && len(stage) > 2 {
 		return ""
 	}
-	words := Words(stage)
+	status, words := Open, Words(stage)
 	for i, word := range words {
-		switch word {
-		case "won", "closedwon", "gewonnen", "ganado", "ganada", "ganho", "gagne", "gagnee", "vinto", "vinta":
-			if i > 0 && words[i-1] == "not" || i+1 < len(words) && words[i+1] == "t" {
-				return Lost
+		outcome := outcomeOf(word)
+		if outcome == "" {
+			if slices.Contains(closings, word) {
+				status = ""
 			}
-			return Won
-		case "lost", "closedlost", "verloren", "perdido", "perdida", "perdu", "perdue", "perso", "persa",
-			"disqualified", "cancelled", "canceled", "abandoned", "dead":
-			return Lost
-		case "closed", "deleted", "geschlossen", "cerrado", "fechado":
-			status = ""
+			continue
 		}
+		var before, after string
+		if i > 0 {
+			before = words[i-1]
+		}
+		if i+1 < len(words) {
+			after = words[i+1]
+		}
+		negated := slices.Contains(negations, before) || after == "t"
+		switch {
+		case differ(outcome, outcomeOf(after)): // "Won/Lost"
+			return ""
+		case slices.Contains(hedges, before), negated && (outcome == Lost || after == "yet"):
+			return Open
+		case negated:
+			return Lost
+		}
+		return outcome
 	}
 	return status
 }
+
+// outcomeOf is Won or Lost for a word that says so, and otherwise "".
+func outcomeOf(word string) string {
+	switch word {
+	case "won", "closedwon", "gewonnen", "ganado", "ganada", "ganho", "gagne", "gagnee", "vinto", "vinta":
+		return Won
+	case "lost", "closedlost", "verloren", "perdido", "perdida", "perdu", "perdue", "perso", "persa",
+		"disqualified", "cancelled", "canceled", "abandoned", "dead":
+		return Lost
+	}
+	return ""
+}
+
+// Words that close a stage, that reverse the outcome after them, and that leave it open.
+var (
+	closings  = strings.Fields("closed deleted geschlossen cerrado fechado")
+	negations = strings.Fields("not no non nicht nao pas")
+	hedges    = strings.Fields("almost nearly likely probably be yet fast casi quase quasi presque")
+)
