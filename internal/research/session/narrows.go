@@ -26,3 +26,15 @@ func (r *Run) SaveNarrows(ctx context.Context, db *store.DB, c *op.Caller, narro
 		ON CONFLICT (run, member, key_id) DO UPDATE SET criteria = $4`, r.Number, c.Member, c.Key, store.JSON(&narrows))
 	return err
 }
+
+// inheritNarrows keeps people's narrows on a run that has its parent's rows and no others: to them it is the same table.
+// A key has asked for a new session, and starts it with none.
+func (r *Run) inheritNarrows(ctx context.Context, tx *store.Tx) error {
+	if !r.Refinement && len(r.Added) == 0 {
+		return nil
+	}
+	_, err := tx.Exec(ctx, `
+		INSERT INTO narrows (run, member, key_id, criteria)
+		SELECT CAST($1 AS BIGINT), member, key_id, criteria FROM narrows WHERE run = $2 AND key_id = 0`, r.Number, r.ParentNumber)
+	return err
+}

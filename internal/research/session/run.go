@@ -165,7 +165,10 @@ func (r *Run) Insert(ctx context.Context, tx *store.Tx) (err error) {
 			COALESCE((SELECT origin FROM runs WHERE id = $5), $1), COALESCE((SELECT layout FROM runs WHERE id = $5), '{}')) RETURNING id`,
 		r.ID, r.Space, r.Status, r.Ceiling, r.ParentNumber, r.Series, store.JSON(&r.Plan), store.JSON(&r.Progress), r.Created, r.Finished,
 		r.Agent, r.SealedCredentials)
-	return err
+	if err != nil {
+		return err
+	}
+	return r.inheritNarrows(ctx, tx)
 }
 
 // Save stores the run's progress and status, unless it has ended or passed to another worker.
