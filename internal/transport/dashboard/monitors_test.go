@@ -7,12 +7,12 @@ import (
 
 	"errand/internal/app/apptest"
 	"errand/internal/core/op"
-	"errand/internal/core/store/storetest"
 	"errand/internal/research/crawl/sitetest"
 )
 
-func TestAMonitorThatIsSkippedIsNotActive(t *testing.T) {
-	s := apptest.Start(t, storetest.SQLite(t))
+func TestAMonitorThatIsSkippedIsNotActive(t *testing.T) { apptest.Each(t, skipForWantOfCredit) }
+
+func skipForWantOfCredit(t *testing.T, s *apptest.Server) {
 	admin, shop := s.SignIn(op.Admin), sitetest.New(t).Shop(sitetest.Products("Kettle", 5), 5)
 	run := s.Call("extract", `{"url":"`+shop+`","entity":"kettle","max_spend_usd":0.1}`).Get("session_id").Str
 	apptest.Eventually(t, "the run ends", func() bool { return s.Get("/sessions/"+run+"?wait_s=20").Get("status").Str != "running" })

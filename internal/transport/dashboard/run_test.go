@@ -70,6 +70,7 @@ func narrowAndArrange(t *testing.T, s *apptest.Server, b *tab) {
 	b.filterBy("Price", "is under", "cheap")
 	b.see("Filter 2: price takes a number")
 	b.press("Price is under cheap")
+	b.see("20 rows")
 	b.filterBy("Price", "is under", "$30")
 	b.see("18 rows")
 
@@ -185,6 +186,7 @@ func correctByExample(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Add column")
 	b.fill("columns", "SKU")
 	b.press("Add and fill")
+	b.see("Columns filled", "Answered")
 	b.press("KT-103")
 	b.see("SKU: KT-103", "Read from")
 	if source := await[string](b, `return shown(a)[0]?.href`, ".cells [open] p a"); !strings.Contains(source, "/p/Kettle-K003") {
