@@ -1,6 +1,8 @@
 package secret
 
 import (
+	"maps"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -40,6 +42,11 @@ func IsCredential(name string) bool {
 		return !slices.ContainsFunc(plainQualifiers, qualifies)
 	}
 	return false
+}
+
+// InQuery tells whether a URL's query has a field that holds a credential.
+func InQuery(u *url.URL) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(u.Query())), IsCredential)
 }
 
 // NameWords divides snake_case, kebab-case and camelCase into lower-case words.

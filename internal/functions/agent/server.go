@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -103,7 +102,7 @@ func (s Server) checkAddress() error {
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return op.Invalid("url must be an http or https URL").With("field", "url")
 	}
-	if address.User != nil || slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), secret.IsCredential) {
+	if address.User != nil || secret.InQuery(address) {
 		return op.Invalid("url holds a secret, which every viewer could read. Save it as a credential, and name that").With("field", "url")
 	}
 	return nil

@@ -158,6 +158,7 @@ func TestAFaultyDefinitionIsRefusedByName(t *testing.T) {
 		"name must have":              {"name": "a/b"},
 		"{bdy} is no part":            {"type": "hmac", "token": "", "secret": "s", "message": "{bdy}"},
 		"name a timestamp_header":     {"type": "hmac", "token": "", "secret": "s", "message": "{timestamp}.{body}"},
+		"token_url holds a secret":    {"type": "oauth2_client", "token": "", "token_url": "https://a.example?client_secret=s", "client_id": "i", "client_secret": "s"},
 		"RSA key in PEM":              {"type": "jwt_bearer", "token": "", "token_url": "https://a.example", "issuer": "i", "private_key": "MIIE"},
 		"params.password looks like ": {"type": "oauth2_client", "token": "", "token_url": "https://a.example", "client_id": "i", "client_secret": "s", "params": object{"password": "p"}},
 	} {

@@ -118,8 +118,12 @@ func (d *Definition) settleOrigins() error {
 func (d *Definition) checkURLs() error {
 	for name, written := range map[string]*string{"token_url": &d.TokenURL, "authorization_url": &d.AuthorizationURL, "resource": &d.Resource} {
 		*written = strings.TrimSpace(*written)
-		if _, ok := parseHTTP(*written); *written != "" && !ok {
+		switch u, ok := parseHTTP(*written); {
+		case *written == "":
+		case !ok:
 			return op.Invalid("%s must be an http or https URL with no password in it", name).With("field", name)
+		case secret.InQuery(u):
+			return op.Invalid("%s holds a secret in its query, and is shown to whoever may view agents", name).With("field", name)
 		}
 	}
 	return nil

@@ -8,10 +8,8 @@ import (
 	"maps"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -19,8 +17,6 @@ import (
 
 	"errand/internal/base/fair"
 	"errand/internal/core/op"
-	"errand/internal/core/secret"
-	"errand/internal/functions/scrub"
 )
 
 // inherited is all of errand's environment that a child gets: what programs need to start, and no secret.
@@ -43,21 +39,6 @@ func (s Settings) CheckCommand(name string) error {
 		refusal.Message += ". Those are: " + strings.Join(declared, ", ")
 	}
 	return refusal.With("field", "command").With("commands", declared)
-}
-
-// assignment matches TOKEN=value and --token=value in a command line.
-var assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w-]+)=("[^"]*"|'[^']*'|\S+)`) })
-
-func secretsIn(command string) (secrets scrub.Scrubber) {
-	if command == "" {
-		return nil
-	}
-	for _, match := range assignment().FindAllStringSubmatch(command, -1) {
-		if secret.IsCredential(match[1]) {
-			secrets = secrets.With(strings.Trim(match[2], `"'`))
-		}
-	}
-	return secrets
 }
 
 func (c *client) startChild(ctx context.Context, sdk *mcp.Client, s *session) error {
