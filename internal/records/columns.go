@@ -180,9 +180,8 @@ func (set *columnSet) catchUp(ctx context.Context, s *selection) error {
 			return err
 		}
 	}
-	// One space's changes commit in the order of their ids, since its editors take turns.
 	set.generation, set.revision = generation, revision
-	if set.lastEvent, err = store.Value[int64](ctx, s.tx, `SELECT coalesce((SELECT id FROM record_history WHERE space = $1 ORDER BY id DESC LIMIT 1), 0)`, s.space); err != nil {
+	if set.lastEvent, err = store.Value[int64](ctx, s.tx, lastEventInSpace, s.space); err != nil {
 		return err
 	}
 	if !usable || len(changed) == maxCatchUp {

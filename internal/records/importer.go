@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"errand/internal/base/value"
@@ -61,8 +62,17 @@ func (im *importer) all(ctx context.Context, st *stage) error {
 		st.cause.ImportID = im.report.ID
 		st.published = func(e *editor) error { return im.save(ctx, e) }
 		schema, err := e.ensureFields(ctx, im.object, definitions(im.plan.NewFields()))
+		if err != nil {
+			return err
+		}
 		im.plan.Bind(schema)
-		return err
+		isGone := func(key string) bool {
+			return !slices.ContainsFunc(schema.Fields, func(f record.Field) bool { return f.Key == key })
+		}
+		if slices.ContainsFunc(im.plan.Filled(), isGone) { // as when the import waited for the undoing of another
+			return op.Conflict("Nothing was imported: a field that the file fills was deleted while the file was read. Try again")
+		}
+		return nil
 	})
 	if err != nil {
 		return err

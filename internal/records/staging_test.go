@@ -209,3 +209,25 @@ func TestAMergeDuringAnImportHolds(t *testing.T) {
 		s.Get("/companies?query=z").Has("total", "0")
 	})
 }
+
+func TestAnImportDoesNotFillAFieldThatAnUndoHasDeleted(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		const rows = "name,Tier\nAcme,gold\n"
+		undo := path("imports", load(s.Client, "companies", rows).Get("import_id").Int()) + "/undo"
+		name := filepath.Join(t.TempDir(), "records.csv")
+		if err := os.WriteFile(name, []byte(rows), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		_, err := importFile(t.Context(), s.Gate, s.Operator("default"), "companies", name, func(done, _ int) {
+			if done == 0 { // the file has been read, and nothing is staged yet
+				s.SignIn(op.Admin).Post(undo, nil).OK()
+			}
+		})
+		if op.CodeOf(err) != op.CodeConflict {
+			t.Errorf("the import gave %v, and the companies %s", err, s.Get("/exports/companies").Body)
+		}
+		load(s.Client, "companies", rows)
+		only(s.Client, "companies", "acme").Has("custom_fields.Tier", `"gold"`)
+	})
+}

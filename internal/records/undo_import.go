@@ -3,6 +3,7 @@ package records
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
@@ -17,9 +18,8 @@ type ImportKey struct {
 
 // undoImport works on a stage, as the import did: nobody waits for it, and all of it takes effect at once.
 func (s *Service) undoImport(ctx context.Context, c *op.Caller, in ImportKey) (report approval.Undo, err error) {
-	var im Import
 	err = s.staged(ctx, c.Space, Cause{Actor: c.Name, Reason: fmt.Sprint("Undid import ", in.ID)}, func(st *stage) (bool, error) {
-		im, err = store.One(ctx, s.DB, (*Import).columns, `SELECT `+importColumns+published+` AND id = $2`, c.Space, in.ID)
+		im, err := store.One(ctx, s.DB, (*Import).columns, `SELECT `+importColumns+published+` AND id = $2`, c.Space, in.ID)
 		switch {
 		case err != nil:
 			return false, store.OrNotFound(err, "No import has the id %d", in.ID)
@@ -28,66 +28,110 @@ func (s *Service) undoImport(ctx context.Context, c *op.Caller, in ImportKey) (r
 		case approval.UndoUntil(im.At).IsZero():
 			return false, approval.TooOldToUndo("import")
 		}
+		if report, err = st.reverse(ctx, im); err != nil {
+			return false, err
+		}
+		added, err := s.unusedFields(ctx, c.Space, im)
 		st.published = func(e *editor) error {
+			if err := added.drop(ctx, e); err != nil {
+				return err
+			}
 			_, err := e.tx.Exec(ctx, `UPDATE record_imports SET undone_at = $3 WHERE space = $1 AND id = $2`, c.Space, in.ID, e.now)
 			return err
 		}
-		for last := im.lastEvent; ; {
-			events, err := readEvents(ctx, s.DB, `space = $1 AND born = $2 AND id > $3 AND id <= $4 ORDER BY id DESC LIMIT $5`, c.Space, im.generation, im.afterEvent, last, undoBatch)
-			if err != nil || len(events) == 0 {
-				return true, err
-			}
-			before := report
-			err = st.batch(ctx, func(e *editor) error {
-				report = before // in case of a second attempt
-				return undoer{e, &report}.undo(ctx, events)
-			})
-			if err != nil {
-				return false, err
-			}
-			last = events[len(events)-1].ID - 1
-		}
+		return true, err
 	})
 	if err != nil {
 		return approval.Undo{}, err
 	}
-	return report, s.dropUnusedFields(ctx, c, im)
+	return report, nil
+}
+
+// reverse stages the undoing of an import's changes, newest first.
+func (st *stage) reverse(ctx context.Context, im Import) (report approval.Undo, err error) {
+	for last := im.lastEvent; ; {
+		events, err := readEvents(ctx, st.service.DB, `space = $1 AND born = $2 AND id > $3 AND id <= $4 ORDER BY id DESC LIMIT $5`,
+			st.space, im.generation, im.afterEvent, last, undoBatch)
+		if err != nil || len(events) == 0 {
+			return report, err
+		}
+		before := report
+		err = st.batch(ctx, func(e *editor) error {
+			report = before // in case of a second attempt
+			return undoer{e, &report}.undo(ctx, events)
+		})
+		if err != nil {
+			return report, err
+		}
+		last = events[len(events)-1].ID - 1
+	}
 }
 
 // undoBatch is smaller than an import's, since its events' sizes are not known beforehand.
 const undoBatch = 250
 
-// dropUnusedFields deletes the custom fields that an undone import added, unless a record or a segment still uses them.
-func (s *Service) dropUnusedFields(ctx context.Context, c *op.Caller, im Import) error {
-	o, err := record.Find(im.Object)
-	if err != nil || len(im.NewFields) == 0 {
-		return err
+// addedFields are the custom fields that an import added and that, with it undone, no record uses.
+type addedFields struct {
+	object *record.Object
+	unused []record.Field
+	// lastEvent is the newest change that the search for uses has seen.
+	lastEvent int64
+}
+
+// unusedFields looks through the staged generation. That is the slow part, and needs no lock.
+func (s *Service) unusedFields(ctx context.Context, space op.Space, im Import) (added addedFields, err error) {
+	if added.object, err = record.Find(im.Object); err != nil || len(im.NewFields) == 0 {
+		return added, err
 	}
-	schema, err := readSchema(ctx, s.DB, c.Space, o)
-	if err != nil {
-		return err
-	}
-	for _, name := range im.NewFields {
-		f, exists := schema.Lookup(name)
-		if !exists {
-			continue
-		}
-		// Looking is the slow part, and needs no lock.
-		used, err := store.Value[bool](ctx, s.DB,
-			`SELECT EXISTS (SELECT 1 FROM records WHERE space = $1 AND object = $2 AND `+current+` AND comparable ->> '`+f.Key+`' IS NOT NULL)`, c.Space, o.Code)
+	err = s.inspect(ctx, space, func(e *editor) error {
+		e.generation++
+		schema, err := e.schema(ctx, added.object)
 		if err != nil {
 			return err
 		}
-		if used {
-			continue
-		}
-		err = s.write(ctx, c, func(e *editor) error {
-			if segments, err := e.segmentsWithout(ctx, o, f); err != nil || len(segments) > 0 {
+		for _, name := range im.NewFields {
+			f, exists := schema.Lookup(name)
+			if !exists {
+				continue
+			}
+			used, err := store.Value[bool](ctx, e.tx, `SELECT EXISTS (SELECT 1 FROM records
+				WHERE space = $1 AND object = $2 AND $3 BETWEEN born AND until AND comparable ->> '`+f.Key+`' IS NOT NULL)`, e.args(added.object)...)
+			if err != nil {
 				return err
 			}
-			return e.dropField(ctx, o, f)
-		})
+			if !used {
+				added.unused = append(added.unused, f)
+			}
+		}
+		added.lastEvent, err = store.Value[int64](ctx, e.tx, lastEventInSpace, space)
+		return err
+	})
+	return added, err
+}
+
+// drop deletes the fields, but for those that a segment uses, or a record has come to use since the search.
+func (added addedFields) drop(ctx context.Context, e *editor) error {
+	if len(added.unused) == 0 {
+		return nil
+	}
+	o := added.object
+	changed, err := store.All(ctx, e.tx, store.Itself[int64], `SELECT record_id FROM record_history WHERE `+ownedBy+` AND id > $3`, e.space, o.Code, added.lastEvent)
+	if err != nil {
+		return err
+	}
+	if err := e.load(ctx, o, changed); err != nil {
+		return err
+	}
+	for _, f := range added.unused {
+		segments, err := e.segmentsWithout(ctx, o, f)
 		if err != nil {
+			return err
+		}
+		hasValue := func(id int64) bool { return e.loaded(o, id).get(f.Key) != nil }
+		if len(segments) > 0 || slices.ContainsFunc(changed, hasValue) {
+			continue
+		}
+		if err := e.dropField(ctx, o, f); err != nil {
 			return err
 		}
 	}
