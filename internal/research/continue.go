@@ -45,9 +45,10 @@ func Continuation(r *session.Run) *session.Run {
 	}
 	aim := next.LatestAim()
 	sourcesAreGiven := len(aim.URLs) > 0 || r.IsRecords(len(r.Aims)-1)
-	searchSufficed := (next.Unread() > 0 || r.CeilingReached) && r.Search.Trouble == ""
+	stoppedEarly := r.CeilingReached || r.Status == session.Cancelled && !r.Refinement
+	searchSufficed := (next.Unread() > 0 || stoppedEarly) && r.Search.Trouble == ""
 	aim.Found = r.LatestAim().Found && (sourcesAreGiven || searchSufficed)
-	if aim.Found && next.Unread() == 0 && next.Verdicts[session.Unchecked] == 0 && !r.CeilingReached {
+	if aim.Found && next.Unread() == 0 && next.Verdicts[session.Unchecked] == 0 && !stoppedEarly {
 		return nil
 	}
 	return next

@@ -31,3 +31,23 @@ func TestContinuingForColumnsMakesNoSecondSearch(t *testing.T) {
 		t.Errorf("%d searches were made", searches)
 	}
 }
+
+func TestACancelledFillingCanBeContinued(t *testing.T) {
+	s, site := onSQLite(t), directory(t)
+	release := stall(t, site, "/p/3", profile(3, 0))
+	id := s.Call("extract", object{"url": site.URL + "/list", "entity": "company", "columns": []string{"founded"}, "max_spend_usd": 0.1}).Get("session_id").Str
+	awaitRecords(t, s.Client, id, 4)
+	s.Call("cancel", object{"session_id": id}).Has("status", `"cancelled"`)
+	release()
+	continued(t, s.Client, id).Has("columns.0.filled", "4")
+}
+
+func TestNoPageIsBoughtForARowThatALimitExcludes(t *testing.T) {
+	s, site := onSQLite(t), directory(t)
+	site.Page("/list", strings.Replace(firmList(firms), "Town 1</span>", "Town 1</span><p>80 employees</p>", 1))
+	id := s.Call("search", object{"query": "the first 1 companies", "urls": []string{site.URL + "/list"}, "criteria": []object{overFifty}, "max_spend_usd": 0.1}).Get("session_id").Str
+	finished(t, s.Client, id).Has("[parsed.limit,rows.#.title,unchecked.rows]", `[1,["Birch Works"],0]`)
+	if opened := len(site.Requests("/p/")); opened != 1 {
+		t.Errorf("%d own pages were opened, and only Alder's could matter", opened)
+	}
+}

@@ -168,3 +168,10 @@ func TestTheRestLeavesOutRowsThatALimitHid(t *testing.T) {
 	_, digest = refine(s.Client, id, object{"limit": 0})
 	digest.Has("unchecked_rows.rows.#.1", `["Fell Gore-Tex"]`)
 }
+
+func TestACriterionThatSoundsLikeALimitStays(t *testing.T) {
+	s := onSQLite(t)
+	id, _ := extracted(t, s.Client, sitetest.New(t).Shop(shoes, 20), 0.1)
+	_, digest := refine(s.Client, id, object{"criteria": []any{object{"means": "among the first to use cork"}}, "limit": 2})
+	digest.Has("[parsed.criteria.#,qualified,unchecked.rows]", "[1,0,5]")
+}

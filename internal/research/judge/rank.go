@@ -180,9 +180,9 @@ func (c *Cutoff) Place(v *Verdict) {
 	case c.Limit <= 0, !v.Ranked():
 		return
 	case c.sure >= c.Limit:
-		v.Checks = append(v.Checks, decided(false, fmt.Sprintf("%s before it", value.Counted(c.sure, "qualified row"))).check(name))
+		v.Checks = append(v.Checks, decided(false, value.Counted(c.sure, "qualified row")+PlaceEvidence).check(name))
 	case qualified && c.sure+c.contender >= c.Limit:
-		v.Checks = append(v.Checks, leaning(true, "unchecked rows come before it", "").forGood().check(name))
+		v.Checks = append(v.Checks, leaning(true, "unchecked rows come"+PlaceEvidence, "").forGood().check(name))
 	}
 	if qualified && c.sure < c.Limit {
 		c.sure++

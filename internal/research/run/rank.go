@@ -144,3 +144,37 @@ func (r *runningLimit) place(v *judge.Verdict) {
 		}
 	}
 }
+
+// A reachedLimit is the place of the last qualified row that an aim's limit takes.
+type reachedLimit struct {
+	aim  *session.Aim
+	last judge.Verdict
+}
+
+// excludes tells whether a row would be past the limit even if it qualified. A nil limit excludes none.
+func (l *reachedLimit) excludes(s *session.StoredRow) bool {
+	if l == nil {
+		return false
+	}
+	order := s.Order()
+	return order.Ranked() && rankAfter(l.aim, order) > l.last.Rank
+}
+
+// reachedLimits gives, by aim, each limit that the qualified rows already fill, unless columns may yet reorder them.
+func (w *worker) reachedLimits(ctx context.Context) (map[int]*reachedLimit, error) {
+	limits, counts := map[int]*reachedLimit{}, map[int]int{}
+	if !slices.ContainsFunc(w.run.Aims, needsRanking) || slices.ContainsFunc(w.run.Aims, sortsByColumn) {
+		return limits, nil
+	}
+	for s, err := range session.Ranked(ctx, w.DB, w.run.Number, session.QualifiedRows) {
+		if err != nil {
+			return nil, err
+		}
+		aim := w.run.Sources[s.Source].Aim
+		counts[aim]++
+		if a := w.run.Aims[aim]; counts[aim] == a.Parsed().Limit {
+			limits[aim] = &reachedLimit{a, s.Order()}
+		}
+	}
+	return limits, nil
+}

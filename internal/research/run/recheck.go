@@ -65,6 +65,10 @@ func (w *worker) recheckRows(ctx context.Context) error {
 }
 
 func (w *worker) chooseRechecks(ctx context.Context) error {
+	limits, err := w.reachedLimits(ctx)
+	if err != nil {
+		return err
+	}
 	w.run.Recheck = []int64{}
 	among := session.Only(session.Unchecked)
 	for s, err := range session.Ranked(ctx, w.DB, w.run.Number, among) {
@@ -75,9 +79,9 @@ func (w *worker) chooseRechecks(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		// A re-aim's money is for its new aim alone.
-		earlier := !w.run.Refresh && w.run.Sources[s.Source].Aim < len(w.run.Aims)-1
-		if earlier || w.Model == nil && ownPage(row) == "" {
+		aim := w.run.Sources[s.Source].Aim
+		earlier := !w.run.Refresh && aim < len(w.run.Aims)-1 // a re-aim's money is for its new aim alone
+		if earlier || limits[aim].excludes(s) || w.Model == nil && ownPage(row) == "" {
 			continue
 		}
 		if len(w.run.Recheck) == maxRechecks {

@@ -105,7 +105,7 @@ func (s *StoredRow) Findings() (*Row, judge.Verdict, error) {
 
 // PastLimit tells whether the row is rejected only because of its query's limit.
 func (s *StoredRow) PastLimit() bool {
-	return s.Verdict == Rejected && strings.Contains(s.Data, `{"criterion":"`+judge.PlaceCheck)
+	return s.Verdict == Rejected && strings.Contains(s.Data, `{"criterion":"`+judge.PlaceCheck) && strings.Contains(s.Data, judge.PlaceEvidence+`"`)
 }
 
 // Order is the part of the row's verdict that judge.Compare reads.
