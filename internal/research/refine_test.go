@@ -122,6 +122,7 @@ func TestNoRowPastALimitIsQualified(t *testing.T) {
 	stall(t, site, "/shop?page=2", "")
 	id = s.Call("search", object{"query": question, "max_spend_usd": 0.1}).Get("session_id").Str
 	awaitRecords(t, s.Client, id, 20)
+	wantThree(id, `["Kettle K000","Kettle K001","Kettle K002"]`)
 	s.Call("cancel", object{"session_id": id}).Has("[status,qualified]", `["cancelled",3]`)
 	wantThree(id, `["Kettle K000","Kettle K001","Kettle K002"]`)
 }

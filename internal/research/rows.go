@@ -210,7 +210,7 @@ func show[T any](ctx context.Context, page *Rows, rows []T, offset int) {
 
 func (s *Service) page(ctx context.Context, r *session.Run, sel selection, offset, limit int) (Rows, error) {
 	out := Rows{Status: r.Status, Total: r.Rows(sel.Span), Rows: []*session.Row{}, Display: sel.Display}
-	if len(sel.terms)+len(sel.sort)+len(sel.Narrows) == 0 {
+	if len(sel.terms)+len(sel.sort)+len(sel.Narrows) == 0 && !r.AwaitsLimit() {
 		found, err := session.RankedPage(ctx, s.DB, r.Number, sel.Span, offset, limit)
 		for i := 0; i < len(found) && err == nil; i++ {
 			var row *session.Row

@@ -37,7 +37,7 @@ func (s *Service) displayOf(ctx context.Context, c *op.Caller, r *session.Run) (
 // Like a follow-up, it judges the qualified and the unchecked rows together, since the judge learns from the whole list.
 func (s *Service) narrowed(ctx context.Context, r *session.Run, span session.Span, narrows []query.Criterion, undecided func()) iter.Seq2[*session.StoredRow, error] {
 	if len(narrows) == 0 {
-		return session.Ranked(ctx, s.DB, r.Number, span)
+		return r.RankedWithinLimit(ctx, s.DB, span)
 	}
 	judged := session.Span{Best: session.Qualified, Worst: session.Unchecked}
 	if span.Best == session.Rejected {
@@ -60,7 +60,7 @@ func (s *Service) narrowed(ctx context.Context, r *session.Run, span session.Spa
 			stored, rows = nil, nil
 			return true
 		}
-		for found, err := range session.Ranked(ctx, s.DB, r.Number, judged) {
+		for found, err := range r.RankedWithinLimit(ctx, s.DB, judged) {
 			if err != nil {
 				yield(nil, err)
 				return
