@@ -151,16 +151,27 @@ func (im *importer) keepEdits(ctx context.Context, e *editor, l *line, exported 
 		l.Problem = fmt.Errorf("another row has the id %d too; to add this one as a new %s, empty its id", exported.ID, im.object.Name)
 		return nil
 	}
+	changedSince := func(key string) bool {
+		now := l.record.Values[key]
+		return now != base[key] && (now != nil || exported == l.record)
+	}
 	for _, f := range schema.Fields {
-		edit, now := l.Patch[f.Key], l.record.Values[f.Key]
+		edit := l.Patch[f.Key]
 		if edit == nil && l.Links[f.Key] == nil {
 			continue
 		}
 		// Without its updated_at a row may be of any age, so an earlier value may be no edit at all.
 		heldOnce := func(event Event) bool { return edit != nil && sameCell(edit, schema.Keyed(event.Before)[f.Key]) }
-		changedSince := now != base[f.Key] && (now != nil || exported == l.record)
-		if changedSince || !dated && slices.ContainsFunc(history, heldOnce) {
-			im.problem(l.Line, fmt.Errorf("the %s of %s has changed since the export, so that cell is not applied", f.Name, im.mention(e, &l.record.Record)), false)
+		var conflict string
+		switch {
+		case changedSince(f.Key), !dated && slices.ContainsFunc(history, heldOnce):
+			conflict = f.Name
+		case changedSince(f.Partner):
+			conflict = f.Partner
+		}
+		if conflict != "" {
+			mention := im.mention(e, &l.record.Record)
+			im.problem(l.Line, fmt.Errorf("the %s of %s has changed since the export, so the file's %s is not applied", conflict, mention, f.Name), false)
 			delete(l.Patch, f.Key)
 			delete(l.Links, f.Key)
 		} else if _, err := f.Read(edit); err != nil {

@@ -75,14 +75,21 @@ func (u undoer) revert(ctx context.Context, event Event) error {
 	if err != nil || r == nil {
 		return err
 	}
-	patch, after := schema.Keyed(event.Before), schema.Keyed(event.After)
+	before, after, patch := schema.Keyed(event.Before), schema.Keyed(event.After), record.Values{}
+	changedSince := func(key string) bool {
+		was, inEvent := before[key]
+		return inEvent && r.Values[key] != after[key] && r.Values[key] != was
+	}
+	name := r.Values.Text(record.Name)
 	for _, f := range schema.Fields {
-		was, changed := patch[f.Key]
-		if now := r.Values[f.Key]; changed && now != after[f.Key] {
-			delete(patch, f.Key)
-			if now != was {
-				u.leave(event, f.Name, "the %s of %.60q has changed since", f.Name, r.Values.Text(record.Name))
-			}
+		switch was, inEvent := before[f.Key]; {
+		case !inEvent || r.Values[f.Key] == was:
+		case changedSince(f.Key):
+			u.leave(event, f.Name, "the %s of %.60q has changed since", f.Name, name)
+		case changedSince(f.Partner):
+			u.leave(event, f.Name, "the %s of %.60q goes with its %s, which has changed since", f.Name, name, f.Partner)
+		default:
+			patch[f.Key] = was
 		}
 	}
 	if err := u.dropDeadLinks(ctx, event, patch); err != nil {

@@ -50,6 +50,9 @@ type Field struct {
 	Indexed bool
 	// Percent marks a number from 0 to 100.
 	Percent bool
+	// Partner is the field that gives this one its meaning, as a currency does an amount. Once someone has changed
+	// either, neither an undo nor an older export may change the other.
+	Partner string
 	// Headers are what files call the field, the best first: in lower case, without accents, spaces or punctuation.
 	// Hints are words that may mean it, if a column's values fit and no header does.
 	Headers, Hints string

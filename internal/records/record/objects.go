@@ -89,13 +89,13 @@ var Opportunity = &Object{
 	derive: deriveOpportunity, contradicts: otherDeal,
 	Fields: standard(
 		Field{Headers: nameHeaders + " title record titulo titel titre topic projectname project projet projekt bezeichnung"},
-		Field{Name: "stage", Indexed: true, Listed: true, Stage: true, Headers: "stage stagename salesstage pipelinestage etapa phase etape"},
-		Field{Name: "status", Indexed: true, Listed: true, Choices: []string{Open, Won, Lost}, Headers: "status estado statut"},
+		Field{Name: "stage", Indexed: true, Listed: true, Stage: true, Partner: "status", Headers: "stage stagename salesstage pipelinestage etapa phase etape"},
+		Field{Name: "status", Indexed: true, Listed: true, Partner: "stage", Choices: []string{Open, Won, Lost}, Headers: "status estado statut"},
 		Field{
-			Name: Amount, Kind: filter.Number, Listed: true, locates: exact, Hints: "revenue price budget worth umsatz volumen",
+			Name: Amount, Kind: filter.Number, Listed: true, Partner: Currency, locates: exact, Hints: "revenue price budget worth umsatz volumen",
 			Headers: "amount value valor betrag wert montant importe valeur dealsize contractvalue estimatedvalue estvalue",
 		},
-		Field{Name: Currency, Listed: true, clean: cleanCurrency, Headers: "currency currencyisocode currencycode currencyofvalue amountcurrency moeda moedadevalor moneda wahrung devise"},
+		Field{Name: Currency, Listed: true, Partner: Amount, clean: cleanCurrency, Headers: "currency currencyisocode currencycode currencyofvalue amountcurrency moeda moedadevalor moneda wahrung devise"},
 		Field{
 			Name: "close_date", Kind: filter.Date, Listed: true, locates: exact, Hints: "close closing closed abschluss",
 			Headers: "closedate expectedclosedate closingdate datadefechamentoesperada fechadecierre abschlussdatum datedecloture expectedclose estimatedclosedate estclosedate",
