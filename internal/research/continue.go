@@ -45,7 +45,7 @@ func Continuation(r *session.Run) *session.Run {
 	}
 	aim := next.LatestAim()
 	sourcesAreGiven := len(aim.URLs) > 0 || r.IsRecords(len(r.Aims)-1)
-	stoppedEarly := r.CeilingReached || r.Status == session.Cancelled && !r.Refinement
+	stoppedEarly := r.CeilingReached || r.Status == session.Cancelled
 	searchSufficed := (next.Unread() > 0 || stoppedEarly) && r.Search.Trouble == ""
 	aim.Found = r.LatestAim().Found && (sourcesAreGiven || searchSufficed)
 	if aim.Found && next.Unread() == 0 && next.Verdicts[session.Unchecked] == 0 && !stoppedEarly {
@@ -71,8 +71,9 @@ func (s *Service) continueRun(ctx context.Context, tx *store.Tx, c *op.Caller, i
 		return nil, nil, err
 	}
 	running, err := store.One(ctx, tx, (*session.Run).Columns, `
-		SELECT `+session.RunColumns+` FROM runs WHERE status = $1 AND parent = $2 AND series = name AND ceiling BETWEEN 1 AND $3 LIMIT 1`,
-		session.Running, old.Number, ceiling)
+		SELECT `+session.RunColumns+` FROM runs WHERE status = $1 AND parent = $2 AND series = name AND ceiling BETWEEN 1 AND $3
+		AND $4 IN ('', agent) LIMIT 1`,
+		session.Running, old.Number, ceiling, c.Agent)
 	if err == nil && running.Query == old.Query {
 		return old, &running, nil
 	}

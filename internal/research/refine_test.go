@@ -176,3 +176,13 @@ func TestACriterionThatSoundsLikeALimitStays(t *testing.T) {
 	_, digest := refine(s.Client, id, object{"criteria": []any{object{"means": "among the first to use cork"}}, "limit": 2})
 	digest.Has("[parsed.criteria.#,qualified,unchecked.rows]", "[1,0,5]")
 }
+
+func TestARefinementThatWasCutOffIsNotBuiltOn(t *testing.T) {
+	s := onSQLite(t)
+	id, _ := extracted(t, s.Client, sitetest.New(t).Shop(shoes, 20), 0.1)
+	id, _ = refine(s.Client, id, object{"sort": "price"})
+	if _, err := s.DB.Exec(t.Context(), `UPDATE runs SET status = 'cancelled' WHERE name = $1`, id); err != nil {
+		t.Fatal(err)
+	}
+	s.Post("/sessions/"+id+"/refine", object{"limit": 1}).Refused(409, "cut off")
+}

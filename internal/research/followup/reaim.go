@@ -157,7 +157,7 @@ func reaimedRun(r *session.Run, asked english.Turn, text string) (*session.Run, 
 	}
 	plan := session.Plan{Query: session.Storable(r.Query, 2000) + "; " + text}
 	next := session.New(r.Space, session.SessionPrefix, 0, plan)
-	next.Agent, next.SealedCredentials = r.Agent, r.SealedCredentials
+	next.SealedCredentials = r.SealedCredentials
 	if !asked.Instead {
 		id := next.ID // a search's, even on top of an extraction
 		next = research.Successor(r, plan)

@@ -227,6 +227,8 @@ func FindFinished(ctx context.Context, q store.Querier, c *op.Caller, id, lock s
 		return nil, err
 	case r.Status == Running:
 		return nil, op.Conflict("%s is still running; wait for it with get_session", id)
+	case r.Refinement && r.Status != Answered:
+		return nil, op.Conflict("%s was cut off before it had all its rows; refine %s again", id, r.Parent)
 	case r.Status == Abstained:
 		return nil, op.Conflict("%s abstained, so there is nothing to build on; search again", id)
 	}
@@ -243,8 +245,10 @@ func New(space op.Space, prefix string, ceiling money.USD, p Plan) *Run {
 func (r *Run) Child(prefix string, ceiling money.USD, p Plan) *Run {
 	p.Parent = r.ID
 	child := New(r.Space, prefix, ceiling, p)
-	child.ParentNumber, child.Agent, child.SealedCredentials = r.Number, r.Agent, r.SealedCredentials
-	if !p.Refresh { // it starts with r's rows
+	child.ParentNumber, child.SealedCredentials = r.Number, r.SealedCredentials
+	if p.Refresh { // whoever refreshes a run next may be served this one
+		child.Agent = r.Agent
+	} else { // it starts with r's rows
 		child.Build, child.KeptIDs = r.Build, r.KeptIDs
 	}
 	return child
