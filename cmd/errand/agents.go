@@ -37,7 +37,7 @@ func (c *agentsListCmd) Run(ctx context.Context) error {
 	defer console.Close()
 	var agents []agent.Summary
 	for query, more := (agent.Query{}), true; more; {
-		page, err := do[agent.List](ctx, console, "list_agents", query)
+		page, err := do(ctx, console, agent.ListAgentsOp, query)
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func findAgent(ctx context.Context, c console, nameOrID string) (agent.Ref, erro
 	if strings.TrimSpace(nameOrID) == "" {
 		return agent.Ref{}, op.Invalid("the agent needs a name")
 	}
-	named, err := do[agent.List](ctx, c, "list_agents", agent.Query{Name: strings.TrimSpace(nameOrID)})
+	named, err := do(ctx, c, agent.ListAgentsOp, agent.Query{Name: strings.TrimSpace(nameOrID)})
 	switch {
 	case err != nil:
 		return agent.Ref{}, err
@@ -86,7 +86,7 @@ type agentsExportCmd struct{ oneAgent }
 
 func (c *agentsExportCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		file, err := do[agent.File](ctx, console, "export_agent", ref)
+		file, err := do(ctx, console, agent.ExportAgentOp, ref)
 		if err != nil {
 			return err
 		}
@@ -98,7 +98,7 @@ type agentsDeleteCmd struct{ oneAgent }
 
 func (c *agentsDeleteCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		_, err := do[op.None](ctx, console, "delete_agent", ref)
+		_, err := do(ctx, console, agent.DeleteAgentOp, ref)
 		return err
 	}, noCredentials)
 }
@@ -127,7 +127,7 @@ func (c *agentsApplyCmd) Run(ctx context.Context) error {
 	var present agent.File
 	ref, err := findAgent(ctx, console, file.Name)
 	if err == nil {
-		present, err = do[agent.File](ctx, console, "export_agent", ref)
+		present, err = do(ctx, console, agent.ExportAgentOp, ref)
 	}
 	if err != nil && op.CodeOf(err) != op.CodeNotFound {
 		return err
@@ -139,9 +139,9 @@ func (c *agentsApplyCmd) Run(ctx context.Context) error {
 	edit.DryRun = c.DryRun
 	var applied agent.Agent
 	if ref.ID == "" {
-		applied, err = do[agent.Agent](ctx, console, "create_agent", edit)
+		applied, err = do(ctx, console, agent.CreateAgentOp, edit)
 	} else {
-		applied, err = do[agent.Agent](ctx, console, "update_agent", agent.Update{Ref: ref, Edit: edit})
+		applied, err = do(ctx, console, agent.UpdateAgentOp, agent.Update{Ref: ref, Edit: edit})
 	}
 	if err != nil {
 		return err
@@ -174,7 +174,7 @@ type agentsSetCmd struct {
 
 func (c *agentsSetCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		return printChanged(do[agent.Agent](ctx, console, "update_agent", agent.Update{Ref: ref, Edit: agent.Edit{OnDemand: c.OnDemand, LogValues: c.LogValues}}))
+		return printChanged(do(ctx, console, agent.UpdateAgentOp, agent.Update{Ref: ref, Edit: agent.Edit{OnDemand: c.OnDemand, LogValues: c.LogValues}}))
 	})
 }
 
@@ -194,7 +194,7 @@ type agentsVersionsCmd struct {
 
 func (c *agentsVersionsCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		page, err := do[agent.Versions](ctx, console, "list_agent_versions", agent.VersionsQuery{Ref: ref, Paging: op.Paging{Limit: c.Limit}})
+		page, err := do(ctx, console, agent.ListAgentVersionsOp, agent.VersionsQuery{Ref: ref, Paging: op.Paging{Limit: c.Limit}})
 		for _, v := range page.Versions {
 			fmt.Printf("version %d, %s, by %s\n", v.Version, v.CreatedAt.Format(time.RFC3339), printable(cmp.Or(v.Actor, "(not recorded)")))
 			if len(v.Changes) > 0 {
@@ -216,6 +216,6 @@ type agentsRestoreCmd struct {
 func (c *agentsRestoreCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
 		restore := agent.Restore{Ref: ref, Version: c.Version, RemoveGates: c.RemoveGates, DryRun: c.DryRun}
-		return printChanged(do[agent.Agent](ctx, console, "restore_agent_version", restore))
+		return printChanged(do(ctx, console, agent.RestoreAgentVersionOp, restore))
 	})
 }

@@ -29,7 +29,7 @@ func (c *callsListCmd) Run(ctx context.Context) error {
 		if c.Failed {
 			query.OK = new(false)
 		}
-		page, err := do[audit.Calls](ctx, console, "list_calls", query)
+		page, err := do(ctx, console, audit.ListCallsOp, query)
 		if err != nil {
 			return err
 		}
@@ -49,7 +49,7 @@ type callsShowCmd struct {
 }
 
 func (c *callsShowCmd) Run(ctx context.Context) error {
-	call, err := doOnce[audit.DetailedCall](ctx, c.stored, "get_call", audit.CallRef{ID: c.ID})
+	call, err := doOnce(ctx, c.stored, audit.GetCallOp, audit.CallRef{ID: c.ID})
 	if err != nil {
 		return err
 	}

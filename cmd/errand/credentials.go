@@ -58,7 +58,7 @@ func (c *credentialsAddCmd) Run(ctx context.Context) error {
 }
 
 func createCredential(ctx context.Context, console console, d credential.Definition) error {
-	made, err := do[credential.Credential](ctx, console, "create_credential", d)
+	made, err := do(ctx, console, credential.CreateCredentialOp, d)
 	if err != nil {
 		return err
 	}
@@ -84,7 +84,7 @@ type credentialsListCmd struct {
 }
 
 func (c *credentialsListCmd) Run(ctx context.Context) error {
-	list, err := doOnce[credential.List](ctx, c.stored, "list_credentials", op.None{})
+	list, err := doOnce(ctx, c.stored, credential.ListCredentialsOp, op.None{})
 	if err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (c *credentialsUpdateCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer console.Close()
-	updated, err := do[credential.Credential](ctx, console, "update_credential",
+	updated, err := do(ctx, console, credential.UpdateCredentialOp,
 		credential.Update{Ref: credential.Ref{ID: c.Name}, Settings: credential.Settings(c.Settings), Secrets: secrets, Clear: c.Clear})
 	if updated.Status == credential.NeedsPerson {
 		fmt.Fprintf(os.Stderr, "It needs a person: run `errand credentials connect %s`.\n", updated.Name)
@@ -132,7 +132,7 @@ func (c *credentialsConnectCmd) Run(ctx context.Context) error {
 	}
 	defer console.Close()
 	ref := credential.Ref{ID: c.Name}
-	before, err := do[credential.Credential](ctx, console, "connect_credential", ref)
+	before, err := do(ctx, console, credential.ConnectCredentialOp, ref)
 	if err != nil {
 		return err
 	}
@@ -147,7 +147,7 @@ func (c *credentialsConnectCmd) Run(ctx context.Context) error {
 			return ctx.Err()
 		case <-time.After(pollEvery):
 		}
-		now, err := do[credential.Credential](ctx, console, "get_credential", ref)
+		now, err := do(ctx, console, credential.GetCredentialOp, ref)
 		if err != nil || now.ConnectedAt.After(before.ConnectedAt.Time) {
 			return err
 		}
@@ -158,6 +158,6 @@ func (c *credentialsConnectCmd) Run(ctx context.Context) error {
 type credentialsRemoveCmd struct{ oneCredential }
 
 func (c *credentialsRemoveCmd) Run(ctx context.Context) error {
-	_, err := doOnce[op.None](ctx, c.stored, "delete_credential", credential.Ref{ID: c.Name})
+	_, err := doOnce(ctx, c.stored, credential.DeleteCredentialOp, credential.Ref{ID: c.Name})
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"errand/internal/core/op"
 	"errand/internal/records"
 )
 
@@ -38,7 +37,7 @@ func (cmd exportCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer c.Close()
-	file, err := do[*op.Download](ctx, c, "export_records", in)
+	file, err := do(ctx, c, records.ExportRecordsOp, in)
 	if err != nil {
 		return err
 	}

@@ -28,7 +28,7 @@ type functionsListCmd struct{ oneAgent }
 
 func (c *functionsListCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		a, err := do[agent.Agent](ctx, console, "get_agent", ref)
+		a, err := do(ctx, console, agent.GetAgentOp, ref)
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (c *functionsTestCmd) Run(ctx context.Context) error {
 		return errors.New(`the arguments and --context must be JSON objects, such as '{"order_id": "ORD-1001"}'`)
 	}
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		result, err := do[request.Result](ctx, console, "test_function", agent.Test{AgentID: ref.ID, Name: c.Function, Values: values})
+		result, err := do(ctx, console, agent.TestFunctionOp, agent.Test{AgentID: ref.ID, Name: c.Function, Values: values})
 		if err == nil {
 			err = printIndented(result)
 		}
@@ -70,7 +70,7 @@ type functionsRemoveCmd struct {
 
 func (c *functionsRemoveCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		_, err := do[agent.Agent](ctx, console, "remove_function", agent.ToolRef{Ref: ref, Name: c.Function})
+		_, err := do(ctx, console, agent.RemoveFunctionOp, agent.ToolRef{Ref: ref, Name: c.Function})
 		return err
 	})
 }

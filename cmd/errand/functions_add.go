@@ -162,7 +162,7 @@ func (c *functionsAddCmd) fromCurl(ctx context.Context, console console, text st
 		}
 	}
 	maps.Copy(variables, c.Var)
-	out, err := do[importer.CurlOut](ctx, console, "from_curl", importer.CurlIn{Curl: text, Variables: variables})
+	out, err := do(ctx, console, importer.FromCurlOp, importer.CurlIn{Curl: text, Variables: variables})
 	if failure, ok := errors.AsType[*op.Error](err); ok && failure.Details["variables"] != nil {
 		return imported{}, fmt.Errorf("the command's variables %s have no value: give each with --var NAME=VALUE or --env NAME", failure.Details["variables"])
 	}
@@ -182,7 +182,7 @@ func (c *functionsAddCmd) fromOpenAPI(ctx context.Context, console console, text
 			return imported{}, fmt.Errorf("--credential %s: %w", name, err)
 		}
 	}
-	out, err := do[importer.OpenAPIOut](ctx, console, "from_openapi", importer.OpenAPIIn{
+	out, err := do(ctx, console, importer.FromOpenAPIOp, importer.OpenAPIIn{
 		Document: request.String(text), BaseURL: c.BaseURL, Operations: c.Operation, Credentials: c.Credential, Credential: c.SignWith, Arguments: c.Argument,
 	})
 	if err != nil {
@@ -205,7 +205,7 @@ func (c *functionsAddCmd) save(ctx context.Context, console console, functions [
 		if err != nil {
 			return agent.Agent{}, err
 		}
-		return do[agent.Agent](ctx, console, "create_agent", agent.Edit{Name: c.Agent, ToolsConfig: agent.ToolsEdit{APITools: apiTools}, DryRun: dryRun})
+		return do(ctx, console, agent.CreateAgentOp, agent.Edit{Name: c.Agent, ToolsConfig: agent.ToolsEdit{APITools: apiTools}, DryRun: dryRun})
 	}
 	save := agent.SaveFunctions{Ref: ref, Replace: c.Replace, DryRun: dryRun, Functions: make([]json.RawMessage, len(functions))}
 	for i := 0; i < len(functions) && err == nil; i++ {
@@ -214,7 +214,7 @@ func (c *functionsAddCmd) save(ctx context.Context, console console, functions [
 	if err != nil {
 		return agent.Agent{}, err
 	}
-	saved, err := do[agent.Agent](ctx, console, "save_functions", save)
+	saved, err := do(ctx, console, agent.SaveFunctionsOp, save)
 	if op.CodeOf(err) == op.CodeConflict && !c.Replace {
 		err = fmt.Errorf("%w with --replace", err)
 	}

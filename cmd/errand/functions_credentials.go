@@ -43,7 +43,7 @@ func (c *functionsAddCmd) storeCredentials(ctx context.Context, console console,
 	for _, drafted := range found.credentials {
 		d, complete := drafted.Definition, drafted.Missing == nil
 		ref := credential.Ref{ID: d.Name}
-		present, err := do[credential.Credential](ctx, console, "get_credential", ref)
+		present, err := do(ctx, console, credential.GetCredentialOp, ref)
 		exists := err == nil
 		if !exists && op.CodeOf(err) != op.CodeNotFound {
 			return err
@@ -52,7 +52,7 @@ func (c *functionsAddCmd) storeCredentials(ctx context.Context, console console,
 		switch {
 		case exists && complete && c.Replace && !c.DryRun:
 			d.Origins, d.Scopes = union(present.Origins, d.Origins), union(present.Scopes, d.Scopes) // other functions need the rest
-			_, err = do[credential.Credential](ctx, console, "update_credential", credential.Update{Ref: ref, Settings: d.Settings, Secrets: d.Secrets})
+			_, err = do(ctx, console, credential.UpdateCredentialOp, credential.Update{Ref: ref, Settings: d.Settings, Secrets: d.Secrets})
 			fmt.Fprintf(os.Stderr, "The credential %s gets the new secret, for all that use it.\n", d.Name)
 		case exists && !c.Replace && d.ClientID != "" && d.ClientID != present.ClientID:
 			drafted.Definition.Name = "NAME"
@@ -105,7 +105,7 @@ func (c *functionsAddCmd) keepInlineCredentials(ctx context.Context, console con
 	if err != nil || !c.Replace {
 		return false
 	}
-	present, _ := do[agent.Agent](ctx, console, "get_agent", ref) // saving will report a failure
+	present, _ := do(ctx, console, agent.GetAgentOp, ref) // saving will report a failure
 	before := map[string]request.Request{}
 	for _, f := range present.ToolsConfig.APITools {
 		before[f.Name] = f.Value

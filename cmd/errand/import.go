@@ -53,7 +53,7 @@ func (cmd importCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	report, err := op.Send[records.ImportReport](ctx, c.Gate, "import_records", &op.Request{
+	report, err := op.Send(ctx, c.Gate, records.ImportRecordsOp, &op.Request{
 		Caller: c.operator, Via: op.ViaCLI, Input: input,
 		Upload: &op.Upload{Body: records.LocalFile{File: cmd.File, Progress: importProgress()}},
 	})

@@ -66,7 +66,7 @@ func (c *keysCreateCmd) Run(ctx context.Context) error {
 			return err
 		}
 	}
-	key, err := do[access.CreatedKey](ctx, console, "create_key", ask)
+	key, err := do(ctx, console, access.CreateKeyOp, ask)
 	if err == nil {
 		_, err = fmt.Println(key.Secret)
 	}
@@ -77,7 +77,7 @@ func (c *keysCreateCmd) Run(ctx context.Context) error {
 func allKeys(ctx context.Context, c console) (keys []access.Key, err error) {
 	for _, test := range []bool{false, true} {
 		c.operator = c.operator.InMode(test)
-		list, err := doPaged(ctx, c, "list_keys", func(page access.KeyList) ([]access.Key, op.More) { return page.Keys, page.More })
+		list, err := doPaged(ctx, c, access.ListKeysOp, func(page access.KeyList) ([]access.Key, op.More) { return page.Keys, page.More })
 		if err != nil {
 			return nil, err
 		}
@@ -135,7 +135,7 @@ func (c *keysRevokeCmd) Run(ctx context.Context) error {
 		return cmp.Or(err, errors.New("this workspace has no such key; errand keys list shows them"))
 	}
 	console.operator = console.operator.InMode(keys[i].Mode == "test")
-	if _, err := do[access.Key](ctx, console, "revoke_key", access.KeyRef{ID: id}); err != nil {
+	if _, err := do(ctx, console, access.RevokeKeyOp, access.KeyRef{ID: id}); err != nil {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Revoked the %s key %q.\n", keys[i].Mode, keys[i].Name)

@@ -32,7 +32,7 @@ func (c *membersInviteCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer console.Close()
-	invitation, err := do[access.Invitation](ctx, console, "invite_member", access.Invite{Email: c.Email, Role: c.Role})
+	invitation, err := do(ctx, console, access.InviteMemberOp, access.Invite{Email: c.Email, Role: c.Role})
 	switch {
 	case err != nil:
 		return err
@@ -53,7 +53,7 @@ func (c *membersListCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer console.Close()
-	members, err := doPaged(ctx, console, "list_members", func(page access.MemberList) ([]access.Member, op.More) { return page.Members, page.More })
+	members, err := doPaged(ctx, console, access.ListMembersOp, func(page access.MemberList) ([]access.Member, op.More) { return page.Members, page.More })
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ type membersRoleCmd struct {
 }
 
 func (c *membersRoleCmd) Run(ctx context.Context) error {
-	_, err := doOnce[access.Member](ctx, c.stored, "set_member_role", access.RoleChange{ID: c.ID, Role: c.Role})
+	_, err := doOnce(ctx, c.stored, access.SetMemberRoleOp, access.RoleChange{ID: c.ID, Role: c.Role})
 	return err
 }
 
@@ -79,6 +79,6 @@ type membersRemoveCmd struct {
 }
 
 func (c *membersRemoveCmd) Run(ctx context.Context) error {
-	_, err := doOnce[access.Member](ctx, c.stored, "remove_member", access.MemberRef{ID: c.ID})
+	_, err := doOnce(ctx, c.stored, access.RemoveMemberOp, access.MemberRef{ID: c.ID})
 	return err
 }

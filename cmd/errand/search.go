@@ -59,7 +59,7 @@ func (c *searchCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer con.Close()
-	started, err := do[research.Started](ctx, con, "search", research.Search{Query: c.Query, MaxSpend: c.MaxSpend, URLs: c.Source, Criteria: typed})
+	started, err := do(ctx, con, research.SearchOp, research.Search{Query: c.Query, MaxSpend: c.MaxSpend, URLs: c.Source, Criteria: typed})
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (c *refreshCmd) Run(ctx context.Context) error {
 	}
 	defer con.Close()
 	in := research.Refresh{ID: c.Session, MaxSpend: c.MaxSpend, MaxAge: new(0.0), Continue: c.Continue, Wait: new(0.0)}
-	started, err := do[research.Refreshed](ctx, con, "refresh", in)
+	started, err := do(ctx, con, research.RefreshOp, in)
 	if err != nil {
 		return err
 	}
@@ -107,11 +107,11 @@ func followOrCancel(ctx context.Context, con console, id string) (research.Diges
 	if err == nil {
 		return digest, nil
 	}
-	_, cancelErr := do[research.Summary](lasting, con, "cancel", session)
+	_, cancelErr := do(lasting, con, research.CancelOp, session)
 	if ctx.Err() == nil || cancelErr != nil {
 		return digest, errors.Join(err, cancelErr)
 	}
-	return do[research.Digest](lasting, con, "get_session", session)
+	return do(lasting, con, research.GetSessionOp, session)
 }
 
 // namesCredential tells whether a source's address holds a credential, which takes the secret key to store.
@@ -156,7 +156,7 @@ func follow(ctx context.Context, con console, session research.SessionRef) (dige
 	defer func() { stop(nil); <-worked }()
 
 	for shown := ""; ; {
-		if digest, err = do[research.Digest](ctx, con, "get_session", research.Poll{SessionRef: session, Wait: 0.5}); err != nil {
+		if digest, err = do(ctx, con, research.GetSessionOp, research.Poll{SessionRef: session, Wait: 0.5}); err != nil {
 			return digest, cmp.Or(context.Cause(ctx), err)
 		}
 		if digest.Status != research.Running {

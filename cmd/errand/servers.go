@@ -73,11 +73,11 @@ func (c *serversAddCmd) Run(ctx context.Context) error {
 	var saved agent.Agent
 	switch ref, findErr := findAgent(ctx, console, c.Agent); {
 	case op.CodeOf(findErr) == op.CodeNotFound:
-		saved, err = do[agent.Agent](ctx, console, "create_agent", agent.Edit{Name: c.Agent, Servers: []agent.Server{server}, DryRun: c.DryRun})
+		saved, err = do(ctx, console, agent.CreateAgentOp, agent.Edit{Name: c.Agent, Servers: []agent.Server{server}, DryRun: c.DryRun})
 	case findErr != nil:
 		return findErr
 	default:
-		saved, err = do[agent.Agent](ctx, console, "add_server", agent.AddServer{Ref: ref, Server: server, Replace: c.Replace, DryRun: c.DryRun})
+		saved, err = do(ctx, console, agent.AddServerOp, agent.AddServer{Ref: ref, Server: server, Replace: c.Replace, DryRun: c.DryRun})
 	}
 	if err != nil {
 		return err
@@ -114,7 +114,7 @@ type serversListCmd struct{ oneAgent }
 
 func (c *serversListCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		list, err := do[agent.Servers](ctx, console, "list_servers", ref)
+		list, err := do(ctx, console, agent.ListServersOp, ref)
 		if err != nil {
 			return err
 		}
@@ -129,7 +129,7 @@ type serversCheckCmd struct {
 
 func (c *serversCheckCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		state, err := do[agent.ServerState](ctx, console, "check_server", agent.ServerRef{Ref: ref, Name: c.Server})
+		state, err := do(ctx, console, agent.CheckServerOp, agent.ServerRef{Ref: ref, Name: c.Server})
 		if err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ type serversAcceptCmd struct {
 func (c *serversAcceptCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
 		accept := agent.AcceptTools{ServerRef: agent.ServerRef{Ref: ref, Name: c.Server}, Tools: c.Tool}
-		return printChanged(do[agent.Agent](ctx, console, "accept_server_tools", accept))
+		return printChanged(do(ctx, console, agent.AcceptServerToolsOp, accept))
 	}, c.adjust)
 }
 
@@ -158,6 +158,6 @@ type serversRemoveCmd struct{ oneServer }
 
 func (c *serversRemoveCmd) Run(ctx context.Context) error {
 	return c.with(ctx, func(console console, ref agent.Ref) error {
-		return printChanged(do[agent.Agent](ctx, console, "remove_server", agent.ServerRef{Ref: ref, Name: c.Server}))
+		return printChanged(do(ctx, console, agent.RemoveServerOp, agent.ServerRef{Ref: ref, Name: c.Server}))
 	})
 }

@@ -61,7 +61,7 @@ func (c *refineCmd) Run(ctx context.Context) error {
 		return err
 	}
 	defer con.Close()
-	digest, err := do[research.Digest](ctx, con, "refine", research.Refine{SessionRef: research.SessionRef{SessionID: c.Session}, Refinement: change})
+	digest, err := do(ctx, con, research.RefineOp, research.Refine{SessionRef: research.SessionRef{SessionID: c.Session}, Refinement: change})
 	if err != nil {
 		return err
 	}
@@ -96,7 +96,7 @@ func (f rowFormat) printRows(ctx context.Context, con console, choice research.R
 	if table.format == "table" {
 		in.Format, in.Limit = "", tableRows
 	}
-	page, err := do[research.Rows](ctx, con, "get_rows", in)
+	page, err := do(ctx, con, research.GetRowsOp, in)
 	switch {
 	case err != nil:
 		return err

@@ -50,14 +50,14 @@ func (s stored) open(ctx context.Context, adjust ...func(*app.Config)) (console,
 func noCredentials(c *app.Config) { c.NoCredentials = true }
 
 // do calls an operation as the operator.
-func do[Out any](ctx context.Context, c console, name string, in any) (Out, error) {
-	return op.Do[Out](ctx, c.Gate, c.operator, op.ViaCLI, name, in)
+func do[Out any](ctx context.Context, c console, name op.Handle[Out], in any) (Out, error) {
+	return op.Do(ctx, c.Gate, c.operator, op.ViaCLI, name, in)
 }
 
 // doPaged gives the items of every page of a list.
-func doPaged[Page, Item any](ctx context.Context, c console, name string, open func(Page) ([]Item, op.More)) (all []Item, err error) {
+func doPaged[Page, Item any](ctx context.Context, c console, name op.Handle[Page], open func(Page) ([]Item, op.More)) (all []Item, err error) {
 	for paging := (op.Paging{Limit: 1000}); ; {
-		page, err := do[Page](ctx, c, name, paging)
+		page, err := do(ctx, c, name, paging)
 		items, more := open(page)
 		if all, paging.Cursor = append(all, items...), more.NextCursor; err != nil || !more.Truncated {
 			return all, err
@@ -66,13 +66,13 @@ func doPaged[Page, Item any](ctx context.Context, c console, name string, open f
 }
 
 // doOnce is the whole of a command that calls one operation and needs no secret key.
-func doOnce[Out any](ctx context.Context, s stored, name string, in any) (Out, error) {
+func doOnce[Out any](ctx context.Context, s stored, name op.Handle[Out], in any) (Out, error) {
 	c, err := s.open(ctx, noCredentials)
 	if err != nil {
 		return *new(Out), err
 	}
 	defer c.Close()
-	return do[Out](ctx, c, name, in)
+	return do(ctx, c, name, in)
 }
 
 // printTable aligns cells in columns. Control characters are dropped, so stored text cannot drive the terminal.

@@ -56,7 +56,7 @@ type creditsAddCmd struct {
 }
 
 func (c *creditsAddCmd) Run(ctx context.Context) error {
-	account, err := doOnce[ledger.Account](ctx, c.stored, "add_credit", ledger.Credit{Amount: c.Amount})
+	account, err := doOnce(ctx, c.stored, ledger.AddCreditOp, ledger.Credit{Amount: c.Amount})
 	if err == nil {
 		_, err = fmt.Println(account.Balance)
 	}

@@ -45,27 +45,27 @@ func New(c Config) *Service {
 
 // Ops declares the four tools, and the routes that cancel an answer and delete a thread.
 func (s *Service) Ops() []*op.Op {
-	read := func(name, route, description string) op.Spec {
+	read := func(route, description string) op.Spec {
 		return op.Spec{
-			Name: name, Route: route, Description: description, Scopes: op.DeskChat,
+			Route: route, Description: description, Scopes: op.DeskChat,
 			Tool: true, Offered: s.isOpen, Provenance: op.CRMRecord, ReadOnly: true, Idempotent: true,
 		}
 	}
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "ask", Route: "POST /threads", Status: http.StatusAccepted, Scopes: op.DeskChat,
+		op.Declare(AskOp, op.Spec{
+			Route: "POST /threads", Status: http.StatusAccepted, Scopes: op.DeskChat,
 			Description: "Ask the Desk, an assistant that looks things up and cites records. Follow it with get_answer.",
 			Tool:        true, Offered: s.isOpen, Provenance: op.CRMRecord, OpenWorld: true,
 		}, s.ask),
-		op.Declare(read("get_answer", "GET /answers/{answer_id}", "Get a Desk answer: running (with its progress), answered, failed or cancelled."), s.getAnswer),
-		op.Declare(read("list_threads", "GET /threads", "List your Desk threads, newest first."), s.listThreads),
-		op.Declare(read("get_thread", "GET /threads/{thread_id}", "Read a Desk thread, newest first."), s.getThread),
-		op.Declare(op.Spec{
-			Name: "cancel_answer", Route: "POST /answers/{answer_id}/cancel", Scopes: op.DeskChat, Idempotent: true,
+		op.Declare(GetAnswerOp, read("GET /answers/{answer_id}", "Get a Desk answer: running (with its progress), answered, failed or cancelled."), s.getAnswer),
+		op.Declare(ListThreadsOp, read("GET /threads", "List your Desk threads, newest first."), s.listThreads),
+		op.Declare(GetThreadOp, read("GET /threads/{thread_id}", "Read a Desk thread, newest first."), s.getThread),
+		op.Declare("cancel_answer", op.Spec{
+			Route: "POST /answers/{answer_id}/cancel", Scopes: op.DeskChat, Idempotent: true,
 			Description: "Stop one of your Desk answers, and the research that it started. The rest of its reserve is released.",
 		}, s.cancel),
-		op.Declare(op.Spec{
-			Name: "delete_thread", Route: "DELETE /threads/{thread_id}", Scopes: op.DeskChat, Destructive: true,
+		op.Declare("delete_thread", op.Spec{
+			Route: "DELETE /threads/{thread_id}", Scopes: op.DeskChat, Destructive: true,
 			Description: "Delete one of your Desk threads, with its answers.",
 		}, s.deleteThread),
 	}

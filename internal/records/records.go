@@ -50,46 +50,46 @@ func (s *Service) Ops() []*op.Op {
 	for _, o := range record.Objects {
 		ops = append(ops, s.objectOps(o)...)
 	}
-	fields := readTool("get_fields_schema", "GET /fields", 0,
+	fields := readTool("GET /fields", 0,
 		"List the fields, custom ones too, that records can be filtered on, sorted by and given: types, operators and usual values.")
 
-	duplicates := readTool("list_duplicates", "GET /duplicates/{object}", 0, "List likely duplicates, which share a domain, an email or a name, to propose merging them.")
-	undo := func(name, route, what string) op.Spec {
+	duplicates := readTool("GET /duplicates/{object}", 0, "List likely duplicates, which share a domain, an email or a name, to propose merging them.")
+	undo := func(route, what string) op.Spec {
 		return op.Spec{
-			Name: name, Route: route, Scopes: op.ChangesApprove, Destructive: true,
+			Route: route, Scopes: op.ChangesApprove, Destructive: true,
 			Description: "Undo " + what + " of the last 30 days. What has changed since is left alone, and listed. Only a signed-in person may.",
 		}
 	}
 
 	return append(ops,
-		op.Declare(duplicates, s.duplicates),
-		op.Declare(undo("undo_change", "POST /history/{change_id}/undo", "one change in a record's history"), s.undoChange),
-		op.Declare(undo("undo_import", "POST /imports/{import_id}/undo", "an import"), s.undoImport),
-		op.Declare(op.Spec{
-			Name: "list_imports", Route: "GET /imports", Scopes: op.RecordsWrite, ReadOnly: true, Idempotent: true, Description: "List the imports, newest first.",
+		op.Declare("list_duplicates", duplicates, s.duplicates),
+		op.Declare("undo_change", undo("POST /history/{change_id}/undo", "one change in a record's history"), s.undoChange),
+		op.Declare("undo_import", undo("POST /imports/{import_id}/undo", "an import"), s.undoImport),
+		op.Declare("list_imports", op.Spec{
+			Route: "GET /imports", Scopes: op.RecordsWrite, ReadOnly: true, Idempotent: true, Description: "List the imports, newest first.",
 		}, s.listImports),
 
-		op.Declare(readTool("list_segments", "GET /segments", op.SegmentsView, "List the segments: saved searches."), s.listSegments),
-		op.Declare(readTool("get_segment", "GET /segments/{segment_id}", op.SegmentsView, "Get a segment and the records now in it."), s.getSegment),
-		op.Declare(writeRoute("create_segment", "POST /segments", "Save a search as a segment."), s.createSegment),
-		op.Declare(writeRoute("update_segment", "PATCH /segments/{segment_id}", "Change a segment."), s.updateSegment),
-		op.Declare(writeRoute("delete_segment", "DELETE /segments/{segment_id}", "Delete a segment, but not its records."), s.deleteSegment),
+		op.Declare(ListSegmentsOp, readTool("GET /segments", op.SegmentsView, "List the segments: saved searches."), s.listSegments),
+		op.Declare(GetSegmentOp, readTool("GET /segments/{segment_id}", op.SegmentsView, "Get a segment and the records now in it."), s.getSegment),
+		op.Declare(CreateSegmentOp, writeRoute("POST /segments", "Save a search as a segment."), s.createSegment),
+		op.Declare("update_segment", writeRoute("PATCH /segments/{segment_id}", "Change a segment."), s.updateSegment),
+		op.Declare("delete_segment", writeRoute("DELETE /segments/{segment_id}", "Delete a segment, but not its records."), s.deleteSegment),
 
-		op.Declare(fields, s.fieldsSchema),
-		op.Declare(writeRoute("create_field", "POST /fields", "Add a custom field to an object."), s.createField),
-		op.Declare(writeRoute("delete_field", "DELETE /fields/{object}/{name}", "Delete a custom field. Segments that use it are a conflict."), s.deleteField),
+		op.Declare("get_fields_schema", fields, s.fieldsSchema),
+		op.Declare(CreateFieldOp, writeRoute("POST /fields", "Add a custom field to an object."), s.createField),
+		op.Declare("delete_field", writeRoute("DELETE /fields/{object}/{name}", "Delete a custom field. Segments that use it are a conflict."), s.deleteField),
 
-		op.Declare(op.Spec{
-			Name: "import_records", Route: "POST /imports/{object}", MaxBody: MaxUpload, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true,
+		op.Declare(ImportRecordsOp, op.Spec{
+			Route: "POST /imports/{object}", MaxBody: MaxUpload, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true,
 			Description: "Import the CSV, XLSX, JSON or JSONL file in the body, as a whole or not at all. Importing again updates.",
 		}, s.importFile),
-		op.Declare(op.Spec{
-			Name: "export_records", Route: "GET /exports/{object}", AnyOf: anyView, ReadOnly: true, Idempotent: true,
+		op.Declare(ExportRecordsOp, op.Spec{
+			Route: "GET /exports/{object}", AnyOf: anyView, ReadOnly: true, Idempotent: true,
 			Description: "Download records with all their fields, in a form that imports again. Needs the object's view scope.",
 		}, s.export),
 
-		op.Declare(op.Spec{
-			Name: "propose_change", Route: "POST /approvals", Status: http.StatusCreated, MaxBody: bulkBody, Tool: true,
+		op.Declare("propose_change", op.Spec{
+			Route: "POST /approvals", Status: http.StatusCreated, MaxBody: bulkBody, Tool: true,
 			Description: "Propose to create, update, delete or merge (id goes, into stays) records. Nothing changes until a person approves the card at approval_url; " +
 				"follow it with get_approval. fields maps names to values, and null clears one. Warns of likely duplicates.",
 			Scopes: op.ChangesPropose, Provenance: op.CRMRecord,
@@ -116,40 +116,40 @@ func (s *Service) objectOps(o *record.Object) []*op.Op {
 		spec.IDName = id
 		return spec
 	}
-	get := readTool("get_"+o.Name, "GET "+one, o.View, "Get one "+o.Name+" by its id, with its latest activities. Long text and custom fields past 20 are cut; the reply says so.")
+	get := readTool("GET "+one, o.View, "Get one "+o.Name+" by its id, with its latest activities. Long text and custom fields past 20 are cut; the reply says so.")
 	if o.Timeline { // its search shows all that a model needs
 		get.Tool, get.Description = false, "Get one "+o.Name+" by its id."
 	}
-	history := readTool("get_"+o.Name+"_history", "GET "+one+"/history", o.View, "List the changes to one "+o.Name+", newest first.")
+	history := readTool("GET "+one+"/history", o.View, "List the changes to one "+o.Name+", newest first.")
 	history.Tool = false
-	bulk := writeRoute("upsert_"+o.Plural, "POST "+all+"/bulk", "Create or update up to 1,000 "+o.Plural+", all or none.")
+	bulk := writeRoute("POST "+all+"/bulk", "Create or update up to 1,000 "+o.Plural+", all or none.")
 	bulk.MaxBody, bulk.Status, bulk.Idempotent = bulkBody, 0, true
 
 	ops := []*op.Op{
-		declare(readTool("search_"+o.Plural, "GET "+all, o.View, o.Finds), o, s.search),
-		declare(keyed(get), o, s.get),
-		declare(keyed(history), o, s.history),
-		declare(writeRoute("create_"+o.Name, "POST "+all, "Create one "+o.Name+". A duplicate is a conflict."), o, s.create),
-		declare(keyed(writeRoute("update_"+o.Name, "PATCH "+one, "Set some fields of one "+o.Name+".")), o, s.update),
-		declare(keyed(writeRoute("delete_"+o.Name, "DELETE "+one, "Delete one "+o.Name+", and the links to it. Its history stays.")), o, s.delete),
-		declare(bulk, o, s.upsert),
+		declare(SearchOp(o), readTool("GET "+all, o.View, o.Finds), o, s.search),
+		declare(GetOp(o), keyed(get), o, s.get),
+		declare(HistoryOp(o), keyed(history), o, s.history),
+		declare(CreateOp(o), writeRoute("POST "+all, "Create one "+o.Name+". A duplicate is a conflict."), o, s.create),
+		declare(UpdateOp(o), keyed(writeRoute("PATCH "+one, "Set some fields of one "+o.Name+".")), o, s.update),
+		declare(DeleteOp(o), keyed(writeRoute("DELETE "+one, "Delete one "+o.Name+", and the links to it. Its history stays.")), o, s.delete),
+		declare(upsertOp(o), bulk, o, s.upsert),
 	}
 	if o.Identity != "" {
-		merge := writeRoute("merge_"+o.Name, "POST "+one+"/merge", "Merge one "+o.Name+" into another. Its id then leads to that one.")
+		merge := writeRoute("POST "+one+"/merge", "Merge one "+o.Name+" into another. Its id then leads to that one.")
 		merge.Status, merge.Destructive = 0, true
-		ops = append(ops, declare(keyed(merge), o, s.merge))
+		ops = append(ops, declare(MergeOp(o), keyed(merge), o, s.merge))
 	}
 	return ops
 }
 
 // declare makes one object's operation of a handler that serves them all.
-func declare[In, Out any](spec op.Spec, o *record.Object, handler func(context.Context, *op.Caller, *record.Object, In) (Out, error)) *op.Op {
-	return op.Declare(spec, func(ctx context.Context, c *op.Caller, in In) (Out, error) { return handler(ctx, c, o, in) })
+func declare[In, Out any](name op.Handle[Out], spec op.Spec, o *record.Object, handler func(context.Context, *op.Caller, *record.Object, In) (Out, error)) *op.Op {
+	return op.Declare(name, spec, func(ctx context.Context, c *op.Caller, in In) (Out, error) { return handler(ctx, c, o, in) })
 }
 
-func readTool(name, route string, scopes op.Scopes, description string) op.Spec {
+func readTool(route string, scopes op.Scopes, description string) op.Spec {
 	spec := op.Spec{
-		Name: name, Route: route, Description: description, Scopes: scopes,
+		Route: route, Description: description, Scopes: scopes,
 		Tool: true, Provenance: op.CRMRecord, ReadOnly: true, Idempotent: true,
 	}
 	if scopes == 0 {
@@ -158,8 +158,8 @@ func readTool(name, route string, scopes op.Scopes, description string) op.Spec 
 	return spec
 }
 
-func writeRoute(name, route, description string) op.Spec {
-	spec := op.Spec{Name: name, Route: route, Description: description, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true}
+func writeRoute(route, description string) op.Spec {
+	spec := op.Spec{Route: route, Description: description, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true}
 	if strings.HasPrefix(route, http.MethodPost) {
 		spec.Status, spec.Destructive, spec.Idempotent = http.StatusCreated, false, false
 	}

@@ -21,7 +21,7 @@ func importFile(ctx context.Context, gate *op.Gate, c *op.Caller, plural, name s
 		return records.ImportReport{}, err
 	}
 	defer file.Close()
-	return op.Send[records.ImportReport](ctx, gate, "import_records", &op.Request{
+	return op.Send(ctx, gate, records.ImportRecordsOp, &op.Request{
 		Caller: c, Via: op.ViaCLI, Input: fmt.Appendf(nil, `{"object":%q}`, plural),
 		Upload: &op.Upload{Body: records.LocalFile{File: file, Progress: progress}},
 	})

@@ -11,84 +11,84 @@ const sessionPage = "/app/research/{session_id}"
 // Ops declares the operations of research.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "search", Route: "POST /sessions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
+		op.Declare(SearchOp, op.Spec{
+			Route: "POST /sessions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
 			Description: "Find a list on the web and check each row against the question. " +
 				"Returns at once: call get_session with wait_s.",
 		}, s.search),
-		op.Declare(op.Spec{
-			Name: "extract", Route: "POST /extractions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
+		op.Declare("extract", op.Spec{
+			Route: "POST /extractions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
 			Description: "Read every page of the list at a URL into rows. Returns at once: poll get_session.",
 		}, s.extract),
-		op.Declare(op.Spec{
-			Name: "enrich", Route: "POST /enrichments", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
+		op.Declare(EnrichOp, op.Spec{
+			Route: "POST /enrichments", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
 			Description: "Fill columns for a finished session's rows, a segment or companies, from their own pages and sites, as a new session. Poll get_session.",
 		}, s.enrich),
-		op.Declare(op.Spec{
-			Name: "get_session", Route: "GET /sessions/{session_id}", Page: sessionPage, Tool: true,
+		op.Declare(GetSessionOp, op.Spec{
+			Route: "GET /sessions/{session_id}", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
 			Description: "Get a search's or an extraction's progress, then its answer and top 25 rows. " +
 				"Rows that errand cannot decide are unchecked, and may belong in the answer: do what next says. Free.",
 		}, s.getSession),
-		op.Declare(op.Spec{
-			Name: "refine", Route: "POST /sessions/{session_id}/refine", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage,
+		op.Declare(RefineOp, op.Spec{
+			Route: "POST /sessions/{session_id}/refine", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage,
 			Description: "Judge a finished session's rows again, free, as a new session. errand knows figures, dates and literal words; " +
 				"you know meanings. Give exact criteria, or rule: name the unchecked rows that qualify, with rest: rejected.",
 		}, s.refine),
-		op.Declare(op.Spec{
-			Name: "get_rows", Route: "GET /sessions/{session_id}/rows", Page: sessionPage, Tool: true,
+		op.Declare(GetRowsOp, op.Spec{
+			Route: "GET /sessions/{session_id}/rows", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
 			Description: "Page through a session's rows. Free.",
 		}, s.getRows),
-		op.Declare(op.Spec{
-			Name: "refresh", Route: "POST /sessions/{id}/refresh", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage, OpenWorld: true,
+		op.Declare(RefreshOp, op.Spec{
+			Route: "POST /sessions/{id}/refresh", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage, OpenWorld: true,
 			Description: "Read a session's sources again, as a new run with a diff.",
 		}, s.refresh),
-		op.Declare(op.Spec{
-			Name: "get_changes", Route: "GET /sessions/{session_id}/changes", Page: sessionPage, Tool: true,
+		op.Declare(GetChangesOp, op.Spec{
+			Route: "GET /sessions/{session_id}/changes", Page: sessionPage, Tool: true,
 			Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true, Idempotent: true,
 			Description: "Page through what a refresh found changed, with values before and after. Free.",
 		}, s.getChanges),
-		op.Declare(op.Spec{
-			Name: "cancel", Route: "POST /sessions/{session_id}/cancel", Tool: true, Scopes: op.ResearchRun, Idempotent: true,
+		op.Declare(CancelOp, op.Spec{
+			Route: "POST /sessions/{session_id}/cancel", Tool: true, Scopes: op.ResearchRun, Idempotent: true,
 			Description: "Stop a run. It keeps the rows that it paid for.",
 		}, s.cancel),
-		op.Declare(op.Spec{
-			Name: "list_sessions", Route: "GET /sessions", Tool: true, Scopes: op.ResearchView, ReadOnly: true, Idempotent: true,
+		op.Declare(ListSessionsOp, op.Spec{
+			Route: "GET /sessions", Tool: true, Scopes: op.ResearchView, ReadOnly: true, Idempotent: true,
 			Description: "List searches and extractions, newest first.",
 		}, s.listSessions),
-		op.Declare(op.Spec{
-			Name: "propose_companies", Route: "POST /sessions/{session_id}/propose-companies", Status: http.StatusCreated, Tool: true,
+		op.Declare(ProposeCompaniesOp, op.Spec{
+			Route: "POST /sessions/{session_id}/propose-companies", Status: http.StatusCreated, Tool: true,
 			Scopes:      op.ResearchView | op.ChangesPropose,
 			Provenance:  op.WebPage,
 			Description: "Propose a session's qualified rows as companies or contacts, on one card for a person to approve. Known ones are filled in. Changes nothing by itself.",
 		}, s.proposeCompanies),
-		op.Declare(op.Spec{
-			Name: "get_recording", Route: "GET /sessions/{session_id}/recording", Scopes: op.ResearchView, ReadOnly: true,
+		op.Declare("get_recording", op.Spec{
+			Route: "GET /sessions/{session_id}/recording", Scopes: op.ResearchView, ReadOnly: true,
 			Description: "Download the pages of a run as a HAR file without credentials, for test mode to replay.",
 		}, s.recording),
-		op.Declare(op.Spec{
-			Name: "arrange_columns", Route: "PATCH /sessions/{session_id}/layout", Scopes: op.ResearchRun, Idempotent: true,
+		op.Declare(ArrangeColumnsOp, op.Spec{
+			Route: "PATCH /sessions/{session_id}/layout", Scopes: op.ResearchRun, Idempotent: true,
 			Description: "Rename, show or hide columns in the dashboard, for a session and all that build on the same search. The rows keep their fields.",
 		}, s.arrangeColumns),
-		op.Declare(op.Spec{
-			Name: "try_column", Route: "POST /sessions/{session_id}/try-column", Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true,
+		op.Declare(TryColumnOp, op.Spec{
+			Route: "POST /sessions/{session_id}/try-column", Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true,
 			Description: "See what a column's example would teach enrich, on the first rows and the pages that are stored. Free, and saves nothing.",
 		}, s.tryColumn),
-		op.Declare(op.Spec{
-			Name: "try_recipe", Route: "POST /sessions/{session_id}/try-recipe", Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true,
+		op.Declare(TryRecipeOp, op.Spec{
+			Route: "POST /sessions/{session_id}/try-recipe", Scopes: op.ResearchView, Provenance: op.WebPage, ReadOnly: true,
 			Description: "See what a recipe reads from a stored page of one of a session's sources. Free, and saves nothing.",
 		}, s.tryRecipe),
-		op.Declare(op.Spec{
-			Name: "list_recipes", Route: "GET /recipes", Scopes: op.ResearchView, ReadOnly: true,
+		op.Declare(ListRecipesOp, op.Spec{
+			Route: "GET /recipes", Scopes: op.ResearchView, ReadOnly: true,
 			Description: "List the stored recipes, which say how each list is read.",
 		}, s.listRecipes),
-		op.Declare(op.Spec{
-			Name: "correct_recipe", Route: "PUT /recipes", Scopes: op.ResearchRun, Idempotent: true,
+		op.Declare(CorrectRecipeOp, op.Spec{
+			Route: "PUT /recipes", Scopes: op.ResearchRun, Idempotent: true,
 			Description: "Set how the list at a URL is read. Later runs use this recipe, and never replace it.",
 		}, s.correctRecipe),
-		op.Declare(op.Spec{
-			Name: "delete_recipe", Route: "DELETE /recipes/{recipe_id}", Scopes: op.ResearchRun, Destructive: true,
+		op.Declare("delete_recipe", op.Spec{
+			Route: "DELETE /recipes/{recipe_id}", Scopes: op.ResearchRun, Destructive: true,
 			Description: "Forget a recipe, and its URL as an earlier source. The next extraction learns afresh.",
 		}, s.deleteRecipe),
 	}

@@ -106,7 +106,7 @@ func (s *Server) Stranger() *Client {
 func (s *Server) keyIn(workspace string, key access.NewKey) *Client {
 	s.tb.Helper()
 	key.Name = cmp.Or(key.Name, "test key")
-	created, err := op.Do[access.CreatedKey](s.tb.Context(), s.Gate, s.Operator(workspace), op.ViaCLI, "create_key", key)
+	created, err := op.Do(s.tb.Context(), s.Gate, s.Operator(workspace), op.ViaCLI, access.CreateKeyOp, key)
 	s.check(err)
 	return s.As(created.Secret)
 }
@@ -118,7 +118,7 @@ const Password = "correct horse battery"
 func (s *Server) SignIn(role op.Role) *Client {
 	s.tb.Helper()
 	email := strings.ReplaceAll(op.NewID(string(role)), "_", ".") + "@example.com"
-	invited, err := op.Do[access.Invitation](s.tb.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaCLI, "invite_member", access.Invite{Email: email, Role: role})
+	invited, err := op.Do(s.tb.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaCLI, access.InviteMemberOp, access.Invite{Email: email, Role: role})
 	s.check(err)
 	return s.Accept(invited.URL)
 }

@@ -78,16 +78,16 @@ type KeyRef struct {
 
 func (s *Service) keyOps() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "create_key", Route: "POST /keys", Status: http.StatusCreated, Scopes: op.KeysManage,
+		op.Declare(CreateKeyOp, op.Spec{
+			Route: "POST /keys", Status: http.StatusCreated, Scopes: op.KeysManage,
 			Description: "Make an API key. A key cannot make one with more scopes, higher caps, a longer life or another mode than its own.",
 		}, s.createKey),
-		op.Declare(op.Spec{
-			Name: "list_keys", Route: "GET /keys", Scopes: op.KeysManage, ReadOnly: true,
+		op.Declare(ListKeysOp, op.Spec{
+			Route: "GET /keys", Scopes: op.KeysManage, ReadOnly: true,
 			Description: "List the keys and OAuth connections of this mode, newest first.",
 		}, s.listKeys),
-		op.Declare(op.Spec{
-			Name: "revoke_key", Route: "DELETE /keys/{key_id}", Scopes: op.KeysManage, Destructive: true, Idempotent: true,
+		op.Declare(RevokeKeyOp, op.Spec{
+			Route: "DELETE /keys/{key_id}", Scopes: op.KeysManage, Destructive: true, Idempotent: true,
 			Description: "Revoke a key or an OAuth connection, from its next call.",
 		}, s.revokeKey),
 	}

@@ -68,22 +68,22 @@ type MemberRef struct {
 
 func (s *Service) memberOps() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "list_members", Route: "GET /members", Scopes: op.MembersManage, ReadOnly: true,
+		op.Declare(ListMembersOp, op.Spec{
+			Route: "GET /members", Scopes: op.MembersManage, ReadOnly: true,
 			Description: "List the workspace's members, newest first.",
 		}, s.listMembers),
-		op.Declare(op.Spec{
-			Name: "invite_member", Route: "POST /members", Status: http.StatusCreated, Scopes: op.MembersManage,
+		op.Declare(InviteMemberOp, op.Spec{
+			Route: "POST /members", Status: http.StatusCreated, Scopes: op.MembersManage,
 			Description: "Make a one-time link with which a person sets a password. For someone who is a member already, it resets theirs.",
 		}, s.invite),
-		op.Declare(op.Spec{
-			Name: "set_member_role", Route: "PATCH /members/{member_id}", Scopes: op.MembersManage, Idempotent: true,
+		op.Declare(SetMemberRoleOp, op.Spec{
+			Route: "PATCH /members/{member_id}", Scopes: op.MembersManage, Idempotent: true,
 			Description: "Change a member's role. Their keys are held to it from the next call.",
 		}, func(ctx context.Context, c *op.Caller, in RoleChange) (Member, error) {
 			return s.changeMember(ctx, c, in.ID, in.Role)
 		}),
-		op.Declare(op.Spec{
-			Name: "remove_member", Route: "DELETE /members/{member_id}", Scopes: op.MembersManage, Destructive: true,
+		op.Declare(RemoveMemberOp, op.Spec{
+			Route: "DELETE /members/{member_id}", Scopes: op.MembersManage, Destructive: true,
 			Description: "Remove a member, and with them their keys and sign-ins.",
 		}, func(ctx context.Context, c *op.Caller, in MemberRef) (Member, error) {
 			return s.changeMember(ctx, c, in.ID, "")

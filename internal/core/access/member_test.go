@@ -101,7 +101,7 @@ func TestInvitationCannotTakeOverAnotherWorkspacesMember(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		email := s.SignIn(op.Member).Get("/whoami").Get("key_name").Str
 		other := s.Stranger().Get("/whoami").Get("account").Str
-		_, err := op.Do[access.Invitation](t.Context(), s.Gate, s.Operator(other), op.ViaCLI, "invite_member", access.Invite{Email: email})
+		_, err := op.Do(t.Context(), s.Gate, s.Operator(other), op.ViaCLI, access.InviteMemberOp, access.Invite{Email: email})
 		if op.CodeOf(err) != op.CodeConflict {
 			t.Errorf("got %v", err)
 		}

@@ -50,24 +50,24 @@ type PasswordChange struct {
 
 func (s *Service) signInOps() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "sign_in", Route: "POST /auth/login", Public: true,
+		op.Declare(SignInOp, op.Spec{
+			Route: "POST /auth/login", Public: true,
 			Description: "Exchange a member's email address and password for a token that lasts 14 days. It acts in live mode, or in test mode with the header Errand-Mode: test.",
 		}, s.signIn),
-		op.Declare(op.Spec{
-			Name: "sign_out", Route: "POST /auth/logout", Public: true, Idempotent: true,
+		op.Declare(SignOutOp, op.Spec{
+			Route: "POST /auth/logout", Public: true, Idempotent: true,
 			Description: "End a sign-in.",
 		}, s.signOut),
-		op.Declare(op.Spec{
-			Name: "get_invitation", Route: "POST /auth/invitation", Public: true, ReadOnly: true,
+		op.Declare(GetInvitationOp, op.Spec{
+			Route: "POST /auth/invitation", Public: true, ReadOnly: true,
 			Description: "Tell whom an invitation's token is for.",
 		}, func(ctx context.Context, _ *op.Caller, in TokenRef) (Member, error) { return s.invited(ctx, in.Token) }),
-		op.Declare(op.Spec{
-			Name: "accept_invitation", Route: "POST /auth/accept", Public: true,
+		op.Declare(AcceptInvitationOp, op.Spec{
+			Route: "POST /auth/accept", Public: true,
 			Description: "Set a password with an invitation's token, and sign in.",
 		}, s.accept),
-		op.Declare(op.Spec{
-			Name: "change_password", Route: "POST /auth/password",
+		op.Declare(ChangePasswordOp, op.Spec{
+			Route:       "POST /auth/password",
 			Description: "Change a signed-in person's password. All their sign-ins end, and a new one is returned.",
 		}, s.changePassword),
 	}

@@ -59,8 +59,8 @@ type SSOReturn struct {
 // Ops declares the two halves of a sign-in. They have no route, since only a browser can use them.
 func (s *SSO) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{Name: "start_sso", Public: true, ReadOnly: true, Description: "Start a single sign-on."}, s.start),
-		op.Declare(op.Spec{Name: "finish_sso", Public: true, Description: "Finish a single sign-on."}, s.finish),
+		op.Declare(StartSSOOp, op.Spec{Public: true, ReadOnly: true, Description: "Start a single sign-on."}, s.start),
+		op.Declare(FinishSSOOp, op.Spec{Public: true, Description: "Finish a single sign-on."}, s.finish),
 	}
 }
 

@@ -85,28 +85,28 @@ func (s *Service) Register(kind Kind) {
 // Ops declares the operations on cards.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "get_approval", Route: "GET /approvals/{approval_id}", Tool: true, Provenance: op.CRMRecord,
+		op.Declare(GetApprovalOp, op.Spec{
+			Route: "GET /approvals/{approval_id}", Tool: true, Provenance: op.CRMRecord,
 			Description: "Read a proposal's card: its changes, and its status (pending, approved, rejected, expired, stale, failed or undone).",
 			Scopes:      op.ChangesPropose, ReadOnly: true, Idempotent: true,
 		}, s.Get),
-		op.Declare(op.Spec{
-			Name: "list_approvals", Route: "GET /approvals",
+		op.Declare(ListApprovalsOp, op.Spec{
+			Route:       "GET /approvals",
 			Description: "List cards, newest first, without their changes.",
 			Scopes:      op.ChangesPropose, ReadOnly: true, Idempotent: true,
 		}, s.list),
-		op.Declare(op.Spec{
-			Name: "approve", Route: "POST /approvals/{approval_id}/approve",
+		op.Declare(ApproveOp, op.Spec{
+			Route:       "POST /approvals/{approval_id}/approve",
 			Description: "Carry out a pending card, once and as a whole, but for the changes that are skipped. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove, Destructive: true,
 		}, s.approve),
-		op.Declare(op.Spec{
-			Name: "reject", Route: "POST /approvals/{approval_id}/reject",
+		op.Declare("reject", op.Spec{
+			Route:       "POST /approvals/{approval_id}/reject",
 			Description: "Turn a card down. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove,
 		}, s.reject),
-		op.Declare(op.Spec{
-			Name: "undo_approval", Route: "POST /approvals/{approval_id}/undo",
+		op.Declare("undo_approval", op.Spec{
+			Route:       "POST /approvals/{approval_id}/undo",
 			Description: "Undo a card that was approved in the last 30 days. What has changed since is left alone, and listed. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove, Destructive: true,
 		}, s.undo),

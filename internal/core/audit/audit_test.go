@@ -24,7 +24,7 @@ func TestEveryCallIsListedWithItsOutcome(t *testing.T) {
 			Has("entries.#.via", `["mcp","mcp","rest","rest"]`).
 			Has("entries.3.request_id", `"`+id+`"`)
 		s.Get("/audit?actor=bot&outcome=failed").Has("entries.#", "3")
-		if _, err := op.Do[ledger.Account](t.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaDashboard, "whoami", nil); err != nil {
+		if _, err := op.Do(t.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaDashboard, ledger.WhoamiOp, nil); err != nil {
 			t.Fatal(err)
 		}
 		s.Get("/audit?via=dashboard").Has("entries.#", "1")

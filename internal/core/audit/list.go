@@ -76,16 +76,16 @@ type Entries struct {
 // Ops declares the operations that read the log.
 func (l *Log) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "list_audit", Route: "GET /audit", Scopes: op.AuditView, ReadOnly: true,
+		op.Declare(ListAuditOp, op.Spec{
+			Route: "GET /audit", Scopes: op.AuditView, ReadOnly: true,
 			Description: "List the calls made in this mode, refused ones included, newest first.",
 		}, l.list),
-		op.Declare(op.Spec{
-			Name: "list_calls", Route: "GET /calls", Scopes: op.AgentsManage, ReadOnly: true,
+		op.Declare(ListCallsOp, op.Spec{
+			Route: "GET /calls", Scopes: op.AgentsManage, ReadOnly: true,
 			Description: "List the calls of agents' tools, newest first.",
 		}, l.listCalls),
-		op.Declare(op.Spec{
-			Name: "get_call", Route: "GET /calls/{call_id}", Scopes: op.AgentsManage, ReadOnly: true,
+		op.Declare(GetCallOp, op.Spec{
+			Route: "GET /calls/{call_id}", Scopes: op.AgentsManage, ReadOnly: true,
 			Description: "Read a call of an agent's tool. A failure has its method, its URL's template and the start of the reply.",
 		}, l.getCall),
 	}

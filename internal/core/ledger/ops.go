@@ -13,21 +13,21 @@ import (
 // Ops declares the operations on money.
 func (l *Ledger) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "whoami", Route: "GET /whoami", Tool: true, ReadOnly: true, Idempotent: true,
+		op.Declare(WhoamiOp, op.Spec{
+			Route: "GET /whoami", Tool: true, ReadOnly: true, Idempotent: true,
 			Offered:     func(c *op.Caller) bool { return !c.External() },
 			Description: "Show this key's account, balance, open reserves and spending caps. Free. Use it to check what you can afford.",
 		}, l.whoami),
-		op.Declare(op.Spec{
-			Name: "list_ledger", Route: "GET /ledger", Scopes: op.ResearchView, ReadOnly: true,
+		op.Declare(ListLedgerOp, op.Spec{
+			Route: "GET /ledger", Scopes: op.ResearchView, ReadOnly: true,
 			Description: "List grants, reserves, charges and releases, newest first.",
 		}, l.list),
-		op.Declare(op.Spec{
-			Name: "get_spend", Route: "GET /ledger/spend", Scopes: op.ResearchView, ReadOnly: true,
+		op.Declare(GetSpendOp, op.Spec{
+			Route: "GET /ledger/spend", Scopes: op.ResearchView, ReadOnly: true,
 			Description: "Show what was spent by UTC day and key.",
 		}, l.spend),
-		op.Declare(op.Spec{
-			Name: "add_credit", Route: "POST /credits", Scopes: op.CreditsManage,
+		op.Declare(AddCreditOp, op.Spec{
+			Route: "POST /credits", Scopes: op.CreditsManage,
 			Description: "Raise the balance. It is an allowance that the operator grants; no payment is taken.",
 		}, l.addCredit),
 	}

@@ -93,19 +93,18 @@ func (g *Gate) Note(ctx context.Context, name string, r *Request, code Code) {
 	g.record(ctx, name, r, time.Now(), &Error{Code: code}, true)
 }
 
-// Do calls an operation by name from Go, through the gate. The input is anything
-// that encodes to the operation's arguments; Out is its handler's result type.
-func Do[Out any](ctx context.Context, g *Gate, c *Caller, via Via, name string, in any) (Out, error) {
+// Do calls an operation from Go, through the gate. The input is anything that encodes to its arguments.
+func Do[Out any](ctx context.Context, g *Gate, c *Caller, via Via, name Handle[Out], in any) (Out, error) {
 	input, err := Marshal(in)
 	if err != nil {
 		return *new(Out), err
 	}
-	return Send[Out](ctx, g, name, &Request{Caller: c, Via: via, Input: input})
+	return Send(ctx, g, name, &Request{Caller: c, Via: via, Input: input})
 }
 
 // Send is Do for a whole Request, which can carry an upload or a form.
-func Send[Out any](ctx context.Context, g *Gate, name string, r *Request) (out Out, err error) {
-	o := g.Find(name)
+func Send[Out any](ctx context.Context, g *Gate, name Handle[Out], r *Request) (out Out, err error) {
+	o := g.Find(string(name))
 	if o == nil {
 		return out, fmt.Errorf("no operation is named %s", name)
 	}

@@ -35,7 +35,7 @@ type order struct {
 }
 
 var (
-	echo   = op.Declare(op.Spec{Name: "echo", Tool: true}, func(_ context.Context, _ *op.Caller, in order) (order, error) { return in, nil })
+	echo   = op.Declare("echo", op.Spec{Tool: true}, func(_ context.Context, _ *op.Caller, in order) (order, error) { return in, nil })
 	member = &op.Caller{Kind: op.ByKey, Scopes: op.Member.Scopes()}
 )
 
@@ -137,7 +137,7 @@ func TestPrivateFailuresStayPrivateAndAreAudited(t *testing.T) {
 		func() error { return errors.New("password=hunter2") },
 		func() error { panic("password=hunter2") },
 	} {
-		failing := op.Declare(op.Spec{Name: "fail"}, func(context.Context, *op.Caller, op.None) (op.None, error) { return op.None{}, handler() })
+		failing := op.Declare("fail", op.Spec{}, func(context.Context, *op.Caller, op.None) (op.None, error) { return op.None{}, handler() })
 		result := gate.CallTool(t.Context(), failing, &op.Request{Caller: member})
 		event := log.seen[len(log.seen)-1]
 		if text := string(result.Text); strings.Contains(text, "hunter2") || !strings.Contains(text, `"status":"internal"`) || !strings.Contains(text, event.RequestID) {
@@ -152,8 +152,8 @@ func TestPrivateFailuresStayPrivateAndAreAudited(t *testing.T) {
 func TestEveryToolResultIsBounded(t *testing.T) {
 	long := strings.Repeat("é", fit.Reply)
 	for _, tool := range []*op.Op{
-		op.Declare(op.Spec{}, func(context.Context, *op.Caller, op.None) (order, error) { return order{Note: long}, nil }),
-		op.Declare(op.Spec{}, func(context.Context, *op.Caller, op.None) (order, error) { return order{}, op.Invalid("%s", long) }),
+		op.Declare("", op.Spec{}, func(context.Context, *op.Caller, op.None) (order, error) { return order{Note: long}, nil }),
+		op.Declare("", op.Spec{}, func(context.Context, *op.Caller, op.None) (order, error) { return order{}, op.Invalid("%s", long) }),
 		op.Dynamic(op.Spec{}, nil, func(context.Context, *op.Request) (op.Content, error) { return op.Content{Text: op.Text(long)}, nil }),
 	} {
 		text := new(op.Gate).CallTool(t.Context(), tool, &op.Request{Caller: member}).Text
@@ -165,7 +165,7 @@ func TestEveryToolResultIsBounded(t *testing.T) {
 
 func TestOneCallerCannotTakeEverySlot(t *testing.T) {
 	gate, entered, release := new(op.Gate), make(chan struct{}), make(chan struct{})
-	slow := op.Declare(op.Spec{}, func(context.Context, *op.Caller, op.None) (op.None, error) {
+	slow := op.Declare("", op.Spec{}, func(context.Context, *op.Caller, op.None) (op.None, error) {
 		entered <- struct{}{}
 		<-release
 		return op.None{}, nil

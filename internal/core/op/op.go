@@ -41,7 +41,7 @@ const DefaultMaxBody = 1 << 20
 
 // Spec says what an operation is, and who may call it.
 type Spec struct {
-	// Name is unique, in snake case. It is the MCP tool's name and the audit log's.
+	// Name is unique, in snake case. It is the MCP tool's name and the audit log's. Declare sets it.
 	Name        string
 	Description string
 	// Route is a ServeMux pattern such as "GET /companies/{company_id}". Each
@@ -81,6 +81,10 @@ type Spec struct {
 	OpenWorld   bool
 }
 
+// Handle is an operation's name, typed by its result. Declare and Do both take it,
+// so the compiler holds a handler and its callers to the same type.
+type Handle[Out any] string
+
 // Op is a declared operation. Only a Gate runs it.
 type Op struct {
 	Spec
@@ -103,7 +107,8 @@ type Op struct {
 // An unknown field is an error. A json.RawMessage field takes any JSON, and a
 // field of type Upload takes the request's body. A type with its own encoding
 // describes it as a Schemer. Out is a struct too, or Content.
-func Declare[In, Out any](spec Spec, handler func(context.Context, *Caller, In) (Out, error)) *Op {
+func Declare[In, Out any](name Handle[Out], spec Spec, handler func(context.Context, *Caller, In) (Out, error)) *Op {
+	spec.Name = string(name)
 	o := &Op{Spec: spec, input: newInput(reflect.TypeFor[In](), spec), output: reflect.TypeFor[Out]()}
 	o.run = func(ctx context.Context, r *Request) (any, error) {
 		var in In

@@ -18,32 +18,32 @@ const MaxEndpoints = 20
 // Ops declares the operations on endpoints and deliveries.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "create_webhook", Route: "POST /webhooks", Status: 201, Scopes: op.MonitorsManage,
+		op.Declare(CreateWebhookOp, op.Spec{
+			Route: "POST /webhooks", Status: 201, Scopes: op.MonitorsManage,
 			Description: "Add an endpoint that is told of events: a program, a Slack channel or a mailbox. A program's signing secret is shown once.",
 		}, s.create),
-		op.Declare(op.Spec{
-			Name: "list_webhooks", Route: "GET /webhooks", Scopes: op.MonitorsManage, ReadOnly: true,
+		op.Declare(ListWebhooksOp, op.Spec{
+			Route: "GET /webhooks", Scopes: op.MonitorsManage, ReadOnly: true,
 			Description: "List the workspace's webhook endpoints.",
 		}, s.list),
-		op.Declare(op.Spec{
-			Name: "update_webhook", Route: "PATCH /webhooks/{webhook_id}", Scopes: op.MonitorsManage, Idempotent: true,
+		op.Declare("update_webhook", op.Spec{
+			Route: "PATCH /webhooks/{webhook_id}", Scopes: op.MonitorsManage, Idempotent: true,
 			Description: "Turn an endpoint on or off.",
 		}, s.update),
-		op.Declare(op.Spec{
-			Name: "delete_webhook", Route: "DELETE /webhooks/{webhook_id}", Scopes: op.MonitorsManage, Destructive: true,
+		op.Declare("delete_webhook", op.Spec{
+			Route: "DELETE /webhooks/{webhook_id}", Scopes: op.MonitorsManage, Destructive: true,
 			Description: "Delete an endpoint and its deliveries.",
 		}, s.remove),
-		op.Declare(op.Spec{
-			Name: "test_webhook", Route: "POST /webhooks/{webhook_id}/test", Status: 202, Scopes: op.MonitorsManage, OpenWorld: true,
+		op.Declare("test_webhook", op.Spec{
+			Route: "POST /webhooks/{webhook_id}/test", Status: 202, Scopes: op.MonitorsManage, OpenWorld: true,
 			Description: "Send an endpoint an event of the type webhook.test.",
 		}, s.test),
-		op.Declare(op.Spec{
-			Name: "list_webhook_deliveries", Route: "GET /webhooks/deliveries", Scopes: op.MonitorsManage, ReadOnly: true,
+		op.Declare(ListWebhookDeliveriesOp, op.Spec{
+			Route: "GET /webhooks/deliveries", Scopes: op.MonitorsManage, ReadOnly: true,
 			Description: "List the last 30 days' deliveries, monitors' included, newest first.",
 		}, s.deliveries),
-		op.Declare(op.Spec{
-			Name: "resend_webhook_delivery", Route: "POST /webhooks/deliveries/{delivery_id}/resend", Status: 202,
+		op.Declare("resend_webhook_delivery", op.Spec{
+			Route: "POST /webhooks/deliveries/{delivery_id}/resend", Status: 202,
 			Scopes: op.MonitorsManage, OpenWorld: true,
 			Description: "Send a delivery again now, with the same webhook-id.",
 		}, s.resend),

@@ -109,94 +109,94 @@ const MaxBody = 32 << 20
 // Ops declares the operations on functions and agents.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "get_tool_catalog", Route: "GET /tools/catalog", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare("get_tool_catalog", op.Spec{
+			Route: "GET /tools/catalog", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List the templates to start a function from, the tool keys and the HTTP methods.",
 		}, catalog),
-		op.Declare(op.Spec{
-			Name: "validate_function", Route: "POST /tools/validate", Scopes: op.FunctionsRun, ReadOnly: true, MaxBody: MaxBody,
+		op.Declare(ValidateFunctionOp, op.Spec{
+			Route: "POST /tools/validate", Scopes: op.FunctionsRun, ReadOnly: true, MaxBody: MaxBody,
 			Hint:        whereAFunctionGoes + ".",
 			Description: "Check a function, or a whole api_tools object, by the rules for saving an agent. Saves nothing.",
 		}, validate),
-		op.Declare(op.Spec{
-			Name: "test_function", Route: "POST /tools/test", Scopes: op.FunctionsRun, OpenWorld: true, Hint: whereAFunctionGoes + ".",
+		op.Declare(TestFunctionOp, op.Spec{
+			Route: "POST /tools/test", Scopes: op.FunctionsRun, OpenWorld: true, Hint: whereAFunctionGoes + ".",
 			Description: "Send a function's request once, for real, and show what was sent and what came back.",
 		}, s.test),
-		op.Declare(op.Spec{
-			Name: "create_agent", Route: "POST /agents", Status: 201, Scopes: op.AgentsManage, MaxBody: MaxBody,
+		op.Declare(CreateAgentOp, op.Spec{
+			Route: "POST /agents", Status: 201, Scopes: op.AgentsManage, MaxBody: MaxBody,
 			Description: "Save an agent: a name, its functions and the built-in tools that it may use.",
 		}, s.create),
-		op.Declare(op.Spec{
-			Name: "list_agents", Route: "GET /agents", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare(ListAgentsOp, op.Spec{
+			Route: "GET /agents", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List agents, newest first, without their tools.",
 		}, s.list),
-		op.Declare(op.Spec{
-			Name: "get_agent", Route: "GET /agents/{agent_id}", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare(GetAgentOp, op.Spec{
+			Route: "GET /agents/{agent_id}", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "Read an agent, with its credentials masked.",
 		}, s.get),
-		op.Declare(op.Spec{
-			Name: "update_agent", Route: "PATCH /agents/{agent_id}", Scopes: op.AgentsManage, MaxBody: MaxBody,
+		op.Declare(UpdateAgentOp, op.Spec{
+			Route: "PATCH /agents/{agent_id}", Scopes: op.AgentsManage, MaxBody: MaxBody,
 			Description: "Replace the parts of an agent that are given. A masked credential keeps its stored value.",
 		}, s.update),
-		op.Declare(op.Spec{
-			Name: "delete_agent", Route: "DELETE /agents/{agent_id}", Status: 204, Scopes: op.AgentsManage, Destructive: true,
+		op.Declare(DeleteAgentOp, op.Spec{
+			Route: "DELETE /agents/{agent_id}", Status: 204, Scopes: op.AgentsManage, Destructive: true,
 			Description: "Delete an agent with its credentials and its versions, and revoke its keys.",
 		}, s.delete),
-		op.Declare(op.Spec{
-			Name: "save_functions", Route: "POST /agents/{agent_id}/functions", Scopes: op.AgentsManage, MaxBody: MaxBody,
+		op.Declare(SaveFunctionsOp, op.Spec{
+			Route: "POST /agents/{agent_id}/functions", Scopes: op.AgentsManage, MaxBody: MaxBody,
 			Description: "Add functions in the editor form to an agent, or replace them, leaving its others as they are.",
 		}, s.saveFunctions),
-		op.Declare(op.Spec{
-			Name: "remove_function", Route: "DELETE /agents/{agent_id}/functions/{name}", Scopes: op.AgentsManage, Destructive: true,
+		op.Declare(RemoveFunctionOp, op.Spec{
+			Route: "DELETE /agents/{agent_id}/functions/{name}", Scopes: op.AgentsManage, Destructive: true,
 			Description: "Remove one function from an agent.",
 		}, s.removeFunction),
-		op.Declare(op.Spec{
-			Name: "add_server", Route: "POST /agents/{agent_id}/servers", Status: 201, Scopes: op.AgentsManage, OpenWorld: true, MaxBody: MaxBody,
+		op.Declare(AddServerOp, op.Spec{
+			Route: "POST /agents/{agent_id}/servers", Status: 201, Scopes: op.AgentsManage, OpenWorld: true, MaxBody: MaxBody,
 			Description: "Add an MCP server's tools to an agent, and pin their definitions.",
 		}, s.addServer),
-		op.Declare(op.Spec{
-			Name: "list_servers", Route: "GET /agents/{agent_id}/servers", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare(ListServersOp, op.Spec{
+			Route: "GET /agents/{agent_id}/servers", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List an agent's MCP servers with their tools, and the differences last found. It asks no server.",
 		}, s.listServers),
-		op.Declare(op.Spec{
-			Name: "check_server", Route: "POST /agents/{agent_id}/servers/{name}/check", Scopes: op.AgentsManage, OpenWorld: true, Idempotent: true,
+		op.Declare(CheckServerOp, op.Spec{
+			Route: "POST /agents/{agent_id}/servers/{name}/check", Scopes: op.AgentsManage, OpenWorld: true, Idempotent: true,
 			Description: "Ask an MCP server for its tools now, and show how they differ from those pinned.",
 		}, s.checkServer),
-		op.Declare(op.Spec{
-			Name: "accept_server_tools", Route: "POST /agents/{agent_id}/servers/{name}/accept", Scopes: op.AgentsManage, OpenWorld: true,
+		op.Declare(AcceptServerToolsOp, op.Spec{
+			Route: "POST /agents/{agent_id}/servers/{name}/accept", Scopes: op.AgentsManage, OpenWorld: true,
 			Description: "Pin what an MCP server offers now, so that the tools which were held back can be used.",
 		}, s.acceptTools),
-		op.Declare(op.Spec{
-			Name: "remove_server", Route: "DELETE /agents/{agent_id}/servers/{name}", Scopes: op.AgentsManage, Destructive: true,
+		op.Declare(RemoveServerOp, op.Spec{
+			Route: "DELETE /agents/{agent_id}/servers/{name}", Scopes: op.AgentsManage, Destructive: true,
 			Description: "Remove an MCP server and its tools from an agent.",
 		}, s.removeServer),
-		op.Declare(op.Spec{
-			Name: "list_agent_versions", Route: "GET /agents/{agent_id}/versions", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare(ListAgentVersionsOp, op.Spec{
+			Route: "GET /agents/{agent_id}/versions", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List an agent's versions, newest first: who changed what, field by field.",
 		}, s.listVersions),
-		op.Declare(op.Spec{
-			Name: "restore_agent_version", Route: "POST /agents/{agent_id}/versions/{version}/restore", Scopes: op.AgentsManage,
+		op.Declare(RestoreAgentVersionOp, op.Spec{
+			Route: "POST /agents/{agent_id}/versions/{version}/restore", Scopes: op.AgentsManage,
 			Description: "Save an earlier version of an agent, with the credentials that it had, as the newest.",
 		}, s.restoreVersion),
-		op.Declare(op.Spec{
-			Name: "export_agent", Route: "GET /agents/{agent_id}/export", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare(ExportAgentOp, op.Spec{
+			Route: "GET /agents/{agent_id}/export", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "Write an agent as a file for version control, with a variable's name in place of each credential.",
 		}, s.export),
-		op.Declare(op.Spec{
-			Name: "get_tool_definitions", Route: "GET /agents/{agent_id}/tools", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare("get_tool_definitions", op.Spec{
+			Route: "GET /agents/{agent_id}/tools", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List an agent's tools as OpenAI, Anthropic or Gemini takes them.",
 		}, s.definitions),
-		op.Declare(op.Spec{
-			Name: "call_tool", Route: "POST /agents/{agent_id}/tools/{name}", Scopes: op.FunctionsRun, Carrier: true, OpenWorld: true,
+		op.Declare("call_tool", op.Spec{
+			Route: "POST /agents/{agent_id}/tools/{name}", Scopes: op.FunctionsRun, Carrier: true, OpenWorld: true,
 			Hint:        `Send the tool's own values under "arguments".`,
 			Description: "Run one of an agent's tools. The status is 200 even when the function's own API fails; ok is then false.",
 		}, s.call),
-		op.Declare(op.Spec{
-			Name: "vapi_webhook", Route: "POST /agents/{agent_id}/webhooks/vapi", Scopes: op.FunctionsRun, Carrier: true, OpenWorld: true,
+		op.Declare("vapi_webhook", op.Spec{
+			Route: "POST /agents/{agent_id}/webhooks/vapi", Scopes: op.FunctionsRun, Carrier: true, OpenWorld: true,
 			MaxBody: maxWebhookBody, Description: "Run the tool calls in a Vapi server message. A repeated message runs a write once.",
 		}, s.vapi),
-		op.Declare(op.Spec{
-			Name: "retell_webhook", Route: "POST /agents/{agent_id}/webhooks/retell", Public: true, Carrier: true, OpenWorld: true,
+		op.Declare("retell_webhook", op.Spec{
+			Route: "POST /agents/{agent_id}/webhooks/retell", Public: true, Carrier: true, OpenWorld: true,
 			MaxBody: maxWebhookBody, Description: "Run a Retell custom function, given a key or Retell's signature. A retry runs a write once.",
 		}, s.retell),
 	}

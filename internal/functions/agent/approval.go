@@ -64,10 +64,10 @@ func (s *Service) CardKind() approval.Kind {
 // ownCardReader is get_approval for an agent that does not list it. Whatever key is used, it reads only that agent's cards.
 func (s *Service) ownCardReader() *op.Op {
 	spec := op.Spec{
-		Name: cardReader, Tool: true, Scopes: op.FunctionsRun, Provenance: op.APIResponse, ReadOnly: true, Idempotent: true,
+		Tool: true, Scopes: op.FunctionsRun, Provenance: op.APIResponse, ReadOnly: true, Idempotent: true,
 		Description: "Read the card of a call that needed approval: its status (pending, approved, rejected, expired, stale or failed) and, once it has run, its result.",
 	}
-	return op.Declare(spec, func(ctx context.Context, c *op.Caller, in approval.GetInput) (approval.Card, error) {
+	return op.Declare(approval.GetApprovalOp, spec, func(ctx context.Context, c *op.Caller, in approval.GetInput) (approval.Card, error) {
 		confined := *c
 		confined.Agent = op.RequestFrom(ctx).Agent
 		return s.Approvals.Get(ctx, &confined, in)

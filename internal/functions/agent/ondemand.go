@@ -41,8 +41,8 @@ type FoundTool struct {
 }
 
 func (s *Service) onDemandTools(set *toolset) []*op.Op {
-	find := op.Declare(op.Spec{
-		Name: findToolsName, Tool: true, ReadOnly: true, Idempotent: true,
+	find := op.Declare(findToolsName, op.Spec{
+		Tool: true, ReadOnly: true, Idempotent: true,
 		Description: fmt.Sprintf("Search this agent's %d tools by their words, and get the input schemas of the best. Run one with %s. "+
 			"If none fits, search again with other words.", len(set.offered), callToolName),
 	}, set.findTools)

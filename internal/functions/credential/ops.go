@@ -34,28 +34,28 @@ type Service struct {
 // Ops declares the operations on credentials.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "create_credential", Route: "POST /credentials", Status: 201, Scopes: op.AgentsManage, OpenWorld: true,
+		op.Declare(CreateCredentialOp, op.Spec{
+			Route: "POST /credentials", Status: 201, Scopes: op.AgentsManage, OpenWorld: true,
 			Description: "Store a credential that functions and MCP servers name. Its secrets are never read back.",
 		}, s.create),
-		op.Declare(op.Spec{
-			Name: "list_credentials", Route: "GET /credentials", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare(ListCredentialsOp, op.Spec{
+			Route: "GET /credentials", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List credentials by name, without their secrets.",
 		}, s.list),
-		op.Declare(op.Spec{
-			Name: "get_credential", Route: "GET /credentials/{credential_id}", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare(GetCredentialOp, op.Spec{
+			Route: "GET /credentials/{credential_id}", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "Read a credential, without its secrets.",
 		}, s.get),
-		op.Declare(op.Spec{
-			Name: "update_credential", Route: "PATCH /credentials/{credential_id}", Scopes: op.AgentsManage, Idempotent: true,
+		op.Declare(UpdateCredentialOp, op.Spec{
+			Route: "PATCH /credentials/{credential_id}", Scopes: op.AgentsManage, Idempotent: true,
 			Description: "Change the fields that are given, for all that use the credential. Changing where it is sent needs its secrets again.",
 		}, s.update),
-		op.Declare(op.Spec{
-			Name: "delete_credential", Route: "DELETE /credentials/{credential_id}", Status: 204, Scopes: op.AgentsManage, Destructive: true,
+		op.Declare(DeleteCredentialOp, op.Spec{
+			Route: "DELETE /credentials/{credential_id}", Status: 204, Scopes: op.AgentsManage, Destructive: true,
 			Description: "Delete a credential. Calls that name it fail, and send nothing.",
 		}, s.remove),
-		op.Declare(op.Spec{
-			Name: "connect_credential", Route: "POST /credentials/{credential_id}/connect", Scopes: op.AgentsManage,
+		op.Declare(ConnectCredentialOp, op.Spec{
+			Route: "POST /credentials/{credential_id}/connect", Scopes: op.AgentsManage,
 			Description: "Get a connect_url, at which a person signs in to the provider of an oauth2_user credential.",
 		}, s.connect),
 	}

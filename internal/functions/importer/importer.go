@@ -25,16 +25,14 @@ const parallelImports = 3
 func Ops() []*op.Op {
 	turns := fair.New[op.Space](parallelImports)
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name:        "from_curl",
+		op.Declare(FromCurlOp, op.Spec{
 			Description: "Turns a cURL command, as pasted from any shell, browser or page, into a function in the editor form. Nothing is run, sent or saved.",
 			Route:       "POST /tools/from-curl",
 			Scopes:      op.FunctionsRun,
 			ReadOnly:    true,
 			Idempotent:  true,
 		}, fromCurl),
-		op.Declare(op.Spec{
-			Name:        "from_openapi",
+		op.Declare(FromOpenAPIOp, op.Spec{
 			Description: "Turns the operations of an OpenAPI 2.0, 3.0 or 3.1 document into functions in the editor form. Nothing is fetched or saved.",
 			Route:       "POST /tools/from-openapi",
 			Scopes:      op.FunctionsRun,

@@ -39,36 +39,36 @@ type Service struct {
 // Ops declares the operations on settings, texts and opt-outs.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "get_telephony", Route: "GET /telephony", Scopes: op.AgentsView, ReadOnly: true,
+		op.Declare(GetTelephonyOp, op.Spec{
+			Route: "GET /telephony", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "Read the workspace's Twilio account, with its token masked, and its rules for texts.",
 		}, s.getSettings),
-		op.Declare(op.Spec{
-			Name: "update_telephony", Route: "PATCH /telephony", Scopes: op.KeysManage,
+		op.Declare(UpdateTelephonyOp, op.Spec{
+			Route: "PATCH /telephony", Scopes: op.KeysManage,
 			Description: "Change the given telephony settings. An empty string removes one.",
 		}, s.updateSettings),
-		op.Declare(op.Spec{
-			Name: "list_texts", Route: "GET /telephony/texts", Scopes: op.AgentsManage, ReadOnly: true,
+		op.Declare(ListTextsOp, op.Spec{
+			Route: "GET /telephony/texts", Scopes: op.AgentsManage, ReadOnly: true,
 			Description: "List the texts that passed the checks, newest first, each with the source of its consent.",
 		}, s.listTexts),
-		op.Declare(op.Spec{
-			Name: "list_opt_outs", Route: "GET /telephony/opt-outs", Scopes: op.AgentsManage, ReadOnly: true,
+		op.Declare(ListOptOutsOp, op.Spec{
+			Route: "GET /telephony/opt-outs", Scopes: op.AgentsManage, ReadOnly: true,
 			Description: "List the workspace's numbers that must not be texted.",
 		}, s.listOptOuts),
-		op.Declare(op.Spec{
-			Name: "add_opt_out", Route: "POST /telephony/opt-outs", Scopes: op.AgentsManage, Idempotent: true,
+		op.Declare("add_opt_out", op.Spec{
+			Route: "POST /telephony/opt-outs", Scopes: op.AgentsManage, Idempotent: true,
 			Description: "Stop texts to a number.",
 		}, s.addOptOut),
-		op.Declare(op.Spec{
-			Name: "remove_opt_out", Route: "DELETE /telephony/opt-outs/{number}", Status: 204, Scopes: op.KeysManage, Destructive: true,
+		op.Declare("remove_opt_out", op.Spec{
+			Route: "DELETE /telephony/opt-outs/{number}", Status: 204, Scopes: op.KeysManage, Destructive: true,
 			Description: "Allow texts to a number that add_opt_out stopped. Someone who texted STOP must text START.",
 		}, s.removeOptOut),
-		op.Declare(op.Spec{
-			Name: "twilio_inbound", Route: "POST " + inboundPath, Public: true, MaxBody: 64 << 10,
+		op.Declare("twilio_inbound", op.Spec{
+			Route: "POST " + inboundPath, Public: true, MaxBody: 64 << 10,
 			Description: "Twilio's webhook for incoming texts, checked by its signature. STOP opts the sender out, and START back in.",
 		}, s.inbound),
-		op.Declare(op.Spec{
-			Name: "twilio_status", Route: "POST " + statusPath + "/{ref}", Status: http.StatusNoContent, Public: true, MaxBody: 64 << 10,
+		op.Declare("twilio_status", op.Spec{
+			Route: "POST " + statusPath + "/{ref}", Status: http.StatusNoContent, Public: true, MaxBody: 64 << 10,
 			Description: "Twilio's report on a text's delivery, checked by its signature. errand names this address with each text.",
 		}, s.statusReport),
 	}

@@ -27,8 +27,8 @@ func New(runs *research.Service) *Service { return &Service{runs} }
 
 // Ops declares the one operation.
 func (s *Service) Ops() []*op.Op {
-	return []*op.Op{op.Declare(op.Spec{
-		Name: "follow_up", Route: "POST /sessions/{session_id}/follow-up", Tool: true, Scopes: op.ResearchView, Provenance: op.WebPage, OpenWorld: true,
+	return []*op.Op{op.Declare(FollowUpOp, op.Spec{
+		Route: "POST /sessions/{session_id}/follow-up", Tool: true, Scopes: op.ResearchView, Provenance: op.WebPage, OpenWorld: true,
 		Description: "Narrow a session's rows or ask about them in plain words, free. Narrows hold until dropped. " +
 			"Asking for more rows only returns a priced proposal.",
 	}, s.followUp)}

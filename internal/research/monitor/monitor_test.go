@@ -100,7 +100,7 @@ func TestOnlyARealChangeSendsAWebhook(t *testing.T) {
 		if event := <-received; gjson.Get(event, "data.diff.sample.0.title").Str != "Kettle K000" || gjson.Get(event, "data.session_id").Str != monitor.Get("session_id").Str {
 			t.Errorf("got %s", event)
 		}
-		deliveries, err := op.Do[webhook.Deliveries](t.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaCLI, "list_webhook_deliveries", op.None{})
+		deliveries, err := op.Do(t.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaCLI, webhook.ListWebhookDeliveriesOp, op.None{})
 		if err != nil || len(deliveries.Deliveries) != 1 || monitor.Get("webhook_secret").Exists() {
 			t.Errorf("%d deliveries (%v) for %s", len(deliveries.Deliveries), err, monitor.Body)
 		}

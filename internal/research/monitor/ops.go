@@ -25,40 +25,40 @@ const (
 // Ops declares the operations on monitors.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "create_monitor", Route: "POST /monitors", Status: http.StatusCreated, Scopes: manages,
+		op.Declare(CreateMonitorOp, op.Spec{
+			Route: "POST /monitors", Status: http.StatusCreated, Scopes: manages,
 			Description: "Refresh a session on a schedule, and send a webhook when its qualified rows change. Its checks spend as the caller.",
 		}, s.create),
-		op.Declare(op.Spec{
-			Name: "list_monitors", Route: "GET /monitors", Scopes: op.MonitorsManage, ReadOnly: true,
+		op.Declare(ListMonitorsOp, op.Spec{
+			Route: "GET /monitors", Scopes: op.MonitorsManage, ReadOnly: true,
 			Description: "List the monitors, newest first, each with its latest check.",
 		}, s.list),
-		op.Declare(op.Spec{
-			Name: "get_monitor", Route: "GET /monitors/{monitor_id}", Scopes: op.MonitorsManage, ReadOnly: true,
+		op.Declare(GetMonitorOp, op.Spec{
+			Route: "GET /monitors/{monitor_id}", Scopes: op.MonitorsManage, ReadOnly: true,
 			Description: "Get a monitor and its latest checks.",
 		}, s.get),
-		op.Declare(op.Spec{
-			Name: "list_checks", Route: "GET /monitors/{monitor_id}/checks", Scopes: op.MonitorsManage, ReadOnly: true,
+		op.Declare(ListChecksOp, op.Spec{
+			Route: "GET /monitors/{monitor_id}/checks", Scopes: op.MonitorsManage, ReadOnly: true,
 			Description: "Page through a monitor's checks, newest first, or only through those that found a change.",
 		}, s.listChecks),
-		op.Declare(op.Spec{
-			Name: "update_monitor", Route: "PATCH /monitors/{monitor_id}", Scopes: manages, Idempotent: true,
+		op.Declare(UpdateMonitorOp, op.Spec{
+			Route: "PATCH /monitors/{monitor_id}", Scopes: manages, Idempotent: true,
 			Description: "Change a monitor. From then on its checks spend as the caller.",
 		}, s.update),
-		op.Declare(op.Spec{
-			Name: "pause_monitor", Route: "POST /monitors/{monitor_id}/pause", Scopes: op.MonitorsManage, Idempotent: true,
+		op.Declare("pause_monitor", op.Spec{
+			Route: "POST /monitors/{monitor_id}/pause", Scopes: op.MonitorsManage, Idempotent: true,
 			Description: "Stop a monitor's checks until it is resumed.",
 		}, s.pause),
-		op.Declare(op.Spec{
-			Name: "resume_monitor", Route: "POST /monitors/{monitor_id}/resume", Scopes: manages, Idempotent: true,
+		op.Declare("resume_monitor", op.Spec{
+			Route: "POST /monitors/{monitor_id}/resume", Scopes: manages, Idempotent: true,
 			Description: "Start a paused monitor's checks again. From then on they spend as the caller.",
 		}, s.resume),
-		op.Declare(op.Spec{
-			Name: "check_monitor", Route: "POST /monitors/{monitor_id}/check", Status: http.StatusAccepted, Scopes: manages, OpenWorld: true,
+		op.Declare("check_monitor", op.Spec{
+			Route: "POST /monitors/{monitor_id}/check", Status: http.StatusAccepted, Scopes: manages, OpenWorld: true,
 			Description: "Check now, under the monitor's ceilings. The schedule stays as it is.",
 		}, s.checkNow),
-		op.Declare(op.Spec{
-			Name: "delete_monitor", Route: "DELETE /monitors/{monitor_id}", Scopes: op.MonitorsManage, Destructive: true,
+		op.Declare("delete_monitor", op.Spec{
+			Route: "DELETE /monitors/{monitor_id}", Scopes: op.MonitorsManage, Destructive: true,
 			Description: "Delete a monitor and its webhook. Its runs stay.",
 		}, s.delete),
 	}

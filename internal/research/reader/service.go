@@ -63,8 +63,8 @@ type Reply struct {
 
 // Ops declares read_page.
 func (s *Service) Ops() []*op.Op {
-	return []*op.Op{op.Declare(op.Spec{
-		Name: "read_page", Route: "POST /pages", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage, OpenWorld: true,
+	return []*op.Op{op.Declare("read_page", op.Spec{
+		Route: "POST /pages", Tool: true, Scopes: op.ResearchRun, Provenance: op.WebPage, OpenWorld: true,
 		Description: "Read one web page or PDF: its main content as Markdown, and its facts. For the rows of a list, use extract.",
 	}, s.readPage)}
 }

@@ -14,7 +14,7 @@ func call[Out any](v *visit, operation string, in any) (Out, error) {
 	if params, ok := in.(url.Values); ok {
 		return send[Out](v, operation, &op.Request{Params: params})
 	}
-	return op.Do[Out](v.r.Context(), v.Gate, v.Caller, op.ViaDashboard, operation, in)
+	return op.Do[Out](v.r.Context(), v.Gate, v.Caller, op.ViaDashboard, op.Handle[Out](operation), in)
 }
 
 // callWith adds the named values to an input, for the gate to read as their types.
@@ -28,7 +28,7 @@ func callWith[Out any](v *visit, operation string, in any, fields ...string) (ou
 
 func send[Out any](v *visit, operation string, r *op.Request) (Out, error) {
 	r.Caller, r.Via = v.Caller, op.ViaDashboard
-	return op.Send[Out](v.r.Context(), v.Gate, operation, r)
+	return op.Send[Out](v.r.Context(), v.Gate, op.Handle[Out](operation), r)
 }
 
 // load is call for the parts of a page: after a failure it does nothing, and the page shows that failure.

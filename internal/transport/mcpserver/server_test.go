@@ -33,7 +33,7 @@ func start(t *testing.T) *apptest.Server {
 			picture := []byte(`{"type":"image","mimeType":"image/png","data":"AAEC"}`)
 			return op.Content{Blocks: []json.RawMessage{picture, op.TextBlock([]byte("A chart."))}, Structured: []byte(`{"n":1}`)}, nil
 		}),
-		op.Declare(op.Spec{Name: "guarded", Tool: true, Scopes: op.AuditView | op.KeysManage, Provenance: op.CRMRecord},
+		op.Declare("guarded", op.Spec{Tool: true, Scopes: op.AuditView | op.KeysManage, Provenance: op.CRMRecord},
 			func(context.Context, *op.Caller, op.None) (op.More, error) { return op.More{NextCursor: "<&>"}, nil }),
 	)
 	return s

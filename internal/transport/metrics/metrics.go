@@ -92,8 +92,8 @@ func (m *Metrics) seriesOf(l labels) series {
 
 // Ops declares the route that Prometheus scrapes.
 func (m *Metrics) Ops() []*op.Op {
-	return []*op.Op{op.Declare(op.Spec{
-		Name: "get_metrics", Route: "GET /metrics", Scopes: op.AuditView, ReadOnly: true,
+	return []*op.Op{op.Declare("get_metrics", op.Spec{
+		Route: "GET /metrics", Scopes: op.AuditView, ReadOnly: true,
 		Description: "This server's metrics, in Prometheus's text format. They cover every workspace, so they take a live key of the default one.",
 	}, m.scrape)}
 }

@@ -18,12 +18,12 @@ const codeLife = 5 * time.Minute
 // Ops declares what the consent page does. Both are for signed-in people only.
 func (s *Server) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare(op.Spec{
-			Name: "review_consent", Route: "POST /oauth/consent/review", ReadOnly: true, OpenWorld: true,
+		op.Declare(ReviewConsentOp, op.Spec{
+			Route: "POST /oauth/consent/review", ReadOnly: true, OpenWorld: true,
 			Description: "Check an OAuth authorization request, and tell a signed-in person what it asks for.",
 		}, s.review),
-		op.Declare(op.Spec{
-			Name: "decide_consent", Route: "POST /oauth/consent", OpenWorld: true,
+		op.Declare(DecideConsentOp, op.Spec{
+			Route: "POST /oauth/consent", OpenWorld: true,
 			Description: "Allow or deny an OAuth authorization request, as a signed-in person.",
 		}, s.decide),
 	}

@@ -1,0 +1,10 @@
+package approval
+
+import "errand/internal/core/op"
+
+// The operations that Go code calls through the gate.
+const (
+	ApproveOp       op.Handle[Card] = "approve"
+	GetApprovalOp   op.Handle[Card] = "get_approval"
+	ListApprovalsOp op.Handle[List] = "list_approvals"
+)
