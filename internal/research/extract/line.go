@@ -159,6 +159,9 @@ func (s *sheet) mixesDates(col *column) bool {
 	if !splitLines.on() || !plain || col.meanLen() > 2*proseLen || !hasDigit(col.cells[0].text+col.cells[len(col.cells)-1].text) {
 		return false
 	}
+	if col.typ == typeText && col.share(isDaysWithHours) >= usualShare {
+		return true
+	}
 	// The rest of "Posted 5 May 2024" is only a caption, and middle dots part a line better.
 	rests := map[string]bool{}
 	mixed := col.share(func(c cell) bool {
@@ -167,6 +170,12 @@ func (s *sheet) mixesDates(col *column) bool {
 		return (l.date != "" || l.time != "") && len(l.rest) > len("GMT+10") && wordy(l.rest) && (col == s.title || !strings.ContainsAny(l.rest, "·•|"))
 	})
 	return mixed >= usualShare && (col == s.title || len(rests) > 1 && !isAge(strings.ToLower(col.cells[0].text)))
+}
+
+// isDaysWithHours reports whether a line is just a run of days and its opening hours, which together are no one date.
+func isDaysWithHours(c cell) bool {
+	l := splitLine(c.text)
+	return l.time != "" && l.rest == "" && isPartedWithinDays(c)
 }
 
 // splitRank parts titles that are numbered in order into a rank and a name.

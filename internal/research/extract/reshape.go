@@ -7,6 +7,7 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
+	"errand/internal/base/value"
 	"errand/internal/research/extract/dom"
 )
 
@@ -143,6 +144,12 @@ func segments(text string) []string {
 	return []string{text}
 }
 
+// isPartedWithinDays reports whether a cell's first separator is the dash of a range of days.
+func isPartedWithinDays(c cell) bool {
+	days, firstEnd := value.FindDay(c.text), len(segments(c.text)[0])
+	return days.Start < firstEnd && firstEnd < days.End
+}
+
 // splitSegments makes a column of each part of values that nearly all have a separator.
 // A dash or a bar also joins the ends of a range and the halves of a phrase, so then the whole stays too.
 func (s *sheet) splitSegments() {
@@ -150,6 +157,9 @@ func (s *sheet) splitSegments() {
 	for _, col := range s.columns {
 		if col == s.title || col.take != "" || col.all || col.typ != typeText || col.attr != "" || col.cells[0].hidden || len(col.cells) < 2 || col.meanLen() > 200 ||
 			col.share(func(c cell) bool { n := len(segments(c.text)); return n > 1 && n <= mostSegments && !c.heading }) < nearlyAll {
+			continue
+		}
+		if col.share(isPartedWithinDays) > half {
 			continue
 		}
 		parts := make([]*column, mostSegments)
