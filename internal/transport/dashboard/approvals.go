@@ -2,12 +2,14 @@ package dashboard
 
 import (
 	"cmp"
-	"maps"
+	"errors"
 	"slices"
 	"strconv"
 
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
+	"errand/internal/records"
+	"errand/internal/records/record"
 )
 
 // Waiting counts the cards for the navigation, which must show even if that fails.
@@ -24,11 +26,79 @@ func approvals(v *visit) error {
 	return v.page("approvals", "Approvals", load[approval.List](v, "list_approvals", query))
 }
 
-// approvalCard is never paged or cut: a person must be able to see all that they approve.
-func approvalCard(v *visit) error {
+type cardPage struct {
+	approval.Card
+	// Rows have those that need a look first.
+	Rows []cardRow
+	// Deciding is set if the person can decide the card now.
+	Deciding bool
+	// Refused is set after an approval that did nothing, since more of the card had gone stale.
+	Refused bool
+}
+
+type cardRow struct {
+	approval.Item
+	// Index is the change's place on the card, by which it is left out.
+	Index  int
+	Ticked bool
+	// Changes are those to the record, or in a merge to the one that stays. Goes is the other.
+	Changes, Goes changeTable
+	// Linking counts the records that link to one that is deleted or merged, as in "3 contacts".
+	Linking []string
+}
+
+// concern ranks a row by how much it needs a look.
+func (r cardRow) concern() int {
+	reasons := []bool{r.Action == string(records.Delete) || r.Action == string(records.Merge), len(r.Warnings) > 0, r.Stale != ""}
+	for rank, applies := range slices.Backward(reasons) {
+		if applies {
+			return rank + 1
+		}
+	}
+	return 0
+}
+
+// loadCard is never paged or cut: a person must be able to see all that they approve.
+func loadCard(v *visit, leftOut []int) cardPage {
 	query := v.params("approval_id")
 	query.Set("full", "true")
-	card := load[approval.Card](v, "get_approval", query)
+	page := cardPage{Card: load[approval.Card](v, "get_approval", query)}
+	page.Deciding = page.Status == approval.Pending && v.May("approve")
+	if page.Status == approval.Stale {
+		page.Problem = inFieldLabels(page.Problem)
+	}
+	for i, item := range page.Items {
+		row := cardRowOf(item)
+		row.Index, row.Ticked = i, item.Stale == "" && !slices.Contains(leftOut, i)
+		page.Rows = append(page.Rows, row)
+	}
+	slices.SortStableFunc(page.Rows, func(a, b cardRow) int { return cmp.Compare(b.concern(), a.concern()) })
+	return page
+}
+
+func cardRowOf(item approval.Item) cardRow {
+	var schema record.Schema // a function's call has none
+	if o, err := record.Find(item.Object); err == nil {
+		schema = o.Schema()
+	}
+	row := cardRow{Item: item, Changes: changeTableOf(schema, item.Before, item.After), Goes: changeTableOf(schema, item.Merged, nil)}
+	row.Stale = inFieldLabels(item.Stale)
+	for i := range row.Changes.Fields {
+		change := &row.Changes.Fields[i]
+		linked := item.Links[change.Field]
+		change.Before.Text, change.After.Text = cmp.Or(linked.Before, change.Before.Text), cmp.Or(linked.After, change.After.Text)
+		change.Source = item.Sources[change.Field]
+	}
+	for _, o := range record.Objects {
+		if n := item.Affects[o.Plural]; n > 0 {
+			row.Linking = append(row.Linking, count(n, o.Name, o.Plural))
+		}
+	}
+	return row
+}
+
+func approvalCard(v *visit) error {
+	card := loadCard(v, nil)
 	return v.page("approval", card.Summary, card)
 }
 
@@ -41,32 +111,23 @@ func approve(v *visit) error {
 			skip = append(skip, i)
 		}
 	}
+	if offered > 0 && len(skip) == offered {
+		return op.Invalid("Tick at least one change, or reject the card.")
+	}
+	path := "/approvals/" + v.Value("approval_id")
 	card, err := callWith[approval.Card](v, "approve", map[string][]int{"skip": skip}, "approval_id", "note")
-	if err != nil {
+	refusal, refused := errors.AsType[*op.Error](err)
+	switch {
+	case refused && refusal.Details["stale"] != nil:
+		page := loadCard(v, skip) // in place, so that the person's ticks and note stay
+		page.Refused = true
+		return v.fragment("approval", "card-rows", page)
+	case refused && refusal.Details["card_status"] != nil:
+		return v.done(path, "", inFieldLabels(refusal.Message))
+	case err != nil:
 		return err
+	case card.Status == approval.Failed:
+		return v.done(path, "", "Approved, but the call failed.")
 	}
-	notice := "Approved."
-	if card.Status == approval.Failed {
-		notice = "Approved, but it failed."
-	}
-	return v.done("/approvals/"+v.Value("approval_id"), notice)
-}
-
-type fieldChange struct {
-	Field         string
-	Before, After any
-}
-
-// fieldChanges pairs the two sides of a change, with the name first.
-func fieldChanges(before, after map[string]any) (changes []fieldChange) {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		at := len(changes)
-		if name == "name" {
-			at = 0
-		}
-		changes = slices.Insert(changes, at, fieldChange{name, before[name], after[name]})
-	}
-	return changes
+	return v.done(path, "Approved.")
 }

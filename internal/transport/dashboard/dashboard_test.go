@@ -260,7 +260,7 @@ func TestFormsTakeEffect(t *testing.T) {
 		{"/records/companies/fields", "name=Partner&type=boolean", "Partner", ""},
 		{"/records/companies/" + f.company, "was:Partner=&set:Partner=Yes", `value="Yes" selected`, ""},
 		{"/records/companies/" + f.company, "was:Partner=Yes&set:Partner=No", `value="No" selected`, ""},
-		{"/records/companies/" + f.company + "/delete", "", "Dunmore", "Northwind Freight"},
+		{"/records/companies/" + f.company + "/delete", "", "Deleted", "Timeline"},
 		{"/research/" + f.companies + "/propose", "reason=Fair", "Isarwerk Elektro", ""},
 		{"/monitors/" + f.monitor, "name=Prices&every=@hourly&max_spend_usd=0.2&max_month_usd=3", "at most $0.20", ""},
 		{"/monitors/" + f.monitor, "webhook_url=http://127.0.0.1:1/prices", "whsec_", ""},

@@ -1,9 +1,12 @@
 package dashboard
 
 import (
+	"encoding/json"
+	"errors"
 	"strings"
 
 	"errand/internal/base/filter"
+	"errand/internal/core/op"
 	"errand/internal/records"
 	"errand/internal/records/record"
 )
@@ -27,14 +30,20 @@ func fieldList(v *visit, o *record.Object) error {
 
 func createField(v *visit, o *record.Object) error {
 	field := records.FieldDefinition{Name: v.Value("name"), Type: filter.Kind(v.Value("type"))}
-	for line := range strings.Lines(v.Value("values")) {
-		// The form hides the choices for other types, but still sends them.
-		if choice := strings.TrimSpace(line); choice != "" && field.Type == filter.Text {
-			field.Values = append(field.Values, choice)
-		}
+	if field.Type == filter.Text { // the form hides the choices for other types, but still sends them
+		field.Values = filledLines(v.Value("values"))
 	}
 	if _, err := call[records.FieldInfo](v, "create_field", records.CreateFieldInput{Object: o.Name, FieldDefinition: field}); err != nil {
 		return err
 	}
 	return v.done("/records/"+o.Plural+"/fields", "Field added.")
+}
+
+func deleteField(v *visit, o *record.Object) error {
+	err := action{"delete_field", "object name", "/records/" + o.Plural + "/fields", "Field deleted."}.run(v)
+	var segments []string
+	if refusal, ok := errors.AsType[*op.Error](err); ok && json.Unmarshal(refusal.Details["segments"], &segments) == nil {
+		return op.Conflict("Take the field out of these segments first: %s.", clip(300, strings.Join(segments, ", ")))
+	}
+	return err
 }

@@ -45,7 +45,6 @@ func templateFuncs() template.FuncMap {
 		"snippets":     snippets,
 		"snippetsFor":  snippetsFor,
 		"changedField": changedField,
-		"changes":      fieldChanges,
 		"operators":    filter.Operators,
 		"describe":     describe,
 		"worded":       worded,

@@ -2,59 +2,87 @@ package dashboard
 
 import (
 	"errors"
+	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
 	"errand/internal/base/filter"
+	"errand/internal/base/value"
 	"errand/internal/core/op"
 	"errand/internal/records"
 	"errand/internal/records/record"
 )
 
-// An input is one field of the form that creates or edits a record.
-type input struct {
-	records.FieldInfo
-	Text string
-	// Linked is the name of the record that a link leads to.
-	Linked string
+// A recordForm creates or edits a record. Its ID tells it from the other forms of its page.
+type recordForm struct {
+	ID     string
+	Inputs []input
 }
+
+// An input is one field of a recordForm.
+type input struct {
+	record.Field
+	// Text is what the field shows at first, and Stored what the record holds.
+	Text, Stored string
+	// Linked is the name of the record that a link leads to.
+	Linked      string
+	Suggestions []string
+}
+
+func (s recordSchema) form(id string, r records.Record) recordForm {
+	form := recordForm{ID: id}
+	for _, f := range s.Fields {
+		if f.ReadOnly {
+			continue
+		}
+		stored := text(valueIn(r, f))
+		in := input{Field: f, Text: stored, Stored: stored}
+		if f.Link != nil {
+			in.Linked = text(r.Fields.Get(f.Link.Name + "_name"))
+		}
+		if oftenShared := f.Indexed || f.Stage || f.Name == record.Currency; oftenShared {
+			in.Suggestions = s.examples[f.Name]
+		}
+		form.Inputs = append(form.Inputs, in)
+	}
+	return form
+}
+
+// link fills in a link of a new record, unless the id is nil.
+func (f recordForm) link(field string, id any, name string) {
+	for i, in := range f.Inputs {
+		if in.Name == field && id != nil {
+			f.Inputs[i].Text, f.Inputs[i].Linked = text(id), name
+		}
+	}
+}
+
+func (in input) Label() string { return fieldLabel(in.Name) }
 
 // Long tells whether the text needs more than one line.
-func (in input) Long() bool { return in.Name == "description" || strings.ContainsAny(in.Text, "\r\n") }
-
-// Among is the list of the records that a link may lead to, or "" for another field.
-func (in input) Among() string {
-	if o, err := record.Find(in.LinksTo); err == nil {
-		return "/records/" + o.Plural
-	}
-	return ""
+func (in input) Long() bool {
+	return in.Name == "description" || in.Name == "body" || strings.ContainsAny(in.Text, "\r\n")
 }
 
-// Choices include the present value, so that saving another field cannot clear it.
-func (in input) Choices() []string {
+// IsDay tells whether a calendar can hold the value. It would drop a time of day.
+func (in input) IsDay() bool { return in.Kind == filter.Date && len(in.Text) <= len(time.DateOnly) }
+
+// Options include the present value, so that saving another field cannot clear it.
+func (in input) Options() []string {
 	switch {
-	case in.Type == filter.Bool:
+	case in.Kind == filter.Bool:
 		return []string{text(true), text(false)}
-	case len(in.Values) > 0 && in.Text != "" && !slices.Contains(in.Values, in.Text):
-		return append(slices.Clone(in.Values), in.Text)
+	case len(in.Choices) > 0 && in.Text != "" && !slices.Contains(in.Choices, in.Text):
+		return append(slices.Clone(in.Choices), in.Text)
 	}
-	return in.Values
+	return in.Choices
 }
 
-func inputsOf(fields []records.FieldInfo, r records.Record) (inputs []input) {
-	for _, f := range fields {
-		values := r.Fields
-		if f.Custom {
-			values = r.Custom
-		}
-		if !f.ReadOnly {
-			inputs = append(inputs, input{f, text(values.Get(f.Name)), text(r.Fields.Get(f.LinksTo + "_name"))})
-		}
-	}
-	return inputs
-}
+// linkedID reads a record that was chosen by name, as in "Acme #7".
+func linkedID(chosen string) string { return chosen[strings.LastIndexByte(chosen, '#')+1:] }
 
 // recordEdit is what the person changed in a form, and what those fields held when it was opened.
 // It leaves out the rest, so that saving cannot undo someone else's change.
@@ -63,47 +91,123 @@ type recordEdit struct {
 	Expected map[string]any `json:"expected,omitempty"`
 }
 
-func (v *visit) recordEdit() recordEdit {
+func (v *visit) recordEdit(schema record.Schema) (recordEdit, error) {
 	edit := recordEdit{records.Setting{Fields: map[string]any{}}, map[string]any{}}
-	for field := range v.r.PostForm {
-		name, ok := strings.CutPrefix(field, "set:")
-		now, was := v.Value(field), v.Value("was:"+name)
-		if name == record.CompanyID || name == record.ContactID {
-			now = now[strings.LastIndexByte(now, '#')+1:] // "Acme #7"
+	if v.failed != nil { // the schema is not whole
+		return edit, v.failed
+	}
+	for _, f := range schema.Fields {
+		typed, was := v.Value("set:"+f.Name), v.Value("was:"+f.Name)
+		if f.Link != nil {
+			typed = linkedID(typed)
 		}
-		if ok && now != was {
-			edit.Fields[name], edit.Expected[name] = now, was
+		if !v.r.PostForm.Has("set:"+f.Name) || typed == was {
+			continue
+		}
+		plain, currency := readAsWritten(f.Kind, typed)
+		if _, err := f.Read(plain); err != nil {
+			return edit, refuseInput(f, err)
+		}
+		edit.Fields[f.Name], edit.Expected[f.Name] = withPlainNewlines(plain), was
+		if f.Name != record.Amount || f.Custom || currency == "" {
+			continue
+		}
+		switch chosen := v.Value("set:" + record.Currency); {
+		case chosen == "":
+			edit.Fields[record.Currency] = currency
+		case !strings.EqualFold(chosen, currency):
+			return edit, op.Invalid("This reads as %s, but the currency is %s. Change that too, or type the number alone.", currency, chosen).With("field", "set:"+f.Name)
 		}
 	}
-	return edit
+	for field := range v.r.PostForm {
+		name, isInput := strings.CutPrefix(field, "set:")
+		if _, exists := schema.Lookup(name); isInput && !exists && v.Value(field) != v.Value("was:"+name) {
+			return edit, op.Conflict("Someone has just deleted this field.").With("field", field)
+		}
+	}
+	return edit, nil
+}
+
+// readAsWritten turns "$84,000" or "3 March 2030" into what a record stores. Anything else stays as it is.
+func readAsWritten(kind filter.Kind, typed string) (plain, currency string) {
+	asShown := value.Convention{Decimal: value.Point}
+	switch kind {
+	case filter.Number:
+		if n, match := value.ParseNumber(typed, asShown); match == value.Yes {
+			return text(n), ""
+		}
+		if price, match := value.ParsePrice(typed, asShown); match == value.Yes {
+			return text(price.Amount), price.Currency
+		}
+	case filter.Date:
+		if date, match := value.ParseDate(typed, asShown); match == value.Yes {
+			return date.String(), ""
+		}
+	default:
+	}
+	return typed, ""
+}
+
+func refuseInput(f record.Field, cause error) error {
+	message := inFieldLabels(cause.Error())
+	if f.Link != nil {
+		message = "Type a part of its name, and choose it from the list."
+	}
+	return op.Invalid("%s", message).With("field", "set:"+f.Name)
+}
+
+// inFormWords puts the refusal of a write at its field, in the words of the form.
+func inFormWords(v *visit, o *record.Object, err error) error {
+	refusal, refused := errors.AsType[*op.Error](err)
+	if !refused {
+		return err
+	}
+	detail := func(name string) gjson.Result { return gjson.ParseBytes(refusal.Details[name]) }
+	switch {
+	case detail("value").Exists():
+		change := "cleared this"
+		if now := text(detail("value").Value()); now != "" {
+			change = "changed this to “" + clip(100, now) + "”"
+		}
+		return op.Conflict("Someone has just %s. Reload the page to edit it again.", change).With("field", "set:"+strings.TrimPrefix(detail("field").Str, "expected."))
+	case refusal.Code == op.CodeConflict && detail("id").Exists():
+		twin := load[records.Record](v, "get_"+o.Name, url.Values{o.Name + "_id": {detail("id").Raw}})
+		return op.Conflict("This looks like “%s”, which you have already. If it is another %s, tick this box.", clip(100, recordName(twin)), o.Name).With("field", "allow_duplicate")
+	case refusal.Code == op.CodeInvalid && strings.HasSuffix(refusal.Message, "has no name"):
+		return op.Invalid("Give the %s a name.", o.Name).With("field", "set:"+record.Name)
+	case refusal.Code == op.CodeInvalid:
+		return op.Invalid("%s", inFieldLabels(refusal.Message))
+	}
+	return err
 }
 
 func createRecord(v *visit, o *record.Object) error {
-	r, err := callWith[records.Record](v, "create_"+o.Name, v.recordEdit().Setting, "allow_duplicate")
+	edit, err := v.recordEdit(recordSchemaOf(v, o).Schema)
 	if err != nil {
 		return err
 	}
-	return v.done(recordPath(o.Name, r.ID), label(o.Name)+" created.")
+	r, err := callWith[records.Record](v, "create_"+o.Name, edit.Setting, "allow_duplicate")
+	if err != nil {
+		return inFormWords(v, o, err)
+	}
+	return v.done(v.backOr(recordPath(o.Name, r.ID)), label(o.Name)+" created.")
 }
 
 func updateRecord(v *visit, o *record.Object) error {
-	v.r.SetPathValue(o.Name+"_id", v.Value("id"))
-	r, err := callWith[records.Record](v, "update_"+o.Name, v.recordEdit(), o.Name+"_id")
-	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Details["value"] != nil {
-		field := strings.TrimPrefix(gjson.ParseBytes(refusal.Details["field"]).Str, "expected.")
-		change := "cleared this"
-		if now := text(gjson.ParseBytes(refusal.Details["value"]).Value()); now != "" {
-			change = "changed this to “" + clip(100, now) + "”"
-		}
-		return op.Conflict("Someone has just %s. Reload the page to edit it again.", change).With("field", "set:"+field)
-	}
+	edit, err := v.recordEdit(recordSchemaOf(v, o).Schema)
 	if err != nil {
 		return err
 	}
-	return v.done(recordPath(o.Name, r.ID), "Saved.")
+	v.r.SetPathValue(o.Name+"_id", v.Value("id"))
+	r, err := callWith[records.Record](v, "update_"+o.Name, edit, o.Name+"_id")
+	if err != nil {
+		return inFormWords(v, o, err)
+	}
+	return v.done(v.backOr(recordPath(o.Name, r.ID)), "Saved.")
 }
 
+// deleteRecord stays on the record's page, whose history can bring it back.
 func deleteRecord(v *visit, o *record.Object) error {
 	v.r.SetPathValue(o.Name+"_id", v.Value("id"))
-	return action{"delete_" + o.Name, o.Name + "_id", "/records/" + o.Plural, label(o.Name) + " deleted."}.run(v)
+	return action{"delete_" + o.Name, o.Name + "_id", "/records/" + o.Plural + "/{id}", label(o.Name) + " deleted."}.run(v)
 }

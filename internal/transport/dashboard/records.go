@@ -1,10 +1,9 @@
 package dashboard
 
 import (
-	"cmp"
-	"fmt"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"errand/internal/base/filter"
@@ -32,188 +31,194 @@ func recordPath(object string, id any) string {
 	return "/records/" + o.Plural + "/" + text(id)
 }
 
-// A cell is a field of a record as it is shown. A link shows the name of its target, and leads to Path.
-type cell struct {
-	Name     string
-	Value    any
-	Path     string
-	Quantity bool
-	// End aligns a number with its heading.
-	End bool
+// ListPath is this list as it is searched, filtered and sorted, for a form to come back to.
+func (v *visit) ListPath() string {
+	return (&url.URL{Path: v.Path, RawQuery: v.Only("query", "field", "op", "value", "sort", "pipeline").Encode()}).String()
 }
 
-func cellOf(r records.Record, o *record.Object, name string) cell {
-	c := cell{Name: name, Value: r.Fields.Get(name)}
-	if c.Value == nil {
-		c.Value = r.Custom.Get(name)
+// backOr is the page of records that a form asks to come back to, or else the given one.
+func (v *visit) backOr(path string) string {
+	if back := v.Posted("back"); strings.HasPrefix(back, "/records/") {
+		return back
 	}
-	f, standard := o.Field(name)
-	if f.Link != nil && c.Value != nil {
-		c.Name, c.Path = f.Link.Name, recordPath(f.Link.Name, c.Value)
-		c.Value = cmp.Or(text(r.Fields.Get(f.Link.Name+"_name")), text(c.Value))
-	}
-	// A custom number may be a year or a code, which must not be grouped.
-	c.Quantity = standard && f.Kind == filter.Number && f.Link == nil && name != record.ID
-	return c
-}
-
-type recordTable struct {
-	records.Page
-	Object  *record.Object
-	Columns filter.Fields
-}
-
-// recordColumns fit a wide screen. Up to customColumns of them are custom fields.
-const recordColumns, customColumns = 7, 3
-
-// tableOf has a column for the name, for each field that the criteria name, and for the first others that have a value on this page.
-func tableOf(o *record.Object, page records.Page, all filter.Fields, criteria records.Criteria) recordTable {
-	named := strings.Split(strings.ReplaceAll(","+criteria.Sort, ",-", ","), ",")
-	for _, c := range criteria.Filter {
-		named = append(named, c.Field)
-	}
-	var columns filter.Fields
-	for _, f := range all {
-		filled := slices.ContainsFunc(page.Records(), func(r records.Record) bool { return cellOf(r, o, f.Name).Value != nil })
-		if f.Name != record.ID && (f.Name == record.Name || slices.Contains(named, f.Name) || filled && len(columns) < recordColumns) {
-			columns = append(columns, f)
-		}
-	}
-	return recordTable{page, o, columns}
-}
-
-// Cells are a row of the table, after its name.
-func (t recordTable) Cells(r records.Record) (cells []cell) {
-	for _, f := range t.Columns {
-		if f.Name != record.Name {
-			c := cellOf(r, t.Object, f.Name)
-			c.End = alignsToEnd(f)
-			cells = append(cells, c)
-		}
-	}
-	return cells
+	return path
 }
 
 func fieldsOf(v *visit, o *record.Object) []records.FieldInfo {
 	return load[records.FieldsSchema](v, "get_fields_schema", records.SchemaInput{Object: o.Name, Full: true}).Fields
 }
 
-func filterable(schema []records.FieldInfo) (fields filter.Fields) {
-	for _, f := range schema {
-		fields = append(fields, filter.Field{Name: f.Name, Kind: f.Type})
+// A recordSchema is an object's fields, with the values that each often has.
+type recordSchema struct {
+	record.Schema
+	examples map[string][]string
+}
+
+func recordSchemaOf(v *visit, o *record.Object) recordSchema {
+	var custom []record.Field
+	examples := map[string][]string{}
+	for _, f := range fieldsOf(v, o) {
+		examples[f.Name] = f.Examples
+		if f.Custom {
+			custom = append(custom, record.Custom(f.Name, f.Name, f.Type, f.Values))
+		}
 	}
-	return fields
+	return recordSchema{o.Schema(custom...), examples}
+}
+
+type recordTable struct {
+	records.Page
+	Object *record.Object
+	// Columns come after the name, which every table starts with.
+	Columns []record.Field
+	// Sortable tables have headings that are links, and Selectable ones a box on each row.
+	Sortable, Selectable bool
+}
+
+// recordColumns, beside the name, fit a wide screen. Up to customColumns of them are custom fields.
+const recordColumns, customColumns = 6, 3
+
+// tableOf has the wanted columns and, as far as there is room, the first others that have a value on this page.
+func tableOf(schema record.Schema, page records.Page, wanted []string, room int) recordTable {
+	table := recordTable{Page: page, Object: schema.Object}
+	for _, f := range schema.Fields {
+		filled := slices.ContainsFunc(page.List, func(r records.Record) bool { return valueIn(r, f) != nil })
+		shownInAmount := f.Name == record.Currency && !f.Custom
+		fillsRoom := filled && !shownInAmount && len(table.Columns) < room
+		if f.Name != record.ID && f.Name != record.Name && (slices.Contains(wanted, f.Name) || fillsRoom) {
+			table.Columns = append(table.Columns, f)
+		}
+	}
+	return table
+}
+
+// Headings are those of the name and of the columns.
+func (t recordTable) Headings(page view) []heading {
+	headings := []heading{page.Heading(filter.Field{Name: record.Name})}
+	for _, f := range t.Columns {
+		h := page.Heading(filter.Field{Name: f.Name, Kind: f.Kind})
+		h.Label = fieldLabel(f.Name)
+		headings = append(headings, h)
+	}
+	return headings
+}
+
+// Cells are a row of the table, after its name.
+func (t recordTable) Cells(r records.Record) (cells []cell) {
+	for _, f := range t.Columns {
+		cells = append(cells, cellOf(r, f))
+	}
+	return cells
+}
+
+// Shows tells whether a field has a column.
+func (t recordTable) Shows(name string) bool {
+	return slices.ContainsFunc(t.Columns, func(f record.Field) bool { return f.Name == name })
+}
+
+func columnsPreference(o *record.Object) preference { return preference("columns of " + o.Plural) }
+
+// maxRecordColumns is as many fields as a search returns on request.
+const maxRecordColumns = 50
+
+func chooseRecordColumns(v *visit, o *record.Object) error {
+	// The name makes a choice of no other column differ from no choice.
+	chosen := append([]string{record.Name}, v.r.PostForm["column"]...)
+	if v.Posted("automatic") != "" {
+		chosen = nil
+	}
+	if len(chosen) > maxRecordColumns {
+		return op.Invalid("Choose at most %d columns.", maxRecordColumns)
+	}
+	if err := columnsPreference(o).save(v, chosen); err != nil {
+		return err
+	}
+	return v.done(v.backOr("/records/"+o.Plural), "")
+}
+
+// searchTable gives a page of matches. Its columns are those that the person has chosen, if any, and those that the criteria name.
+func searchTable(v *visit, schema record.Schema, criteria records.Criteria) (recordTable, error) {
+	chosen := slices.DeleteFunc(columnsPreference(schema.Object).read(v), func(name string) bool {
+		_, exists := schema.Lookup(name)
+		return !exists
+	})
+	search := records.SearchInput{Criteria: criteria, Fields: chosen, Paging: records.Paging{Limit: windowSize, Cursor: v.Value("cursor")}}
+	room := 0
+	if len(chosen) == 0 {
+		room = recordColumns
+		for _, f := range schema.Custom()[:min(customColumns, len(schema.Custom()))] {
+			search.Fields = append(search.Fields, f.Name)
+		}
+	}
+	found, err := call[records.Page](v, "search_"+schema.Object.Plural, search)
+	table := tableOf(schema, found, append(fieldsNamedIn(criteria), chosen...), room)
+	table.Sortable = true
+	return table, err
+}
+
+func fieldsNamedIn(criteria records.Criteria) (names []string) {
+	for key := range strings.SplitSeq(criteria.Sort, ",") {
+		names = append(names, strings.TrimPrefix(key, "-"))
+	}
+	for _, c := range criteria.Filter {
+		names = append(names, c.Field)
+	}
+	return names
 }
 
 func (v *visit) criteria() records.Criteria {
 	return records.Criteria{Query: v.Value("query"), Filter: v.filter(), Sort: v.Value("sort")}
 }
 
-type recordsPage struct {
+// A searchedTable is a table with the fields that it can be filtered by.
+type searchedTable struct {
 	recordTable
 	Fields filter.Fields
-	Inputs []input
 	// Problem is a mistake in the filter, which is shown beside it.
-	Problem error
+	Problem string
+}
+
+func searchedTableOf(v *visit, schema record.Schema, criteria records.Criteria) (searchedTable, error) {
+	table, err := searchTable(v, schema, criteria)
+	searched := searchedTable{recordTable: table, Fields: schema.Filterable()}
+	if op.CodeOf(err) == op.CodeInvalid {
+		searched.Problem, err = inFieldLabels(withoutIndex(err.Error())), nil
+	}
+	return searched, err
+}
+
+type recordsPage struct {
+	searchedTable
+	New, Shared recordForm
 }
 
 func recordList(v *visit, o *record.Object) error {
-	schema := fieldsOf(v, o)
-	search := records.SearchInput{Criteria: v.criteria(), Paging: records.Paging{Limit: windowSize, Cursor: v.Value("cursor")}}
-	for _, f := range schema {
-		if f.Custom && len(search.Fields) < customColumns {
-			search.Fields = append(search.Fields, f.Name)
-		}
-	}
-	found, err := call[records.Page](v, "search_"+o.Plural, search)
-	if err != nil && op.CodeOf(err) != op.CodeInvalid {
+	schema := recordSchemaOf(v, o)
+	table, err := searchedTableOf(v, schema.Schema, v.criteria())
+	if err != nil {
 		return err
 	}
-	fields := filterable(schema)
-	return v.page("records", label(o.Plural), recordsPage{tableOf(o, found, fields, v.criteria()), fields, inputsOf(schema, records.Record{}), err})
+	table.Selectable = true
+	page := recordsPage{table, schema.form("new", records.Record{}), schema.form("shared", records.Record{})}
+	page.Shared.Inputs = slices.DeleteFunc(page.Shared.Inputs, func(in input) bool {
+		return slices.Contains([]string{record.Name, record.SourceID, o.Identity, o.Aliases}, in.Name)
+	})
+	return v.page("records", label(o.Plural), page)
 }
 
 func exportRecords(v *visit) error {
-	if v.Value("segment_id") != "" {
-		return v.download("export_records", v.params("object", "format", "segment_id"))
-	}
-	return v.download("export_records", records.ExportInput{Object: v.Value("object"), Format: v.Value("format"), Criteria: v.criteria()})
-}
-
-type recordPage struct {
-	Object  *record.Object
-	Name    string
-	Cells   []cell
-	Inputs  []input
-	Linked  []linkedRecords
-	History records.History
-}
-
-// linkedRecords are the first of those that link to a record. All is the page that has the rest.
-type linkedRecords struct {
-	recordTable
-	All string
-}
-
-func oneRecord(v *visit, o *record.Object) error {
-	key := o.Name + "_id"
-	r := load[records.Record](v, "get_"+o.Name, url.Values{key: {v.Value("id")}, "full": {"true"}})
-	page := recordPage{Object: o, Name: text(r.Fields.Get(record.Name)), Inputs: inputsOf(fieldsOf(v, o), r)}
-	for _, f := range o.Fields {
-		if f.Name != record.Name && r.Fields.Get(f.Name) != nil {
-			page.Cells = append(page.Cells, cellOf(r, o, f.Name))
+	in := records.ExportInput{Object: v.Value("object"), Format: v.Value("format"), Excel: v.Value("format") == "csv"}
+	switch ids := v.selectedIDs(); {
+	case v.Value("segment_id") != "":
+		segment, err := strconv.ParseInt(v.Value("segment_id"), 10, 64)
+		if err != nil {
+			return errNoPage()
 		}
+		in.Segment = segment
+	case len(ids) > 0:
+		in.Criteria = withIDs(ids)
+	default:
+		in.Criteria = v.criteria()
 	}
-	for _, custom := range r.Custom {
-		page.Cells = append(page.Cells, cell{Name: custom.Name, Value: custom.Value})
-	}
-	for _, other := range record.Objects {
-		if f, links := other.Field(key); !links || f.Link != o {
-			continue
-		}
-		linking := records.SearchInput{Criteria: records.Criteria{Filter: filter.Filter{{Field: key, Value: r.ID}}}, Paging: records.Paging{Limit: 10}}
-		if found := load[records.Page](v, "search_"+other.Plural, linking); found.Total > 0 {
-			fields := slices.DeleteFunc(other.Schema().Filterable(), func(f filter.Field) bool { return f.Name == key })
-			all := fmt.Sprintf("/records/%s?field=%s&op=eq&value=%d", other.Plural, key, r.ID)
-			page.Linked = append(page.Linked, linkedRecords{tableOf(other, found, fields, records.Criteria{}), all})
-		}
-	}
-	page.History = load[records.History](v, "get_"+o.Name+"_history", url.Values{key: {v.Value("id")}, "cursor": {v.Value("cursor")}})
-	return v.page("record", page.Name, page)
+	return v.download("export_records", in)
 }
-
-func segments(v *visit) error {
-	if v.Value("segment_id") != "" {
-		return segmentRecords(v)
-	}
-	return v.page("segments", "Segments", load[records.Segments](v, "list_segments", v.params("cursor")))
-}
-
-type segmentPage struct {
-	Segment records.Segment
-	Table   recordTable
-}
-
-func segmentRecords(v *visit) error {
-	found, err := call[records.SegmentPage](v, "get_segment", v.params("segment_id", "cursor"))
-	if err != nil {
-		return err
-	}
-	o, err := record.Find(found.Object)
-	if err != nil {
-		return err
-	}
-	return v.page("segment", found.Name, segmentPage{found.Segment, tableOf(o, found.Page, filterable(fieldsOf(v, o)), found.Criteria)})
-}
-
-func createSegment(v *visit) error {
-	made, err := call[records.Segment](v, "create_segment", records.SegmentDefinition{
-		Name: v.Value("name"), Description: v.Value("description"), Object: v.Value("object"), Criteria: v.criteria(),
-	})
-	if err != nil {
-		return err
-	}
-	return v.done(segmentPath(made.ID), "Segment saved.")
-}
-
-func segmentPath(id any) string { return "/records/segments?segment_id=" + text(id) }

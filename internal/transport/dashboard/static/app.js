@@ -242,6 +242,14 @@ on("input", "[data-among]", (field) => {
 
 on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
 on("click", "[data-close]", (button) => button.closest("dialog").close());
+// What was typed in a dialog that is closed unsent must not go out with its next use.
+on("close", "dialog", (dialog) => {
+  for (const form of dialog.querySelectorAll("form")) {
+    form.reset();
+    clearProblem(form);
+  }
+  prepare(dialog);
+});
 on("click", "[data-back]", () => history.back());
 on("click", "#notices > *", (notice) => notice.remove());
 
@@ -312,7 +320,7 @@ on("click", "[data-copy]", async (button) => {
 });
 
 on("click", "tr:has(a.row)", (row, event) => {
-  if (!event.target.closest("a, button, input, select, summary") && getSelection().isCollapsed) row.querySelector("a.row").click();
+  if (!event.target.closest("a, button, input, label, select, summary") && getSelection().isCollapsed) row.querySelector("a.row").click();
 });
 
 // sender is the button that Ctrl+Enter presses. In a form with several jobs, data-sends names the one for each part.

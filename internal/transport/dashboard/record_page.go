@@ -1,0 +1,154 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"net/url"
+	"path"
+	"slices"
+
+	"errand/internal/base/filter"
+	"errand/internal/core/approval"
+	"errand/internal/core/op"
+	"errand/internal/records"
+	"errand/internal/records/record"
+)
+
+type recordPage struct {
+	Object *record.Object
+	ID     int64
+	Name   string
+	// Deleted records have only their history.
+	Deleted  bool
+	Details  []recordDetail
+	Edit     recordForm
+	Timeline *recordTimeline
+	Linked   []linkedRecords
+	History  []historyEntry
+	// NextCursor leads to older history.
+	NextCursor string
+}
+
+// A recordDetail is a field that has a value, with the form that changes it in place. A read-only field's has no inputs.
+type recordDetail struct {
+	Cell cell
+	Form recordForm
+}
+
+// linkedRecords are the first of those that link to a record. All is the page that has the rest.
+type linkedRecords struct {
+	recordTable
+	All string
+	New recordForm
+}
+
+func oneRecord(v *visit, o *record.Object) error {
+	key, id := o.Name+"_id", v.Value("id")
+	r, err := call[records.Record](v, "get_"+o.Name, url.Values{key: {id}, "full": {"true"}})
+	deleted := op.CodeOf(err) == op.CodeNotFound
+	if err != nil && !deleted {
+		return err
+	}
+	if mergedAway := !deleted && text(r.ID) != id; mergedAway && !v.probing {
+		return v.goTo(v.Base + recordPath(o.Name, r.ID))
+	}
+	history := load[records.History](v, "get_"+o.Name+"_history", url.Values{key: {id}, "cursor": {v.Value("cursor")}})
+	schema := recordSchemaOf(v, o)
+	page := recordPage{Object: o, ID: r.ID, Name: recordName(r), Deleted: deleted, History: historyOf(v, schema.Schema, history), NextCursor: history.NextCursor}
+	if deleted {
+		page.Name = label(o.Name) + " " + id
+		if len(history.Events) > 0 {
+			page.Name = cmp.Or(text(history.Events[0].Before[record.Name]), page.Name)
+		}
+		return v.page("record", page.Name, page)
+	}
+	page.Edit = schema.form("edit", r)
+	page.Details = detailsOf(schema.Schema, r, page.Edit)
+	page.Timeline = timelineOf(v, o, r)
+	for _, other := range record.Objects {
+		if link, _ := other.Field(key); link.Link == o && !other.Timeline {
+			page.Linked = append(page.Linked, linkedTo(v, r, other, link))
+		}
+	}
+	return v.page("record", page.Name, page)
+}
+
+func detailsOf(schema record.Schema, r records.Record, whole recordForm) (details []recordDetail) {
+	for i, f := range schema.Fields {
+		standsWithAmount := f.Name == record.Currency && !f.Custom && r.Fields.Get(record.Amount) != nil
+		if valueIn(r, f) == nil || f.Name == record.ID || standsWithAmount {
+			continue
+		}
+		form := recordForm{ID: fmt.Sprint("detail-", i)}
+		for _, in := range whole.Inputs {
+			if in.Name == f.Name || f.Name == record.Amount && in.Name == record.Currency {
+				form.Inputs = append(form.Inputs, in)
+			}
+		}
+		details = append(details, recordDetail{cellOf(r, f), form})
+	}
+	return details
+}
+
+// linkedShown and linkedColumns keep a table of linked records small enough to stand beside the details.
+const linkedShown, linkedColumns = 10, 3
+
+func linkedTo(v *visit, r records.Record, other *record.Object, link record.Field) linkedRecords {
+	found := load[records.Page](v, "search_"+other.Plural, records.SearchInput{
+		Criteria: records.Criteria{Filter: filter.Filter{{Field: link.Name, Value: r.ID}}}, Paging: records.Paging{Limit: linkedShown},
+	})
+	shown := other.Schema()
+	shown.Fields = slices.DeleteFunc(shown.Fields, func(f record.Field) bool { return f.Name == link.Name })
+	linked := linkedRecords{recordTable: tableOf(shown, found, nil, linkedColumns), All: linkingPath(other, link.Name, r.ID)}
+	if v.May("create_" + other.Name) {
+		linked.New = recordSchemaOf(v, other).form("new-"+other.Name, records.Record{})
+		linked.New.link(link.Name, r.ID, recordName(r))
+		linked.New.link(record.CompanyID, r.Fields.Get(record.CompanyID), text(r.Fields.Get("company_name")))
+	}
+	return linked
+}
+
+// linkingPath lists the records whose link leads to one record.
+func linkingPath(o *record.Object, link string, id int64) string {
+	return fmt.Sprintf("/records/%s?field=%s&op=eq&value=%d", o.Plural, link, id)
+}
+
+type historyEntry struct {
+	records.Event
+	// Title says what happened, as in "Updated".
+	Title    string
+	Changes  changeTable
+	Undoable bool
+}
+
+func historyOf(v *visit, schema record.Schema, history records.History) (entries []historyEntry) {
+	linked := &names{v: v, known: map[[2]string]reference{}}
+	for _, event := range history.Events {
+		entry := historyEntry{Event: event, Title: label(event.Action) + "d"}
+		switch {
+		case event.Action == records.Merge:
+			entry.Title = "Merged with " + cmp.Or(text(event.Before[record.Name]), "a duplicate")
+		case event.MergedFrom != 0:
+			entry.Title = "Filled in from a duplicate"
+		case event.Of != 0:
+			entry.Title = "Duplicate " + string(event.Action) + "d"
+		}
+		if event.Action == records.Update {
+			entry.Changes = changeTableOf(schema, event.Before, event.After)
+		}
+		for i, change := range entry.Changes.Fields {
+			f, _ := schema.Lookup(change.Field)
+			for _, side := range []*cell{&entry.Changes.Fields[i].Before, &entry.Changes.Fields[i].After} {
+				if side.Path != "" {
+					target := linked.Of("get_"+f.Link.Name, path.Base(side.Path))
+					side.Text, side.Path = target.Name, target.Path
+				}
+			}
+		}
+		// Delete takes back a creation, and a merge takes with it what it filled in.
+		reversible := event.Action != records.Create && event.Action != records.Restore && event.Of == 0 && event.MergedFrom == 0 || event.Action == records.Merge
+		entry.Undoable = reversible && v.May("undo_change") && !approval.UndoUntil(event.At).IsZero()
+		entries = append(entries, entry)
+	}
+	return entries
+}

@@ -1,0 +1,54 @@
+package dashboard
+
+import (
+	"strings"
+
+	"errand/internal/core/approval"
+	"errand/internal/core/op"
+	"errand/internal/records/record"
+)
+
+func undoApproval(v *visit) error {
+	return runUndo(v, "undo_approval", "approval_id", "/approvals/"+v.Value("approval_id"))
+}
+
+func undoImport(v *visit, o *record.Object) error {
+	return runUndo(v, "undo_import", "import_id", "/records/"+o.Plural+"/import")
+}
+
+func undoChange(v *visit, o *record.Object) error {
+	return runUndo(v, "undo_change", "change_id", recordPath(o.Name, v.Value("id")))
+}
+
+// keptShown is as many reasons as a notice has room for.
+const keptShown = 5
+
+// runUndo says what was undone, and warns of what was left alone.
+func runUndo(v *visit, operation, key, then string) error {
+	undone, err := call[approval.Undo](v, operation, v.params(key))
+	if op.CodeOf(err) == op.CodeConflict {
+		return op.Conflict("%s", inFieldLabels(err.Error()))
+	}
+	if err != nil {
+		return err
+	}
+	var effects, warnings []string
+	for _, effect := range []struct {
+		records int
+		words   string
+	}{{undone.Restored, "brought back"}, {undone.Reverted, "changed back"}, {undone.Deleted, "removed"}} {
+		if effect.records > 0 {
+			effects = append(effects, count(effect.records, "record")+" "+effect.words)
+		}
+	}
+	for _, kept := range undone.Kept[:min(len(undone.Kept), keptShown)] {
+		warnings = append(warnings, inFieldLabels("Left alone: "+kept.Why+"."))
+	}
+	if more := undone.KeptTotal - len(warnings); more > 0 {
+		warnings = append(warnings, "Left alone too: "+number(more)+" more.")
+	}
+	if len(effects) == 0 {
+		return v.done(then, "Nothing was left to undo.", warnings...)
+	}
+	return v.done(then, "Undone: "+strings.Join(effects, ", ")+".", warnings...)
+}

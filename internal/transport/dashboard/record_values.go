@@ -1,0 +1,172 @@
+package dashboard
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"errand/internal/base/filter"
+	"errand/internal/core/store"
+	"errand/internal/records"
+	"errand/internal/records/record"
+)
+
+// A cell is a value of a record, worded as people write it. A link has the name of its target, and leads to Path.
+type cell struct {
+	Label, Text, Path string
+	// At is set for the moments that errand itself records, which are shown in the reader's time zone.
+	At       store.Time
+	IsStatus bool
+	// End aligns a number with its heading.
+	End bool
+}
+
+// cellFor words a value of a field. The currency is that of the record's amount, if it is known.
+func cellFor(f record.Field, value any, currency string) cell {
+	c := cell{Label: fieldLabel(f.Name), Text: text(value), End: alignsToEnd(filter.Field{Name: f.Name, Kind: f.Kind})}
+	c.At, _ = value.(store.Time)
+	switch {
+	case value == nil || f.Name == record.ID:
+	case f.Kind == filter.Date:
+		c.Text = writtenDate(c.Text)
+	case f.Custom: // its number may be a year or a code, which must not be grouped
+	case f.Link != nil:
+		c.Text, c.Path = label(f.Link.Name)+" "+c.Text, recordPath(f.Link.Name, value)
+	case f.Name == record.Amount:
+		c.Text = writtenMoney(value, currency)
+	case f.Percent:
+		c.Text += "%"
+	case f.Kind == filter.Number:
+		c.Text = amount(value)
+	case f.Name == "status":
+		c.IsStatus = true
+	}
+	return c
+}
+
+func cellOf(r records.Record, f record.Field) cell {
+	c := cellFor(f, valueIn(r, f), text(r.Fields.Get(record.Currency)))
+	if c.Path != "" {
+		c.Text = cmp.Or(text(r.Fields.Get(f.Link.Name+"_name")), c.Text)
+	}
+	return c
+}
+
+// standardCell is cellOf for a standard field, by its name.
+func standardCell(r records.Record, o *record.Object, name string) cell {
+	f, _ := o.Field(name)
+	return cellOf(r, f)
+}
+
+func valueIn(r records.Record, f record.Field) any {
+	if f.Custom {
+		return r.Custom.Get(f.Name)
+	}
+	return r.Fields.Get(f.Name)
+}
+
+func recordName(r records.Record) string { return cmp.Or(text(r.Fields.Get(record.Name)), "No name") }
+
+// fieldLabel names a link after what it leads to, and a moment without its "at".
+func fieldLabel(name string) string {
+	if linked, isID := strings.CutSuffix(name, "_id"); isID && slices.Contains(record.Names(), linked) {
+		return label(linked)
+	}
+	if f, standard := record.Activity.Field(name); standard && f.Kind == filter.Date {
+		return label(strings.TrimSuffix(name, "_at"))
+	}
+	return label(name)
+}
+
+// FieldLabel is fieldLabel for templates.
+func (*visit) FieldLabel(name string) string { return fieldLabel(name) }
+
+func writtenDate(stored string) string {
+	if day, err := time.Parse(time.DateOnly, stored); err == nil {
+		return day.Format("2 Jan 2006")
+	}
+	if moment, err := time.Parse(time.RFC3339, stored); err == nil {
+		return moment.UTC().Format("2 Jan 2006, 15:04 UTC")
+	}
+	return stored
+}
+
+// currencySigns are those that most readers know. Any other currency goes by its code.
+var currencySigns = map[string]string{"": "", "USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+
+func writtenMoney(value any, currency string) string {
+	digits, negative := strings.CutPrefix(amount(value), "-")
+	if _, cents, _ := strings.Cut(digits, "."); len(cents) == 1 {
+		digits += "0"
+	}
+	sign, known := currencySigns[currency]
+	if !known {
+		sign = currency + "\u00a0"
+	}
+	if negative {
+		sign = "-" + sign
+	}
+	return sign + digits
+}
+
+// Totals words sums in several currencies, which are never added up.
+func (*visit) Totals(amounts []records.Amount) string {
+	sums := make([]string, len(amounts))
+	for i, sum := range amounts {
+		sums[i] = writtenMoney(sum.Amount, sum.Currency)
+	}
+	return strings.Join(sums, " · ")
+}
+
+// A fieldChange is one field of a card or of a record's history. Source is the page that its new value comes from.
+type fieldChange struct {
+	Field, Source string
+	Before, After cell
+}
+
+// A changeTable pairs the two sides of a change. A creation and a deletion have only one.
+type changeTable struct {
+	HasBefore, HasAfter bool
+	Fields              []fieldChange
+}
+
+// changeTableOf puts the name first. A field that the schema lacks is shown exactly as it is.
+func changeTableOf(schema record.Schema, before, after map[string]any) changeTable {
+	table := changeTable{HasBefore: len(before) > 0, HasAfter: len(after) > 0}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		f, known := schema.Lookup(name)
+		if !known {
+			f = record.Field{Name: name, Custom: true}
+		}
+		change := fieldChange{
+			Field:  name,
+			Before: cellFor(f, before[name], text(before[record.Currency])),
+			After:  cellFor(f, after[name], text(after[record.Currency])),
+		}
+		at := len(table.Fields)
+		if name == record.Name {
+			at = 0
+		}
+		table.Fields = slices.Insert(table.Fields, at, change)
+	}
+	return table
+}
+
+var quotedOrFieldName = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\b[a-z]+(?:_[a-z]+)+\b`)
+
+// inFieldLabels makes a message about records read as the page does: it starts with a capital, and names fields by their labels.
+func inFieldLabels(message string) string {
+	message = quotedOrFieldName.ReplaceAllStringFunc(message, func(found string) string {
+		if strings.HasPrefix(found, `"`) {
+			return found
+		}
+		return strings.ToLower(fieldLabel(found))
+	})
+	first, rest, _ := strings.Cut(message, " ")
+	return strings.TrimSpace(label(first) + " " + rest)
+}

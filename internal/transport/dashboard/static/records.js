@@ -1,0 +1,81 @@
+// The pages of records and approvals. It builds on app.js.
+"use strict";
+
+// Selecting several rows, of a list or of a card
+
+const selectable = () => [...document.querySelectorAll("[data-select]:enabled")];
+
+function showSelection() {
+  const all = document.querySelector("[data-select-all]");
+  if (!all) return;
+  const boxes = selectable();
+  const ids = boxes.filter((box) => box.checked).map((box) => box.value);
+  all.checked = ids.length > 0 && ids.length === boxes.length;
+  all.indeterminate = ids.length > 0 && !all.checked;
+  for (const count of document.querySelectorAll("[data-selected-count]")) count.textContent = ids.length.toLocaleString("en");
+  for (const field of document.querySelectorAll("[type=hidden][name=ids]")) field.value = ids.join(" ");
+  for (const part of document.querySelectorAll("[data-when-selected]")) part.hidden = ids.length < Number(part.dataset.whenSelected);
+}
+
+on("change", "[data-select-all]", (all) => {
+  for (const box of selectable()) box.checked = all.checked;
+  showSelection();
+});
+on("change", "[data-select]", showSelection);
+addEventListener("pageshow", showSelection); // going back restores the ticks
+document.addEventListener("DOMContentLoaded", () => {
+  showSelection();
+  const rows = document.getElementById("card-rows");
+  if (rows) new MutationObserver(showSelection).observe(rows, { childList: true });
+});
+
+// Editing a record's detail in place. Only one is open, since saving it leaves the page.
+
+function showEditor(detail, editing) {
+  detail.querySelector(".shown").hidden = editing;
+  detail.querySelector("form").hidden = !editing;
+  detail.querySelector(editing ? "form :is(input, select, textarea)" : "[data-edit]").focus();
+}
+
+on("click", "[data-edit]", (button) => {
+  document.querySelector(".details form:not([hidden])")?.reset();
+  showEditor(button.closest("dd"), true);
+  document.activeElement.select?.();
+});
+on("reset", ".details form", (form) => {
+  clearProblem(form);
+  showEditor(form.closest("dd"), false);
+});
+on("keydown", ".details form", (form, event) => event.key === "Escape" && form.reset());
+
+// How one file is read says nothing about the next. What is set before the first is meant for it.
+const hadFile = new WeakSet();
+on("input", "[data-resets]", (file) => {
+  if (hadFile.has(file)) for (const name of file.dataset.resets.split(" ")) file.form.elements[name].value = "";
+  hadFile.add(file);
+});
+
+// Dragging a deal to a stage chooses that stage in its "Move to" list.
+
+let dragged;
+const moveTo = (stage) => dragged && [...dragged.querySelector("select").options].slice(1).find((option) => option.value === stage.dataset.stage);
+
+on("dragstart", ".deal[draggable]", (deal, event) => {
+  dragged = deal;
+  event.dataTransfer.setData("text/plain", deal.querySelector("a").textContent);
+});
+on("dragover", ".stage", (stage, event) => {
+  if (!moveTo(stage)) return;
+  event.preventDefault();
+  stage.classList.add("target");
+});
+on("dragleave", ".stage", (stage) => stage.classList.remove("target"));
+on("drop", ".stage", (stage, event) => {
+  const option = moveTo(stage);
+  stage.classList.remove("target");
+  if (!option) return;
+  event.preventDefault();
+  option.selected = true;
+  option.form.requestSubmit();
+});
+on("dragend", ".deal", () => (dragged = undefined));
