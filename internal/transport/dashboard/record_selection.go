@@ -87,7 +87,7 @@ func reviewOnCard(v *visit, o *record.Object, changes []records.Change) error {
 		Object: records.ObjectName(o.Name), Changes: changes, Reason: "Selected in the list of " + o.Plural + ".",
 	})
 	if op.CodeOf(err) == op.CodeInvalid {
-		return op.Invalid("%s", inFieldLabels(withoutIndex(err.Error())))
+		return op.Invalid("%s", inFieldLabels(v.Worded(err.Error())))
 	}
 	if err != nil {
 		return err

@@ -182,7 +182,7 @@ func searchedTableOf(v *visit, schema record.Schema, criteria records.Criteria) 
 	table, err := searchTable(v, schema, criteria)
 	searched := searchedTable{recordTable: table, Fields: schema.Filterable()}
 	if op.CodeOf(err) == op.CodeInvalid {
-		searched.Problem, err = inFieldLabels(withoutIndex(err.Error())), nil
+		searched.Problem, err = inFieldLabels(v.Worded(err.Error())), nil
 	}
 	return searched, err
 }
