@@ -45,6 +45,7 @@ func templateFuncs() template.FuncMap {
 		"snippets":     snippets,
 		"snippetsFor":  snippetsFor,
 		"changedField": changedField,
+		"changes":      fieldChanges,
 		"operators":    filter.Operators,
 		"describe":     describe,
 		"worded":       worded,

@@ -121,38 +121,50 @@ func (*visit) Totals(amounts []records.Amount) string {
 	return strings.Join(sums, " · ")
 }
 
-// A fieldChange is one field of a card or of a record's history. Source is the page that its new value comes from.
 type fieldChange struct {
+	Field         string
+	Before, After any
+}
+
+// fieldChanges pairs the two sides of a change, with the name first.
+func fieldChanges(before, after map[string]any) (changes []fieldChange) {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		at := len(changes)
+		if name == record.Name {
+			at = 0
+		}
+		changes = slices.Insert(changes, at, fieldChange{name, before[name], after[name]})
+	}
+	return changes
+}
+
+// A changeTable is a change on a card or in a record's history. A creation and a deletion have only one side.
+type changeTable struct {
+	HasBefore, HasAfter bool
+	Fields              []cellChange
+}
+
+// A cellChange is a row of a changeTable. Source is the page that its new value comes from.
+type cellChange struct {
 	Field, Source string
 	Before, After cell
 }
 
-// A changeTable pairs the two sides of a change. A creation and a deletion have only one.
-type changeTable struct {
-	HasBefore, HasAfter bool
-	Fields              []fieldChange
-}
-
-// changeTableOf puts the name first. A field that the schema lacks is shown exactly as it is.
+// changeTableOf shows a field that the schema lacks exactly as it is.
 func changeTableOf(schema record.Schema, before, after map[string]any) changeTable {
 	table := changeTable{HasBefore: len(before) > 0, HasAfter: len(after) > 0}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		f, known := schema.Lookup(name)
+	for _, change := range fieldChanges(before, after) {
+		f, known := schema.Lookup(change.Field)
 		if !known {
-			f = record.Field{Name: name, Custom: true}
+			f = record.Field{Name: change.Field, Custom: true}
 		}
-		change := fieldChange{
-			Field:  name,
-			Before: cellFor(f, before[name], text(before[record.Currency])),
-			After:  cellFor(f, after[name], text(after[record.Currency])),
-		}
-		at := len(table.Fields)
-		if name == record.Name {
-			at = 0
-		}
-		table.Fields = slices.Insert(table.Fields, at, change)
+		table.Fields = append(table.Fields, cellChange{
+			Field:  change.Field,
+			Before: cellFor(f, change.Before, text(before[record.Currency])),
+			After:  cellFor(f, change.After, text(after[record.Currency])),
+		})
 	}
 	return table
 }
