@@ -43,6 +43,8 @@ func cellFor(f record.Field, value any, currency string) cell {
 		c.Text = amount(value)
 	case f.Name == "status":
 		c.IsStatus = true
+	case len(f.Choices) > 0:
+		c.Text = label(c.Text)
 	}
 	return c
 }
