@@ -174,6 +174,7 @@ func readAMergeCard(t *testing.T, s *apptest.Server, b *tab) {
 	b.open(s.Call("propose_change", `{"object":"contact","action":"update","id":`+contact+`,"fields":{"company_id":`+stays+`},"reason":"Moved"}`).Get("approval_url").Str)
 	b.see("Company Acme Inc Acme")
 	b.look("link-card", "")
+	b.resize(390, 800)
 	if await[string](b, `return String(shown(".after")[0].offsetTop > shown(".before")[0].offsetTop)`) != "true" {
 		t.Error("before and after are side by side on a phone")
 	}
