@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"errand/internal/core/op"
+	"errand/internal/core/secret"
 	"errand/internal/core/store"
 	"errand/internal/functions/request"
 )
@@ -57,6 +58,11 @@ func (c config) bare() config {
 	c.APITools, c.Retell = slices.Clone(c.APITools), retell{}
 	for i, f := range c.APITools {
 		c.APITools[i] = f.Masked()
+		c.APITools[i].Value.URL = secret.MaskGenerated(c.APITools[i].Value.URL)
+	}
+	c.Servers = slices.Clone(c.Servers)
+	for i, server := range c.Servers {
+		c.Servers[i].URL = secret.MaskGenerated(server.URL)
 	}
 	return c
 }

@@ -2,23 +2,19 @@ package crawl
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"errand/internal/core/secret"
 )
 
-var (
-	keyShape   = regexp.MustCompile(`^[\w-]{16,}$`)
-	apiVersion = regexp.MustCompile(`^v\d+$`)
-)
+var apiVersion = regexp.MustCompile(`^v\d+$`)
 
 // keysInPath gives the segments of a path that are credentials. A key looks like any id, so its place must tell:
 // after its name, as in /api_key/…, or after an API's version, where the name of a collection would otherwise be.
 func keysInPath(path string) (keys []string) {
 	segments := strings.Split(path, "/")
 	for i := 1; i < len(segments); i++ {
-		if before := segments[i-1]; (namesKey(before) || apiVersion.MatchString(before)) && looksRandom(segments[i]) {
+		if before := segments[i-1]; (namesKey(before) || apiVersion.MatchString(before)) && secret.LooksGenerated(segments[i]) {
 			keys = append(keys, segments[i])
 		}
 	}
@@ -28,12 +24,4 @@ func keysInPath(path string) (keys []string) {
 // namesKey is false for single words such as "token" and "pass", which in a path more often name what a page is about.
 func namesKey(segment string) bool {
 	return secret.IsCredential(segment) && (len(secret.NameWords(segment)) > 1 || strings.HasSuffix(segment, "key"))
-}
-
-// looksRandom tells a generated value from words that are joined by hyphens, and from a number.
-func looksRandom(segment string) bool {
-	const shortestRun = 12 // the last group of a UUID
-	isGenerated := func(run string) bool { return len(run) >= shortestRun && strings.ContainsAny(run, "0123456789") }
-	runs := strings.FieldsFunc(segment, func(r rune) bool { return r == '-' || r == '_' })
-	return keyShape.MatchString(segment) && len(secret.NameWords(segment)) > 0 && slices.ContainsFunc(runs, isGenerated)
 }
