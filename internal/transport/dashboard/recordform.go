@@ -35,7 +35,7 @@ type input struct {
 func (s recordSchema) form(id string, r records.Record) recordForm {
 	form := recordForm{ID: id}
 	for _, f := range s.Fields {
-		if keptByErrand := f.ReadOnly || f.Name == "deleted_links" && !f.Custom; keptByErrand {
+		if keptByErrand := f.ReadOnly || f.Name == record.DeletedLinks; keptByErrand {
 			continue
 		}
 		stored := text(valueIn(r, f))
