@@ -119,7 +119,7 @@ func (c *agentsApplyCmd) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
-	console, err := c.open(ctx, c.reach.adjust)
+	console, err := c.open(ctx, c.adjust)
 	if err != nil {
 		return err
 	}

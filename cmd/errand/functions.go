@@ -60,7 +60,7 @@ func (c *functionsTestCmd) Run(ctx context.Context) error {
 			err = errors.New(*result.Error)
 		}
 		return err
-	}, c.reach.adjust)
+	}, c.adjust)
 }
 
 type functionsRemoveCmd struct {

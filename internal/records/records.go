@@ -62,20 +62,20 @@ func (s *Service) Ops() []*op.Op {
 	}
 
 	return append(ops,
-		op.Declare("list_duplicates", duplicates, s.duplicates),
-		op.Declare("undo_change", undo("POST /history/{change_id}/undo", "one change in a record's history"), s.undoChange),
-		op.Declare("undo_import", undo("POST /imports/{import_id}/undo", "an import"), s.undoImport),
-		op.Declare("list_imports", op.Spec{
+		op.Declare(ListDuplicatesOp, duplicates, s.duplicates),
+		op.Declare(UndoChangeOp, undo("POST /history/{change_id}/undo", "one change in a record's history"), s.undoChange),
+		op.Declare(UndoImportOp, undo("POST /imports/{import_id}/undo", "an import"), s.undoImport),
+		op.Declare(ListImportsOp, op.Spec{
 			Route: "GET /imports", Scopes: op.RecordsWrite, ReadOnly: true, Idempotent: true, Description: "List the imports, newest first.",
 		}, s.listImports),
 
 		op.Declare(ListSegmentsOp, readTool("GET /segments", op.SegmentsView, "List the segments: saved searches."), s.listSegments),
 		op.Declare(GetSegmentOp, readTool("GET /segments/{segment_id}", op.SegmentsView, "Get a segment and the records now in it."), s.getSegment),
 		op.Declare(CreateSegmentOp, writeRoute("POST /segments", "Save a search as a segment."), s.createSegment),
-		op.Declare("update_segment", writeRoute("PATCH /segments/{segment_id}", "Change a segment."), s.updateSegment),
+		op.Declare(UpdateSegmentOp, writeRoute("PATCH /segments/{segment_id}", "Change a segment."), s.updateSegment),
 		op.Declare("delete_segment", writeRoute("DELETE /segments/{segment_id}", "Delete a segment, but not its records."), s.deleteSegment),
 
-		op.Declare("get_fields_schema", fields, s.fieldsSchema),
+		op.Declare(GetFieldsSchemaOp, fields, s.fieldsSchema),
 		op.Declare(CreateFieldOp, writeRoute("POST /fields", "Add a custom field to an object."), s.createField),
 		op.Declare("delete_field", writeRoute("DELETE /fields/{object}/{name}", "Delete a custom field. Segments that use it are a conflict."), s.deleteField),
 
@@ -88,7 +88,7 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Download records with all their fields, in a form that imports again. Needs the object's view scope.",
 		}, s.export),
 
-		op.Declare("propose_change", op.Spec{
+		op.Declare(ProposeChangeOp, op.Spec{
 			Route: "POST /approvals", Status: http.StatusCreated, MaxBody: bulkBody, Tool: true,
 			Description: "Propose to create, update, delete or merge (id goes, into stays) records. Nothing changes until a person approves the card at approval_url; " +
 				"follow it with get_approval. fields maps names to values, and null clears one. Warns of likely duplicates.",

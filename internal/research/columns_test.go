@@ -182,7 +182,7 @@ func TestFillingSurvivesAKillAndPaysForEachPageOnce(t *testing.T) {
 	release()
 
 	s := apptest.Start(t, server.At, server.configure)
-	if err := s.App.Research.Work(t.Context(), s.Operator(access.DefaultWorkspace).Space, id); err != nil {
+	if err := s.Research.Work(t.Context(), s.Operator(access.DefaultWorkspace).Space, id); err != nil {
 		t.Fatal(err)
 	}
 	var spent struct {

@@ -8,6 +8,7 @@ import (
 
 // The operations that Go code calls through the gate.
 const (
+	ExtractOp          op.Handle[Started]              = "extract"
 	ArrangeColumnsOp   op.Handle[session.Layout]       = "arrange_columns"
 	CancelOp           op.Handle[Summary]              = "cancel"
 	CorrectRecipeOp    op.Handle[session.StoredRecipe] = "correct_recipe"

@@ -16,7 +16,7 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Find a list on the web and check each row against the question. " +
 				"Returns at once: call get_session with wait_s.",
 		}, s.search),
-		op.Declare("extract", op.Spec{
+		op.Declare(ExtractOp, op.Spec{
 			Route: "POST /extractions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
 			Description: "Read every page of the list at a URL into rows. Returns at once: poll get_session.",
 		}, s.extract),

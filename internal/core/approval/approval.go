@@ -105,7 +105,7 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Turn a card down. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove,
 		}, s.reject),
-		op.Declare("undo_approval", op.Spec{
+		op.Declare(UndoApprovalOp, op.Spec{
 			Route:       "POST /approvals/{approval_id}/undo",
 			Description: "Undo a card that was approved in the last 30 days. What has changed since is left alone, and listed. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove, Destructive: true,

@@ -109,7 +109,7 @@ const MaxBody = 32 << 20
 // Ops declares the operations on functions and agents.
 func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
-		op.Declare("get_tool_catalog", op.Spec{
+		op.Declare(GetToolCatalogOp, op.Spec{
 			Route: "GET /tools/catalog", Scopes: op.AgentsView, ReadOnly: true,
 			Description: "List the templates to start a function from, the tool keys and the HTTP methods.",
 		}, catalog),

@@ -58,13 +58,13 @@ func TestTheAuditLogSaysWhyWithoutTheCallersValues(t *testing.T) {
 	path := newAgent(s.Client, lookup("find", api.URL))
 	name := s.Get(path).Get("name").Raw
 	s.Post("/agents", `{"name": `+name+`}`).Refused(409, "already")
-	s.Post("/agents", `{"nmae": "a"}`).Refused(400, "Unknown")
+	s.Post("/agents", `{"title": "a"}`).Refused(400, "Unknown")
 	s.Post(path+"/functions", `{"functions": [`+lookup("find", api.URL)+`]}`).Refused(409, "already")
 	s.Post("/tools/test", `{"agent_id": "`+idOf(path)+`", "name": "find", "arguments": {"id": "missing"}}`).OK()
 	entries := s.Get("/audit?outcome=failed").Has("entries.0.operation", `"test_function"`).Has("entries.0.message", `"HTTP 404"`).
 		Has("entries.1.message", `"The agent already has a function named …; choose another name, or replace it"`).
 		Has("entries.3.message", `"There is already an agent named \"…\""`)
-	if message := entries.Get("entries.2.message").Str; !strings.HasPrefix(message, `Unknown argument "nmae"`) {
+	if message := entries.Get("entries.2.message").Str; !strings.HasPrefix(message, `Unknown argument "title"`) {
 		t.Errorf("the message is %q", message)
 	}
 }

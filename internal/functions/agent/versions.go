@@ -122,22 +122,22 @@ func (s *Service) restoreVersion(ctx context.Context, c *op.Caller, in Restore) 
 }
 
 // gateLike holds for approval each tool that is held in present, also under another name, and warns of each.
-func (old *config) gateLike(present config) (warnings []string) {
+func (c *config) gateLike(present config) (warnings []string) {
 	for _, f := range present.APITools {
 		if !f.Value.NeedsApproval {
 			continue
 		}
-		for i, earlier := range old.APITools {
+		for i, earlier := range c.APITools {
 			sameEndpoint := earlier.Value.URL == f.Value.URL && earlier.Value.Method == f.Value.Method
 			isSame := earlier.Name == f.Name || sameEndpoint && present.indexOf(earlier.Name) < 0
 			if isSame && !earlier.Value.NeedsApproval {
-				old.APITools[i].Value.NeedsApproval = true
+				c.APITools[i].Value.NeedsApproval = true
 				warnings = append(warnings, earlier.Name+" still needs approval; to remove that too, restore with remove_gates")
 			}
 		}
 	}
-	for i, earlier := range old.Servers {
-		warnings = append(warnings, old.Servers[i].keepGates(present.serverLike(earlier))...)
+	for i, earlier := range c.Servers {
+		warnings = append(warnings, c.Servers[i].keepGates(present.serverLike(earlier))...)
 	}
 	return warnings
 }

@@ -48,7 +48,7 @@ func (c *Compiled) Send(ctx context.Context, via Transport, out *Outgoing) (Repl
 	defer cancel()
 	scrub := func(b []byte) []byte { return via.Scrub(out.lent.Scrub(c.secrets.Scrub(b))) }
 
-	response, err := roundTrip(limited, via, out) //nolint:bodyclose // it is closed below
+	response, err := roundTrip(limited, via, out)
 	if err != nil {
 		if blocked := egress.Blocked(err); blocked != nil {
 			return Reply{}, op.Invalid("The function's url is not allowed: %v", blocked)

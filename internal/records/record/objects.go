@@ -103,7 +103,7 @@ var Opportunity = &Object{
 		Field{Name: CompanyID, Kind: filter.Number, Listed: true, Link: Company},
 		Field{Name: ContactID, Kind: filter.Number, Link: Contact, locates: exact},
 		Field{Name: "pipeline", Stage: true, locates: exact, Headers: "pipeline funil"},
-		Field{Name: "probability", Kind: filter.Number, Percent: true, Headers: "probability hsdealstageprobability wahrscheinlichkeit probabilite probabilidad"},
+		Field{Name: "probability", Kind: filter.Number, Percent: true, Headers: "probability hsdealstageprobability wahrscheinlichkeit probabilite probabilidad"}, //nolint:misspell // French
 		Field{Name: "description", Headers: aboutHeaders},
 	),
 }

@@ -67,7 +67,7 @@ func fieldWord(word string) string {
 		return word
 	case "flag", "ribbon", "sticker":
 		return "badge"
-	case "addres", "addr", "street":
+	case "addres", "addr", "street": //nolint:misspell // a stem
 		return "address"
 	case "statu":
 		return "status"

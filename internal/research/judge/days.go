@@ -196,7 +196,7 @@ func (r *record) relativeDate(f *field) []date {
 	}
 	part := func(n int) string { return strings.ToLower(f.text[max(m[2*n], 0):max(m[2*n+1], 0)]) }
 	fetched := r.fetched()
-	least, most := fetched, fetched
+	var least, most time.Time
 	if day := part(4); day != "" {
 		if len(f.words()) > 1 && !slices.Contains(f.label, "date") {
 			return nil // "399 stars today"

@@ -62,7 +62,8 @@ func find(markdown, query string) string {
 			continue
 		}
 		isNextLine := i > 0 && !strings.HasSuffix(passages[i-1].text, "\n\n") && !strings.HasSuffix(found.String(), "\n\n")
-		if i > 0 && !kept[i-1] && !(isNextLine && strings.HasPrefix(p.text, "|")) { // a mark would end a table
+		continuesTable := isNextLine && strings.HasPrefix(p.text, "|") // a mark would end it
+		if i > 0 && !kept[i-1] && !continuesTable {
 			if found.Len() > 0 && !strings.HasSuffix(found.String(), "\n\n") {
 				found.WriteString("\n")
 			}

@@ -45,7 +45,7 @@ func checkBalance(t *testing.T, s *apptest.Server, want string) {
 
 func openReserves(t *testing.T, s *apptest.Server) int {
 	t.Helper()
-	open, err := store.Value[int](t.Context(), s.App.DB, `SELECT COUNT(*) FROM reserves`)
+	open, err := store.Value[int](t.Context(), s.DB, `SELECT COUNT(*) FROM reserves`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,14 +78,14 @@ func TestPartsComeFromOneFetchAndOneCharge(t *testing.T) {
 
 func expireAndPurge(t *testing.T, s *apptest.Server) {
 	t.Helper()
-	err := s.App.DB.Tx(t.Context(), func(tx *store.Tx) error {
+	err := s.DB.Tx(t.Context(), func(tx *store.Tx) error {
 		_, err := tx.Exec(t.Context(), `UPDATE page_readings SET expires_at = 1`)
 		return err
 	})
 	if err == nil {
-		err = s.App.Reader.Purge(t.Context())
+		err = s.Reader.Purge(t.Context())
 	}
-	left, countErr := store.Value[int](t.Context(), s.App.DB, `SELECT COUNT(*) FROM page_parts`)
+	left, countErr := store.Value[int](t.Context(), s.DB, `SELECT COUNT(*) FROM page_parts`)
 	if err != nil || countErr != nil || left > 0 {
 		t.Fatal(left, err, countErr)
 	}

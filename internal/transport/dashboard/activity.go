@@ -21,7 +21,7 @@ func activity(v *visit) error {
 	if period, err := time.ParseDuration(v.Value("period")); err == nil {
 		query.Set("since", time.Now().Add(-period).UTC().Format(time.RFC3339))
 	}
-	page := activityPage{Entries: load[audit.Entries](v, "list_audit", query), Names: namesFor(v), Operations: query["operation"]}
+	page := activityPage{Entries: load(v, audit.ListAuditOp, query), Names: namesFor(v), Operations: query["operation"]}
 	for _, o := range v.Gate.Ops() {
 		page.Operations = append(page.Operations, o.Name)
 	}

@@ -21,7 +21,7 @@ type callLog struct {
 
 func listCalls(v *visit) error {
 	query := v.params("agent_id", "tool", "ok", "cursor")
-	log := callLog{Calls: load[audit.Calls](v, "list_calls", query), AgentNames: map[string]string{}, Tools: query["tool"]}
+	log := callLog{Calls: load(v, audit.ListCallsOp, query), AgentNames: map[string]string{}, Tools: query["tool"]}
 	if query.Has("agent_id") {
 		log.Agent = loadAgent(v)
 	}
@@ -51,9 +51,9 @@ func (c loggedCall) ShownReply() string {
 }
 
 func showCall(v *visit) error {
-	page := loggedCall{DetailedCall: load[audit.DetailedCall](v, "get_call", v.params("call_id"))}
+	page := loggedCall{DetailedCall: load(v, audit.GetCallOp, v.params("call_id"))}
 	if v.failed == nil {
-		page.Of, _ = call[agent.Agent](v, "get_agent", agent.Ref{ID: page.Agent}) // its calls outlast it
+		page.Of, _ = call(v, agent.GetAgentOp, agent.Ref{ID: page.Agent}) // its calls outlast it
 	}
 	page.IsFunction = slices.ContainsFunc(page.Of.ToolsConfig.APITools, func(f request.Function) bool { return f.Name == page.Tool })
 	return v.page("call", page.Tool, page)

@@ -71,7 +71,7 @@ func listServerTools(v *visit) error {
 		Servers: []agent.Server{server}, DryRun: true,
 		ToolsConfig: agent.ToolsEdit{APITools: json.RawMessage(`{"tools":[],"tools_params":{}}`), BuiltinTools: []string{}},
 	}
-	tried, err := call[agent.Agent](v, "update_agent", agent.Update{Ref: agent.Ref{ID: a.ID}, Edit: alone})
+	tried, err := call(v, agent.UpdateAgentOp, agent.Update{Ref: agent.Ref{ID: a.ID}, Edit: alone})
 	if err != nil {
 		return atServerField(err, server)
 	}
@@ -112,7 +112,7 @@ func saveServer(v *visit) error {
 	if err := server.NeedsApproval.UnmarshalJSON([]byte(text(gates))); err != nil {
 		return err
 	}
-	a, err = call[agent.Agent](v, "add_server", agent.AddServer{Ref: agent.Ref{ID: a.ID}, Server: server, Replace: v.Value("replace") != ""})
+	a, err = call(v, agent.AddServerOp, agent.AddServer{Ref: agent.Ref{ID: a.ID}, Server: server, Replace: v.Value("replace") != ""})
 	if err != nil {
 		return atServerField(err, server)
 	}
@@ -141,7 +141,7 @@ func atServerField(err error, server agent.Server) error {
 }
 
 func checkServer(v *visit) error {
-	state, err := call[agent.ServerState](v, "check_server", v.params("agent_id", "name"))
+	state, err := call(v, agent.CheckServerOp, v.params("agent_id", "name"))
 	if err != nil {
 		return err
 	}
@@ -160,7 +160,7 @@ func acceptServerTools(v *visit) error {
 	if len(in.Tools) == 0 {
 		return op.Invalid("Tick the changes that you accept")
 	}
-	a, err := call[agent.Agent](v, "accept_server_tools", in)
+	a, err := call(v, agent.AcceptServerToolsOp, in)
 	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Details["differences"] != nil {
 		return v.done("/functions/"+in.ID, "", "Nothing was accepted. "+refusal.Message+".")
 	}

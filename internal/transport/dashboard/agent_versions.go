@@ -22,14 +22,14 @@ const versionsPerPage = "20"
 func listVersions(v *visit) error {
 	a, query := loadAgent(v), v.params("agent_id", "cursor")
 	query.Set("limit", versionsPerPage)
-	return v.page("agent-versions", a.Name, agentVersions{a, load[agent.Versions](v, "list_agent_versions", query)})
+	return v.page("agent-versions", a.Name, agentVersions{a, load(v, agent.ListAgentVersionsOp, query)})
 }
 
 // previewRestore shows what a restore would change, before anything is.
 func previewRestore(v *visit) error {
 	in := v.params("agent_id", "version")
 	in.Set("dry_run", "true")
-	would := load[agent.Agent](v, "restore_agent_version", in)
+	would := load(v, agent.RestoreAgentVersionOp, in)
 	would.Warnings = withoutRemedies(would.Warnings)
 	return v.fragment("agent-versions", "restore", would)
 }
@@ -43,7 +43,7 @@ func withoutRemedies(warnings []string) []string {
 }
 
 func restoreVersion(v *visit) error {
-	a, err := call[agent.Agent](v, "restore_agent_version", v.params("agent_id", "version", "remove_gates"))
+	a, err := call(v, agent.RestoreAgentVersionOp, v.params("agent_id", "version", "remove_gates"))
 	if err != nil {
 		return err
 	}
@@ -54,7 +54,7 @@ func restoreVersion(v *visit) error {
 func versionsSince(v *visit, version string, concerns func(agent.Change) bool) (since []agent.Version) {
 	seen, _ := strconv.ParseInt(version, 10, 64) // with none, all are news
 	query := url.Values{"agent_id": {v.Value("agent_id")}, "limit": {"100"}}
-	for _, later := range load[agent.Versions](v, "list_agent_versions", query).Versions {
+	for _, later := range load(v, agent.ListAgentVersionsOp, query).Versions {
 		later.Changes = slices.DeleteFunc(later.Changes, func(c agent.Change) bool { return !concerns(c) })
 		if later.Version > seen && len(later.Changes) > 0 {
 			since = append(since, later)

@@ -14,7 +14,7 @@ import (
 
 // agents lists what a menu offers.
 func agents(v *visit) []agent.Summary {
-	return loadIfAllowed[agent.List](v, "list_agents", op.Paging{Limit: 1000}).Agents
+	return loadIfAllowed(v, agent.ListAgentsOp, op.Paging{Limit: 1000}).Agents
 }
 
 // FunctionTabs are the lists of the functions area.
@@ -40,7 +40,7 @@ func (v *visit) AgentTabs(id string) []place {
 	})
 }
 
-func loadAgent(v *visit) agent.Agent { return load[agent.Agent](v, "get_agent", v.params("agent_id")) }
+func loadAgent(v *visit) agent.Agent { return load(v, agent.GetAgentOp, v.params("agent_id")) }
 
 type agentTools struct {
 	agent.Agent
@@ -61,7 +61,7 @@ func agentPage(v *visit) error {
 		page.Unready = unreadyCredentials(a, storedCredentials(v))
 	}
 	if len(a.Servers) > 0 {
-		page.States = load[agent.Servers](v, "list_servers", v.params("agent_id")).Servers
+		page.States = load(v, agent.ListServersOp, v.params("agent_id")).Servers
 	}
 	return v.page("agent", a.Name, page)
 }
@@ -111,7 +111,7 @@ func editAgent(v *visit) error {
 }
 
 func createAgent(v *visit) error {
-	a, err := call[agent.Agent](v, "create_agent", v.params("name"))
+	a, err := call(v, agent.CreateAgentOp, v.params("name"))
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func updateAgent(v *visit) error {
 		Name: v.Value("name"), ToolsConfig: agent.ToolsEdit{BuiltinTools: append([]string{}, v.r.PostForm["builtin_tools"]...)},
 		OnDemand: new(v.Value("on_demand") != ""), LogValues: new(v.Value("log_values") != ""), RetellAPIKey: new(v.Value("retell_api_key")),
 	}}
-	a, err := call[agent.Agent](v, "update_agent", update)
+	a, err := call(v, agent.UpdateAgentOp, update)
 	if err != nil {
 		return err
 	}
@@ -135,7 +135,7 @@ func updateAgent(v *visit) error {
 }
 
 func exportAgent(v *visit) error {
-	file, err := call[agent.File](v, "export_agent", v.params("agent_id"))
+	file, err := call(v, agent.ExportAgentOp, v.params("agent_id"))
 	if err != nil {
 		return err
 	}

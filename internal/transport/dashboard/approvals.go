@@ -14,7 +14,7 @@ import (
 
 // Waiting counts the cards for the navigation, which must show even if that fails.
 func (v *visit) Waiting() int {
-	list, _ := call[approval.List](v, "list_approvals", approval.ListInput{Status: approval.Pending, Paging: op.Paging{Limit: 1}})
+	list, _ := call(v, approval.ListApprovalsOp, approval.ListInput{Status: approval.Pending, Paging: op.Paging{Limit: 1}})
 	return list.Total
 }
 
@@ -23,7 +23,7 @@ func approvals(v *visit) error {
 	if query.Status == "all" {
 		query.Status = ""
 	}
-	return v.page("approvals", "Approvals", load[approval.List](v, "list_approvals", query))
+	return v.page("approvals", "Approvals", load(v, approval.ListApprovalsOp, query))
 }
 
 type cardPage struct {
@@ -62,7 +62,7 @@ func (r cardRow) concern() int {
 func loadCard(v *visit, leftOut []int) cardPage {
 	query := v.params("approval_id")
 	query.Set("full", "true")
-	page := cardPage{Card: load[approval.Card](v, "get_approval", query)}
+	page := cardPage{Card: load(v, approval.GetApprovalOp, query)}
 	page.Deciding = page.Status == approval.Pending && v.May("approve")
 	if page.Status == approval.Stale {
 		page.Problem = inFieldLabels(page.Problem)
@@ -115,7 +115,7 @@ func approve(v *visit) error {
 		return op.Invalid("Tick at least one change, or reject the card.")
 	}
 	path := "/approvals/" + v.Value("approval_id")
-	card, err := callWith[approval.Card](v, "approve", map[string][]int{"skip": skip}, "approval_id", "note")
+	card, err := callWith(v, approval.ApproveOp, map[string][]int{"skip": skip}, "approval_id", "note")
 	refusal, refused := errors.AsType[*op.Error](err)
 	switch {
 	case refused && refusal.Details["stale"] != nil:

@@ -24,10 +24,10 @@ func billing(v *visit) error {
 	ledgerPage := v.params("kind", "ref", "cursor")
 	ledgerPage.Set("limit", "20")
 	return v.page("billing", "Billing", billingPage{
-		Account: load[ledger.Account](v, "whoami", nil),
-		Entries: load[ledger.Entries](v, "list_ledger", ledgerPage),
+		Account: load(v, ledger.WhoamiOp, nil),
+		Entries: load(v, ledger.ListLedgerOp, ledgerPage),
 		Names:   namesFor(v),
-		Chart:   chartOf(load[ledger.Spend](v, "get_spend", ledger.SpendQuery{Days: chartDays}).Spend, time.Now()),
+		Chart:   chartOf(load(v, ledger.GetSpendOp, ledger.SpendQuery{Days: chartDays}).Spend, time.Now()),
 	})
 }
 

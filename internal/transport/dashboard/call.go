@@ -10,46 +10,46 @@ import (
 )
 
 // call runs an operation as the person. Its input is url.Values, or anything that encodes to the arguments.
-func call[Out any](v *visit, operation string, in any) (Out, error) {
+func call[Out any](v *visit, operation op.Handle[Out], in any) (Out, error) {
 	if params, ok := in.(url.Values); ok {
-		return send[Out](v, operation, &op.Request{Params: params})
+		return send(v, operation, &op.Request{Params: params})
 	}
-	return op.Do[Out](v.r.Context(), v.Gate, v.Caller, op.ViaDashboard, op.Handle[Out](operation), in)
+	return op.Do(v.r.Context(), v.Gate, v.Caller, op.ViaDashboard, operation, in)
 }
 
 // callWith adds the named values to an input, for the gate to read as their types.
-func callWith[Out any](v *visit, operation string, in any, fields ...string) (out Out, err error) {
+func callWith[Out any](v *visit, operation op.Handle[Out], in any, fields ...string) (out Out, err error) {
 	input, err := op.Marshal(in)
 	if err != nil {
 		return out, err
 	}
-	return send[Out](v, operation, &op.Request{Input: input, Params: v.params(fields...)})
+	return send(v, operation, &op.Request{Input: input, Params: v.params(fields...)})
 }
 
-func send[Out any](v *visit, operation string, r *op.Request) (Out, error) {
+func send[Out any](v *visit, operation op.Handle[Out], r *op.Request) (Out, error) {
 	r.Caller, r.Via = v.Caller, op.ViaDashboard
-	return op.Send[Out](v.r.Context(), v.Gate, op.Handle[Out](operation), r)
+	return op.Send(v.r.Context(), v.Gate, operation, r)
 }
 
 // load is call for the parts of a page: after a failure it does nothing, and the page shows that failure.
-func load[Out any](v *visit, operation string, in any) (out Out) {
+func load[Out any](v *visit, operation op.Handle[Out], in any) (out Out) {
 	if v.failed == nil {
-		out, v.failed = call[Out](v, operation, in)
+		out, v.failed = call(v, operation, in)
 	}
 	return out
 }
 
 // loadIfAllowed is load for a part that the page can do without.
-func loadIfAllowed[Out any](v *visit, operation string, in any) (out Out) {
-	if !v.May(operation) {
+func loadIfAllowed[Out any](v *visit, operation op.Handle[Out], in any) (out Out) {
+	if !v.May(string(operation)) {
 		return out
 	}
-	return load[Out](v, operation, in)
+	return load(v, operation, in)
 }
 
 // show is a page that shows the result of one operation, called with the named values.
-func show(page, title, operation string, fields ...string) handler {
-	return func(v *visit) error { return v.page(page, title, load[any](v, operation, v.params(fields...))) }
+func show[Out any](page, title string, operation op.Handle[Out], fields ...string) handler {
+	return func(v *visit) error { return v.page(page, title, load(v, operation, v.params(fields...))) }
 }
 
 // An action is a form that calls one operation with its Fields, and then leads
@@ -59,7 +59,7 @@ type action struct {
 }
 
 func (a action) run(v *visit) error {
-	if _, err := call[any](v, a.Operation, v.params(strings.Fields(a.Fields)...)); err != nil {
+	if _, err := call(v, op.Handle[any](a.Operation), v.params(strings.Fields(a.Fields)...)); err != nil {
 		return err
 	}
 	steps := strings.Split(a.Then, "/")
@@ -72,13 +72,13 @@ func (a action) run(v *visit) error {
 }
 
 // reveal is a form whose result is shown in place and never again, as a secret must be.
-func reveal(page, block, operation string, fields ...string) handler {
-	return func(v *visit) error { return v.fragment(page, block, load[any](v, operation, v.params(fields...))) }
+func reveal[Out any](page, block string, operation op.Handle[Out], fields ...string) handler {
+	return func(v *visit) error { return v.fragment(page, block, load(v, operation, v.params(fields...))) }
 }
 
 // download streams the file that an operation answers with.
 func (v *visit) download(operation string, in any) error {
-	out, err := call[op.Downloader](v, operation, in)
+	out, err := call(v, op.Handle[op.Downloader](operation), in)
 	if err != nil {
 		return err
 	}

@@ -27,10 +27,10 @@ func connect(v *visit) error {
 	query := v.params("cursor")
 	query.Set("state", cmp.Or(v.Value("state"), "active"))
 	page := connectPage{
-		Keys: loadIfAllowed[access.KeyList](v, "list_keys", query), Agents: agents(v),
+		Keys: loadIfAllowed(v, access.ListKeysOp, query), Agents: agents(v),
 		Offered: v.Caller.Scopes &^ op.PersonOnly, Suggested: op.ForAgents, Emails: map[int64]string{},
 	}
-	for _, m := range loadIfAllowed[access.MemberList](v, "list_members", op.Paging{Limit: mostMembers}).Members {
+	for _, m := range loadIfAllowed(v, access.ListMembersOp, op.Paging{Limit: mostMembers}).Members {
 		page.Emails[m.ID] = m.Email
 	}
 	return v.page("connect", "Connect", page)
@@ -49,7 +49,7 @@ func createKey(v *visit) error {
 	if days, err := strconv.Atoi(v.Value("days")); err == nil {
 		key.ExpiresAt = store.At(time.Now().AddDate(0, 0, days))
 	}
-	created, err := callWith[access.CreatedKey](v, "create_key", key, "rate_per_minute")
+	created, err := callWith(v, access.CreateKeyOp, key, "rate_per_minute")
 	if err != nil {
 		return err
 	}

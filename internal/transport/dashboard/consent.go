@@ -24,7 +24,7 @@ type consentPage struct {
 
 func reviewConsent(v *visit) error {
 	page := consentPage{Query: v.r.URL.RawQuery, Agents: map[string][]agent.Summary{}}
-	page.Review = load[oauth.Review](v, "review_consent", oauth.Authorization{Query: page.Query})
+	page.Review = load(v, oauth.ReviewConsentOp, oauth.Authorization{Query: page.Query})
 	page.Back = template.URL(page.RedirectURL)
 	person := v.Caller
 	for _, mode := range []string{"live", "test"} {
@@ -44,7 +44,7 @@ func reviewConsent(v *visit) error {
 
 // findAgent fills in the agent that the client asks for, if it is in this mode.
 func (p *consentPage) findAgent(v *visit, mode string) error {
-	a, err := call[agent.Agent](v, "get_agent", url.Values{"agent_id": {p.Agent}})
+	a, err := call(v, agent.GetAgentOp, url.Values{"agent_id": {p.Agent}})
 	if op.CodeOf(err) == op.CodeNotFound {
 		return nil
 	}
@@ -67,7 +67,7 @@ func decideConsent(v *visit) error {
 	if err := errors.Join(badScopes, badCaps); err != nil && allow {
 		return err
 	}
-	redirect, err := call[oauth.Redirect](v, "decide_consent", oauth.Decision{
+	redirect, err := call(v, oauth.DecideConsentOp, oauth.Decision{
 		Authorization: oauth.Authorization{Query: v.Value("query")},
 		Allow:         allow, Scopes: &scopes, Caps: caps, Mode: v.Value("mode"), Agent: v.Value("agent_" + v.Value("mode")),
 	})

@@ -14,7 +14,7 @@ const credentialsPath = "/functions/credentials"
 
 // storedCredentials lists what a menu offers.
 func storedCredentials(v *visit) []credential.Credential {
-	return loadIfAllowed[credential.List](v, "list_credentials", nil).Credentials
+	return loadIfAllowed(v, credential.ListCredentialsOp, nil).Credentials
 }
 
 type credentialList struct {
@@ -24,7 +24,7 @@ type credentialList struct {
 func (credentialList) TypeOf(c credential.Credential) string { return typeOfCredential(c.Type).Title }
 
 func listCredentials(v *visit) error {
-	return v.page("credentials", "Credentials", credentialList{windowOf(v, load[credential.List](v, "list_credentials", nil).Credentials)})
+	return v.page("credentials", "Credentials", credentialList{windowOf(v, load(v, credential.ListCredentialsOp, nil).Credentials)})
 }
 
 func newCredential(v *visit) error {
@@ -39,7 +39,7 @@ func newCredential(v *visit) error {
 }
 
 func showCredential(v *visit) error {
-	c := load[credential.Credential](v, "get_credential", v.params("credential_id"))
+	c := load(v, credential.GetCredentialOp, v.params("credential_id"))
 	return v.page("credential", c.Name, formOfCredential(c))
 }
 
@@ -50,7 +50,7 @@ func createCredential(v *visit) error {
 	}
 	fields.Set("name", request.String(v.Value("name")))
 	fields.Set("type", request.String(v.Value("type")))
-	c, err := call[credential.Credential](v, "create_credential", fields.JSON())
+	c, err := call(v, credential.CreateCredentialOp, fields.JSON())
 	switch {
 	case err != nil:
 		return atCredentialField(err)
@@ -61,7 +61,7 @@ func createCredential(v *visit) error {
 }
 
 func updateCredential(v *visit) error {
-	c, err := call[credential.Credential](v, "get_credential", v.params("credential_id"))
+	c, err := call(v, credential.GetCredentialOp, v.params("credential_id"))
 	if err != nil {
 		return err
 	}
@@ -76,7 +76,7 @@ func updateCredential(v *visit) error {
 	if cleared != nil {
 		fields.Set("clear", asJSON(text(cleared)))
 	}
-	if _, err := call[credential.Credential](v, "update_credential", fields.JSON()); err != nil {
+	if _, err := call(v, credential.UpdateCredentialOp, fields.JSON()); err != nil {
 		return atCredentialField(err)
 	}
 	return v.done(credentialsPath+"/"+c.ID, "Credential saved.")
@@ -84,7 +84,7 @@ func updateCredential(v *visit) error {
 
 // connectCredential sends the person to the provider, which sends them back to the credential's page.
 func connectCredential(v *visit) error {
-	c, err := call[credential.Credential](v, "connect_credential", v.params("credential_id"))
+	c, err := call(v, credential.ConnectCredentialOp, v.params("credential_id"))
 	if err != nil {
 		return err
 	}

@@ -99,10 +99,10 @@ func (n neededCredential) store(v *visit) error {
 			fields.Set(name, inputFor(name).read(typed))
 		}
 	}
-	_, err := call[credential.Credential](v, "create_credential", fields.JSON())
+	_, err := call(v, credential.CreateCredentialOp, fields.JSON())
 	if op.CodeOf(err) == op.CodeConflict { // an earlier test of this form made it
 		fields = append(fields.Without("name", "type"), request.Member{Name: "credential_id", Value: request.String(n.Definition.Name)})
-		_, err = call[credential.Credential](v, "update_credential", fields.JSON())
+		_, err = call(v, credential.UpdateCredentialOp, fields.JSON())
 	}
 	return err
 }

@@ -14,7 +14,7 @@ type deskPage struct {
 }
 
 func threads(v *visit) error {
-	list, err := call[desk.Threads](v, "list_threads", v.params("cursor"))
+	list, err := call(v, desk.ListThreadsOp, v.params("cursor"))
 	if err != nil && op.CodeOf(err) != op.CodeConflict {
 		return err
 	}
@@ -22,7 +22,7 @@ func threads(v *visit) error {
 }
 
 func ask(v *visit) error {
-	asked, err := call[desk.Asked](v, "ask", v.params("question", "thread_id", "max_spend_usd", "allow"))
+	asked, err := call(v, desk.AskOp, v.params("question", "thread_id", "max_spend_usd", "allow"))
 	if err != nil {
 		return err
 	}
@@ -32,10 +32,10 @@ func ask(v *visit) error {
 type threadPage struct{ desk.Conversation }
 
 func thread(v *visit) error {
-	page := threadPage{load[desk.Conversation](v, "get_thread", v.params("thread_id", "cursor"))}
+	page := threadPage{load(v, desk.GetThreadOp, v.params("thread_id", "cursor"))}
 	for i, m := range page.Messages {
 		if m.Status == desk.Running {
-			page.Messages[i] = load[desk.Answer](v, "get_answer", desk.AnswerQuery{ID: m.ID})
+			page.Messages[i] = load(v, desk.GetAnswerOp, desk.AnswerQuery{ID: m.ID})
 		}
 	}
 	slices.Reverse(page.Messages)

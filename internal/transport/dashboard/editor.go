@@ -50,7 +50,7 @@ func (e editor) Fields() []requestValue { return e.fields() }
 func openEditor(v *visit, d draft, of editOf) editor {
 	var warnings []string
 	if v.May("validate_function") {
-		checked, _ := call[agent.Validated](v, "validate_function", agent.Draft{Function: d.JSON()}) // a test or a save will say what is wrong
+		checked, _ := call(v, agent.ValidateFunctionOp, agent.Draft{Function: d.JSON()}) // a test or a save will say what is wrong
 		warnings = checked.Warnings
 	}
 	e := describeDraft(v, d, of, d.fields(), warnings)
@@ -128,7 +128,7 @@ func inEditor(h func(*visit, draft, agent.Validated) error) handler {
 		if err != nil {
 			return err
 		}
-		checked, err := call[agent.Validated](v, "validate_function", agent.Draft{Function: d.JSON()})
+		checked, err := call(v, agent.ValidateFunctionOp, agent.Draft{Function: d.JSON()})
 		if err == nil {
 			err = h(v, d, checked)
 		}
@@ -152,7 +152,7 @@ func saveFunction(v *visit, d draft, checked agent.Validated) error {
 	if of.Saved == "" {
 		return saveFunctions(v, agent.SaveFunctions{Functions: []json.RawMessage{d.JSON()}}, warnings...)
 	}
-	a, err := call[agent.Agent](v, "get_agent", v.params("agent_id"))
+	a, err := call(v, agent.GetAgentOp, v.params("agent_id"))
 	if err != nil {
 		return err
 	}

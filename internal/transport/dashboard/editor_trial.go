@@ -66,7 +66,7 @@ func testFunction(v *visit, d draft, checked agent.Validated) error {
 	if saved := v.editOf().Saved; saved != "" { // the agent holds the credentials that the form has only masks of
 		test.AgentID, test.Name = v.Value("agent_id"), saved
 	}
-	result := load[request.Result](v, "test_function", test)
+	result := load(v, agent.TestFunctionOp, test)
 	result.Warnings = inEditorWords(result.Warnings)
 	if result.Error != nil {
 		result.Error = new(editorWords.Replace(strings.TrimPrefix(*result.Error, "no_recording: ")))

@@ -33,7 +33,7 @@ func createField(v *visit, o *record.Object) error {
 	if field.Type == filter.Text { // the form hides the choices for other types, but still sends them
 		field.Values = filledLines(v.Value("values"))
 	}
-	if _, err := call[records.FieldInfo](v, "create_field", records.CreateFieldInput{Object: o.Name, FieldDefinition: field}); err != nil {
+	if _, err := call(v, records.CreateFieldOp, records.CreateFieldInput{Object: o.Name, FieldDefinition: field}); err != nil {
 		return err
 	}
 	return v.done("/records/"+o.Plural+"/fields", "Field added.")

@@ -26,7 +26,7 @@ func newFunction(v *visit) error {
 	if err := v.need("validate_function"); err != nil {
 		return err
 	}
-	catalog := load[request.Catalog](v, "get_tool_catalog", nil)
+	catalog := load(v, agent.GetToolCatalogOp, nil)
 	templates := slices.Concat(catalog.Tools, catalog.ExtraTools)
 	if i := slices.IndexFunc(templates, func(t request.Template) bool { return string(t.Key) == v.Value("template") }); i >= 0 {
 		return v.page("editor", "New function", openEditor(v, draftOf(templates[i].Function), editOf{}))
@@ -35,7 +35,7 @@ func newFunction(v *visit) error {
 }
 
 func editFunction(v *visit) error {
-	a, err := call[agent.Agent](v, "get_agent", v.params("agent_id"))
+	a, err := call(v, agent.GetAgentOp, v.params("agent_id"))
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func fromCurl(v *visit) error {
 	if err != nil {
 		return err
 	}
-	made, err := call[importer.CurlOut](v, "from_curl", importer.CurlIn{Curl: v.r.PostForm.Get("curl"), Variables: variables})
+	made, err := call(v, importer.FromCurlOp, importer.CurlIn{Curl: v.r.PostForm.Get("curl"), Variables: variables})
 	switch refusal, ok := errors.AsType[*op.Error](err); {
 	case ok && refusal.Details["variables"] != nil:
 		return refusal.With("field", "variables")
@@ -79,7 +79,7 @@ func chosenAgent(v *visit) (a agent.Agent) {
 	if id == "" || id == newAgentChoice {
 		return a
 	}
-	return load[agent.Agent](v, "get_agent", url.Values{"agent_id": {id}})
+	return load(v, agent.GetAgentOp, url.Values{"agent_id": {id}})
 }
 
 // saveFunctions makes a new agent together with its functions, so that a refusal leaves no empty one behind.
@@ -91,7 +91,7 @@ func saveFunctions(v *visit, in agent.SaveFunctions, warnings ...string) (err er
 		a, err = createAgentWith(v, in)
 	} else {
 		taken = "name"
-		a, err = call[agent.Agent](v, "save_functions", in)
+		a, err = call(v, agent.SaveFunctionsOp, in)
 	}
 	if refusal, ok := errors.AsType[*op.Error](err); ok && refusal.Code == op.CodeConflict && refusal.Details["version"] == nil {
 		return refusal.With("field", taken)
@@ -113,5 +113,5 @@ func createAgentWith(v *visit, in agent.SaveFunctions) (a agent.Agent, err error
 	if err != nil {
 		return a, err
 	}
-	return call[agent.Agent](v, "create_agent", agent.Edit{Name: cmp.Or(v.Value("agent_name"), "My agent"), ToolsConfig: agent.ToolsEdit{APITools: tools}})
+	return call(v, agent.CreateAgentOp, agent.Edit{Name: cmp.Or(v.Value("agent_name"), "My agent"), ToolsConfig: agent.ToolsEdit{APITools: tools}})
 }

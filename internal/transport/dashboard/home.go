@@ -8,6 +8,7 @@ import (
 	"errand/internal/core/ledger"
 	"errand/internal/core/op"
 	"errand/internal/records"
+	"errand/internal/records/record"
 	"errand/internal/research"
 	"errand/internal/research/monitor"
 )
@@ -24,12 +25,12 @@ type homePage struct {
 func home(v *visit) error {
 	const recent = 5
 	page := homePage{
-		Account:   load[ledger.Account](v, "whoami", nil),
-		Waiting:   loadIfAllowed[approval.List](v, "list_approvals", approval.ListInput{Status: approval.Pending, Paging: op.Paging{Limit: recent}}),
-		Runs:      load[research.Sessions](v, "list_sessions", research.SessionQuery{Latest: true, Limit: recent}).Sessions,
+		Account:   load(v, ledger.WhoamiOp, nil),
+		Waiting:   loadIfAllowed(v, approval.ListApprovalsOp, approval.ListInput{Status: approval.Pending, Paging: op.Paging{Limit: recent}}),
+		Runs:      load(v, research.ListSessionsOp, research.SessionQuery{Latest: true, Limit: recent}).Sessions,
 		Monitors:  monitorsWithNews(v, recent),
 		Agents:    len(agents(v)),
-		Companies: load[records.Page](v, "search_companies", records.Paging{Limit: 1}).Total,
+		Companies: load(v, records.SearchOp(record.Company), records.Paging{Limit: 1}).Total,
 	}
 	return v.page("home", "Home", page)
 }
@@ -38,7 +39,7 @@ func home(v *visit) error {
 func monitorsWithNews(v *visit, most int) []monitor.Monitor {
 	const week = 7 * 24 * time.Hour
 	var troubled, changed []monitor.Monitor
-	for _, m := range loadIfAllowed[monitor.Monitors](v, "list_monitors", op.Paging{Limit: monitor.MaxMonitors}).Monitors {
+	for _, m := range loadIfAllowed(v, monitor.ListMonitorsOp, op.Paging{Limit: monitor.MaxMonitors}).Monitors {
 		if v.MonitorTrouble(m) != "" {
 			troubled = append(troubled, m)
 		} else if m.LastChange != nil && time.Since(m.LastChange.At.Time) < week {

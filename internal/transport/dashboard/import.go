@@ -20,7 +20,7 @@ func importPage(v *visit, o *record.Object) error {
 	if err := v.need("import_records"); err != nil {
 		return err
 	}
-	return v.page("import", "Import "+o.Plural, importsPage{load[records.Imports](v, "list_imports", v.params("cursor")), o})
+	return v.page("import", "Import "+o.Plural, importsPage{load(v, records.ListImportsOp, v.params("cursor")), o})
 }
 
 type importResult struct {
@@ -62,7 +62,7 @@ func importFile(v *visit, o *record.Object) error {
 		options.Set("dry_run", "true")
 	}
 	body := http.MaxBytesReader(v.w, v.r.Body, records.MaxUpload)
-	report, err := send[records.ImportReport](v, "import_records", &op.Request{Params: options, Upload: &op.Upload{Header: v.r.Header, Body: body}})
+	report, err := send(v, records.ImportRecordsOp, &op.Request{Params: options, Upload: &op.Upload{Header: v.r.Header, Body: body}})
 	result := importResult{ImportReport: report, Plural: o.Plural}
 	if columns := records.RefusedColumns(err); columns != nil {
 		result.DryRun, result.Mapping, result.Problem = true, columns, inFieldLabels(importRemedies.Replace(err.Error()))

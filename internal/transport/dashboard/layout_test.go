@@ -28,7 +28,7 @@ type furnished struct {
 }
 
 func furnish(t *testing.T, s *apptest.Server) (f furnished) {
-	invited, err := op.Do[access.Invitation](t.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaCLI, "invite_member", access.Invite{Email: "ada@example.com", Role: op.Owner})
+	invited, err := op.Do(t.Context(), s.Gate, s.Operator(access.DefaultWorkspace), op.ViaCLI, access.InviteMemberOp, access.Invite{Email: "ada@example.com", Role: op.Owner})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -48,7 +48,7 @@ func numberChartOf(v *visit, m monitor.Monitor) *numberChart {
 		return nil
 	}
 	in := monitor.CheckQuery{Ref: monitor.Ref{ID: m.ID}, Changed: true, Paging: op.Paging{Limit: chartedChecks}}
-	checks := load[monitor.Checks](v, "list_checks", in)
+	checks := load(v, monitor.ListChecksOp, in)
 	since, numbers := m.CreatedAt.Time, map[string]*watchedNumber{}
 	for i, check := range slices.Backward(checks.Checks) {
 		if checks.Truncated && i == len(checks.Checks)-1 { // what came before it is not known
@@ -79,7 +79,7 @@ func changedRows(v *visit, check monitor.Check) []session.Change {
 		return sample
 	}
 	in := research.ChangeQuery{SessionRef: research.SessionRef{SessionID: check.SessionID}, Kind: "changed", Limit: chartedRows}
-	all, err := call[research.Changes](v, "get_changes", in)
+	all, err := call(v, research.GetChangesOp, in)
 	if err != nil {
 		return sample
 	}

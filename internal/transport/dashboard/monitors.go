@@ -24,8 +24,8 @@ func showMonitor(v *visit) error {
 	ref := monitor.Ref{ID: v.Value("monitor_id")}
 	checks := monitor.CheckQuery{Ref: ref, Changed: v.Value("changed") != "", Paging: op.Paging{Limit: checksPerPage, Cursor: v.Value("cursor")}}
 	// The monitor is read last: if a check has ended in the list, its run and its cost are in the monitor too.
-	page := monitorPage{History: load[monitor.Checks](v, "list_checks", checks)}
-	page.Monitor = load[monitor.Monitor](v, "get_monitor", ref)
+	page := monitorPage{History: load(v, monitor.ListChecksOp, checks)}
+	page.Monitor = load(v, monitor.GetMonitorOp, ref)
 	page.Chart = numberChartOf(v, page.Monitor)
 	return v.page("monitor", page.Name, page)
 }
@@ -90,7 +90,7 @@ type audience struct{ OfChanges, OfFailures []string }
 
 // Audience names the workspace's channels that take a monitor's events, and the monitor's own webhook if it has one.
 func (v *visit) Audience(ownWebhook string) (a audience, err error) {
-	channels, err := call[webhook.Endpoints](v, "list_webhooks", nil)
+	channels, err := call(v, webhook.ListWebhooksOp, nil)
 	for _, e := range channels.Webhooks {
 		if e.Enabled && slices.Contains(e.Events, webhook.MonitorChanged) {
 			a.OfChanges = append(a.OfChanges, channelWords(e))
@@ -117,7 +117,7 @@ func channelWords(e webhook.Endpoint) string {
 }
 
 func createMonitor(v *visit) error {
-	return saveMonitor(v, "create_monitor", v.params("session_id", "name", "max_spend_usd", "max_month_usd", "webhook_url"))
+	return saveMonitor(v, monitor.CreateMonitorOp, v.params("session_id", "name", "max_spend_usd", "max_month_usd", "webhook_url"))
 }
 
 func updateMonitor(v *visit) error {
@@ -126,10 +126,10 @@ func updateMonitor(v *visit) error {
 	if v.Value("webhook_url") != v.Value("webhook_was") {
 		edit.Set("webhook_url", v.Value("webhook_url"))
 	}
-	return saveMonitor(v, "update_monitor", edit)
+	return saveMonitor(v, monitor.UpdateMonitorOp, edit)
 }
 
-func saveMonitor(v *visit, operation string, in url.Values) error {
+func saveMonitor(v *visit, operation op.Handle[monitor.Monitor], in url.Values) error {
 	line, err := v.postedSchedule()
 	if err != nil {
 		return err
@@ -142,7 +142,7 @@ func saveMonitor(v *visit, operation string, in url.Values) error {
 	case was && !wanted:
 		in.Set("stop_proposing", "true")
 	}
-	m, err := call[monitor.Monitor](v, operation, in)
+	m, err := call(v, operation, in)
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ type names struct {
 const mostKeys = 1000
 
 func namesFor(v *visit) *names {
-	return &names{v, map[[2]string]reference{}, loadIfAllowed[access.KeyList](v, "list_keys", op.Paging{Limit: mostKeys}).Keys}
+	return &names{v, map[[2]string]reference{}, loadIfAllowed(v, access.ListKeysOp, op.Paging{Limit: mostKeys}).Keys}
 }
 
 // Keys lists the keys of this mode, for a filter.
@@ -89,7 +89,7 @@ func (n *names) fetch(operation, argument, id, path, unnamed string) reference {
 	if !n.v.May(operation) {
 		return reference{Name: unnamed}
 	}
-	thing, err := call[any](n.v, operation, url.Values{argument: {id}})
+	thing, err := call(n.v, op.Handle[any](operation), url.Values{argument: {id}})
 	if err != nil {
 		return reference{Name: unnamed + " that is gone"}
 	}

@@ -46,7 +46,7 @@ func readOpenAPI(v *visit) (found openAPIOperations, err error) {
 	if in.Credentials, err = v.lines("credentials"); err != nil {
 		return found, err
 	}
-	found.OpenAPIOut, err = call[importer.OpenAPIOut](v, "from_openapi", in)
+	found.OpenAPIOut, err = call(v, importer.FromOpenAPIOp, in)
 	switch refusal, ok := errors.AsType[*op.Error](err); {
 	case ok && strings.Contains(refusal.Message, "base_url"):
 		return found, refusal.With("field", "base_url")

@@ -46,8 +46,8 @@ func (p recipePreview) Warnings() (warnings []string) {
 
 // sourceRecipe shows how this run reads one of its sources. Other questions may read the same address in other ways.
 func sourceRecipe(v *visit) error {
-	page := recipePage{recipePreview: recipePreview{load[research.TriedRecipe](v, "try_recipe", v.params("session_id", "url"))}}
-	for _, stored := range load[research.Recipes](v, "list_recipes", v.params("url")).Recipes {
+	page := recipePage{recipePreview: recipePreview{load(v, research.TryRecipeOp, v.params("session_id", "url"))}}
+	for _, stored := range load(v, research.ListRecipesOp, v.params("url")).Recipes {
 		isOwn := session.TopicOf(stored.Entity) == session.TopicOf(page.Entity) && stored.Guidance == page.Guidance
 		isGeneral := stored.Entity == "" && stored.Recipe.Pinned
 		if (isOwn || isGeneral) && stored.Recipe.Pinned == page.Recipe.Pinned {
@@ -63,7 +63,7 @@ func (v *visit) tryPostedRecipe() (research.TriedRecipe, error) {
 	if err != nil {
 		return research.TriedRecipe{}, op.Invalid("The form cannot be read: %v", err)
 	}
-	tried, err := call[research.TriedRecipe](v, "try_recipe", research.RecipeTrial{SessionRef: v.sessionRef(), URL: v.Value("url"), Recipe: &recipe})
+	tried, err := call(v, research.TryRecipeOp, research.RecipeTrial{SessionRef: v.sessionRef(), URL: v.Value("url"), Recipe: &recipe})
 	if err == nil && tried.PageStored && tried.Total == 0 {
 		err = op.Invalid("This finds no rows on the stored page, so it was not saved.").With("field", "records")
 	}
@@ -83,7 +83,7 @@ func correctRecipe(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if _, err := call[research.StoredRecipe](v, "correct_recipe", tried.Correction); err != nil {
+	if _, err := call(v, research.CorrectRecipeOp, tried.Correction); err != nil {
 		return err
 	}
 	return v.done("/research/"+url.PathEscape(v.Value("session_id")), "Recipe saved. Refresh to read the rows with it.", recipePreview{tried}.Warnings()...)

@@ -48,7 +48,7 @@ func stagesPreference(v *visit) preference { return preference("stages of " + v.
 
 func pipelineBoard(v *visit) error {
 	board := dealBoard{Object: record.Opportunity}
-	for _, group := range load[records.Page](v, "search_opportunities", records.SearchInput{GroupBy: "pipeline"}).Groups {
+	for _, group := range load(v, records.SearchOp(record.Opportunity), records.SearchInput{GroupBy: "pipeline"}).Groups {
 		if group.Value != nil {
 			board.Pipelines = append(board.Pipelines, text(group.Value))
 		}
@@ -57,8 +57,8 @@ func pipelineBoard(v *visit) error {
 	if pipeline := v.Value("pipeline"); pipeline != "" {
 		criteria.Filter = filter.Filter{{Field: "pipeline", Op: "eq", Value: pipeline}}
 	}
-	board.Page = load[records.Page](v, "search_opportunities", records.SearchInput{Criteria: criteria, GroupBy: "stage", Paging: records.Paging{Limit: boardStages}})
-	board.Amounts = load[records.Page](v, "search_opportunities", records.SearchInput{Criteria: criteria, Paging: records.Paging{Limit: 1}}).Amounts
+	board.Page = load(v, records.SearchOp(record.Opportunity), records.SearchInput{Criteria: criteria, GroupBy: "stage", Paging: records.Paging{Limit: boardStages}})
+	board.Amounts = load(v, records.SearchOp(record.Opportunity), records.SearchInput{Criteria: criteria, Paging: records.Paging{Limit: 1}}).Amounts
 	board.Hidden = board.GroupsTotal - int64(len(board.Groups))
 	for _, group := range board.Groups {
 		board.Columns = append(board.Columns, stageColumnOf(v, criteria, group))
@@ -78,7 +78,7 @@ func stageColumnOf(v *visit, criteria records.Criteria, group records.Group) sta
 		inStage.Op, inStage.Value = "starts_with", strings.TrimSuffix(column.Stage, "…")
 	}
 	criteria.Filter, criteria.Sort = append(slices.Clip(criteria.Filter), inStage), "-"+record.Amount
-	found := load[records.Page](v, "search_opportunities", records.SearchInput{Criteria: criteria, Fields: []string{"probability"}, Paging: records.Paging{Limit: boardDeals}})
+	found := load(v, records.SearchOp(record.Opportunity), records.SearchInput{Criteria: criteria, Fields: []string{"probability"}, Paging: records.Paging{Limit: boardDeals}})
 	for _, r := range found.List {
 		show := func(name string) cell { return standardCell(r, record.Opportunity, name) }
 		column.Deals = append(column.Deals, dealCard{r.ID, recordName(r), show("stage").Text, show(record.Amount), show(record.CompanyID), show("close_date")})

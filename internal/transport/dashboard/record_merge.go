@@ -24,7 +24,7 @@ func duplicateList(v *visit, o *record.Object) error {
 	if o.Identity == "" {
 		return errNoPage()
 	}
-	found := load[records.Duplicates](v, "list_duplicates", records.DuplicatesInput{Object: o.Name, Paging: records.Paging{Cursor: v.Value("cursor")}})
+	found := load(v, records.ListDuplicatesOp, records.DuplicatesInput{Object: o.Name, Paging: records.Paging{Cursor: v.Value("cursor")}})
 	page := duplicatesPage{Object: o, NextCursor: found.NextCursor}
 	for _, set := range found.Sets {
 		table := tableOf(o.Schema(), records.Page{List: set.Records}, nil, recordColumns)
@@ -89,7 +89,7 @@ func mergeRecords(v *visit, o *record.Object) error {
 		return op.Invalid("Tick at least two %s.", o.Plural)
 	}
 	for merged, id := range others {
-		_, err := call[records.Record](v, "merge_"+o.Name, map[string]int64{o.Name + "_id": id, "into": into})
+		_, err := call(v, records.MergeOp(o), map[string]int64{o.Name + "_id": id, "into": into})
 		if err != nil && merged == 0 {
 			return err
 		}

@@ -44,7 +44,7 @@ type linkedRecords struct {
 
 func oneRecord(v *visit, o *record.Object) error {
 	key, id := o.Name+"_id", v.Value("id")
-	r, err := call[records.Record](v, "get_"+o.Name, url.Values{key: {id}, "full": {"true"}})
+	r, err := call(v, records.GetOp(o), url.Values{key: {id}, "full": {"true"}})
 	deleted := op.CodeOf(err) == op.CodeNotFound
 	if err != nil && !deleted {
 		return err
@@ -52,7 +52,7 @@ func oneRecord(v *visit, o *record.Object) error {
 	if mergedAway := !deleted && text(r.ID) != id; mergedAway && !v.probing {
 		return v.goTo(v.Base + recordPath(o.Name, r.ID))
 	}
-	history := load[records.History](v, "get_"+o.Name+"_history", url.Values{key: {id}, "cursor": {v.Value("cursor")}})
+	history := load(v, records.HistoryOp(o), url.Values{key: {id}, "cursor": {v.Value("cursor")}})
 	schema := recordSchemaOf(v, o)
 	page := recordPage{Object: o, ID: r.ID, Name: recordName(r), Deleted: deleted, History: historyOf(v, schema.Schema, history), NextCursor: history.NextCursor}
 	if deleted {
@@ -94,7 +94,7 @@ func detailsOf(schema record.Schema, r records.Record, whole recordForm) (detail
 const linkedShown, linkedColumns = 10, 3
 
 func linkedTo(v *visit, r records.Record, other *record.Object, link record.Field) linkedRecords {
-	found := load[records.Page](v, "search_"+other.Plural, records.SearchInput{
+	found := load(v, records.SearchOp(other), records.SearchInput{
 		Criteria: records.Criteria{Filter: filter.Filter{{Field: link.Name, Value: r.ID}}}, Paging: records.Paging{Limit: linkedShown},
 	})
 	shown := other.Schema()

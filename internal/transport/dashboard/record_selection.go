@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"errand/internal/base/filter"
-	"errand/internal/core/approval"
 	"errand/internal/core/op"
 	"errand/internal/records"
 	"errand/internal/records/record"
@@ -33,7 +32,7 @@ func selectedRecords(v *visit, o *record.Object) ([]records.Record, error) {
 	if len(ids) == 0 {
 		return nil, op.Invalid("Select some %s first.", o.Plural)
 	}
-	found, err := call[records.Page](v, "search_"+o.Plural, records.SearchInput{Criteria: withIDs(ids), Full: true, Paging: records.Paging{Limit: len(ids)}})
+	found, err := call(v, records.SearchOp(o), records.SearchInput{Criteria: withIDs(ids), Full: true, Paging: records.Paging{Limit: len(ids)}})
 	if err == nil && len(found.List) == 0 {
 		err = op.Conflict("These %s have been deleted.", o.Plural)
 	}
@@ -83,7 +82,7 @@ func deleteSelected(v *visit, o *record.Object) error {
 
 // reviewOnCard leads to a card, so that a change to several records is seen first, made as a whole, and undone as a whole.
 func reviewOnCard(v *visit, o *record.Object, changes []records.Change) error {
-	card, err := call[approval.Receipt](v, "propose_change", records.ProposeInput{
+	card, err := call(v, records.ProposeChangeOp, records.ProposeInput{
 		Object: records.ObjectName(o.Name), Changes: changes, Reason: "Selected in the list of " + o.Plural + ".",
 	})
 	if op.CodeOf(err) == op.CodeInvalid {

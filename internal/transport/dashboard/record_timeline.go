@@ -45,7 +45,7 @@ func timelineOf(v *visit, o *record.Object, r records.Record) *recordTimeline {
 	linked := filter.Condition{Field: o.Name + "_id", Value: r.ID}
 	search := func(sort string, conditions ...filter.Condition) []records.Record {
 		criteria := records.Criteria{Filter: append(conditions, linked), Sort: sort}
-		return load[records.Page](v, "search_activities", records.SearchInput{Criteria: criteria, Full: true, Paging: records.Paging{Limit: timelineShown}}).List
+		return load(v, records.SearchOp(record.Activity), records.SearchInput{Criteria: criteria, Full: true, Paging: records.Paging{Limit: timelineShown}}).List
 	}
 	for _, task := range search("due_at", filter.Condition{Field: "kind", Value: record.Task}, filter.Condition{Field: "done", Op: "ne", Value: true}) {
 		timeline.Open = append(timeline.Open, timelineEntryOf(task))
@@ -87,7 +87,7 @@ func addActivity(v *visit, o *record.Object) error {
 	if kind == record.Task { // the form hides the date for other kinds, but still sends it
 		fields["due_at"] = v.Value("due")
 	}
-	if _, err := call[records.Record](v, "create_activity", records.Setting{Fields: fields}); err != nil {
+	if _, err := call(v, records.CreateOp(record.Activity), records.Setting{Fields: fields}); err != nil {
 		return err
 	}
 	return v.done(recordPath(o.Name, v.Value("id")), label(kind)+" added.")

@@ -5,27 +5,28 @@ import (
 
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
+	"errand/internal/records"
 	"errand/internal/records/record"
 )
 
 func undoApproval(v *visit) error {
-	return runUndo(v, "undo_approval", "approval_id", "/approvals/"+v.Value("approval_id"))
+	return runUndo(v, approval.UndoApprovalOp, "approval_id", "/approvals/"+v.Value("approval_id"))
 }
 
 func undoImport(v *visit, o *record.Object) error {
-	return runUndo(v, "undo_import", "import_id", "/records/"+o.Plural+"/import")
+	return runUndo(v, records.UndoImportOp, "import_id", "/records/"+o.Plural+"/import")
 }
 
 func undoChange(v *visit, o *record.Object) error {
-	return runUndo(v, "undo_change", "change_id", recordPath(o.Name, v.Value("id")))
+	return runUndo(v, records.UndoChangeOp, "change_id", recordPath(o.Name, v.Value("id")))
 }
 
 // keptShown is as many reasons as a notice has room for.
 const keptShown = 5
 
 // runUndo says what was undone, and warns of what was left alone.
-func runUndo(v *visit, operation, key, then string) error {
-	undone, err := call[approval.Undo](v, operation, v.params(key))
+func runUndo(v *visit, operation op.Handle[approval.Undo], key, then string) error {
+	undone, err := call(v, operation, v.params(key))
 	if op.CodeOf(err) == op.CodeConflict {
 		return op.Conflict("%s", inFieldLabels(err.Error()))
 	}

@@ -171,7 +171,7 @@ func inFormWords(v *visit, o *record.Object, err error) error {
 		}
 		return op.Conflict("Someone has just %s. Reload the page to edit it again.", change).With("field", "set:"+strings.TrimPrefix(detail("field").Str, "expected."))
 	case refusal.Code == op.CodeConflict && detail("id").Exists():
-		twin := load[records.Record](v, "get_"+o.Name, url.Values{o.Name + "_id": {detail("id").Raw}})
+		twin := load(v, records.GetOp(o), url.Values{o.Name + "_id": {detail("id").Raw}})
 		return op.Conflict("This looks like “%s”, which you have already. If it is another %s, tick this box.", clip(100, recordName(twin)), o.Name).With("field", "allow_duplicate")
 	case refusal.Code == op.CodeInvalid && strings.HasSuffix(refusal.Message, "has no name"):
 		return op.Invalid("Give the %s a name.", o.Name).With("field", "set:"+record.Name)
@@ -186,7 +186,7 @@ func createRecord(v *visit, o *record.Object) error {
 	if err != nil {
 		return err
 	}
-	r, err := callWith[records.Record](v, "create_"+o.Name, edit.Setting, "allow_duplicate")
+	r, err := callWith(v, records.CreateOp(o), edit.Setting, "allow_duplicate")
 	if err != nil {
 		return inFormWords(v, o, err)
 	}
@@ -199,7 +199,7 @@ func updateRecord(v *visit, o *record.Object) error {
 		return err
 	}
 	v.r.SetPathValue(o.Name+"_id", v.Value("id"))
-	r, err := callWith[records.Record](v, "update_"+o.Name, edit, o.Name+"_id")
+	r, err := callWith(v, records.UpdateOp(o), edit, o.Name+"_id")
 	if err != nil {
 		return inFormWords(v, o, err)
 	}

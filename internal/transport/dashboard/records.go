@@ -45,7 +45,7 @@ func (v *visit) backOr(path string) string {
 }
 
 func fieldsOf(v *visit, o *record.Object) []records.FieldInfo {
-	return load[records.FieldsSchema](v, "get_fields_schema", records.SchemaInput{Object: o.Name, Full: true}).Fields
+	return load(v, records.GetFieldsSchemaOp, records.SchemaInput{Object: o.Name, Full: true}).Fields
 }
 
 // A recordSchema is an object's fields, with the values that each often has.
@@ -150,7 +150,7 @@ func searchTable(v *visit, schema record.Schema, criteria records.Criteria) (rec
 			search.Fields = append(search.Fields, f.Name)
 		}
 	}
-	found, err := call[records.Page](v, "search_"+schema.Object.Plural, search)
+	found, err := call(v, records.SearchOp(schema.Object), search)
 	table := tableOf(schema, found, append(fieldsNamedIn(criteria), chosen...), room)
 	table.Sortable = true
 	return table, err

@@ -19,13 +19,13 @@ func (p runsPage) Running() bool {
 // researchRuns gives one line to each search, with all its refreshes, checks and edits.
 func researchRuns(v *visit) error {
 	in := research.SessionQuery{Latest: true, Query: v.Value("find"), Cursor: v.Value("cursor")}
-	return v.page("research", "Research", runsPage{load[research.Sessions](v, "list_sessions", in)})
+	return v.page("research", "Research", runsPage{load(v, research.ListSessionsOp, in)})
 }
 
 func runHistory(v *visit) error {
-	load[research.Digest](v, "get_session", v.params("session_id"))
+	load(v, research.GetSessionOp, v.params("session_id"))
 	in := research.SessionQuery{RelatedTo: v.Value("session_id"), Limit: windowSize, Cursor: v.Value("cursor")}
-	return v.page("run-history", "History", runsPage{load[research.Sessions](v, "list_sessions", in)})
+	return v.page("run-history", "History", runsPage{load(v, research.ListSessionsOp, in)})
 }
 
 // StepWords says what a run did with the one before it.
@@ -79,13 +79,13 @@ func (*visit) Sentence(reason string) string {
 
 // startResearch reads a bare address as a list to extract, and anything else as a question.
 func startResearch(v *visit) error {
-	operation, in := "search", v.params("query", "entity", "max_spend_usd")
+	operation, in := research.SearchOp, v.params("query", "entity", "max_spend_usd")
 	if address := typedAddress(v.Value("query")); address != "" {
-		operation, in = "extract", v.params("max_spend_usd")
+		operation, in = research.ExtractOp, v.params("max_spend_usd")
 		in.Set("url", address)
 		in.Set("entity", cmp.Or(v.Value("entity"), "item"))
 	}
-	started, err := call[research.Started](v, operation, in)
+	started, err := call(v, operation, in)
 	if err != nil {
 		return err
 	}

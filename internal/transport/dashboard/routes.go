@@ -3,6 +3,7 @@ package dashboard
 import (
 	"maps"
 
+	"errand/internal/core/access"
 	"errand/internal/core/op"
 )
 
@@ -14,7 +15,7 @@ func openRoutes() map[string]handler {
 		"POST /logout":      logout,
 		"GET /sso":          startSSO,
 		"GET /sso/callback": finishSSO,
-		"GET /join":         show("join", "Welcome", "get_invitation", "token"),
+		"GET /join":         show("join", "Welcome", access.GetInvitationOp, "token"),
 		"POST /join":        join,
 		"GET /authorize":    signedIn(reviewConsent),
 		"POST /authorize":   signedIn(decideConsent),
@@ -53,8 +54,8 @@ func workspaceRoutes() map[string]handler {
 		"POST /settings/password": changePassword,
 		"GET /settings/providers": providers,
 
-		"GET /settings/members":                     show("members", "Members", "list_members", "cursor"),
-		"POST /settings/members":                    reveal("members", "invited", "invite_member", "email", "role"),
+		"GET /settings/members":                     show("members", "Members", access.ListMembersOp, "cursor"),
+		"POST /settings/members":                    reveal("members", "invited", access.InviteMemberOp, "email", "role"),
 		"POST /settings/members/{member_id}":        action{"set_member_role", "member_id role", "/settings/members", "Role changed."}.run,
 		"POST /settings/members/{member_id}/remove": action{"remove_member", "member_id", "/settings/members", "Member removed."}.run,
 

@@ -1,8 +1,10 @@
 package dashboard
 
+import "errand/internal/functions/agent"
+
 func functionRoutes() map[string]handler {
 	return map[string]handler{
-		"GET /functions":                   show("agents", "Functions", "list_agents", "cursor"),
+		"GET /functions":                   show("agents", "Functions", agent.ListAgentsOp, "cursor"),
 		"GET /functions/new":               newFunction,
 		"POST /functions/from-curl":        fromCurl,
 		"POST /functions/from-openapi":     listOperations,

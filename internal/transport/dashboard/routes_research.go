@@ -1,12 +1,17 @@
 package dashboard
 
+import (
+	"errand/internal/research"
+	"errand/internal/research/monitor"
+)
+
 func researchRoutes() map[string]handler {
 	return map[string]handler{
 		"GET /research":                         researchRuns,
 		"POST /research":                        startResearch,
 		"GET /research/{session_id}":            eitherMode(researchRun),
 		"GET /research/{session_id}/history":    eitherMode(runHistory),
-		"GET /research/{session_id}/changes":    eitherMode(show("changes", "What changed", "get_changes", "session_id", "change", "cursor")),
+		"GET /research/{session_id}/changes":    eitherMode(show("changes", "What changed", research.GetChangesOp, "session_id", "change", "cursor")),
 		"GET /research/{session_id}/export":     exportRows,
 		"GET /research/{session_id}/recording":  func(v *visit) error { return v.download("get_recording", v.params("session_id")) },
 		"POST /research/{session_id}/follow-up": followUp,
@@ -29,7 +34,7 @@ func researchRoutes() map[string]handler {
 		"POST /research/{session_id}/recipe":        correctRecipe,
 		"POST /research/{session_id}/forget-recipe": action{"delete_recipe", "recipe_id", "/research/{session_id}", "Recipe forgotten."}.run,
 
-		"GET /monitors":                      show("monitors", "Monitors", "list_monitors", "cursor"),
+		"GET /monitors":                      show("monitors", "Monitors", monitor.ListMonitorsOp, "cursor"),
 		"POST /monitors":                     createMonitor,
 		"GET /monitors/{monitor_id}":         eitherMode(showMonitor),
 		"POST /monitors/{monitor_id}":        updateMonitor,

@@ -9,7 +9,6 @@ import (
 	"errand/internal/base/filter"
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
-	"errand/internal/records"
 	"errand/internal/research"
 	"errand/internal/research/crawl"
 	"errand/internal/research/followup"
@@ -38,7 +37,7 @@ func (v *visit) rowsInView() research.RowQuery {
 }
 
 func researchRun(v *visit) error {
-	digest, err := call[research.Digest](v, "get_session", v.params("session_id"))
+	digest, err := call(v, research.GetSessionOp, v.params("session_id"))
 	if err != nil {
 		return err
 	}
@@ -47,14 +46,14 @@ func researchRun(v *visit) error {
 	if page.Running() { // its fields are not all known yet
 		in.RowChoice = research.RowChoice{SessionRef: in.SessionRef}
 	}
-	page.Found, err = call[research.Rows](v, "get_rows", in)
+	page.Found, err = call(v, research.GetRowsOp, in)
 	if op.CodeOf(err) == op.CodeInvalid {
 		page.Problem = v.Worded(err.Error())
 	} else if err != nil {
 		return err
 	}
 	page.Shown = page.chooseColumns(in.RowChoice)
-	latest := load[research.Sessions](v, "list_sessions", research.SessionQuery{RelatedTo: digest.SessionID, Limit: 1}).Sessions
+	latest := load(v, research.ListSessionsOp, research.SessionQuery{RelatedTo: digest.SessionID, Limit: 1}).Sessions
 	if len(latest) > 0 && latest[0].SessionID != digest.SessionID {
 		page.Newer = &latest[0]
 	}
@@ -104,7 +103,7 @@ func exportRows(v *visit) error {
 
 // followUp shows an answer under the question, and a narrow in the table itself.
 func followUp(v *visit) error {
-	reply, err := call[followup.Reply](v, "follow_up", v.params("session_id", "text", "confirm", "drop"))
+	reply, err := call(v, followup.FollowUpOp, v.params("session_id", "text", "confirm", "drop"))
 	switch {
 	case err != nil:
 		return err
@@ -121,7 +120,7 @@ func refresh(v *visit) error {
 	in := v.params("id", "max_spend_usd", "continue")
 	in.Set("max_age_s", "0")
 	in.Set("wait_s", "0")
-	refreshed, err := call[research.Refreshed](v, "refresh", in)
+	refreshed, err := call(v, research.RefreshOp, in)
 	if err != nil {
 		return err
 	}
@@ -135,7 +134,7 @@ func refresh(v *visit) error {
 func proposeCompanies(v *visit) error {
 	in := v.rowsInView()
 	in.Verdict, in.Limit = cmp.Or(in.Verdict, "qualified"), approval.MaxItems
-	found, err := call[research.Rows](v, "get_rows", in)
+	found, err := call(v, research.GetRowsOp, in)
 	switch {
 	case err != nil:
 		return err
@@ -148,7 +147,7 @@ func proposeCompanies(v *visit) error {
 	for _, row := range found.Rows {
 		proposal.RowIDs = append(proposal.RowIDs, row.ID)
 	}
-	receipt, err := call[records.LeadsReceipt](v, "propose_companies", proposal)
+	receipt, err := call(v, research.ProposeCompaniesOp, proposal)
 	if err != nil {
 		return err
 	}

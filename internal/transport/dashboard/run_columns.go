@@ -156,7 +156,7 @@ func (c rowCell) Link() string {
 }
 
 func (v *visit) arrange(layout session.Layout) error {
-	_, err := call[session.Layout](v, "arrange_columns", research.Arrangement{SessionRef: v.sessionRef(), Layout: layout})
+	_, err := call(v, research.ArrangeColumnsOp, research.Arrangement{SessionRef: v.sessionRef(), Layout: layout})
 	return err
 }
 
@@ -190,7 +190,7 @@ func chooseColumns(v *visit) error {
 
 // addColumn starts filling a column. A field that the list gives some rows is shown, and its gaps are filled.
 func addColumn(v *visit) error {
-	digest, err := call[research.Digest](v, "get_session", v.params("session_id"))
+	digest, err := call(v, research.GetSessionOp, v.params("session_id"))
 	if err != nil {
 		return err
 	}
@@ -212,7 +212,7 @@ func (v *visit) fillColumn(column query.Column) error {
 		research.SessionRef
 		Columns []query.Column `json:"columns"`
 	}{v.sessionRef(), []query.Column{column}}
-	started, err := callWith[research.Started](v, "enrich", in, "max_spend_usd")
+	started, err := callWith(v, research.EnrichOp, in, "max_spend_usd")
 	if err != nil {
 		return err
 	}

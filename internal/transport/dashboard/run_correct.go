@@ -19,11 +19,11 @@ type correctionPage struct {
 func correction(v *visit) error {
 	one := research.RowChoice{SessionRef: v.sessionRef(), Filter: filter.Filter{{Field: "id", Value: v.Value("row")}}}
 	run := runPage{
-		Digest: load[research.Digest](v, "get_session", v.params("session_id")),
-		Found:  load[research.Rows](v, "get_rows", research.RowQuery{RowChoice: one}),
+		Digest: load(v, research.GetSessionOp, v.params("session_id")),
+		Found:  load(v, research.GetRowsOp, research.RowQuery{RowChoice: one}),
 	}
 	// The narrows may leave the row out, so the headings are asked for apart.
-	run.Found.Display = load[research.Rows](v, "get_rows", research.RowQuery{RowChoice: research.RowChoice{SessionRef: v.sessionRef()}, AsShown: true, Limit: 1}).Display
+	run.Found.Display = load(v, research.GetRowsOp, research.RowQuery{RowChoice: research.RowChoice{SessionRef: v.sessionRef()}, AsShown: true, Limit: 1}).Display
 	if v.failed != nil {
 		return v.failed
 	}
@@ -65,7 +65,7 @@ func tryExample(v *visit) error {
 	if v.Value("example") == "" {
 		return op.Invalid("Pick or type the right value.").With("field", "example")
 	}
-	tried, err := call[research.TriedColumn](v, "try_column", research.ColumnTrial{SessionRef: v.sessionRef(), Column: v.columnWithExample()})
+	tried, err := call(v, research.TryColumnOp, research.ColumnTrial{SessionRef: v.sessionRef(), Column: v.columnWithExample()})
 	if err != nil {
 		return err
 	}

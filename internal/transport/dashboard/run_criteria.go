@@ -68,7 +68,7 @@ func (p runPage) HasUnchecked() bool {
 
 // editCriterion rewords or removes the criterion at an index, or with no index adds one.
 func editCriterion(v *visit) error {
-	digest, err := call[research.Digest](v, "get_session", v.params("session_id"))
+	digest, err := call(v, research.GetSessionOp, v.params("session_id"))
 	if err != nil {
 		return err
 	}
@@ -103,7 +103,7 @@ func settleRows(v *visit) error {
 }
 
 func (v *visit) refine(change query.Refinement) error {
-	refined, err := call[research.Digest](v, "refine", research.Refine{SessionRef: v.sessionRef(), Refinement: change})
+	refined, err := call(v, research.RefineOp, research.Refine{SessionRef: v.sessionRef(), Refinement: change})
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ func segments(v *visit) error {
 	if v.Value("segment_id") != "" {
 		return segmentRecords(v)
 	}
-	return v.page("segments", "Segments", load[records.Segments](v, "list_segments", v.params("cursor")))
+	return v.page("segments", "Segments", load(v, records.ListSegmentsOp, v.params("cursor")))
 }
 
 // A segmentPage shows a segment as it would be with the changes in its address, which are not saved yet:
@@ -46,7 +46,7 @@ func dropsFilter(v *visit, index int) bool {
 }
 
 func segmentRecords(v *visit) error {
-	found, err := call[records.SegmentPage](v, "get_segment", v.params("segment_id"))
+	found, err := call(v, records.GetSegmentOp, v.params("segment_id"))
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func segmentRecords(v *visit) error {
 }
 
 func createSegment(v *visit) error {
-	made, err := call[records.Segment](v, "create_segment", records.SegmentDefinition{
+	made, err := call(v, records.CreateSegmentOp, records.SegmentDefinition{
 		Name: v.Value("name"), Description: v.Value("description"), Object: v.Value("object"), Criteria: v.criteria(),
 	})
 	if err != nil {
@@ -86,7 +86,7 @@ func editSegment(v *visit) error {
 }
 
 func saveSegmentFilters(v *visit) error {
-	stored, err := call[records.SegmentPage](v, "get_segment", v.params("segment_id"))
+	stored, err := call(v, records.GetSegmentOp, v.params("segment_id"))
 	if err != nil {
 		return err
 	}
@@ -99,7 +99,7 @@ func saveSegmentFilters(v *visit) error {
 }
 
 func saveSegment(v *visit, patch map[string]any) error {
-	saved, err := callWith[records.Segment](v, "update_segment", patch, "segment_id")
+	saved, err := callWith(v, records.UpdateSegmentOp, patch, "segment_id")
 	if err != nil {
 		return err
 	}

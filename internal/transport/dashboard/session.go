@@ -100,8 +100,8 @@ func loginPage(v *visit) error {
 }
 
 // startSession runs an operation that signs the person in. Passwords are passed untrimmed.
-func (v *visit) startSession(operation string, in any) error {
-	session, err := call[access.SignIn](v, operation, in)
+func (v *visit) startSession(operation op.Handle[access.SignIn], in any) error {
+	session, err := call(v, operation, in)
 	if err == nil {
 		v.setCookie(sessionCookie, session.Token, time.Until(session.ExpiresAt.Time))
 	}
@@ -109,14 +109,14 @@ func (v *visit) startSession(operation string, in any) error {
 }
 
 func login(v *visit) error {
-	if err := v.startSession("sign_in", access.Credentials{Email: v.Value("email"), Password: v.r.PostForm.Get("password")}); err != nil {
+	if err := v.startSession(access.SignInOp, access.Credentials{Email: v.Value("email"), Password: v.r.PostForm.Get("password")}); err != nil {
 		return err
 	}
 	return v.goTo(safeNext(v.Value("next")))
 }
 
 func logout(v *visit) error {
-	if _, err := call[op.None](v, "sign_out", access.TokenRef{Token: v.readCookie(sessionCookie)}); err != nil {
+	if _, err := call(v, access.SignOutOp, access.TokenRef{Token: v.readCookie(sessionCookie)}); err != nil {
 		return err
 	}
 	v.dropCookie(sessionCookie)
@@ -125,7 +125,7 @@ func logout(v *visit) error {
 
 func join(v *visit) error {
 	acceptance := access.Acceptance{Token: v.Value("token"), Email: v.Value("email"), Password: v.r.PostForm.Get("password")}
-	if err := v.startSession("accept_invitation", acceptance); err != nil {
+	if err := v.startSession(access.AcceptInvitationOp, acceptance); err != nil {
 		return err
 	}
 	return v.done("", "")
@@ -133,7 +133,7 @@ func join(v *visit) error {
 
 func changePassword(v *visit) error {
 	change := access.PasswordChange{Current: v.r.PostForm.Get("current_password"), Password: v.r.PostForm.Get("password")}
-	if err := v.startSession("change_password", change); err != nil {
+	if err := v.startSession(access.ChangePasswordOp, change); err != nil {
 		return err
 	}
 	return v.done("/settings", "Your password is changed, and your other sign-ins have ended.")

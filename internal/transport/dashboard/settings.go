@@ -24,8 +24,8 @@ type webhooksPage struct {
 
 func webhooks(v *visit) error {
 	return v.page("webhooks", "Notifications", webhooksPage{
-		load[webhook.Endpoints](v, "list_webhooks", nil),
-		load[webhook.Deliveries](v, "list_webhook_deliveries", v.params("cursor")),
+		load(v, webhook.ListWebhooksOp, nil),
+		load(v, webhook.ListWebhookDeliveriesOp, v.params("cursor")),
 	})
 }
 
@@ -76,7 +76,7 @@ func createWebhook(v *visit) error {
 	if in.Format == webhook.Email {
 		in.URL = "mailto:" + strings.TrimPrefix(in.URL, "mailto:")
 	}
-	made, err := call[webhook.Endpoint](v, "create_webhook", in)
+	made, err := call(v, webhook.CreateWebhookOp, in)
 	switch {
 	case err != nil:
 		return err

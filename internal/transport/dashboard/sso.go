@@ -17,7 +17,7 @@ const (
 )
 
 func startSSO(v *visit) error {
-	start, err := call[access.SSOStart](v, "start_sso", nil)
+	start, err := call(v, access.StartSSOOp, nil)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func finishSSO(v *visit) error {
 	if v.Value("code") == "" {
 		return op.Errorf(op.CodeUnauthorized, "The sign-in provider did not let you in")
 	}
-	if err := v.startSession("finish_sso", access.SSOReturn{Attempt: attempt, State: v.Value("state"), Code: v.Value("code")}); err != nil {
+	if err := v.startSession(access.FinishSSOOp, access.SSOReturn{Attempt: attempt, State: v.Value("state"), Code: v.Value("code")}); err != nil {
 		return err
 	}
 	next, _ = url.QueryUnescape(next) // a damaged one leads home

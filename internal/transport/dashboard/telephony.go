@@ -12,11 +12,11 @@ type telephonyPage struct {
 }
 
 func telephonySettings(v *visit) error {
-	page := telephonyPage{Shown: load[telephony.Shown](v, "get_telephony", nil)}
+	page := telephonyPage{Shown: load(v, telephony.GetTelephonyOp, nil)}
 	if v.Value("list") == "texts" {
-		page.Texts = loadIfAllowed[telephony.Texts](v, "list_texts", v.params("cursor"))
+		page.Texts = loadIfAllowed(v, telephony.ListTextsOp, v.params("cursor"))
 	} else {
-		page.OptOuts = loadIfAllowed[telephony.OptOuts](v, "list_opt_outs", v.params("cursor"))
+		page.OptOuts = loadIfAllowed(v, telephony.ListOptOutsOp, v.params("cursor"))
 	}
 	return v.page("telephony", "Telephony", page)
 }
@@ -27,7 +27,7 @@ func updateTelephony(v *visit) error {
 	for _, name := range []string{"account_sid", "auth_token", "from", "base_url"} {
 		change.Set(name, v.Value(name))
 	}
-	if _, err := call[telephony.Shown](v, "update_telephony", change); err != nil {
+	if _, err := call(v, telephony.UpdateTelephonyOp, change); err != nil {
 		return err
 	}
 	return v.done("/settings/telephony", "Telephony settings saved.")

@@ -27,7 +27,7 @@ func voiceSetup(v *visit, a agent.Agent, functions request.Set) []voicePlatform 
 		return slices.ContainsFunc(functions, func(f request.Function) bool { return f.Value.URL == "" && slices.Contains(kinds, f.Kind()) })
 	}
 	texts := slices.ContainsFunc(functions, func(f request.Function) bool { return f.Kind() == request.SendSMS })
-	settings := load[telephony.Shown](v, "get_telephony", nil)
+	settings := load(v, telephony.GetTelephonyOp, nil)
 	noTwilio, noKey := settings.Uses == "none", !hasKeyFor(v, a.ID)
 
 	address := stepIf(!isReachable(v.PublicURL.Hostname()), "A public address, set with --public-url. It cannot reach "+v.PublicURL.Host, "")
@@ -59,7 +59,7 @@ func isReachable(host string) bool {
 
 // hasKeyFor tells whether a key that the person can see may run an agent's functions.
 func hasKeyFor(v *visit, id string) bool {
-	keys := loadIfAllowed[access.KeyList](v, "list_keys", op.Paging{Limit: mostKeys}).Keys
+	keys := loadIfAllowed(v, access.ListKeysOp, op.Paging{Limit: mostKeys}).Keys
 	return slices.ContainsFunc(keys, func(key access.Key) bool {
 		return key.Kind == op.ByKey && key.State() == "active" && key.Scopes.Has(op.FunctionsRun) && (key.Agent == "" || key.Agent == id)
 	})
