@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -125,7 +126,7 @@ func furnish(t *testing.T, s *apptest.Server, home *apptest.Client) map[string]s
 			"servers":[{"name":"CANARY","url":%[1]q,"pinned":[{"name":"CANARY_tool"}]}]}`, url),
 
 		"object": `"company"`, "reason": `"A reason."`, "text": `"how many are there?"`, "fields": `{"owner":"Changed."}`, "role": `"viewer"`,
-		"enabled": "true", "max_spend_usd": "0.01", "max_month_usd": "1", "schedule": `"@daily"`,
+		"enabled": "true", "max_spend_usd": "0.01", "max_month_usd": "1", "schedule": `"@daily"`, "column": `"price"`, "source_url": strconv.Quote(url),
 		"functions": fmt.Sprintf(`[{"name":"added","description":"Added.","value":{"method":"GET","url":%q}}]`, site.URL),
 	}
 	apptest.Eventually(t, "the run ends", func() bool {
@@ -158,6 +159,9 @@ func (w walker) call(c *op.Caller, o *op.Op) (text string, code op.Code) {
 	}
 	if o.Name == "follow_up" { // it needs one of several arguments
 		input["text"] = json.RawMessage(w.values["text"])
+	}
+	if o.Name == "try_recipe" { // its url is that of a source, where another operation's is a new one
+		input["url"] = json.RawMessage(w.values["source_url"])
 	}
 	if !strings.Contains(o.Route, "{name}") && input["name"] != nil {
 		input["name"] = json.RawMessage(`"another"`) // the name of something new
