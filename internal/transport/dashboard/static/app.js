@@ -177,13 +177,17 @@ function showProblem(form, button, error, quietly) {
   return false;
 }
 
+// A dialog's close event comes late, perhaps after the next question is asked. So the answer is taken from its form.
+let answerQuestion;
+on("submit", "#confirm form", (_, event) => answerQuestion(event.submitter.value === "yes"));
+on("cancel", "#confirm", () => answerQuestion(false));
+
 function confirmed(question, verb) {
   const dialog = document.getElementById("confirm");
   dialog.querySelector("p").textContent = question;
   dialog.querySelector("[value=yes]").textContent = verb;
-  dialog.returnValue = "";
   dialog.showModal();
-  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true }));
+  return new Promise((resolve) => (answerQuestion = resolve));
 }
 
 // A preview that is overtaken by a change is asked for again, so that it always shows what would be done.
@@ -241,15 +245,21 @@ on("input", "[data-among]", (field) => {
 // Small controls
 
 on("click", "[data-open]", (button) => document.getElementById(button.dataset.open).showModal());
-on("click", "[data-close]", (button) => button.closest("dialog").close());
+on("click", "[data-close]", (button) => {
+  const dialog = button.closest("dialog");
+  dialog.close();
+  forgetTyping(dialog);
+});
+on("cancel", "dialog", (dialog, event) => event.target === dialog && forgetTyping(dialog)); // a file field has this event too
+
 // What was typed in a dialog that is closed unsent must not go out with its next use.
-on("close", "dialog", (dialog) => {
+function forgetTyping(dialog) {
   for (const form of dialog.querySelectorAll("form")) {
     form.reset();
     clearProblem(form);
   }
   prepare(dialog);
-});
+}
 on("click", "[data-back]", () => history.back());
 on("click", "#notices > *", (notice) => notice.remove());
 
