@@ -135,10 +135,10 @@ func TestReleasedData(t *testing.T) {
 	})
 }
 
-// killUntilItFinishes lets a command live a little longer each time.
+// killUntilItFinishes lets a command live a little longer each time. With more kills, the steps are smaller.
 func killUntilItFinishes(t *testing.T, installation *proctest.Installation, args ...string) {
 	t.Helper()
-	for life := 5 * time.Millisecond; ; life += life / 8 {
+	for n, life := 0, 5*time.Millisecond; ; n, life = n+1, life+life*12/time.Duration(*kills) {
 		command := installation.Command(args...)
 		var output strings.Builder
 		command.Stderr = &output
@@ -147,6 +147,7 @@ func killUntilItFinishes(t *testing.T, installation *proctest.Installation, args
 		err := command.Wait()
 		switch killed := !killer.Stop(); {
 		case err == nil:
+			t.Logf("it was killed %d times", n)
 			return
 		case !killed:
 			t.Fatalf("%v: %s", err, &output)
