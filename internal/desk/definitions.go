@@ -1,7 +1,6 @@
 package desk
 
 import (
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,18 +19,14 @@ func (b toolbox) definitions(modelName string, conversation []model.Message) (to
 		if _, path := o.Endpoint(); strings.HasPrefix(path, "/sessions/") && !knowsSession {
 			continue
 		}
-		tools = append(tools, model.Tool{Name: o.Name, Description: o.ToolDescription(), Parameters: parametersFor(modelName, o.InputSchema())})
+		tool := model.Tool{Name: o.Name, Description: o.ToolDescription(), Parameters: o.InputSchema()}
+		if isGemini(modelName) {
+			tool.Parameters = schema.ForGeminiAsText(tool.Parameters)
+		}
+		tools = append(tools, tool)
 	}
 	return tools
 }
 
-// parametersFor keeps to the subset of JSON Schema that every route to Gemini accepts.
-func parametersFor(modelName string, parameters json.RawMessage) json.RawMessage {
-	if !strings.Contains(strings.ToLower(modelName), "gemini") {
-		return parameters
-	}
-	if converted, ok := schema.ForGemini(parameters); ok {
-		return converted
-	}
-	return parameters
-}
+// isGemini tells a model that takes only a subset of JSON Schema, by whichever route it is reached.
+func isGemini(modelName string) bool { return strings.Contains(strings.ToLower(modelName), "gemini") }

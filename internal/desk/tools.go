@@ -15,6 +15,7 @@ import (
 	"errand/internal/base/money"
 	"errand/internal/core/model"
 	"errand/internal/core/op"
+	"errand/internal/functions/schema"
 )
 
 const (
@@ -91,6 +92,9 @@ func (r *run) callTool(ctx context.Context, box toolbox, call model.ToolCall) er
 	}
 	if tool == nil {
 		return r.record(ctx, call, string(op.CodeNotFound), "There is no such tool for this asker. Use only the tools that you were given.")
+	}
+	if isGemini(r.Model.Name()) {
+		call.Function.Arguments = schema.FromGeminiText(tool.InputSchema(), call.Function.Arguments)
 	}
 	if tool.OpenWorld && r.inventsAddress(call) {
 		return r.record(ctx, call, string(op.CodeInvalid), "Refused: use only addresses exactly as the asker or a tool gave them.")

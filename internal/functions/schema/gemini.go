@@ -17,7 +17,7 @@ var geminiKeywords = []string{
 // ForGemini rewrites a schema in the OpenAPI subset that Gemini's "parameters" takes. It reports false when that
 // would lose the shape of a value; such a schema goes in "parametersJsonSchema" instead.
 func ForGemini(raw json.RawMessage) (json.RawMessage, bool) {
-	converted, ok := forGemini(gjson.ParseBytes(raw))
+	converted, ok := geminiConverter{}.convert(gjson.ParseBytes(raw))
 	if !ok {
 		return nil, false
 	}
@@ -27,10 +27,23 @@ func ForGemini(raw json.RawMessage) (json.RawMessage, bool) {
 
 type geminiSchema map[string]any
 
-func forGemini(v gjson.Result) (_ geminiSchema, ok bool) {
+type geminiConverter struct {
+	// asText asks for a part whose shape would be lost as JSON text, instead of failing.
+	asText bool
+}
+
+func (c geminiConverter) convertPart(v gjson.Result) (geminiSchema, bool) {
+	s, ok := c.convert(v)
+	if !ok && c.asText {
+		return jsonText(v), true
+	}
+	return s, ok
+}
+
+func (c geminiConverter) convert(v gjson.Result) (_ geminiSchema, ok bool) {
 	s := geminiSchema{}
 	for key, value := range v.ForEach {
-		if !s.add(key.Str, value) {
+		if !c.add(s, key.Str, value) {
 			return nil, false
 		}
 	}
@@ -51,7 +64,7 @@ func forGemini(v gjson.Result) (_ geminiSchema, ok bool) {
 	return s, true
 }
 
-func (s geminiSchema) add(keyword string, v gjson.Result) (ok bool) {
+func (c geminiConverter) add(s geminiSchema, keyword string, v gjson.Result) (ok bool) {
 	switch keyword {
 	case "$ref", "allOf", "prefixItems":
 		return false
@@ -77,12 +90,12 @@ func (s geminiSchema) add(keyword string, v gjson.Result) (ok bool) {
 			s["format"] = v.Str
 		}
 	case "items":
-		s["items"], ok = forGemini(v)
+		s["items"], ok = c.convertPart(v)
 		return ok
 	case "properties":
-		return s.addProperties(v)
+		return c.addProperties(s, v)
 	case "anyOf", "oneOf":
-		return s.addBranches(v)
+		return c.addBranches(s, v)
 	default:
 		if slices.Contains(geminiKeywords, keyword) {
 			s[keyword] = json.RawMessage(v.Raw)
@@ -91,10 +104,10 @@ func (s geminiSchema) add(keyword string, v gjson.Result) (ok bool) {
 	return true
 }
 
-func (s geminiSchema) addProperties(v gjson.Result) (ok bool) {
+func (c geminiConverter) addProperties(s geminiSchema, v gjson.Result) (ok bool) {
 	properties := map[string]geminiSchema{}
 	for name, value := range v.ForEach {
-		properties[name.Str], ok = forGemini(value)
+		properties[name.Str], ok = c.convertPart(value)
 		if !ok || strings.ContainsAny(name.Str, ".-") {
 			return false
 		}
@@ -103,14 +116,14 @@ func (s geminiSchema) addProperties(v gjson.Result) (ok bool) {
 	return true
 }
 
-func (s geminiSchema) addBranches(v gjson.Result) bool {
+func (c geminiConverter) addBranches(s geminiSchema, v gjson.Result) bool {
 	var branches []geminiSchema
 	for _, value := range v.Array() {
 		if value.Get("type").Str == "null" {
 			s["nullable"] = true
 			continue
 		}
-		branch, ok := forGemini(value)
+		branch, ok := c.convertPart(value)
 		if !ok {
 			return false
 		}

@@ -120,5 +120,8 @@ func FuzzSchema(f *testing.F) {
 		if converted, ok := schema.ForGemini([]byte(written)); ok && !gjson.ValidBytes(converted) {
 			t.Fatalf("got %s", converted)
 		}
+		if read := schema.FromGeminiText([]byte(written), value); !gjson.Valid(read) {
+			t.Fatalf("got %s", read)
+		}
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -183,6 +184,11 @@ func (r Request) problem() string {
 	for _, tool := range r.Tools {
 		if tool.Type != "function" || !toolName.MatchString(tool.Function.Name) {
 			return "Invalid tool: " + tool.Function.Name
+		}
+		if strings.HasPrefix(r.Model, "gemini") && tool.Function.Parameters != nil {
+			if problem := geminiProblem(gjson.ParseBytes(tool.Function.Parameters)); problem != "" {
+				return tool.Function.Name + ": " + problem
+			}
 		}
 	}
 	const unanswered = "An assistant message with tool_calls must be followed by a tool message for each tool_call_id"
