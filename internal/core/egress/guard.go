@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"net/url"
 	"slices"
 	"syscall"
 
@@ -58,4 +59,11 @@ func (g guard) control(_, address string, _ syscall.RawConn) error {
 		return err
 	}
 	return g.check(target)
+}
+
+// Loopback tells whether a host, with or without a port, names this machine.
+func Loopback(host string) bool {
+	name := (&url.URL{Host: host}).Hostname()
+	addr, _ := netip.ParseAddr(name)
+	return name == "localhost" || addr.IsLoopback()
 }

@@ -6,12 +6,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	netmail "net/mail"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
+
+	"errand/internal/core/egress"
 
 	gomail "github.com/wneessen/go-mail"
 )
@@ -55,7 +56,7 @@ func clientOptions(u *url.URL) []gomail.Option {
 	switch {
 	case u.Scheme == "smtps":
 		security, defaultPort = gomail.WithSSL(), implicitTLS
-	case u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback():
+	case egress.Loopback(u.Host):
 		security, auth = gomail.WithTLSPolicy(gomail.NoTLS), gomail.SMTPAuthPlainNoEnc
 	}
 	port, _ := strconv.Atoi(cmp.Or(u.Port(), defaultPort)) // url.Parse has checked it

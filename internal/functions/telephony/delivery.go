@@ -3,11 +3,11 @@ package telephony
 import (
 	"context"
 	"errors"
-	"net"
 	"net/url"
 	"slices"
 	"strconv"
 
+	"errand/internal/core/egress"
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 )
@@ -20,8 +20,7 @@ var finalStatuses = []string{"delivered", "undelivered", textFailed}
 // statusCallback is where Twilio reports on a text. It is empty if Twilio could not reach it, and would refuse the text.
 func (s *Service) statusCallback(account Account, t Text) string {
 	public, _ := url.Parse(s.PublicURL) // it was checked at the start
-	onLoopback := public.Hostname() == "localhost" || net.ParseIP(public.Hostname()).IsLoopback()
-	if onLoopback && account.BaseURL == "" {
+	if egress.Loopback(public.Host) && account.BaseURL == "" {
 		return ""
 	}
 	return s.PublicURL + statusPath + "/" + t.Ref

@@ -20,6 +20,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"errand/internal/base/memory"
+	"errand/internal/core/egress"
 	"errand/internal/core/op"
 	"errand/internal/core/tracing"
 	"errand/internal/functions/request"
@@ -183,7 +184,7 @@ func (s *server) challenge(r *http.Request, problem string, scopes op.Scopes) st
 // addressedToUs keeps other sites' pages, and names rebound to loopback, away from the endpoint.
 func (s *server) addressedToUs(r *http.Request) bool {
 	ours := func(host string) bool {
-		return rest.Loopback(host) || strings.EqualFold((&url.URL{Host: host}).Hostname(), s.PublicURL.Hostname())
+		return egress.Loopback(host) || strings.EqualFold((&url.URL{Host: host}).Hostname(), s.PublicURL.Hostname())
 	}
 	if header := r.Header.Get("Origin"); header != "" {
 		if origin, err := url.Parse(header); err != nil || !ours(origin.Host) {

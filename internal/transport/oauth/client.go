@@ -17,7 +17,6 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/secret"
 	"errand/internal/core/store"
-	"errand/internal/transport/rest"
 )
 
 const (
@@ -55,7 +54,7 @@ func usableRedirect(uri string) bool {
 	case "https":
 		return u.Host != ""
 	case "http":
-		return rest.Loopback(u.Host)
+		return egress.Loopback(u.Host)
 	case "", "javascript", "vbscript", "data", "blob", "file", "filesystem", "about", "view-source", "ws", "wss", "ftp":
 		return false
 	}
@@ -120,7 +119,7 @@ func (s *Server) registered(ctx context.Context, id string) (client, error) {
 // documentHost is the host that vouches for a client whose id is a URL, or empty.
 func documentHost(id string) string {
 	u, err := url.Parse(id)
-	if err != nil || len(u.Path) < 2 || u.User != nil || u.Fragment != "" || u.Scheme != "https" && (u.Scheme != "http" || !rest.Loopback(u.Host)) {
+	if err != nil || len(u.Path) < 2 || u.User != nil || u.Fragment != "" || u.Scheme != "https" && (u.Scheme != "http" || !egress.Loopback(u.Host)) {
 		return ""
 	}
 	return u.Host

@@ -2,20 +2,14 @@ package rest
 
 import (
 	"net/http"
-	"net/netip"
 	"net/url"
-)
 
-// Loopback tells whether a host, with or without a port, names this machine.
-func Loopback(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	addr, _ := netip.ParseAddr(name)
-	return name == "localhost" || addr.IsLoopback()
-}
+	"errand/internal/core/egress"
+)
 
 // SameServer tells whether host is the public URL's, or another name for it on loopback.
 func SameServer(public *url.URL, host string) bool {
-	return host == public.Host || Loopback(public.Host) && Loopback(host) && (&url.URL{Host: host}).Port() == public.Port()
+	return host == public.Host || egress.Loopback(public.Host) && egress.Loopback(host) && (&url.URL{Host: host}).Port() == public.Port()
 }
 
 // Origin is the public URL as this client spells it: OAuth clients take localhost and 127.0.0.1 for different servers.
