@@ -49,13 +49,19 @@ func (r *reader) readComparison(field string) bool {
 	if !ok {
 		return false
 	}
+	linkedBy := r.peek(-1)
 	if r.cursor = found.end; found.assumed != "" {
 		r.assume("%q was taken as %s", r.textOf(r.from, r.at), found.assumed)
 	}
+	// After any other link, as in "in 30 minutes" or "near $50", a bare amount may be a bound.
+	if l := r.pending.link; found.bare && !found.dated && found.Op == query.Eq && l.isSet() && l.role != query.Feature && !l.negates && !linkedBy.is("at|of") {
+		r.addUnclear()
+		return true
+	}
 	// In "at least 16GB RAM and 1TB SSD", the bound is said once.
 	if last := len(r.items) - 1; last >= 0 && found.bare && !found.money && found.Op == query.Eq && r.pending.connector == and {
-		if before, ok := r.items[last].Test.(query.Condition); ok && before.Op == query.Gte && !r.items[last].negated {
-			found.Op = query.Gte
+		if before, ok := r.items[last].Test.(query.Condition); ok && before.Op.Orders() && before.Op != query.Between && before.Numeric() && !before.Values[0].Amount.Unit.IsMoney() {
+			found.Op = before.Op
 		}
 	}
 	r.pending.link = link{}
@@ -80,8 +86,8 @@ var (
 		{"around|about|roughly|approximately", around},
 	}
 	trailingComparators = []choice[query.Op]{
-		{"or less|or fewer|or under|or below|or lower|or cheaper|and under|and below|max|maximum|at most|tops", query.Lte},
-		{"or more|or over|or above|or higher|or better|or greater|or longer|or larger|or bigger|and up|and over|and above|minimum|plus|+", query.Gte},
+		{"or less|or fewer|or under|or below|or lower|or cheaper|and under|and below|and lower|at the most|max|maximum|at most|tops", query.Lte},
+		{"or more|or over|or above|or higher|or better|or greater|or longer|or larger|or bigger|and up|and over|and above|and higher|upwards|minimum|plus|+", query.Gte},
 	}
 )
 
@@ -97,6 +103,9 @@ func (r *reader) amountAt(c cursor, field string) (found comparison, ok bool) {
 	if op == "" && c.match("from") > 0 && c.peek(1).figure.High > c.peek(1).figure.Number {
 		c.at, op = c.at+1, query.Between
 	}
+	if op == "" && c.match("from") > 0 && c.peek(1).figure.Unit.IsMoney() {
+		c.at, op = c.at+1, query.Gte
+	}
 	low, high, ok := c.takeFigure(op)
 	if !ok {
 		return found, false
@@ -108,6 +117,9 @@ func (r *reader) amountAt(c cursor, field string) (found comparison, ok bool) {
 	}
 	isRange := high.Number > low.Number && !math.IsInf(high.Number, 1)
 	if op == query.Between && (!isRange || start.match("in the") > 0 && !c.take("range|price range")) {
+		return found, false
+	}
+	if namesDate(field) && field != "year" && !strings.HasSuffix(field, "ed") { // "starting at $50k"
 		return found, false
 	}
 	bare := op == "" && trailing == "" && field == "" && !math.IsInf(high.Number, 1)

@@ -47,14 +47,13 @@ func (r *reader) dateAt(c cursor, field string) (comparison, bool) {
 	p, ok := r.takePeriod(&c)
 	trailing, trails := takeOne(&c, trailingPrepositions)
 	isYear := p.first.Scale == query.Year && !p.first.Relative
-	namesDate := strings.HasSuffix(field, "date") || field == "deadline" || field == "year" || strings.HasSuffix(field, "ed") && field != "rated"
 	counts := r.content(c.peek(0)) && c.peek(0).plural()
-	isAmount := counts || field != "" && !namesDate || preposition.is("over|at|up|within|for")
+	isAmount := counts || field != "" && !namesDate(field) || preposition.is("over|at|up|within|for")
 	if n := c; n.take("to|through") && n.takeMonth() > 0 {
 		p.needsLink = false
 	}
 	switch {
-	case !ok, p.needsLink && !linked && !trails && (!namesDate || !isYear):
+	case !ok, p.needsLink && !linked && !trails && (!namesDate(field) || !isYear):
 		return found, false
 	case isYear && p.needsLink && isAmount:
 		return found, false // "between 1500 and 2000 reviews"
@@ -84,11 +83,15 @@ func (r *reader) dateAt(c cursor, field string) (comparison, bool) {
 	found.end, found.bare = c, !linked && !trails
 	if p.first.Scale == query.Clock {
 		found.Field = "time"
-		if field == "end date" || field == "deadline" {
-			return found, false
+		if field != "" && field != "start date" && !strings.HasSuffix(field, "time") {
+			found.Field = field
 		}
 	}
 	return found.of(cmp.Or(trailing, op, query.Eq), periods)
+}
+
+func namesDate(field string) bool {
+	return strings.HasSuffix(field, "date") || field == "deadline" || field == "year" || strings.HasSuffix(field, "ed") && field != "rated"
 }
 
 // alikeInScale reports whether both are dates, both times of day, or both days of the week.

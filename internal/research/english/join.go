@@ -33,6 +33,9 @@ func (r *reader) criteria() []query.Criterion {
 	var shared []query.Criterion
 	if first := branches[0]; len(first) > 0 && isKind(first[len(first)-1]) {
 		after := slices.IndexFunc(*last, isKind) + 1
+		if after == 1 { // the Sony of "Sony cameras or lenses" may be said of both
+			*last, after = slices.Concat(first[:len(first)-1], *last), len(first)
+		}
 		shared, *last = r.join((*last)[after:]), (*last)[:after]
 	}
 	var alternatives query.Any
@@ -54,7 +57,7 @@ func isKind(it item) bool {
 func isAlternative(it, before item) bool {
 	m, _ := it.Test.(query.Meaning)
 	earlier, _ := before.Test.(query.Meaning)
-	oneOfNames := it.connector == and && it.continues && m.Role == earlier.Role && (m.Role == query.Name || m.Role == query.Topic)
+	oneOfNames := it.connector == and && it.continues && m.Role == earlier.Role && m.Role == query.Name
 	bothDenied := it.negated && before.negated
 	return (it.connector == or || oneOfNames || excludes(before, it)) && !bothDenied
 }

@@ -8,6 +8,7 @@ type link struct {
 	field   string
 	literal bool // the very words are meant
 	negates bool
+	opposes bool // "against"
 	leading bool // "starting with"
 }
 
@@ -27,7 +28,8 @@ var links = []choice[link]{
 	{"in|within|near|around", link{role: query.Name, field: locationField}},
 	{"outside|outside of", link{role: query.Name, field: locationField, negates: true}},
 	{"by", link{role: query.Name, field: "maker"}},
-	{"from|at|of|to|against|tagged", link{role: query.Name}},
+	{"from|at|of|to|tagged", link{role: query.Name}},
+	{"against", link{role: query.Name, opposes: true}},
 	{"about|on|regarding|concerning|concern|involving|involve|related to|covering|discussing|talk about", link{role: query.Topic}},
 	{"mentioning|mention|mentions|containing|contain|contains|with the word|containing the word|mentioning the word", link{literal: true}},
 	{"called|named|titled|title contains|name contains", link{literal: true, field: titleField}},
@@ -36,7 +38,7 @@ var links = []choice[link]{
 }
 
 func (r *reader) readLink() bool {
-	if r.match(fillers) > r.linkLength(r.cursor) { // "for sale"
+	if r.match(fillers) > r.linkLength(r.cursor) || r.match("list price") > 0 { // "for sale"
 		return false
 	}
 	l, ok := takeOne(&r.cursor, links)
@@ -49,14 +51,14 @@ func (r *reader) readLink() bool {
 
 // verbs lead to an amount, a date or a link, and name its field if they have one. By themselves they ask nothing.
 var verbs = []choice[string]{
-	{"cost|costs|costing|price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
+	{"cost|costs|costing|asking|price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
 	{"budget|my budget|our budget", budgetField},
-	{"pay|pays|paying|salary|salaries|earning", "salary"},
+	{"pay|pays|paying|paid|salary|salaries|earning", "salary"},
 	{"rated|rating|ratings|average rating|gave", ratingField},
 	{"weigh|weighs|weighing|weight", "weight"},
 	{"discount|discounted|discounted by|reduced by|marked down|marked down by", discountField},
 	{"due|deadline|closing|close|closes|expiring|expire|expires", "deadline"},
-	{"start|starts|starting|begin|begins|beginning", "start date"},
+	{"start|starts|starting|started|begin|begins|beginning|began", "start date"},
 	{"end|ends|ending", "end date"},
 	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced", sameVerb},
 	{"dated|held|happening|happen|happens|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +

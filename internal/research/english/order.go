@@ -1,7 +1,6 @@
 package english
 
 import (
-	"cmp"
 	"strings"
 
 	"errand/internal/research/query"
@@ -82,7 +81,14 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 		o, ok = order{scale: scale{priceField, rises}, superlative: true}, true
 	} else if o.scale, ok = scaleOfForm(first, "est"); ok {
 		n.at++
-		o.field, o.superlative = cmp.Or(o.field, "size"), true
+		if after := n; o.field == "" { // "the biggest discount"
+			if o.field, _ = takeOne(&after, verbs); o.field != "" && o.field != sameVerb {
+				n = after
+			} else {
+				o.field = "size"
+			}
+		}
+		o.superlative = true
 	} else if extreme, isExtreme := takeOne(&n, extremes); isExtreme {
 		o, ok = r.takeExtreme(&n, first, extreme)
 	} else if n.take("top-rated|highest-rated|best-rated") {
@@ -109,6 +115,9 @@ func (r *reader) takeExtreme(c *cursor, first token, rises bool) (order, bool) {
 		return order{scale: scale{s.field, s.rises == rises}, superlative: true}, true
 	}
 	if field, ok := takeOne(c, verbs); ok && field != "" {
+		if field == ratingField && first.is("most|least|fewest") { // how many, and not how good
+			field = "ratings"
+		}
 		return order{scale: scale{strings.Replace(field, sameVerb, dateField, 1), rises}, superlative: true}, true
 	}
 	switch {
@@ -168,6 +177,10 @@ func (r *reader) readOrder() bool {
 	if !ok {
 		return false
 	}
+	if r.pending.negated || r.superlative && o.superlative { // "all but the cheapest", "the cheapest and the dearest"
+		r.addUnclear()
+		return true
+	}
 	if o.opinion {
 		r.assume("%q is a matter of opinion; rows are ordered by %s", r.textOf(start, r.at), o.field)
 	}
@@ -193,6 +206,6 @@ func (r *reader) readLimit() bool {
 	if !ok || n == 0 || n > most || !isLimit {
 		return false
 	}
-	r.cursor, r.from, r.out.Limit = c, c.at, n
+	r.cursor, r.from, r.out.Limit, r.pending.link = c, c.at, n, link{}
 	return true
 }

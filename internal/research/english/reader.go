@@ -36,6 +36,7 @@ type item struct {
 	connector connector
 	proper    bool // its words are written as a name
 	continues bool // it took its link from the item before: the "Hamburg" of "in Berlin or Hamburg"
+	from, to  int  // its tokens
 	subject   bool // it is a subject's noun; a generic one has no test
 }
 
@@ -73,7 +74,7 @@ const (
 	articles   = "a|an|the|any|some|all|all the|every|each"
 	courtesies = "please|pls|thanks|thank you|ok|okay|hi|hey|hello ,|hello !|so|well|now|then|like"
 	fillers    = articles + "|please|thanks|thank you|that|thats|which|who|whose|where|is|are|was|were|be|been|being|do|does|did|must|will|should|can|" +
-		"only|just|also|both|either|still|currently|those|these|them|they|it|there|here|me|i|we|you|got|get|want|want to|like|need to|needs to|has to|have to|has been|have been|have had|has had|afford|is a party|as a party|from people|by people|in length|in size|in price|" +
+		"only|just|also|both|either|still|currently|now|those|these|them|they|it|there|here|me|i|we|you|got|get|want|want to|like|need to|needs to|has to|have to|has been|have been|have had|has had|afford|is a party|as a party|from people|by people|in length|in size|in price|" +
 		"for sale|to buy|to do|on the page|on this page|on the list|on this list|in total|of these|of those|of them|(|)|?|!|:|-|–|—|*"
 	negations = "not|no|non|never|neither|nothing|dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|cannot|wont"
 )
@@ -99,12 +100,23 @@ func (r *reader) readItems() {
 			r.readUnclear()
 		}
 	}
+	r.endClause()
+}
+
+// endClause reports a link or a negation that nothing has followed, as in "from March 5 on".
+func (r *reader) endClause() {
+	dangles := r.pending.link.isSet() && r.pending.link.role != query.Feature || r.pending.negated
+	if dangles && r.from < r.at {
+		r.addUnclear()
+	}
 }
 
 func (r *reader) readConnector() bool {
-	c, ok := takeOne(&r.cursor, []choice[connector]{{",", comma}, {"and|&|, and|plus", and}, {"or|nor|, or|and / or|and/or|/", or}, {"but|, but|.|;", none}})
+	next := r.cursor
+	c, ok := takeOne(&next, []choice[connector]{{",", comma}, {"and|&|, and|plus", and}, {"or|nor|, or|and / or|and/or|/", or}, {"but|, but|.|;", none}})
 	if ok {
-		r.pending, r.from = item{connector: c}, r.at
+		r.endClause()
+		r.cursor, r.pending, r.from = next, item{connector: c}, next.at
 	}
 	return ok
 }
@@ -121,7 +133,7 @@ func (r *reader) readNegation() bool {
 func (r *reader) add(test query.Test) {
 	it := r.pending
 	// "Not under $20 or over $50" denies both.
-	it.Test, it.Text = test, r.textOf(r.from, r.at)
+	it.Test, it.Text, it.from, it.to = test, r.textOf(r.from, r.at), r.from, r.at
 	if last := len(r.items) - 1; last >= 0 && it.connector == or && r.items[last].negated && !it.link.isSet() {
 		it.negated = it.negated || alike(r.items[last], it) || slices.ContainsFunc(r.tokens[:r.from], func(t token) bool { return t.is("neither") })
 	}
@@ -135,6 +147,36 @@ func (r *reader) add(test query.Test) {
 		it.Text = ""
 	}
 	r.items, r.pending, r.from = append(r.items, it), item{}, r.at
+	r.distrustNeighbour()
+}
+
+// distrustNeighbour makes one unclear item of the last two, if one is unclear and may change the other's amount or date.
+// "$20 at the most" is no "$20", and "the week of March 3" is no "March 3".
+func (r *reader) distrustNeighbour() {
+	const short = 3 // tokens; a longer clause says something of its own
+	last := len(r.items) - 1
+	if last < 1 {
+		return
+	}
+	first, second := r.items[last-1], r.items[last]
+	unclear, other := first, second
+	if second.isUnclear() {
+		unclear, other = second, first
+	}
+	c, compares := other.Test.(query.Condition)
+	pinpoints := c.Op == query.Eq || c.Dated() && !c.Numeric()
+	adjoin := second.connector == none || second.connector == and && pinpoints
+	if !unclear.isUnclear() || !compares || !adjoin || (cursor{r.tokens, first.to}).match("but|,|.|;") > 0 || !pinpoints && unclear.to-unclear.from > short {
+		return
+	}
+	r.out.NotUnderstood = slices.DeleteFunc(r.out.NotUnderstood, func(text string) bool { return text == unclear.String() })
+	first.Criterion, first.to = query.Criterion{Test: r.unclear(r.textOf(first.from, second.to))}, second.to
+	r.items = append(r.items[:last-1], first)
+}
+
+func (it item) isUnclear() bool {
+	m, ok := it.Test.(query.Meaning)
+	return ok && len(m.Words) == 0
 }
 
 func (r *reader) textOf(from, to int) string {

@@ -78,6 +78,9 @@ func tokenAt(text string, at int) token {
 		if strings.HasPrefix(strings.ToLower(w), "non-") {
 			w = w[:len("non")]
 		}
+		if after, width := utf8.DecodeRuneInString(rest[len(w):]); strings.HasSuffix(w, "s") && (after == '\'' || after == '’') { // "kids' books"
+			w = rest[:len(w)+width]
+		}
 		return token{kind: word, end: at + len(w)}
 	}
 	return token{kind: mark, end: at + len(signPattern().FindString(rest))}

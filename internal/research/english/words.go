@@ -90,8 +90,13 @@ func (r *reader) readWords() bool {
 			}
 		}
 	}
-	if end == start+1 && r.onlyLeads(r.tokens[start], r.tokens[max(start-1, 0)]) {
+	afterNoun := r.hasSubject && !r.pending.link.isSet() && !r.pending.negated && !r.tokens[start].proper()
+	if afterNoun && end == start+1 && r.tokens[start].participle() && r.match("by") > 0 && r.peek(1).proper() { // "composed by Aro"
 		r.assume("%q was taken only to lead to the words after it", r.tokens[start].written)
+		return true
+	}
+	// Words that lead to an amount or a date say which one is meant: "originally over $100", "argued in May".
+	if (afterNoun && r.pending.connector == none || r.peek(0).is("price") && !r.tokens[start].proper()) && r.readNamedBy(start) {
 		return true
 	}
 	// In "no activity since 2024" the negation may take in the date.
@@ -109,16 +114,22 @@ func (r *reader) readWords() bool {
 	return true
 }
 
-// onlyLeads reports whether an unknown word is a verb whose object comes next: "asking $500", "that began in May", "composed by Aro".
-// A participle before a date may be a state, as in "cancelled in May", and so stays.
-func (r *reader) onlyLeads(verb, before token) bool {
-	if !r.hasSubject || r.pending.link.isSet() || r.pending.negated || verb.proper() || verb.is("sold|open") {
-		return false
+// readNamedBy reads the comparison that comes next, if one does, as that of a field which the words from start name.
+func (r *reader) readNamedBy(start int) bool {
+	before, name := r.cursor, strings.ToLower(r.textOf(start, r.at))
+	r.take("to")
+	if verb := r.peek(0); r.knownVerb(verb) && !r.comparisonAt(r.cursor) { // "last updated", "original price"
+		name, r.at = name+" "+verb.text, r.at+1
 	}
-	if verb.participle() {
-		return r.match("by") > 0 && r.peek(1).proper()
+	if found, ok := r.comparisonFrom(r.cursor, ""); ok && found.dated && !namesDate(name) {
+		name += " date"
 	}
-	return (strings.HasSuffix(verb.text, "ing") || before.is("that|which|can")) && r.comparisonAt(r.cursor)
+	// A bare amount after an unknown word may follow "under" in another language.
+	if found, ok := r.comparisonFrom(r.cursor, ""); (ok && (found.dated || !found.bare) || r.match("of|is|was") > 0) && r.readLabelled(name) {
+		return true
+	}
+	r.cursor = before
+	return false
 }
 
 // inherit gives a bare word the link of the one before it in a list.
@@ -168,7 +179,7 @@ func (r *reader) readAsLabel(start int) bool {
 	case !ok:
 		return false
 	case comparison.dated && !linked && !strings.HasSuffix(name, "date"):
-		return false // "sold in May" asks for both
+		return false // "with a timer in May"
 	case comparison.money && !linked && !slices.Contains([]string{"revenue", "funding", "raised"}, lastWord(name)) && name != "shipping":
 		return false // "with a timer under $30"
 	}
@@ -195,6 +206,7 @@ func (r *reader) addDescription(start, end int) {
 		l, text = link{role: query.Name, field: r.tokens[end-1].text}, r.textOf(start, end-1)
 	case !l.isSet() && r.tokens[start].proper() && strings.HasSuffix(text, "-based"):
 		l, text = link{role: query.Name, field: locationField}, strings.TrimSuffix(text, "-based")
+	case l.opposes:
 	case l.role == query.Name && l.field == "" && len(place.Named(text)) > 0:
 		l.field = locationField
 	case l.role == query.Quality && !l.literal && r.tokens[start].proper():
@@ -203,7 +215,7 @@ func (r *reader) addDescription(start, end int) {
 		l.role = query.Quality
 	}
 	switch contact := r.tokens[start]; {
-	case len(words.Split(text)) == 0:
+	case len(words.Split(text)) == 0, end == start+1 && contact.kind == figure && contact.figure.Number < earliestYear && contact.figure.Unit.Symbol == "" && !l.literal: // the 2 of "2 or 4 beds"
 		r.addUnclear()
 	case l.leading:
 		r.add(query.Condition{Field: l.field, Op: query.StartsWith, Values: []query.Value{query.Read(lastWord(text))}})
@@ -213,6 +225,8 @@ func (r *reader) addDescription(start, end int) {
 		r.add(query.Words{Any: []string{text}})
 	case l.role == query.Feature && contact.is("website|email|phone") && (end == start+1 || r.tokens[end-1].is("number|address")):
 		r.add(query.Condition{Field: contact.text, Op: query.Exists})
+	case l.opposes: // it must be the second party
+		r.add(query.Meaning{Means: text, Words: []string{"v " + text, "vs " + text, "against " + text}, Role: l.role})
 	default:
 		r.add(query.Meaning{Means: text, Words: []string{text}, Role: l.role, Field: l.field})
 	}

@@ -46,7 +46,7 @@ func (t *amountTest) apply(r *record) outcome {
 	}
 	outcomes := make([]outcome, len(readings))
 	for i, found := range readings {
-		if outcomes[i] = t.compare(found); found.guess {
+		if outcomes[i] = t.compare(found); found.guess || found.byUnit && !t.inRange(*t.Values[len(t.Values)-1].Amount) {
 			outcomes[i] = outcomes[i].guess(notItsOwn)
 		}
 	}

@@ -169,12 +169,13 @@ func yearly(number float64, per measure.Period) float64 { return number * cmp.Or
 func (t *tally) read(r *record) (e entry, groupName string, ok bool) {
 	e.row, ok = r.row, true
 	if t.sorted != nil {
-		if e.position, ok = t.sorted.position(r); !ok && t.query.Limit == 0 {
-			e.rank, ok = unranked, true
+		if e.position, ok = t.sorted.position(r); !ok || e.guess {
+			e.position, ok = position{rank: unranked}, t.query.Limit == 0
 		}
 	}
 	if t.measured != nil {
 		p, found := t.measured.ascending(r)
+		found = found && !p.guess
 		if t.computes() {
 			e.amount, e.scale = p.amount, p.scale
 			ok = ok && found && p.amount.field != nil && !math.IsInf(p.amount.High, 1)

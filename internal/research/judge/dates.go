@@ -13,12 +13,23 @@ import (
 )
 
 // A dateFinder finds the date that a label stands for: the one that is labelled so, or else the row's one date.
-type dateFinder struct{ label *label }
+type dateFinder struct {
+	label   *label
+	asksOwn bool
+}
+
+// isOwnDate reports whether some words are a name for the day on which a row came to be. A row's one date is that day, and is
+// seldom its deadline, or the day on which it was built, sold or last changed.
+func isOwnDate(name []string) bool {
+	return slices.ContainsFunc(name, func(word string) bool {
+		return hasWord([]string{"published", "posted", "released", "issued", "filed", "decided", "added", "created", "listed", "announced", "start"}, word, words.Related)
+	}) && !slices.Contains(name, "last")
+}
 
 func newDateFinder(name string) dateFinder {
 	l := newLabel(name)
 	l.words = slices.DeleteFunc(l.words, func(w string) bool { return w == "date" || w == "time" })
-	return dateFinder{l}
+	return dateFinder{l, isOwnDate(l.words)}
 }
 
 func (df dateFinder) asks(word string) bool { return hasWord(df.label.words, word, words.Related) }
@@ -61,25 +72,28 @@ func (df dateFinder) find(r *record) []date {
 	if len(dates) == 0 || dates[0].yearless && len(inTitle) > 0 && !inTitle[0].yearless {
 		dates = inTitle
 	}
-	// A list's one date is seldom its deadline, unless it is the end of a run.
-	asksEnd := df.asks("end") || df.asks("deadline")
 	if len(dates) == 0 {
-		dates, asksEnd = mentioned, true
-		for i := range dates {
-			dates[i].run = false
+		for i := range mentioned {
+			mentioned[i].run, mentioned[i].guess = false, true
 		}
+		return mentioned
 	}
 	for i := range dates {
 		switch d := &dates[i]; {
-		case d.run && asksEnd:
+		case d.run && (df.asks("end") || df.asks("deadline")):
 			d.first = d.last
 		case d.run && df.asks("start"):
 			d.last = d.first
-		case asksEnd:
-			d.guess = true
+		case len(df.label.words) > 0:
+			d.guess = !df.asksOwn || d.field.namesOtherDate()
 		}
 	}
 	return dates
+}
+
+// namesOtherDate reports whether the field is called after something that happened to its row later, as "last_post" and "updated" are.
+func (f *field) namesOtherDate() bool {
+	return slices.Contains(f.label, "last") || slices.Contains(f.label, "recent") || slices.ContainsFunc(f.label, isParticiple) && !isOwnDate(f.label)
 }
 
 // lendYear gives dates that lack a year the one that their row has in a field of its own.
@@ -101,7 +115,11 @@ func (df dateFinder) chief(dates []date) []date {
 		}
 	}
 	prefer(func(d date) bool { return !d.field.paged })
-	prefer(func(d date) bool { return !d.vague() })
+	// A year beside a day of that year is the same date. Beside another day it is another.
+	precise := slices.DeleteFunc(slices.Clone(dates), date.vague)
+	prefer(func(d date) bool {
+		return !d.vague() || !slices.ContainsFunc(precise, func(day date) bool { return day.yearless || d.covers(day) })
+	})
 	prefer(func(d date) bool { return !d.yearless })
 	end := slices.IndexFunc(dates, func(d date) bool { return hasWord(d.field.label, "end", words.Related) })
 	if len(dates) == 2 && end >= 0 && !dates[end].last.Before(dates[1-end].first) {
@@ -178,6 +196,9 @@ func (t *dateTest) apply(r *record) outcome {
 	var outcomes []outcome
 	if t.Values[0].When.Scale == query.Clock {
 		outcomes = t.compareClocks(r, dates)
+		if len(t.label.words) > 0 && !t.asksOwn && (len(dates) == 0 || t.label.closeness(dates[0].field) == unrelated) && len(outcomes) > 0 {
+			return agreed(outcomes).guess(notItsOwn) // the time at which a row starts is not that of its end
+		}
 	} else {
 		for _, d := range dates {
 			o := t.compare(r, d)

@@ -253,9 +253,11 @@ func yearIn(f *field) []date {
 // namesDate reports whether a field is called a date or a year, or by a participle such as "founded".
 func namesDate(f *field) bool {
 	return slices.ContainsFunc(f.label, func(w string) bool {
-		return w == "date" || w == "deadline" || w == "year" || strings.HasSuffix(w, "ed")
+		return w == "date" || w == "deadline" || w == "year" || isParticiple(w)
 	})
 }
+
+func isParticiple(word string) bool { return strings.HasSuffix(word, "ed") }
 
 // clockIn returns the first time of day in a field.
 func clockIn(f *field) (minutes int, ok bool) {

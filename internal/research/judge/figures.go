@@ -12,8 +12,9 @@ import (
 // A reading is a figure that may be the one that a query means.
 type reading struct {
 	measure.Figure
-	field *field
-	guess bool // it may be of something else
+	field  *field
+	guess  bool // it may be of something else
+	byUnit bool // only its unit says that it is the one
 }
 
 func (r reading) quote() string { return r.field.quoteAt(r.Start, r.End) }
@@ -27,6 +28,7 @@ type figureFinder struct {
 
 	// Of the list's rows, how many give a figure in the unit, and how many give several that differ.
 	withUnit, withSeveral int
+	lowest, highest       float64 // of those figures, in the base unit
 }
 
 // The fields whose figures get special care.
@@ -47,7 +49,7 @@ func (l *List) newFigureFinder(name string, unit measure.Unit) *figureFinder {
 	if name == "" && (unit.IsMoney() || unit.Symbol == "") {
 		name = priceField
 	}
-	f := &figureFinder{list: l, label: newLabel(name), unit: unit}
+	f := &figureFinder{list: l, label: newLabel(name), unit: unit, lowest: math.Inf(1)}
 	if unit.Symbol != "" && !unit.IsMoney() {
 		l.learners = append(l.learners, f)
 	}
@@ -58,6 +60,7 @@ func (ff *figureFinder) learn(r *record) {
 	readings := ff.inUnit(r)
 	if len(readings) > 0 {
 		ff.withUnit++
+		ff.lowest, ff.highest = min(ff.lowest, readings[0].Unit.Base(readings[0].Number)), max(ff.highest, readings[0].Unit.Base(readings[0].High))
 	}
 	if !alike(readings) {
 		ff.withSeveral++
@@ -85,9 +88,29 @@ func (ff *figureFinder) wantsMoney() bool { return ff.is(priceField) || ff.is(sa
 // find returns the readings of the surest kind that the record has.
 func (ff *figureFinder) find(r *record) []reading {
 	named, closeness := ff.named(r)
-	if closeness >= standsIn {
-		return named
+	readings := named
+	if closeness < standsIn {
+		readings = ff.unnamed(r, named)
 	}
+	// Where the list has a field of that very name, a row's other figures are other things: a former price, a price per kilo.
+	if closeness < sameName && (ff.unit.Symbol == "" || ff.unit.IsMoney()) && ff.list.usually(ff.label.name) {
+		for i := range readings {
+			readings[i].guess = readings[i].guess || readings[i].High > 0 && !readings[i].field.paged && !ff.is(discountField)
+		}
+	}
+	return readings
+}
+
+// inRange reports whether an amount is of the size of the list's figures. If it is not, as with acres of land beside
+// square feet of floor, it is of something else.
+func (ff *figureFinder) inRange(a measure.Amount) bool {
+	const reach = 4 // times
+	base := a.Unit.Base(a.Number)
+	return ff.withUnit == 0 || base*reach >= ff.lowest && base <= ff.highest*reach
+}
+
+// unnamed finds a figure that no field is plainly named after.
+func (ff *figureFinder) unnamed(r *record, named []reading) []reading {
 	labelled := ff.labelled(r)
 	switch {
 	case len(named) > 0 && (len(named) == 1 || len(labelled) == 0):
@@ -103,11 +126,13 @@ func (ff *figureFinder) find(r *record) []reading {
 	}
 	// An unlabelled figure is the one meant only if the list's rows have one such figure each.
 	const rarely = 5
-	listHasOne := ff.withUnit > 0 && rarely*ff.withSeveral <= ff.withUnit && !ff.unit.IsMoney()
+	oneOfThree := ff.is("width") || ff.is("height") || ff.is("depth")
+	listHasOne := ff.withUnit > 0 && rarely*ff.withSeveral <= ff.withUnit && !ff.unit.IsMoney() && !oneOfThree
 	unitSuffices := len(ff.label.words) == 0 || ff.wantsMoney() || ff.unit.Symbol == "" || ff.is(ratingField)
 	for i := range inUnit {
 		stray := ff.unit.Symbol != "" && !ff.unit.IsMoney() && !inUnit[i].field.isTitle() && !ff.list.common(ff.withUnit)
 		inUnit[i].guess = inUnit[i].guess || stray || !unitSuffices && !listHasOne
+		inUnit[i].byUnit = true
 	}
 	return inUnit
 }

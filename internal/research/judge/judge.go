@@ -48,16 +48,24 @@ func New(q query.Query, now time.Time) *Judge {
 	return j
 }
 
-// mentions reports whether the query names a field outright.
-func (j *Judge) mentions(field string) bool {
+// asks reports whether any of the query's tests is of some sort.
+func (j *Judge) asks(is func(query.Test) bool) bool {
 	for _, c := range j.query.Criteria {
 		for leaf := range c.Leaves() {
-			if condition, ok := leaf.(query.Condition); ok && condition.Field == field {
+			if is(leaf) {
 				return true
 			}
 		}
 	}
-	return strings.Contains(string(j.query.Sort), field)
+	return false
+}
+
+// mentions reports whether the query names a field outright.
+func (j *Judge) mentions(field string) bool {
+	return strings.Contains(string(j.query.Sort), field) || j.asks(func(t query.Test) bool {
+		condition, ok := t.(query.Condition)
+		return ok && condition.Field == field
+	})
 }
 
 // A Source is what is known of a list besides its rows.
@@ -99,6 +107,7 @@ type List struct {
 	location, maker *label
 
 	rows       int
+	fieldRows  map[string]int // of the first rows, how many have each field
 	spelling   value.Survey
 	convention value.Convention
 }
@@ -111,7 +120,7 @@ type learner interface{ learn(r *record) }
 
 // List starts on a source.
 func (j *Judge) List(source Source) *List {
-	l := &List{judge: j, source: source, labels: map[string][]string{}, location: newLabel(locationField), maker: newLabel("maker")}
+	l := &List{judge: j, source: source, labels: map[string][]string{}, fieldRows: map[string]int{}, location: newLabel(locationField), maker: newLabel("maker")}
 	for _, c := range j.query.Criteria {
 		l.tests = append(l.tests, l.compile(c))
 	}
@@ -156,12 +165,17 @@ func (l *List) Judge(rows []extract.Row) []Verdict {
 	return verdicts
 }
 
+// firstRows are enough to show which fields a site has, and how it spells numbers and dates.
+const firstRows = 200
+
 func (l *List) survey(rows []extract.Row) []*record {
-	const enough = 200 // rows, to show how a site spells numbers and dates
 	records := make([]*record, len(rows))
 	for i, row := range rows {
 		records[i] = l.read(row)
-		if l.rows++; l.rows <= enough {
+		if l.rows++; l.rows <= firstRows {
+			for name := range row.Fields {
+				l.fieldRows[name]++
+			}
 			for _, text := range row.Raw {
 				l.spelling.Add(text)
 			}
@@ -193,6 +207,9 @@ func (j *Judge) Look(row extract.Row, v Verdict, page *facts.Page) Verdict {
 	again := []Verdict{l.verdict(r)}
 	l.rank([]*record{r}, again)
 
+	if len(l.keys) > 0 && (!v.Ranked() || v.guessesPlace()) {
+		v.Rank, v.Ties = again[0].Rank, again[0].Ties
+	}
 	v.Checks = slices.Clone(v.Checks)
 	for i, check := range again[0].Checks[:min(len(v.Checks), len(again[0].Checks))] {
 		old := &v.Checks[i]
@@ -203,9 +220,6 @@ func (j *Judge) Look(row extract.Row, v Verdict, page *facts.Page) Verdict {
 			*old = check
 		}
 		old.Final = old.Truth == filter.Unknown
-	}
-	if len(l.keys) > 0 && !v.Ranked() {
-		v.Rank, v.Ties = again[0].Rank, again[0].Ties
 	}
 	v.Settle()
 	return v
@@ -249,6 +263,14 @@ func headingHas(heading string, wanted []phrase) bool {
 
 // common reports whether so many of the list's rows are enough to show a habit. What only a few rows give is likely about something else.
 func (l *List) common(rows int) bool { return rows*3 >= l.rows }
+
+// usually reports whether most of the list's rows have a field.
+func (l *List) usually(field string) bool { return l.fieldRows[field]*2 > min(l.rows, firstRows) }
+
+// namesOther reports whether a field is the name of something besides its row: a place or a maker.
+func (l *List) namesOther(f *field) bool {
+	return l.location.closeness(f) > unrelated || l.maker.closeness(f) > unrelated
+}
 
 func (l *List) label(name string) []string {
 	const most = 2000 // names; a page can make up any number

@@ -1,57 +1,60 @@
 package judge
 
 import (
-	"math"
+	"maps"
 	"slices"
 	"strings"
-	"unicode"
 
+	"errand/internal/base/measure"
+	"errand/internal/base/nouns"
 	"errand/internal/base/words"
 	"errand/internal/research/query"
 )
 
-// A kindSurvey learns whether a list is of one kind of thing, for the check of the entity.
+// A kindSurvey learns what a list is of, for the rows that do not use the entity's noun. They are
+// presumed to be the entity only if the page or nearly all its rows say so, and nothing shows a mix.
 type kindSurvey struct {
-	mainHeaded bool // the main heading has the noun, and not only the title
-	ofEvents   bool // the page lists events, which are of all kinds
+	noun     string
+	headings [][]string // the words of each line
 
-	rows             int
-	titleWords       map[string]int // how many titles have each word
-	mentioned        int            // rows that have the noun anywhere
-	linked           int            // rows whose address has the entity's noun
-	priced, authored int
-	foreign          int             // titles with letters that English lacks
-	categories       map[string]bool // the first few
-	// lowestPrice is that of the cheapest row which surely is the entity. What costs much less is likely an accessory.
-	lowestPrice float64
-	sureWords   map[string]bool // of the titles of such rows
+	rows, linked, authored int             // linked rows have the noun in their address
+	shared                 map[string]int  // how many rows have each of the [kindWords]
+	ownWords               map[string]bool // those of the rows whose title says that they are the entity
+	prices, ownPrices      []float64       // of all rows, and of those
+	categories             map[string]bool
+	ofEvents               bool
+
+	summary *kindSummary // nil when rows have come since it was made
 }
 
-func newKindSurvey(heading string, nouns []phrase) *kindSurvey {
-	return &kindSurvey{
-		mainHeaded: headingHas(heading[strings.LastIndex(heading, "\n")+1:], nouns), ofEvents: headingHas(heading, []phrase{newPhrase("events")}),
-		titleWords: map[string]int{}, sureWords: map[string]bool{}, categories: map[string]bool{}, lowestPrice: math.Inf(1),
+// A kindSummary is what a survey has shown so far.
+type kindSummary struct {
+	habits          []string // the words that nearly all rows have
+	price, ownPrice float64  // the medians
+}
+
+func newKindSurvey(heading string, noun phrase) *kindSurvey {
+	k := &kindSurvey{noun: noun.joined, shared: map[string]int{}, ownWords: map[string]bool{}, categories: map[string]bool{}}
+	for line := range strings.Lines(heading) {
+		k.headings = append(k.headings, words.Texts(line))
+		k.ofEvents = k.ofEvents || slices.Contains(words.Texts(line), "events")
 	}
+	return k
 }
 
-// surveyedRows is how many rows show what a list is of.
-const surveyedRows = 500
-
-func (k *kindSurvey) learn(r *record, nouns []phrase, mentioned bool) {
-	if k.rows == surveyedRows {
+func (k *kindSurvey) learn(r *record, titled bool) {
+	const enough = 500 // rows
+	if k.rows == enough {
 		return
 	}
-	if k.rows++; mentioned {
-		k.mentioned++
-	}
-	if r.row.Fields[priceField] != nil {
-		k.priced++
+	k.rows, k.summary, k.ofEvents = k.rows+1, nil, k.ofEvents || r.row.Fields["venue"] != nil
+	if price, ok := r.row.Fields[priceField].(float64); ok {
+		if k.prices = append(k.prices, price); titled {
+			k.ownPrices = append(k.ownPrices, price)
+		}
 	}
 	if r.row.Fields["author"] != nil {
 		k.authored++
-	}
-	if strings.ContainsFunc(r.row.Title, func(c rune) bool { return c > unicode.MaxASCII && unicode.IsLetter(c) }) {
-		k.foreign++
 	}
 	for i := range r.fields {
 		if f := &r.fields[i]; len(k.categories) < 2 && len(f.label) > 0 && slices.Contains([]string{"category", "type", "genre"}, f.label[len(f.label)-1]) {
@@ -59,24 +62,30 @@ func (k *kindSurvey) learn(r *record, nouns []phrase, mentioned bool) {
 		}
 	}
 	for _, word := range kindWords(r) {
-		k.titleWords[word]++
+		k.shared[word]++
+		k.ownWords[word] = k.ownWords[word] || titled
 	}
 	// The last part of an address is the row's own name.
 	folders := r.row.URL[:max(0, strings.LastIndex(strings.TrimSuffix(r.row.URL, "/"), "/"))]
-	if slices.ContainsFunc(words.Texts(folders), func(w string) bool { return words.Same(w, nouns[0].joined) }) {
+	if hasWord(words.Texts(folders), k.noun, words.Same) {
 		k.linked++
 	}
 }
 
-// kindWords returns the words of a title that may show what kind of thing the row is. Its town and its brand do not.
+// kindWords returns the words that may show what kind of thing a row is: those of its title, and the last of its
+// subtitle or type. Its town and its brand do not, and a title's first word is often its brand.
 func kindWords(r *record) (kept []string) {
-	var names []string
+	found, names := r.fields[0].words(), []string{}
+	found = slices.Clip(found[min(1, len(found)):])
 	for i := range r.fields {
-		if f := &r.fields[i]; r.list.location.closeness(f) > unrelated || r.list.maker.closeness(f) > unrelated {
+		switch f := &r.fields[i]; {
+		case r.list.namesOther(f):
 			names = append(names, words.Texts(f.text)...)
+		case (slices.Contains(f.label, "subtitle") || slices.Contains(f.label, "type")) && len(f.words()) > 0 && !f.isProse():
+			found = append(found, f.split[len(f.split)-1])
 		}
 	}
-	for _, w := range r.fields[0].words() {
+	for _, w := range found {
 		if len(w.Text) > 2 && !words.Stop(w.Text) && !isNumber(w.Text) && !slices.Contains(names, w.Text) && !slices.Contains(kept, w.Text) {
 			kept = append(kept, w.Text)
 		}
@@ -84,96 +93,155 @@ func kindWords(r *record) (kept []string) {
 	return kept
 }
 
-// learnSure notes a row whose title plainly calls it the entity.
-func (k *kindSurvey) learnSure(r *record) {
-	if price, ok := r.row.Fields[priceField].(float64); ok {
-		k.lowestPrice = min(k.lowestPrice, price)
-	}
-	if k.rows < surveyedRows {
-		for _, word := range kindWords(r) {
-			k.sureWords[word] = true
-		}
-	}
-}
-
-// resemblesSure reports whether a row is described and priced as those are that surely are the entity. A title's first word is its maker's.
-func (k *kindSurvey) resemblesSure(r *record) bool {
-	price, _ := r.row.Fields[priceField].(float64)
-	title := r.fields[0].words()
-	return 2*price >= k.lowestPrice && slices.ContainsFunc(kindWords(r), func(w string) bool { return k.sureWords[w] && w != title[0].Text })
-}
-
-// usual reports whether a count is most of the surveyed rows.
+// usual reports whether a count is nearly all of the surveyed rows.
 func (k *kindSurvey) usual(count int) bool {
 	const fewest = 4 // rows; fewer show no habit
 	return count >= fewest && count*10 >= k.rows*8
 }
 
-// uniform reports whether nearly all the titles share a word, as "Monitor" or "Wohnung".
-func (k *kindSurvey) uniform() bool {
-	for _, count := range k.titleWords {
-		if k.usual(count) {
-			return true
+func (k *kindSurvey) summarize() *kindSummary {
+	median := func(numbers []float64) float64 {
+		if slices.Sort(numbers); len(numbers) == 0 {
+			return 0
 		}
+		return numbers[len(numbers)/2]
 	}
-	return false
+	if k.summary == nil {
+		habits := slices.DeleteFunc(slices.Sorted(maps.Keys(k.shared)), func(word string) bool { return !k.usual(k.shared[word]) })
+		k.summary = &kindSummary{habits, median(k.prices), median(k.ownPrices)}
+	}
+	return k.summary
 }
 
-// kindOfList returns the ground on which every row is the entity, if the list is not mixed.
-func (t *meaningTest) kindOfList(r *record) Presumption {
-	k, noun := t.kind, t.phrases[0].joined
-	// A shop sells accessories beside the thing itself, so there a row must say what it is if the others do.
-	isShop := k.priced*2 > k.rows
-	sortsByKind := len(k.categories) > 1 || k.ofEvents
-	saysOtherwise := t.stating > 1 && t.contrasted(r, t.inFields) != nil
-	oneKindOfEvent := k.ofEvents && t.stating > 0 && !t.list.judge.asksMore()
-	likeTheRest := k.mainHeaded && t.list.judge.asksMore() && k.resemblesSure(r)
+// covers reports whether what a page calls by a word is surely the entity. Houses are homes, and not all homes are houses.
+func (k *kindSurvey) covers(word string) bool {
+	const shortest = 4 // letters, of a clipped word such as "repo"
+	clipped := strings.TrimSuffix(k.noun, "s")
+	if nouns.Senses(k.noun) == 0 {
+		return len(clipped) >= shortest && abbreviates(clipped, word) && strings.HasPrefix(word, clipped)
+	}
+	return words.Same(word, k.noun) || (nouns.Same(word, k.noun) || nouns.KindOf(word, k.noun)) && !k.narrows(word)
+}
+
+func (k *kindSurvey) narrows(word string) bool {
+	return nouns.KindOf(k.noun, word) && !nouns.KindOf(word, k.noun)
+}
+
+// headedAs reports whether a line of the heading calls the rows by the noun, or by a plural that the noun covers.
+func (t *meaningTest) headedAs(line string) bool {
+	names := slices.DeleteFunc(words.Texts(line), func(w string) bool { return !strings.HasSuffix(w, "s") || !t.kind.covers(w) })
+	return headingHas(line, append(newPhrases(names), t.phrases...))
+}
+
+// kindOfList returns the ground on which the list's rows are the entity, and a word that a row must have for it to hold.
+func (t *meaningTest) kindOfList() (ground Presumption, habit string) {
+	const loose = 5 // meanings; a word with so many, as "piece" or "case", is a way to say "row"
+	k, heading, j := t.kind, t.list.source.Heading, t.list.judge
+	isShop, habits := len(k.prices)*2 > k.rows, k.summarize().habits
+	// A shop sells accessories beside the thing itself, and a calendar has events of all kinds. There the noun may be what tells rows apart.
+	tellsApart := (isShop && !t.rarelyStated() || k.ofEvents && t.stating > 0) && !j.asksMore()
+	covered := slices.IndexFunc(habits, k.covers)
 	switch {
-	case isShop && words.Same(noun, "book") && k.usual(k.authored), !isShop && words.Same(noun, "case") && t.stating == 0:
+	case covered >= 0 && !words.Same(habits[covered], k.noun):
+		return bySource, habits[covered]
+	case tellsApart:
+		return "", ""
+	case t.headedAs(heading[strings.LastIndex(heading, "\n")+1:]), t.rarelyStated() && t.headedAs(heading): // a title is often written for search engines
+		return byHeading, ""
+	case k.usual(k.linked) && (!isShop || t.rarelyStated()):
+		return bySource, ""
+	case t.stating > 0, !t.list.source.Named, !j.asksMore(), slices.ContainsFunc(slices.Concat(append(k.headings, habits)...), k.narrows):
+		return "", ""
+	}
+	// The caller has named the list, and has a word for its rows that the page does not use. It stands
+	// only where it cannot well be the word for some of them, or for something else.
+	english := slices.ContainsFunc(habits, func(word string) bool { return nouns.Senses(word) > 0 })
+	switch {
+	case len(habits) > 0 && (!english && isShop || j.asksMeasure()):
+		return bySource, slices.MaxFunc(habits, func(a, b string) int { return k.shared[a] - k.shared[b] })
+	case !isShop && len(k.categories) < 2 && !k.ofEvents && nouns.Senses(k.noun) >= loose:
+		return bySource, ""
+	}
+	return "", ""
+}
+
+// presumedKind returns the ground on which a row that does not say so is the entity.
+func (t *meaningTest) presumedKind(r *record) Presumption {
+	if t.surveyed != t.list.rows {
+		t.surveyed = t.list.rows
+		t.ground, t.habit = t.kindOfList()
+	}
+	if words.Same(t.kind.noun, "book") && t.kind.usual(t.kind.authored) && t.kind.usual(len(t.kind.prices)) {
 		return bySource
-	case saysOtherwise, isShop && !t.rarelyStated() && !likeTheRest, oneKindOfEvent:
-		return ""
-	case t.headed && (t.rarelyStated() || k.mainHeaded): // a title is often written for search engines
-		return byHeading
-	case k.usual(k.linked), k.usual(k.mentioned) && t.rarelyStated():
-		return bySource
-	case t.stating > 0 || !t.list.source.Named || !t.list.judge.asksMore():
+	}
+	saysOtherwise := t.stating > 1 && t.contrasted(r, t.inFields) != nil
+	if t.ground == "" || saysOtherwise || !t.likeTheRest(r) {
 		return ""
 	}
-	// The caller has named the list, and has a word for its rows that none of them uses. Were it the word for some of them, one would.
-	// That does not hold in another language, nor on a list that tells its rows apart by kind.
-	if k.uniform() || !isShop && !sortsByKind && k.foreign*3 <= k.rows {
-		return bySource
+	return t.ground
+}
+
+// accessory is how many times cheaper than the middle one of its like a row is taken to be something else.
+const accessory = 10
+
+// likeTheRest reports whether a row is described and priced as the list's others are.
+func (t *meaningTest) likeTheRest(r *record) bool {
+	k := t.kind
+	switch {
+	case costsUnder(r, k.summarize().price/accessory):
+		return false
+	case t.habit != "":
+		return hasWord(slices.Concat(words.Texts(r.row.Title), kindWords(r)), t.habit, words.Same)
+	case len(k.ownPrices) > 0 && !t.rarelyStated():
+		return !costsUnder(r, k.ownPrices[0]/2) && slices.ContainsFunc(kindWords(r), func(word string) bool { return k.ownWords[word] })
 	}
-	return ""
+	return true
+}
+
+func costsUnder(r *record, limit float64) bool {
+	price, _ := r.row.Fields[priceField].(float64)
+	return price > 0 && price < limit
 }
 
 // asksMore reports whether the query picks rows by anything but their kind. If it does not, the noun is all that tells them apart.
 func (j *Judge) asksMore() bool {
-	for _, c := range j.query.Criteria {
-		for leaf := range c.Leaves() {
-			if m, ok := leaf.(query.Meaning); !ok || m.Role != query.Kind {
-				return true
-			}
+	return j.query.Sort != "" || j.asks(func(t query.Test) bool {
+		m, ok := t.(query.Meaning)
+		return !ok || m.Role != query.Kind
+	})
+}
+
+// asksMeasure reports whether the query has a physical unit. Rows that give it are those that the caller has in mind.
+func (j *Judge) asksMeasure() bool {
+	return j.asks(func(t query.Test) bool {
+		c, ok := t.(query.Condition)
+		if !ok || !c.Numeric() {
+			return false
 		}
-	}
-	return j.query.Sort != ""
+		unit := c.Values[0].Amount.Unit
+		return unit.Symbol != "" && !unit.IsMoney() && unit.Dimension != measure.Score && unit.Dimension != measure.Percent
+	})
 }
 
 // weighKind says whether a use of the entity's noun names the row itself.
 func (t *meaningTest) weighKind(r *record, h hit) outcome {
-	const cheaper = 0.8 // than the cheapest sure row, at most
-	price, priced := r.row.Fields[priceField].(float64)
-	switch {
-	case h.field.isProse() && h.modifies(), !h.field.isTitle() && h.coordinated():
+	before, _ := h.around()
+	f, ownPrices := h.field, t.kind.ownPrices
+	_, priced := r.row.Fields[priceField].(float64)
+	switch cheap := costsUnder(r, t.kind.summarize().ownPrice/accessory); {
+	case f.isProse() && h.modifies(), !f.isTitle() && h.coordinated():
 		return leaning(true, unclearWords, h.quote())
 	case h.attached():
 		return leaning(false, unclearWords, h.quote())
-	case h.field.isProse():
-		return decided(true, h.quote()).on(byMention)
-	case h.modifies() && (priced && price < cheaper*t.kind.lowestPrice || strings.HasSuffix(h.field.split[h.last+1].Text, "s")):
+	case cheap, endsWith(before, "and"), !f.isTitle() && endsWith(before, "of"): // "Pot and Saucer", "Board of Elections"
 		return unknown(unclearWords, h.quote())
-	case h.modifies() && (!priced || t.stating*10 < t.list.rows*9): // a list that is nearly all of one thing has few accessories
+	case f.isProse():
+		return decided(true, h.quote()).on(byMention)
+	case !h.modifies():
+		return decided(true, h.quote())
+	case len(ownPrices) > 0 && costsUnder(r, 0.8*ownPrices[0]), strings.HasSuffix(f.split[h.last+1].Text, "s") && priced:
+		return unknown(unclearWords, h.quote())
+	case !priced || t.stating*10 < t.list.rows*9: // a list that is nearly all of one thing has few accessories
 		return leaning(true, unclearWords, h.quote())
 	}
 	return decided(true, h.quote())

@@ -27,7 +27,12 @@ type meaningTest struct {
 	wholeFields    map[string]bool          // those that had nothing else
 	inOwnField     bool                     // some do so in the field that the query names
 	repeats        map[string]*repeatedText // by the name of a field that has the words
-	kind           *kindSurvey              // for the entity's check
+
+	// For the entity's check: the survey, and what it showed when the list had so many rows.
+	kind     *kindSurvey
+	surveyed int
+	ground   Presumption
+	habit    string
 }
 
 // repeatedText counts the rows that have one and the same text in a field.
@@ -48,21 +53,20 @@ func (l *List) newMeaningTest(m query.Meaning) *meaningTest {
 	if m.Field == locationField && len(m.Words) == 1 {
 		t.place = newPlaceTest(m.Words[0])
 	}
-	if m.Role == query.Kind {
-		t.kind = newKindSurvey(l.source.Heading, t.phrases)
+	if m.Role == query.Kind && len(t.phrases) > 0 {
+		t.kind = newKindSurvey(l.source.Heading, t.phrases[0])
 	}
 	return t
 }
 
 func (t *meaningTest) learn(r *record) {
-	mentioned, stated, plainly := false, false, false
+	titled, stated, plainly := false, false, false
 	for i := range r.fields {
 		f := &r.fields[i]
 		h, found := t.firstHit(f)
 		if !found {
 			continue
 		}
-		mentioned = true
 		if seen := t.repeats[f.name]; seen == nil {
 			t.repeats[f.name] = &repeatedText{f.text, 1}
 		} else if seen.text == f.text {
@@ -75,9 +79,7 @@ func (t *meaningTest) learn(r *record) {
 			t.wholeFields[f.name] = t.wholeFields[f.name] || h.whole()
 			t.inOwnField = t.inOwnField || t.label.closeness(f) > unrelated
 		}
-		if t.kind != nil && f.isTitle() && !h.modifies() && !h.attached() {
-			t.kind.learnSure(r)
-		}
+		titled = titled || t.kind != nil && f.isTitle() && !h.modifies() && !h.attached()
 	}
 	if stated {
 		t.stating++
@@ -86,7 +88,7 @@ func (t *meaningTest) learn(r *record) {
 		t.statingPlainly++
 	}
 	if t.kind != nil {
-		t.kind.learn(r, t.phrases, mentioned)
+		t.kind.learn(r, titled)
 	}
 }
 
@@ -162,11 +164,7 @@ func (t *meaningTest) statements(r *record, f *field, p phrase) func(func(outcom
 	const most = 20 // uses; a page can repeat a word without end
 	return func(yield func(outcome) bool) {
 		if t.asField.closeness(f) >= standsIn && len(f.label) <= len(p.words) && !f.isTitle() && (t.Role == query.Feature || t.Role == query.Quality) { // "Waterproof: yes"
-			holds, isBool := value.ParseBool(f.text)
-			if !isBool {
-				holds = !startsWith(f.words(), negations...) && !startsWith(f.words(), "0")
-			}
-			yield(decided(holds, f.quote()))
+			yield(t.weighField(f))
 			return
 		}
 		uses := 0
@@ -176,6 +174,20 @@ func (t *meaningTest) statements(r *record, f *field, p phrase) func(func(outcom
 			}
 		}
 	}
+}
+
+// weighField says what a field shows that has the words as its name.
+func (t *meaningTest) weighField(f *field) outcome {
+	holds, isBool := value.ParseBool(f.text)
+	if isBool {
+		return decided(holds, f.quote())
+	}
+	_, counts := f.value.(float64)
+	o := decided(!startsWith(f.words(), negations...) && !startsWith(f.words(), "0") || f.value != 0.0 && counts, f.quote())
+	if o.truth == filter.Yes && !counts && t.Role != query.Feature { // the name is a heading for other words
+		return o.guess(unclearWords)
+	}
+	return o
 }
 
 // weigh says what one use of the words shows.
@@ -195,9 +207,9 @@ func (t *meaningTest) weigh(r *record, h hit) outcome {
 		return maybe(true)
 	case t.Role == query.Kind:
 		return t.weighKind(r, h)
-	case h.prefixed() && t.Role == query.Quality, h.attached() && t.Role == query.Name && f.isTitle():
+	case h.inCompound() && t.Role != query.Topic, t.Role == query.Name && (h.attached() && f.isTitle() || t.isPlainWord(h)):
 		return maybe(false)
-	case t.Field == locationField && !f.isTitle() && h.inLongerName():
+	case !f.isTitle() && (t.Field == locationField || t.Role == query.Name && t.list.location.closeness(f) > unrelated) && h.inLongerName():
 		return maybe(true)
 	case t.label.closeness(f) > unrelated:
 		return decided(true, h.quote())
@@ -211,6 +223,16 @@ func (t *meaningTest) weigh(r *record, h hit) outcome {
 	return decided(true, h.quote())
 }
 
+// isPlainWord reports whether a name stands in a text as an ordinary word would: the Go of "ready to go" and "Go To Market".
+func (t *meaningTest) isPlainWord(h hit) bool {
+	const short = 2 // letters
+	before, after := h.around()
+	written := h.field.text[h.start():h.end()]
+	inLowerCase := written == strings.ToLower(written) && written != strings.ToUpper(written) && t.Means != strings.ToLower(t.Means)
+	amidGrammar := endsWith(before, "to", "the") || startsWith(after, "to", "the")
+	return len(before)+len(after) > 0 && (inLowerCase && h.first == h.last || len(written) <= short && written != strings.ToUpper(written) && amidGrammar)
+}
+
 // namesSomethingElse reports whether the hit is a part of another thing's name, such as a venue's, and so says nothing of the row.
 func (t *meaningTest) namesSomethingElse(h hit) bool {
 	f := h.field
@@ -219,7 +241,10 @@ func (t *meaningTest) namesSomethingElse(h hit) bool {
 	}
 	before, after := h.around()
 	alone := len(before)+len(after) == 0
-	if t.list.location.closeness(f) > unrelated || t.list.maker.closeness(f) > unrelated {
+	if t.Role == query.Kind && len(before) == 1 && isNumber(before[0].Text) { // "3 reviews"
+		return true
+	}
+	if t.list.namesOther(f) {
 		return !alone && !h.coordinated() || t.Role != query.Quality // "Remote" is a quality
 	}
 	describesRow := slices.ContainsFunc(f.label, func(w string) bool { return slices.Contains([]string{"subtitle", "category", "tag", "text"}, w) })
@@ -228,13 +253,12 @@ func (t *meaningTest) namesSomethingElse(h hit) bool {
 
 // countsInProse reports whether a use in running text is about the row.
 func (t *meaningTest) countsInProse(h hit) bool {
-	const summary = 40 // words; in a longer text a topic may be touched in passing
 	before, after := h.around()
 	switch {
 	case t.Role == query.Feature:
 		return true
 	case t.Role == query.Topic:
-		return !h.field.paged && len(h.field.split) <= summary
+		return false // it may be touched in passing
 	case h.field.paged:
 		return t.Role == query.Quality && len(after) == 0
 	}
@@ -262,14 +286,19 @@ func (t *meaningTest) belongsElsewhere(r *record, f *field) bool {
 	}
 	// Under a name that errand does not know, the field still shows itself by having the words as its whole text.
 	other := t.contrasted(r, t.wholeFields)
-	return t.Field != "" && other != nil && other != f && !f.isTitle()
+	if other == nil || other == f {
+		return false
+	}
+	// A field that has one value in each row, as a job's type has, outranks a word of the title.
+	oneValue := t.list.fieldRows[other.name+"_2"] == 0 && !strings.ContainsAny(other.name, "0123456789") && t.list.usually(other.name)
+	return t.Field != "" && !f.isTitle() || t.Role == query.Quality && oneValue && other.name != "text" && !t.list.namesOther(other)
 }
 
 // scattered finds a phrase of several words whose words the row has apart: "Austen, Jane", or a "senior engineer" who is "Senior Go Engineer".
 func (t *meaningTest) scattered(r *record) (outcome, bool) {
 	for _, p := range t.phrases {
 		parts := newPhrases(slices.DeleteFunc(slices.Clone(p.words), words.Stop))
-		if len(parts) < 2 || slices.ContainsFunc(parts, func(p phrase) bool { return len(p.joined) < 2 || isNumber(p.joined) || p.joined[0] >= 0xE0 }) {
+		if len(parts) < 2 || p.words[0] == "against" || slices.ContainsFunc(parts, func(p phrase) bool { return len(p.joined) < 2 || isNumber(p.joined) || p.joined[0] >= 0xE0 }) {
 			continue
 		}
 		var fields []*field
@@ -294,7 +323,7 @@ func (t *meaningTest) scattered(r *record) (outcome, bool) {
 func (t *meaningTest) plainField(r *record, word phrase) *field {
 	for i := range r.fields {
 		for h := range word.hits(&r.fields[i]) {
-			if !h.loose && !h.field.isProse() && !h.denied() && !h.hedged() && !h.attached() {
+			if !h.loose && !h.field.isProse() && !h.denied() && !h.hedged() && !h.attached() && !h.inCompound() {
 				return h.field
 			}
 		}
@@ -324,7 +353,7 @@ func (t *meaningTest) listSays(r *record) Presumption {
 	case t.list.rows == 0, t.Role == query.Feature:
 		return ""
 	case t.kind != nil:
-		return t.kindOfList(r)
+		return t.presumedKind(r)
 	case t.headed && t.stating == 0 && !t.hasOwnField(r):
 		return byHeading
 	}
@@ -348,9 +377,9 @@ func (t *meaningTest) unstated(r *record) outcome {
 	other := t.contrasted(r, t.inFields)
 	// A name has no synonyms, unless it is a place, which may lie in another. A participle such as "cancelled" is a state that lists point out.
 	isName := t.Role == query.Name && t.Field != locationField && (other == nil || t.list.location.closeness(other) == unrelated)
-	isState := t.Role == query.Quality && strings.HasSuffix(t.phrases[0].joined, "ed")
+	isState := t.Role == query.Quality && isParticiple(t.phrases[0].joined)
 	switch {
-	case isName && other != nil && (t.label.closeness(other) > unrelated || other.name == "brand" || other.name == "author"):
+	case isName && other != nil && (t.label.closeness(other) > unrelated || t.wholeFields[other.name] && (other.name == "brand" || other.name == "author")):
 		return decided(false, other.quote())
 	case t.Not && (isName || isState) && t.stating > 0:
 		return decided(false, "the row does not have the words").on(bySilence)

@@ -164,10 +164,11 @@ func (h hit) hedged() bool {
 	return false
 }
 
-// prefixed reports whether a hyphen makes the hit a part of another word: "semi-detached".
-func (h hit) prefixed() bool {
-	gap, _ := h.gaps()
-	return gap == "-" && !isNumber(h.field.split[h.first-1].Text)
+// inCompound reports whether a hyphen makes the hit a part of another word: "semi-detached", "Go-to-Market". "Python-based" keeps its sense.
+func (h hit) inCompound() bool {
+	before, after := h.gaps()
+	text := h.field.split
+	return before == "-" && !isNumber(text[h.first-1].Text) || after == "-" && words.Stop(text[h.last+1].Text)
 }
 
 // attached reports whether the hit names what the row is for or comes with: "lens for Sony", "camera with lens".

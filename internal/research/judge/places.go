@@ -19,6 +19,13 @@ func newPlaceTest(name string) *placeTest {
 	return &placeTest{wanted}
 }
 
+// listsPlaces reports whether a text names countries or states side by side, as "TX, NY, OH" does. An address ends with one or two.
+func listsPlaces(text string) bool {
+	const longestEnding = 2
+	parts := strings.Split(text, ",")
+	return strings.ContainsAny(text, ";|/") || len(slices.DeleteFunc(parts, func(part string) bool { return len(place.Named(strings.TrimSpace(part))) == 0 })) > longestEnding
+}
+
 // apply reports false if the row's address names no country or state, or one that may be either.
 func (t *placeTest) apply(r *record) (o outcome, known bool) {
 	for i := range r.fields {
@@ -42,7 +49,7 @@ func (t *placeTest) apply(r *record) (o outcome, known bool) {
 			if o, known = leaning(true, unclearWords, f.quote()), true; strings.Contains(string(t.wanted[0]), "-") {
 				return decided(true, f.quote()), true
 			}
-		case !known && !slices.ContainsFunc(named, surrounds) && strings.Count(f.text, ",") > 0:
+		case !known && !slices.ContainsFunc(named, surrounds) && strings.Contains(f.text, ",") && !listsPlaces(f.text):
 			o, known = decided(false, f.quote()), true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"errand/internal/base/filter"
 	"errand/internal/base/measure"
@@ -35,6 +36,7 @@ type position struct {
 	scale    string // only positions of one scale compare: a currency with its period, or a dimension
 	evidence string
 	amount   reading // if it is a figure
+	guess    bool
 }
 
 func (k *sortKey) position(r *record) (p position, ok bool) {
@@ -55,10 +57,11 @@ func (k *sortKey) ascending(r *record) (position, bool) {
 	}
 	textual := len(fields) > 0 && (fields[0].isTitle() || len(fields[0].figures(r.list.convention)) == 0 && !isFree(fields[0]))
 	if textual && !k.figures.wantsMoney() {
-		return position{rank: alphabetical(fields[0].text), evidence: fields[0].quote()}, true
+		// The alphabet says nothing of which size is the largest.
+		return position{rank: alphabetical(fields[0].text), evidence: fields[0].quote(), guess: k.Desc && !fields[0].isTitle()}, true
 	}
 	readings := k.figures.find(r)
-	if len(readings) == 0 || readings[0].guess || !alike(readings) {
+	if len(readings) == 0 {
 		return position{}, false
 	}
 	found := readings[0]
@@ -66,7 +69,7 @@ func (k *sortKey) ascending(r *record) (position, bool) {
 	if k.Desc && !math.IsInf(found.High, 1) {
 		number = found.High
 	}
-	p := position{rank: found.Unit.Base(number), scale: scaleOf(found.Amount), evidence: found.quote(), amount: found}
+	p := position{rank: found.Unit.Base(number), scale: scaleOf(found.Amount), evidence: found.quote(), amount: found, guess: found.guess || !alike(readings)}
 	if times := found.Per.PerYear(); times > 0 {
 		p.rank *= times
 	}
@@ -75,17 +78,18 @@ func (k *sortKey) ascending(r *record) (position, bool) {
 
 func (k *sortKey) date(r *record) (position, bool) {
 	dates := k.dates.find(r)
-	if len(dates) == 0 || dates[0].guess || len(dates) == 2 && dates[0].field == dates[1].field && !dates[0].relative {
+	if len(dates) == 0 {
 		return position{}, false
 	}
 	d := dates[0]
+	guess := d.guess || slices.ContainsFunc(dates, func(other date) bool { return !other.run && !d.relative && !other.first.Equal(d.first) })
 	if d.yearless {
 		d.moveTo(nearestYear(d.first, r.fetched()))
 	}
 	if !d.run && d.first.IsZero() { // "30+ days ago"
 		d.first = d.last
 	}
-	return position{rank: float64(d.first.Unix() + 60*int64(max(d.clock, 0))), evidence: d.field.quoteAt(d.Start, d.End)}, true
+	return position{rank: float64(d.first.Unix() + 60*int64(max(d.clock, 0))), evidence: d.field.quoteAt(d.Start, d.End), guess: guess}, true
 }
 
 // scaleOf names what an amount can be ordered with. Nothing can be ordered with anything, and so has none.
@@ -127,8 +131,11 @@ func (l *List) rank(records []*record, verdicts []Verdict) {
 		}
 		for i, p := range positions {
 			o := decided(true, p.evidence)
+			if p.guess { // the row keeps its likely place, so that none behind it is sure of its own
+				o = o.guess(notItsOwn)
+			}
 			switch {
-			case !found[i]:
+			case !found[i], p.guess && l.judge.query.Limit == 0:
 				p.rank, o = unranked, unknown(notSaid, "")
 			case n == 0 && p.scale != "" && p.scale != scale && p.amount.Unit.IsMoney():
 				p.rank, o = unranked, unknown(otherCurrency, p.evidence).forGood()
@@ -141,7 +148,7 @@ func (l *List) rank(records []*record, verdicts []Verdict) {
 				continue
 			}
 			if v.Rank = p.rank; l.judge.query.Limit > 0 {
-				v.Checks = append(v.Checks, o.check("sort by "+key.Field))
+				v.Checks = append(v.Checks, o.check(sortCheck+key.Field))
 				v.Settle()
 			}
 		}
@@ -167,6 +174,13 @@ func Compare(a, b Verdict) int {
 	return cmp.Or(cmp.Compare(a.Rank, b.Rank), slices.Compare(a.Ties, b.Ties))
 }
 
+// guessesPlace reports whether the row's rank rests on a figure or a date that may be of something else.
+func (v Verdict) guessesPlace() bool {
+	return slices.ContainsFunc(v.Checks, func(c Check) bool { return c.Truth == filter.Unknown && strings.HasPrefix(c.Criterion, sortCheck) })
+}
+
+const sortCheck = "sort by "
+
 // A Cutoff applies a limit to the rows that are not rejected, which it must be given in the sort's order.
 type Cutoff struct {
 	Limit           int
@@ -178,6 +192,8 @@ func (c *Cutoff) Place(v *Verdict) {
 	name, qualified := fmt.Sprint(PlaceCheck, c.Limit), v.Truth == filter.Yes
 	switch {
 	case c.Limit <= 0, !v.Ranked():
+		return
+	case c.sure >= c.Limit && v.guessesPlace():
 		return
 	case c.sure >= c.Limit:
 		v.Checks = append(v.Checks, decided(false, value.Counted(c.sure, "qualified row")+PlaceEvidence).check(name))

@@ -113,6 +113,15 @@ func TestOrderAndLimit(t *testing.T) {
 			t.Errorf("%s: got %s, want %s", sort, got, want)
 		}
 	}
+	// A row whose weight is a guess may be the lightest.
+	light := verdicts(parse(t, "the lightest item"), "A | description=Its lid weighs about 80 g.", "B | weight=1 kg")
+	one := judge.Cutoff{Limit: 1}
+	for i := range light {
+		one.Place(&light[i])
+	}
+	if got := marks(light); got != "??" || judge.Compare(light[0], light[1]) >= 0 {
+		t.Errorf("got %s", got)
+	}
 	// The second might be quiet too, and would then push the third out.
 	all := verdicts(parse(t, "the 2 cheapest quiet items"), "Quiet A | price=$1", "B | price=$2 | description=It is so very quiet at night.", "Quiet C | price=$3", "Quiet D | price=$4", "Quiet E")
 	cutoff := judge.Cutoff{Limit: 2}
