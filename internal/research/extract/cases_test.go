@@ -28,6 +28,7 @@ const (
 	setLists   = "lists"    // lists/cases.jsonl
 	setLearnt  = "learnt"   // the part of testdata/labels.tsv that rules were written from
 	setHeldOut = "held-out" // the rest: a quarter of the sites, by a hash of their names
+	setUnseen  = "unseen"   // testdata/unseen.tsv, which is held out too
 	setTexts   = "texts"    // articles, manuals and firms' pages, asked for what they do not list
 )
 
@@ -51,15 +52,17 @@ func savedCases(t testing.TB) []savedCase {
 	for i, c := range cases {
 		cases[i].set, cases[i].file = setLists, filepath.Join(dir, "lists", "pages", c.ID+".html.gz")
 	}
-	labels := map[string][]string{}
-	for line := range strings.Lines(string(readFile(t, "testdata/labels.tsv"))) {
-		columns := strings.Split(strings.TrimSpace(line), "\t")
-		labels[columns[0]] = columns[1:]
-	}
+	var others []savedCase
 	for _, c := range readCases(t, filepath.Join(dir, "pages", "cases.jsonl")) {
 		c.file, c.Encoding = filepath.Join(dir, "pages", "html", c.ID+"-0.html.gz"), "utf-8"
+		others = append(others, c)
+	}
+	labels, unseen := readLabels(t, "testdata/labels.tsv"), readLabels(t, "testdata/unseen.tsv")
+	for _, c := range slices.Concat(cases, others) {
 		site := crc32.ChecksumIEEE([]byte(c.address().Host))
-		switch label := labels[c.ID]; {
+		switch label := append(labels[c.ID], unseen[c.ID]...); {
+		case unseen[c.ID] != nil:
+			c.set, c.Entity, c.selectors = setUnseen, label[0], label[1:]
 		case label != nil:
 			c.set, c.Entity, c.selectors = []string{setLearnt, setLearnt, setLearnt, setHeldOut}[site%4], label[0], label[1:]
 		case c.Kind == "article" || c.Kind == "documentation" || c.Kind == "service":
@@ -67,10 +70,24 @@ func savedCases(t testing.TB) []savedCase {
 		default:
 			continue
 		}
+		c.Next = nil
 		cases = append(cases, c)
 	}
 	return cases
 }
+
+// readLabels returns, by page, the entity and then the selectors.
+func readLabels(t testing.TB, name string) map[string][]string {
+	labels := map[string][]string{}
+	for line := range strings.Lines(string(readFile(t, name))) {
+		columns := strings.Split(strings.TrimSpace(line), "\t")
+		labels[columns[0]] = columns[1:]
+	}
+	return labels
+}
+
+// heldOut reports whether the case's result may be seen only as part of a total.
+func (c *savedCase) heldOut() bool { return c.set == setHeldOut || c.set == setUnseen }
 
 func readFile(t testing.TB, name string) []byte {
 	content, err := os.ReadFile(name)

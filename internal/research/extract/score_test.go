@@ -31,7 +31,7 @@ func TestAccuracy(t *testing.T) {
 	for _, c := range savedCases(t) {
 		marks := c.score(t, c.load(t))
 		total.add(c.set, marks)
-		if c.set != setHeldOut && slices.ContainsFunc(slices.Collect(maps.Values(marks)), func(m mark) bool { return m.got < m.of }) {
+		if !c.heldOut() && slices.ContainsFunc(slices.Collect(maps.Values(marks)), func(m mark) bool { return m.got < m.of }) {
 			t.Logf("%s (%s): %v", c.ID, c.Entity, marks)
 		}
 	}
@@ -179,7 +179,7 @@ func fold(text string) string {
 func BenchmarkRules(b *testing.B) {
 	lost := map[string]map[string]float64{}
 	for _, c := range savedCases(b) {
-		if c.set == setHeldOut || c.Next != nil {
+		if c.heldOut() || c.Next != nil {
 			continue
 		}
 		p := c.load(b)
