@@ -18,6 +18,8 @@ import (
 	"errand/internal/base/worker"
 )
 
+type command interface{ Run(context.Context) error }
+
 type commands struct {
 	Serve serveCmd `cmd:"" help:"Run the server."`
 	functionCommands
@@ -55,19 +57,20 @@ func run(args []string) int {
 	case args[0] == "--version":
 		args[0] = "version"
 	}
-	command, err := newParser(ctx).Parse(args)
+	parsed, err := newParser().Parse(args)
 	if err != nil {
 		fmt.Fprintf(os.Stderr, "errand: %v (see --help)\n", err)
 		return 2
 	}
-	if err := command.Run(); err != nil {
+	// Running it through the parser would keep the parser's tree alive: a quarter of an idle server's heap.
+	if err := parsed.Selected().Target.Addr().Interface().(command).Run(ctx); err != nil {
 		fmt.Fprintf(os.Stderr, "errand: %v\n", err)
 		return 1
 	}
 	return 0
 }
 
-func newParser(ctx context.Context) *kong.Kong {
+func newParser() *kong.Kong {
 	return kong.Must(new(commands),
 		kong.Name("errand"),
 		kong.Description("Functions, records and research for AI agents, over MCP and REST."),
@@ -75,7 +78,6 @@ func newParser(ctx context.Context) *kong.Kong {
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
 		kong.Vars{"addr": app.DefaultAddr},
 		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),
-		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 }
 
@@ -98,7 +100,7 @@ func decodeDuration(c *kong.DecodeContext, target reflect.Value) error {
 
 type versionCmd struct{}
 
-func (versionCmd) Run() error {
+func (versionCmd) Run(context.Context) error {
 	_, err := fmt.Println("errand", app.Version())
 	return err
 }

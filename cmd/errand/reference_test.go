@@ -26,7 +26,7 @@ func TestReferencePagesMatchTheDeclarations(t *testing.T) {
 	for page, want := range map[string]string{
 		"tools.md":         reference.Tools(ops),
 		"rest.md":          reference.Routes(ops),
-		"configuration.md": configurationPage(newParser(t.Context()).Model),
+		"configuration.md": configurationPage(newParser().Model),
 	} {
 		if *update {
 			if err := os.WriteFile(filepath.Join("..", "..", "docs", page), []byte(want), 0o644); err != nil {
