@@ -1,192 +1,172 @@
 package bench
 
 import (
-	"bufio"
+	"encoding/json"
+	"flag"
 	"fmt"
 	"io"
-	"math/rand/v2"
+	"maps"
 	"net/http"
 	"net/url"
 	"os"
-	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"text/tabwriter"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"errand/internal/app/apptest"
-	"errand/internal/app/proctest"
-	"errand/internal/core/op"
 	"errand/internal/core/store/storetest"
-	"errand/internal/research/crawl/sitetest"
 )
 
-// world is a server with data of some size: at scale 1,000, a million companies, a run
-// of 100,000 rows, an agent of 1,000 functions and a million audit entries.
-type world struct {
-	*proctest.Installation
-	admin, browser *apptest.Client
-	// fill puts the world's ids into a step's text.
-	fill *strings.Replacer
+var largeScale = flag.Int("scale", 1000, "how many times larger the large data of BenchmarkWide is")
+
+// A step is a line of testdata/wide.txt.
+type step struct {
+	verb, arguments string
+	// keeps are the parts of the reply to remember, as name=path.
+	keeps []string
 }
 
-// A step is one operation through one interface.
-type step struct{ via, what, with string }
-
-var steps = []step{
-	{"MCP", "tools/list", "/mcp"},
-	{"MCP", "tools/list", "AGENT/mcp"},
-	{"MCP", "small", `{"id":"1"}`},
-	{"MCP", "whoami", `{}`},
-	{"MCP", "search_companies", `{"query":"kelmar"}`},
-	{"MCP", "search_companies", `{"query":"k"}`},
-	{"MCP", "search_companies", `{"filter":[{"field":"country","op":"eq","value":"DE"}],"sort":"-employees"}`},
-	{"MCP", "get_company", `{"company_id":COMPANY}`},
-	{"MCP", "get_fields_schema", `{"object":"company"}`},
-	{"MCP", "propose_change", `{"object":"company","action":"create","fields":{"name":"Kelmar Works"},"reason":"New."}`},
-	{"MCP", "get_session", `{"session_id":"RUN"}`},
-	{"MCP", "list_sessions", `{}`},
-	{"MCP", "get_rows", `{"session_id":"RUN"}`},
-	{"MCP", "get_rows", `{"session_id":"RUN","filter":[{"field":"price","op":"lt","value":50}],"sort":"-price"}`},
-	{"MCP", "follow_up", `{"session_id":"RUN","text":"which is the cheapest?"}`},
-	{"REST", "AGENT/tools/small", `{"arguments":{"id":"1"}}`},
-	{"REST", "/tools/from-curl", `{"curl":"curl https://api.example.com/v1/orders -H 'Authorization: Bearer t' --json '{\"n\":1}'"}`},
-	{"REST", "AGENT", ""},
-	{"REST", "AGENT/tools?format=openai", ""},
-	{"REST", "AGENT/functions", `{"replace":true,"functions":[{"name":"f","description":"F.","value":{"method":"GET","url":"https://api.example.com"}}]}`},
-	{"REST", "/companies", ""},
-	{"REST", "/companies", `{"fields":{"name":"New UNIQUE"}}`},
-	{"REST", "/sessions/RUN/rows?format=csv", ""},
-	{"REST", "/audit", ""},
-	{"REST", "/audit?outcome=conflict", ""},
-	{"REST", "/ledger", ""},
-	{"dashboard", "/app/functionsAGENT_ID", ""},
-	{"dashboard", "/app/records/companies", ""},
-	{"dashboard", "/app/research/RUN", ""},
-	{"dashboard", "/app/activity", ""},
-	{"dashboard", "/app/billing", ""},
-	{"CLI", "keys list", ""},
-	{"CLI", "functions list bench", ""},
-	{"CLI", "export companies", ""},
+func readJobs(b *testing.B) (jobs [][]step) {
+	script, err := os.ReadFile("testdata/wide.txt")
+	if err != nil {
+		b.Fatal(err)
+	}
+	for _, paragraph := range strings.Split(strings.TrimSpace(string(script)), "\n\n")[1:] { // the first is a comment
+		var job []step
+		for line := range strings.SplitSeq(paragraph, "\n") {
+			line, keeps, _ := strings.Cut(line, " > ")
+			verb, arguments, _ := strings.Cut(line, " ")
+			job = append(job, step{verb, arguments, strings.Fields(keeps)})
+		}
+		jobs = append(jobs, job)
+	}
+	return jobs
 }
 
-// BenchmarkWide prints the median time of each step, one at a time, on small and on large data.
+// BenchmarkWide prints the median time of each step of testdata/wide.txt, one at a time, on small and on large data.
+// An operation is timed over REST, and over MCP if it is a tool.
 func BenchmarkWide(b *testing.B) {
 	for engine, locate := range map[string]func(testing.TB) storetest.Location{"sqlite": storetest.SQLite, "postgres": storetest.Postgres} {
 		b.Run(engine, func(b *testing.B) {
-			small, large := newWorld(b, locate(b), 1), newWorld(b, locate(b), 1000)
+			small, large := newCaller(newWorld(b, locate(b), 1)), newCaller(newWorld(b, locate(b), *largeScale))
 			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 			defer table.Flush()
-			fmt.Fprintf(table, "%s\t\tsmall, ms\tlarge, ms\n", engine)
-			for _, s := range steps {
-				fmt.Fprintf(table, "%s\t%.70s\t%.1f\t%.1f\n", s.via, s.what+" "+s.with, small.time(b, s), large.time(b, s))
+			fmt.Fprintf(table, "%s, ms\tsmall\tlarge\tsmall, MCP\tlarge, MCP\n", engine)
+			untimed := maps.Clone(small.routes)
+			for _, job := range readJobs(b) {
+				columns := [][]string{small.time(b, job, false), large.time(b, job, false), small.time(b, job, true), large.time(b, job, true)}
+				for i, s := range job {
+					fmt.Fprintf(table, "%.90s\t%s\t%s\t%s\t%s\n", s.verb+" "+s.arguments, columns[0][i], columns[1][i], columns[2][i], columns[3][i])
+					delete(untimed, s.verb)
+				}
 			}
+			b.Log("not timed:", slices.Sorted(maps.Keys(untimed)))
 		})
 	}
 }
 
-// time repeats a step 21 times, or for as many as take three seconds.
-func (w *world) time(b *testing.B, s step) (milliseconds float64) {
-	var took []float64
-	for end := time.Now().Add(3 * time.Second); len(took) < 21 && time.Now().Before(end); {
-		started := time.Now()
-		w.do(b, s.via, w.fill.Replace(s.what), strings.ReplaceAll(w.fill.Replace(s.with), "UNIQUE", op.NewID("")))
-		took = append(took, time.Since(started).Seconds()*1000)
-	}
-	return median(took)
+type route struct{ method, path string }
+
+// A caller takes a world's steps.
+type caller struct {
+	*world
+	routes  map[string]route
+	tools   []string
+	repeats int
 }
 
-func (w *world) do(b *testing.B, via, what, with string) {
+func newCaller(w *world) *caller {
+	c := &caller{world: w, routes: map[string]route{}, tools: w.key.Tools()}
+	for path, methods := range w.key.Get("/openapi.json").OK().Get("paths").ForEach {
+		for method, operation := range methods.ForEach {
+			c.routes[operation.Get("operationId").Str] = route{strings.ToUpper(method.Str), path.Str}
+		}
+	}
+	return c
+}
+
+// isTool leaves out a download, which only REST has.
+func (c *caller) isTool(s step) bool {
+	return slices.Contains(c.tools, s.verb) && !strings.Contains(s.arguments, `"format"`)
+}
+
+// time repeats a job seven times, or as often as fits in five seconds. With overMCP it gives only the tools' times.
+func (c *caller) time(b *testing.B, job []step, overMCP bool) []string {
+	medians, took := make([]string, len(job)), make([][]float64, len(job))
+	if overMCP && !slices.ContainsFunc(job, c.isTool) {
+		return medians
+	}
+	for end := time.Now().Add(5 * time.Second); len(took[0]) < 7 && time.Now().Before(end); {
+		c.repeats++
+		c.values["n"] = strconv.Itoa(c.repeats)
+		for i, s := range job {
+			started := time.Now()
+			reply := c.take(b, s, overMCP)
+			took[i] = append(took[i], time.Since(started).Seconds()*1000)
+			c.keep(b, s, reply)
+		}
+	}
+	for i, s := range job {
+		if !overMCP || c.isTool(s) {
+			medians[i] = fmt.Sprintf("%.1f", median(took[i]))
+		}
+	}
+	return medians
+}
+
+func (c *caller) take(b *testing.B, s step, overMCP bool) apptest.Reply {
+	arguments := os.Expand(s.arguments, func(name string) string { return c.values[name] })
 	switch {
-	case via == "CLI":
-		command := w.Command(strings.Fields(what)...)
+	case s.verb == "errand":
+		command := c.Command(strings.Fields(arguments)...)
 		command.Stdout = io.Discard
 		if err := command.Run(); err != nil {
-			b.Fatal(what, ": ", err)
+			b.Fatal(arguments, ": ", err)
 		}
-	case via == "dashboard":
-		w.browser.Get(what).OK()
-	case via == "REST" && with == "":
-		w.admin.Get(what).OK()
-	case via == "REST":
-		w.admin.Post(what, with).OK()
-	case what == "tools/list":
-		w.admin.At(with).RPC(what, nil).OK()
-	case replies[what] != "":
-		w.admin.At(w.fill.Replace("AGENT/mcp")).Call(what, with)
-	default:
-		w.admin.Call(what, with)
+		return apptest.Reply{}
+	case s.verb == "page":
+		return c.browser.Get(arguments).OK()
+	case s.verb == "wait":
+		return c.waitFor(b, arguments)
+	case overMCP && c.isTool(s):
+		return c.person.Call(s.verb, arguments)
 	}
+	return c.overREST(c.routes[s.verb], gjson.Parse(arguments)).OK()
 }
 
-func newWorld(b *testing.B, at storetest.Location, scale int) *world {
-	w := &world{Installation: proctest.Install(b, at)}
-	server := w.Serve("--host-rate", "0")
-	w.admin = server.Client(w.AdminKey())
-	w.browser = server.Client("").With("Cookie", "errand_session="+w.SignIn(server, op.Admin))
-
-	file, started := writeCompanies(b, 1000*scale), time.Now()
-	w.Run("import", "companies", file)
-	b.Logf("imported %d companies in %.1f s", 1000*scale, time.Since(started).Seconds())
-
-	started = time.Now()
-	run := w.admin.Post("/extractions", fmt.Sprintf(`{"url":%q,"entity":"kettle","max_spend_usd":1}`, catalog(b, scale))).OK().Get("extraction_id").Str
-	apptest.Eventually(b, "the run ends", func() bool { return w.admin.Get("/sessions/"+run+"?wait_s=5").Get("status").Str != "running" })
-	w.admin.Get("/sessions/"+run).Has("records", strconv.Itoa(100*scale))
-	b.Logf("extracted %d rows in %.1f s", 100*scale, time.Since(started).Seconds())
-
-	names := []string{"small"}
-	for n := 1; n < scale; n++ {
-		names = append(names, fmt.Sprint("function_", n))
-	}
-	agent := saveAgent(w.admin, upstream(b), names...)
-	fillAudit(b, at, 1000*scale)
-	w.fill = strings.NewReplacer("AGENT_ID", strings.TrimPrefix(agent, "/agents"), "AGENT", agent, "RUN", run,
-		"COMPANY", w.admin.Get("/companies").Get("companies.0.id").Raw)
-	return w
-}
-
-func writeCompanies(b *testing.B, count int) string {
-	file, err := os.Create(filepath.Join(b.TempDir(), "companies.csv"))
-	if err != nil {
-		b.Fatal(err)
-	}
-	defer file.Close()
-	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1))
-	defer out.Flush()
-	pick := func(words string) string { return strings.Fields(words)[random.IntN(len(strings.Fields(words)))] }
-	const syllables = "kel mar tor vin sa bel dor an lu men ri os pa tek gro fal nu zen qua hol"
-	fmt.Fprintln(out, "name,website,industry,country,employees")
-	for n := range count {
-		name := pick(syllables) + pick(syllables) + pick(syllables)
-		fmt.Fprintf(out, "%s %s %d,https://%[1]s%[3]d.example,%s,%s,%d\n", name, pick("Works Labs Group Foods Trading"), n,
-			pick("Retail Software Mining Energy Food"), pick("US DE FR JP BR IN GB"), random.IntN(5000))
-	}
-	return file.Name()
-}
-
-// catalog serves pages of 100 products.
-func catalog(b *testing.B, pages int) string {
-	site, products := sitetest.New(b), sitetest.Products("Kettle", 100*pages)
-	site.Handle("/shop", func(w http.ResponseWriter, r *http.Request) {
-		page, _ := strconv.Atoi(r.FormValue("page"))
-		page, next := max(page, 1), ""
-		if page < pages {
-			next = "/shop?" + url.Values{"page": {strconv.Itoa(page + 1)}}.Encode()
+// overREST puts each argument where the route takes it.
+func (c *caller) overREST(r route, arguments gjson.Result) apptest.Reply {
+	query, body := url.Values{}, map[string]json.RawMessage{}
+	for name, value := range arguments.ForEach {
+		switch wildcard := "{" + name.Str + "}"; {
+		case strings.Contains(r.path, wildcard):
+			r.path = strings.Replace(r.path, wildcard, value.String(), 1)
+		case r.method == http.MethodGet:
+			query.Set(name.Str, value.String())
+		default:
+			body[name.Str] = json.RawMessage(value.Raw)
 		}
-		sitetest.Serve(sitetest.List(products[100*(page-1):100*page], next))(w, r)
-	})
-	return site.URL + "/shop"
+	}
+	if r.method == http.MethodGet {
+		return c.person.Get(r.path + "?" + query.Encode())
+	}
+	return c.person.Do(r.method, r.path, body)
 }
 
-func fillAudit(b *testing.B, at storetest.Location, entries int) {
-	_, err := at.Open(b).Exec(b.Context(), `
-		WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < $1)
-		INSERT INTO audit (space, at, request_id, operation, via, member, key_id, actor, subject, outcome, writes, took_us)
-		SELECT $2, $3, 'req_' || i, 'search_companies', 'mcp', 1, 1, 'admin', '', 'ok', FALSE, 900 FROM n`,
-		entries, op.SpaceOf(1, false), time.Now().UnixMilli())
-	if err != nil {
-		b.Fatal(err)
+func (c *caller) keep(b *testing.B, s step, reply apptest.Reply) {
+	for _, keep := range s.keeps {
+		name, path, _ := strings.Cut(keep, "=")
+		if !reply.Get(path).Exists() {
+			b.Fatalf("%s has no %s: %.600s", s.verb, path, reply.Body)
+		}
+		c.values[name] = reply.Get(path).String()
+		if _, token, isLink := strings.Cut(c.values[name], "token="); isLink {
+			c.values[name] = token
+		}
 	}
 }
