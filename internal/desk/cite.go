@@ -31,9 +31,11 @@ type Citation struct {
 	proposed bool
 }
 
-func (c Citation) marker() string {
-	return "[" + c.Object + ":" + strings.Trim(string(c.ID), `"`) + "]"
-}
+// PlainID is the id as text, whether it is a number or a string.
+func (c Citation) PlainID() string { return strings.Trim(string(c.ID), `"`) }
+
+// Marker is how an answer's text cites it.
+func (c Citation) Marker() string { return "[" + c.Object + ":" + c.PlainID() + "]" }
 
 // listed gives the kind of object in a result's list of that name.
 var listed = map[string]string{
@@ -87,7 +89,7 @@ func (r *run) check(written string, sources []Citation) string {
 			object, id = named, rest
 		}
 		marker := "[" + object + ":" + id + "]"
-		if i := slices.IndexFunc(sources, func(c Citation) bool { return c.marker() == marker }); i >= 0 {
+		if i := slices.IndexFunc(sources, func(c Citation) bool { return c.Marker() == marker }); i >= 0 {
 			r.cite(sources[i])
 			standing += marker
 		} else {
@@ -132,7 +134,7 @@ func (r *run) conclude(reply model.Reply, limit string) {
 
 func (r *run) cite(source Citation) {
 	switch cited := r.answer.Citations; {
-	case slices.ContainsFunc(cited, func(c Citation) bool { return c.marker() == source.marker() }):
+	case slices.ContainsFunc(cited, func(c Citation) bool { return c.Marker() == source.Marker() }):
 	case len(cited) == maxCitations:
 		r.note("Only the first 50 citations are listed.")
 	default:

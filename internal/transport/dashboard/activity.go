@@ -10,7 +10,6 @@ import (
 
 type activityPage struct {
 	audit.Entries
-	Names *names
 	// Operations are the choices of the filter: the declared ones, and the functions on this page.
 	Operations []string
 }
@@ -21,7 +20,7 @@ func activity(v *visit) error {
 	if period, err := time.ParseDuration(v.Value("period")); err == nil {
 		query.Set("since", time.Now().Add(-period).UTC().Format(time.RFC3339))
 	}
-	page := activityPage{Entries: load(v, audit.ListAuditOp, query), Names: namesFor(v), Operations: query["operation"]}
+	page := activityPage{Entries: load(v, audit.ListAuditOp, query), Operations: query["operation"]}
 	for _, o := range v.Gate.Ops() {
 		page.Operations = append(page.Operations, o.Name)
 	}

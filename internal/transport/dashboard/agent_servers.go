@@ -27,7 +27,7 @@ func serverOf(a agent.Agent, name string) (server agent.Server, found bool) {
 }
 
 func editServer(v *visit) error {
-	if err := v.need("add_server"); err != nil {
+	if err := need(v, agent.AddServerOp); err != nil {
 		return err
 	}
 	form := serverForm{Agent: loadAgent(v), Credentials: storedCredentials(v)}
@@ -167,5 +167,5 @@ func acceptServerTools(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.done("/functions/"+a.ID, "Accepted "+count(len(in.Tools), "change")+".", withoutRemedies(a.Warnings)...)
+	return v.done("/functions/"+a.ID, "Accepted "+count(len(in.Tools), "change")+".", a.Warnings...)
 }

@@ -29,17 +29,7 @@ func listVersions(v *visit) error {
 func previewRestore(v *visit) error {
 	in := v.params("agent_id", "version")
 	in.Set("dry_run", "true")
-	would := load(v, agent.RestoreAgentVersionOp, in)
-	would.Warnings = withoutRemedies(would.Warnings)
-	return v.fragment("agent-versions", "restore", would)
-}
-
-// withoutRemedies cuts from each warning the argument that would avoid it, for which the form has a box.
-func withoutRemedies(warnings []string) []string {
-	for i, warning := range warnings {
-		warnings[i], _, _ = strings.Cut(warning, "; ")
-	}
-	return warnings
+	return v.fragment("agent-versions", "restore", load(v, agent.RestoreAgentVersionOp, in))
 }
 
 func restoreVersion(v *visit) error {
@@ -47,7 +37,7 @@ func restoreVersion(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.done(agentPath(a.ID, "versions"), "Version "+v.Value("version")+" is restored.", withoutRemedies(a.Warnings)...)
+	return v.done(agentPath(a.ID, "versions"), "Version "+v.Value("version")+" is restored.", a.Warnings...)
 }
 
 // versionsSince gives the agent's versions after the one that a form was made from, with only the changes that concern it.

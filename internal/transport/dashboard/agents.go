@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"errand/internal/core/audit"
+	"errand/internal/core/ledger"
 	"errand/internal/core/op"
 	"errand/internal/functions/agent"
 	"errand/internal/functions/credential"
@@ -21,8 +23,8 @@ func agents(v *visit) []agent.Summary {
 func (v *visit) FunctionTabs() []place {
 	return v.allowed([]place{
 		{Label: "Agents", Path: "/functions"},
-		{Label: "Credentials", Path: credentialsPath, operation: "list_credentials"},
-		{Label: "Calls", Path: "/functions/calls", operation: "list_calls"},
+		{Label: "Credentials", Path: credentialsPath, operation: string(credential.ListCredentialsOp)},
+		{Label: "Calls", Path: "/functions/calls", operation: string(audit.ListCallsOp)},
 	})
 }
 
@@ -34,9 +36,9 @@ func (v *visit) AgentTabs(id string) []place {
 	return v.allowed([]place{
 		{Label: "Tools", Path: "/functions/" + id},
 		{Label: "Connect", Path: agentPath(id, "connect")},
-		{Label: "Calls", Path: agentPath(id, "calls"), operation: "list_calls"},
+		{Label: "Calls", Path: agentPath(id, "calls"), operation: string(audit.ListCallsOp)},
 		{Label: "Versions", Path: agentPath(id, "versions")},
-		{Label: "Agent settings", Path: agentPath(id, "settings"), operation: "update_agent"},
+		{Label: "Agent settings", Path: agentPath(id, "settings"), operation: string(agent.UpdateAgentOp)},
 	})
 }
 
@@ -99,15 +101,36 @@ func connectAgent(v *visit) error {
 
 type agentSettings struct {
 	agent.Agent
-	Builtins []*op.Op
+	Builtins []toolGroup
+}
+
+type toolGroup struct {
+	Area  string
+	Tools []*op.Op
+}
+
+// groupTools sorts the built-in tools by the scopes that they need.
+func groupTools(tools []*op.Op) []toolGroup {
+	groups := []toolGroup{{Area: "Records"}, {Area: "Research"}, {Area: "Desk and account"}}
+	for _, tool := range tools {
+		group := &groups[0]
+		switch {
+		case tool.Scopes&(op.ResearchView|op.ResearchRun) != 0:
+			group = &groups[1]
+		case tool.Scopes.Has(op.DeskChat), tool.Name == string(ledger.WhoamiOp):
+			group = &groups[2]
+		}
+		group.Tools = append(group.Tools, tool)
+	}
+	return groups
 }
 
 func editAgent(v *visit) error {
-	if err := v.need("update_agent"); err != nil {
+	if err := need(v, agent.UpdateAgentOp); err != nil {
 		return err
 	}
 	a := loadAgent(v)
-	return v.page("agent-settings", a.Name, agentSettings{a, v.Gate.Tools()})
+	return v.page("agent-settings", a.Name, agentSettings{a, groupTools(v.Gate.Tools())})
 }
 
 func createAgent(v *visit) error {

@@ -29,7 +29,7 @@ var answerMarkdown = sync.OnceValue(func() goldmark.Markdown {
 func (v *visit) AnswerHTML(a desk.Answer) (template.HTML, error) {
 	text := a.Text
 	for i, c := range a.Citations {
-		text = strings.ReplaceAll(text, "["+c.Object+":"+citedID(c)+"]", fmt.Sprintf("[%d](%s)", i+1, citationTarget(i)))
+		text = strings.ReplaceAll(text, c.Marker(), fmt.Sprintf("[%d](%s)", i+1, citationTarget(i)))
 	}
 	source := []byte(text)
 	document := answerMarkdown().Parser().Parse(mdtext.NewReader(source))
@@ -50,8 +50,6 @@ func (v *visit) AnswerHTML(a desk.Answer) (template.HTML, error) {
 }
 
 func citationTarget(index int) string { return fmt.Sprint("cite:", index) }
-
-func citedID(c desk.Citation) string { return strings.Trim(string(c.ID), `"`) }
 
 // pointAtCitation tells whether the node is a link to a citation, which it then makes lead there.
 func (v *visit) pointAtCitation(node ast.Node, citations []desk.Citation) bool {
@@ -78,11 +76,11 @@ func (v *visit) pointAtCitation(node ast.Node, citations []desk.Citation) bool {
 func (v *visit) citedAddress(c desk.Citation) string {
 	switch {
 	case c.Object == "segment":
-		return v.Base + segmentPath(citedID(c))
+		return v.Base + segmentPath(c.PlainID())
 	case c.Object == "approval":
-		return v.Base + "/approvals/" + citedID(c)
-	case recordPath(c.Object, citedID(c)) != "":
-		return v.Base + recordPath(c.Object, citedID(c))
+		return v.Base + "/approvals/" + c.PlainID()
+	case recordPath(c.Object, c.PlainID()) != "":
+		return v.Base + recordPath(c.Object, c.PlainID())
 	case isWebLink(c.URL):
 		return c.URL
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
@@ -24,6 +25,20 @@ func approvals(v *visit) error {
 		query.Status = ""
 	}
 	return v.page("approvals", "Approvals", load(v, approval.ListApprovalsOp, query))
+}
+
+// cardTitle is a card's summary with its fields' labels, and without the count of warnings, which has a badge.
+func cardTitle(card approval.Card) string {
+	colon := strings.LastIndex(card.Summary, ": ")
+	if colon < 0 || card.Kind == "function_call" {
+		return card.Summary
+	}
+	details := strings.Split(card.Summary[colon+2:], ", ")
+	details = slices.DeleteFunc(details, func(detail string) bool { return detail == count(card.Warnings, "warning") })
+	for i, detail := range details {
+		details[i] = spaced(fieldName(detail))
+	}
+	return strings.TrimSuffix(card.Summary[:colon]+": "+strings.Join(details, ", "), ": ")
 }
 
 type cardPage struct {
@@ -63,10 +78,7 @@ func loadCard(v *visit, leftOut []int) cardPage {
 	query := v.params("approval_id")
 	query.Set("full", "true")
 	page := cardPage{Card: load(v, approval.GetApprovalOp, query)}
-	page.Deciding = page.Status == approval.Pending && v.May("approve")
-	if page.Status == approval.Stale {
-		page.Problem = inFieldLabels(page.Problem)
-	}
+	page.Deciding = page.Status == approval.Pending && may(v, approval.ApproveOp)
 	for i, item := range page.Items {
 		row := cardRowOf(item)
 		row.Index, row.Ticked = i, item.Stale == "" && !slices.Contains(leftOut, i)
@@ -82,7 +94,6 @@ func cardRowOf(item approval.Item) cardRow {
 		schema = o.Schema()
 	}
 	row := cardRow{Item: item, Changes: changeTableOf(schema, item.Before, item.After), Goes: changeTableOf(schema, item.Merged, nil)}
-	row.Stale = inFieldLabels(item.Stale)
 	for i := range row.Changes.Fields {
 		change := &row.Changes.Fields[i]
 		linked := item.Links[change.Field]
@@ -99,7 +110,7 @@ func cardRowOf(item approval.Item) cardRow {
 
 func approvalCard(v *visit) error {
 	card := loadCard(v, nil)
-	return v.page("approval", card.Summary, card)
+	return v.page("approval", cardTitle(card.Card), card)
 }
 
 func approve(v *visit) error {
@@ -123,7 +134,7 @@ func approve(v *visit) error {
 		page.Refused = true
 		return v.fragment("approval", "card-rows", page)
 	case refused && refusal.Details["card_status"] != nil:
-		return v.done(path, "", inFieldLabels(refusal.Message))
+		return v.done(path, "", refusal.Message)
 	case err != nil:
 		return err
 	case card.Status == approval.Failed:

@@ -14,7 +14,6 @@ type billingPage struct {
 	ledger.Account
 	ledger.Entries
 	Chart chart
-	Names *names
 }
 
 // Available is what a new run can reserve.
@@ -26,7 +25,6 @@ func billing(v *visit) error {
 	return v.page("billing", "Billing", billingPage{
 		Account: load(v, ledger.WhoamiOp, nil),
 		Entries: load(v, ledger.ListLedgerOp, ledgerPage),
-		Names:   namesFor(v),
 		Chart:   chartOf(load(v, ledger.GetSpendOp, ledger.SpendQuery{Days: chartDays}).Spend, time.Now()),
 	})
 }

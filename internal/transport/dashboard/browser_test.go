@@ -149,6 +149,7 @@ func (b *tab) see(texts ...string) {
 	for _, text := range texts {
 		await[bool](b, `return (root.innerText + document.getElementById("notices")?.textContent).replace(/\s+/g, " ").includes(a)`, text) // a notice fades
 	}
+	b.checkWording()
 }
 
 // arrive waits for an address that contains the text, and returns it.

@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -41,10 +42,38 @@ func load[Out any](v *visit, operation op.Handle[Out], in any) (out Out) {
 
 // loadIfAllowed is load for a part that the page can do without.
 func loadIfAllowed[Out any](v *visit, operation op.Handle[Out], in any) (out Out) {
-	if !v.May(string(operation)) {
+	if !may(v, operation) {
 		return out
 	}
 	return load(v, operation, in)
+}
+
+// callIfAllowed does not ask for what would be refused, since the log would show that as the person's attempt.
+func callIfAllowed[Out any](v *visit, operation op.Handle[Out], in any) (out Out, err error) {
+	if err := need(v, operation); err != nil {
+		return out, err
+	}
+	return call(v, operation, in)
+}
+
+// need refuses a person who lacks the scopes of an operation.
+func need[Out any](v *visit, operation op.Handle[Out]) error {
+	o := v.Gate.Find(string(operation))
+	if o == nil {
+		return fmt.Errorf("no operation is named %s", operation)
+	}
+	return v.Caller.Need(o.Scopes)
+}
+
+func may[Out any](v *visit, operation op.Handle[Out]) bool { return need(v, operation) == nil }
+
+// May is may for templates, which have only an operation's name. A wrong name fails the page, and so its tests.
+func (v *visit) May(operation string) (bool, error) {
+	err := need(v, op.Handle[any](operation))
+	if op.CodeOf(err) == op.CodeInsufficientScope {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // show is a page that shows the result of one operation, called with the named values.
@@ -52,23 +81,21 @@ func show[Out any](page, title string, operation op.Handle[Out], fields ...strin
 	return func(v *visit) error { return v.page(page, title, load(v, operation, v.params(fields...))) }
 }
 
-// An action is a form that calls one operation with its Fields, and then leads
-// to the path Then, in which {name} stands for a field's or a wildcard's value.
-type action struct {
-	Operation, Fields, Then, Notice string
-}
-
-func (a action) run(v *visit) error {
-	if _, err := call(v, op.Handle[any](a.Operation), v.params(strings.Fields(a.Fields)...)); err != nil {
-		return err
-	}
-	steps := strings.Split(a.Then, "/")
-	for i, step := range steps {
-		if strings.HasPrefix(step, "{") {
-			steps[i] = url.PathEscape(v.Value(strings.Trim(step, "{}")))
+// action is a form that calls one operation with the fields that it lists, and then leads
+// to the path then, in which {name} stands for a field's or a wildcard's value.
+func action[Out any](operation op.Handle[Out], fields, then, notice string) handler {
+	return func(v *visit) error {
+		if _, err := call(v, operation, v.params(strings.Fields(fields)...)); err != nil {
+			return err
 		}
+		steps := strings.Split(then, "/")
+		for i, step := range steps {
+			if strings.HasPrefix(step, "{") {
+				steps[i] = url.PathEscape(v.Value(strings.Trim(step, "{}")))
+			}
+		}
+		return v.done(strings.Join(steps, "/"), notice)
 	}
-	return v.done(strings.Join(steps, "/"), a.Notice)
 }
 
 // reveal is a form whose result is shown in place and never again, as a secret must be.
@@ -77,8 +104,8 @@ func reveal[Out any](page, block string, operation op.Handle[Out], fields ...str
 }
 
 // download streams the file that an operation answers with.
-func (v *visit) download(operation string, in any) error {
-	out, err := call(v, op.Handle[op.Downloader](operation), in)
+func download[Out op.Downloader](v *visit, operation op.Handle[Out], in any) error {
+	out, err := call(v, operation, in)
 	if err != nil {
 		return err
 	}
@@ -99,7 +126,7 @@ func eitherMode(h handler) handler {
 			return err
 		}
 		test := *v
-		test.Caller, test.Base, test.failed, test.probing = v.Caller.InMode(true), testBase, nil, true
+		test.Caller, test.Base, test.failed, test.names, test.probing = v.Caller.InMode(true), testBase, nil, nil, true
 		if h(&test) != nil {
 			return err
 		}

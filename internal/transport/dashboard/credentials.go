@@ -28,7 +28,7 @@ func listCredentials(v *visit) error {
 }
 
 func newCredential(v *visit) error {
-	if err := v.need("create_credential"); err != nil {
+	if err := need(v, credential.CreateCredentialOp); err != nil {
 		return err
 	}
 	kind := typeOfCredential(credential.Type(v.Value("type")))

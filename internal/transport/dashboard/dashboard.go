@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
 	"errand/internal/core/op"
 )
@@ -29,6 +30,9 @@ type Dashboard struct {
 	Version      string
 	// Providers tell the settings page what the operator has set.
 	Providers []Provider
+
+	// terms are read from the schemas when a message first needs them.
+	terms func() map[string]term
 }
 
 // Provider is one outside service or server setting. It holds no credential.
@@ -41,6 +45,7 @@ type Provider struct {
 
 // Mount adds the dashboard's routes.
 func (d *Dashboard) Mount(mux *http.ServeMux) {
+	d.terms = sync.OnceValue(func() map[string]term { return termsOf(d.Gate) })
 	pages := http.NewServeMux()
 	for pattern, h := range openRoutes() {
 		pages.Handle(under(liveBase, pattern), d.serve(liveBase, h))

@@ -256,7 +256,7 @@ func TestFormsTakeEffect(t *testing.T) {
 		{"/records/contacts/fields", "name=Seats&type=number&values=left+over", "Seats", "left over"},
 		{"/research/" + f.run + "/forget-recipe", "recipe_id=" + f.owner.Get("/recipes").Get("recipes.0.id").Raw, "Receipts", ""},
 		{"/records/contacts", "set:name=Noor+Haddad&set:company_id=" + f.company, "Northwind Freight", ""},
-		{"/records/companies/" + f.company, "was:description=Moves+chilled+goods+between+the+Great+Lakes+ports.&set:description=", "Northwind Freight", `<dt>Description`},
+		{"/records/companies/" + f.company, "was:description=Moves+chilled+goods+between+the+Great+Lakes+ports.&set:description=", "Northwind Freight", `name="was:description" value="Moves`},
 		{"/records/companies/fields", "name=Partner&type=boolean", "Partner", ""},
 		{"/records/companies/" + f.company, "was:Partner=&set:Partner=Yes", `value="Yes" selected`, ""},
 		{"/records/companies/" + f.company, "was:Partner=Yes&set:Partner=No", `value="No" selected`, ""},

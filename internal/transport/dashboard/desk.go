@@ -9,8 +9,8 @@ import (
 
 type deskPage struct {
 	desk.Threads
-	// Closed says how to set the model that the Desk lacks.
-	Closed error
+	// Closed is set if the Desk has no model.
+	Closed bool
 }
 
 func threads(v *visit) error {
@@ -18,7 +18,7 @@ func threads(v *visit) error {
 	if err != nil && op.CodeOf(err) != op.CodeConflict {
 		return err
 	}
-	return v.page("desk", "Desk", deskPage{list, err})
+	return v.page("desk", "Desk", deskPage{list, err != nil})
 }
 
 func ask(v *visit) error {

@@ -49,7 +49,7 @@ func (e editor) Fields() []requestValue { return e.fields() }
 // openEditor describes a draft afresh, whatever rows the form had before.
 func openEditor(v *visit, d draft, of editOf) editor {
 	var warnings []string
-	if v.May("validate_function") {
+	if may(v, agent.ValidateFunctionOp) {
 		checked, _ := call(v, agent.ValidateFunctionOp, agent.Draft{Function: d.JSON()}) // a test or a save will say what is wrong
 		warnings = checked.Warnings
 	}

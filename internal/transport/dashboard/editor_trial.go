@@ -69,7 +69,7 @@ func testFunction(v *visit, d draft, checked agent.Validated) error {
 	result := load(v, agent.TestFunctionOp, test)
 	result.Warnings = inEditorWords(result.Warnings)
 	if result.Error != nil {
-		result.Error = new(editorWords.Replace(strings.TrimPrefix(*result.Error, "no_recording: ")))
+		result.Error = new(v.Worded(editorWords.Replace(*result.Error)))
 	}
 	return v.fragment("editor", "result", result)
 }

@@ -23,8 +23,8 @@ func inEditorWords(warnings []string) (worded []string) {
 			continue
 		}
 		warning = editorWords.Replace(warning)
-		if first, rest, _ := strings.Cut(warning, " "); first == "the" || first == "there" || first == "its" {
-			warning = label(first) + " " + rest
+		if first, _, _ := strings.Cut(warning, " "); first == "the" || first == "there" || first == "its" {
+			warning = capital(warning)
 		}
 		worded = append(worded, warning)
 	}

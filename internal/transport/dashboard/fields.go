@@ -1,12 +1,7 @@
 package dashboard
 
 import (
-	"encoding/json"
-	"errors"
-	"strings"
-
 	"errand/internal/base/filter"
-	"errand/internal/core/op"
 	"errand/internal/records"
 	"errand/internal/records/record"
 )
@@ -40,10 +35,5 @@ func createField(v *visit, o *record.Object) error {
 }
 
 func deleteField(v *visit, o *record.Object) error {
-	err := action{"delete_field", "object name", "/records/" + o.Plural + "/fields", "Field deleted."}.run(v)
-	var segments []string
-	if refusal, ok := errors.AsType[*op.Error](err); ok && json.Unmarshal(refusal.Details["segments"], &segments) == nil {
-		return op.Conflict("Take the field out of these segments first: %s.", clip(300, strings.Join(segments, ", ")))
-	}
-	return err
+	return action[any]("delete_field", "object name", "/records/"+o.Plural+"/fields", "Field deleted.")(v)
 }

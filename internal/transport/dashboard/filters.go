@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,11 @@ func (v *visit) filter() (conditions filter.Filter) {
 	fields, operators, values := v.r.Form["field"], v.r.Form["op"], v.r.Form["value"]
 	for i := range min(len(fields), len(operators), len(values)) {
 		c := filter.Condition{Field: fields[i], Op: operators[i]}
-		if c.Op != "exists" && c.Op != "missing" {
+		switch {
+		case c.Op == "exists", c.Op == "missing":
+		case isLink(c.Field):
+			c.Value = linkedID(strings.TrimSpace(values[i]))
+		default:
 			c.Value = strings.TrimSpace(values[i])
 		}
 		conditions = append(conditions, c)
@@ -27,12 +32,30 @@ func (v *visit) filter() (conditions filter.Filter) {
 	return conditions
 }
 
-func describe(c filter.Condition) string {
-	words := c.Op
+// Describe words a condition, with a record's name in place of its id.
+func (v *visit) Describe(c filter.Condition) string {
+	words := strings.NewReplacer("not_in", "is none of", "in", "is one of").Replace(c.Operator())
 	if i := slices.IndexFunc(comparisons, func(pair [2]string) bool { return pair[0] == c.Operator() }); i >= 0 {
 		words = comparisons[i][1]
 	}
-	return strings.TrimSpace(label(c.Field) + " " + words + " " + text(c.Value))
+	values, isList := c.Value.([]any)
+	if !isList {
+		values = []any{c.Value}
+	}
+	var shown []string
+	for _, value := range values {
+		shown = append(shown, v.describeValue(c.Field, value))
+	}
+	return strings.TrimSpace(fieldLabel(c.Field) + " " + cmp.Or(words, c.Op) + " " + strings.Join(shown, ", "))
+}
+
+func (v *visit) describeValue(field string, value any) string {
+	if isLink(field) && value != nil {
+		if linked := v.Names().lookUp(thing{fieldName(field), text(value)}); linked.Path != "" {
+			return linked.Name
+		}
+	}
+	return writtenDate(text(value))
 }
 
 // A chip is a condition in force, with the address of the page without it.
@@ -44,7 +67,7 @@ func (v *visit) Chips() (chips []chip) {
 		for _, name := range []string{"field", "op", "value"} {
 			query[name] = slices.Delete(query[name], i, i+1)
 		}
-		chips = append(chips, chip{describe(c), v.here(query)})
+		chips = append(chips, chip{v.Describe(c), v.here(query)})
 	}
 	return chips
 }
@@ -58,6 +81,8 @@ type heading struct {
 	Order string
 	// End aligns a column of numbers.
 	End bool
+	// First is the column of names.
+	First bool
 }
 
 func alignsToEnd(f filter.Field) bool {

@@ -28,12 +28,12 @@ func templateFuncs() template.FuncMap {
 		"words":        strings.Fields,
 		"has":          slices.Contains[[]string],
 		"label":        label,
+		"fieldLabel":   fieldLabel,
 		"tone":         tone,
 		"number":       number,
 		"count":        count,
 		"text":         text,
 		"unmasked":     unmasked,
-		"roleWith":     roleWith,
 		"clip":         clip,
 		"json":         indentJSON,
 		"ago":          func(t store.Time) string { return relative(t.Time, time.Now()) },
@@ -47,25 +47,32 @@ func templateFuncs() template.FuncMap {
 		"changedField": changedField,
 		"changes":      fieldChanges,
 		"operators":    filter.Operators,
-		"describe":     describe,
 		"worded":       worded,
 		"amount":       amount,
+		"cardTitle":    cardTitle,
+		"monogram":     monogramOf,
 		"recordAt":     recordPath,
 	}
 }
 
 // label makes words of a name such as annual_revenue.
-func label(name any) string {
-	words := strings.Split(fmt.Sprint(name), "_")
+func label(name any) string { return capital(spaced(fmt.Sprint(name))) }
+
+func spaced(name string) string {
+	words := strings.Split(name, "_")
 	for i, word := range words {
 		switch word {
-		case "ok", "id", "url", "mcp", "rest", "cli", "sms":
+		case "ok", "id", "url", "mcp", "rest", "cli", "sms", "api", "sid", "sso", "sku":
 			words[i] = strings.ToUpper(word)
 		case "linkedin":
 			words[i] = "LinkedIn"
 		}
 	}
-	letters := []rune(strings.Join(words, " "))
+	return strings.Join(words, " ")
+}
+
+func capital(words string) string {
+	letters := []rune(words)
 	if len(letters) > 0 {
 		letters[0] = unicode.ToUpper(letters[0])
 	}

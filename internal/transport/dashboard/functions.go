@@ -23,7 +23,7 @@ type functionSources struct {
 }
 
 func newFunction(v *visit) error {
-	if err := v.need("validate_function"); err != nil {
+	if err := need(v, agent.ValidateFunctionOp); err != nil {
 		return err
 	}
 	catalog := load(v, agent.GetToolCatalogOp, nil)

@@ -318,7 +318,7 @@ func setUpTransfer(_ *testing.T, s *apptest.Server, b *tab) {
 	b.paste("[name=auth_token]", "new-token")
 	b.fill("from", "the office")
 	b.press("Save settings")
-	b.seeProblem("[name=from]", "Texts come from must be a number")
+	b.seeProblem("[name=from]", "“Texts come from” must be a number")
 	await[bool](b, `return shown("[name=auth_token]")[0].value === a`, "new-token")
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"errand/internal/base/money"
 	"errand/internal/core/approval"
 	"errand/internal/core/ledger"
 	"errand/internal/core/op"
@@ -20,6 +21,14 @@ type homePage struct {
 	Monitors  []monitor.Monitor
 	Agents    int
 	Companies int64
+}
+
+// Balance is in whole cents, unless little is left.
+func (p homePage) Balance() money.USD {
+	if p.Account.Balance < money.Dollar {
+		return p.Account.Balance
+	}
+	return p.Account.Balance / money.Cent * money.Cent
 }
 
 func home(v *visit) error {

@@ -17,7 +17,7 @@ type importsPage struct {
 }
 
 func importPage(v *visit, o *record.Object) error {
-	if err := v.need("import_records"); err != nil {
+	if err := need(v, records.ImportRecordsOp); err != nil {
 		return err
 	}
 	return v.page("import", "Import "+o.Plural, importsPage{load(v, records.ListImportsOp, v.params("cursor")), o})
@@ -65,7 +65,7 @@ func importFile(v *visit, o *record.Object) error {
 	report, err := send(v, records.ImportRecordsOp, &op.Request{Params: options, Upload: &op.Upload{Header: v.r.Header, Body: body}})
 	result := importResult{ImportReport: report, Plural: o.Plural}
 	if columns := records.RefusedColumns(err); columns != nil {
-		result.DryRun, result.Mapping, result.Problem = true, columns, inFieldLabels(importRemedies.Replace(err.Error()))
+		result.DryRun, result.Mapping, result.Problem = true, columns, v.Worded(importRemedies.Replace(err.Error()))
 	} else if err != nil {
 		return err
 	}

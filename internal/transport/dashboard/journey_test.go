@@ -28,7 +28,7 @@ func TestInBrowser(t *testing.T) {
 		{"set-up", setUp}, {"key", makeKey}, {"research", searchToExport},
 		{"progress", watchAndCancel}, {"sample research", followUpAndMonitor}, {"import", importWithCorrection}, {"approve", approveOnPhone}, {"top-up", topUp},
 		{"recipe", correctRecipe}, {"consent", consent}, {"desk", askTheDesk}, {"names", namesInPlaceOfIDs}, {"chat", addAChatChannel},
-		{"layout", everyPageFits},
+		{"layout", everyPageFits}, {"wrong turns", takeEveryWrongTurn},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
 			s := apptest.Start(t, storetest.SQLite(t))
@@ -147,7 +147,7 @@ func importWithCorrection(_ *testing.T, s *apptest.Server, b *tab) {
 	b.open("/app/records/contacts")
 	await[bool](b, `shown("[data-open=new-record]")[0].focus(); return true`)
 	b.do(chromedp.KeyEvent("\r"))
-	b.see("Mobile phone")
+	b.see("More fields")
 	b.do(chromedp.KeyEvent("Noor\t\t\t\tnorthw"))
 	b.fill("set:company_id", await[string](b, `return document.activeElement.list?.options[0]?.value`))
 	b.do(chromedp.KeyEvent("\r"))

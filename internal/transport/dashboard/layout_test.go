@@ -70,6 +70,24 @@ func furnish(t *testing.T, s *apptest.Server) (f furnished) {
 	return f
 }
 
+// pages are the paths of test mode's pages, by their pictures' names.
+func (f furnished) pages() map[string]string {
+	return map[string]string{
+		"home": "", "missing": "/nowhere", "approvals": "/approvals", "card": "/approvals/" + f.card, "batch": "/approvals/" + f.batch,
+		"agents": "/functions", "agent": "/functions/" + f.agent, "templates": "/functions/new?from=template",
+		"research": "/research", "refreshed": "/research/" + f.refreshed, "run": "/research/" + f.run, "changes": "/research/" + f.refreshed + "/changes",
+		"history": "/research/" + f.run + "/history", "monitors": "/monitors", "monitor": "/monitors/" + f.monitor,
+		"companies": "/records/companies", "opportunities": "/records/opportunities", "company": "/records/companies/" + f.company,
+		"fields": "/records/companies/fields", "recipe": "/research/" + f.companies + "/recipe?url=https://makers.example/companies",
+		"segments": "/records/segments", "segment": "/records/segments?segment_id=" + f.segment, "desk": "/desk", "thread": "/desk/" + f.thread,
+		"connect": "/connect", "billing": "/billing", "activity": "/activity", "account": "/settings", "members": "/settings/members",
+		"webhooks": "/settings/webhooks", "telephony": "/settings/telephony", "providers": "/settings/providers",
+		"contacts": "/records/contacts", "activities": "/records/activities", "board": "/records/pipeline", "new-function": "/functions/new",
+		"function": "/functions/" + f.agent + "/check_order_status", "agent-settings": "/functions/" + f.agent + "/-/settings", "all-calls": "/functions/calls",
+		"new-server": "/functions/" + f.agent + "/-/new-server", "new-credential": "/functions/credentials/new?type=oauth2_client",
+	}
+}
+
 // spendForAMonth gives the chart a past, which no call can.
 func spendForAMonth(t *testing.T, s *apptest.Server, f furnished) {
 	for k, key := range f.owner.Get("/keys").Get("keys.#.id").Array() {
@@ -96,17 +114,7 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	look("empty-home", "/app")
 	look("empty-records", "/app/records")
 	look("empty-desk", "/app/desk")
-	for name, path := range map[string]string{
-		"home": "", "missing": "/nowhere", "approvals": "/approvals", "card": "/approvals/" + f.card, "batch": "/approvals/" + f.batch,
-		"agents": "/functions", "agent": "/functions/" + f.agent, "templates": "/functions/new?from=template",
-		"research": "/research", "refreshed": "/research/" + f.refreshed, "run": "/research/" + f.run, "changes": "/research/" + f.refreshed + "/changes",
-		"history": "/research/" + f.run + "/history", "monitors": "/monitors", "monitor": "/monitors/" + f.monitor,
-		"companies": "/records/companies", "opportunities": "/records/opportunities", "company": "/records/companies/" + f.company,
-		"fields": "/records/companies/fields", "recipe": "/research/" + f.companies + "/recipe?url=https://makers.example/companies",
-		"segments": "/records/segments", "segment": "/records/segments?segment_id=" + f.segment, "desk": "/desk", "thread": "/desk/" + f.thread,
-		"connect": "/connect", "billing": "/billing", "activity": "/activity", "account": "/settings", "members": "/settings/members",
-		"webhooks": "/settings/webhooks", "telephony": "/settings/telephony", "providers": "/settings/providers",
-	} {
+	for name, path := range f.pages() {
 		look(name, "/app/test"+path)
 	}
 	look("evidence", "/app/test/research/"+f.run, "Qualified: Larch Basic Kettle")
@@ -121,6 +129,16 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	look("invite", "/app/test/settings/members", "Invite")
 	look("top-up", "/app/test/billing", "Add credit")
 	look("filter", "/app/test/records/companies", "Filter")
+	look("new-agent", "/app/test/functions", "New agent")
+	look("new-field", "/app/test/records/companies/fields", "Add field")
+	look("new-endpoint", "/app/test/settings/webhooks", "Add endpoint")
+	look("add-column", "/app/test/research/"+f.run, "Add column")
+	look("run-columns", "", "Cancel", "Columns")
+	look("refresh", "", "Cancel", "Refresh")
+	look("stages", "/app/test/records/pipeline", "Arrange stages")
+	look("edit-selected", "/app/test/records/contacts", "Select all", "Edit")
+	look("empty-fields", "/app/test/records/companies/"+f.company, "12 empty fields")
+	look("manual", "/docs/dashboard")
 	look("new-key", "/app/test/connect", "Create key")
 	b.fill("name", "Support bot")
 	look("key", "", "Create key")
@@ -149,6 +167,7 @@ func (b *tab) look(name, path string, presses ...string) {
 	if over := await[string](b, `return String(Math.max(document.documentElement.scrollWidth - innerWidth, root.scrollWidth - root.clientWidth))`); over != "0" {
 		b.t.Errorf("%s is %s pixels too wide", name, over)
 	}
+	b.checkWording()
 	b.photograph(name)
 }
 

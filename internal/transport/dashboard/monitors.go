@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -77,12 +78,12 @@ func (v *visit) MonitorTrouble(m monitor.Monitor) string {
 	if failure := latestFailure(m); failure != nil && !m.Paused {
 		return v.CheckReason(*failure)
 	}
-	return v.Sentence(m.Reason)
+	return v.Worded(m.Reason)
 }
 
 // CheckReason is what a check's badge does not say already.
 func (v *visit) CheckReason(c monitor.Check) string {
-	return v.Sentence(strings.TrimPrefix(c.Reason, monitor.CouldNotCheck))
+	return v.Worded(strings.TrimPrefix(c.Reason, monitor.CouldNotCheck))
 }
 
 // An audience is who hears from a monitor.
@@ -143,6 +144,9 @@ func saveMonitor(v *visit, operation op.Handle[monitor.Monitor], in url.Values) 
 		in.Set("stop_proposing", "true")
 	}
 	m, err := call(v, operation, in)
+	if refusal, ok := errors.AsType[*op.Error](err); ok && strings.HasPrefix(refusal.Message, "The webhook's url") {
+		return refusal.With("field", "webhook_url")
+	}
 	if err != nil {
 		return err
 	}

@@ -1,103 +1,146 @@
 package dashboard
 
 import (
+	"cmp"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/google/uuid"
-	"github.com/tidwall/gjson"
 
 	"errand/internal/core/access"
+	"errand/internal/core/approval"
 	"errand/internal/core/op"
+	"errand/internal/functions/agent"
+	"errand/internal/functions/credential"
+	"errand/internal/records"
 	"errand/internal/records/record"
+	"errand/internal/research"
+	"errand/internal/research/monitor"
 )
 
-// A reference is something that a log mentions by its id. Path is empty if it is gone, or has no page.
+// A reference is something that a log or a message mentions by its id. Path is empty if it is gone, or has no page.
 type reference struct{ Name, Path string }
 
-// names looks up the references of one page, each once.
+// A thing is what an id stands for. Its kind is the word for it, such as "run" or "company".
+type thing struct{ kind, id string }
+
+// names looks up the things that one page mentions, each once.
 type names struct {
 	v     *visit
-	known map[[2]string]reference
+	known map[thing]reference
 	keys  []access.Key
+}
+
+// Names gives the visit's names.
+func (v *visit) Names() *names {
+	if v.names == nil {
+		v.names = &names{v: v, known: map[thing]reference{}}
+	}
+	return v.names
 }
 
 // mostKeys is one whole page of them. An older key goes by its number.
 const mostKeys = 1000
 
-func namesFor(v *visit) *names {
-	return &names{v, map[[2]string]reference{}, loadIfAllowed(v, access.ListKeysOp, op.Paging{Limit: mostKeys}).Keys}
+// Keys lists the keys of this mode that the person may see.
+func (n *names) Keys() []access.Key {
+	if n.keys == nil {
+		n.keys = append([]access.Key{}, loadIfAllowed(n.v, access.ListKeysOp, op.Paging{Limit: mostKeys}).Keys...)
+	}
+	return n.keys
 }
-
-// Keys lists the keys of this mode, for a filter.
-func (n *names) Keys() []access.Key { return n.keys }
 
 // Key names a key by its id.
 func (n *names) Key(id int64) string {
-	for _, key := range n.keys {
-		if key.ID == id {
-			return key.Name
-		}
+	if i := slices.IndexFunc(n.Keys(), func(key access.Key) bool { return key.ID == id }); i >= 0 {
+		return n.keys[i].Name
 	}
 	return "Key " + strconv.FormatInt(id, 10)
 }
 
-// Of names what an id stands for. A bare number says what it is only through the operation that used it.
+// Of names the subject of an operation. It has no name if it is an id that would tell a person nothing.
 func (n *names) Of(operation, id string) reference {
-	found, known := n.known[[2]string{operation, id}]
-	if !known {
-		found = n.find(operation, id)
-		n.known[[2]string{operation, id}] = found
+	if kind := n.kindOf(operation, id); kind != "" {
+		return n.lookUp(thing{kind, id})
 	}
+	if strings.Contains(id, "@") {
+		return reference{Name: id}
+	}
+	return reference{}
+}
+
+// kindOf reads an id's prefix. One that has none says what it is only through the operation that used it.
+func (n *names) kindOf(operation, id string) string {
+	var collection string
+	if o := n.v.Gate.Find(operation); o != nil {
+		_, route := o.Endpoint()
+		collection, _, _ = strings.Cut(strings.TrimPrefix(route, "/"), "/")
+	}
+	switch prefix, _, _ := strings.Cut(id, "_"); {
+	case collection == "credentials":
+		return "credential"
+	case prefix == "sess", prefix == "ext":
+		return "run"
+	case prefix == "mon":
+		return "monitor"
+	case uuid.Validate(id) == nil:
+		return "agent"
+	}
+	if o, err := record.Find(collection); err == nil {
+		return o.Name
+	}
+	return map[string]string{"keys": "key", "approvals": "card", "segments": "segment"}[collection]
+}
+
+func (n *names) lookUp(t thing) reference {
+	found, known := n.known[t]
+	if known {
+		return found
+	}
+	found, err := n.read(t)
+	switch {
+	case op.CodeOf(err) == op.CodeNotFound:
+		found = reference{Name: label(t.kind) + " that is gone"}
+	case err != nil:
+		found = reference{Name: label(t.kind)}
+	}
+	n.known[t] = found
 	return found
 }
 
-func (n *names) find(operation, id string) reference {
-	prefix, _, _ := strings.Cut(id, "_")
-	number, notNumber := strconv.ParseInt(id, 10, 64)
-	var route string
-	if o := n.v.Gate.Find(operation); o != nil {
-		_, route = o.Endpoint()
-	}
-	switch {
-	case prefix == "sess" || prefix == "ext":
-		return n.fetch("get_session", "session_id", id, "/research/"+id, "A run")
-	case prefix == "mon":
-		return n.fetch("get_monitor", "monitor_id", id, "/monitors/"+id, "A monitor")
-	case uuid.Validate(id) == nil:
-		return n.fetch("get_agent", "agent_id", id, "/functions/"+id, "An agent")
-	case notNumber != nil:
-		return reference{Name: id}
-	case strings.HasPrefix(route, "/keys"):
-		return reference{n.Key(number), "/connect"}
-	case strings.HasPrefix(route, "/approvals"):
-		return n.fetch("get_approval", "approval_id", id, "/approvals/"+id, "Card "+id)
-	case strings.HasPrefix(route, "/segments"):
-		return n.fetch("get_segment", "segment_id", id, segmentPath(id), "Segment "+id)
-	}
-	for _, o := range record.Objects {
-		if strings.HasPrefix(route, "/"+o.Plural) {
-			return n.fetch("get_"+o.Name, o.Name+"_id", id, recordPath(o.Name, id), label(o.Name)+" "+id)
+func (n *names) read(t thing) (reference, error) {
+	switch t.kind {
+	case "key":
+		id, err := strconv.ParseInt(t.id, 10, 64)
+		return reference{n.Key(id), "/connect"}, err
+	case "run": // a list spares reading its rows
+		related, err := callIfAllowed(n.v, research.ListSessionsOp, research.SessionQuery{RelatedTo: t.id, Limit: 1})
+		if len(related.Sessions) == 0 {
+			return reference{}, cmp.Or(err, errNoPage())
 		}
+		return reference{related.Sessions[0].Query, "/research/" + t.id}, nil
+	case "monitor":
+		m, err := callIfAllowed(n.v, monitor.GetMonitorOp, monitor.Ref{ID: t.id})
+		return reference{m.Name, "/monitors/" + t.id}, err
+	case "agent":
+		a, err := callIfAllowed(n.v, agent.GetAgentOp, agent.Ref{ID: t.id})
+		return reference{a.Name, "/functions/" + t.id}, err
+	case "credential":
+		c, err := callIfAllowed(n.v, credential.GetCredentialOp, url.Values{"credential_id": {t.id}})
+		return reference{c.Name, credentialsPath + "/" + c.ID}, err
+	case "card":
+		card, err := callIfAllowed(n.v, approval.GetApprovalOp, url.Values{"approval_id": {t.id}})
+		return reference{cardTitle(card), "/approvals/" + t.id}, err
+	case "segment":
+		segment, err := callIfAllowed(n.v, records.GetSegmentOp, url.Values{"segment_id": {t.id}, "limit": {"1"}})
+		return reference{segment.Name, segmentPath(t.id)}, err
 	}
-	return reference{Name: id}
-}
-
-// fetch reads a thing as the person, and takes whichever of its members names it.
-func (n *names) fetch(operation, argument, id, path, unnamed string) reference {
-	if !n.v.May(operation) {
-		return reference{Name: unnamed}
-	}
-	thing, err := call(n.v, op.Handle[any](operation), url.Values{argument: {id}})
+	o, err := record.Find(t.kind)
 	if err != nil {
-		return reference{Name: unnamed + " that is gone"}
+		return reference{}, err
 	}
-	encoded, _ := op.Marshal(thing) // it is an operation's result
-	for _, name := range gjson.GetManyBytes(encoded, "name", "title", "query", "summary", "url") {
-		if name.Str != "" {
-			return reference{name.Str, path}
-		}
-	}
-	return reference{unnamed, path}
+	r, err := callIfAllowed(n.v, records.GetOp(o), url.Values{o.Name + "_id": {t.id}})
+	return reference{recordName(r), recordPath(o.Name, t.id)}, err
 }

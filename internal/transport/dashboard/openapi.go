@@ -29,7 +29,7 @@ type openAPIOperations struct {
 }
 
 // importWords puts the form's labels in place of the arguments that the importer's warnings recommend.
-var importWords = strings.NewReplacer(" in credentials", " under “Keys and tokens”", " in arguments", " under “Not credentials”", "base_url", "“Base URL”")
+var importWords = strings.NewReplacer(" in credentials", " under “Keys and tokens”", " in arguments", " under “Not credentials”")
 
 // readOpenAPI runs for the list and again for the save, so that what is saved follows the fields as they stand then.
 func readOpenAPI(v *visit) (found openAPIOperations, err error) {
@@ -57,7 +57,7 @@ func readOpenAPI(v *visit) (found openAPIOperations, err error) {
 	}
 	found.Needed, found.Warnings = neededFor(v, found.Credentials, found.Warnings)
 	for i, warning := range found.Warnings {
-		found.Warnings[i] = importWords.Replace(warning)
+		found.Warnings[i] = v.plain(importWords.Replace(warning))
 	}
 	found.Ticked = map[string]bool{}
 	for _, name := range v.r.Form["functions"] {

@@ -22,6 +22,7 @@ type dealBoard struct {
 	Stages []string
 	// Hidden counts the stages that there is no room for.
 	Hidden int64
+	New    recordForm
 }
 
 type stageColumn struct {
@@ -63,6 +64,7 @@ func pipelineBoard(v *visit) error {
 	for _, group := range board.Groups {
 		board.Columns = append(board.Columns, stageColumnOf(v, criteria, group))
 	}
+	board.New = recordSchemaOf(v, record.Opportunity).form("new", records.Record{})
 	board.arrange(stagesPreference(v).read(v))
 	return v.page("pipeline", "Pipeline", board)
 }

@@ -52,7 +52,7 @@ func compareRecords(v *visit, o *record.Object) error {
 	if o.Identity == "" {
 		return errNoPage()
 	}
-	if err := v.need("merge_" + o.Name); err != nil {
+	if err := need(v, records.MergeOp(o)); err != nil {
 		return err
 	}
 	selected, err := selectedRecords(v, o)
@@ -95,7 +95,7 @@ func mergeRecords(v *visit, o *record.Object) error {
 		}
 		if err != nil {
 			cause := v.Gate.Public(v.r.Context(), &op.Request{}, err).Message
-			return v.done(recordPath(o.Name, into), "", "Only "+number(merged)+" of "+number(len(others))+" could be merged. "+inFieldLabels(cause))
+			return v.done(recordPath(o.Name, into), "", "Only "+number(merged)+" of "+number(len(others))+" could be merged. "+v.Worded(cause))
 		}
 	}
 	return v.done(recordPath(o.Name, into), "Merged. You can undo it under History.")

@@ -19,17 +19,18 @@ type recordPage struct {
 	ID     int64
 	Name   string
 	// Deleted records have only their history.
-	Deleted  bool
-	Details  []recordDetail
-	Edit     recordForm
-	Timeline *recordTimeline
-	Linked   []linkedRecords
-	History  []historyEntry
+	Deleted bool
+	// Details are the fields that have a value, and Empty those that could.
+	Details, Empty []recordDetail
+	Edit           recordForm
+	Timeline       *recordTimeline
+	Linked         []linkedRecords
+	History        []historyEntry
 	// NextCursor leads to older history.
 	NextCursor string
 }
 
-// A recordDetail is a field that has a value, with the form that changes it in place. A read-only field's has no inputs.
+// A recordDetail is a field with the form that changes it in place. A read-only field's has no inputs.
 type recordDetail struct {
 	Cell cell
 	Form recordForm
@@ -63,7 +64,7 @@ func oneRecord(v *visit, o *record.Object) error {
 		return v.page("record", page.Name, page)
 	}
 	page.Edit = schema.form("edit", r)
-	page.Details = detailsOf(schema.Schema, r, page.Edit)
+	page.Details, page.Empty = detailsOf(schema.Schema, r, page.Edit)
 	page.Timeline = timelineOf(v, o, r)
 	for _, other := range record.Objects {
 		if link, _ := other.Field(key); link.Link == o && !other.Timeline {
@@ -73,21 +74,22 @@ func oneRecord(v *visit, o *record.Object) error {
 	return v.page("record", page.Name, page)
 }
 
-func detailsOf(schema record.Schema, r records.Record, whole recordForm) (details []recordDetail) {
+func detailsOf(schema record.Schema, r records.Record, whole recordForm) (filled, empty []recordDetail) {
 	for i, f := range schema.Fields {
+		detail := recordDetail{Cell: cellOf(r, f), Form: whole.only(fmt.Sprint("detail-", i), f.Name)}
+		if f.Name == "domain" && !f.Custom && isWebLink("https://"+detail.Cell.Text) {
+			detail.Cell.Text = "https://" + detail.Cell.Text
+		}
 		standsWithAmount := f.Name == record.Currency && !f.Custom && r.Fields.Get(record.Amount) != nil
-		if valueIn(r, f) == nil || f.Name == record.ID || standsWithAmount {
-			continue
+		switch {
+		case f.Name == record.ID, standsWithAmount:
+		case valueIn(r, f) != nil:
+			filled = append(filled, detail)
+		case isEditable(f):
+			empty = append(empty, detail)
 		}
-		form := recordForm{ID: fmt.Sprint("detail-", i)}
-		for _, in := range whole.Inputs {
-			if in.Name == f.Name || f.Name == record.Amount && in.Name == record.Currency {
-				form.Inputs = append(form.Inputs, in)
-			}
-		}
-		details = append(details, recordDetail{cellOf(r, f), form})
 	}
-	return details
+	return filled, empty
 }
 
 // linkedShown and linkedColumns keep a table of linked records small enough to stand beside the details.
@@ -100,7 +102,7 @@ func linkedTo(v *visit, r records.Record, other *record.Object, link record.Fiel
 	shown := other.Schema()
 	shown.Fields = slices.DeleteFunc(shown.Fields, func(f record.Field) bool { return f.Name == link.Name })
 	linked := linkedRecords{recordTable: tableOf(shown, found, nil, linkedColumns), All: linkingPath(other, link.Name, r.ID)}
-	if v.May("create_" + other.Name) {
+	if may(v, records.CreateOp(other)) {
 		linked.New = recordSchemaOf(v, other).form("new-"+other.Name, records.Record{})
 		linked.New.link(link.Name, r.ID, recordName(r))
 		linked.New.link(record.CompanyID, r.Fields.Get(record.CompanyID), text(r.Fields.Get("company_name")))
@@ -122,7 +124,6 @@ type historyEntry struct {
 }
 
 func historyOf(v *visit, schema record.Schema, history records.History) (entries []historyEntry) {
-	linked := &names{v: v, known: map[[2]string]reference{}}
 	for _, event := range history.Events {
 		entry := historyEntry{Event: event, Title: label(event.Action) + "d"}
 		switch {
@@ -140,14 +141,14 @@ func historyOf(v *visit, schema record.Schema, history records.History) (entries
 			f, _ := schema.Lookup(change.Field)
 			for _, side := range []*cell{&entry.Changes.Fields[i].Before, &entry.Changes.Fields[i].After} {
 				if side.Path != "" {
-					target := linked.Of("get_"+f.Link.Name, path.Base(side.Path))
+					target := v.Names().lookUp(thing{f.Link.Name, path.Base(side.Path)})
 					side.Text, side.Path = target.Name, target.Path
 				}
 			}
 		}
 		// Delete takes back a creation, and a merge takes with it what it filled in.
 		reversible := event.Action != records.Create && event.Action != records.Restore && event.Of == 0 && event.MergedFrom == 0 || event.Action == records.Merge
-		entry.Undoable = reversible && v.May("undo_change") && !approval.UndoUntil(event.At).IsZero()
+		entry.Undoable = reversible && may(v, records.UndoChangeOp) && !approval.UndoUntil(event.At).IsZero()
 		entries = append(entries, entry)
 	}
 	return entries

@@ -85,9 +85,6 @@ func reviewOnCard(v *visit, o *record.Object, changes []records.Change) error {
 	card, err := call(v, records.ProposeChangeOp, records.ProposeInput{
 		Object: records.ObjectName(o.Name), Changes: changes, Reason: "Selected in the list of " + o.Plural + ".",
 	})
-	if op.CodeOf(err) == op.CodeInvalid {
-		return op.Invalid("%s", inFieldLabels(v.Worded(err.Error())))
-	}
 	if err != nil {
 		return err
 	}

@@ -27,9 +27,6 @@ const keptShown = 5
 // runUndo says what was undone, and warns of what was left alone.
 func runUndo(v *visit, operation op.Handle[approval.Undo], key, then string) error {
 	undone, err := call(v, operation, v.params(key))
-	if op.CodeOf(err) == op.CodeConflict {
-		return op.Conflict("%s", inFieldLabels(err.Error()))
-	}
 	if err != nil {
 		return err
 	}
@@ -43,7 +40,7 @@ func runUndo(v *visit, operation op.Handle[approval.Undo], key, then string) err
 		}
 	}
 	for _, kept := range undone.Kept[:min(len(undone.Kept), keptShown)] {
-		warnings = append(warnings, inFieldLabels("Left alone: "+kept.Why+"."))
+		warnings = append(warnings, "Left alone: "+kept.Why+".")
 	}
 	if more := undone.KeptTotal - len(warnings); more > 0 {
 		warnings = append(warnings, "Left alone too: "+number(more)+" more.")

@@ -2,11 +2,13 @@ package dashboard
 
 import (
 	"cmp"
+	"hash/crc32"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"errand/internal/base/filter"
 	"errand/internal/core/store"
@@ -16,7 +18,8 @@ import (
 
 // A cell is a value of a record, worded as people write it. A link has the name of its target, and leads to Path.
 type cell struct {
-	Label, Text, Path string
+	Field, Label, Text, Path string
+	Editable                 bool
 	// At is set for the moments that errand itself records, which are shown in the reader's time zone.
 	At       store.Time
 	IsStatus bool
@@ -26,7 +29,7 @@ type cell struct {
 
 // cellFor words a value of a field. The currency is that of the record's amount, if it is known.
 func cellFor(f record.Field, value any, currency string) cell {
-	c := cell{Label: fieldLabel(f.Name), Text: text(value), End: alignsToEnd(filter.Field{Name: f.Name, Kind: f.Kind})}
+	c := cell{Field: f.Name, Editable: isEditable(f), Label: fieldLabel(f.Name), Text: text(value), End: alignsToEnd(filter.Field{Name: f.Name, Kind: f.Kind})}
 	c.At, _ = value.(store.Time)
 	switch {
 	case value == nil || f.Name == record.ID:
@@ -72,19 +75,34 @@ func valueIn(r records.Record, f record.Field) any {
 
 func recordName(r records.Record) string { return cmp.Or(text(r.Fields.Get(record.Name)), "No name") }
 
-// fieldLabel names a link after what it leads to, and a moment without its "at".
-func fieldLabel(name string) string {
-	if linked, isID := strings.CutSuffix(name, "_id"); isID && slices.Contains(record.Names(), linked) {
-		return label(linked)
+func fieldLabel(name string) string { return label(fieldName(name)) }
+
+// fieldName names a link after what it leads to, and a moment without its "at".
+func fieldName(name string) string {
+	if isLink(name) {
+		return strings.TrimSuffix(name, "_id")
 	}
 	if f, standard := record.Activity.Field(name); standard && f.Kind == filter.Date {
-		return label(strings.TrimSuffix(name, "_at"))
+		return strings.TrimSuffix(name, "_at")
 	}
-	return label(name)
+	return name
 }
 
-// FieldLabel is fieldLabel for templates.
-func (*visit) FieldLabel(name string) string { return fieldLabel(name) }
+func isLink(field string) bool {
+	linked, isID := strings.CutSuffix(field, "_id")
+	return isID && slices.Contains(record.Names(), linked)
+}
+
+// A monogram stands beside a record's name, in one of the chart's colours.
+type monogram struct {
+	Letter string
+	Colour uint32
+}
+
+func monogramOf(name any) monogram {
+	first, _ := utf8.DecodeRuneInString(text(name))
+	return monogram{string(unicode.ToUpper(first)), crc32.ChecksumIEEE([]byte(text(name))) % chartColours}
+}
 
 func writtenDate(stored string) string {
 	if day, err := time.Parse(time.DateOnly, stored); err == nil {
@@ -169,18 +187,4 @@ func changeTableOf(schema record.Schema, before, after map[string]any) changeTab
 		})
 	}
 	return table
-}
-
-var quotedOrFieldName = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|\b[a-z]+(?:_[a-z]+)+\b`)
-
-// inFieldLabels makes a message about records read as the page does: it starts with a capital, and names fields by their labels.
-func inFieldLabels(message string) string {
-	message = quotedOrFieldName.ReplaceAllStringFunc(message, func(found string) string {
-		if strings.HasPrefix(found, `"`) {
-			return found
-		}
-		return strings.ToLower(fieldLabel(found))
-	})
-	first, rest, _ := strings.Cut(message, " ")
-	return strings.TrimSpace(label(first) + " " + rest)
 }

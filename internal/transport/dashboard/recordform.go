@@ -32,10 +32,13 @@ type input struct {
 	Suggestions []string
 }
 
+// isEditable is false for the fields that errand keeps itself.
+func isEditable(f record.Field) bool { return !f.ReadOnly && f.Name != record.DeletedLinks }
+
 func (s recordSchema) form(id string, r records.Record) recordForm {
 	form := recordForm{ID: id}
 	for _, f := range s.Fields {
-		if keptByErrand := f.ReadOnly || f.Name == record.DeletedLinks; keptByErrand {
+		if !isEditable(f) {
 			continue
 		}
 		stored := text(valueIn(r, f))
@@ -58,6 +61,38 @@ func (f recordForm) link(field string, id any, name string) {
 			f.Inputs[i].Text, f.Inputs[i].Linked = text(id), name
 		}
 	}
+}
+
+// Usual has the inputs that a new record's form shows at first.
+func (f recordForm) Usual() recordForm { return f.where(f.ID, input.isUsual) }
+
+// Rest has those that it folds away.
+func (f recordForm) Rest() recordForm {
+	return f.where(f.ID+"-rest", func(in input) bool { return !in.isUsual() })
+}
+
+func (in input) isUsual() bool { return in.Listed || in.Name == record.Name || in.Text != "" }
+
+// only keeps one field's input. An amount has its currency beside it.
+func (f recordForm) only(id, name string) recordForm {
+	return f.where(id, func(in input) bool {
+		return in.Name == name || name == record.Amount && in.Name == record.Currency && !in.Custom
+	})
+}
+
+func (f recordForm) where(id string, keep func(input) bool) recordForm {
+	return recordForm{id, slices.DeleteFunc(slices.Clone(f.Inputs), func(in input) bool { return !keep(in) })}
+}
+
+// InputMode chooses a phone's keyboard.
+func (in input) InputMode() string {
+	switch {
+	case in.Kind == filter.Text && record.NamesPhone(in.Name):
+		return "tel"
+	case in.Name == record.Contact.Identity:
+		return "email"
+	}
+	return ""
 }
 
 func (in input) Label() string { return fieldLabel(in.Name) }
@@ -149,7 +184,7 @@ func readAsWritten(kind filter.Kind, typed string) (plain, currency string) {
 }
 
 func refuseInput(f record.Field, cause error) error {
-	message := inFieldLabels(cause.Error())
+	message := cause.Error()
 	if f.Link != nil {
 		message = "Type a part of its name, and choose it from the list."
 	}
@@ -175,8 +210,6 @@ func inFormWords(v *visit, o *record.Object, err error) error {
 		return op.Conflict("This looks like “%s”, which you have already. If it is another %s, tick this box.", clip(100, recordName(twin)), o.Name).With("field", "allow_duplicate")
 	case refusal.Code == op.CodeInvalid && strings.HasSuffix(refusal.Message, "has no name"):
 		return op.Invalid("Give the %s a name.", o.Name).With("field", "set:"+record.Name)
-	case refusal.Code == op.CodeInvalid:
-		return op.Invalid("%s", inFieldLabels(refusal.Message))
 	}
 	return err
 }
@@ -194,20 +227,26 @@ func createRecord(v *visit, o *record.Object) error {
 }
 
 func updateRecord(v *visit, o *record.Object) error {
-	edit, err := v.recordEdit(recordSchemaOf(v, o).Schema)
+	r, err := saveRecord(v, recordSchemaOf(v, o).Schema)
 	if err != nil {
 		return err
 	}
+	return v.done(v.backOr(recordPath(o.Name, r.ID)), "Saved.")
+}
+
+func saveRecord(v *visit, schema record.Schema) (records.Record, error) {
+	edit, err := v.recordEdit(schema)
+	if err != nil {
+		return records.Record{}, err
+	}
+	o := schema.Object
 	v.r.SetPathValue(o.Name+"_id", v.Value("id"))
 	r, err := callWith(v, records.UpdateOp(o), edit, o.Name+"_id")
-	if err != nil {
-		return inFormWords(v, o, err)
-	}
-	return v.done(v.backOr(recordPath(o.Name, r.ID)), "Saved.")
+	return r, inFormWords(v, o, err)
 }
 
 // deleteRecord stays on the record's page, whose history can bring it back.
 func deleteRecord(v *visit, o *record.Object) error {
 	v.r.SetPathValue(o.Name+"_id", v.Value("id"))
-	return action{"delete_" + o.Name, o.Name + "_id", "/records/" + o.Plural + "/{id}", label(o.Name) + " deleted."}.run(v)
+	return action(records.DeleteOp(o), o.Name+"_id", "/records/"+o.Plural+"/{id}", label(o.Name)+" deleted.")(v)
 }

@@ -71,8 +71,8 @@ type recordTable struct {
 	Object *record.Object
 	// Columns come after the name, which every table starts with.
 	Columns []record.Field
-	// Sortable tables have headings that are links, and Selectable ones a box on each row.
-	Sortable, Selectable bool
+	// Sortable tables have headings that are links, Selectable ones a box on each row, and Editable ones cells that open an editor.
+	Sortable, Selectable, Editable bool
 }
 
 // recordColumns, beside the name, fit a wide screen. Up to customColumns of them are custom fields.
@@ -95,6 +95,7 @@ func tableOf(schema record.Schema, page records.Page, wanted []string, room int)
 // Headings are those of the name and of the columns.
 func (t recordTable) Headings(page view) []heading {
 	headings := []heading{page.Heading(filter.Field{Name: record.Name})}
+	headings[0].First = true
 	for _, f := range t.Columns {
 		h := page.Heading(filter.Field{Name: f.Name, Kind: f.Kind})
 		h.Label = fieldLabel(f.Name)
@@ -152,7 +153,7 @@ func searchTable(v *visit, schema record.Schema, criteria records.Criteria) (rec
 	}
 	found, err := call(v, records.SearchOp(schema.Object), search)
 	table := tableOf(schema, found, append(fieldsNamedIn(criteria), chosen...), room)
-	table.Sortable = true
+	table.Sortable, table.Editable = true, may(v, records.UpdateOp(schema.Object))
 	return table, err
 }
 
@@ -174,15 +175,17 @@ func (v *visit) criteria() records.Criteria {
 type searchedTable struct {
 	recordTable
 	Fields filter.Fields
+	// Suggested has the values to offer in a filter.
+	Suggested recordForm
 	// Problem is a mistake in the filter, which is shown beside it.
 	Problem string
 }
 
-func searchedTableOf(v *visit, schema record.Schema, criteria records.Criteria) (searchedTable, error) {
-	table, err := searchTable(v, schema, criteria)
-	searched := searchedTable{recordTable: table, Fields: schema.Filterable()}
+func searchedTableOf(v *visit, schema recordSchema, criteria records.Criteria) (searchedTable, error) {
+	table, err := searchTable(v, schema.Schema, criteria)
+	searched := searchedTable{recordTable: table, Fields: schema.Filterable(), Suggested: schema.form("filter", records.Record{})}
 	if op.CodeOf(err) == op.CodeInvalid {
-		searched.Problem, err = inFieldLabels(v.Worded(err.Error())), nil
+		searched.Problem, err = v.Worded(err.Error()), nil
 	}
 	return searched, err
 }
@@ -194,7 +197,7 @@ type recordsPage struct {
 
 func recordList(v *visit, o *record.Object) error {
 	schema := recordSchemaOf(v, o)
-	table, err := searchedTableOf(v, schema.Schema, v.criteria())
+	table, err := searchedTableOf(v, schema, v.criteria())
 	if err != nil {
 		return err
 	}
@@ -220,5 +223,5 @@ func exportRecords(v *visit) error {
 	default:
 		in.Criteria = v.criteria()
 	}
-	return v.download("export_records", in)
+	return download(v, records.ExportRecordsOp, in)
 }

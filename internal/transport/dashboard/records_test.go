@@ -22,6 +22,7 @@ func TestRecordsInBrowser(t *testing.T) {
 	}{
 		{"edit", editARecord}, {"import", importAndUndo}, {"card", decideALongCard}, {"merge card", readAMergeCard}, {"timeline", keepATimeline},
 		{"board", workThePipeline}, {"merge", mergeDuplicates}, {"list", arrangeAndSelect}, {"segment", changeASegment},
+		{"cells", editCells}, {"filter", filterByFittingControls},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
 			s := apptest.Start(t, storetest.SQLite(t))
@@ -75,7 +76,8 @@ func editARecord(_ *testing.T, s *apptest.Server, b *tab) {
 	b.see("City Oslo Bergen")
 
 	b.press("Delete")
-	b.press("Keep it")
+	b.see("Are you sure?")
+	b.press("Cancel")
 	b.pressAndConfirm("Undo") // the last on the page is the oldest
 	b.see("1 record changed back")
 	s.Get("/companies/"+id).Has("annual_revenue", "null").Has("city", `"Bergen"`)
@@ -335,7 +337,7 @@ func changeASegment(_ *testing.T, s *apptest.Server, b *tab) {
 	id := s.Post("/segments", `{"name":"Targets","filter":[{"field":"Seats","op":"gt","value":5},{"field":"industry","op":"in","value":["Toys","Freight"]}]}`).OK().Get("id").Raw
 	b.open("/app/records/companies/fields")
 	b.pressAndConfirm("Delete")
-	b.see("Take the field out of these segments first: Targets")
+	b.see("Targets. Change or delete them first")
 
 	b.open("/app/records/segments?segment_id=" + id)
 	b.press("Seats is over 5")
@@ -356,4 +358,109 @@ func changeASegment(_ *testing.T, s *apptest.Server, b *tab) {
 	b.press("Save segment")
 	b.see("Prospects")
 	s.Get("/segments/"+id).Has("filter.#.op", `["in","contains"]`).Has("companies.#.name", `["Bolt"]`)
+}
+
+func editCells(t *testing.T, s *apptest.Server, b *tab) {
+	acme, bolt := addRecord(s, "companies", `"name":"Acme"`), addRecord(s, "companies", `"name":"Bolt"`)
+	fleet := addRecord(s, "opportunities", `"name":"Fleet","stage":"Negotiation","amount":84000,"currency":"USD","close_date":"2030-03-31","company_id":`+acme)
+	pilot := addRecord(s, "opportunities", `"name":"Pilot","stage":"Qualified","amount":1000,"currency":"USD"`)
+	standsOn := func(words string) {
+		t.Helper()
+		await[bool](b, `return root === document.body && document.activeElement.ariaLabel === a`, words)
+	}
+	b.open("/app/records/opportunities?sort=name")
+	b.press("Select Fleet")
+	b.press("Change Amount of Fleet")
+	b.fill("set:amount", "plenty")
+	b.do(chromedp.KeyEvent("\r"))
+	b.seeProblem(`[name="set:amount"]`, "Amount takes a number")
+	b.photograph("cell-refused")
+	b.fill("set:amount", "$90,000")
+	b.do(chromedp.KeyEvent("\r"))
+	b.see("Saved.", "$90,000", "$91,000", "1 selected")
+
+	// The keyboard alone: typing replaces a value, Tab saves and moves on, and Escape keeps what was there.
+	standsOn("Change Amount of Fleet")
+	b.do(chromedp.KeyEvent(kb.ArrowDown + kb.ArrowLeft + kb.ArrowLeft + "Closed won"))
+	await[bool](b, `return document.activeElement.value === a`, "Closed won")
+	b.do(chromedp.KeyEvent("\t"))
+	standsOn("Change Status of Pilot")
+	b.see("Pilot Closed won Won")
+	b.do(chromedp.KeyEvent(kb.ArrowLeft + kb.ArrowLeft + "\r"))
+	b.fill("set:name", "Abandoned")
+	b.do(chromedp.KeyEvent(kb.Escape))
+	standsOn("Rename Pilot")
+	s.Get("/opportunities/"+pilot).Has("name", `"Pilot"`).Has("status", `"won"`)
+
+	b.press("Change Company of Pilot")
+	b.fill("set:company_id", "bol")
+	b.fill("set:company_id", await[string](b, `return document.activeElement.list?.options[0]?.value`))
+	b.do(chromedp.MouseClickXY(700, 20)) // a click elsewhere saves too
+	standsOn("Change Company of Pilot")
+	s.Get("/opportunities/"+pilot).Has("company_id", bolt)
+
+	b.press("Change Close date of Fleet")
+	if day := b.read("[type=date]"); day != "2030-03-31" {
+		t.Errorf("the calendar holds %q", day)
+	}
+	b.press("Cancel")
+	b.press("Change Stage of Fleet")
+	b.fill("set:stage", "Proposal")
+	s.Do(http.MethodPatch, "/opportunities/"+fleet, `{"fields":{"stage":"Legal"}}`).OK()
+	b.press("Save")
+	b.seeProblem(`[name="set:stage"]`, "changed this to “Legal”")
+	b.press("Cancel")
+	s.Do(http.MethodDelete, "/opportunities/"+fleet, nil).OK()
+	b.press("Change Stage of Fleet")
+	b.see("Someone has just deleted or merged this opportunity")
+
+	// A list cuts a long text, which an edit must not. A custom field has the control of its type.
+	long := strings.Repeat("Many words. ", 400) + "\nThe end"
+	s.Post("/fields", `{"object":"company","name":"Tier","type":"text","values":["Gold","Silver"]}`).OK()
+	s.Do(http.MethodPatch, "/companies/"+acme, map[string]any{"fields": map[string]string{"description": long, "Tier": "Silver"}}).OK()
+	b.open("/app/records/companies?sort=description")
+	b.press("Change Description of Acme")
+	b.paste("textarea", "!")
+	b.do(chromedp.KeyEvent("\r"))
+	b.press("Change Tier of Bolt")
+	b.choose("set:Tier", "Gold")
+	b.photograph("cell-choice")
+	b.do(chromedp.KeyEvent("\r"))
+	b.see("Bolt — Gold")
+	if stored := s.Get("/companies/" + acme + "?full=true").Get("description").Str; stored != long+"!" {
+		t.Errorf("the description is now %q", stored)
+	}
+
+	b.signInAs(s.SignIn(op.Member))
+	b.open("/app/records/companies")
+	await[bool](b, `return shown("a.row").length && !shown(a).length`, "[data-cell]")
+}
+
+func filterByFittingControls(_ *testing.T, s *apptest.Server, b *tab) {
+	acme := addRecord(s, "companies", `"name":"Acme"`)
+	addRecord(s, "opportunities", `"name":"Fleet","close_date":"2030-03-31","company_id":`+acme)
+	b.open("/app/records/pipeline")
+	b.press("New opportunity")
+	b.fill("set:name", "Pilot")
+	b.press("Create")
+	b.see("2 opportunities")
+	b.press("Pilot")
+	await[bool](b, `shown("summary")[0].click(); return true`)
+	b.press("Change Probability")
+	b.do(chromedp.KeyEvent("40\r"))
+	b.see("Probability 40%")
+
+	b.open("/app/records/opportunities")
+	b.press("Filter")
+	b.choose("field", "Company")
+	b.fill("value", "acm")
+	b.fill("value", await[string](b, `return document.activeElement.list?.options[0]?.value`))
+	b.press("Filter")
+	b.see("Company is Acme", "1 opportunity")
+	b.press("Filter")
+	b.choose("field", "Close date")
+	b.choose("op", "is over")
+	await[bool](b, `return !!(shown("[type=date]")[0].value = "2030-01-31")`)
+	b.press("Filter")
+	b.see("Close date is over 31 Jan 2030", "1 opportunity")
 }

@@ -67,16 +67,6 @@ func (*visit) RunOutcome(run research.Summary) outcome {
 	return outcome{Tone: "good", Words: "Answered"}
 }
 
-// Sentence words a reason for a person, with a capital unless it starts with an address.
-func (*visit) Sentence(reason string) string {
-	reason = strings.ReplaceAll(reason, "no_recording", "test mode has no recording of this")
-	first, rest, _ := strings.Cut(reason, " ")
-	if strings.ContainsAny(first, "/_") {
-		return reason
-	}
-	return strings.TrimSpace(label(first) + " " + rest)
-}
-
 // startResearch reads a bare address as a list to extract, and anything else as a question.
 func startResearch(v *visit) error {
 	operation, in := research.SearchOp, v.params("query", "entity", "max_spend_usd")
@@ -90,7 +80,7 @@ func startResearch(v *visit) error {
 		return err
 	}
 	if started.Status == research.Abstained {
-		return op.Invalid("Nothing was searched or spent. %s", started.Reason).With("field", "query")
+		return op.Invalid("Nothing was searched or spent. %s", v.Worded(started.Reason)).With("field", "query")
 	}
 	return v.done("/research/"+started.SessionID, "")
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"errand/internal/core/access"
+	"errand/internal/core/ledger"
 	"errand/internal/core/op"
 )
 
@@ -40,14 +41,14 @@ func workspaceRoutes() map[string]handler {
 		"GET /desk":                     threads,
 		"POST /desk":                    ask,
 		"GET /desk/{thread_id}":         eitherMode(thread),
-		"POST /desk/{thread_id}/stop":   action{"cancel_answer", "answer_id", "/desk/{thread_id}", ""}.run,
-		"POST /desk/{thread_id}/delete": action{"delete_thread", "thread_id", "/desk", "Thread deleted."}.run,
+		"POST /desk/{thread_id}/stop":   action[any]("cancel_answer", "answer_id", "/desk/{thread_id}", ""),
+		"POST /desk/{thread_id}/delete": action[any]("delete_thread", "thread_id", "/desk", "Thread deleted."),
 
 		"GET /connect":               connect,
 		"POST /keys":                 createKey,
-		"POST /keys/{key_id}/revoke": action{"revoke_key", "key_id", "/connect", "Revoked. Its next call will be refused."}.run,
+		"POST /keys/{key_id}/revoke": action(access.RevokeKeyOp, "key_id", "/connect", "Revoked. Its next call will be refused."),
 		"GET /billing":               billing,
-		"POST /billing":              action{"add_credit", "amount_usd note", "/billing", "Credit added."}.run,
+		"POST /billing":              action(ledger.AddCreditOp, "amount_usd note", "/billing", "Credit added."),
 		"GET /activity":              activity,
 
 		"GET /settings":           account,
@@ -56,20 +57,20 @@ func workspaceRoutes() map[string]handler {
 
 		"GET /settings/members":                     show("members", "Members", access.ListMembersOp, "cursor"),
 		"POST /settings/members":                    reveal("members", "invited", access.InviteMemberOp, "email", "role"),
-		"POST /settings/members/{member_id}":        action{"set_member_role", "member_id role", "/settings/members", "Role changed."}.run,
-		"POST /settings/members/{member_id}/remove": action{"remove_member", "member_id", "/settings/members", "Member removed."}.run,
+		"POST /settings/members/{member_id}":        action(access.SetMemberRoleOp, "member_id role", "/settings/members", "Role changed."),
+		"POST /settings/members/{member_id}/remove": action(access.RemoveMemberOp, "member_id", "/settings/members", "Member removed."),
 
 		"GET /settings/telephony":        telephonySettings,
 		"POST /settings/telephony":       updateTelephony,
-		"POST /settings/opt-outs":        action{"add_opt_out", "number", "/settings/telephony", "That number will get no texts."}.run,
-		"POST /settings/opt-outs/remove": action{"remove_opt_out", "number", "/settings/telephony", "Removed from the list."}.run,
+		"POST /settings/opt-outs":        action[any]("add_opt_out", "number", "/settings/telephony", "That number will get no texts."),
+		"POST /settings/opt-outs/remove": action[any]("remove_opt_out", "number", "/settings/telephony", "Removed from the list."),
 
 		"GET /settings/webhooks":                         webhooks,
 		"POST /settings/webhooks":                        createWebhook,
-		"POST /settings/webhooks/{webhook_id}":           action{"update_webhook", "webhook_id enabled", "/settings/webhooks", "Endpoint changed."}.run,
-		"POST /settings/webhooks/{webhook_id}/test":      action{"test_webhook", "webhook_id", "/settings/webhooks", "A test event is on its way."}.run,
-		"POST /settings/webhooks/{webhook_id}/delete":    action{"delete_webhook", "webhook_id", "/settings/webhooks", "Endpoint deleted."}.run,
-		"POST /settings/deliveries/{delivery_id}/resend": action{"resend_webhook_delivery", "delivery_id", "/settings/webhooks", "Sending it again."}.run,
+		"POST /settings/webhooks/{webhook_id}":           action[any]("update_webhook", "webhook_id enabled", "/settings/webhooks", "Endpoint changed."),
+		"POST /settings/webhooks/{webhook_id}/test":      action[any]("test_webhook", "webhook_id", "/settings/webhooks", "A test event is on its way."),
+		"POST /settings/webhooks/{webhook_id}/delete":    action[any]("delete_webhook", "webhook_id", "/settings/webhooks", "Endpoint deleted."),
+		"POST /settings/deliveries/{delivery_id}/resend": action[any]("resend_webhook_delivery", "delivery_id", "/settings/webhooks", "Sending it again."),
 	}
 }
 

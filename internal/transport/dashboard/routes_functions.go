@@ -1,6 +1,9 @@
 package dashboard
 
-import "errand/internal/functions/agent"
+import (
+	"errand/internal/functions/agent"
+	"errand/internal/functions/credential"
+)
 
 func functionRoutes() map[string]handler {
 	return map[string]handler{
@@ -21,8 +24,8 @@ func functionRoutes() map[string]handler {
 		"GET /functions/{agent_id}/-/settings":    editAgent,
 		"POST /agents/{agent_id}":                 updateAgent,
 		"GET /agents/{agent_id}/export":           exportAgent,
-		"POST /agents/{agent_id}/delete":          action{"delete_agent", "agent_id", "/functions", "Agent deleted."}.run,
-		"POST /agents/{agent_id}/remove-function": action{"remove_function", "agent_id name", "/functions/{agent_id}", "Function removed."}.run,
+		"POST /agents/{agent_id}/delete":          action(agent.DeleteAgentOp, "agent_id", "/functions", "Agent deleted."),
+		"POST /agents/{agent_id}/remove-function": action(agent.RemoveFunctionOp, "agent_id name", "/functions/{agent_id}", "Function removed."),
 
 		"GET /functions/{agent_id}/-/versions":    listVersions,
 		"POST /agents/{agent_id}/preview-restore": previewRestore,
@@ -34,7 +37,7 @@ func functionRoutes() map[string]handler {
 		"POST /agents/{agent_id}/save-server":        saveServer,
 		"POST /agents/{agent_id}/check-server":       checkServer,
 		"POST /agents/{agent_id}/accept-tools":       acceptServerTools,
-		"POST /agents/{agent_id}/remove-server":      action{"remove_server", "agent_id name", "/functions/{agent_id}", "Server removed."}.run,
+		"POST /agents/{agent_id}/remove-server":      action(agent.RemoveServerOp, "agent_id name", "/functions/{agent_id}", "Server removed."),
 
 		"GET /functions/calls":              listCalls,
 		"GET /functions/{agent_id}/-/calls": listCalls,
@@ -46,6 +49,6 @@ func functionRoutes() map[string]handler {
 		"POST /credentials":                          createCredential,
 		"POST /credentials/{credential_id}":          updateCredential,
 		"POST /credentials/{credential_id}/connect":  connectCredential,
-		"POST /credentials/{credential_id}/delete":   action{"delete_credential", "credential_id", credentialsPath, "Credential deleted."}.run,
+		"POST /credentials/{credential_id}/delete":   action(credential.DeleteCredentialOp, "credential_id", credentialsPath, "Credential deleted."),
 	}
 }

@@ -5,7 +5,7 @@ func recordRoutes() map[string]handler {
 		"GET /approvals":                        approvals,
 		"GET /approvals/{approval_id}":          eitherMode(approvalCard),
 		"POST /approvals/{approval_id}/approve": approve,
-		"POST /approvals/{approval_id}/reject":  action{"reject", "approval_id note", "/approvals/{approval_id}", "Rejected. Nothing was changed."}.run,
+		"POST /approvals/{approval_id}/reject":  action[any]("reject", "approval_id note", "/approvals/{approval_id}", "Rejected. Nothing was changed."),
 		"POST /approvals/{approval_id}/undo":    undoApproval,
 
 		"GET /records":                           func(v *visit) error { return v.goTo(v.Base + "/records/companies") },
@@ -28,6 +28,8 @@ func recordRoutes() map[string]handler {
 		"POST /records/{object}":                 ofObject(createRecord),
 		"GET /records/{object}/{id}":             eitherMode(ofObject(oneRecord)),
 		"POST /records/{object}/{id}":            ofObject(updateRecord),
+		"GET /records/{object}/{id}/cell":        ofObject(editCell),
+		"POST /records/{object}/{id}/cell":       ofObject(saveCell),
 		"POST /records/{object}/{id}/delete":     ofObject(deleteRecord),
 		"POST /records/{object}/{id}/undo":       ofObject(undoChange),
 		"POST /records/{object}/{id}/activities": ofObject(addActivity),
@@ -40,6 +42,6 @@ func recordRoutes() map[string]handler {
 		"POST /records/segments":                      createSegment,
 		"POST /records/segments/{segment_id}/edit":    editSegment,
 		"POST /records/segments/{segment_id}/filters": saveSegmentFilters,
-		"POST /records/segments/{segment_id}/delete":  action{"delete_segment", "segment_id", "/records/segments", "Segment deleted. Its records stay."}.run,
+		"POST /records/segments/{segment_id}/delete":  action[any]("delete_segment", "segment_id", "/records/segments", "Segment deleted. Its records stay."),
 	}
 }

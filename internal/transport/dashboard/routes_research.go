@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"errand/internal/core/op"
 	"errand/internal/research"
 	"errand/internal/research/monitor"
 )
@@ -13,11 +14,11 @@ func researchRoutes() map[string]handler {
 		"GET /research/{session_id}/history":    eitherMode(runHistory),
 		"GET /research/{session_id}/changes":    eitherMode(show("changes", "What changed", research.GetChangesOp, "session_id", "change", "cursor")),
 		"GET /research/{session_id}/export":     exportRows,
-		"GET /research/{session_id}/recording":  func(v *visit) error { return v.download("get_recording", v.params("session_id")) },
+		"GET /research/{session_id}/recording":  func(v *visit) error { return download[*op.Download](v, "get_recording", v.params("session_id")) },
 		"POST /research/{session_id}/follow-up": followUp,
 		"POST /research/{id}/refresh":           refresh,
 		"POST /research/{session_id}/propose":   proposeCompanies,
-		"POST /research/{session_id}/cancel":    action{"cancel", "session_id", "/research/{session_id}", "Cancelled. The rest of its reserve is free again."}.run,
+		"POST /research/{session_id}/cancel":    action(research.CancelOp, "session_id", "/research/{session_id}", "Cancelled. The rest of its reserve is free again."),
 
 		"POST /research/{session_id}/criteria":   editCriterion,
 		"POST /research/{session_id}/no-limit":   removeLimit,
@@ -32,15 +33,15 @@ func researchRoutes() map[string]handler {
 		"GET /research/{session_id}/recipe":         sourceRecipe,
 		"POST /research/{session_id}/try-recipe":    tryRecipe,
 		"POST /research/{session_id}/recipe":        correctRecipe,
-		"POST /research/{session_id}/forget-recipe": action{"delete_recipe", "recipe_id", "/research/{session_id}", "Recipe forgotten."}.run,
+		"POST /research/{session_id}/forget-recipe": action[any]("delete_recipe", "recipe_id", "/research/{session_id}", "Recipe forgotten."),
 
 		"GET /monitors":                      show("monitors", "Monitors", monitor.ListMonitorsOp, "cursor"),
 		"POST /monitors":                     createMonitor,
 		"GET /monitors/{monitor_id}":         eitherMode(showMonitor),
 		"POST /monitors/{monitor_id}":        updateMonitor,
-		"POST /monitors/{monitor_id}/pause":  action{"pause_monitor", "monitor_id", "/monitors/{monitor_id}", "Paused."}.run,
-		"POST /monitors/{monitor_id}/resume": action{"resume_monitor", "monitor_id", "/monitors/{monitor_id}", "Resumed."}.run,
-		"POST /monitors/{monitor_id}/check":  action{"check_monitor", "monitor_id", "/monitors/{monitor_id}", ""}.run,
-		"POST /monitors/{monitor_id}/delete": action{"delete_monitor", "monitor_id", "/monitors", "Monitor deleted."}.run,
+		"POST /monitors/{monitor_id}/pause":  action[any]("pause_monitor", "monitor_id", "/monitors/{monitor_id}", "Paused."),
+		"POST /monitors/{monitor_id}/resume": action[any]("resume_monitor", "monitor_id", "/monitors/{monitor_id}", "Resumed."),
+		"POST /monitors/{monitor_id}/check":  action[any]("check_monitor", "monitor_id", "/monitors/{monitor_id}", ""),
+		"POST /monitors/{monitor_id}/delete": action[any]("delete_monitor", "monitor_id", "/monitors", "Monitor deleted."),
 	}
 }

@@ -98,7 +98,7 @@ func (v *visit) toRun(id, notice string) error {
 func exportRows(v *visit) error {
 	in := v.rowsInView()
 	in.Format = cmp.Or(v.Value("format"), "csv")
-	return v.download("get_rows", in)
+	return download(v, research.GetRowsOp, in)
 }
 
 // followUp shows an answer under the question, and a narrow in the table itself.
@@ -125,7 +125,7 @@ func refresh(v *visit) error {
 		return err
 	}
 	if refreshed.Status == research.Abstained {
-		return op.Invalid("Nothing was read or spent. %s", refreshed.Reason)
+		return op.Invalid("Nothing was read or spent. %s", v.Worded(refreshed.Reason))
 	}
 	return v.toRun(refreshed.ID, "")
 }

@@ -32,7 +32,7 @@ func correction(v *visit) error {
 		return op.NotFound("The run has no such cell.")
 	}
 	row := run.Found.Rows[0]
-	if err := v.need("enrich"); err != nil {
+	if err := need(v, research.EnrichOp); err != nil {
 		return err
 	}
 	return v.page("run-correct", "Correct a column", correctionPage{run, row, run.Cell(row, field.Name)})

@@ -24,7 +24,7 @@ func criteriaOf(d research.Digest) []query.Criterion {
 func (p runPage) Criteria() []query.Criterion { return criteriaOf(p.Digest) }
 
 // CriterionWords words a criterion. One that a program wrote has no words of its own.
-func (runPage) CriterionWords(c query.Criterion) string {
+func (v *visit) CriterionWords(c query.Criterion) string {
 	test, isCondition := c.Test.(query.Condition)
 	if c.Text != "" || !isCondition || len(test.Values) > 1 {
 		return c.String()
@@ -33,14 +33,14 @@ func (runPage) CriterionWords(c query.Criterion) string {
 	if len(test.Values) == 1 {
 		condition.Value = test.Values[0]
 	}
-	return describe(condition)
+	return v.Describe(condition)
 }
 
 // CheckWords words the criterion that a check is of.
-func (p runPage) CheckWords(check judge.Check) string {
-	for _, c := range p.Criteria() {
+func (v *visit) CheckWords(check judge.Check, criteria []query.Criterion) string {
+	for _, c := range criteria {
 		if c.String() == check.Criterion {
-			return p.CriterionWords(c)
+			return v.CriterionWords(c)
 		}
 	}
 	return check.Criterion

@@ -55,7 +55,7 @@ func segmentRecords(v *visit) error {
 		return err
 	}
 	page := segmentPage{Segment: found.Segment, Changed: len(v.Only("drop", "field", "sort")) > 0}
-	if page.Table, err = searchedTableOf(v, recordSchemaOf(v, o).Schema, changedCriteria(v, found.Criteria)); err != nil {
+	if page.Table, err = searchedTableOf(v, recordSchemaOf(v, o), changedCriteria(v, found.Criteria)); err != nil {
 		return err
 	}
 	if !page.Changed && found.Total == 0 { // a saved filter may name a stage that has since gone out of use
@@ -65,7 +65,7 @@ func segmentRecords(v *visit) error {
 		if !dropsFilter(v, i) {
 			query := v.Kept()
 			query.Add("drop", strconv.Itoa(i))
-			page.Stored = append(page.Stored, chip{describe(condition), v.here(query)})
+			page.Stored = append(page.Stored, chip{v.Describe(condition), v.here(query)})
 		}
 	}
 	return v.page("segment", found.Name, page)

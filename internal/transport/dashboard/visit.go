@@ -2,12 +2,10 @@ package dashboard
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +31,7 @@ type visit struct {
 	failed error
 	// probing finds out whether a page exists, without sending it.
 	probing bool
+	names   *names
 }
 
 // maxForm is room for a pasted OpenAPI document. Files are streamed, and have their operations' limits.
@@ -92,29 +91,14 @@ func (v *visit) fieldsBeforeFile() (url.Values, error) {
 // scripted tells whether our script sent the request, and so shows the answer itself.
 func (v *visit) scripted() bool { return v.r.Header.Get("Errand-Script") != "" }
 
-// listItem matches the start of a message such as "filter[1].value must be a number".
-var listItem = regexp.MustCompile(`^(\w+)\[(\d+)\][.: ]*`)
-
-// Worded counts a refusal's items as people do: "Filter 2: value must be a number".
-// One about a field of the form stays, since the script has that field's label.
-func (v *visit) Worded(message string) string {
-	match := listItem.FindStringSubmatch(message)
-	if match == nil || v.scripted() && v.r.Form.Has(match[1]) {
-		return message
-	}
-	index, _ := strconv.Atoi(match[2]) // it is digits
-	return fmt.Sprintf("%s %d: %s", label(match[1]), index+1, message[len(match[0]):])
-}
-
 func (v *visit) refuse(e *op.Error) {
-	worded := *e
-	worded.Message = v.Worded(e.Message)
+	e = v.wordRefusal(e)
 	if v.scripted() {
-		rest.WriteError(v.w, &worded)
+		rest.WriteError(v.w, e)
 		return
 	}
 	rest.SetRetryAfter(v.w, e)
-	if err := v.render(e.Code.Status(), "problem", "layout", http.StatusText(e.Code.Status()), &worded); err != nil {
+	if err := v.render(e.Code.Status(), "problem", "layout", http.StatusText(e.Code.Status()), e); err != nil {
 		http.Error(v.w, e.Message, e.Code.Status())
 	}
 }
@@ -166,15 +150,6 @@ func (v *visit) lines(field string) (map[string]string, error) {
 // Origin is this server's address, as the browser spells it.
 func (v *visit) Origin() string { return rest.Origin(v.PublicURL, v.r) }
 
-// May tells whether the person has the scopes of an operation.
-func (v *visit) May(operation string) bool {
-	o := v.Gate.Find(operation)
-	return o != nil && v.Caller.Scopes.Has(o.Scopes)
-}
-
-// need refuses a page that serves only to call an operation which the person may not.
-func (v *visit) need(operation string) error { return v.Caller.Need(v.Gate.Find(operation).Scopes) }
-
 // Kept is this page's query, back on the first page and without the named values.
 func (v *visit) Kept(without ...string) url.Values {
 	query := v.r.URL.Query()
@@ -222,7 +197,7 @@ const maxNoticeBytes = 1200
 
 // done leads to a path in this mode, where the notice is shown once, and apart from it any warnings.
 func (v *visit) done(path, notice string, warnings ...string) error {
-	lines, cut := fit.Bytes(strings.Join(append([]string{notice}, warnings...), "\n"), maxNoticeBytes)
+	lines, cut := fit.Bytes(strings.Join(append([]string{notice}, v.AllWorded(warnings)...), "\n"), maxNoticeBytes)
 	if cut {
 		lines += "…"
 	}

@@ -59,8 +59,7 @@ func isReachable(host string) bool {
 
 // hasKeyFor tells whether a key that the person can see may run an agent's functions.
 func hasKeyFor(v *visit, id string) bool {
-	keys := loadIfAllowed(v, access.ListKeysOp, op.Paging{Limit: mostKeys}).Keys
-	return slices.ContainsFunc(keys, func(key access.Key) bool {
+	return slices.ContainsFunc(v.Names().Keys(), func(key access.Key) bool {
 		return key.Kind == op.ByKey && key.State() == "active" && key.Scopes.Has(op.FunctionsRun) && (key.Agent == "" || key.Agent == id)
 	})
 }

@@ -26,7 +26,7 @@ on("submit", "form[method=post]", async (form, event) => {
   event.preventDefault();
   const button = event.submitter;
   const question = button?.dataset.confirm;
-  if (form.ariaBusy || (question && !(await confirmed(question, button.textContent)))) return;
+  if (form.ariaBusy || (question && !(await confirmed(question, button)))) return;
   form.ariaBusy = "true";
   (button ?? form.querySelector("button"))?.classList.add("busy");
   await checking; // its answer must not arrive after this one's
@@ -40,10 +40,24 @@ function settle(form) {
 }
 addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach(settle));
 
+function labelOf(field) {
+  const label = field.closest("label");
+  const words = field.ariaLabel ?? (label?.querySelector("span")?.firstChild ?? label)?.textContent ?? "";
+  return words.replace(/\s*\(?\$\)?\s*$/, "").trim();
+}
+
+// The server words its messages with the form's labels. Controls that share a name have none.
+function labelsOf(form) {
+  const labels = new Map();
+  for (const field of form.querySelectorAll(":is(input, select, textarea)[name]:not([type=hidden])")) labels.set(field.name, labels.has(field.name) ? "" : labelOf(field));
+  return new URLSearchParams([...labels]);
+}
+
 // A chosen file follows the other fields in the body, so that the server can stream it.
 function request(form, button) {
   const entries = [...new FormData(form, button)];
   const fields = new URLSearchParams(entries.filter(([, value]) => typeof value === "string"));
+  fields.set("errand-labels", labelsOf(form));
   const file = entries.map(([, value]) => value).find((value) => value.name);
   if (!file) return { method: "POST", body: fields, headers: SCRIPTED };
   fields.set("filename", file.name);
@@ -53,37 +67,49 @@ function request(form, button) {
 
 let lastSent = 0;
 
+// ask gives the server's text and where it leads, or else its refusal.
+async function ask(address, options = { headers: SCRIPTED }) {
+  try {
+    const reply = await fetch(address, options);
+    const text = await reply.text();
+    return reply.ok ? { text, next: reply.headers.get("Location") } : { error: JSON.parse(text).error };
+  } catch {
+    return { error: { message: "The server did not answer. Check your connection, and try again." } };
+  }
+}
+
+const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+
+// fetchPage gives nothing if the server does not answer with the page.
+async function fetchPage(address, signal) {
+  const { text, error } = await ask(address, { headers: SCRIPTED, signal });
+  return !error && parse(text);
+}
+
 // send tells whether the browser is leaving the page. A quiet request yields to any later one.
 async function send(form, button, quietly = false) {
   const turn = ++lastSent;
-  let reply, text;
-  try {
-    reply = await fetch(option(form, button, "action"), request(form, button));
-    text = await reply.text();
-    if (!reply.ok) text = JSON.parse(text).error;
-  } catch {
-    clearProblem(form);
-    return showProblem(form, button, { message: "The server did not answer. Check your connection, and try again." }, quietly);
-  }
+  const { text, next, error } = await ask(option(form, button, "action"), request(form, button));
   if (quietly && turn !== lastSent) return false;
   if (overtaken.delete(form) && button?.name !== "commit") return send(form, button);
   clearProblem(form);
-  if (!reply.ok) return showProblem(form, button, text, quietly);
-  if (reply.headers.has("Location")) {
+  if (error) return showProblem(form, button, error, quietly);
+  if (next) {
     form.removeAttribute("data-edited");
-    location.assign(reply.headers.get("Location"));
+    location.assign(next);
     return true;
   }
   const ids = (button?.dataset.into ?? form.dataset.into).split(" ");
   if (ids.length === 1) place(document.getElementById(ids[0]), text, quietly);
   else mergeParts(ids, text);
+  form.dispatchEvent(new Event("answered"));
   return false;
 }
 
 // With several ids in data-into, each element takes the children of its namesake in the answer.
 // A child with data-key stays as it is while the answer has that key, so that typing in it is not disturbed.
 function mergeParts(ids, html) {
-  const answer = new DOMParser().parseFromString(html, "text/html");
+  const answer = parse(html);
   for (const id of ids) {
     const target = document.getElementById(id);
     if (!target) continue;
@@ -91,6 +117,7 @@ function mergeParts(ids, html) {
     const wanted = [...answer.getElementById(id).children].map((child) => (child.dataset.key && present.get(child.dataset.key)) || child);
     for (const child of [...target.childNodes]) if (!wanted.includes(child)) child.remove();
     wanted.forEach((child, i) => child.parentNode === target || target.insertBefore(child, target.children[i] ?? null));
+    prepare(target);
   }
 }
 
@@ -118,53 +145,40 @@ function clearProblem(form) {
 // A link in a refusal opens another tab, so that what was typed here stays.
 const besideThisPage = (href, textContent) => Object.assign(document.createElement("a"), { href, textContent, target: "_blank" });
 
-function labelOf(field) {
-  const label = field?.closest("label");
-  const words = field?.ariaLabel ?? (label?.querySelector("span")?.firstChild ?? label)?.textContent;
-  return words?.replace(/\s*\(?\$\)?\s*$/, "").trim();
-}
-
-// inOwnWords puts a form's labels in place of the argument names that a message mentions.
-function inOwnWords(form, message) {
-  return message.replace(/(?<![\w"“'/.=-])[a-z]+(?:_[a-z]+)+(?![\w"”'/=-])/g, (name) => {
-    const words = labelOf(form.querySelector(`[name="${name}"]`));
-    return words ? `“${words}”` : name;
-  });
-}
-
-// The argument that a message starts with, as in "origins[1] must be…".
-const SUBJECT = /^(\w+)(?:\[\d+\])?:? /;
-
-// fieldOf finds what a refusal is about. Where fields share a name, its index tells which.
-function fieldOf(form, error) {
-  const name = error.field ?? error.message.match(SUBJECT)?.[1] ?? "";
-  const field = form.querySelectorAll(`[name="${CSS.escape(name)}"]`)[error.index ?? 0];
-  return field?.type === "hidden" ? undefined : field;
-}
-
-function wordProblem(form, field, error) {
+function wordProblem(error) {
   if (error.top_up_url && error.message.endsWith(error.top_up_url)) {
-    return [inOwnWords(form, error.message.slice(0, -error.top_up_url.length)), besideThisPage(document.body.dataset.base + "/billing", "Billing"), "."];
+    return [error.message.slice(0, -error.top_up_url.length), besideThisPage(document.body.dataset.base + "/billing", "Billing"), "."];
   }
   if (error.code === "unauthorized" && document.querySelector(".person, [action='/app/authorize']")) {
     return [error.message, " ", besideThisPage("/app/login", "Sign in")];
   }
-  const [start, subject] = error.message.match(SUBJECT) ?? [];
-  const label = subject === field?.name && labelOf(field);
-  return [label ? label + " " + inOwnWords(form, error.message.slice(start.length)) : inOwnWords(form, error.message)];
+  return [error.message];
+}
+
+function problemOf(error) {
+  const problem = Object.assign(document.createElement("p"), { className: "problem", id: "problem", role: "alert" });
+  problem.append(...wordProblem(error));
+  return problem;
+}
+
+const announce = (error) => document.getElementById("notices").replaceChildren(problemOf(error));
+
+// fieldOf finds what a refusal is about. Where fields share a name, its index tells which.
+function fieldOf(form, error) {
+  const field = form.querySelectorAll(`[name="${CSS.escape(error.field ?? "")}"]`)[error.index ?? 0];
+  return field?.type === "hidden" ? undefined : field;
 }
 
 function showProblem(form, button, error, quietly) {
   for (const outdated of form.querySelectorAll("[data-result]")) outdated.replaceChildren();
   const field = fieldOf(form, error);
-  const problem = Object.assign(document.createElement("p"), { className: "problem", id: "problem", role: "alert" });
-  problem.append(...wordProblem(form, field, error));
+  const problem = problemOf(error);
   const holder = field?.closest(".field, [data-item]");
   const actions = button?.closest(".actions") ?? [...form.querySelectorAll(".actions")].at(-1);
   const reserved = form.querySelector("[data-problems]");
   if (holder || reserved) (holder ?? reserved).append(problem);
   else if (actions) actions.before(problem);
-  else document.getElementById("notices").replaceChildren(problem);
+  else announce(error);
   const marked = holder || (field && field.type !== "submit");
   if (marked) {
     field.ariaInvalid = "true";
@@ -182,10 +196,12 @@ let answerQuestion;
 on("submit", "#confirm form", (_, event) => answerQuestion(event.submitter.value === "yes"));
 on("cancel", "#confirm", () => answerQuestion(false));
 
-function confirmed(question, verb) {
+function confirmed(question, button) {
   const dialog = document.getElementById("confirm");
   dialog.querySelector("p").textContent = question;
-  dialog.querySelector("[value=yes]").textContent = verb;
+  const yes = dialog.querySelector("[value=yes]");
+  yes.textContent = button.textContent;
+  yes.classList.toggle("danger", button.matches(".danger"));
   dialog.showModal();
   return new Promise((resolve) => (answerQuestion = resolve));
 }
@@ -295,12 +311,19 @@ on("click", "[data-remove]", (button) => {
   if (form.querySelector("[data-check]")) check(form);
 });
 
-// A filter offers only the tests that suit its field. The hidden fields of the filters in force have the same names.
+// A filter offers the tests and the control that suit its field. The hidden fields of the filters in force have the same names.
 function suitTests(field) {
-  const suited = field.selectedOptions[0]?.dataset.operators.split(" ") ?? [];
+  const { operators = "", kind } = field.selectedOptions[0]?.dataset ?? {};
+  const suited = operators.split(" ");
   const tests = field.form.querySelector("select[name=op]");
   for (const test of tests.options) test.hidden = test.disabled = !suited.includes(test.value);
   if (!suited.includes(tests.value)) tests.selectedIndex = [...tests.options].findIndex((test) => !test.hidden);
+
+  const value = field.form.querySelector(".filter-value input");
+  value.type = kind === "date" ? "date" : "text";
+  value.setAttribute("list", kind === "boolean" ? "yes-or-no" : `values:${field.value}`);
+  if (value.list?.dataset.of) value.dataset.among = value.list.dataset.of;
+  else delete value.dataset.among;
 }
 on("change", "#filter select[name=field]", suitTests);
 
@@ -368,16 +391,6 @@ async function poll(wait) {
   poll(Math.min(wait * 1.3, 3000));
 }
 
-// fetchPage gives nothing if the server does not answer with the page.
-async function fetchPage(address, signal) {
-  try {
-    const reply = await fetch(address, { headers: SCRIPTED, signal });
-    return reply.ok && new DOMParser().parseFromString(await reply.text(), "text/html");
-  } catch {
-    return false;
-  }
-}
-
 function renew(element, fresh) {
   element.replaceWith(fresh);
   prepare(fresh);
@@ -396,5 +409,6 @@ function prepare(root) {
 document.addEventListener("DOMContentLoaded", () => {
   prepare(document);
   document.querySelector(`[name=theme][value="${document.documentElement.dataset.theme}"]`)?.click();
+  for (const tab of document.querySelectorAll(".tabs [aria-current]")) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 3;
   poll(400);
 });
