@@ -62,7 +62,7 @@ func (n *names) Key(id int64) string {
 
 // Of names the subject of an operation. It has no name if it is an id that would tell a person nothing.
 func (n *names) Of(operation, id string) reference {
-	if kind := n.kindOf(operation, id); kind != "" {
+	if kind := n.kindOf(operation, id); kind != "" && id != "" {
 		return n.lookUp(thing{kind, id})
 	}
 	if strings.Contains(id, "@") {

@@ -381,11 +381,9 @@ func editCells(t *testing.T, s *apptest.Server, b *tab) {
 
 	// The keyboard alone: typing replaces a value, Tab saves and moves on, and Escape keeps what was there.
 	standsOn("Change Amount of Fleet")
-	b.do(chromedp.KeyEvent(kb.ArrowDown + kb.ArrowLeft + kb.ArrowLeft + "Closed won"))
-	await[bool](b, `return document.activeElement.value === a`, "Closed won")
-	b.do(chromedp.KeyEvent("\t"))
+	b.do(chromedp.KeyEvent(kb.ArrowDown + kb.ArrowLeft + kb.ArrowLeft + "Closed won\t" + kb.ArrowRight + "2500\r" + kb.ArrowLeft))
 	standsOn("Change Status of Pilot")
-	b.see("Pilot Closed won Won")
+	b.see("Pilot Closed won Won $2,500")
 	b.do(chromedp.KeyEvent(kb.ArrowLeft + kb.ArrowLeft + "\r"))
 	b.fill("set:name", "Abandoned")
 	b.do(chromedp.KeyEvent(kb.Escape))

@@ -93,7 +93,10 @@ async function send(form, button, quietly = false) {
   if (quietly && turn !== lastSent) return false;
   if (overtaken.delete(form) && button?.name !== "commit") return send(form, button);
   clearProblem(form);
-  if (error) return showProblem(form, button, error, quietly);
+  if (error) {
+    form.dispatchEvent(new Event("refused"));
+    return showProblem(form, button, error, quietly);
+  }
   if (next) {
     form.removeAttribute("data-edited");
     location.assign(next);

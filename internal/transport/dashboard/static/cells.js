@@ -2,10 +2,11 @@
 "use strict";
 
 const cellEditor = () => document.getElementById("cell-editor");
-const cellFields = (form) => [...form.querySelectorAll(":is(input, select, textarea):not([type=hidden])")];
+const cellFields = (holder) => [...holder.querySelectorAll(":is(input, select, textarea):not([type=hidden])")];
 
 // The table is one stop for Tab. Inside it, the arrows move from cell to cell.
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const STAY = [0, 0];
 
 function neighbour(cell, [down, right]) {
   const row = cell.closest("tr");
@@ -18,51 +19,78 @@ on("focusin", "[data-cell]", (cell) => {
   cell.tabIndex = 0;
 });
 
-// typedAhead holds the keys that are pressed while an editor is on its way, and is undefined at other times.
-let typedAhead;
+// early holds the keys that are pressed while the server is being asked, so that a quick typist loses none. It is unset at other times.
+let early;
+const isText = (key) => key.length === 1;
+// A key that writes comes as keydown and then as keypress. Each key is taken from the last event that it has.
+const isLast = ({ type, key }) => (type === "keypress") === (isText(key) || key === "Enter");
+const isShortcut = (event) => event.metaKey || (event.type === "keydown" && (event.ctrlKey || event.altKey));
 
-on("keydown", "[data-cell]", (cell, event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const isText = event.key.length === 1;
-  if (typedAhead !== undefined) typedAhead.push(event.key);
-  else if (event.key in STEPS) neighbour(cell, STEPS[event.key]).focus();
-  else if (event.key === "F2") openCell(cell, []);
-  else if (isText && event.key !== " ") openCell(cell, [event.key]);
-  else return;
-  event.preventDefault();
-});
-on("click", "[data-cell]", (cell) => typedAhead ?? openCell(cell, []));
+function takeEarly() {
+  const keys = early ?? [];
+  early = undefined;
+  return keys;
+}
+
+for (const type of ["keydown", "keypress"]) {
+  on(type, "[data-cell]", (cell, event) => isLast(event) && !isShortcut(event) && press(cell, [event.key]) && event.preventDefault());
+  addEventListener(type, (event) => {
+    if (!early || isShortcut(event)) return;
+    event.stopPropagation();
+    if (!isLast(event)) return;
+    event.preventDefault();
+    if (event.key === "Backspace") early.pop();
+    else if (isText(event.key) || event.key in STEPS || ["Enter", "Tab", "Escape"].includes(event.key)) early.push(event.key);
+  }, true);
+}
+
+// press acts on a cell that has no editor open, and tells whether the first key meant anything there.
+function press(cell, [key, ...later]) {
+  if (key in STEPS) {
+    neighbour(cell, STEPS[key]).focus();
+    press(document.activeElement, later);
+  } else if (key === "Enter" || key === "F2") openCell(cell, later);
+  else if (key && isText(key) && key !== " ") openCell(cell, [key, ...later]);
+  else return false;
+  return true;
+}
+
+on("click", "[data-cell]", (cell) => early ?? openCell(cell, []));
 
 // editing is where the open editor stands, and where to go once it has closed.
 let editing;
 const editedCell = () => editing.row.querySelector(`[data-cell="${CSS.escape(editing.field)}"]`);
 
 async function openCell(cell, keys) {
-  typedAhead = keys;
+  early = keys;
   const row = cell.closest("tr");
   const answer = await ask(row.querySelector("a.row").href + "/cell?" + new URLSearchParams({ field: cell.dataset.cell }));
-  typedAhead = undefined;
+  takeEarly();
   if (answer.error) return announce(answer.error);
   if (answer.next) return location.reload(); // signed out
-  if (!cell.isConnected || keys.includes("Escape")) return;
+  if (!cell.isConnected) return;
 
   const dialog = cellEditor();
   dialog.querySelector("div").innerHTML = answer.text;
-  const form = dialog.querySelector("form");
   dialog.ariaLabel = cell.ariaLabel;
-  editing = { row, field: cell.dataset.cell, step: [0, 0] };
+  editing = { row, field: cell.dataset.cell, step: STAY, later: [] };
   dialog.showModal();
   cover(dialog, cell.closest("td"));
-
-  const [field] = cellFields(form);
+  const [field] = cellFields(dialog);
   field.focus();
   field.select?.();
-  const typed = keys.filter((key) => key.length === 1).join("");
-  if (typed && field.matches("textarea, input:not([type=date])")) {
-    field.value = typed;
-    field.dispatchEvent(new Event("input", { bubbles: true }));
-    if (keys.includes("Enter")) form.requestSubmit();
-  }
+  typeInto(field, keys);
+}
+
+function typeInto(field, keys) {
+  const end = [...keys, "End"].findIndex((key) => !isText(key));
+  const typed = keys.slice(0, end).join("");
+  if (typed && field.options) field.value = [...field.options].find((o) => o.text.toLowerCase().startsWith(typed.toLowerCase()))?.value ?? field.value;
+  else if (typed && field.type === "date") return; // a calendar takes its digits in the browser's own order
+  else if (typed) field.value = typed;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+  if (keys[end] === "Escape") closeCell();
+  else if (keys[end] === "Enter" || keys[end] === "Tab") leaveCell(field.form, keys[end] === "Tab" ? STEPS.ArrowRight : STAY, keys.slice(end + 1));
 }
 
 function cover(dialog, cell) {
@@ -77,8 +105,8 @@ function cover(dialog, cell) {
 const isChanged = (field) => (field.options ? field.selectedIndex !== Math.max(0, [...field.options].findIndex((o) => o.defaultSelected)) : field.value !== field.defaultValue);
 
 // leaveCell saves what was changed, as a spreadsheet does when one moves on.
-function leaveCell(form, step) {
-  editing.step = step;
+function leaveCell(form, step, later = []) {
+  Object.assign(editing, { step, later });
   if (cellFields(form).some(isChanged)) form.requestSubmit();
   else closeCell();
 }
@@ -86,6 +114,7 @@ function leaveCell(form, step) {
 function closeCell() {
   cellEditor().close();
   neighbour(editedCell(), editing.step).focus();
+  press(document.activeElement, [...editing.later, ...takeEarly()]);
 }
 
 on("keydown", "#cell-editor :is(input, select, textarea)", (field, event) => {
@@ -94,15 +123,20 @@ on("keydown", "#cell-editor :is(input, select, textarea)", (field, event) => {
   const savesByEnter = event.key === "Enter" && !event.shiftKey && !event.isComposing && !field.matches("input"); // an input does so itself
   if (!leavesByTab && !savesByEnter) return;
   event.preventDefault();
-  leaveCell(field.form, [0, savesByEnter ? 0 : event.shiftKey ? -1 : 1]);
+  leaveCell(field.form, savesByEnter ? STAY : STEPS[event.shiftKey ? "ArrowLeft" : "ArrowRight"]);
 });
 addEventListener("resize", () => cellEditor()?.open && cover(cellEditor(), editedCell().closest("td")));
 on("mousedown", "#cell-editor", (dialog, event) => {
   if (event.target !== dialog) return; // only the backdrop is the dialog itself
   event.preventDefault();
-  leaveCell(dialog.querySelector("form"), [0, 0]);
+  leaveCell(dialog.querySelector("form"), STAY);
 });
 
+on("submit", "#cell-editor form", () => (early ??= []));
+on("refused", "#cell-editor form", () => {
+  takeEarly();
+  Object.assign(editing, { step: STAY, later: [] });
+});
 on("answered", "#cell-editor form", async () => {
   closeCell();
   const page = document.querySelector("#total[data-sums]") && (await fetchPage(location));
