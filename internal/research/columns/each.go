@@ -31,8 +31,10 @@ func Each(pages []extract.Page, entity string, columns []query.Column) ([]extrac
 	rows, ids := make([]extract.Row, len(pages)), map[string]bool{}
 	for i, p := range read {
 		row, host := extract.RowAbout(pages[i], p, entity), p.URL.Host
-		subject := facts.Subject{Entity: entity, OwnsSite: facts.IsOrganisation(entity) && p.IsHome() && len(byHost[host]) == 1}
-		if found, ok := p.Find(name, subject, recipes[[2]string{host, name.Name}]); ok && !subject.OwnsSite {
+		subject := facts.Subject{Entity: entity, OwnsSite: len(byHost[host]) == 1 && p.IsOwnSite(entity)}
+		if subject.OwnsSite {
+			row.Title = p.SiteName()
+		} else if found, ok := p.Find(name, subject, recipes[[2]string{host, name.Name}]); ok {
 			row.Title = found.Text
 		}
 		if len(columns) > 0 {

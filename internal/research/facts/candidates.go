@@ -81,13 +81,14 @@ func (s *search) isSettled(recipe *Recipe) bool {
 
 // fromHints offers what the page shows less plainly: by position, by markup, in a sentence, or by its form.
 func (s *search) fromHints() {
-	s.fromLabels(s.impliedPairs(), false)
+	s.fromLabels(append(s.impliedPairs(), s.figurePairs()...), false)
 	switch {
 	case s.wantsPrice:
 		s.fromPrices()
 	case s.kind == emailType: // its form finds every one
 		s.fromShape()
 	case s.kind != nameType && s.kind != priceType:
+		s.fromCredits()
 		s.fromMarkup()
 		s.fromSentences()
 		s.fromShape()
@@ -122,6 +123,9 @@ func (s *search) offer(c candidate) {
 	if c.score < hopeless || len(s.found) >= maxCandidates {
 		return
 	}
+	if s.kind == partyType && c.at >= 0 {
+		c.text = s.linkedName(c.text, c.at)
+	}
 	v, ok := s.read(c.text, s.convention)
 	if !ok {
 		return
@@ -133,6 +137,8 @@ func (s *search) offer(c candidate) {
 		return
 	case s.kind == partyType && strings.EqualFold(v.Text, s.Title):
 		return
+	case s.kind == emailType:
+		c.score *= s.trustInMailbox(v.Text, c.stated)
 	case s.OwnsSite && !c.stated && (s.kind == "" || s.kind == textType):
 		c.score *= 0.6 // a company's own pages are full of headings such as "Industries" that are not about it
 	}
@@ -142,6 +148,19 @@ func (s *search) offer(c candidate) {
 	v.Quote = around(cmp.Or(c.quote, c.text), v.Text)
 	c.value = v
 	s.found = append(s.found, c)
+}
+
+// linkedName cuts a text that opens with a linked name after that name, unless a list of names goes on.
+func (p *Page) linkedName(text string, at int) string {
+	const reach = 3 // pieces, such as a label and its colon
+	text = withoutBy(text)
+	for _, c := range p.pieces[min(at, len(p.pieces)):min(at+reach, len(p.pieces))] {
+		rest, opens := strings.CutPrefix(text, c.text+" ")
+		if c.linked && opens && leadingName(rest) != "" && strings.Contains(c.text, " ") {
+			return c.text
+		}
+	}
+	return text
 }
 
 // around returns as much of a quote as is kept, with the value in it.
@@ -160,6 +179,10 @@ func (s *search) fromData() {
 	}
 	for _, f := range facts {
 		key := strings.TrimPrefix(strings.TrimPrefix(f.Label, "contact_point_"), "offers_")
+		// A part that has no name, such as a recipe's nutrition, is no other thing.
+		if part, rest, _ := strings.Cut(key, "_"); s.kind == "" && s.fit(rest) == 1 && valueOf(facts, part) == "" && hasDigit(f.Text) {
+			key = rest
+		}
 		fit := s.fit(key)
 		// A longer key belongs to a thing within the subject, such as its seller's phone.
 		isOfAnother := fit < 0.8 && strings.Contains(key, "_") && s.kind != codeType && s.kind != dateType
@@ -173,6 +196,23 @@ func (s *search) fromData() {
 		} else {
 			s.offer(c)
 		}
+	}
+}
+
+// fromCredits offers the page's own author and date, if the subject is the page itself.
+func (s *search) fromCredits() {
+	if !slices.ContainsFunc(s.entity, func(noun string) bool {
+		return sameWord(noun, "article") || sameWord(noun, "post") || sameWord(noun, "page")
+	}) {
+		return
+	}
+	for _, f := range s.credits {
+		// An author that the page does not show is often an account, such as "admin".
+		isShown := slices.ContainsFunc(s.pieces, func(c piece) bool { return c.region <= side && c.text == f.Text })
+		if s.kind == partyType && !isShown {
+			continue
+		}
+		s.offer(candidate{text: f.Text, quote: f.Label + ": " + f.Text, at: -1, score: 0.6 * min(1, s.fit(f.Label)/relatedWeight), place: Place{Data: "page " + f.Label}})
 	}
 }
 
@@ -224,60 +264,6 @@ func (s *search) fromLabels(pairs []pair, stated bool) {
 // isInRun reports whether a labelled value is next to another, as in a table of details.
 func (p *Page) isInRun(i int) bool {
 	return i > 0 && p.labelled[i-1].to >= p.labelled[i].label-1 || i+1 < len(p.labelled) && p.labelled[i].to >= p.labelled[i+1].label-1
-}
-
-// impliedPairs returns the values on or beside lines where only its wording shows a text to be the column's label.
-func (s *search) impliedPairs() (pairs []pair) {
-	const (
-		maxAbbreviation = 4
-		leastFit        = 0.6
-	)
-	labelled := map[int]bool{}
-	for _, found := range s.labelled {
-		labelled[s.pieces[found.label].line] = true
-	}
-	for index, l := range s.lines {
-		mayAbbreviate := len(s.pieces[l.from].text) <= maxAbbreviation
-		if s.standing(l.from) == 0 || labelled[index] || len(l.text) > maxText || !mayAbbreviate && !s.mentions(s.folded(index)) {
-			continue
-		}
-		if s.shape != nil && s.shape().MatchString(l.text) {
-			continue // "In stock" has the column's word, and is its value
-		}
-		if isLabel(l.text) && !s.pieces[l.from].linked && s.fit(l.text) > leastFit {
-			if found, ok := s.beside(l); ok {
-				pairs = append(pairs, found)
-			}
-		}
-		for i := l.from; l.to-l.from > 1 && i < l.to; i++ {
-			c := s.pieces[i]
-			if c.linked || !isLabel(c.text) || s.fit(c.text) <= leastFit {
-				continue
-			}
-			found := pair{Fact: Fact{Label: c.text}, label: i, from: i + 1, to: s.valueEnd(i, l)}
-			if c.text[0] == '(' { // "Ann Lee (Author)"
-				found.from, found.to = max(i-1, l.from), i
-			}
-			found.Text = s.textOf(found.from, found.to)
-			if found.Text != "" {
-				pairs = append(pairs, found)
-			}
-		}
-	}
-	return pairs
-}
-
-// valueEnd returns where the value after a label within a line ends: at a separator, or at the next text in the label's style.
-func (p *Page) valueEnd(label int, l line) int {
-	style := p.elements[p.pieces[label].owner]
-	for i := label + 2; i < l.to; i++ {
-		el := p.elements[p.pieces[i].owner]
-		isJoin := p.pieces[i].text == "and" || !hasContent(p.pieces[i].text)
-		if !isJoin && el.Data == style.Data && el.names == style.names || strings.ContainsAny(p.pieces[i].text[:1], "|") {
-			return i
-		}
-	}
-	return l.to
 }
 
 func (p *Page) folded(line int) string {

@@ -9,6 +9,9 @@ import (
 // leastCode is the shortest text that its form alone shows to be a code. A year has four digits.
 const leastCode = 5
 
+// numberedPath ends with a number too long to be a part of the subject's name.
+var numberedPath = lazily(`[/-](\d{6,})(\.\w+|/)?$`)
+
 // asksForOwnCode reports whether the column is the site's own code for the subject, and not one such as a postcode.
 func (w *wanted) asksForOwnCode() bool { return w.kind == codeType && w.fit("sku") > 0.9 }
 
@@ -44,6 +47,9 @@ func (s *search) fromCodes() {
 		if s.mentions(strings.ToLower(a.name)) {
 			s.offer(candidate{text: a.text, quote: a.name + ": " + a.text, at: a.at, score: 0.6 * max(s.fit(a.name), s.fitByAddress(a.text)), place: Place{Data: "@" + a.name}})
 		}
+	}
+	if found := numberedPath().FindStringSubmatch(s.URL.Path); found != nil && s.wantsOwnCode {
+		s.offer(candidate{text: found[1], quote: s.URL.String(), at: -1, score: leastScore, place: Place{Data: "path"}})
 	}
 	parameters := s.URL.Query()
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {

@@ -98,9 +98,12 @@ func (t thing) isSubjectKind() bool {
 
 // readDeclared keeps the structured data that is about the subject.
 func (p *Page) readDeclared(things []thing) {
-	counts := map[string]int{}
+	counts, g := map[string]int{}, graph{}
 	for _, t := range things {
 		counts[t.kind]++
+		if id := t.Get(`\@id`).Str; id != "" {
+			g[id] = t.Result
+		}
 	}
 	title := wordsOf(p.Title)
 	for _, t := range things {
@@ -109,18 +112,23 @@ func (p *Page) readDeclared(things []thing) {
 		isOnly := counts[t.kind] == 1
 		isOffered := t.Get("offers").Exists()
 		switch {
+		case t.kind == "webpage":
+			for _, key := range []string{"author", "datePublished"} {
+				p.credits = g.flatten(p.credits, key, t.Get(key), 1)
+			}
 		case pageKinds[t.kind]:
 		case partKinds[t.kind] != "":
 			if isOnly && t.kind != "postaladdress" { // a lone address is usually the footer's
-				p.declared = flatten(p.declared, partKinds[t.kind], t.Result, 1)
+				p.declared = g.flatten(p.declared, partKinds[t.kind], t.Result, 1)
 			}
-		case alike && !p.isSiteName(t.name), isOnly && isOffered:
-			p.kinds, p.declared = append(p.kinds, t.kind), flatten(p.declared, "", t.Result, 0)
+		case alike && !p.isSiteName(t.name), isOnly && (isOffered || t.Get("mainEntityOfPage").Exists() && t.isSubjectKind() && !t.Get("address").Exists()):
+			p.kinds, p.declared = append(p.kinds, t.kind), g.flatten(p.declared, "", t.Result, 0)
 		case isOnly && (t.isOrganisation() || t.Get("address").Exists()):
-			p.owner = flatten(p.owner, "", t.Result, 0)
+			p.owner = g.flatten(p.owner, "", t.Result, 0)
 		}
 	}
 	p.kinds = append(p.kinds, strings.ToLower(p.meta["og:type"]))
+	p.credits = append(p.credits, Fact{"author", p.meta["author"]})
 	for _, key := range slices.Sorted(maps.Keys(p.meta)) {
 		prefix, name, _ := strings.Cut(key, ":")
 		describesSubject := prefix == "product" || prefix == "article" || prefix == "book" || prefix == "og" && strings.HasPrefix(name, "price")
@@ -130,8 +138,18 @@ func (p *Page) readDeclared(things []thing) {
 	}
 }
 
+// A graph holds a page's things by their @id, by which one may point to another.
+type graph map[string]gjson.Result
+
+func (g graph) resolve(node gjson.Result) gjson.Result {
+	if target, ok := g[node.Get(`\@id`).Str]; ok && !node.Get("name").Exists() {
+		return target
+	}
+	return node
+}
+
 // flatten appends a fact for each value under a key.
-func flatten(facts []Fact, key string, node gjson.Result, depth int) []Fact {
+func (g graph) flatten(facts []Fact, key string, node gjson.Result, depth int) []Fact {
 	if depth > maxNesting || len(facts) >= maxDeclared {
 		return facts
 	}
@@ -145,7 +163,7 @@ func flatten(facts []Fact, key string, node gjson.Result, depth int) []Fact {
 		members := node.Array()
 		var texts []string
 		for _, member := range members[:min(len(members), maxListed)] {
-			if text := cmp.Or(plain(member), plain(first(member.Get("name")))); text != "" && !slices.Contains(texts, text) {
+			if text := cmp.Or(plain(member), plain(first(g.resolve(member).Get("name")))); text != "" && !slices.Contains(texts, text) {
 				texts = append(texts, text)
 			}
 		}
@@ -153,18 +171,21 @@ func flatten(facts []Fact, key string, node gjson.Result, depth int) []Fact {
 		switch {
 		case key == "additionalProperty":
 			for _, member := range members {
-				facts = flatten(facts, key, member, depth)
+				facts = g.flatten(facts, key, member, depth)
 			}
 		case isList && key != "offers" && key != "name":
 			add(key, strings.Join(texts, ", "))
 		case len(members) > 0:
-			facts = flatten(facts, key, members[0], depth)
+			facts = g.flatten(facts, key, members[0], depth)
 		}
 	case !node.IsObject():
 		add(key, plain(node))
 	case key == "additionalProperty":
 		add(strings.ReplaceAll(plain(first(node.Get("name"))), ".", " "), plain(first(node.Get("value"))))
 	default:
+		if name := plain(first(g.resolve(node).Get("name"))); depth > 0 && !node.Get("name").Exists() {
+			add(key+".name", name)
+		}
 		if parts := joinValues(node, ", ", "streetAddress", "addressLocality", "addressRegion", "postalCode"); parts != "" {
 			add(strings.TrimPrefix(key[strings.LastIndexByte(key, '.')+1:], "job"), parts)
 		}
@@ -173,7 +194,7 @@ func flatten(facts []Fact, key string, node gjson.Result, depth int) []Fact {
 		}
 		node.ForEach(func(name, child gjson.Result) bool {
 			if !strings.HasPrefix(name.Str, "@") && !foreignKeys[name.Str] {
-				facts = flatten(facts, strings.TrimPrefix(key+"."+name.Str, "."), child, depth+1)
+				facts = g.flatten(facts, strings.TrimPrefix(key+"."+name.Str, "."), child, depth+1)
 			}
 			return true
 		})
@@ -184,8 +205,13 @@ func flatten(facts []Fact, key string, node gjson.Result, depth int) []Fact {
 func joinValues(node gjson.Result, separator string, keys ...string) string {
 	var parts []string
 	for _, key := range keys {
-		if text := trimValue(plain(first(node.Get(key)))); text != "" {
-			parts = append(parts, text)
+		for name, child := range node.ForEach {
+			if !strings.EqualFold(name.Str, key) {
+				continue
+			}
+			if text := trimValue(plain(first(child))); text != "" {
+				parts = append(parts, text)
+			}
 		}
 	}
 	return strings.Join(parts, separator)

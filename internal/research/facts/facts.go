@@ -5,8 +5,8 @@
 // the regions that are about something else (region.go), and collects structured data
 // (declared.go) and labelled values (labelled.go).
 //
-// Page.Find gathers every candidate for a column (candidates.go, and then markup.go, sentences.go,
-// shapes.go, price.go and code.go). It scores each by how well its label fits (wanted.go) and where
+// Page.Find gathers every candidate for a column (candidates.go, and then implied.go, markup.go,
+// sentences.go, shapes.go, price.go and code.go). It scores each by how well its label fits (wanted.go) and where
 // it stands, and gives the best, or nothing. Pages of one site share a template, so Learn and Teach
 // compare a few to make a Recipe (recipe.go, teach.go).
 //
@@ -39,6 +39,7 @@ type Page struct {
 	kinds      []string    // the subject's schema.org and Open Graph types, in lower case
 	declared   []Fact
 	owner      []Fact // what the site declares about the organisation behind it
+	credits    []Fact // who wrote the page and when, which is not who wrote a book that it sells
 	labelled   []pair
 	named      []namedGroup // filled by namedElements
 }

@@ -96,6 +96,22 @@ func TestValuesAreFoundHoweverTheyAreLabelled(t *testing.T) {
 			values{"height": "6-6", "weight": 205.0, "type": "Private", "website": "https://www.alder.test", "team": "Philadelphia 76ers"}},
 		{"another's label", `<p>Seller rating: 4.9</p><p>Rating: 1 2 3 8.1/10</p><p>Parent company: Oak</p><p>Dress code: Smart casual</p><a href="/cars?make=Audi&page=2">Next Page</a>`,
 			values{"rating": 8.1, "company": nil, "dress_code": "Smart casual", "make": nil}},
+		{"figures with their labels", `<p>3 Beds 2 Baths 1,850 Sq Ft</p><p>Serves 8 · 310 calories per serving</p><p>Built in 1964</p><p>Starts March 5, 2027</p>`,
+			values{"bedrooms": 3.0, "bathrooms": 2.0, "square feet": 1850.0, "servings": 8.0, "calories": 310.0, "year built": 1964.0, "start date": "2027-03-05"}},
+		{"other spellings", `<p>Run time: 95 min</p><p>Organiser: Oak</p><p>Prep: 5 min</p><p>Designed by Ann Lee</p>`,
+			values{"runtime": "95 min", "organizer": "Oak", "prep time": "5 min", "designer": "Ann Lee"}},
+		{"longer and shorter labels", `<dl><dt>Preparation time<dd>5 min<dt>Dept.<dd>Physics<dt>Total baths<dd>2<dt>Running time<dd>95 min<dt>City/State<dd>Dayton</dl><p>2.4L I4 engine</p>`,
+			values{"prep time": "5 min", "department": "Physics", "bathrooms": 2.0, "runtime": "95 min", "location": "Dayton", "engine": nil}},
+		{"a value that ends like a label", `<p>Department of Physics</p><p>Open on Mondays</p>`, values{"department": nil}},
+		{"plain headers", `<table><tr><td>Director<td>Genres<tr><td><a href="/a">Ann Lee</a><td>Drama</table><table><tr><td>Pos<td>Ht<td>Team<tr><td>G<td>6-7<td>Nets</table>`,
+			values{"director": "Ann Lee", "genre": "Drama", "team": "Nets"}},
+		{"a byline", `<p class="author">By Ann Lee March 5, 2020 | 3 comments</p>`, values{"author": "Ann Lee"}},
+		{"a linked byline", `<p>By <a href="/a">Ann Lee</a> <a href="/b">View Edition</a></p>`, values{"author": "Ann Lee"}},
+		{"another's byline", `<p>Published by Oak Press</p><p>Photo by Bo Chan</p>`, values{"author": nil, "publisher": "Oak Press"}},
+		{"an address within a line", `<p>Alder Ltd, 12 Mill Road, Dayton, OH 45402 | Open daily</p>`, values{"address": "12 Mill Road, Dayton, OH 45402", "city": "Dayton"}},
+		{"a form's fields", `<div class="address"><label>Street, line 1</label><input><label>Line 2</label><input></div>`, values{"address": nil}},
+		{"data that points to other data", `<script type="application/ld+json">{"@graph": [{"@type": "Person", "@id": "#a", "name": "Ann Lee"},
+			{"@type": "Recipe", "name": "Alder", "author": {"@id": "#a"}, "nutrition": {"calories": "310 kcal"}}]}</script>`, values{"author": "Ann Lee", "calories": "310 kcal"}},
 		{"yes and no", `<p>Wireless: Yes</p><p>Deadline: 5 March 2031</p>`, values{"wireless:bool": true, "deadline:date": "2031-03-05", "wireless:number": nil}},
 	} {
 		t.Run(c.name, func(t *testing.T) { wantValues(t, page(t, "Alder", c.body), facts.Subject{Entity: "thing"}, c.want) })
@@ -134,6 +150,40 @@ func TestTheFooterSpeaksOnlyForTheSitesOwner(t *testing.T) {
 	if p.SiteName() != "Alder AS" || !p.BelongsTo("Alder AS") || p.BelongsTo("Alder Oak Dining Chair") {
 		t.Errorf("the site is taken for %q", p.SiteName())
 	}
+}
+
+func TestAMailboxAtTheSitesDomainMustNameTheSubject(t *testing.T) {
+	staffers := page(t, "Alder", `<p>Email: <a href="mailto:bo@site.test">bo@site.test</a></p>`)
+	wantValues(t, staffers, facts.Subject{Entity: "company"}, values{"email": nil})
+	wantValues(t, page(t, "Ann Lee", `<a href="mailto:alee@site.test">Write</a>`), facts.Subject{Entity: "person"}, values{"email": "alee@site.test"})
+}
+
+func TestAPagesCreditsAreOnlyAnArticles(t *testing.T) {
+	const credits = `<meta name="author" content="Ann Lee"><script type="application/ld+json">{"@type": "WebPage", "datePublished": "2020-03-05"}</script>`
+	article, shown := facts.Subject{Entity: "article"}, page(t, "Tea", credits+"<p>Ann Lee</p>")
+	wantValues(t, shown, article, values{"author": "Ann Lee", "date": "2020-03-05"})
+	wantValues(t, shown, facts.Subject{Entity: "book"}, values{"author": nil, "publication date": nil})
+	wantValues(t, page(t, "Tea", credits), article, values{"author": nil})
+}
+
+func TestASitesOwnPagesAreToldByTheirAddress(t *testing.T) {
+	for address, want := range map[string]bool{"/": true, "/en/contact-us.html": true, "/company/7": false, "/birch/about": false, "/birch": false} {
+		p := readAt(t, "https://alder.test"+address, `<title>Welcome | Alder</title><h1>Welcome</h1>`)
+		if p.IsOwnSite("company") != want || p.IsOwnSite("restaurant") != want {
+			t.Errorf("%s: want %v", address, want)
+		}
+	}
+}
+
+func TestALongNumberThatEndsTheAddressIsTheCode(t *testing.T) {
+	for address, want := range (values{"/itm/335330783890": "335330783890", "/pan-2400": nil}) {
+		wantValues(t, readAt(t, "https://shop.test"+address, "<h1>Pan</h1>"), facts.Subject{}, values{"sku": want})
+	}
+}
+
+func TestThePagesTitleMayNameAParty(t *testing.T) {
+	wantValues(t, readAt(t, "https://site.test/7", `<title>Salt Roads by Ann Lee - Site</title><h1>Salt Roads</h1>`), facts.Subject{}, values{"author": "Ann Lee", "company": nil})
+	wantValues(t, readAt(t, "https://site.test/7", `<title>Nurse at Birch Health | Site</title><h1>Nurse</h1>`), facts.Subject{}, values{"author": nil, "company": "Birch Health"})
 }
 
 func TestAPersonsTitleIsAJob(t *testing.T) {

@@ -63,7 +63,8 @@ func (p *Page) isMarkedLabel(l line) bool {
 		}
 		if el.DataAtom == atom.Td {
 			cells := p.childrenOf(el.parent, 3)
-			return len(cells) == 2 && cells[0] == e && !p.pieces[l.from].linked
+			below, _ := p.cellBelow(l)
+			return below > 0 || len(cells) == 2 && cells[0] == e && !p.pieces[l.from].linked
 		}
 	}
 	return false
@@ -169,20 +170,21 @@ func (p *Page) cellBelow(l line) (from, to int) {
 	}
 	row := p.elements[cell].parent
 	headers := p.childrenOf(row, maxColumns)
+	next := p.elements[row].to
+	isPair := len(headers) < 3 && !p.areHeaders(row)
 	isValue := func(e int) bool {
 		el := p.elements[e]
-		return el.DataAtom != atom.Th && (len(headers) < 3 || el.to-el.from > 1 || hasDigit(p.pieces[el.from].text) || !isLabel(p.pieces[el.from].text))
+		return el.DataAtom != atom.Th && (isPair || el.to-el.from > 1 || hasDigit(p.pieces[el.from].text) || !isLabel(p.pieces[el.from].text))
 	}
 	hasColon := strings.HasSuffix(l.text, ":") && p.elements[cell].DataAtom != atom.Th
 	if len(headers) < 2 || hasColon || slices.ContainsFunc(headers, isValue) {
 		return -1, -1
 	}
-	next := p.elements[row].to
 	table := p.within(l.from, 6, func(e element) bool { return e.DataAtom == atom.Table })
 	if table < 0 || next >= p.elements[table].to {
 		return 0, 0
 	}
-	below := p.within(next, 4, func(e element) bool { return e.DataAtom == atom.Tr })
+	below := p.within(next, 4, element.isRow)
 	if below < 0 || p.elements[below].to != p.elements[table].to {
 		return 0, 0
 	}
@@ -191,6 +193,17 @@ func (p *Page) cellBelow(l line) (from, to int) {
 		return 0, 0
 	}
 	return p.elements[cells[column]].from, p.elements[cells[column]].to
+}
+
+// areHeaders reports whether a row's two plain cells head columns, and are not a label and its value:
+// they are in one style, and under the first is a link or a figure, which is no label.
+func (p *Page) areHeaders(row int) bool {
+	r := p.elements[row]
+	if r.to >= p.elements[max(r.parent, 0)].to {
+		return false
+	}
+	left, right, below := p.pieces[r.from], p.pieces[r.to-1], p.pieces[r.to]
+	return p.elements[left.owner].Data == p.elements[right.owner].Data && !right.linked && (below.linked || isDigit(below.text[0]))
 }
 
 // blockAfter returns the pieces that follow a label's line: the next element if it is short, or else the next line.

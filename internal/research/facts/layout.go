@@ -173,7 +173,7 @@ func (b *layoutBuilder) element(n *html.Node, outer pen) {
 	inner.owner, inner.hidden = index, outer.hidden || hides
 	for _, a := range n.Attr {
 		switch a.Key {
-		case "class", "id", "itemprop", "data-testid", "data-test":
+		case "class", "id", "itemprop", "rel", "data-testid", "data-test":
 			el.names = strings.TrimPrefix(el.names+" "+dom.Clip(a.Val), " ")
 		case "href":
 			href = strings.TrimSpace(a.Val)
@@ -319,6 +319,7 @@ func (e element) rank() int {
 }
 
 func (e element) isHeading() bool { return e.rank() > 0 }
+func (e element) isRow() bool     { return e.DataAtom == atom.Tr }
 func (e element) isCell() bool    { return e.DataAtom == atom.Td || e.DataAtom == atom.Th }
 
 // isBlank also counts the marks of direction and zero width, which sites put around labels.

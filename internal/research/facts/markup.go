@@ -49,7 +49,8 @@ func (p *Page) namedElements() []namedGroup {
 }
 
 func (s *search) offerElement(e element, fit float64) {
-	if otherOwners.in(s.labelAt(e.to - 1)) {
+	isForm := slices.ContainsFunc(s.pieces[e.from:e.to], func(c piece) bool { return c.prompts })
+	if isForm && s.kind == addressType || otherOwners.in(s.labelAt(e.to-1)) {
 		return
 	}
 	text, weight := s.textOf(e.from, e.to), 0.72

@@ -34,11 +34,26 @@ func (s *search) fromSentences() {
 		if s.standing(l.from) == 0 || len(l.text) > 4*maxText || !s.mentions(s.folded(i)) {
 			continue
 		}
-		for sentence := range strings.SplitSeq(l.text, ". ") {
-			if len(l.text) <= maxLabelBytes {
-				sentence = l.text // "Est. 1999"
+		for part := range parts(l.text) {
+			if len(part) <= maxLabelBytes { // whose full stops may be those of "Est. 1999"
+				s.fromSentence(part, l)
+				continue
 			}
-			s.fromSentence(sentence, l)
+			for sentence := range strings.SplitSeq(part, ". ") {
+				s.fromSentence(sentence, l)
+			}
+		}
+	}
+	s.fromHead("by", "by")
+	s.fromHead("at", "employer")
+}
+
+// fromHead offers whom the page's <title> names after the subject, as in "Salt Roads by Ann Lee - Books".
+func (s *search) fromHead(joiner, label string) {
+	if rest, ok := strings.CutPrefix(s.head, s.Title+" "+joiner+" "); ok && s.kind == partyType {
+		name, _, _ := strings.Cut(titleSeparators.Replace(rest), "|")
+		if !s.isSiteName(name) {
+			s.offer(candidate{text: leadingName(name), quote: s.head, at: -1, score: 0.55 * min(1, s.fit(label)/relatedWeight), place: Place{Data: "<title>"}})
 		}
 	}
 }
@@ -59,13 +74,19 @@ func (s *search) fromSentence(sentence string, l line) {
 	}
 	// Running text has no room for a shorter form: "found" is not "founded", nor "employee" a count.
 	isFormOf := func(t token, word string) bool { return len(t.word) >= len(word) && sameForm(t.word, word) }
+	dropsFormWord := (s.kind == yearType || s.kind == dateType) && !slices.ContainsFunc(tokens, func(t token) bool { return isFormWord(t.word) })
 	for _, p := range s.phrases {
 		said := p.words
 		if len(said) > 1 && isFormWord(said[len(said)-1]) && s.kind == codeType && strings.Contains(sentence, "#") {
 			said = said[:len(said)-1] // "Item #418295"
 		}
+		if dropsFormWord && slices.ContainsFunc(said, func(word string) bool { return !isFormWord(word) }) {
+			said = slices.DeleteFunc(slices.Clone(said), isFormWord) // "Built in 1964", for the year built
+		}
 		for i := range len(tokens) - len(said) + 1 {
-			if !slices.EqualFunc(tokens[i:i+len(said)], said, isFormOf) {
+			// "Published by" and "Photo by" name someone else than "by" does.
+			isOthersBy := said[0] == "by" && i > 0 && s.namesOtherRole(tokens[i-1].word)
+			if isOthersBy || !slices.EqualFunc(tokens[i:i+len(said)], said, isFormOf) {
 				continue
 			}
 			start, end := tokens[i].start, tokens[i+len(said)-1].end
@@ -80,10 +101,16 @@ func (s *search) fromSentence(sentence string, l line) {
 	}
 }
 
+// namesOtherRole reports whether the word before "by" says that what follows did not make the subject.
+func (s *search) namesOtherRole(word string) bool {
+	return hasLetter(word) && !s.isEntity(word) && !slices.Contains(wordsOf(s.Title), word) && word != "posted" && !isFormWord(word)
+}
+
 // valueAround returns the value that a sentence gives for the label between two offsets, or "".
 func (s *search) valueAround(sentence string, start, end int) string {
 	rest := sentence[end:]
 	rest = rest[len(joiner().FindString(rest)):]
+	joined := strings.ToLower(sentence[start : len(sentence)-len(rest)])
 	switch s.kind {
 	case countType, numberType:
 		if found := figure().FindString(sentence[:start]); found != "" {
@@ -103,14 +130,14 @@ func (s *search) valueAround(sentence string, start, end int) string {
 			return rest
 		}
 	case partyType, placeType:
-		if joined := sentence[start : len(sentence)-len(rest)]; strings.HasSuffix(strings.ToLower(joined), "by ") || strings.HasSuffix(joined, " in ") {
+		if strings.HasSuffix(joined, "by ") || strings.HasSuffix(joined, " in ") {
 			return leadingName(rest)
 		}
 	case textType, "":
 		switch {
+		case strings.HasSuffix(joined, " by "):
+			return leadingName(rest)
 		case len(sentence) > maxLabelBytes:
-		case start == 0 && rest != "" && isDigit(rest[0]):
-			return rest // "Weight 2 kg"
 		case figure().MatchString(sentence[:start]):
 			return sentence // "27 mpg city"
 		}
@@ -142,7 +169,7 @@ func (s *search) speaksOfSubject(sentence string, label, end int) bool {
 	isNamed := len(name) > 0 && slices.Contains(wordsOf(sentence), name[0])
 	isCut := s.kind == countType && hasLetter(sentence[end:]) && label > 0 // "10,000 employees onboarded"
 	isFragment := len(sentence) <= maxLabelBytes && !isCut && (!hasLetter(before) || !strings.Contains(strings.TrimSpace(figure().ReplaceAllString(before, "")), " ") && !strings.ContainsAny(before, ",:"))
-	opensWithIt := slices.ContainsFunc([]string{"It ", "The " + s.Entity, "The company", "The firm"}, func(start string) bool { return strings.HasPrefix(sentence, start) })
+	opensWithIt := slices.ContainsFunc([]string{"It ", "This ", "The " + s.Entity, "The company", "The firm"}, func(start string) bool { return strings.HasPrefix(sentence, start) })
 	return label == 0 || isFragment || isNamed || opensWithIt || firstPerson.in(sentence)
 }
 

@@ -15,7 +15,7 @@ var (
 	townPattern = lazily(`^\p{Lu}[\p{L}.' -]{2,30}, ?[A-Z]{2}\b,?( \d{5})?`)
 	// postcodeLine is a line of an address that has the town and the postcode.
 	postcodeLine  = lazily(`\p{L}{2}\.?,? +\d{5}(-\d{4})?\b|\b[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|(^|, )([A-Z]{1,2}-)?\d{4,5} \p{Lu}\p{Ll}+`)
-	townInAddress = lazily(`, (\p{Lu}[\p{L}.' -]+),? [A-Z]{2},? \d{5}|, (?:[A-Z]{1,2}-)?\d{4,5} (\p{Lu}[\p{L} -]+)`)
+	townInAddress = lazily(`(?:,|\d|[a-z]{2}\.) (\p{Lu}[\p{L}' -]+|St\. [\p{L} ]+),? [A-Z]{2},? \d{5}|, (?:[A-Z]{1,2}-)?\d{4,5} (\p{Lu}[\p{L} -]+)`)
 	streetLine    = lazily(`^\d{1,5}[A-Za-z]?(-\d+)?,? +[\p{Lu}\d]\S* \S|^\p{Lu}[\p{L}. -]+ \d{1,4}[a-z]?(,|$)`)
 )
 
@@ -51,8 +51,10 @@ func (s *search) fromShape() {
 func (s *search) eachPiece(base, near float64, find func(text string) string) {
 	for i, c := range s.pieces {
 		if len(c.text) <= maxLabelBytes && c.region <= side && s.nearness(i) > 0.3 && s.labelAt(i) == "" {
-			if text := find(c.text); text != "" {
-				s.offer(candidate{text: text, quote: s.lines[c.line].text, at: i, score: base + near*s.nearness(i), place: Place{Path: "."}})
+			for part := range parts(c.text) {
+				if text := find(part); text != "" {
+					s.offer(candidate{text: text, quote: s.lines[c.line].text, at: i, score: base + near*s.nearness(i), place: Place{Path: "."}})
+				}
 			}
 		}
 	}
@@ -80,7 +82,6 @@ func (p *Page) isOthersContact(at int) bool {
 }
 
 func (s *search) fromContacts() {
-	start := len(s.found)
 	for _, a := range s.links {
 		if target := linkTarget(a.href); target != a.href && !otherContacts.in(target) && a.from < len(s.pieces) {
 			text := s.textOf(a.from, a.to)
@@ -102,14 +103,26 @@ func (s *search) fromContacts() {
 			s.offer(candidate{text: l.text[span.Start:span.End], quote: l.text, at: at, score: 0.56 + 0.12*s.nearness(at), place: Place{Path: "."}})
 		}
 	}
-	for i := start; i < len(s.found) && s.kind == emailType; i++ {
-		_, domain, _ := strings.Cut(strings.ToLower(s.found[i].value.Text), "@")
-		if isSites := !s.isElsewhere("//" + domain); isSites == s.OwnsSite {
-			s.found[i].score += 0.05
-		} else if isSites {
-			s.found[i].score *= 0.6 // the directory's own mailbox
-		}
+}
+
+// trustInMailbox weighs an email address by its domain. One at the site's domain is the site's, or a member of its staff's,
+// unless the site is the subject's own or the address has the subject's name.
+func (s *search) trustInMailbox(address string, stated bool) float64 {
+	address = strings.ToLower(address)
+	_, domain, _ := strings.Cut(address, "@")
+	isSites := !s.isElsewhere("//" + domain)
+	isNamed := slices.ContainsFunc(wordsOf(s.Title), func(word string) bool { return len(word) > 2 && strings.Contains(address, word) })
+	switch {
+	case isSites == s.OwnsSite, isNamed && !s.OwnsSite:
+		return 1.07
+	case s.OwnsSite:
+		return 1
+	case stated && !IsOrganisation(s.Entity):
+		return 1
+	case IsPerson(s.Entity): // who may be on that staff
+		return 0.75
 	}
+	return 0
 }
 
 // isElsewhere reports whether a link leads to another site.
@@ -173,12 +186,19 @@ func (s *search) fromNamedLinks() {
 
 func (s *search) fromAddresses() {
 	for _, l := range s.lines {
-		if len(l.text) > maxName || !hasDigit(l.text) || s.standing(l.from) == 0 || !streetLine().MatchString(l.text) {
+		if len(l.text) > 2*maxName || !hasDigit(l.text) || s.standing(l.from) == 0 {
 			continue
 		}
-		text := s.textOf(l.from, s.addressEnd(l.to))
+		street := streetIn(l.text)
+		if street == "" {
+			continue
+		}
+		text := street
+		if end := s.addressEnd(l.to); end > l.to && strings.HasSuffix(l.text, street) {
+			text = strings.TrimSuffix(street, ",") + ", " + s.textOf(l.to, end)
+		}
 		isMarked := s.within(l.from, 3, func(e element) bool { return e.DataAtom == atom.Address }) >= 0
-		if at := postcodeLine().FindStringIndex(text); at != nil && at[0] > 0 || isMarked || townPattern().MatchString(strings.TrimPrefix(text, l.text+", ")) {
+		if at := postcodeLine().FindStringIndex(text); at != nil && at[0] > 0 || isMarked || townPattern().MatchString(strings.TrimPrefix(text, street+", ")) {
 			if _, phone, ok := value.FindPhone(text); ok && phone.Start > 0 {
 				text = text[:phone.Start]
 			}
@@ -189,6 +209,22 @@ func (s *search) fromAddresses() {
 			s.offer(candidate{text: text, quote: whole, at: l.from, score: 0.58 + 0.2*s.nearness(l.from), place: Place{Path: "."}})
 		}
 	}
+}
+
+// streetIn returns the part of a line that opens with a street and a number, perhaps after a name, or "".
+func streetIn(line string) string {
+	for part := range parts(line) {
+		_, afterName, _ := strings.Cut(part, ", ")
+		for _, text := range []string{part, afterName} {
+			if streetLine().MatchString(text) && (text == part || isDigit(text[0])) {
+				if rest := line[strings.Index(line, text):]; !postcodeLine().MatchString(text) {
+					return rest // "12 Mill Road | Dayton, OH 45402"
+				}
+				return text
+			}
+		}
+	}
+	return ""
 }
 
 // townIn returns the town of an address that is written as in North America or on the European continent, or "".

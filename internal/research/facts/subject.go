@@ -96,6 +96,18 @@ func (p *Page) BelongsTo(name string) bool {
 	return found > 0 && strings.Contains(site, said[0]) && 2*found > len(said)
 }
 
+// IsOwnSite reports whether the page is a site's home, about, contact or imprint page, and the site is a thing of an entity.
+func (p *Page) IsOwnSite(entity string) bool {
+	steps := strings.Split(strings.Trim(p.URL.Path, "/"), "/")
+	if len(steps) > 1 && len(steps[0]) <= len("en-gb") && (len(steps[0]) == 2 || strings.Contains(steps[0], "-")) {
+		steps = steps[1:] // a language
+	}
+	first, _, _ := strings.Cut(strings.ToLower(steps[0]), "-")
+	first, _, _ = strings.Cut(first, ".")
+	isDetails := len(steps) == 1 && !hasDigit(steps[0]) && p.URL.RawQuery == "" && (aboutWords[first] || contactWords[first] || imprintWords[first])
+	return (p.IsHome() || isDetails) && (IsOrganisation(entity) || p.namesSite(p.SiteName()) && !p.sells())
+}
+
 // SiteName returns what the site calls itself on its home page.
 func (p *Page) SiteName() string {
 	for _, name := range []string{valueOf(p.owner, "name"), p.meta["og:site_name"]} {

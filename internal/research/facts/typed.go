@@ -116,8 +116,15 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 		code := codePattern().FindString(text)
 		return Value{Value: code, Text: code}, len(code) <= maxCode && (hasDigit(code) || code == text && code == strings.ToUpper(code)) && len(code) > 2
 	case partyType, placeType:
+		if kind == placeType && streetLine().MatchString(text) && !strings.Contains(text, ",") && isDigit(text[0]) {
+			return Value{}, false
+		}
+		if kind == partyType {
+			text = nameIn(text, c)
+			whole = Value{Value: text, Text: text}
+		}
 		_, isDate := value.ParseDate(text, c)
-		isSentence := unicode.IsLower(rune(text[0])) && text[0] < utf8.RuneSelf && strings.Count(text, " ") > 2
+		isSentence := text != "" && unicode.IsLower(rune(text[0])) && text[0] < utf8.RuneSelf && strings.Count(text, " ") > 2
 		return whole, hasLetter(text) && !isSentence && len(text) <= maxName && isDate == value.No && !strings.Contains(text, "://")
 	case addressType:
 		return whole, hasLetter(text) && len(text) <= 2*maxName && !strings.Contains(text, "@") && (hasDigit(text) || strings.Contains(text, ","))
@@ -126,6 +133,20 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 	}
 	return readUntyped(text, c), true
 }
+
+// nameIn returns the name in a byline such as "By Ann Lee, March 5, 2020 | 3 comments".
+func nameIn(text string, c value.Convention) string {
+	text, _, _ = strings.Cut(withoutBy(text), " | ")
+	if _, date, match := value.FindDate(text, c); match != value.No {
+		text = strings.TrimSuffix(strings.TrimSpace(text[:date.Start]), " on")
+		if !strings.Contains(text, " ") {
+			return "" // the date's label
+		}
+	}
+	return trimValue(text)
+}
+
+func withoutBy(text string) string { return strings.TrimPrefix(strings.TrimPrefix(text, "By "), "by ") }
 
 // readUntyped types a text that is nothing but a number, a price or a date.
 func readUntyped(text string, c value.Convention) Value {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"errand/internal/base/value"
+	"errand/internal/base/words"
 	"errand/internal/research/query"
 )
 
@@ -50,7 +51,7 @@ var (
 	// otherOwners make a label that of something else: "Seller rating".
 	otherOwners = setOf("seller other parent previous former related")
 	// formWords say what form a value has, and so may be in a column's name or in a label without being in the other.
-	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "count": countType, "total": "", "name": "", "type": "", "info": "", "information": ""}
+	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "count": countType, "total": "", "time": "", "name": "", "type": "", "info": "", "information": ""}
 )
 
 // A phrase is one way to label a column.
@@ -115,6 +116,10 @@ func newWanted(c query.Column, subject Subject) *wanted {
 	} else {
 		w.kind = impliedType(name)
 	}
+	if len(bare) == 1 && isAgent(bare[0]) {
+		verb := strings.TrimSuffix(bare[0], "s")
+		w.add(0.95, []string{verb[:len(verb)-2] + "ed", "by"}) // a director is whom it is directed by
+	}
 	// A thing's model, or a company's "company", is its name unless the page labels another.
 	if slices.Equal(name, []string{"model"}) || len(name) > 0 && slices.Equal(name, w.entity) {
 		w.kind = nameType
@@ -152,9 +157,12 @@ func (w *wanted) add(weight float64, phrases ...[]string) {
 }
 
 // sameForm is sameWord, except that a "publisher" is not what was "published".
-func sameForm(a, b string) bool {
-	isAgent := func(word string) bool { return strings.HasSuffix(strings.TrimSuffix(word, "s"), "r") }
-	return sameWord(a, b) && isAgent(a) == isAgent(b)
+func sameForm(a, b string) bool { return sameWord(a, b) && isAgent(a) == isAgent(b) }
+
+// isAgent reports whether a word has the ending of one who does something.
+func isAgent(word string) bool {
+	word = strings.TrimSuffix(word, "s")
+	return strings.HasSuffix(word, "er") || strings.HasSuffix(word, "or")
 }
 
 // impliedType is the type that a word of a name gives away: "sales email", "closing date".
@@ -188,11 +196,26 @@ func (w *wanted) fit(label string) (best float64) {
 	if outside, inside, ok := strings.Cut(label, "("); ok && hasLetter(outside) {
 		best = max(0.95*w.fit(outside), 0.85*w.fit(inside))
 	}
+	if before, _, ok := strings.Cut(label, "/"); ok && w.kind == placeType { // "City/State"
+		best = w.fit(before)
+	}
 	said := labelWords(label)
 	for _, p := range w.phrases {
 		best = max(best, p.weight*w.likeness(p.words, said))
+		if isCompound(p.words, said) || isCompound(said, p.words) {
+			best = max(best, p.weight)
+		}
 	}
 	return best
+}
+
+// isCompound reports whether one word is two others written together, as "runtime" is "running time".
+func isCompound(one, two []string) bool {
+	if len(one) != 1 || len(two) != 2 {
+		return false
+	}
+	start, ok := strings.CutSuffix(one[0], two[1])
+	return ok && words.Related(start, two[0])
 }
 
 // likeness compares a label's words with a phrase's. A word before them narrows the meaning
@@ -200,13 +223,13 @@ func (w *wanted) fit(label string) (best float64) {
 func (w *wanted) likeness(phrase, label []string) float64 {
 	score, last, matched := 1.0, -1, 0
 	var used uint64
+	mayAbbreviate := len(label) <= len(phrase) || len(label) == len(phrase)+1 && isFormWord(label[0])
 	for _, word := range phrase {
 		i := slices.IndexFunc(label, func(said string) bool { return sameForm(said, word) })
-		if i < 0 {
-			if i = slices.IndexFunc(label, func(said string) bool { return abbreviates(said, word) }); len(label) > len(phrase) {
-				i = -1
-			} else if i >= 0 {
-				score *= 0.75
+		if i < 0 && mayAbbreviate {
+			isLonger := func(said string) bool { return len(phrase) > 1 && len(word) > 3 && strings.HasPrefix(said, word) } // "prep time"
+			if i = slices.IndexFunc(label, func(said string) bool { return abbreviates(said, word) || isLonger(said) }); i >= 0 {
+				score = min(score, 0.75)
 			}
 		}
 		switch {

@@ -76,26 +76,26 @@ func sameWord(a, b string) bool {
 	if a == b || len(a) < sharedStart || len(b) < sharedStart || a[:sharedStart] != b[:sharedStart] {
 		return a == b
 	}
-	return words.Related(a, b)
+	return words.Related(a, b) || strings.ReplaceAll(a, "z", "s") == strings.ReplaceAll(b, "z", "s")
 }
 
-// abbreviates reports whether short is word with letters left out: "Ht", "Mfr", "Pub".
+// abbreviates reports whether short is word with letters left out: "Pub" and "Beds" keep its start, "Ht" and "Dept" some later consonants.
 func abbreviates(short, word string) bool {
-	if len(short) < 2 || len(short) > 4 || len(word) < len(short)+3 || short[0] != word[0] {
+	if len(short) < 2 || len(short) > 5 || len(word) < len(short)+2 || short[0] != word[0] {
 		return false
 	}
-	if strings.HasPrefix(word, short) {
-		return len(short) == 3
+	if start := strings.TrimSuffix(short, "s"); len(start) > 2 && strings.HasPrefix(word, start) {
+		return len(start) == 3 || start != short && strings.HasSuffix(word, "s")
 	}
 	rest := word
 	for i := range len(short) {
 		_, after, found := strings.Cut(rest, short[i:i+1])
-		if !found || i > 0 && strings.Contains("aeiou", short[i:i+1]) {
+		if !found || strings.Contains("aeiou", short[i:i+1]) && short[:i+1] != word[:i+1] {
 			return false
 		}
 		rest = after
 	}
-	return short[len(short)-1] == word[len(word)-1]
+	return short[len(short)-1] == word[len(word)-1] || len(short) == 2 && short[1] == word[1]
 }
 
 // shared returns the share of a's words that b has.
@@ -111,6 +111,17 @@ func shared(a, b []string) float64 {
 
 // separators stand between the values on one line.
 const separators = "|•·»›"
+
+// parts yields the stretches of a line between its separators.
+func parts(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			if !yield(strings.TrimSpace(part)) {
+				return
+			}
+		}
+	}
+}
 
 // trimValue drops the punctuation around a value.
 func trimValue(text string) string {
