@@ -69,6 +69,7 @@ func retellCall(ctx context.Context, set *toolset, body gjson.Result) (platformC
 	facts := callFacts{
 		CallID: call.Get("call_id").Str, CallSID: call.Get("telephony_identifier.twilio_call_sid").Str,
 		From: call.Get("from_number").Str, To: call.Get("to_number").Str, Direction: call.Get("direction").Str,
+		fromBrowser: call.Get("call_type").Str == "web_call",
 	}
 	parsed := platformCall{
 		name: name, arguments: retellArguments(set.Tool(name), body.Get("args")),

@@ -77,9 +77,6 @@ func vapiCall(ctx context.Context, set *toolset, message, entry gjson.Result) pl
 	fixed, templated := call.takeStatic(set.Tool(call.name), vapiStaticParameters(message, id, call.name))
 	untrusted := []gjson.Result{message.Get("artifact.variableValues"), templated}
 	trusted := []gjson.Result{message.Get("call.squadOverrides.variableValues"), message.Get("call.assistantOverrides.variableValues"), fixed}
-	if message.Get("call.type").Str == "webCall" { // a browser can set all of these
-		untrusted, trusted = append(untrusted, trusted...), nil
-	}
 	call.variables = facts.variables(ctx, untrusted, trusted)
 	return call
 }
@@ -125,6 +122,7 @@ func vapiFacts(message gjson.Result) callFacts {
 	customer := cmp.Or(message.Get("customer.number").Str, call.Get("customer.number").Str)
 	ours := cmp.Or(message.Get("phoneNumber.number").Str, call.Get("phoneNumber.number").Str)
 	facts := callFacts{CallID: call.Get("id").Str, ControlURL: call.Get("monitor.controlUrl").Str}
+	facts.fromBrowser = call.Get("type").Str == "webCall"
 	facts.Carrier = cmp.Or(call.Get("transport.provider").Str, call.Get("phoneCallProvider").Str)
 	facts.CallSID = cmp.Or(call.Get("transport.callSid").Str, call.Get("phoneCallProviderId").Str)
 	if facts.CallSID == "" && facts.ControlURL != "" { // the catalog's tools need some call_sid

@@ -83,14 +83,19 @@ type callFacts struct {
 	Direction  string `json:"direction,omitempty"`
 	Carrier    string `json:"vapi_transport,omitempty"`
 	ControlURL string `json:"vapi_control_url,omitempty"`
+	// fromBrowser is set for a web call, on which the visitor can set whatever the operator could.
+	fromBrowser bool
 }
 
 // variables merges a call's variables. From weakest to strongest they are: those that a model or a visitor's browser could
 // have set, the Errand-Context header's, those that the operator gave the platform, and the facts.
 func (f callFacts) variables(ctx context.Context, untrusted, trusted []gjson.Result) json.RawMessage {
+	if f.fromBrowser {
+		untrusted, trusted = slices.Concat(untrusted, trusted), nil
+	}
 	var objects []json.RawMessage
 	for _, variables := range untrusted {
-		objects = append(objects, request.Members([]byte(variables.Raw)).Without(reservedVariables...).JSON())
+		objects = append(objects, request.Members([]byte(variables.Raw)).Without(telephony.TrustedVariables...).JSON())
 	}
 	objects = append(objects, op.RequestFrom(ctx).Variables)
 	for _, variables := range trusted {
@@ -99,6 +104,3 @@ func (f callFacts) variables(ctx context.Context, untrusted, trusted []gjson.Res
 	facts, _ := json.Marshal(f) // strings only
 	return op.MergeObjects(append(objects, facts)...)
 }
-
-// reservedVariables say who is on the call, control it, or answer the checks before a text.
-var reservedVariables = []string{"call_id", "call_sid", "from_number", "to_number", "direction", "sms_consent", "timezone", telephony.ControlURLVariable, telephony.CarrierVariable}

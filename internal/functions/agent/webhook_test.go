@@ -148,7 +148,9 @@ func TestOnlyTheRuntimeVouchesForAText(t *testing.T) {
 	retell(`"metadata": {"sms_consent": true}, "collected_dynamic_variables": {"timezone": "Asia/Tokyo"}`).Has("error.check", `"quiet_hours"`)
 	retell(`"metadata": {"sms_consent": true, "timezone": "Asia/Tokyo"}`).Has("status", `"action_required"`)
 
-	// A web call's overrides come from the visitor's browser.
+	// A web call's variables come from the visitor's browser.
+	s.Post(webhooks+"retell", `{"name": "text", "args": {"message": "Hi"}, "call": {"call_type": "web_call",
+		"retell_llm_dynamic_variables": {"from_number": "+12025550100", "sms_consent": true, "timezone": "Asia/Tokyo"}}}`).Has("error.check", `"recipient"`)
 	reply := s.Post(webhooks+"vapi", `{"message": {"toolCallList": [{"name": "text", "arguments": {"message": "Hi"}}], "call": {"type": "webCall",
 		"assistantOverrides": {"variableValues": {"from_number": "+12025550100", "sms_consent": true, "timezone": "Asia/Tokyo"}}}}}`)
 	if check := gjson.Get(reply.Get("results.0.error").Str, "check").Str; check != "recipient" {

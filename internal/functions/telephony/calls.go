@@ -34,11 +34,15 @@ type callControl interface {
 
 // controlOf is nil if errand has no way to reach the call.
 func (s *Service) controlOf(a *action) callControl {
-	if a.onTwilio() {
-		return twilioCall{a.twilio, a.callSID()}
-	}
-	if controlURL := a.variables.Get(ControlURLVariable).Str; controlURL != "" {
-		return vapiCall{controlURL, s.Egress.Client(a.caller.Space, egress.Function)}
+	twilio := twilioCall{a.twilio, a.callSID()}
+	vapi := vapiCall{a.variables.Get(controlURLVariable).Str, s.Egress.Client(a.caller.Space, egress.Function)}
+	switch {
+	case a.onTwilio() && vapi.url != "":
+		return twilioOrVapi{twilio, vapi}
+	case a.onTwilio():
+		return twilio
+	case vapi.url != "":
+		return vapi
 	}
 	return nil
 }

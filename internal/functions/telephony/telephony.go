@@ -74,6 +74,12 @@ func (s *Service) Ops() []*op.Op {
 	}
 }
 
+// forwardedVariables describe the call to a tool's own url.
+var forwardedVariables = []string{"call_id", "from_number", "to_number", "direction", "provider", "stream_sid", "execution_id"}
+
+// TrustedVariables say who is on the call, control it, or answer the checks before a text. Only a runtime may set them.
+var TrustedVariables = append([]string{"call_sid", "sms_consent", "timezone", controlURLVariable, carrierVariable}, forwardedVariables...)
+
 // action is one call of a tool, with what is known of the phone call.
 type action struct {
 	caller   *op.Caller
@@ -159,7 +165,7 @@ func (s *Service) post(ctx context.Context, a *action, facts map[string]string) 
 			body.Set(name, request.String(value))
 		}
 	}
-	for _, name := range []string{"call_id", "from_number", "to_number", "direction", "provider", "stream_sid", "execution_id"} {
+	for _, name := range forwardedVariables {
 		set(name, a.variables.Get(name).String())
 	}
 	set("call_sid", a.callSID())

@@ -11,14 +11,34 @@ import (
 
 // The call variables that hold Vapi's address for controlling a live call, and its name for the call's carrier.
 const (
-	ControlURLVariable = "vapi_control_url"
-	CarrierVariable    = "vapi_transport"
+	controlURLVariable = "vapi_control_url"
+	carrierVariable    = "vapi_transport"
 )
 
 // onTwilio tells whether the call can be reached through the Twilio account.
 func (a *action) onTwilio() bool {
-	carrier := a.variables.Get(CarrierVariable).Str
+	carrier := a.variables.Get(carrierVariable).Str
 	return a.twilio != nil && a.callSID() != "" && (carrier == "" || carrier == "twilio")
+}
+
+// twilioOrVapi turns to Vapi when Twilio does not know the call, because another account carries it.
+type twilioOrVapi struct {
+	twilio twilioCall
+	vapi   vapiCall
+}
+
+func (c twilioOrVapi) transfer(ctx context.Context, to string) (request.Reply, error) {
+	if reply, err := c.twilio.transfer(ctx, to); reply.Status != http.StatusNotFound {
+		return reply, err
+	}
+	return c.vapi.transfer(ctx, to)
+}
+
+func (c twilioOrVapi) hangUp(ctx context.Context, goodbye string) (request.Reply, error) {
+	if reply, err := c.twilio.hangUp(ctx, goodbye); reply.Status != http.StatusNotFound {
+		return reply, err
+	}
+	return c.vapi.hangUp(ctx, goodbye)
 }
 
 // vapiCall controls a call through Vapi, whoever carries it.

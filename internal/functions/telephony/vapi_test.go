@@ -54,6 +54,15 @@ func TestVapiControlsACallThatTwilioDoesNotCarry(t *testing.T) {
 	}
 	twilio.did(t)
 
+	onAnotherAccount := map[string]string{"transfer_call": "CA" + strings.Repeat("8", 32), "end_call": "CA" + strings.Repeat("9", 32)}
+	for tool, sid := range onAnotherAccount {
+		result := s.Post(hook, vapiMessage(over("twilio", sid), tool, arguments[tool], "")).OK()
+		if len(commands) != 1 {
+			t.Fatalf("%s answered %s", tool, result.Body)
+		}
+		<-commands
+	}
+
 	s.Post(hook, vapiMessage(over("twilio", inboundCall), "end_call", arguments["end_call"], "")).OK()
 	twilio.did(t, "Calls/"+inboundCall+".json map[Status:[completed]]")
 	s.Post(hook, vapiMessage(`"type": "inboundPhoneCall"`, "end_call", arguments["end_call"], fmt.Sprintf(`"artifact": {"variableValues": {"vapi_control_url": %q}},`, control))).OK()
