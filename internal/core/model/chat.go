@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 
 	"github.com/tidwall/gjson"
@@ -66,6 +67,7 @@ func (c *Client) Chat(ctx context.Context, req Request, budget money.USD) (Reply
 			return Reply{}, err
 		}
 	}
+	var pastReplyLimit bool
 	for attempt := 1; ctx.Err() == nil; attempt++ {
 		wire := c.wireForm(req, replyTokens)
 		sent, err := marshalWith(wire, c.extra)
@@ -81,10 +83,20 @@ func (c *Client) Chat(ctx context.Context, req Request, budget money.USD) (Reply
 		case err != nil:
 			return Reply{Cost: worst}, fmt.Errorf("the model did not answer: %w", err)
 		case status == http.StatusOK:
+			if pastReplyLimit {
+				c.replyLimit.Store(int64(replyTokens))
+			}
 			reply, err := c.decode(req, body, worst)
-			reply.Cost = min(reply.Cost, budget)
+			if reply.Cost > budget {
+				slog.WarnContext(ctx, "the model cost more than its prices allow, and only the budget is charged; check --model-input-price and --model-output-price",
+					"cost", reply.Cost, "budget", budget)
+				reply.Cost = budget
+			}
 			return reply, err
 		case status == http.StatusBadRequest && c.learn(wire, body):
+			attempt--
+		case status == http.StatusBadRequest && replyTokens > minReplyTokens && blamesReplyCap(body):
+			replyTokens, pastReplyLimit = max(replyTokens/2, minReplyTokens), !blamesContext(body)
 			attempt--
 		case !transient(status, body) || !retry.Pause(ctx, attempt, got.Header):
 			return Reply{}, fmt.Errorf("the model answered HTTP %d%s: %s", status, hints[status], c.complaint(body))

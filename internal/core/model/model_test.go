@@ -6,8 +6,11 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	"errand/internal/base/money"
 	"errand/internal/core/model"
@@ -102,6 +105,40 @@ func TestTheReplyCapFollowsTheBudgetAndTheModel(t *testing.T) {
 	}
 }
 
+func TestALongPromptDoesNotShortenLaterReplies(t *testing.T) {
+	server := modeltest.New(t, func(r modeltest.Request) modeltest.Reply {
+		if len(r.Last().Content)/4+r.MaxTokens > 40_000 {
+			return modeltest.Reply{Status: 400, Text: "This model's maximum context length is 40000 tokens. Reduce max_tokens."}
+		}
+		return modeltest.Say(strconv.Itoa(r.MaxTokens))
+	})
+	c := server.Client()
+	long, err := c.Chat(t.Context(), model.Request{Messages: []model.Message{model.User(strings.Repeat("word", 35_000))}}, dollar)
+	short, _ := c.Chat(t.Context(), hello, dollar)
+	if err != nil || long.Message.Content != "4000" || short.Message.Content != "32000" {
+		t.Errorf("the caps were %s and %s: %v", long.Message.Content, short.Message.Content, err)
+	}
+}
+
+// answering is a transport that records a request's body, and dials nothing.
+type answering struct{ sent []byte }
+
+func (a *answering) RoundTrip(r *http.Request) (*http.Response, error) {
+	a.sent, _ = io.ReadAll(r.Body)
+	w := httptest.NewRecorder()
+	_, _ = w.WriteString(`{"choices":[{"message":{"content":"hi"}}]}`)
+	return w.Result(), nil
+}
+
+func TestAnOperatorsRoutingForOpenRouterIsKept(t *testing.T) {
+	var transport answering
+	settings := model.Settings{Model: "m", ModelURL: "https://openrouter.ai/api/v1", ModelExtra: `{"provider":{"data_collection":"deny"}}`}
+	_, err := model.New(settings, &http.Client{Transport: &transport}).Chat(t.Context(), hello, dollar)
+	if got := gjson.GetBytes(transport.sent, "provider.[data_collection,require_parameters]").Raw; err != nil || got != `["deny",true]` {
+		t.Errorf("sent %s: %v", transport.sent, err)
+	}
+}
+
 func TestAModelThatTakesToolsOnlyWithoutReasoning(t *testing.T) {
 	server := modeltest.New(t, func(r modeltest.Request) modeltest.Reply {
 		if len(r.Tools) > 0 && r.ReasoningEffort != "none" {
@@ -115,6 +152,21 @@ func TestAModelThatTakesToolsOnlyWithoutReasoning(t *testing.T) {
 	without, _ := c.Chat(t.Context(), hello, dollar)
 	if err != nil || withTools.Message.Content != "none" || without.Message.Content != "high" {
 		t.Errorf("got %+v and %+v, %v", withTools, without, err)
+	}
+}
+
+func TestOpenRoutersErrorInASuccessIsFreeUnlessItReportsUsage(t *testing.T) {
+	const failure = `"error":{"code":502,"message":"Provider returned error","metadata":{"raw":"overloaded"}}`
+	for body, cost := range map[string]money.USD{
+		`{` + failure + `}`: 0,
+		`{"choices":[{"finish_reason":"error",` + failure + `}],"usage":{"prompt_tokens":9,"cost":0.000009}}`: 9,
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }))
+		reply, err := model.New(model.Settings{Model: "m", ModelURL: server.URL, ModelKey: "secret-key"}, server.Client()).Chat(t.Context(), hello, dollar)
+		if err == nil || !strings.HasSuffix(err.Error(), "overloaded") || reply.Cost != cost {
+			t.Errorf("%s cost %v: %v", body, reply.Cost, err)
+		}
+		server.Close()
 	}
 }
 

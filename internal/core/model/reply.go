@@ -61,6 +61,9 @@ func (c *Client) decode(req Request, body []byte, worst money.USD) (Reply, error
 	if err := json.Unmarshal(body, &in); err != nil {
 		return Reply{Cost: worst}, fmt.Errorf("the model's reply is no chat completion (check --model-url): %w", err)
 	}
+	if len(in.Choices) == 0 && in.Usage == (usage{}) && gjson.GetBytes(body, "error").IsObject() { // OpenRouter sends its status before the provider's
+		return Reply{}, fmt.Errorf("the model failed: %s", c.complaint(body))
+	}
 	reply := Reply{Cost: c.costOf(in.Usage, worst), PromptTokens: in.Usage.Prompt}
 	if len(in.Choices) == 0 || in.Choices[0].FinishReason == "error" {
 		return reply, fmt.Errorf("the model failed: %s", c.complaint(body))
@@ -81,8 +84,11 @@ func (c *Client) decode(req Request, body []byte, worst money.USD) (Reply, error
 	return reply, nil
 }
 
-// maxBytesPerToken is well above the 3 to 5 that English and JSON take.
-const maxBytesPerToken = 7
+const (
+	// maxBytesPerToken is well above the 3 to 5 that English and JSON take.
+	maxBytesPerToken = 7
+	ollamaContext    = 4096
+)
 
 // wasTruncatedTo tells whether so few tokens cannot be the whole request. Ollama drops what does not fit, and says nothing.
 func (r Request) wasTruncatedTo(tokens int) bool {
@@ -93,7 +99,7 @@ func (r Request) wasTruncatedTo(tokens int) bool {
 	for _, tool := range r.Tools {
 		size += len(tool.Description) + len(tool.Parameters)
 	}
-	return tokens > 0 && (tokens <= r.EarlierTokens || size > tokens*maxBytesPerToken)
+	return tokens > 0 && (tokens == ollamaContext || tokens <= r.EarlierTokens || size > tokens*maxBytesPerToken)
 }
 
 // complaint finds the message in an error body, whose shape varies by server.
@@ -105,7 +111,7 @@ func (c *Client) complaint(body []byte) string {
 			break
 		}
 	}
-	if raw := gjson.GetBytes(body, "error.metadata.raw"); raw.Exists() { // OpenRouter's own message says only that the provider failed
+	if raw := gjson.GetBytes(body, "[error.metadata.raw,choices.0.error.metadata.raw].0"); raw.Exists() { // OpenRouter's own message says only that the provider failed
 		text += ": " + strings.Join(strings.Fields(raw.String()), " ")
 	}
 	if c.key != "" {

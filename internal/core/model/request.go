@@ -2,10 +2,13 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"sync/atomic"
+
+	"errand/internal/core/op"
 )
 
 // quirks are what a client learns about its server from refusals, which cost nothing.
@@ -15,8 +18,8 @@ type quirks struct {
 	refusesMaxTokens atomic.Bool
 	// Some of OpenAI's models take tools on chat completions only with reasoning turned off.
 	toolsNeedNoReasoning atomic.Bool
-	// capHalvings counts the refusals of a reply cap that was past the model's own.
-	capHalvings atomic.Int32
+	// replyLimit is the cap that worked after a larger one was refused as past the model's own, or 0.
+	replyLimit atomic.Int64
 }
 
 // learn tells whether a refusal of what was sent shows a way to do better.
@@ -27,18 +30,23 @@ func (q *quirks) learn(sent chatRequest, refusal []byte) bool {
 		q.refusesMaxTokens.Store(true)
 	case len(sent.Tools) > 0 && sent.ReasoningEffort == "" && mentions("reasoning_effort"):
 		q.toolsNeedNoReasoning.Store(true)
-	case max(sent.MaxTokens, sent.MaxCompletionTokens) > minReplyTokens && (mentions("_tokens") || mentions("context length")):
-		q.capHalvings.Add(1)
 	default:
 		return false
 	}
 	return true
 }
 
-func (q *quirks) largestReply() int { return max(maxReplyTokens>>q.capHalvings.Load(), minReplyTokens) }
+func (q *quirks) largestReply() int { return cmp.Or(int(q.replyLimit.Load()), maxReplyTokens) }
+
+// blamesContext tells a refusal that depends on the prompt's length, and so says nothing about other requests.
+func blamesContext(refusal []byte) bool { return bytes.Contains(refusal, []byte("context l")) } // length, or limit
+
+func blamesReplyCap(refusal []byte) bool {
+	return bytes.Contains(refusal, []byte("_tokens")) || blamesContext(refusal)
+}
 
 func (c *Client) wireForm(req Request, replyTokens int) chatRequest {
-	out := chatRequest{Model: c.name, Messages: req.Messages, MaxTokens: min(replyTokens, c.largestReply())}
+	out := chatRequest{Model: c.name, Messages: req.Messages, MaxTokens: replyTokens}
 	if c.refusesMaxTokens.Load() {
 		out.MaxTokens, out.MaxCompletionTokens = 0, out.MaxTokens
 	}
@@ -52,7 +60,8 @@ func (c *Client) wireForm(req Request, replyTokens int) chatRequest {
 		out.ResponseFormat = &responseFormat{Type: "json_schema", Schema: namedSchema{Name: "reply", Strict: true, Schema: req.schema}}
 	}
 	if c.endpoint.Host == "openrouter.ai" { // or it may route to an upstream that ignores the cap and the schema, or costs more than the worst case
-		out.Provider = fmt.Appendf(nil, `{"require_parameters":true,"max_price":{"prompt":%g,"completion":%g}}`, c.inputPrice, c.outputPrice)
+		own := fmt.Appendf(nil, `{"require_parameters":true,"max_price":{"prompt":%g,"completion":%g}}`, c.inputPrice, c.outputPrice)
+		out.Provider = op.MergeObjects(c.extra["provider"], own)
 	}
 	return out
 }
