@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,16 +30,15 @@ func (r *run) inventsAddress(call model.ToolCall) bool {
 
 // wasGiven reports whether the asker or a tool named an address before the model did. Tools echo their arguments.
 func (r *run) wasGiven(address string) bool {
-	address = strings.TrimSuffix(strings.ToLower(address), "/")
-	for _, prefix := range []string{"https://", "http://", "www."} {
-		address = strings.TrimPrefix(address, prefix)
-	}
-	names := func(text string) bool { return strings.Contains(strings.ToLower(text), address) }
+	parts := addressParts.FindStringSubmatch(strings.ToValidUTF8(address, "\ufffd"))
+	host, path := parts[1], parts[2]
+	names := wholeAddress(host, path).MatchString
+	holds := func(text string) bool { return strings.Contains(strings.ToLower(text), strings.ToLower(host+path)) }
 	if names(r.answer.Question) || slices.ContainsFunc(r.earlier, func(a Answer) bool { return names(a.Question) }) {
 		return true
 	}
 	for call, result := range r.results() {
-		if slices.ContainsFunc(texts(gjson.Parse(call.Arguments)), names) {
+		if slices.ContainsFunc(texts(gjson.Parse(call.Arguments)), holds) {
 			return false
 		}
 		if slices.ContainsFunc(texts(gjson.Parse(result)), names) {
@@ -46,6 +46,19 @@ func (r *run) wasGiven(address string) bool {
 		}
 	}
 	return false
+}
+
+// addressParts matches any text, and gives its host without "www." and what follows it without a final slash.
+var addressParts = regexp.MustCompile(`(?is)^(?:https?://)?(?:www\.)?([^/?#]*)(.*?)/?$`)
+
+// wholeAddress finds an address in a text, and not as a part of another: the part that a model chose could carry data,
+// as could the case of a path's letters. A site's own front page counts as named by any address on it.
+func wholeAddress(host, path string) *regexp.Regexp {
+	end := `(?:$|[^\pL\d_.-]|\.(?:$|[^\pL\d]))`
+	if path != "" {
+		end = `/?[.,;:!?]*(?:$|[\s<>"')\]#|])`
+	}
+	return regexp.MustCompile(`(?:^|[^\pL\d_.-])(?i:(?:www\.)?` + regexp.QuoteMeta(host) + `)` + regexp.QuoteMeta(path) + end)
 }
 
 // texts returns every string in a JSON value, its members' names included.

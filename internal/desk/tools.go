@@ -93,7 +93,7 @@ func (r *run) callTool(ctx context.Context, box toolbox, call model.ToolCall) er
 	if tool == nil {
 		return r.record(ctx, call, string(op.CodeNotFound), "There is no such tool for this asker. Use only the tools that you were given.")
 	}
-	if isGemini(r.Model.Name()) {
+	if isGemini(r.modelFor(box.caller.Space).Name()) {
 		call.Function.Arguments = schema.FromGeminiText(tool.InputSchema(), call.Function.Arguments)
 	}
 	if tool.OpenWorld && r.inventsAddress(call) {
