@@ -49,6 +49,11 @@ func (p pages) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func render(t *testing.T, p pages, path string, timeout time.Duration) (extract.Page, error) {
 	t.Helper()
+	return newBrowser(t, p, timeout).Render(t.Context(), site+path, admitAll)
+}
+
+func newBrowser(t *testing.T, p pages, timeout time.Duration) *Browser {
+	t.Helper()
 	b, err := New(Settings{BrowserTimeout: timeout}, &http.Client{Transport: p}, "errand-test")
 	if err != nil {
 		t.Fatal(err)
@@ -56,7 +61,7 @@ func render(t *testing.T, p pages, path string, timeout time.Duration) (extract.
 	if b == nil {
 		t.Skip("no Chromium on PATH")
 	}
-	return b.Render(t.Context(), site+path, admitAll)
+	return b
 }
 
 // rowScript gives the pages below a list, and a way to make its rows.
@@ -208,3 +213,28 @@ func TestSettings(t *testing.T) {
 }
 
 func admitAll(context.Context, *url.URL) error { return nil }
+
+func TestARefusedRequestForDataIsReportedThoughThePageHasAList(t *testing.T) {
+	p := pages{"/": rowScript + `<div id=l></div><script>l.innerHTML = rows(0, 10); fetch('/rest').then(() => l.innerHTML = rows(0, 40))</script>`}
+	page, err := newBrowser(t, p, 20*time.Second).Render(t.Context(), site, func(context.Context, *url.URL) error { return errRefused })
+	if err != nil || !strings.Contains(page.Cut, errRefused.Error()) {
+		t.Errorf("got %q, %v", page.Cut, err)
+	}
+}
+
+func TestAPageAsksForOneTurnAtAHostAtATime(t *testing.T) {
+	p := pages{"/": rowScript + `<div id=l></div><script>l.innerHTML = rows(0, 10); for (let i = 0; i < 20; i++) fetch('/echo?' + i)</script>`}
+	var waiting, admitted atomic.Int32
+	_, err := newBrowser(t, p, 20*time.Second).Render(t.Context(), site, func(context.Context, *url.URL) error {
+		if waiting.Add(1) > 1 {
+			t.Error("two requests wait for a turn")
+		}
+		time.Sleep(20 * time.Millisecond)
+		waiting.Add(-1)
+		admitted.Add(1)
+		return nil
+	})
+	if err != nil || admitted.Load() < 20 {
+		t.Errorf("%d requests were admitted: %v", admitted.Load(), err)
+	}
+}

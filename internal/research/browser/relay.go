@@ -2,6 +2,7 @@ package browser
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,6 +45,8 @@ type relay struct {
 	frame  cdp.FrameID // the page's own
 	slots  chan struct{}
 	admit  func(context.Context, *url.URL) error
+	// admitting holds a *sync.Mutex for each host.
+	admitting sync.Map
 
 	mu          sync.Mutex
 	requests    int
@@ -58,6 +61,8 @@ type relay struct {
 	// in broken failed from the start, and so are not where the rows come from.
 	failures map[string]error
 	broken   map[string]bool
+	// refusal is why a call for data was not sent. Unlike one that failed, it might have brought rows.
+	refusal error
 }
 
 func newRelay(client *http.Client, frame cdp.FrameID, admit func(context.Context, *url.URL) error) *relay {
@@ -190,6 +195,8 @@ func (r *relay) record(event *fetch.EventRequestPaused, reply fetch.FulfillReque
 	case errors.Is(err, errTooMuch):
 		r.overdrawn = true
 	case !isData(event.ResourceType) || r.broken[endpoint] || !pager.SameSite(address, r.page):
+	case errors.As(err, new(notAdmittedError)):
+		r.refusal = cmp.Or(r.refusal, err)
 	case err == nil || status == http.StatusNotFound: // a 404 is how some lists end
 		delete(r.failures, endpoint)
 	default:
@@ -203,11 +210,27 @@ func needsAdmission(kind network.ResourceType, number int) bool {
 	return number > 1 && kind != network.ResourceTypeScript && kind != network.ResourceTypeStylesheet
 }
 
+type notAdmittedError struct{ error }
+
+func (e notAdmittedError) Unwrap() error { return e.error }
+
+// awaitAdmission asks for one request to a host at a time, so that a page cannot book all of the host's coming turns.
+func (r *relay) awaitAdmission(ctx context.Context, address *url.URL) error {
+	entry, _ := r.admitting.LoadOrStore(address.Host, new(sync.Mutex))
+	host := entry.(*sync.Mutex)
+	host.Lock()
+	defer host.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return r.admit(ctx, address)
+}
+
 // fetch sends one of the page's requests. Release the reservation once the browser has the reply.
 func (r *relay) fetch(ctx context.Context, asked *network.Request, needsAdmission bool) (reply fetch.FulfillRequestParams, held *memory.Reservation, err error) {
 	if address, err := url.Parse(asked.URL); err == nil && needsAdmission {
-		if err := r.admit(ctx, address); err != nil {
-			return reply, nil, err
+		if err := r.awaitAdmission(ctx, address); err != nil {
+			return reply, nil, notAdmittedError{err}
 		}
 	}
 	select {
@@ -267,7 +290,7 @@ type traffic struct {
 func (r *relay) state() traffic {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	t := traffic{transferred: r.transferred, pageErr: r.pageErr}
+	t := traffic{transferred: r.transferred, pageErr: r.pageErr, dataErr: r.refusal}
 	if r.overdrawn {
 		t.dataErr = errTooMuch
 	} else if len(r.failures) > 0 {
