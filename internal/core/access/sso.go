@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -27,6 +28,10 @@ type SSOSettings struct {
 func (s SSOSettings) Validate() error {
 	if (s.OIDCIssuer == "") != (s.OIDCClientID == "") {
 		return errors.New("single sign-on needs both --oidc-issuer and --oidc-client-id")
+	}
+	isURL := strings.HasPrefix(s.OIDCIssuer, "https://") || strings.HasPrefix(s.OIDCIssuer, "http://")
+	if s.OIDCIssuer != "" && (!isURL || strings.Contains(s.OIDCIssuer, "/.well-known/")) {
+		return errors.New("--oidc-issuer must be the issuer's URL exactly as the provider gives it, such as https://accounts.example.com, without /.well-known/")
 	}
 	return nil
 }
@@ -158,11 +163,16 @@ func (s *SSO) identify(ctx context.Context, provider *oidc.Provider, in SSORetur
 	if id.Nonce != nonceOf(in.Attempt) {
 		return nil, errors.New("the ID token is for another sign-in")
 	}
-	person := new(oidc.UserInfo)
-	if id.Claims(person) == nil && person.EmailVerified {
-		return person, nil
+	var claims struct {
+		Email    string `json:"email"`
+		Verified *bool  `json:"email_verified"`
+		// DomainVerified is what Microsoft Entra says instead: that the tenant owns the address's domain.
+		DomainVerified bool `json:"xms_edov"`
 	}
-	person, err = provider.UserInfo(ctx, oauth2.StaticTokenSource(token))
+	if id.Claims(&claims) == nil && *cmp.Or(claims.Verified, &claims.DomainVerified) {
+		return &oidc.UserInfo{Email: claims.Email, EmailVerified: true}, nil
+	}
+	person, err := provider.UserInfo(ctx, oauth2.StaticTokenSource(token))
 	if err == nil && person.Subject != id.Subject {
 		return nil, errors.New("the UserInfo endpoint describes another person")
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/golang-jwt/jwt/v5"
 	"github.com/oauth2-proxy/mockoidc"
 
 	"errand/internal/app"
@@ -15,6 +16,21 @@ import (
 	"errand/internal/core/op"
 	"errand/internal/core/store/storetest"
 )
+
+func user(email string, verified bool) *mockoidc.MockUser {
+	return &mockoidc.MockUser{Subject: "1", Email: email, EmailVerified: verified}
+}
+
+// An entraUser's token has no email_verified, and the optional claim xms_edov.
+type entraUser struct{ *mockoidc.MockUser }
+
+func (u entraUser) Claims(_ []string, standard *mockoidc.IDTokenClaims) (jwt.Claims, error) {
+	return struct {
+		*mockoidc.IDTokenClaims
+		Email          string `json:"email"`
+		DomainVerified bool   `json:"xms_edov"`
+	}{standard, u.Email, true}, nil
+}
 
 func TestSingleSignOnAdmitsInvitedVerifiedAddresses(t *testing.T) {
 	provider, err := mockoidc.Run()
@@ -31,16 +47,17 @@ func TestSingleSignOnAdmitsInvitedVerifiedAddresses(t *testing.T) {
 		t.Error("the sign-in page does not offer it")
 	}
 	for _, tc := range []struct {
-		email                 string
-		verified, keepsCookie bool
-		endsAt, says          string
+		user         mockoidc.User
+		keepsCookie  bool
+		endsAt, says string
 	}{
-		{"ada@example.com", false, true, "/app/sso/callback", "verified"},
-		{"eve@example.com", true, true, "/app/sso/callback", "has not been invited"},
-		{"ada@example.com", true, false, "/app/sso/callback", "another browser"},
-		{"Ada@Example.com", true, true, "/app/billing", "ada@example.com"},
+		{user("ada@example.com", false), true, "/app/sso/callback", "verified"},
+		{user("eve@example.com", true), true, "/app/sso/callback", "has not been invited"},
+		{user("ada@example.com", true), false, "/app/sso/callback", "another browser"},
+		{user("Ada@Example.com", true), true, "/app/billing", "ada@example.com"},
+		{entraUser{user("ada@example.com", false)}, true, "/app/billing", "ada@example.com"},
 	} {
-		provider.QueueUser(&mockoidc.MockUser{Subject: "1", Email: tc.email, EmailVerified: tc.verified})
+		provider.QueueUser(tc.user)
 		browser := new(http.Client)
 		if tc.keepsCookie {
 			browser.Jar, _ = cookiejar.New(nil)
