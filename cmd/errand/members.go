@@ -40,6 +40,8 @@ func (c *membersInviteCmd) Run(ctx context.Context) error {
 		fmt.Fprintln(os.Stderr, "Mailed to", invitation.Member.Email)
 	case invitation.EmailProblem != "":
 		fmt.Fprintln(os.Stderr, "Not mailed, so pass the link on yourself:", printable(invitation.EmailProblem))
+	default:
+		fmt.Fprintln(os.Stderr, "Pass this link on yourself. To have it mailed, give this command --smtp-url and --smtp-from.")
 	}
 	_, err = fmt.Println(invitation.URL)
 	return err

@@ -41,7 +41,8 @@ func New(s Settings) (*Sender, error) {
 		return nil, nil
 	}
 	u, err := url.Parse(s.SMTPURL)
-	if err != nil || u.Hostname() == "" || u.Scheme != "smtp" && u.Scheme != "smtps" {
+	// A slash, ? or # in the password ends the host early.
+	if err != nil || u.Hostname() == "" || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" || u.Scheme != "smtp" && u.Scheme != "smtps" {
 		return nil, errors.New("--smtp-url must be like smtp://user:password@host:587, with special characters in the password percent-encoded")
 	}
 	if _, err := netmail.ParseAddress(s.SMTPFrom); err != nil {

@@ -75,6 +75,9 @@ func collectorFromEnv() (*collector, error) {
 		url:    cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"), strings.TrimRight(exporterSetting("ENDPOINT"), "/")+"/v1/traces"),
 		header: http.Header{"Content-Type": {"application/x-protobuf"}},
 	}
+	if !strings.HasPrefix(c.url, "http://") && !strings.HasPrefix(c.url, "https://") {
+		return nil, errors.New("OTEL_EXPORTER_OTLP_ENDPOINT must start with http:// or https://, as in http://127.0.0.1:4318")
+	}
 	for pair := range strings.FieldsFuncSeq(exporterSetting("HEADERS"), func(r rune) bool { return r == ',' }) {
 		name, escaped, isPair := strings.Cut(pair, "=")
 		value, err := url.PathUnescape(strings.TrimSpace(escaped))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"strconv"
@@ -105,6 +106,9 @@ func (s *Service) deliver(ctx context.Context, job *river.Job[deliveryJob]) erro
 	result, err := s.attempt(ctx, space, d)
 	if err != nil {
 		return err
+	}
+	if result.problem != "" {
+		slog.WarnContext(ctx, "a notification was not delivered", "webhook_id", d.Endpoint, "attempt", d.Attempts+1, "problem", result.problem)
 	}
 	d.Status, d.NextAt = Delivered, store.Time{}
 	switch {

@@ -80,7 +80,7 @@ func (s *Service) tick(ctx context.Context, due Monitor, now time.Time) error {
 	}
 	if op.CodeOf(err) != "" {
 		return claim(func(_ *store.Tx, m *Monitor) error {
-			m.NextAt, m.Reason = store.Time{}, "whoever set it up may no longer run it; resume it to take it over"
+			m.NextAt, m.Reason = store.Time{}, "whoever set it up is no longer allowed to run it; resume it to take it over"
 			return nil
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -104,6 +105,7 @@ func (m *Metrics) scrape(ctx context.Context, c *op.Caller, _ op.None) (*op.Down
 	}
 	writeStored, err := m.readStored(ctx)
 	if err != nil { // the rest matters most while the database is down
+		slog.WarnContext(ctx, "the metrics of queues, spend and cards are left out", "error", err)
 		writeStored = func(io.Writer) {}
 	}
 	return &op.Download{ContentType: "text/plain; version=0.0.4; charset=utf-8", Write: func(w io.Writer) error {
