@@ -9,14 +9,15 @@ import (
 // Gradient boosting with the logistic loss, on features sorted into bins.
 const (
 	bins         = 32
-	learningRate = 0.08
-	leafPenalty  = 40   // keeps a leaf from resting on one page, whose content weighs about 100
-	featureShare = 0.25 // of the features, that one tree may use
+	learningRate = 0.07
+	leafPenalty  = 15  // keeps a leaf from resting on one page, whose content weighs about 100
+	featureShare = 0.1 // of the features, that one tree may use
 )
 
 type example struct {
 	features      []float32
 	label, weight float32
+	site          hash
 }
 
 // A slope is the first and second derivative of the loss.
@@ -59,12 +60,18 @@ func boost(examples []example, trees int, random *rand.Rand) forest {
 	}
 	f, odds, slopes := make(forest, trees), make([]float32, len(examples)), make([]slope, len(examples))
 	for t := range f {
+		// Each tree chooses its splits on a random half of the sites, so that none of them rests on one site's habits.
+		var sample []int
+		salt := hash(random.Uint32())
 		for i, e := range examples {
 			p := logistic(odds[i])
 			slopes[i] = slope{e.weight * (p - e.label), e.weight * p * (1 - p)}
+			if slot(salt.join(e.site)) < 1<<lexiconBits/2 {
+				sample = append(sample, i)
+			}
 		}
 		random.Shuffle(len(columns), func(i, j int) { columns[i], columns[j] = columns[j], columns[i] })
-		for i, leaf := range f[t].grow(columns[:int(featureShare*float64(len(columns)))], slopes) {
+		for i, leaf := range f[t].grow(columns[:int(featureShare*float64(len(columns)))], slopes, sample) {
 			odds[i] += f[t].Leaf[leaf-treeLeaves]
 		}
 	}
@@ -72,7 +79,7 @@ func boost(examples []example, trees int, random *rand.Rand) forest {
 }
 
 // grow splits level by level, and returns the node at which each example ends.
-func (t *tree) grow(columns []column, slopes []slope) []uint8 {
+func (t *tree) grow(columns []column, slopes []slope, sample []int) []uint8 {
 	at := slices.Repeat([]uint8{1}, len(slopes))
 	for first := 1; first < treeLeaves; first *= 2 {
 		var best [treeLeaves]struct {
@@ -82,8 +89,8 @@ func (t *tree) grow(columns []column, slopes []slope) []uint8 {
 		}
 		for c := range columns {
 			var histogram [treeLeaves][bins]slope
-			for i, bin := range columns[c].bin {
-				cell := &histogram[at[i]%treeLeaves][bin%bins]
+			for _, i := range sample {
+				cell := &histogram[at[i]%treeLeaves][columns[c].bin[i]%bins]
 				*cell = cell.plus(slopes[i])
 			}
 			for node := first; node < 2*first; node++ {

@@ -8,7 +8,7 @@ import (
 
 const (
 	// keepFrom is the rating from which a block is content. It is under a half, as a loss is worse than a stray line.
-	keepFrom = 0.4
+	keepFrom = 0.45
 	// furniture are the zones that a page itself declares not to be its content.
 	furniture = inNav | inFooter | inAside | inDialog | inControl
 	// fewWords is the size of a page that is too small to have furniture that it does not declare.
@@ -33,6 +33,7 @@ func (o *outline) choose(ratings []float32) []bool {
 	for i := range c.kept {
 		c.kept[i] = c.kept[i] && c.mayBeContent(i)
 	}
+	c.dropCopies()
 	c.keepHeadings()
 	c.dropEchoes()
 	return c.kept
@@ -140,6 +141,24 @@ func (c *choice) keepHeadings() {
 	for i := 0; i < len(c.kept) && !hasTitle; i++ {
 		hasTitle = c.zones(i)&(inTitle|furniture|inLink|inHidden) == inTitle
 		c.kept[i] = c.kept[i] || hasTitle
+	}
+}
+
+// dropCopies keeps the first copy of a sentence that the page repeats in other markup, as for small screens or in a reply's quote.
+// A sentence that stands in the same place of several records belongs to each.
+func (c *choice) dropCopies() {
+	const sentenceWords = 8
+	firstPaths := map[hash]hash{} // by text
+	for i, b := range c.blocks {
+		if !c.kept[i] || b.words < sentenceWords || c.zones(i)&(unbroken|inHeading) != 0 {
+			continue
+		}
+		path := c.elements[b.holder].path
+		if first, seen := firstPaths[b.text]; seen {
+			c.kept[i] = path == first
+		} else {
+			firstPaths[b.text] = path
+		}
 	}
 }
 

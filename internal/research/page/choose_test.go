@@ -16,6 +16,8 @@ func TestRules(t *testing.T) {
 		"a price stays with its name":    {`<h3>Mug, blue</h3><div>New</div><div>$12</div>`, "Mug, blue $12"},
 		"a heading stays with its text":  {`<h1>Tea</h1><div>Share</div><h2>Pots</h2><div>a, b</div><h2>More</h2>`, "Tea Pots a, b"},
 		"a name is given once":           {`<div><a href="/m">Mug, blue</a></div><h3>Mug, blue</h3>`, "Mug, blue"},
+		"a sentence is given once":       {`<p>a, b c d e f g h</p><blockquote>a, b c d e f g h</blockquote>`, "a, b c d e f g h"},
+		"but once for each record":       {`<ul><li>a, b c d e f g h<li>a, b c d e f g h</ul>`, "a, b c d e f g h a, b c d e f g h"},
 		"menus and buttons are left out": {`<nav>Home, shop</nav><button>Buy, now</button>`, ""},
 		"folds are read":                 {`<div><div hidden>a, b</div></div><div><div hidden>c, d</div></div>`, "a, b c, d"},
 		"a hidden section is read":       {`<section hidden><div>a, b</div><div>c, d</div><div>e, f</div></section>`, "a, b c, d e, f"},

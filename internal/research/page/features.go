@@ -1,11 +1,6 @@
 package page
 
-import (
-	"iter"
-
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
-)
+import "golang.org/x/net/html/atom"
 
 // Whoever changes a feature trains the model again: see train_test.go.
 
@@ -14,6 +9,8 @@ const (
 	proseWords = 12
 	// levels is how many ever larger parts of the page around a block describe it.
 	levels = 5
+	// nearLevels is how many of those parts are described in more detail.
+	nearLevels = 3
 	// levelGrowth is how much larger, in blocks, each of those parts is than the last.
 	levelGrowth = 2.5
 )
@@ -47,10 +44,12 @@ func ratio[N int | float32](part, whole N) float32 {
 // A survey holds what the features of one page's blocks are computed from.
 type survey struct {
 	*outline
-	words, linked, prose, wording, prices, headings totals
+	words, linked, prose, wording, prices, headings, pictures, fields, topical, repeated totals
 
-	names    []naming // by element
-	twins    []int    // by element: the siblings of its shape, itself included
+	openings weights
+	sections []section // by block
+	names    []naming  // by element
+	twins    []int     // by element: the siblings of its shape, itself included
 	around   [][levels]int
 	texts    map[hash]repeat
 	paths    map[hash]*peers
@@ -58,16 +57,13 @@ type survey struct {
 	pageWide []float32 // the features that all blocks share
 }
 
-// naming is what the names of an element, and of those above it, say for it being content.
-type naming struct{ own, nearest, worst, best, recent float32 }
-
 type repeat struct{ first, count int }
 
 // peers are the blocks that have one path from the root, as the same part of each record of a list has.
 type peers struct{ blocks, words, linked, rating float32 }
 
 func newSurvey(o *outline, lex *lexicon) *survey {
-	s := &survey{outline: o, texts: map[hash]repeat{}, paths: map[hash]*peers{}, title: -1}
+	s := &survey{outline: o, texts: map[hash]repeat{}, paths: map[hash]*peers{}, title: -1, openings: lex.Openings}
 	s.words = o.totals(func(_ int, b *block) float32 { return float32(b.words) })
 	s.linked = o.totals(func(_ int, b *block) float32 { return float32(b.linked) })
 	s.prices = o.totals(func(_ int, b *block) float32 { return float32(min(b.prices, 1)) })
@@ -77,6 +73,9 @@ func newSurvey(o *outline, lex *lexicon) *survey {
 		isProse := b.words-b.linked >= proseWords && o.zones(i)&(inNav|inFooter|inDialog|inHidden) == 0
 		return float32(btoi(isProse) * (b.words - b.linked))
 	})
+	s.pictures = o.totals(func(_ int, b *block) float32 { return float32(b.pictures) })
+	s.fields = o.totals(func(_ int, b *block) float32 { return float32(b.fields) })
+	s.topical, s.sections = o.topicalWords(), o.sections(lex.Headings)
 	s.surveyElements(lex)
 	var inMainWords, inArticleWords int
 	for i, b := range o.blocks {
@@ -94,9 +93,32 @@ func newSurvey(o *outline, lex *lexicon) *survey {
 		inMainWords += b.words * btoi(zones&inMain != 0)
 		inArticleWords += b.words * btoi(zones&inArticle != 0)
 	}
+	s.repeated = o.totals(func(_ int, b *block) float32 { return float32(b.words * btoi(s.texts[b.text].count > 1)) })
 	words := s.words.all()
 	s.pageWide = []float32{s.prose.all(), ratio(s.prose.all(), words), ratio(float32(inMainWords), words), ratio(float32(inArticleWords), words)}
 	return s
+}
+
+// topicalWords counts the words that the page's title or description has, together with the next word.
+func (o *outline) topicalWords() totals {
+	inSummary := map[hash]bool{}
+	for _, term := range o.summary.terms {
+		inSummary[term] = true
+	}
+	return o.totals(func(_ int, b *block) (count float32) {
+		for i := range len(b.terms) - 1 {
+			count += float32(btoi(inSummary[b.terms[i]] && inSummary[b.terms[i+1]]))
+		}
+		return count
+	})
+}
+
+// opening gives a block's first word and its first two. A block of one word has another term than that word.
+func (b *block) opening() []hash {
+	if len(b.terms) == 1 {
+		return []hash{b.terms[0].join(1)}
+	}
+	return []hash{b.terms[0], b.terms[0].join(b.terms[1]).join(2)}
 }
 
 func (s *survey) peersOf(block int) *peers {
@@ -143,68 +165,6 @@ func (s *survey) surveyElements(lex *lexicon) {
 	}
 }
 
-// then gives the naming of a child that has the given names.
-func (n naming) then(table weights, names []hash) naming {
-	var low, high float32
-	for _, name := range names {
-		low, high = min(low, table.of(name)), max(high, table.of(name))
-	}
-	const fading = 0.7
-	child := naming{own: low + high, nearest: n.nearest, worst: min(n.worst, low), best: max(n.best, high)}
-	child.recent = fading*n.recent + child.own
-	if child.own != 0 {
-		child.nearest = child.own
-	}
-	return child
-}
-
-// appendNames adds the words by which a page's author named an element.
-func appendNames(names []hash, n *html.Node) []hash {
-	if n.DataAtom == atom.Body || n.DataAtom == atom.Html { // their classes describe the page, not a part of it
-		return names
-	}
-	if n.DataAtom == 0 {
-		for name := range nameWords(n.Data) {
-			names = append(names, name)
-		}
-	}
-	for _, a := range n.Attr {
-		switch a.Key {
-		case "class", "id", "role", "itemprop", "aria-label", "data-testid":
-			for name := range nameWords(a.Val) {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
-}
-
-// nameWords splits "postBody post-meta_2" into post, body, post and meta.
-func nameWords(text string) iter.Seq[hash] {
-	const minLetters = 3
-	return func(yield func(hash) bool) {
-		var word hash
-		letters, afterLower := 0, false
-		for i := 0; i <= len(text); i++ {
-			var c byte
-			if i < len(text) {
-				c = text[i]
-			}
-			lower, upper := 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z'
-			if !lower && (!upper || afterLower) {
-				if letters >= minLetters && !yield(word) {
-					return
-				}
-				word, letters = 0, 0
-			}
-			if lower || upper {
-				word, letters = word.join(hash(c|0x20)), letters+1
-			}
-			afterLower = lower
-		}
-	}
-}
-
 // neighbourhoods are the stretches of blocks before and after one that describe it.
 func neighbourhoods(i int) [6]span {
 	return [...]span{{i - 1, i}, {i + 1, i + 2}, {i - 4, i}, {i + 1, i + 5}, {i - 15, i}, {i + 1, i + 16}}
@@ -227,6 +187,13 @@ func (s *survey) appendFeatures(f []float32, i int) []float32 {
 		s.names[b.owner].own, name.nearest, name.worst, name.best, name.recent,
 		ratio(i, len(s.blocks)), ratio(s.words.in(before), s.words.all()), ratio(s.prose.in(before), s.prose.all()),
 	)
+	low, high := s.openings.extremes(b.opening())
+	f = append(f, low, high, ratio(b.italic, b.words), float32(b.pictures), s.fields.in(span{i - 2, i + 3}),
+		s.topical.in(self), s.topical.in(self)/float32(b.words))
+	section := s.sections[i]
+	size := s.words.in(section.blocks)
+	f = append(f, section.wording, section.worstWording, float32(section.rank), float32(i-section.blocks.start),
+		size, ratio(s.linked.in(section.blocks), size), ratio(s.wording.in(section.blocks), size))
 	if s.title < 0 {
 		f = append(f, 0, 0, 0)
 	} else {
@@ -237,55 +204,18 @@ func (s *survey) appendFeatures(f []float32, i int) []float32 {
 		words := s.words.in(near)
 		f = append(f, words, ratio(s.linked.in(near), words), ratio(s.wording.in(near), words))
 	}
-	for _, at := range s.around[i] {
+	for level, at := range s.around[i] {
 		part := s.elements[at].blocks
 		words, blocks := s.words.in(part), float32(part.len())
 		hasTitle := part.start <= s.title && s.title < part.end
 		f = append(f, words/blocks, ratio(words, s.words.all()), ratio(s.linked.in(part), words), ratio(s.prose.in(part), s.prose.all()),
 			ratio(s.wording.in(part), words), s.prices.in(part)/blocks, s.headings.in(part)/blocks,
 			float32(s.twins[at]), s.names[at].recent, float32(btoi(hasTitle)))
-	}
-	return f
-}
-
-// A review is a survey with a first rating of each block, by which the second pass sees what a block is among.
-type review struct {
-	*survey
-	first []float32
-	rated totals // words, each counted by its block's rating
-	core  span   // the blocks of the smallest element that has most of the rated words
-}
-
-func newReview(s *survey, first []float32) *review {
-	const coreShare = 0.7
-	r := &review{survey: s, first: first, core: s.elements[0].blocks}
-	r.rated = s.totals(func(i int, b *block) float32 { return first[i] * float32(b.words) })
-	for _, p := range s.paths {
-		p.rating = 0
-	}
-	for i := range s.blocks {
-		s.peersOf(i).rating += r.rated.in(span{i, i + 1})
-	}
-	for _, el := range s.elements {
-		if el.blocks.len() < r.core.len() && r.rated.in(el.blocks) >= coreShare*r.rated.all() {
-			r.core = el.blocks
+		if level < nearLevels {
+			low, high := s.openings.extremes(s.blocks[part.start].opening())
+			f = append(f, low+high, s.pictures.in(part)/blocks, s.fields.in(part)/blocks, ratio(s.repeated.in(part), words),
+				ratio(s.topical.in(part), words), ratio(s.topical.in(part), s.topical.all()))
 		}
-	}
-	return r
-}
-
-func (r *review) appendFeatures(f []float32, i int) []float32 {
-	f = r.survey.appendFeatures(f, i)
-	all, peers := r.rated.all(), r.peersOf(i)
-	outsideCore := max(r.core.start-i, i+1-r.core.end, 0)
-	f = append(f, r.first[i], all, ratio(r.rated.in(span{0, i}), all), float32(outsideCore), ratio(r.rated.in(r.core), r.words.in(r.core)),
-		ratio(peers.rating, peers.words), ratio(peers.rating, all))
-	for _, near := range neighbourhoods(i) {
-		f = append(f, ratio(r.rated.in(near), r.words.in(near)))
-	}
-	for _, at := range r.around[i] {
-		part := r.elements[at].blocks
-		f = append(f, ratio(r.rated.in(part), r.words.in(part)), ratio(r.rated.in(part), all))
 	}
 	return f
 }

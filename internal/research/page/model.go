@@ -27,7 +27,7 @@ var trained = sync.OnceValue(func() *model {
 
 const (
 	lexiconBits             = 16
-	firstTrees, secondTrees = 100, 100
+	firstTrees, secondTrees = 120, 300
 	treeDepth               = 5
 	treeLeaves              = 1 << treeDepth
 )
@@ -39,7 +39,9 @@ type model struct {
 }
 
 // parts are what the file holds, in order.
-func (m *model) parts() []any { return []any{[]int8(m.Names), []int8(m.Words), m.First, m.Second} }
+func (m *model) parts() []any {
+	return []any{[]int8(m.Names), []int8(m.Words), []int8(m.Openings), []int8(m.Headings), m.First, m.Second}
+}
 
 // rate gives the chance that each block is main content.
 func (m *model) rate(o *outline) []float32 {
@@ -48,11 +50,17 @@ func (m *model) rate(o *outline) []float32 {
 	return m.Second.rateAll(len(o.blocks), newReview(s, first).appendFeatures)
 }
 
-// A lexicon says how much each name of an element, and each word of text, speaks for being content.
-type lexicon struct{ Names, Words weights }
+// A lexicon says how much a word speaks for being content, by where it stands.
+type lexicon struct {
+	Names    weights // in the names of an element
+	Words    weights // in a block's text
+	Openings weights // at the start of a block, as "See also" is
+	Headings weights // in the heading of a section, as "Related" is
+}
 
 func newLexicon() *lexicon {
-	return &lexicon{make(weights, 1<<lexiconBits), make(weights, 1<<lexiconBits)}
+	blank := func() weights { return make(weights, 1<<lexiconBits) }
+	return &lexicon{blank(), blank(), blank(), blank()}
 }
 
 // weights are by slot. What training did not meet on several sites weighs nothing.
@@ -67,6 +75,13 @@ func (w weights) sum(terms []hash) (sum float32) {
 		sum += w.of(term)
 	}
 	return sum
+}
+
+func (w weights) extremes(terms []hash) (low, high float32) {
+	for _, term := range terms {
+		low, high = min(low, w.of(term)), max(high, w.of(term))
+	}
+	return low, high
 }
 
 type forest []tree

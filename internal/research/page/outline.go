@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -17,6 +18,7 @@ type outline struct {
 	pieces   []piece
 	blocks   []block
 	open     block // the block that the walk is filling
+	summary  block // the page's title and description
 }
 
 type element struct {
@@ -44,7 +46,8 @@ type block struct {
 	counts
 }
 
-type counts struct{ words, linked, bold, capitals, numbers, commas, stops, prices int }
+// counts are of a block's text, and of the pictures and form fields since the block before it.
+type counts struct{ words, linked, bold, italic, capitals, numbers, commas, stops, prices, pictures, fields int }
 
 // A span is the indexes from start up to, but without, end.
 type span struct{ start, end int }
@@ -57,6 +60,7 @@ type zone uint32
 const (
 	inLink zone = 1 << iota
 	inBold
+	inItalic
 	inNav
 	inHeader
 	inFooter
@@ -83,7 +87,7 @@ const (
 )
 
 var zoneOfTag = map[atom.Atom]zone{
-	atom.A: inLink, atom.B: inBold, atom.Strong: inBold, atom.Nav: inNav, atom.Header: inHeader, atom.Footer: inFooter,
+	atom.A: inLink, atom.B: inBold, atom.Strong: inBold, atom.Em: inItalic, atom.I: inItalic, atom.Nav: inNav, atom.Header: inHeader, atom.Footer: inFooter,
 	atom.Aside: inAside, atom.Main: inMain, atom.Article: inArticle, atom.Form: inForm, atom.Button: inControl,
 	atom.Label: inControl, atom.Dialog: inDialog, atom.Figure: inFigure, atom.Blockquote: inQuote, atom.Li: inList,
 	atom.Dl: inList, atom.H1: inTitle | inHeading, atom.H2: inHeading, atom.H3: inHeading, atom.H4: inHeading,
@@ -113,8 +117,25 @@ func (o *outline) walk(n *html.Node, parent, owner int) {
 			o.pieces = append(o.pieces, piece{child, parent})
 		case isIconCell(child):
 			o.addText(newText(dom.Attr(child, "alt")), parent, owner)
+		case child.DataAtom == atom.Img:
+			o.open.pictures++
+		case child.DataAtom == atom.Input && dom.Attr(child, "type") != "hidden", child.DataAtom == atom.Select, child.DataAtom == atom.Textarea:
+			o.open.fields++
+		case child.DataAtom == atom.Head:
+			o.readHead(child)
 		case child.Type == html.ElementNode && holdsText(child):
 			o.addElement(child, parent, owner)
+		}
+	}
+}
+
+func (o *outline) readHead(head *html.Node) {
+	for n := range head.ChildNodes() {
+		switch name := cmp.Or(dom.Attr(n, "property"), dom.Attr(n, "name")); {
+		case n.DataAtom == atom.Title && n.FirstChild != nil:
+			o.summary.count(n.FirstChild.Data)
+		case name == "description", name == "og:description":
+			o.summary.count(dom.Attr(n, "content"))
 		}
 	}
 }
@@ -194,6 +215,9 @@ func (o *outline) addText(n *html.Node, parent, owner int) {
 	if zones&inBold != 0 {
 		b.bold += b.words - before
 	}
+	if zones&inItalic != 0 {
+		b.italic += b.words - before
+	}
 }
 
 // count adds a text's words and marks to the block.
@@ -243,6 +267,9 @@ func (o *outline) closeBlock() {
 	}
 	// The next block's terms go on in the same array.
 	o.open = block{pieces: span{start: len(o.pieces)}, terms: b.terms[len(b.terms):]}
+	if b.words == 0 {
+		o.open.pictures, o.open.fields = b.pictures, b.fields
+	}
 }
 
 // markUnseen tells hidden text from tabs, folds and slides, which are hidden only until they are opened.

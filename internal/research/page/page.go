@@ -1,7 +1,8 @@
 // Package page finds the main content of an HTML page, and writes it as Markdown or as plain text.
 //
 // One walk cuts the page into blocks: paragraphs, headings, list items, table rows (outline.go). Each block is
-// described by numbers (features.go), from which a small trained model tells content from furniture (model.go).
+// described by numbers (features.go, with names.go and sections.go), from which a small trained model tells content
+// from furniture (model.go), and does so again in the light of its first ratings (review.go).
 // A few rules keep tables and headings with what they belong to (choose.go). The chosen blocks are copied into a
 // clean tree (copy.go), which the two writers read. The caller's tree is never changed. Start at Main.
 package page

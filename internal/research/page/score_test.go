@@ -55,6 +55,20 @@ func TestScore(t *testing.T) {
 	}
 }
 
+// TestCrossValidation is the figure to make choices by: it leaves the held-out sites alone. Another seed moves it by about 0.004.
+func TestCrossValidation(t *testing.T) {
+	const floor, parts = 0.815, 3
+	pages := slices.DeleteFunc(loadPages(t), (*labelled).HeldOut)
+	partOf := func(p *labelled) uint32 { return p.Site / 3 / folds % parts }
+	var models [parts]*model
+	for part := range uint32(parts) {
+		models[part] = train(slices.DeleteFunc(slices.Clone(pages), func(p *labelled) bool { return partOf(p) == part }))
+	}
+	if got := score(t, "cross-validated", pages, func(p *labelled) []float32 { return models[partOf(p)].ratePage(p) }); got < floor {
+		t.Errorf("word F1 fell to %.3f, below %.3f", got, floor)
+	}
+}
+
 // TestHeldOut trains a model on two thirds of the sites, and measures it on the rest.
 func TestHeldOut(t *testing.T) {
 	const floor = 0.83

@@ -59,7 +59,7 @@ func train(pages []*labelled) *model {
 		lex := *lexicons[l.fold]
 		switch random.IntN(8) {
 		case 0:
-			lex.Words = blank.Words
+			lex.Words, lex.Openings, lex.Headings = blank.Words, blank.Openings, blank.Headings
 		case 1:
 			lex.Names = blank.Names
 		}
@@ -148,7 +148,7 @@ func (l *lesson) appendExamples(examples []example, appendFeatures func([]float3
 	for i := range l.content {
 		weight := min(100*size(&l.outline.blocks[i])/(wanted+50), heaviest)
 		if weight >= lightest*random.Float32() {
-			examples = append(examples, example{appendFeatures(nil, i), l.content[i], max(weight, lightest)})
+			examples = append(examples, example{appendFeatures(nil, i), l.content[i], max(weight, lightest), hash(l.Site)})
 		}
 	}
 	return examples
@@ -156,22 +156,30 @@ func (l *lesson) appendExamples(examples []example, appendFeatures func([]float3
 
 // learnLexicon weighs a name or a word by how much more often than usual it is content. Each site has one vote.
 func learnLexicon(lessons []*lesson) *lexicon {
-	names, words := ballot{}, ballot{}
+	names, words, openings, headings := ballot{}, ballot{}, ballot{}, ballot{}
+	blank := newLexicon()
 	for _, l := range lessons {
 		o := l.outline
 		size := o.totals(func(_ int, b *block) float32 { return float32(b.words) })
 		content := o.totals(func(i int, b *block) float32 { return l.content[i] * float32(b.words) })
+		share := func(blocks span) float32 { return content.in(blocks) / size.in(blocks) }
 		usual := content.all() / size.all()
-		for i, b := range o.blocks {
+		for i, s := range o.sections(blank.Headings) {
+			const near = 8 // an opening matters where it sets a block apart from those around it
+			b := &o.blocks[i]
 			words.add(l.Site, b.terms, l.content[i]-usual)
+			openings.add(l.Site, b.opening(), l.content[i]-share(span{i - near, i + near + 1}))
+			if s.rank > 0 && s.blocks.start == i {
+				headings.add(l.Site, b.terms, share(s.blocks)-usual)
+			}
 		}
 		for _, el := range o.elements {
 			if el.blocks.len() > 0 {
-				names.add(l.Site, appendNames(nil, el.node), content.in(el.blocks)/size.in(el.blocks)-usual)
+				names.add(l.Site, appendNames(nil, el.node), share(el.blocks)-usual)
 			}
 		}
 	}
-	return &lexicon{Names: names.weights(), Words: words.weights()}
+	return &lexicon{names.weights(), words.weights(), openings.weights(), headings.weights()}
 }
 
 type (
