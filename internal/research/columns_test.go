@@ -105,6 +105,7 @@ func TestAnExampleTeachesWhereAValueStands(t *testing.T) {
 		object{"name": "motto", "example": object{"row": "Birch Works", "value": "Not on the page"}})
 	digest.Has("rows.#.fields.[boss,where]", `[["Pat Alder","Town 0"],["Pat Birch","Town 1"],["Pat Cedar","Town 2"],["Pat Dune","Town 3"]]`)
 	wantText(t, digest, "unchecked.reasons", "taught nothing")
+	digest.Has("spend_usd", "0") // it read the pages that were stored
 
 	// The lesson outlives the example's own value.
 	site.Page("/p/2", strings.Replace(profile(2, 120), "Pat Cedar", "Sam Oak", 1))

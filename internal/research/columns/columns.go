@@ -107,6 +107,9 @@ func (v *visit) takeFromRow(c query.Column) bool {
 	}
 	if taught != nil && taught.Field != "" {
 		field = taught.Field
+		if taught.Margins != (facts.Margins{}) {
+			return v.takePart(c, taught)
+		}
 	}
 	if field == "" && v.row.Title != "" && facts.NamesSubject(c, facts.Subject{Entity: v.Entity}) {
 		setValue(v.row, c.Name, facts.Value{Value: v.row.Title, Text: v.row.Title})
@@ -134,6 +137,21 @@ func (v *visit) takeFromRow(c query.Column) bool {
 		}
 	}
 	return true
+}
+
+// takePart fills a column from the part of a field that its example was.
+func (v *visit) takePart(c query.Column, taught *Lesson) bool {
+	text, hasMargins := taught.Margins.Cut(wording(v.row, taught.Field))
+	found, ok := facts.Parse(c, text)
+	if ok && hasMargins {
+		v.row.Set(c.Name, found)
+		return true
+	}
+	if taught.Field == c.Name { // its value is a part already, or is all that the list says
+		return v.row.Fields[c.Name] != nil
+	}
+	v.row.Clear(c.Name)
+	return false
 }
 
 // fieldFor returns the row's field that is named most like a column, or "".

@@ -72,3 +72,18 @@ func TestAShellIsRenderedAndAWallIsNoAnswer(t *testing.T) {
 		t.Errorf("a wall gave %+v", row)
 	}
 }
+
+func TestAnExampleMayBeAPartOfAField(t *testing.T) {
+	rows := []*extract.Row{
+		{Title: "Pan", Fields: map[string]any{"note": "Shipping $4.50"}},
+		{Title: "Pot", Fields: map[string]any{"note": "Shipping $7.00"}},
+		{Title: "Lid", Fields: map[string]any{"note": "Was $9.00"}},
+	}
+	filler := &columns.Filler{Columns: []query.Column{{Name: "postage", Example: &query.Example{Row: "Pan", Value: "$4.50"}}}}
+	batch := filler.Batch(t.Context(), rows)
+	for i, want := range []any{4.5, 7.0, nil} {
+		if batch.Fill(t.Context(), i); rows[i].Fields["postage"] != want {
+			t.Errorf("got %v, want %v", rows[i].Fields, want)
+		}
+	}
+}

@@ -18,6 +18,9 @@ import (
 // maxSampledSites bounds the pages that are held while they are compared.
 const maxSampledSites = 16
 
+// maxMargins is how many bytes a field may have besides an example's value, as "Shipping $4.50" has.
+const maxMargins = 24
+
 // websiteRecipe is the key of the recipe that tells a row's website from the directory's own links. No column has this name.
 const websiteRecipe = ""
 
@@ -47,9 +50,10 @@ type sample struct {
 
 // A Lesson is where a column's example stands: in a field of the list, or on the pages of one host.
 type Lesson struct {
-	Field  string        `json:"field,omitempty"`
-	Host   string        `json:"host,omitempty"`
-	Recipe *facts.Recipe `json:"recipe,omitempty"`
+	Field   string        `json:"field,omitempty"`
+	Margins facts.Margins `json:"margins,omitzero"` // if the example is only a part of the field
+	Host    string        `json:"host,omitempty"`
+	Recipe  *facts.Recipe `json:"recipe,omitempty"`
 }
 
 // widen gives a column the label that its example had, which other sites may use too.
@@ -225,11 +229,20 @@ func (b *Batch) teach(ctx context.Context, c query.Column, index int) {
 	if b.Lessons == nil {
 		b.Lessons = map[string]*Lesson{}
 	}
-	for _, field := range slices.Sorted(maps.Keys(row.Fields)) {
-		_, isCell := row.Cells[field]
-		if !isCell && (strings.EqualFold(wording(row, field), example) || fmt.Sprint(row.Fields[field]) == example) {
+	listed := slices.DeleteFunc(slices.Sorted(maps.Keys(row.Fields)), func(field string) bool { return row.Cells[field] != extract.Cell{} })
+	for _, field := range listed {
+		if strings.EqualFold(wording(row, field), example) || fmt.Sprint(row.Fields[field]) == example {
 			b.Lessons[c.Name] = &Lesson{Field: field}
 			return
+		}
+	}
+	for _, field := range listed {
+		// In a long text, the words around a value are not the same in other rows.
+		if text := wording(row, field); len(text) <= len(example)+maxMargins {
+			if margins, ok := facts.MarginsOf(example, text); ok {
+				b.Lessons[c.Name] = &Lesson{Field: field, Margins: margins}
+				return
+			}
 		}
 	}
 	host := hostOf(b.links[index])

@@ -103,6 +103,8 @@ func TestValuesAreFoundHoweverTheyAreLabelled(t *testing.T) {
 		{"longer and shorter labels", `<dl><dt>Preparation time<dd>5 min<dt>Dept.<dd>Physics<dt>Total baths<dd>2<dt>Running time<dd>95 min<dt>City/State<dd>Dayton</dl><p>2.4L I4 engine</p>`,
 			values{"prep time": "5 min", "department": "Physics", "bathrooms": 2.0, "runtime": "95 min", "location": "Dayton", "engine": nil}},
 		{"a value that ends like a label", `<p>Department of Physics</p><p>Open on Mondays</p>`, values{"department": nil}},
+		{"a scrambled link", `<a href="/cdn-cgi/l/email-protection#2a42436a4b464e4f58045e4f595e">Write</a>`, values{"email": "hi@alder.test"}},
+		{"a scrambled text", `<p>Email: <span data-cfemail="2a42436a4b464e4f58045e4f595e">[email protected]</span></p>`, values{"email": "hi@alder.test"}},
 		{"plain headers", `<table><tr><td>Director<td>Genres<tr><td><a href="/a">Ann Lee</a><td>Drama</table><table><tr><td>Pos<td>Ht<td>Team<tr><td>G<td>6-7<td>Nets</table>`,
 			values{"director": "Ann Lee", "genre": "Drama", "team": "Nets"}},
 		{"a byline", `<p class="author">By Ann Lee March 5, 2020 | 3 comments</p>`, values{"author": "Ann Lee"}},

@@ -24,10 +24,9 @@ type Place struct {
 	Data  string `json:"data,omitempty"`  // a key of structured data
 	Label string `json:"label,omitempty"` // the label before it
 	Path  string `json:"path,omitempty"`  // the elements around it
-	// Nth counts the earlier texts with that path. Before and After are the words around the value in its text.
-	Nth    int    `json:"nth,omitempty"`
-	Before string `json:"before,omitempty"`
-	After  string `json:"after,omitempty"`
+	// Nth counts the earlier texts with that path.
+	Nth int `json:"nth,omitempty"`
+	Margins
 }
 
 // How many pages of a site are needed to learn from, and how many are enough.

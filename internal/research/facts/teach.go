@@ -45,8 +45,8 @@ func (p *Page) placesOf(example string, w *wanted) (places []Place) {
 		}
 		if v, ok := read(w.kind, text, p.convention); ok && typed && v.Value == want.Value {
 			places = append(places, place)
-		} else if before, after, ok := cutWords(text, example); ok {
-			place.Before, place.After = lastWord(before), firstWord(after)
+		} else if margins, ok := MarginsOf(example, text); ok {
+			place.Margins = margins
 			places = append(places, place)
 		}
 	}
@@ -62,12 +62,33 @@ func (p *Page) placesOf(example string, w *wanted) (places []Place) {
 		if c.region < card {
 			known := len(places)
 			if consider(Place{Path: path, Nth: counts[path]}, c.text); len(places) > known && i > 0 && isLabel(p.pieces[i-1].text) {
-				places = slices.Insert(places, known, Place{Label: p.pieces[i-1].text, Before: places[known].Before, After: places[known].After})
+				places = slices.Insert(places, known, Place{Label: p.pieces[i-1].text, Margins: places[known].Margins})
 			}
 			counts[path]++
 		}
 	}
 	return places
+}
+
+// Margins are the words on either side of a value within a longer text.
+type Margins struct {
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+// MarginsOf finds a value among the words of a text.
+func MarginsOf(value, text string) (Margins, bool) {
+	before, after, ok := cutWords(text, value)
+	return Margins{lastWord(before), firstWord(after)}, ok
+}
+
+// Cut returns what stands between the margins in another text.
+func (m Margins) Cut(text string) (string, bool) {
+	_, text, ok := strings.Cut(text, m.Before)
+	if ok && m.After != "" {
+		text, _, ok = strings.Cut(text, m.After)
+	}
+	return text, ok
 }
 
 // cutWords cuts a text around a part of it, in any case, that starts and ends where words do.
@@ -103,12 +124,8 @@ func firstWord(text string) string {
 func (p *Page) follow(w *wanted, r *Recipe) (Value, bool) {
 	for _, place := range r.Places {
 		found := p.at(place)
-		_, text, hasBefore := strings.Cut(found.Text, place.Before)
-		hasAfter := true
-		if place.After != "" {
-			text, _, hasAfter = strings.Cut(text, place.After)
-		}
-		if v, ok := read(w.kind, text, r.Convention.Or(p.convention)); ok && hasBefore && hasAfter {
+		text, hasMargins := place.Cut(found.Text)
+		if v, ok := read(w.kind, text, r.Convention.Or(p.convention)); ok && hasMargins {
 			v.Quote = around(strings.TrimPrefix(found.Label+": "+found.Text, ": "), v.Text)
 			return v, true
 		}

@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"hash/maphash"
 	"net/http"
+	"slices"
 	"sync"
 
 	"errand/internal/core/store"
 	"errand/internal/research/columns"
 	"errand/internal/research/crawl"
+	"errand/internal/research/query"
 	"errand/internal/research/session"
 )
 
@@ -18,6 +20,8 @@ type ownPages struct {
 	*worker
 	mu      sync.Mutex
 	fetches map[uint64]*fetch // by a hash of the link
+	// corrected are the earlier runs whose pages a correction reads, the latest first. So it gives what its trial showed, free.
+	corrected []*session.Run
 }
 
 // A fetch is one attempt at a page. When it is done, the page is on its way to the store, unless it failed.
@@ -37,11 +41,33 @@ func (w *worker) newOwnPages(ctx context.Context) (*ownPages, error) {
 		}
 		p.fetches[maphash.String(keySeed, link)] = alreadyStored
 	}
+	if !w.isCorrection() {
+		return p, nil
+	}
+	runs, _, err := session.Lineage(ctx, w.DB, w.run)
+	if err != nil {
+		return nil, err
+	}
+	p.corrected = runs[:len(runs)-1]
+	slices.Reverse(p.corrected)
 	return p, nil
+}
+
+// isCorrection reports whether the run is an enrichment whose columns all have examples.
+func (w *worker) isCorrection() bool {
+	lacksExample := func(c query.Column) bool { return c.Example == nil }
+	return len(w.run.Added) > 0 && !w.run.Refresh && !slices.ContainsFunc(w.columnsToFill(len(w.run.Aims)-1), lacksExample)
 }
 
 // open must be called from a task.
 func (p *ownPages) open(ctx context.Context, aim int, link string, render bool) (*crawl.Document, error) {
+	if !render {
+		for _, r := range p.corrected {
+			if doc, err := p.stored(ctx, r, link); err == nil {
+				return doc, nil
+			}
+		}
+	}
 	key := maphash.String(keySeed, session.Storable(link, session.MaxURLBytes))
 	if render {
 		key = ^key
@@ -69,7 +95,7 @@ func (p *ownPages) open(ctx context.Context, aim int, link string, render bool) 
 			return nil, err
 		}
 	}
-	return p.stored(ctx, link)
+	return p.stored(ctx, p.run, link)
 }
 
 func (p *ownPages) buy(ctx context.Context, aim int, link string, render bool) (*crawl.Document, error) {
@@ -98,9 +124,9 @@ func (p *ownPages) buy(ctx context.Context, aim int, link string, render bool) (
 	return doc, nil
 }
 
-// stored gives the run's latest copy of a page, which is the rendered one if there is one.
-func (p *ownPages) stored(ctx context.Context, link string) (*crawl.Document, error) {
-	id, err := store.Value[int64](ctx, p.DB, `SELECT id FROM pages WHERE run = $1 AND url = $2 ORDER BY id DESC LIMIT 1`, p.run.Number, session.Storable(link, session.MaxURLBytes))
+// stored gives a run's latest copy of a page, which is the rendered one if there is one.
+func (p *ownPages) stored(ctx context.Context, r *session.Run, link string) (*crawl.Document, error) {
+	id, err := store.Value[int64](ctx, p.DB, `SELECT id FROM pages WHERE run = $1 AND url = $2 ORDER BY id DESC LIMIT 1`, r.Number, session.Storable(link, session.MaxURLBytes))
 	if err != nil {
 		return nil, err
 	}

@@ -95,6 +95,7 @@ func (s *survey) visit(parent *html.Node) {
 		if el.Type != html.ElementNode || el.DataAtom == atom.Template {
 			continue
 		}
+		revealEmail(el)
 		switch el.DataAtom {
 		case atom.Html:
 			s.Language = Attr(el, "lang")
