@@ -80,7 +80,6 @@ const (
 	inRow
 	inUnspoken // aria-hidden
 	inHidden
-	inNoscript
 	zoneCount = iota
 
 	unbroken = inCode | inRow // what lies within is one block
@@ -91,7 +90,7 @@ var zoneOfTag = map[atom.Atom]zone{
 	atom.Aside: inAside, atom.Main: inMain, atom.Article: inArticle, atom.Form: inForm, atom.Button: inControl,
 	atom.Label: inControl, atom.Dialog: inDialog, atom.Figure: inFigure, atom.Blockquote: inQuote, atom.Li: inList,
 	atom.Dl: inList, atom.H1: inTitle | inHeading, atom.H2: inHeading, atom.H3: inHeading, atom.H4: inHeading,
-	atom.H5: inHeading, atom.H6: inHeading, atom.Pre: inCode, atom.Noscript: inNoscript,
+	atom.H5: inHeading, atom.H6: inHeading, atom.Pre: inCode,
 }
 
 var zoneOfRole = map[string]zone{
@@ -146,8 +145,7 @@ func (o *outline) addElement(n *html.Node, parent, owner int) {
 	breaks := isBlock(n) && above.zones&unbroken == 0
 	// What is hidden within a line is dropped here. Hidden blocks may be tabs, or the whole page: choose decides.
 	hiddenInLine := el.zones&^above.zones&inHidden != 0 && !breaks && (above.zones&unbroken != 0 || !hasBlocks(n))
-	nestedNoscript := n.DataAtom == atom.Noscript && above.zones&inNoscript != 0 // each would be parsed again
-	if hiddenInLine || nestedNoscript {
+	if hiddenInLine {
 		return
 	}
 	firstClass, _, _ := strings.Cut(dom.Attr(n, "class"), " ")
@@ -162,9 +160,6 @@ func (o *outline) addElement(n *html.Node, parent, owner int) {
 	o.elements = append(o.elements, el)
 	if isCell(n) && el.zones&inRow != 0 {
 		o.pieces = append(o.pieces, piece{nil, index})
-	}
-	if n.DataAtom == atom.Noscript {
-		n = parseNoscript(n)
 	}
 	o.walk(n, index, owner)
 	if breaks {

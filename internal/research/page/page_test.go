@@ -62,7 +62,9 @@ func TestWriting(t *testing.T) {
 		"set apart by style": {`<p><span>Price</span><span>$12</span> <span>T</span><span>ea</span></p>`, "Price $12 Tea", "Price $12 Tea"},
 		"text between lines": {`<div>One<hr>Two<nav>Menu</nav>Three</div>`, "One\n\nTwo\n\nThree", "One\n\nTwo\n\nThree"},
 		"marks stay text":    {`<p># not *a* heading</p>`, `\# not \*a* heading`, "# not *a* heading"},
-		"empty":              {``, "", ""},
+		"sent in parts": {`<p>One</p><div><!--$?--><template id="B:0"></template>Loading<!--/$--></div><p>Three</p>
+			<div hidden id="S:0">Two <template id="P:1"></template></div><div hidden id="S:1">more</div>`, "One\n\nTwo more\n\nThree", "One\n\nTwo more\n\nThree"},
+		"empty": {``, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			markdown, text := read(t, c.html)

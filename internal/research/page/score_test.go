@@ -49,7 +49,7 @@ func (m *model) ratePage(p *labelled) []float32 { return m.rate(p.outline) }
 
 // TestScore measures the model that ships, on pages that it was trained on. TestHeldOut says how it does on others.
 func TestScore(t *testing.T) {
-	const floor = 0.87
+	const floor = 0.89
 	if got := score(t, "trained on", loadPages(t), trained().ratePage); got < floor {
 		t.Errorf("word F1 fell to %.3f, below %.3f", got, floor)
 	}

@@ -15,28 +15,15 @@ const (
 	// maxColumns and maxCellBytes are more than a table of data has. Past them, the table lays the page out.
 	maxColumns   = 64
 	maxCellBytes = 1500
-	// minNoscriptBytes passes over tracking pixels and pleas to turn scripts on.
-	minNoscriptBytes = 1000
 )
 
 // holdsText tells whether a browser shows the text within an element as part of the page.
 func holdsText(n *html.Node) bool {
 	switch n.DataAtom {
-	case atom.Object, atom.Canvas, atom.Video, atom.Audio, atom.Img, atom.Input, atom.Meta, atom.Link, atom.Source:
+	case atom.Object, atom.Canvas, atom.Video, atom.Audio, atom.Img, atom.Input, atom.Meta, atom.Link, atom.Source, atom.Noscript:
 		return false
-	case atom.Noscript:
-		return n.FirstChild != nil && len(n.FirstChild.Data) >= minNoscriptBytes
 	}
 	return !dom.NotText(n) && !dom.FootnoteMark(n)
-}
-
-// parseNoscript reads what the parser left as text. Some forums give their whole thread there.
-func parseNoscript(n *html.Node) *html.Node {
-	doc, err := dom.Parse([]byte(n.FirstChild.Data), "text/html; charset=utf-8", nil)
-	if err != nil {
-		return new(html.Node)
-	}
-	return doc.Root
 }
 
 func isBlock(n *html.Node) bool {
@@ -44,7 +31,7 @@ func isBlock(n *html.Node) bool {
 	case atom.Address, atom.Article, atom.Aside, atom.Blockquote, atom.Body, atom.Button, atom.Caption, atom.Center, atom.Dd,
 		atom.Details, atom.Dialog, atom.Div, atom.Dl, atom.Dt, atom.Fieldset, atom.Figcaption, atom.Figure, atom.Footer,
 		atom.Form, atom.Header, atom.Hgroup, atom.Hr, atom.Html, atom.Legend, atom.Li, atom.Main, atom.Menu, atom.Nav,
-		atom.Noscript, atom.Ol, atom.P, atom.Pre, atom.Section, atom.Summary, atom.Table, atom.Tbody, atom.Td, atom.Tfoot,
+		atom.Ol, atom.P, atom.Pre, atom.Section, atom.Summary, atom.Table, atom.Tbody, atom.Td, atom.Tfoot,
 		atom.Th, atom.Thead, atom.Tr, atom.Ul:
 		return true
 	}

@@ -67,6 +67,7 @@ func Parse(body []byte, contentType string, address *url.URL) (*Document, error)
 	d := &Document{Root: root, URL: address, Base: address, Tags: tags}
 	s := survey{Document: d}
 	s.visit(root)
+	s.stream.assemble()
 	if s.fallback != nil && showFallback(s.fallback, root) {
 		s.visit(s.fallback)
 	}
@@ -84,6 +85,7 @@ func Parse(body []byte, contentType string, address *url.URL) (*Document, error)
 // A survey is the first pass over a page. It completes the tree, and gathers what the page says of itself.
 type survey struct {
 	*Document
+	stream   stream
 	styles   styleSheet
 	frames   []*html.Node
 	fallback *html.Node // the longest <noscript>
@@ -92,6 +94,7 @@ type survey struct {
 func (s *survey) visit(parent *html.Node) {
 	attachShadow(parent)
 	for el := parent.FirstChild; el != nil; el = el.NextSibling {
+		s.stream.note(el)
 		if el.Type != html.ElementNode || el.DataAtom == atom.Template {
 			continue
 		}
