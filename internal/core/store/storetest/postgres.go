@@ -3,6 +3,7 @@ package storetest
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"net"
@@ -88,7 +89,8 @@ func (s *Server) Dir() string { return filepath.Join(s.dir, "data") }
 
 // Start starts a stopped server again, on the same port.
 func (s *Server) Start() error {
-	options := fmt.Sprintf("-p %d -h 127.0.0.1 -k '' -F -c max_connections=400", s.port)
+	benchmarking := flag.Lookup("test.bench").Value.String() != "" // tests are quicker without waiting for the disk
+	options := fmt.Sprintf("-p %d -h 127.0.0.1 -k '' -c fsync=%t -c max_connections=400", s.port, benchmarking)
 	return s.run("pg_ctl", "start", "-w", "-t", "120", "-D", s.Dir(), "-l", filepath.Join(s.dir, "log"), "-o", options)
 }
 
