@@ -23,9 +23,9 @@ type serveCmd struct {
 }
 
 // heapHeadroom is allocated and never touched. It counts towards the collector's goal, which a heap as small as an idle
-// server's would reach every few hundred calls: a busy server holds about this much more garbage, and spends a tenth
-// less CPU. GOGC would also swell a large heap.
-const heapHeadroom = 4 << 20
+// server's would reach every few hundred calls: a busy server holds about this much more garbage, and spends less
+// CPU. GOGC would also swell a large heap.
+const heapHeadroom = 16 << 20
 
 func (c *serveCmd) Run(ctx context.Context) error {
 	defer runtime.KeepAlive(make([]byte, heapHeadroom))
