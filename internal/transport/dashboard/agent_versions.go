@@ -2,10 +2,13 @@ package dashboard
 
 import (
 	"cmp"
+	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"errand/internal/core/op"
 	"errand/internal/functions/agent"
@@ -78,4 +81,13 @@ func changedField(path string) string {
 		}
 	}
 	return label(strings.ReplaceAll(strings.TrimPrefix(path, "value."), ".", " › "))
+}
+
+// settingText words one side of a change.
+func settingText(raw json.RawMessage) string {
+	setting := gjson.ParseBytes(raw)
+	if setting.IsBool() {
+		return text(setting.Bool())
+	}
+	return fieldText(setting)
 }

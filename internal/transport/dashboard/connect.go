@@ -70,13 +70,3 @@ type createdKey struct {
 	// Servers are all that the key reaches.
 	Servers []mcpServer
 }
-
-// AgentName names the agent that a key is confined to.
-func (p connectPage) AgentName(id string) string {
-	for _, a := range p.Agents {
-		if a.ID == id {
-			return a.Name
-		}
-	}
-	return "A deleted agent"
-}

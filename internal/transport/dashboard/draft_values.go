@@ -3,7 +3,9 @@ package dashboard
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -89,10 +91,16 @@ func (d draft) HasFields(place string) bool {
 	return template.Type == gjson.Null || template.IsObject() && !isOneArgument
 }
 
-// InQuery names the fields of the body that travel in the query.
-func (d draft) InQuery() (names []string) {
-	_ = json.Unmarshal([]byte(d.template("in_query").Raw), &names) // anything else names none
-	return names
+// IsInQuery tells a field that is listed with the body's, but travels in the query.
+func (d draft) IsInQuery(row requestValue) bool {
+	name, _, _ := strings.Cut(row.Parent, ".")
+	isIt := func(listed gjson.Result) bool { return listed.Str == cmp.Or(name, row.Name) }
+	return row.Place == "param" && slices.ContainsFunc(d.template("in_query").Array(), isIt)
+}
+
+// InQueryValues are the rows of those fields.
+func (d draft) InQueryValues() []requestValue {
+	return slices.DeleteFunc(d.Values("param"), func(row requestValue) bool { return !d.IsInQuery(row) || d.Blank(row) != nil })
 }
 
 // holdsFields tells a value whose members get rows of their own.

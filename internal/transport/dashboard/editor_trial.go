@@ -2,6 +2,7 @@ package dashboard
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -67,7 +68,8 @@ func testFunction(v *visit, d draft, checked agent.Validated) error {
 		test.AgentID, test.Name = v.Value("agent_id"), saved
 	}
 	result := load(v, agent.TestFunctionOp, test)
-	result.Warnings = inEditorWords(result.Warnings)
+	isInAdvice := func(warning string) bool { return strings.Contains(warning, secretStaysBehind) }
+	result.Warnings = slices.DeleteFunc(inEditorWords(result.Warnings), isInAdvice)
 	if result.Error != nil {
 		result.Error = new(v.Worded(editorWords.Replace(*result.Error)))
 	}

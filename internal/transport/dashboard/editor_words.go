@@ -9,10 +9,13 @@ import (
 
 // The operations name the parts of a function by their paths in JSON. The editor has fields and labels for them.
 
+const secretStaysBehind = "is not sent, because the function now calls another server"
+
 var editorWords = strings.NewReplacer(
 	"param."+request.TransferNumberField, "“"+blanks[request.TransferNumberField].Label+"”",
 	"param.eventTypeId", "“"+blanks["eventTypeId"].Label+"”",
 	"api_token", "the token", "response_filter", "the reply filter", "headers.", "the header ", "secrets.", "the secret ",
+	"was dropped, because the function now calls another origin", secretStaysBehind,
 	"make it with `errand credentials add` or POST /credentials", "add it under Credentials",
 )
 
@@ -46,7 +49,7 @@ func (v *visit) atField(refusal *op.Error) error {
 	if !v.r.PostForm.Has("original") {
 		return op.Invalid("%s", message).With("field", "function")
 	}
-	message = strings.TrimPrefix(message, "value.")
+	message = strings.TrimSuffix(strings.TrimPrefix(message, "value."), ", not string")
 	for _, row := range valuesIn(v.r.PostForm) {
 		if rest, found := strings.CutPrefix(message, row.Place+"."+row.path()+" "); found {
 			return row.refuse("text", "This %s", rest)

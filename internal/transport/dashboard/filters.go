@@ -3,9 +3,11 @@ package dashboard
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"errand/internal/base/filter"
+	"errand/internal/records/record"
 )
 
 // An address holds a filter as parallel lists: field=price&op=lt&value=30&field=….
@@ -20,14 +22,23 @@ func (v *visit) filter() (conditions filter.Filter) {
 	fields, operators, values := v.r.Form["field"], v.r.Form["op"], v.r.Form["value"]
 	for i := range min(len(fields), len(operators), len(values)) {
 		c := filter.Condition{Field: fields[i], Op: operators[i]}
-		switch {
-		case c.Op == "exists", c.Op == "missing":
-		case isLink(c.Field):
-			c.Value = linkedID(strings.TrimSpace(values[i]))
-		default:
+		if c.Op != "exists" && c.Op != "missing" {
 			c.Value = strings.TrimSpace(values[i])
 		}
 		conditions = append(conditions, c)
+	}
+	return conditions
+}
+
+// recordFilter is filter with the id of each record that a link is compared with. The dashboard's own links give ids.
+func (v *visit) recordFilter() filter.Filter {
+	conditions := v.filter()
+	for i, c := range conditions {
+		o, notLink := record.Find(fieldName(c.Field))
+		if _, notID := strconv.Atoi(text(c.Value)); isLink(c.Field) && notLink == nil && notID != nil && c.Value != nil {
+			id, _ := v.linkedID(o, text(c.Value)) // a name that finds no record matches none
+			conditions[i].Value = cmp.Or(id, "0")
+		}
 	}
 	return conditions
 }

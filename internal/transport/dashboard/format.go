@@ -40,6 +40,7 @@ func templateFuncs() template.FuncMap {
 		"webLink":      isWebLink,
 		"shortURL":     shortURL,
 		"body":         func(raw json.RawMessage) string { return fieldText(gjson.ParseBytes(raw)) },
+		"setting":      settingText,
 		"host":         host,
 		"scopes":       scopeChoices,
 		"snippets":     snippets,

@@ -24,7 +24,7 @@ func TestFunctionsInBrowser(t *testing.T) {
 	}{
 		{"curl", curlToSavedTool}, {"values", editValues}, {"secrets", replaceSecrets}, {"keys", pressKeys}, {"two tabs", editInTwoTabs},
 		{"voice", setUpTransfer}, {"calendar", setUpCalendar}, {"openapi", importOpenAPI}, {"openapi credential", importWithCredential}, {"signed", importSignedCommand},
-		{"filters", addTwoFilters},
+		{"filters", addTwoFilters}, {"fixed", fixAPastedValue},
 		{"credentials", storeCredentials}, {"oauth", connectOAuth}, {"server", addMCPServer}, {"history", debugAndRestore}, {"layout", functionPagesFit},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
@@ -216,9 +216,9 @@ func replaceSecrets(t *testing.T, s *apptest.Server, b *tab) {
 	b.seeProblem("[name=name]", "already has a function named refunds")
 	b.fill("url", other.URL+"/orders")
 	b.enter("[name=url]", false)
-	b.see("1 warning", "the token was dropped")
+	b.see("1 warning", "the token is not sent")
 	b.press("Send test")
-	if result := b.read("#result:has(.bad)"); !strings.Contains(result, "HTTP 401") || !strings.Contains(result, "was dropped") {
+	if result := b.read("#result:has(.bad)"); !strings.Contains(result, "HTTP 401") || strings.Contains(result, "is not sent") {
 		t.Errorf("the result is %q", result)
 	}
 	b.fill("url", "http://127.0.0.1:1/orders")
@@ -441,4 +441,17 @@ func addTwoFilters(t *testing.T, s *apptest.Server, b *tab) {
 	b.open("/app/records/companies/export?format=csv&field=employees&op=gt&value=many")
 	b.see("Filter 1: employees")
 	b.seeNo("filter[")
+}
+
+func fixAPastedValue(t *testing.T, _ *apptest.Server, b *tab) {
+	api := ordersAPI(t)
+	b.open("/app/functions/new")
+	b.fill("curl", `curl "`+api.URL+`/orders?store=7" -H "Authorization: Bearer s3cret-token" --json '{"note":"Ring first"}'`)
+	b.press("Make a function")
+	b.setValue("store", "source", "Fixed")
+	b.press("Send test")
+	b.see(`"query": "store=7"`)
+	if heading := b.read(`fieldset.values:has([data-value="store"]) > legend`); heading != "Query" {
+		t.Errorf("store stands under %q", heading)
+	}
 }

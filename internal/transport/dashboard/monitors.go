@@ -45,6 +45,8 @@ func (v *visit) MonitorOutcome(m monitor.Monitor) outcome {
 		return outcome{Tone: "warn", Words: "Paused"}
 	case latestFailure(m) != nil:
 		return v.CheckOutcome(*latestFailure(m))
+	case m.SpentMonth >= m.MonthCeiling:
+		return outcome{Tone: "warn", Words: "Ceiling reached"}
 	}
 	return outcome{Tone: "good", Words: "Active"}
 }
@@ -118,7 +120,15 @@ func channelWords(e webhook.Endpoint) string {
 }
 
 func createMonitor(v *visit) error {
-	return saveMonitor(v, monitor.CreateMonitorOp, v.params("session_id", "name", "max_spend_usd", "max_month_usd", "webhook_url"))
+	in := v.params("session_id", "name", "max_spend_usd", "max_month_usd", "webhook_url")
+	if _, err := v.postedSchedule(); err == nil && v.Value("as_narrowed") != "" {
+		narrowed, err := v.narrowsAsCriteria()
+		if err != nil {
+			return err
+		}
+		in.Set("session_id", narrowed.SessionID)
+	}
+	return saveMonitor(v, monitor.CreateMonitorOp, in)
 }
 
 func updateMonitor(v *visit) error {

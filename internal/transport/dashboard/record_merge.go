@@ -55,6 +55,11 @@ func compareRecords(v *visit, o *record.Object) error {
 	if err := need(v, records.MergeOp(o)); err != nil {
 		return err
 	}
+	with, err := v.linkedID(o, v.Value("with"))
+	if err != nil {
+		return err
+	}
+	v.r.Form.Add("ids", with)
 	selected, err := selectedRecords(v, o)
 	if err != nil {
 		return err

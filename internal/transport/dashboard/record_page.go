@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 
 	"errand/internal/base/filter"
@@ -123,10 +124,18 @@ type historyEntry struct {
 	Undoable bool
 }
 
+var undoReason = regexp.MustCompile(`^Undid (change|card|import) (\d+)$`)
+
 func historyOf(v *visit, schema record.Schema, history records.History) (entries []historyEntry) {
+	undone := map[string]bool{} // the newest come first, so an undo is met before what it undid
 	for _, event := range history.Events {
 		entry := historyEntry{Event: event, Title: label(event.Action) + "d"}
+		if undo := undoReason.FindStringSubmatch(event.Reason); undo != nil {
+			undone[undo[1]+" "+undo[2]], entry.Reason = true, "Undid an earlier "+undo[1]
+		}
 		switch {
+		case event.Action == records.Merge && event.Of == 0:
+			entry.Title = "Merged into " + v.Names().lookUp(thing{schema.Object.Name, text(event.Into)}).Name
 		case event.Action == records.Merge:
 			entry.Title = "Merged with " + cmp.Or(text(event.Before[record.Name]), "a duplicate")
 		case event.MergedFrom != 0:
@@ -148,7 +157,8 @@ func historyOf(v *visit, schema record.Schema, history records.History) (entries
 		}
 		// Delete takes back a creation, and a merge takes with it what it filled in.
 		reversible := event.Action != records.Create && event.Action != records.Restore && event.Of == 0 && event.MergedFrom == 0 || event.Action == records.Merge
-		entry.Undoable = reversible && may(v, records.UndoChangeOp) && !approval.UndoUntil(event.At).IsZero()
+		isUndone := undone["change "+text(event.ID)] || undone["card "+text(event.ApprovalID)] || undone["import "+text(event.ImportID)]
+		entry.Undoable = reversible && !isUndone && may(v, records.UndoChangeOp) && !approval.UndoUntil(event.At).IsZero()
 		entries = append(entries, entry)
 	}
 	return entries

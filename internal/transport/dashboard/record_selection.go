@@ -11,9 +11,9 @@ import (
 	"errand/internal/records/record"
 )
 
-// selectedIDs are the records that are ticked in a list, and any that was chosen by name.
+// selectedIDs are the records that are ticked in a list.
 func (v *visit) selectedIDs() (ids []int64) {
-	words := append(strings.Fields(strings.Join(v.r.Form["ids"], " ")), linkedID(v.Value("with")))
+	words := strings.Fields(strings.Join(v.r.Form["ids"], " "))
 	for _, word := range words[:min(len(words), windowSize+1)] {
 		if id, err := strconv.ParseInt(word, 10, 64); err == nil && !slices.Contains(ids, id) {
 			ids = append(ids, id)

@@ -137,6 +137,9 @@ func (*visit) Totals(amounts []records.Amount) string {
 	sums := make([]string, len(amounts))
 	for i, sum := range amounts {
 		sums[i] = writtenMoney(sum.Amount, sum.Currency)
+		if sum.Currency == "" { // a bare number would read as a count
+			sums[i] = "worth " + sums[i]
+		}
 	}
 	return strings.Join(sums, " · ")
 }

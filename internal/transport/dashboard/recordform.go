@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"slices"
@@ -44,7 +45,7 @@ func (s recordSchema) form(id string, r records.Record) recordForm {
 		stored := text(valueIn(r, f))
 		in := input{Field: f, Text: stored, Stored: stored}
 		if f.Link != nil {
-			in.Linked = text(r.Fields.Get(f.Link.Name + "_name"))
+			in.Linked = cmp.Or(text(r.Fields.Get(f.Link.Name+"_name")), stored)
 		}
 		if oftenShared := f.Indexed || f.Stage || f.Name == record.Currency; oftenShared {
 			in.Suggestions = s.examples[f.Name]
@@ -116,9 +117,6 @@ func (in input) Options() []string {
 	return in.Choices
 }
 
-// linkedID reads a record that was chosen by name, as in "Acme #7".
-func linkedID(chosen string) string { return chosen[strings.LastIndexByte(chosen, '#')+1:] }
-
 // recordEdit is what the person changed in a form, and what those fields held when it was opened.
 // It leaves out the rest, so that saving cannot undo someone else's change.
 type recordEdit struct {
@@ -134,7 +132,10 @@ func (v *visit) recordEdit(schema record.Schema) (recordEdit, error) {
 	for _, f := range schema.Fields {
 		typed, was := v.Value("set:"+f.Name), v.Value("was:"+f.Name)
 		if f.Link != nil {
-			typed = linkedID(typed)
+			var err error
+			if typed, err = v.chosenLink(f); err != nil {
+				return edit, err
+			}
 		}
 		if !v.r.PostForm.Has("set:"+f.Name) || typed == was {
 			continue
@@ -184,11 +185,7 @@ func readAsWritten(kind filter.Kind, typed string) (plain, currency string) {
 }
 
 func refuseInput(f record.Field, cause error) error {
-	message := cause.Error()
-	if f.Link != nil {
-		message = "Type a part of its name, and choose it from the list."
-	}
-	return op.Invalid("%s", message).With("field", "set:"+f.Name)
+	return op.Invalid("%v", cause).With("field", "set:"+f.Name)
 }
 
 // inFormWords puts the refusal of a write at its field, in the words of the form.

@@ -78,18 +78,24 @@ type recordTable struct {
 // recordColumns, beside the name, fit a wide screen. Up to customColumns of them are custom fields.
 const recordColumns, customColumns = 6, 3
 
-// tableOf has the wanted columns and, as far as there is room, the first others that have a value on this page.
+// tableOf has the wanted columns and, as far as there is room, others that have a value on this page: the usual ones first.
 func tableOf(schema record.Schema, page records.Page, wanted []string, room int) recordTable {
-	table := recordTable{Page: page, Object: schema.Object}
-	for _, f := range schema.Fields {
-		filled := slices.ContainsFunc(page.List, func(r records.Record) bool { return valueIn(r, f) != nil })
-		shownInAmount := f.Name == record.Currency && !f.Custom
-		fillsRoom := filled && !shownInAmount && len(table.Columns) < room
-		if f.Name != record.ID && f.Name != record.Name && (slices.Contains(wanted, f.Name) || fillsRoom) {
-			table.Columns = append(table.Columns, f)
+	shown := map[string]bool{}
+	for _, name := range wanted {
+		shown[name] = true
+	}
+	for _, usual := range []bool{true, false} {
+		for _, f := range schema.Fields {
+			filled := slices.ContainsFunc(page.List, func(r records.Record) bool { return valueIn(r, f) != nil })
+			shownElsewhere := !f.Custom && (f.Name == record.Currency || f.Name == record.ID || f.Name == record.Name)
+			if filled && !shownElsewhere && (f.Listed || f.Custom) == usual && room > 0 {
+				shown[f.Name] = true
+				room--
+			}
 		}
 	}
-	return table
+	columns := slices.DeleteFunc(slices.Clone(schema.Fields), func(f record.Field) bool { return !shown[f.Name] || f.Name == record.ID || f.Name == record.Name })
+	return recordTable{Page: page, Object: schema.Object, Columns: columns}
 }
 
 // Headings are those of the name and of the columns.
@@ -150,6 +156,11 @@ func searchTable(v *visit, schema record.Schema, criteria records.Criteria) (rec
 		for _, f := range schema.Custom()[:min(customColumns, len(schema.Custom()))] {
 			search.Fields = append(search.Fields, f.Name)
 		}
+		for _, f := range schema.Object.Fields {
+			if isShort := f.Indexed || f.Kind == filter.Number; isShort && !f.Listed && !f.ReadOnly {
+				search.Fields = append(search.Fields, f.Name)
+			}
+		}
 	}
 	found, err := call(v, records.SearchOp(schema.Object), search)
 	table := tableOf(schema, found, append(fieldsNamedIn(criteria), chosen...), room)
@@ -168,7 +179,7 @@ func fieldsNamedIn(criteria records.Criteria) (names []string) {
 }
 
 func (v *visit) criteria() records.Criteria {
-	return records.Criteria{Query: v.Value("query"), Filter: v.filter(), Sort: v.Value("sort")}
+	return records.Criteria{Query: v.Value("query"), Filter: v.recordFilter(), Sort: v.Value("sort")}
 }
 
 // A searchedTable is a table with the fields that it can be filtered by.

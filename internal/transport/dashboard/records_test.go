@@ -81,6 +81,7 @@ func editARecord(_ *testing.T, s *apptest.Server, b *tab) {
 	b.pressAndConfirm("Undo") // the last on the page is the oldest
 	b.see("1 record changed back")
 	s.Get("/companies/"+id).Has("annual_revenue", "null").Has("city", `"Bergen"`)
+	await[bool](b, `return shown(a).length === 2`, "[name=change_id]") // the undo itself, and the city
 
 	b.open("/app/records/companies")
 	b.press("New company")
@@ -195,6 +196,9 @@ func keepATimeline(_ *testing.T, s *apptest.Server, b *tab) {
 	await[bool](b, `return !!(shown("[name=due]")[0].value = "2090-01-31")`)
 	b.press("Note")
 	b.fill("body", "Met at the fair.\nThey want <b>chilled</b> trucks.")
+	b.press("Change Employees") // which reloads the page, and must keep the note
+	b.do(chromedp.KeyEvent("1300\r"))
+	b.see("Employees 1,300")
 	b.press("Add")
 	b.see("Note added", "They want <b>chilled</b> trucks.")
 	s.Get("/activities?query=fair").Has("activities.0.due_at", "null")
@@ -279,11 +283,12 @@ func mergeDuplicates(_ *testing.T, s *apptest.Server, b *tab) {
 
 	b.pressAndConfirm("Undo")
 	b.see("1 record brought back")
+	b.seeNo("Undid change")
 	s.Get("/contacts").Has("contacts.0.company_id", old)
 	s.Get("/companies/"+kept).Has("industry", "null")
 
 	b.press("Merge")
-	b.fill("with", "Acme #"+old)
+	b.fill("with", "acme")
 	b.press("Compare")
 	b.see("Oslo Bergen")
 }
@@ -292,7 +297,6 @@ func arrangeAndSelect(t *testing.T, s *apptest.Server, b *tab) {
 	s.Post("/imports/companies", "Name,Industry,City,Seats\nAcme,Toys,Oslo,12\nBolt,Toys,Rome,3\nCrane,Freight,Lima,9\n").OK()
 	b.open("/app/records/companies")
 	b.press("Columns")
-	b.press("City")
 	b.press("Industry")
 	b.lookWide("columns")
 	b.press("Show these")
@@ -329,7 +333,7 @@ func arrangeAndSelect(t *testing.T, s *apptest.Server, b *tab) {
 	b.open("/app/records/companies")
 	b.press("Columns")
 	b.press("Choose for me")
-	b.see("Acme Toys 12")
+	b.see("Acme Toys Oslo 12")
 }
 
 func changeASegment(_ *testing.T, s *apptest.Server, b *tab) {
@@ -391,6 +395,9 @@ func editCells(t *testing.T, s *apptest.Server, b *tab) {
 	s.Get("/opportunities/"+pilot).Has("name", `"Pilot"`).Has("status", `"won"`)
 
 	b.press("Change Company of Pilot")
+	b.fill("set:company_id", "Nobody")
+	b.press("Save")
+	b.seeProblem(`[name="set:company_id"]`, "No company is named")
 	b.fill("set:company_id", "bol")
 	b.fill("set:company_id", await[string](b, `return document.activeElement.list?.options[0]?.value`))
 	b.do(chromedp.MouseClickXY(700, 20)) // a click elsewhere saves too

@@ -36,6 +36,11 @@ func (v *visit) rowsInView() research.RowQuery {
 	return research.RowQuery{RowChoice: choice, AsShown: true}
 }
 
+// display is the run's headings and hidden columns, and the person's narrows.
+func (v *visit) display() research.Display {
+	return load(v, research.GetRowsOp, research.RowQuery{RowChoice: research.RowChoice{SessionRef: v.sessionRef()}, AsShown: true, Limit: 1}).Display
+}
+
 func researchRun(v *visit) error {
 	digest, err := call(v, research.GetSessionOp, v.params("session_id"))
 	if err != nil {
@@ -61,6 +66,15 @@ func researchRun(v *visit) error {
 }
 
 func (p runPage) Running() bool { return p.Status == research.Running }
+
+// Outcome is not green while the only rows that might answer are unchecked.
+func (p runPage) Outcome(page view) outcome {
+	shown := page.RunOutcome(p.Summary)
+	if shown.Tone == "good" && p.Qualified == 0 && p.Unchecked.Rows > 0 {
+		return outcome{Tone: "warn", Words: "Needs your check"}
+	}
+	return shown
+}
 
 // Parent is the run that this one builds on, if any.
 func (p runPage) Parent() string {
@@ -143,7 +157,7 @@ func proposeCompanies(v *visit) error {
 	case found.Truncated:
 		return op.Invalid("One card holds at most %s rows. Filter the table first.", number(approval.MaxItems))
 	}
-	proposal := research.ProposeRows{SessionRef: in.SessionRef, Reason: v.Value("reason")}
+	proposal := research.ProposeRows{SessionRef: in.SessionRef, Reason: v.Value("reason"), Mapping: research.Mapping{Object: v.Value("object")}}
 	for _, row := range found.Rows {
 		proposal.RowIDs = append(proposal.RowIDs, row.ID)
 	}

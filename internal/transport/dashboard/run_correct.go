@@ -23,7 +23,7 @@ func correction(v *visit) error {
 		Found:  load(v, research.GetRowsOp, research.RowQuery{RowChoice: one}),
 	}
 	// The narrows may leave the row out, so the headings are asked for apart.
-	run.Found.Display = load(v, research.GetRowsOp, research.RowQuery{RowChoice: research.RowChoice{SessionRef: v.sessionRef()}, AsShown: true, Limit: 1}).Display
+	run.Found.Display = v.display()
 	if v.failed != nil {
 		return v.failed
 	}

@@ -109,3 +109,11 @@ func (v *visit) refine(change query.Refinement) error {
 	}
 	return v.toRun(refined.SessionID, fmt.Sprintf("Now %s qualified, and %s unchecked.", count(refined.Qualified, "row is", "rows are"), number(refined.Unchecked.Rows)))
 }
+
+// narrowsAsCriteria makes a version of the run in which only the rows that the person has narrowed it to qualify.
+func (v *visit) narrowsAsCriteria() (research.Digest, error) {
+	digest := load(v, research.GetSessionOp, v.params("session_id"))
+	criteria := slices.Concat(criteriaOf(digest), v.display().Narrows)
+	refined := load(v, research.RefineOp, research.Refine{SessionRef: v.sessionRef(), Refinement: query.Refinement{Criteria: &criteria}})
+	return refined, v.failed
+}

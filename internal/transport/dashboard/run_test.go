@@ -19,7 +19,7 @@ func TestResearchInBrowser(t *testing.T) {
 		walk func(*testing.T, *apptest.Server, *tab)
 	}{
 		{"narrow", narrowAndArrange}, {"settle", editCriteriaAndSettle}, {"continue", continueAStoppedRun},
-		{"example", correctByExample}, {"monitor", watchAPrice},
+		{"example", correctByExample}, {"monitor", watchAPrice}, {"narrowed monitor", watchNarrowedRows},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
 			s := apptest.Start(t, storetest.SQLite(t))
@@ -88,7 +88,7 @@ func narrowAndArrange(t *testing.T, s *apptest.Server, b *tab) {
 	if len(lines) != 4 || !strings.Contains(lines[0], "List price") || strings.Contains(lines[0], "badge") {
 		t.Errorf("exported %q", lines)
 	}
-	b.press("Propose")
+	b.press("Propose as companies")
 	b.arrive("/approvals/")
 	b.see("Kettle K004")
 	b.seeNo("Kettle K005")
@@ -269,4 +269,28 @@ func watchAPrice(t *testing.T, s *apptest.Server, b *tab) {
 		b.see("Could not check")
 		b.photograph("monitor-" + name)
 	}
+}
+
+func watchNarrowedRows(t *testing.T, s *apptest.Server, b *tab) {
+	site, kettles := sitetest.New(t), sitetest.Products("Kettle", 8)
+	site.Page("/kettles", sitetest.List(kettles, ""))
+	admin := s.SignIn(op.Admin)
+	b.signInAs(admin)
+	b.research(site.URL + "/kettles")
+	b.fill("text", "only those under $13")
+	b.press("Ask")
+	b.see("3 rows")
+	b.press("Monitor")
+	b.see("as narrowed: under $13")
+	b.press("Create monitor")
+	kettles[7].Price = 55
+	site.Page("/kettles", sitetest.List(kettles, ""))
+	b.press("Check now")
+	b.see("Kettle K007: $17.00 → $55.00", "Nobody was told")
+	admin.Get("/monitors").Has("monitors.0.checks.0.diff.qualified", "0")
+
+	b.press("Edit")
+	b.fill("max_month_usd", "0.0001")
+	b.press("Save")
+	b.see("Ceiling reached")
 }

@@ -66,10 +66,12 @@ func (*visit) Schedule(line string) schedule {
 	return s
 }
 
+var intervalUnits = strings.NewReplacer("s", " s ", "m", " min ", "h", " h ", "d", " d ")
+
 // Words says when the checks are.
 func (s schedule) Words() string {
 	if interval, isInterval := strings.CutPrefix(s.Line, "@every "); isInterval && s.Every == "custom" {
-		return "Every " + interval
+		return "Every " + strings.TrimSpace(intervalUnits.Replace(interval))
 	}
 	index := slices.IndexFunc(repeats, func(r repeat) bool { return r.Value == s.Every })
 	if index < 0 {

@@ -37,7 +37,7 @@ func changedCriteria(v *visit, stored records.Criteria) records.Criteria {
 			changed.Filter = append(changed.Filter, condition)
 		}
 	}
-	changed.Filter = append(changed.Filter, v.filter()...)
+	changed.Filter = append(changed.Filter, v.recordFilter()...)
 	return changed
 }
 

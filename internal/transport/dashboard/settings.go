@@ -1,11 +1,13 @@
 package dashboard
 
 import (
-	"errand/internal/core/op"
-	"errand/internal/core/webhook"
 	"slices"
 	"strings"
 	"time"
+
+	"errand/internal/core/op"
+	"errand/internal/core/webhook"
+	"errand/internal/research/monitor"
 )
 
 func account(v *visit) error { return v.page("account", "Account", nil) }
@@ -20,12 +22,14 @@ func providers(v *visit) error {
 type webhooksPage struct {
 	webhook.Endpoints
 	webhook.Deliveries
+	Monitors []monitor.Monitor
 }
 
 func webhooks(v *visit) error {
 	return v.page("webhooks", "Notifications", webhooksPage{
 		load(v, webhook.ListWebhooksOp, nil),
 		load(v, webhook.ListWebhookDeliveriesOp, v.params("cursor")),
+		loadIfAllowed(v, monitor.ListMonitorsOp, op.Paging{Limit: monitor.MaxMonitors}).Monitors,
 	})
 }
 
@@ -36,7 +40,12 @@ func (p webhooksPage) EndpointOf(d webhook.Delivery) string {
 			return strings.TrimPrefix(e.URL, "mailto:")
 		}
 	}
-	return "A monitor's own address"
+	for _, m := range p.Monitors {
+		if m.WebhookID == d.Endpoint {
+			return m.WebhookURL + ", for the monitor “" + m.Name + "”"
+		}
+	}
+	return "an address that is no longer used"
 }
 
 // Sending tells whether a delivery is about to be tried, so that the page will change.

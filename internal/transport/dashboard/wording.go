@@ -76,7 +76,9 @@ var (
 	opaqueID     = regexp.MustCompile(`^[a-z]+_[a-z2-7]{20}$`)
 	clauseStart  = regexp.MustCompile(`; |\. |, or `)
 	socketCall   = regexp.MustCompile(`\b(?:dial|read|write) (?:tcp|udp)[46]?(?: \S+)?: (?:(?:connect|read|write): )?`)
-	noRecording  = strings.NewReplacer("no_recording: ", "", "no_recording of", "no recording of", "no_recording", "test mode has no recording of this")
+	errorCodes   = strings.NewReplacer(
+		": unexpected EOF", ": the reply broke off", ": EOF", ": the server closed the connection",
+		"no_recording: ", "", "no_recording of", "no recording of", "no_recording", "test mode has no recording of this")
 )
 
 // Worded is a message as a person reads it. It starts with a capital, unless it starts with an address or a name.
@@ -109,7 +111,7 @@ func (v *visit) AllWorded(messages []string) (worded []string) {
 }
 
 func (v *visit) plain(message string) string {
-	message = socketCall.ReplaceAllString(noRecording.Replace(message), "")
+	message = socketCall.ReplaceAllString(errorCodes.Replace(message), "")
 	w := wording{v, v.labels()}
 	message = w.withoutAdviceToPrograms(message)
 	isSubject := true

@@ -91,9 +91,12 @@ func (h *hit) match(words []string) bool {
 	}
 	lines := strings.Split(h.text, "\n")
 	first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), words[0]) })
-	h.Excerpt, _ = fit.Text(plainText(strings.Join(lines[max(first, 0):], " ")), excerptLength)
+	h.Excerpt, _ = fit.Text(plainText(strings.TrimLeft(itemStart.ReplaceAllString(strings.Join(lines[max(first, 0):], "\n"), " · "), " ·")), excerptLength)
 	return true
 }
+
+// itemStart finds what parts the items of a list, or the cells of a table.
+var itemStart = regexp.MustCompile(`(?m)^\s*- |(?:\s*\|(?:-+)?)+\s*`)
 
 var markup = strings.NewReplacer("`", "", "**", "", "|", " ", "---", "")
 

@@ -137,7 +137,7 @@ function place(target, html, quietly) {
   const again = focused && target.querySelector(`[name="${CSS.escape(focused)}"]`);
   // A secret is shown once, so a second Enter copies it and does not close it.
   (target.querySelector("#secret [data-copy], [autofocus]") || again || null)?.focus();
-  if (!quietly && !again) target.firstElementChild?.scrollIntoView({ block: "nearest" });
+  if (!quietly && !again) (target.offsetHeight < innerHeight ? target : target.firstElementChild)?.scrollIntoView({ block: "nearest" });
 }
 
 function clearProblem(form) {
@@ -219,7 +219,7 @@ function check(form) {
   if (!form.ariaBusy) checking = send(form, form.querySelector("[data-check]"), true);
 }
 on("change", "[data-checked] :is(input, select, textarea)", ({ form }) => check(form));
-on("input", "form[data-guarded]", (form) => form.setAttribute("data-edited", ""));
+on("input", "form[data-guarded]", (form, event) => event.target.closest("[data-unguarded]") || form.setAttribute("data-edited", ""));
 addEventListener("beforeunload", (event) => document.querySelector("[data-edited]") && event.preventDefault());
 
 // A search with data-live renews the elements that it names, as one types.
@@ -245,7 +245,7 @@ on("input", "form[data-live]", (form) => {
 });
 on("submit", "form[data-live]", stopSearching);
 
-// A link to a record suggests those that the list's own search finds, as "Acme #7".
+// A link to a record suggests those that the list's own search finds. Namesakes are told apart as "Acme #7".
 on("input", "[data-among]", (field) => {
   stopSearching();
   if (/#\d+$/.test(field.value)) return;
@@ -254,9 +254,12 @@ on("input", "[data-among]", (field) => {
     const query = field.value;
     const page = await fetchPage(document.body.dataset.base + field.dataset.among + "?" + new URLSearchParams({ query }), searching.signal);
     if (!page) return;
-    field.list.replaceChildren(...[...page.querySelectorAll("main a.row")].map((link) => {
+    const links = [...page.querySelectorAll("main a.row")];
+    field.list.replaceChildren(...links.map((link) => {
+      const name = link.textContent;
+      const hasNamesake = links.some((other) => other !== link && other.textContent.toLowerCase() === name.toLowerCase());
       const detail = link.closest("td").nextElementSibling?.textContent.trim();
-      return new Option(detail === "—" ? "" : detail, `${link.textContent} #${link.getAttribute("href").split("/").at(-1)}`);
+      return new Option(detail === "—" ? "" : detail, hasNamesake ? `${name} #${link.getAttribute("href").split("/").at(-1)}` : name);
     }));
   }, 150);
 });
@@ -405,7 +408,7 @@ function prepare(root) {
     const moment = new Date(time.dateTime);
     time.title = moment.toLocaleString([], { dateStyle: "full", timeStyle: "long" });
     const year = moment.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-    if ("exact" in time.dataset) time.textContent = moment.toLocaleString([], { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
+    if ("exact" in time.dataset) time.textContent = moment.toLocaleString("en-GB", { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", second: "2-digit", hourCycle: "h23" });
   }
 }
 

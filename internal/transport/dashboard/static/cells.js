@@ -118,12 +118,14 @@ function closeCell() {
 }
 
 on("keydown", "#cell-editor :is(input, select, textarea)", (field, event) => {
-  const fields = cellFields(field.form);
-  const leavesByTab = event.key === "Tab" && field === fields.at(event.shiftKey ? 0 : -1);
-  const savesByEnter = event.key === "Enter" && !event.shiftKey && !event.isComposing && !field.matches("input"); // an input does so itself
-  if (!leavesByTab && !savesByEnter) return;
+  if (event.key !== "Tab" || field !== cellFields(field.form).at(event.shiftKey ? 0 : -1)) return;
   event.preventDefault();
-  leaveCell(field.form, savesByEnter ? STAY : STEPS[event.shiftKey ? "ArrowLeft" : "ArrowRight"]);
+  leaveCell(field.form, event.shiftKey ? STEPS.ArrowLeft : STEPS.ArrowRight);
+});
+on("keypress", "#cell-editor :is(input, select, textarea)", (field, event) => {
+  if (event.key !== "Enter" || event.shiftKey) return;
+  event.preventDefault();
+  leaveCell(field.form, STAY);
 });
 addEventListener("resize", () => cellEditor()?.open && cover(cellEditor(), editedCell().closest("td")));
 on("mousedown", "#cell-editor", (dialog, event) => {

@@ -20,6 +20,7 @@ on("change", "[name=v_source]", (source) => {
   const text = row.querySelector("[name=v_text]");
   if (source.value === "call") variable.setAttribute("list", "call-variables");
   else variable.removeAttribute("list");
+  if (source.value === "fixed") text.value ||= source.form.elements["argument:" + variable.value]?.value ?? "";
   if (source.value === "template" && !text.value) text.value = `%(${variable.value || "name"})s`;
 });
 

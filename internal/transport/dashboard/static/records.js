@@ -48,6 +48,17 @@ on("reset", ".details form", (form) => {
 });
 on("keydown", ".details form", (form, event) => event.key === "Escape" && form.reset());
 
+// A note that is being written outlasts the page, which every other change to the record reloads.
+const draftKey = () => "draft of " + location.pathname;
+const keepDraft = (form) => sessionStorage.setItem(draftKey(), new URLSearchParams(new FormData(form)));
+on("input", ".composer", keepDraft);
+on("refused", ".composer", keepDraft);
+on("submit", ".composer", () => sessionStorage.removeItem(draftKey()));
+document.addEventListener("DOMContentLoaded", () => {
+  const composer = document.querySelector(".composer");
+  if (composer) for (const [name, value] of new URLSearchParams(sessionStorage.getItem(draftKey()) ?? "")) composer.elements[name].value = value;
+});
+
 // How one file is read says nothing about the next. What is set before the first is meant for it.
 const hadFile = new WeakSet();
 on("input", "[data-resets]", (file) => {
