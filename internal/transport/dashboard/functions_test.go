@@ -272,7 +272,7 @@ func editInTwoTabs(t *testing.T, s *apptest.Server, b *tab) {
 	s.Post("/agents/"+id+"/functions", `{"replace":true,"functions":[`+strings.Replace(orders, `"method"`, `"needs_approval":true,"method"`, 1)+`]}`).OK()
 	b.fill("timeout_s", "3")
 	b.press("Save function")
-	b.see("Nothing was saved yet", "Needs approval Empty true")
+	b.see("Nothing was saved yet", "Needs approval Empty Yes")
 	s.Get("/agents/"+id).Has(path+"timeout_s", "")
 
 	// A change to another function is no obstacle.

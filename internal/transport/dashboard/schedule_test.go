@@ -9,7 +9,7 @@ import (
 func TestAScheduleIsWordedAndSurvivesItsForm(t *testing.T) {
 	for line, want := range map[string]struct{ words, saved string }{
 		"@hourly":                             {"Every hour", "@hourly"},
-		"@every 2d":                           {"Every 2d", "@every 2d"},
+		"@every 2d":                           {"Every 2 d", "@every 2d"},
 		"@daily":                              {"Every day at 00:00 (UTC)", "CRON_TZ=UTC 0 0 * * *"},
 		"0 8 * * 1-5":                         {"Every weekday at 08:00 (UTC)", "CRON_TZ=UTC 0 8 * * 1-5"},
 		"CRON_TZ=America/New_York 5 17 * * 0": {"Every Sunday at 17:05 (America/New York)", "CRON_TZ=America/New_York 5 17 * * 0"},

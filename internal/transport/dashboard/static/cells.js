@@ -122,7 +122,12 @@ on("keydown", "#cell-editor :is(input, select, textarea)", (field, event) => {
   event.preventDefault();
   leaveCell(field.form, event.shiftKey ? STEPS.ArrowLeft : STEPS.ArrowRight);
 });
-on("keypress", "#cell-editor :is(input, select, textarea)", (field, event) => {
+// In an input, Enter presses Save by itself, unless it picks a suggestion.
+on("click", "#cell-editor .primary", (save, event) => {
+  event.preventDefault();
+  leaveCell(save.form, STAY);
+});
+on("keypress", "#cell-editor :is(select, textarea)", (field, event) => {
   if (event.key !== "Enter" || event.shiftKey) return;
   event.preventDefault();
   leaveCell(field.form, STAY);
