@@ -60,11 +60,11 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(GetAnswerOp, read("GET /answers/{answer_id}", "Get a Desk answer: running (with its progress), answered, failed or cancelled."), s.getAnswer),
 		op.Declare(ListThreadsOp, read("GET /threads", "List your Desk threads, newest first."), s.listThreads),
 		op.Declare(GetThreadOp, read("GET /threads/{thread_id}", "Read a Desk thread, newest first."), s.getThread),
-		op.Declare("cancel_answer", op.Spec{
+		op.Declare(CancelAnswerOp, op.Spec{
 			Route: "POST /answers/{answer_id}/cancel", Scopes: op.DeskChat, Idempotent: true,
 			Description: "Stop one of your Desk answers, and the research that it started. The rest of its reserve is released.",
 		}, s.cancel),
-		op.Declare("delete_thread", op.Spec{
+		op.Declare(DeleteThreadOp, op.Spec{
 			Route: "DELETE /threads/{thread_id}", Scopes: op.DeskChat, Destructive: true,
 			Description: "Delete one of your Desk threads, with its answers.",
 		}, s.deleteThread),

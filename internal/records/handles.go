@@ -7,6 +7,8 @@ import (
 
 // The operations that Go code calls through the gate.
 const (
+	DeleteFieldOp     op.Handle[FieldDeleted]     = "delete_field"
+	DeleteSegmentOp   op.Handle[Deleted]          = "delete_segment"
 	UndoChangeOp      op.Handle[approval.Undo]    = "undo_change"
 	UndoImportOp      op.Handle[approval.Undo]    = "undo_import"
 	CreateFieldOp     op.Handle[FieldInfo]        = "create_field"

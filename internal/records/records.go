@@ -73,11 +73,11 @@ func (s *Service) Ops() []*op.Op {
 		op.Declare(GetSegmentOp, readTool("GET /segments/{segment_id}", op.SegmentsView, "Get a segment and the records now in it."), s.getSegment),
 		op.Declare(CreateSegmentOp, writeRoute("POST /segments", "Save a search as a segment."), s.createSegment),
 		op.Declare(UpdateSegmentOp, writeRoute("PATCH /segments/{segment_id}", "Change a segment."), s.updateSegment),
-		op.Declare("delete_segment", writeRoute("DELETE /segments/{segment_id}", "Delete a segment, but not its records."), s.deleteSegment),
+		op.Declare(DeleteSegmentOp, writeRoute("DELETE /segments/{segment_id}", "Delete a segment, but not its records."), s.deleteSegment),
 
 		op.Declare(GetFieldsSchemaOp, fields, s.fieldsSchema),
 		op.Declare(CreateFieldOp, writeRoute("POST /fields", "Add a custom field to an object."), s.createField),
-		op.Declare("delete_field", writeRoute("DELETE /fields/{object}/{name}", "Delete a custom field. Segments that use it are a conflict."), s.deleteField),
+		op.Declare(DeleteFieldOp, writeRoute("DELETE /fields/{object}/{name}", "Delete a custom field. Segments that use it are a conflict."), s.deleteField),
 
 		op.Declare(ImportRecordsOp, op.Spec{
 			Route: "POST /imports/{object}", MaxBody: MaxUpload, Scopes: op.RecordsWrite, Destructive: true, Idempotent: true,

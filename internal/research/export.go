@@ -18,7 +18,8 @@ import (
 )
 
 // export streams the selected rows from offset on: limit of them, or all if that is 0.
-func (s *Service) export(ctx context.Context, r *session.Run, sel selection, format string, offset, limit int) *op.Download {
+func (s *Service) export(ctx context.Context, r *session.Run, sel selection, in RowQuery, offset int) *op.Download {
+	format, limit := in.Format, in.Limit
 	sel.undecided = new(int)
 	rows := func(yield func(*session.StoredRow, error) bool) {
 		seen := 0
@@ -43,7 +44,7 @@ func (s *Service) export(ctx context.Context, r *session.Run, sel selection, for
 		case "jsonl":
 			err = writeJSON(out, rows, sel, "")
 		default:
-			err = writeSheet(out, sheet.Format(format), r, rows, sel)
+			err = writeSheet(out, in.sheetFormat(), r, rows, sel)
 		}
 		if err != nil {
 			return err
@@ -51,6 +52,14 @@ func (s *Service) export(ctx context.Context, r *session.Run, sel selection, for
 		return out.Flush()
 	}
 	return file
+}
+
+// sheetFormat gives a person, who asks for the rows as they are shown, a CSV file that Excel reads rightly.
+func (in RowQuery) sheetFormat() sheet.Format {
+	if in.AsShown && sheet.Format(in.Format) == sheet.CSV {
+		return sheet.ExcelCSV
+	}
+	return sheet.Format(in.Format)
 }
 
 // writeJSON writes a row on each line, as it is stored unless fields were picked.

@@ -63,7 +63,7 @@ func (s *Service) Ops() []*op.Op {
 			Provenance:  op.WebPage,
 			Description: "Propose a session's qualified rows as companies or contacts, on one card for a person to approve. Known ones are filled in. Changes nothing by itself.",
 		}, s.proposeCompanies),
-		op.Declare("get_recording", op.Spec{
+		op.Declare(GetRecordingOp, op.Spec{
 			Route: "GET /sessions/{session_id}/recording", Scopes: op.ResearchView, ReadOnly: true,
 			Description: "Download the pages of a run as a HAR file without credentials, for test mode to replay.",
 		}, s.recording),
@@ -87,7 +87,7 @@ func (s *Service) Ops() []*op.Op {
 			Route: "PUT /recipes", Scopes: op.ResearchRun, Idempotent: true,
 			Description: "Set how the list at a URL is read. Later runs use this recipe, and never replace it.",
 		}, s.correctRecipe),
-		op.Declare("delete_recipe", op.Spec{
+		op.Declare(DeleteRecipeOp, op.Spec{
 			Route: "DELETE /recipes/{recipe_id}", Scopes: op.ResearchRun, Destructive: true,
 			Description: "Forget a recipe, and its URL as an earlier source. The next extraction learns afresh.",
 		}, s.deleteRecipe),

@@ -180,7 +180,7 @@ func (s *Service) getRows(ctx context.Context, c *op.Caller, in RowQuery) (Rows,
 		if r.Status == session.Running && in.Format != "json" { // only JSON has a place to say that it is not whole
 			return Rows{}, op.Conflict("%s is still running, so a file would lack rows; wait for it with get_session, or cancel it", r.ID)
 		}
-		return Rows{file: s.export(ctx, r, sel, in.Format, offset, in.Limit)}, nil
+		return Rows{file: s.export(ctx, r, sel, in, offset)}, nil
 	}
 	limit := topRows
 	if in.View == "table" {

@@ -100,7 +100,7 @@ func (s *Service) Ops() []*op.Op {
 			Description: "Carry out a pending card, once and as a whole, but for the changes that are skipped. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove, Destructive: true,
 		}, s.approve),
-		op.Declare("reject", op.Spec{
+		op.Declare(RejectOp, op.Spec{
 			Route:       "POST /approvals/{approval_id}/reject",
 			Description: "Turn a card down. Only a signed-in person may.",
 			Scopes:      op.ChangesApprove,

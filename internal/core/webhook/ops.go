@@ -26,15 +26,15 @@ func (s *Service) Ops() []*op.Op {
 			Route: "GET /webhooks", Scopes: op.MonitorsManage, ReadOnly: true,
 			Description: "List the workspace's webhook endpoints.",
 		}, s.list),
-		op.Declare("update_webhook", op.Spec{
+		op.Declare(UpdateWebhookOp, op.Spec{
 			Route: "PATCH /webhooks/{webhook_id}", Scopes: op.MonitorsManage, Idempotent: true,
 			Description: "Turn an endpoint on or off.",
 		}, s.update),
-		op.Declare("delete_webhook", op.Spec{
+		op.Declare(DeleteWebhookOp, op.Spec{
 			Route: "DELETE /webhooks/{webhook_id}", Scopes: op.MonitorsManage, Destructive: true,
 			Description: "Delete an endpoint and its deliveries.",
 		}, s.remove),
-		op.Declare("test_webhook", op.Spec{
+		op.Declare(TestWebhookOp, op.Spec{
 			Route: "POST /webhooks/{webhook_id}/test", Status: 202, Scopes: op.MonitorsManage, OpenWorld: true,
 			Description: "Send an endpoint an event of the type webhook.test.",
 		}, s.test),
@@ -42,7 +42,7 @@ func (s *Service) Ops() []*op.Op {
 			Route: "GET /webhooks/deliveries", Scopes: op.MonitorsManage, ReadOnly: true,
 			Description: "List the last 30 days' deliveries, monitors' included, newest first.",
 		}, s.deliveries),
-		op.Declare("resend_webhook_delivery", op.Spec{
+		op.Declare(ResendWebhookDeliveryOp, op.Spec{
 			Route: "POST /webhooks/deliveries/{delivery_id}/resend", Status: 202,
 			Scopes: op.MonitorsManage, OpenWorld: true,
 			Description: "Send a delivery again now, with the same webhook-id.",

@@ -55,11 +55,11 @@ func (s *Service) Ops() []*op.Op {
 			Route: "GET /telephony/opt-outs", Scopes: op.AgentsManage, ReadOnly: true,
 			Description: "List the workspace's numbers that must not be texted.",
 		}, s.listOptOuts),
-		op.Declare("add_opt_out", op.Spec{
+		op.Declare(AddOptOutOp, op.Spec{
 			Route: "POST /telephony/opt-outs", Scopes: op.AgentsManage, Idempotent: true,
 			Description: "Stop texts to a number.",
 		}, s.addOptOut),
-		op.Declare("remove_opt_out", op.Spec{
+		op.Declare(RemoveOptOutOp, op.Spec{
 			Route: "DELETE /telephony/opt-outs/{number}", Status: 204, Scopes: op.KeysManage, Destructive: true,
 			Description: "Allow texts to a number that add_opt_out stopped. Someone who texted STOP must text START.",
 		}, s.removeOptOut),

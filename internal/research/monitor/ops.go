@@ -45,19 +45,19 @@ func (s *Service) Ops() []*op.Op {
 			Route: "PATCH /monitors/{monitor_id}", Scopes: manages, Idempotent: true,
 			Description: "Change a monitor. From then on its checks spend as the caller.",
 		}, s.update),
-		op.Declare("pause_monitor", op.Spec{
+		op.Declare(PauseMonitorOp, op.Spec{
 			Route: "POST /monitors/{monitor_id}/pause", Scopes: op.MonitorsManage, Idempotent: true,
 			Description: "Stop a monitor's checks until it is resumed.",
 		}, s.pause),
-		op.Declare("resume_monitor", op.Spec{
+		op.Declare(ResumeMonitorOp, op.Spec{
 			Route: "POST /monitors/{monitor_id}/resume", Scopes: manages, Idempotent: true,
 			Description: "Start a paused monitor's checks again. From then on they spend as the caller.",
 		}, s.resume),
-		op.Declare("check_monitor", op.Spec{
+		op.Declare(CheckMonitorOp, op.Spec{
 			Route: "POST /monitors/{monitor_id}/check", Status: http.StatusAccepted, Scopes: manages, OpenWorld: true,
 			Description: "Check now, under the monitor's ceilings. The schedule stays as it is.",
 		}, s.checkNow),
-		op.Declare("delete_monitor", op.Spec{
+		op.Declare(DeleteMonitorOp, op.Spec{
 			Route: "DELETE /monitors/{monitor_id}", Scopes: op.MonitorsManage, Destructive: true,
 			Description: "Delete a monitor and its webhook. Its runs stay.",
 		}, s.delete),

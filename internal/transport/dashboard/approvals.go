@@ -81,6 +81,10 @@ func loadCard(v *visit, leftOut []int) cardPage {
 	page.Deciding = page.Status == approval.Pending && may(v, approval.ApproveOp)
 	for i, item := range page.Items {
 		row := cardRowOf(item)
+		row.Stale, row.Warnings = v.WordedWhole(item.Stale), nil
+		for _, warning := range item.Warnings {
+			row.Warnings = append(row.Warnings, v.WordedWhole(warning))
+		}
 		row.Index, row.Ticked = i, item.Stale == "" && !slices.Contains(leftOut, i)
 		page.Rows = append(page.Rows, row)
 	}

@@ -155,7 +155,7 @@ func (p parameter) looksLike(other parameter) bool {
 }
 
 func (d draft) wantedParameters(before draft, rows []requestValue) (wanted []parameter, err error) {
-	now, was, shown := d.names(), before.names(), byPosition(before.fields())
+	now, was, shown := d.names(), before.names(), byPosition(before.Fields())
 	byField, described := namedBy(rows), map[string]bool{}
 	for _, row := range rows {
 		name := row.Variable
@@ -196,8 +196,8 @@ func (d draft) wantedParameters(before draft, rows []requestValue) (wanted []par
 	return wanted, nil
 }
 
-// fields gives the rows of every place.
-func (d draft) fields() (rows []requestValue) {
+// Fields gives the rows of every place.
+func (d draft) Fields() (rows []requestValue) {
 	for _, place := range valuePlaces {
 		rows = append(rows, d.Values(place)...)
 	}

@@ -28,7 +28,7 @@ func formOf(d draft, change func(rows []requestValue) []requestValue) url.Values
 	for _, name := range slices.Concat(toolTexts, requestTexts, requestJSON, valuePlaces) {
 		form.Set(name, d.Field(name))
 	}
-	for _, row := range change(append(d.fields(), d.placeholderRows(d.fields())...)) {
+	for _, row := range change(append(d.Fields(), d.placeholderRows(d.Fields())...)) {
 		for name, value := range map[string]string{
 			"place": row.Place, "was": row.Was, "parent": row.Parent, "name": row.Name, "source": string(row.Source), "text": row.Text,
 			"variable": row.Variable, "type": row.Type, "description": row.Description, "required": strconv.FormatBool(row.Required),

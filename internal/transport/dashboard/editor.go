@@ -43,9 +43,6 @@ func (v *visit) editOf() editOf {
 
 func (editor) Methods() []string { return request.Methods }
 
-// Fields are the rows of every place.
-func (e editor) Fields() []requestValue { return e.fields() }
-
 // openEditor describes a draft afresh, whatever rows the form had before.
 func openEditor(v *visit, d draft, of editOf) editor {
 	var warnings []string
@@ -53,7 +50,7 @@ func openEditor(v *visit, d draft, of editOf) editor {
 		checked, _ := call(v, agent.ValidateFunctionOp, agent.Draft{Function: d.JSON()}) // a test or a save will say what is wrong
 		warnings = checked.Warnings
 	}
-	e := describeDraft(v, d, of, d.fields(), warnings)
+	e := describeDraft(v, d, of, d.Fields(), warnings)
 	e.Agents, e.Credentials, e.Needed = agents(v), storedCredentials(v), neededIn(v)
 	return e
 }

@@ -7,7 +7,8 @@ import (
 	"errand/internal/functions/request"
 )
 
-// The operations name the parts of a function by their paths in JSON. The editor has fields and labels for them.
+// The operations name the parts of a function by their paths in JSON. The editor has fields and labels for them,
+// and shows its warnings before any form has been sent, so wording.go has no labels to go by.
 
 const secretStaysBehind = "is not sent, because the function now calls another server"
 

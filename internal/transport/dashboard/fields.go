@@ -35,5 +35,5 @@ func createField(v *visit, o *record.Object) error {
 }
 
 func deleteField(v *visit, o *record.Object) error {
-	return action[any]("delete_field", "object name", "/records/"+o.Plural+"/fields", "Field deleted.")(v)
+	return action(records.DeleteFieldOp, "object name", "/records/"+o.Plural+"/fields", "Field deleted.")(v)
 }

@@ -6,6 +6,9 @@ import (
 	"errand/internal/core/access"
 	"errand/internal/core/ledger"
 	"errand/internal/core/op"
+	"errand/internal/core/webhook"
+	"errand/internal/desk"
+	"errand/internal/functions/telephony"
 )
 
 // openRoutes have no mode, and ask for a sign-in themselves if they need one.
@@ -41,8 +44,8 @@ func workspaceRoutes() map[string]handler {
 		"GET /desk":                     threads,
 		"POST /desk":                    ask,
 		"GET /desk/{thread_id}":         eitherMode(thread),
-		"POST /desk/{thread_id}/stop":   action[any]("cancel_answer", "answer_id", "/desk/{thread_id}", ""),
-		"POST /desk/{thread_id}/delete": action[any]("delete_thread", "thread_id", "/desk", "Thread deleted."),
+		"POST /desk/{thread_id}/stop":   action(desk.CancelAnswerOp, "answer_id", "/desk/{thread_id}", ""),
+		"POST /desk/{thread_id}/delete": action(desk.DeleteThreadOp, "thread_id", "/desk", "Thread deleted."),
 
 		"GET /connect":               connect,
 		"POST /keys":                 createKey,
@@ -62,15 +65,15 @@ func workspaceRoutes() map[string]handler {
 
 		"GET /settings/telephony":        telephonySettings,
 		"POST /settings/telephony":       updateTelephony,
-		"POST /settings/opt-outs":        action[any]("add_opt_out", "number", "/settings/telephony", "That number will get no texts."),
-		"POST /settings/opt-outs/remove": action[any]("remove_opt_out", "number", "/settings/telephony", "Removed from the list."),
+		"POST /settings/opt-outs":        action(telephony.AddOptOutOp, "number", "/settings/telephony", "That number will get no texts."),
+		"POST /settings/opt-outs/remove": action(telephony.RemoveOptOutOp, "number", "/settings/telephony", "Removed from the list."),
 
 		"GET /settings/webhooks":                         webhooks,
 		"POST /settings/webhooks":                        createWebhook,
-		"POST /settings/webhooks/{webhook_id}":           action[any]("update_webhook", "webhook_id enabled", "/settings/webhooks", "Endpoint changed."),
-		"POST /settings/webhooks/{webhook_id}/test":      action[any]("test_webhook", "webhook_id", "/settings/webhooks", "A test event is on its way."),
-		"POST /settings/webhooks/{webhook_id}/delete":    action[any]("delete_webhook", "webhook_id", "/settings/webhooks", "Endpoint deleted."),
-		"POST /settings/deliveries/{delivery_id}/resend": action[any]("resend_webhook_delivery", "delivery_id", "/settings/webhooks", "Sending it again."),
+		"POST /settings/webhooks/{webhook_id}":           action(webhook.UpdateWebhookOp, "webhook_id enabled", "/settings/webhooks", "Endpoint changed."),
+		"POST /settings/webhooks/{webhook_id}/test":      action(webhook.TestWebhookOp, "webhook_id", "/settings/webhooks", "A test event is on its way."),
+		"POST /settings/webhooks/{webhook_id}/delete":    action(webhook.DeleteWebhookOp, "webhook_id", "/settings/webhooks", "Endpoint deleted."),
+		"POST /settings/deliveries/{delivery_id}/resend": action(webhook.ResendWebhookDeliveryOp, "delivery_id", "/settings/webhooks", "Sending it again."),
 	}
 }
 

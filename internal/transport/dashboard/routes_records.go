@@ -1,11 +1,16 @@
 package dashboard
 
+import (
+	"errand/internal/core/approval"
+	"errand/internal/records"
+)
+
 func recordRoutes() map[string]handler {
 	return map[string]handler{
 		"GET /approvals":                        approvals,
 		"GET /approvals/{approval_id}":          eitherMode(approvalCard),
 		"POST /approvals/{approval_id}/approve": approve,
-		"POST /approvals/{approval_id}/reject":  action[any]("reject", "approval_id note", "/approvals/{approval_id}", "Rejected. Nothing was changed."),
+		"POST /approvals/{approval_id}/reject":  action(approval.RejectOp, "approval_id note", "/approvals/{approval_id}", "Rejected. Nothing was changed."),
 		"POST /approvals/{approval_id}/undo":    undoApproval,
 
 		"GET /records":                           func(v *visit) error { return v.goTo(v.Base + "/records/companies") },
@@ -42,6 +47,6 @@ func recordRoutes() map[string]handler {
 		"POST /records/segments":                      createSegment,
 		"POST /records/segments/{segment_id}/edit":    editSegment,
 		"POST /records/segments/{segment_id}/filters": saveSegmentFilters,
-		"POST /records/segments/{segment_id}/delete":  action[any]("delete_segment", "segment_id", "/records/segments", "Segment deleted. Its records stay."),
+		"POST /records/segments/{segment_id}/delete":  action(records.DeleteSegmentOp, "segment_id", "/records/segments", "Segment deleted. Its records stay."),
 	}
 }

@@ -85,7 +85,7 @@ func narrowAndArrange(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("Hidden", "List price", "3 rows")
 	b.press("Export")
 	lines := strings.Split(strings.TrimSpace(b.download("CSV")), "\n")
-	if len(lines) != 4 || !strings.Contains(lines[0], "List price") || strings.Contains(lines[0], "badge") {
+	if len(lines) != 4 || !strings.HasPrefix(lines[0], "\ufeff") || !strings.Contains(lines[0], "List price") || strings.Contains(lines[0], "badge") {
 		t.Errorf("exported %q", lines)
 	}
 	b.press("Propose as companies")

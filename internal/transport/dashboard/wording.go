@@ -81,8 +81,14 @@ var (
 		"no_recording: ", "", "no_recording of", "no recording of", "no_recording", "test mode has no recording of this")
 )
 
-// Worded is a message as a person reads it. It starts with a capital, unless it starts with an address or a name.
+// Worded is a message as a person reads it.
 func (v *visit) Worded(message string) string {
+	return v.WordedWhole(wording{v, v.labels()}.withoutAdviceToPrograms(message))
+}
+
+// WordedWhole cuts nothing, as a card needs: an agent chose the names in its warnings, and could make one read as advice.
+// It starts with a capital, unless it starts with an address or a name.
+func (v *visit) WordedWhole(message string) string {
 	message = v.plain(message)
 	first, _, _ := strings.Cut(message, " ")
 	first = strings.TrimRight(first, ":,")
@@ -113,7 +119,6 @@ func (v *visit) AllWorded(messages []string) (worded []string) {
 func (v *visit) plain(message string) string {
 	message = socketCall.ReplaceAllString(errorCodes.Replace(message), "")
 	w := wording{v, v.labels()}
-	message = w.withoutAdviceToPrograms(message)
 	isSubject := true
 	return mention.ReplaceAllStringFunc(message, func(found string) string {
 		worded := w.word(found, isSubject)

@@ -106,3 +106,12 @@ func TestMessagesAreWordedForPeople(t *testing.T) {
 	admin.Post("/app/agents", labelled("name=search_companies", "name=Name")).Has("error.field", `"name"`)
 	browsing(s.SignIn(op.Viewer)).With("Errand-Script", "1").Post("/app/billing", "amount_usd=5").Refused(403, "needs the role admin")
 }
+
+func TestANameCannotCutACardsWarning(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	addRecord(s, "companies", `"name":"Acme","domain":"acme.example"`)
+	card := s.Call("propose_change", `{"object":"company","action":"create","reason":"New","fields":{"name":"Fine; get_session","domain":"acme.example"}}`)
+	if page := browsing(s.SignIn(op.Admin)).Get("/app/approvals/" + card.Get("approval_id").Raw).Body; !strings.Contains(page, "duplicate of company “Acme") {
+		t.Errorf("the card is %s", page)
+	}
+}

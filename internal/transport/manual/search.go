@@ -60,6 +60,8 @@ func search(query string) (hits []hit, err error) {
 	return hits[:min(len(hits), maxHits)], nil
 }
 
+const referenceDiscount = 4
+
 var headingLine = regexp.MustCompile(`^#+ (.+)`)
 
 func (p page) byHeading() (parts []hit) {
@@ -91,7 +93,14 @@ func (h *hit) match(words []string) bool {
 	}
 	lines := strings.Split(h.text, "\n")
 	first := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(line), words[0]) })
-	h.Excerpt, _ = fit.Text(plainText(strings.TrimLeft(itemStart.ReplaceAllString(strings.Join(lines[max(first, 0):], "\n"), " · "), " ·")), excerptLength)
+	rest := itemStart.ReplaceAllString(strings.Join(lines[max(first, 0):], "\n"), " · ")
+	excerpt, cut := fit.Text(plainText(strings.TrimLeft(rest, " ·")), excerptLength)
+	if h.Excerpt = excerpt; cut {
+		h.Excerpt = excerpt[:strings.LastIndexByte(excerpt, ' ')+1] + "…"
+	}
+	if strings.HasPrefix(h.Link, "/docs/rest#") { // its hundreds of routes would crowd out the pages that explain
+		h.score /= referenceDiscount
+	}
 	return true
 }
 

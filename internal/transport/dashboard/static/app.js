@@ -253,7 +253,7 @@ on("input", "[data-among]", (field) => {
     searching = new AbortController();
     const query = field.value;
     const page = await fetchPage(document.body.dataset.base + field.dataset.among + "?" + new URLSearchParams({ query }), searching.signal);
-    if (!page) return;
+    if (!page || !field.list) return; // its form may have gone meanwhile
     const links = [...page.querySelectorAll("main a.row")];
     field.list.replaceChildren(...links.map((link) => {
       const name = link.textContent;

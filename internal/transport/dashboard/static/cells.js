@@ -118,7 +118,8 @@ function closeCell() {
 }
 
 on("keydown", "#cell-editor :is(input, select, textarea)", (field, event) => {
-  if (event.key !== "Tab" || field !== cellFields(field.form).at(event.shiftKey ? 0 : -1)) return;
+  const isAtEdge = field === cellFields(field.form).at(event.shiftKey ? 0 : -1) && field.type !== "date"; // a date has parts of its own
+  if (event.key !== "Tab" || !isAtEdge) return;
   event.preventDefault();
   leaveCell(field.form, event.shiftKey ? STEPS.ArrowLeft : STEPS.ArrowRight);
 });
