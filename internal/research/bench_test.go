@@ -6,13 +6,18 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
 	"errand/internal/app/apptest"
+	"errand/internal/core/store"
 	"errand/internal/core/store/storetest"
 	"errand/internal/research/crawl"
 	"errand/internal/research/crawl/sitetest"
+	"errand/internal/research/extract"
+	"errand/internal/research/judge"
+	"errand/internal/research/session"
 )
 
 const largeRun, largePage = 100_000, 100
@@ -130,24 +135,60 @@ func BenchmarkReadLargeRun(b *testing.B) {
 	})
 }
 
-// BenchmarkRefineLargeRun sets refining 100,000 rows beside judging them where they are stored, and beside the search that found them.
+// cpuTimed gives the wall time that do took, and the CPU time of the whole process meanwhile.
+func cpuTimed(do func()) (wall, cpu time.Duration) {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only for a bad argument
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	before := used()
+	return timed(do), used() - before
+}
+
+// judgeStored reads a run's rows and judges them by its query, and writes nothing.
+func judgeStored(b *testing.B, s *apptest.Server, id string) {
+	r, err := store.One(b.Context(), s.DB, (*session.Run).Columns, `SELECT `+session.RunColumns+` FROM runs WHERE name = $1`, id)
+	if err != nil {
+		b.Fatal(err)
+	}
+	list := judge.New(r.Aims[0].Question.Query, time.Now()).List(judge.Source{Heading: r.Sources[0].Heading, Named: true})
+	var rows []extract.Row
+	for stored, err := range session.InArrivalOrder(b.Context(), s.DB, r.Number, 0) {
+		if err != nil {
+			b.Fatal(err)
+		}
+		if rows = append(rows, stored.Extracted()); len(rows) == session.ScanBatch {
+			list.Judge(rows)
+			rows = rows[:0]
+		}
+	}
+}
+
+// BenchmarkRefineLargeRun sets refining 100,000 rows beside judging them by the same query where they are stored, and beside the search that found them.
 func BenchmarkRefineLargeRun(b *testing.B) {
 	s, shop := apptest.Start(b, storetest.SQLite(b)), largeShop(b)
 	var id string
 	searching := timed(func() { id, _ = searched(b, s.Client, "kettles under $50000 from "+shop, 1) })
-	judging := timed(func() { followed(s.Client, id, "how many kettles are under $40000?") })
 	for name, change := range map[string]object{
 		"criteria": {"criteria": []string{"kettles", "under $40000"}},
 		"limit":    {"sort": "-price", "limit": 10},
-		"rest":     {"criteria": []object{waterproof}, "rest": "rejected"},
+		"rest":     {"criteria": []any{"kettles", "under $40000", waterproof}, "rest": "rejected"},
 	} {
 		b.Run(name, func(b *testing.B) {
+			var refining, refiningCPU, judging, judgingCPU time.Duration
 			for b.Loop() {
-				refine(s.In(b), id, change)
+				var refined string
+				wall, cpu := cpuTimed(func() { refined, _ = refine(s.In(b), id, change) })
+				refining, refiningCPU = refining+wall, refiningCPU+cpu
+				wall, cpu = cpuTimed(func() { judgeStored(b, s, refined) })
+				judging, judgingCPU = judging+wall, judgingCPU+cpu
 			}
-			each := b.Elapsed().Seconds() / float64(b.N)
-			b.ReportMetric(each/judging.Seconds(), "x-judging")
-			b.ReportMetric(each/searching.Seconds(), "x-search")
+			b.ReportMetric(refining.Seconds()/float64(b.N), "s/refine")
+			b.ReportMetric(refiningCPU.Seconds()/float64(b.N), "cpu-s/refine")
+			b.ReportMetric(float64(refining)/float64(judging), "x-judging")
+			b.ReportMetric(float64(refiningCPU)/float64(judgingCPU), "x-judging-cpu")
+			b.ReportMetric(refining.Seconds()/float64(b.N)/searching.Seconds(), "x-search")
 		})
 	}
 }

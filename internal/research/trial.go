@@ -26,12 +26,8 @@ var errNotStored = errors.New("the page is not stored")
 // storedPage gives the latest copy of a page that the runs hold. Release it after use.
 func (s *Service) storedPage(ctx context.Context, runs []*session.Run, address string) (*crawl.Document, error) {
 	for _, r := range slices.Backward(runs) {
-		id, err := store.Value[int64](ctx, s.DB, `SELECT COALESCE(MAX(id), 0) FROM pages WHERE run = $1 AND url = $2`, r.Number, address)
-		if err != nil {
-			return nil, err
-		}
-		if id != 0 {
-			return session.LoadPage(ctx, s.DB, id)
+		if doc, err := session.LatestPage(ctx, s.DB, r.Number, address); !errors.Is(err, store.ErrNoRows) {
+			return doc, err
 		}
 	}
 	return nil, errNotStored

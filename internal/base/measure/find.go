@@ -120,7 +120,7 @@ func (f *Figure) join(next Figure, link string) bool {
 	alike := f.Unit.Dimension == next.Unit.Dimension
 	bare := f.Unit.Symbol == "" || next.Unit.Symbol == "" && f.Unit.IsMoney()
 	switch link {
-	case "":
+	case "", ".": // "3 lbs. 6 oz."
 		compound := f.Unit.Dimension == Duration || f.Unit.Dimension == Mass || f.Unit.Symbol == "ft"
 		if !alike || !compound || next.Unit.Base(next.Number) >= f.Unit.Factor {
 			return false

@@ -53,6 +53,9 @@ func (r *reader) readComparison(field string) bool {
 	if r.cursor = found.end; found.assumed != "" {
 		r.assume("%q was taken as %s", r.textOf(r.from, r.at), found.assumed)
 	}
+	if found.bare && found.money && linkedBy.is("with|have|got") && !r.content(r.peek(0)) && found.Op == query.Eq { // "what can I buy with $50?"
+		found.Op = query.Lte
+	}
 	// After any other link, as in "in 30 minutes" or "near $50", a bare amount may be a bound.
 	if l := r.pending.link; found.bare && !found.dated && found.Op == query.Eq && l.isSet() && l.role != query.Feature && !l.negates && !linkedBy.is("at|of") {
 		r.addUnclear()
@@ -79,7 +82,7 @@ var (
 	comparators = []choice[query.Op]{
 		{"under|below|less than|fewer than|lower than|<|sub", query.Lt},
 		{"at most|no more than|not more than|up to|max|maximum|a maximum of|within|less than or equal to|<=|≤", query.Lte},
-		{"over|above|more than|greater than|higher than|exceeding|in excess of|>", query.Gt},
+		{"over|above|more than|greater than|higher than|exceeding|in excess of|upwards of|>", query.Gt},
 		{"at least|no less than|no fewer than|min|minimum|a minimum of|greater than or equal to|>=|≥", query.Gte},
 		{"exactly|=", query.Eq},
 		{"between|in the", query.Between},
@@ -87,7 +90,7 @@ var (
 	}
 	trailingComparators = []choice[query.Op]{
 		{"or less|or fewer|or under|or below|or lower|or cheaper|and under|and below|and lower|at the most|max|maximum|at most|tops", query.Lte},
-		{"or more|or over|or above|or higher|or better|or greater|or longer|or larger|or bigger|and up|and over|and above|and higher|upwards|minimum|plus|+", query.Gte},
+		{"or more|or over|or above|or higher|or better|or greater|or longer|or larger|or bigger|and up|and over|and above|and higher|minimum|plus|+", query.Gte},
 	}
 )
 

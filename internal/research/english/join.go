@@ -10,7 +10,9 @@ import (
 
 // criteria applies the connectors between the items that were read.
 func (r *reader) criteria() []query.Criterion {
-	if r.superlative && r.out.Limit == 0 && r.hasSubject && !r.pluralHead {
+	// With no noun, the verb shows how many are meant: "which has the fewest reviews?", "which are the cheapest?"
+	asksOne := r.hasSubject && !r.pluralHead || !r.hasSubject && r.needsSubject && !slices.ContainsFunc(r.tokens, func(t token) bool { return t.is("are|have|were") })
+	if r.superlative && r.out.Limit == 0 && asksOne {
 		r.out.Limit = 1
 	}
 	var branches [][]item

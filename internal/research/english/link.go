@@ -51,17 +51,17 @@ func (r *reader) readLink() bool {
 
 // verbs lead to an amount, a date or a link, and name its field if they have one. By themselves they ask nothing.
 var verbs = []choice[string]{
-	{"cost|costs|costing|asking|price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
+	{"cost|costs|costing|asking|listed at|listed for|price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
 	{"budget|my budget|our budget", budgetField},
 	{"pay|pays|paying|paid|salary|salaries|earning", "salary"},
 	{"rated|rating|ratings|average rating|gave", ratingField},
 	{"weigh|weighs|weighing|weight", "weight"},
 	{"discount|discounted|discounted by|reduced by|marked down|marked down by", discountField},
 	{"due|deadline|closing|close|closes|expiring|expire|expires", "deadline"},
-	{"start|starts|starting|started|begin|begins|beginning|began", "start date"},
+	{"start|starts|starting|begin|begins|beginning|began", "start date"},
 	{"end|ends|ending", "end date"},
-	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced", sameVerb},
-	{"dated|held|happening|happen|happens|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
+	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced|started", sameVerb},
+	{"dated|held|happening|happen|happens|happened|took place|coming up|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
 		"written|left|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|available in|make|makes|sell|sells|buy", ""},
 }
 

@@ -108,6 +108,13 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 // takeExtreme reads what follows "most" or "lowest".
 func (r *reader) takeExtreme(c *cursor, first token, rises bool) (order, bool) {
 	c.take("number of")
+	if c.take("recently") {
+		field := dateField
+		if c.peek(0).participle() {
+			field, c.at = c.peek(0).text, c.at+1
+		}
+		return order{scale: scale{field, rises}, superlative: true}, true
+	}
 	next := c.peek(0)
 	opinionWord := first.is("best|top|worst")
 	if s, ok := scaleOf(next.text); ok && !opinionWord {
@@ -202,7 +209,7 @@ func (r *reader) readLimit() bool {
 	n, ok := c.peek(0).integer()
 	c.at++
 	beforeNoun := !r.hasSubject && r.needsSubject && r.content(c.peek(0)) && !r.pending.link.isSet() && len(r.items) == 0
-	isLimit := introduced || beforeNoun || r.orderAt(c)
+	isLimit := introduced || beforeNoun || r.orderAt(c) || c.match("with the") > 0 && r.orderAt(cursor{c.tokens, c.at + 2})
 	if !ok || n == 0 || n > most || !isLimit {
 		return false
 	}

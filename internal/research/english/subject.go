@@ -9,7 +9,7 @@ import (
 
 // Nouns for the rows of a list as such. No row calls itself a product or a job, so they ask nothing of it.
 const (
-	anyRow = "thing|anything|everything|something|stuff|one|item|product|result|row|record|entry|listing|option|title|place|" +
+	anyRow = "thing|anything|everything|something|stuff|one|item|product|model|pair|result|row|record|entry|listing|option|title|place|" +
 		"job|position|role|opening|vacancy|event|activity|company|business|property|home"
 	// What describes one of these is its topic.
 	textRow = "article|story|news|post|thread|topic|discussion|opinion|decision|ruling|paper"
@@ -28,6 +28,10 @@ func (r *reader) headOf(end int) int {
 		r.pending.link = link{}
 	}
 	another := r.hasSubject && (r.pending.connector == or || r.pending.connector == and) && r.from == r.at
+	if r.peek(0).is("anything|something") && (end > r.at+1 || r.pending.link.role == query.Feature) { // "something red"
+		r.pending.link = link{}
+		return r.at
+	}
 	if r.pending.link.isSet() || r.hasSubject && !another {
 		return r.pronounIn(end)
 	}
@@ -76,7 +80,8 @@ func (r *reader) pronounIn(end int) int {
 // readSubject reads the noun at head, and the words before it that describe it.
 func (r *reader) readSubject(head int) {
 	noun, first := r.tokens[head], r.at
-	isName := noun.proper() && !noun.plural() && head > 0 || noun.kind != word
+	afterName := r.pending.connector == or && len(r.items) > 0 && r.items[len(r.items)-1].proper // "Nike or Adidas"
+	isName := noun.proper() && (!noun.plural() || afterName) && head > 0 || noun.kind != word
 	if isName { // "the Repair Cafe" names one thing, and no kind
 		r.at = head + 1
 		r.addDescription(first, r.at)
@@ -94,7 +99,7 @@ func (r *reader) readSubject(head int) {
 		r.pending = item{link: kept.link, negated: kept.negated && kept.link.negates && r.at < head}
 	}
 	r.at = head + 1
-	r.pluralHead = r.pluralHead || noun.plural() || noun.is("anything|everything")
+	r.pluralHead = r.pluralHead || noun.plural() || noun.is("anything|everything|something")
 	if first == head && !isNew { // "drop anything over $20" goes on to what it drops
 		r.pending = kept
 		return

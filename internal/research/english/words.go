@@ -10,7 +10,7 @@ import (
 )
 
 // grammar is the words of grammar that the stemmer's list lacks.
-const grammar = "would|could|might|must|want|afford|since|nobody|noone|none|im|ive|whats|thats|either|neither|every|also|still|please|thanks"
+const grammar = "would|could|might|must|want|afford|since|nobody|noone|none|im|ive|whats|thats|either|neither|every|also|still|yet|please|thanks"
 
 // content reports whether a token can be a part of a name or a description.
 func (r *reader) content(t token) bool {
@@ -207,6 +207,8 @@ func (r *reader) addDescription(start, end int) {
 	case !l.isSet() && r.tokens[start].proper() && strings.HasSuffix(text, "-based"):
 		l, text = link{role: query.Name, field: locationField}, strings.TrimSuffix(text, "-based")
 	case l.opposes:
+	case l.role == query.Feature && r.tokens[start].proper() && r.peek(0).is("written|published|posted|made"): // "what has Jane Doe written?"
+		l = link{role: query.Name, field: "maker"}
 	case l.role == query.Name && l.field == "" && len(place.Named(text)) > 0:
 		l.field = locationField
 	case l.role == query.Quality && !l.literal && r.tokens[start].proper():

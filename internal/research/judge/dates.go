@@ -129,6 +129,9 @@ func (df dateFinder) chief(dates []date) []date {
 		return []date{run}
 	}
 	prefer(func(d date) bool { return len(d.field.label) == 1 && d.field.label[0] == "date" })
+	if len(dates) == 2 && dates[0].field != dates[1].field && slices.Equal(df.label.words, []string{"started"}) { // what follows a start is later
+		return []date{slices.MinFunc(dates, func(a, b date) int { return a.first.Compare(b.first) })}
+	}
 	// Two dates with nothing to tell them apart may also be the ends of a run.
 	if len(dates) == 2 && dates[0].field != dates[1].field && dates[0].last.Before(dates[1].first) {
 		run := dates[0]
@@ -200,7 +203,10 @@ func (t *dateTest) apply(r *record) outcome {
 			return agreed(outcomes).guess(notItsOwn) // the time at which a row starts is not that of its end
 		}
 	} else {
-		for _, d := range dates {
+		for i, d := range dates {
+			if hasExact := i+1 < len(dates) && dates[i+1].field == d.field; d.relative && hasExact && !t.Values[0].When.Relative {
+				continue
+			}
 			o := t.compare(r, d)
 			if d.guess {
 				o = o.guess(notItsOwn)

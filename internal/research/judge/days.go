@@ -81,6 +81,12 @@ func (r *record) readDates(f *field) []date {
 	if len(written) == 0 {
 		written = yearIn(f)
 	}
+	if len(written) == 0 && len(f.text) <= len("12/31") && !slices.Contains(f.label, ratingField) { // "3/15", whose order shows
+		if day, match := value.ParseDate(f.text+"/"+strconv.Itoa(anyYear), value.Convention{}); match == value.Yes && day.Time.Day() > 12 && strings.Contains(f.text, "/") {
+			written = []date{onDay(day)}
+			written[0].yearless, written[0].End = true, len(f.text)
+		}
+	}
 	for i := range written {
 		written[i].field = f
 	}

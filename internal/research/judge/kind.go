@@ -135,7 +135,7 @@ func (t *meaningTest) headedAs(line string) bool {
 
 // kindOfList returns the ground on which the list's rows are the entity, and a word that a row must have for it to hold.
 func (t *meaningTest) kindOfList() (ground Presumption, habit string) {
-	const loose = 5 // meanings; a word with so many, as "piece" or "case", is a way to say "row"
+	const loose = 3 // meanings; a word with so many, as "piece" or "case", is a way to say "row"
 	k, heading, j := t.kind, t.list.source.Heading, t.list.judge
 	isShop, habits := len(k.prices)*2 > k.rows, k.summarize().habits
 	// A shop sells accessories beside the thing itself, and a calendar has events of all kinds. There the noun may be what tells rows apart.
@@ -157,9 +157,9 @@ func (t *meaningTest) kindOfList() (ground Presumption, habit string) {
 	// only where it cannot well be the word for some of them, or for something else.
 	english := slices.ContainsFunc(habits, func(word string) bool { return nouns.Senses(word) > 0 })
 	switch {
-	case len(habits) > 0 && (!english && isShop || j.asksMeasure()):
+	case len(habits) > 0 && (!english && isShop || j.asksFigure(isPhysical)):
 		return bySource, slices.MaxFunc(habits, func(a, b string) int { return k.shared[a] - k.shared[b] })
-	case !isShop && len(k.categories) < 2 && !k.ofEvents && nouns.Senses(k.noun) >= loose:
+	case !isShop && len(k.categories) < 2 && !k.ofEvents && (nouns.Senses(k.noun) >= loose || j.asksFigure(func(u measure.Unit) bool { return !u.IsMoney() })):
 		return bySource, ""
 	}
 	return "", ""
@@ -174,7 +174,7 @@ func (t *meaningTest) presumedKind(r *record) Presumption {
 	if words.Same(t.kind.noun, "book") && t.kind.usual(t.kind.authored) && t.kind.usual(len(t.kind.prices)) {
 		return bySource
 	}
-	saysOtherwise := t.stating > 1 && t.contrasted(r, t.inFields) != nil
+	saysOtherwise := t.stating > 1 && (t.contrasted(r, t.wholeFields) != nil || !t.rarelyStated() && t.contrasted(r, t.inFields) != nil)
 	if t.ground == "" || saysOtherwise || !t.likeTheRest(r) {
 		return ""
 	}
@@ -211,16 +211,16 @@ func (j *Judge) asksMore() bool {
 	})
 }
 
-// asksMeasure reports whether the query has a physical unit. Rows that give it are those that the caller has in mind.
-func (j *Judge) asksMeasure() bool {
+// asksFigure reports whether the query compares a figure in some sort of unit. The rows that give it are those that the caller has in mind.
+func (j *Judge) asksFigure(in func(measure.Unit) bool) bool {
 	return j.asks(func(t query.Test) bool {
 		c, ok := t.(query.Condition)
-		if !ok || !c.Numeric() {
-			return false
-		}
-		unit := c.Values[0].Amount.Unit
-		return unit.Symbol != "" && !unit.IsMoney() && unit.Dimension != measure.Score && unit.Dimension != measure.Percent
+		return ok && c.Numeric() && c.Field != "date" && !isOwnDate(words.Texts(c.Field)) && in(c.Values[0].Amount.Unit)
 	})
+}
+
+func isPhysical(u measure.Unit) bool {
+	return u.Symbol != "" && !u.IsMoney() && u.Dimension != measure.Score && u.Dimension != measure.Percent
 }
 
 // weighKind says whether a use of the entity's noun names the row itself.
@@ -229,9 +229,9 @@ func (t *meaningTest) weighKind(r *record, h hit) outcome {
 	f, ownPrices := h.field, t.kind.ownPrices
 	_, priced := r.row.Fields[priceField].(float64)
 	switch cheap := costsUnder(r, t.kind.summarize().ownPrice/accessory); {
-	case f.isProse() && h.modifies(), !f.isTitle() && h.coordinated():
+	case f.isProse() && h.modifies(), !f.isTitle() && h.coordinated() && strings.HasSuffix(f.split[h.last].Text, "s"): // "Fun & Games" is a category of both
 		return leaning(true, unclearWords, h.quote())
-	case h.attached():
+	case h.attached() && !pointsAtRow(h):
 		return leaning(false, unclearWords, h.quote())
 	case cheap, endsWith(before, "and"), !f.isTitle() && endsWith(before, "of"): // "Pot and Saucer", "Board of Elections"
 		return unknown(unclearWords, h.quote())
@@ -253,3 +253,6 @@ func isGist(h hit) bool {
 	before := h.field.split[:h.first]
 	return !h.field.paged && len(before) < opening && !slices.ContainsFunc(before[min(1, len(before)):], func(w words.Word) bool { return words.Stop(w.Text) })
 }
+
+// pointsAtRow reports whether a description uses the hit for its own row: "edits for this track".
+func pointsAtRow(h hit) bool { return !h.field.paged && endsWith(h.field.split[:h.first], "this") }

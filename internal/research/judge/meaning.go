@@ -195,7 +195,7 @@ func (t *meaningTest) weigh(r *record, h hit) outcome {
 	f := h.field
 	maybe := func(holds bool) outcome { return leaning(holds, unclearWords, h.quote()) }
 	switch {
-	case t.Role == query.Kind && f.isProse() && !isGist(h):
+	case t.Role == query.Kind && f.isProse() && !isGist(h) && !pointsAtRow(h):
 		return maybe(true)
 	case h.denied() && t.Role != query.Topic && t.Role != query.Name && !h.loose:
 		return decided(false, h.quote())
@@ -258,7 +258,8 @@ func (t *meaningTest) countsInProse(h hit) bool {
 	case t.Role == query.Feature:
 		return true
 	case t.Role == query.Topic:
-		return false // it may be touched in passing
+		const summary = 40 // words; a longer text touches names in passing, and any text does so with common words
+		return !h.field.paged && len(h.field.split) <= summary && t.Means != strings.ToLower(t.Means)
 	case h.field.paged:
 		return t.Role == query.Quality && len(after) == 0
 	}
@@ -289,9 +290,13 @@ func (t *meaningTest) belongsElsewhere(r *record, f *field) bool {
 	if other == nil || other == f {
 		return false
 	}
-	// A field that has one value in each row, as a job's type has, outranks a word of the title.
-	oneValue := t.list.fieldRows[other.name+"_2"] == 0 && !strings.ContainsAny(other.name, "0123456789") && t.list.usually(other.name)
-	return t.Field != "" && !f.isTitle() || t.Role == query.Quality && oneValue && other.name != "text" && !t.list.namesOther(other)
+	return t.Field != "" && !f.isTitle() || t.Role == query.Quality && t.isOwnValue(other) && !t.list.namesOther(other)
+}
+
+// isOwnValue reports whether a field has one value in each row, as a job's type has, and the words are one of its values.
+func (t *meaningTest) isOwnValue(f *field) bool {
+	numbered := strings.ContainsAny(f.name, "0123456789") || t.list.fieldRows[f.name+"_2"] > 0
+	return t.wholeFields[f.name] && !numbered && f.name != "text" && t.list.usually(f.name)
 }
 
 // scattered finds a phrase of several words whose words the row has apart: "Austen, Jane", or a "senior engineer" who is "Senior Go Engineer".
@@ -376,7 +381,8 @@ func (t *meaningTest) unstated(r *record) outcome {
 	}
 	other := t.contrasted(r, t.inFields)
 	// A name has no synonyms, unless it is a place, which may lie in another. A participle such as "cancelled" is a state that lists point out.
-	isName := t.Role == query.Name && t.Field != locationField && (other == nil || t.list.location.closeness(other) == unrelated)
+	noPlace := t.Field != locationField || t.place == nil && other != nil && t.isOwnValue(other) && len(other.label) > 1 // "programming_language"
+	isName := t.Role == query.Name && noPlace && (other == nil || t.list.location.closeness(other) == unrelated)
 	isState := t.Role == query.Quality && isParticiple(t.phrases[0].joined)
 	switch {
 	case isName && other != nil && (t.label.closeness(other) > unrelated || t.wholeFields[other.name] && (other.name == "brand" || other.name == "author")):

@@ -144,11 +144,12 @@ var deniedAfter = sync.OnceValue(func() *regexp.Regexp {
 // hedged reports whether words around the hit may change its sense: "near a pool", "faux leather", "in stock soon".
 func (h hit) hedged() bool {
 	before, after := h.around()
-	hedges := []string{"near", "nearby", "from", "also", "faux", "like", "look", "effect", "style", "soon", "closed", "request", "optional", "inspired", "compatible"}
-	for _, w := range slices.Concat(before[max(0, len(before)-3):], after[:min(len(after), 2)]) {
-		if slices.Contains(hedges, w.Text) && (w.Text != "from" || w.Start < h.start()) {
-			return true
-		}
+	has := func(text []words.Word, hedges ...string) bool {
+		hedges = append(hedges, "near", "nearby", "also", "like", "closed", "request", "optional", "inspired", "compatible")
+		return slices.ContainsFunc(text, func(w words.Word) bool { return slices.Contains(hedges, w.Text) })
+	}
+	if has(before[max(0, len(before)-3):], "from", "faux") || has(after[:min(len(after), 2)], "look", "effect", "style", "soon") {
+		return true
 	}
 	// "Pets are not allowed" is a no, and "the pool is not heated" is not.
 	if deniedAfter().MatchString(h.field.text[h.end():]) {

@@ -161,7 +161,7 @@ func (f *filling) fillBatch(ctx context.Context, ids []int64) error {
 		if err != nil {
 			return err
 		}
-		s.TakeVerdict(row)
+		s.TakeVerdict(&row.Findings)
 		if !f.isDone(row) {
 			stored, rows, plain = append(stored, s), append(rows, row), append(plain, &row.Row)
 		}

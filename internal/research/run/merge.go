@@ -144,7 +144,7 @@ func (w *worker) load(ctx context.Context, id int64) (s *session.StoredRow, row 
 		}
 	}
 	if row, err = s.Decode(); err == nil {
-		s.TakeVerdict(row)
+		s.TakeVerdict(&row.Findings)
 	}
 	return s, row, err
 }

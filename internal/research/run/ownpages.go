@@ -124,13 +124,9 @@ func (p *ownPages) buy(ctx context.Context, aim int, link string, render bool) (
 	return doc, nil
 }
 
-// stored gives a run's latest copy of a page, which is the rendered one if there is one.
+// stored gives a run's copy of a page, unless the site refused it.
 func (p *ownPages) stored(ctx context.Context, r *session.Run, link string) (*crawl.Document, error) {
-	id, err := store.Value[int64](ctx, p.DB, `SELECT id FROM pages WHERE run = $1 AND url = $2 ORDER BY id DESC LIMIT 1`, r.Number, session.Storable(link, session.MaxURLBytes))
-	if err != nil {
-		return nil, err
-	}
-	doc, err := session.LoadPage(ctx, p.DB, id)
+	doc, err := session.LatestPage(ctx, p.DB, r.Number, link)
 	if err == nil && doc.Status >= http.StatusMultipleChoices {
 		doc.Release()
 		return nil, fmt.Errorf("HTTP %d", doc.Status)

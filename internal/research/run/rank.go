@@ -124,27 +124,6 @@ func (w *worker) editVerdict(s *session.StoredRow, edit func(*judge.Verdict) (ra
 	return w.change(s, func() error { *s = edited; return nil })
 }
 
-// A runningLimit rejects rows that are already behind a limit's worth of qualified ones, so that rankRows need not write them again.
-type runningLimit struct {
-	limit int
-	best  []float64 // ranks of qualified rows, among them the best so far
-	full  bool      // best starts with as many as the limit, in order
-}
-
-func (r *runningLimit) place(v *judge.Verdict) {
-	switch {
-	case r.limit == 0 || v.Truth == filter.No:
-	case r.full && v.Rank > r.best[r.limit-1]:
-		judge.FullCutoff(r.limit).Place(v)
-	case v.Truth == filter.Yes:
-		r.best = append(r.best, v.Rank)
-		if len(r.best)/2 >= r.limit {
-			slices.Sort(r.best)
-			r.best, r.full = r.best[:r.limit], true
-		}
-	}
-}
-
 // A reachedLimit is the place of the last qualified row that an aim's limit takes.
 type reachedLimit struct {
 	aim  *session.Aim

@@ -55,7 +55,7 @@ func (w *worker) recheckRows(ctx context.Context) error {
 		if last := len(groups) - 1; last < 0 || groups[last].aim != aim || len(groups[last].looks) == size {
 			groups = append(groups, &group{aim: aim})
 		}
-		l, g := &recheck{id: id, row: row, verdict: s.Judgement(row)}, groups[len(groups)-1]
+		l, g := &recheck{id: id, row: row, verdict: s.Judgement(&row.Findings)}, groups[len(groups)-1]
 		if link := ownPage(row); !opened[link] {
 			l.link, opened[link] = link, true
 		}

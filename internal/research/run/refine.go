@@ -38,17 +38,17 @@ type rejudging struct {
 	rulings map[string]session.Ruling
 	keys    [][]string // by aim
 	// formerly is, by aim and criterion, the place of the same criterion in the parent's query, or -1.
-	formerly [][]int
-	lists    []*judge.List  // by source
-	limits   []runningLimit // by aim
-	counts   []int          // by source: its rows so far
+	formerly  [][]int
+	lists     []*judge.List // by source
+	qualified []int         // by aim: its qualified rows so far
+	counts    []int         // by source: its rows so far
 }
 
 func (w *worker) rejudgeRows(ctx context.Context) (err error) {
 	if err := w.makeJudges(ctx); err != nil {
 		return err
 	}
-	j := &rejudging{worker: w, keys: w.criterionKeys(), counts: make([]int, len(w.run.Sources))}
+	j := &rejudging{worker: w, keys: w.criterionKeys(), qualified: make([]int, len(w.run.Aims)), counts: make([]int, len(w.run.Sources))}
 	if j.rulings, err = w.run.Rulings(ctx, w.DB); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func (w *worker) rejudgeRows(ctx context.Context) (err error) {
 		for _, key := range j.keys[aim] {
 			places = append(places, slices.Index(earlier, key))
 		}
-		j.formerly, j.limits = append(j.formerly, places), append(j.limits, runningLimit{limit: w.run.Aims[aim].Question.Limit})
+		j.formerly = append(j.formerly, places)
 	}
 	for _, src := range w.run.Sources {
 		j.lists = append(j.lists, w.judges[src.Aim].List(judge.Source{Heading: src.Heading, Named: len(w.run.Aims[src.Aim].URLs) > 0}))
@@ -132,7 +132,7 @@ func (j *rejudging) settle(ctx context.Context, s *session.StoredRow, row extrac
 	if s.Verdict == session.Merged {
 		return nil, nil
 	}
-	findings := new(session.Row)
+	findings := new(session.Findings)
 	if !s.OnlyJudged() || j.earlierChecksMayHelp(v, aim) {
 		var earlier judge.Verdict
 		if findings, earlier, err = s.Findings(); err != nil {
@@ -159,7 +159,12 @@ func (j *rejudging) settle(ctx context.Context, s *session.StoredRow, row extrac
 	if j.run.Aims[aim].Question.Sort == "" {
 		v.Rank = unsortedRank(turn, v)
 	}
-	j.limits[aim].place(&v)
+	// Once the limit is sure to be filled, rows are stored as past it. rankRows then writes again only the few that are not.
+	if limit := j.run.Aims[aim].Question.Limit; limit > 0 && j.qualified[aim] >= limit && v.Truth != filter.No {
+		judge.FullCutoff(limit).Place(&v)
+	} else if v.Truth == filter.Yes && v.Ranked() {
+		j.qualified[aim]++
+	}
 	return made, s.SetFindings(findings, v)
 }
 

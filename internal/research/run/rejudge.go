@@ -13,7 +13,7 @@ import (
 
 // judgeFilled gives a row the verdict and the rank that follow from its new columns. Only the committer may call it.
 func (f *filling) judgeFilled(s *session.StoredRow, row *session.Row) {
-	aim, v := f.run.Aims[f.aim], s.Judgement(row)
+	aim, v := f.run.Aims[f.aim], s.Judgement(&row.Findings)
 	corrected := f.hasExamples() // an example may have replaced a value that the verdict rests on
 	if aim.Question == nil || v.Truth != filter.Unknown && aim.Question.Sort == "" && !corrected {
 		return

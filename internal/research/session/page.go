@@ -94,6 +94,15 @@ func LoadPage(ctx context.Context, q store.Querier, id int64) (*crawl.Document, 
 	return doc.Load(ctx)
 }
 
+// LatestPage loads a run's latest copy of a page, which is the rendered one if there is one. It fails with store.ErrNoRows if the run has none.
+func LatestPage(ctx context.Context, q store.Querier, run int64, address string) (*crawl.Document, error) {
+	id, err := store.Value[int64](ctx, q, `SELECT id FROM pages WHERE run = $1 AND url = $2 ORDER BY id DESC LIMIT 1`, run, Storable(address, MaxURLBytes))
+	if err != nil {
+		return nil, err
+	}
+	return LoadPage(ctx, q, id)
+}
+
 // WritePages stores a run's pages.
 func WritePages(ctx context.Context, tx *store.Tx, run int64, pages []Page) error {
 	return store.Insert(ctx, tx, "pages (run, aim, url, reply, body, fetched_at)", pages, func(p Page) []any {

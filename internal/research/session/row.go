@@ -11,6 +11,11 @@ import (
 // A Row is a record with the verdict on it.
 type Row struct {
 	extract.Row
+	Findings
+}
+
+// Findings are what errand has found out about a row, beside what its source gave.
+type Findings struct {
 	Verdict  string          `json:"verdict,omitempty" jsonschema:"qualified, unchecked or rejected."`
 	Criteria []judge.Check   `json:"criteria,omitempty"`
 	SortKeys []float64       `json:"sort_keys,omitempty" jsonschema:"Its places by each field of a sort that has several."`
@@ -56,7 +61,7 @@ func VerdictOf(truth filter.Truth) Verdict {
 func (v Verdict) Truth() filter.Truth { return truths[v] }
 
 // SetJudgement stores a verdict in the row. Its rank is stored beside the row.
-func (r *Row) SetJudgement(v judge.Verdict) {
+func (r *Findings) SetJudgement(v judge.Verdict) {
 	r.Verdict, r.Criteria, r.SortKeys = VerdictNames[VerdictOf(v.Truth)], v.Checks, nil
 	if len(v.Ties) > 0 {
 		r.SortKeys = append([]float64{v.Rank}, v.Ties...)
@@ -64,7 +69,7 @@ func (r *Row) SetJudgement(v judge.Verdict) {
 }
 
 // Judgement gives back what SetJudgement was given. Its rank is 0 unless the sort has several fields.
-func (r *Row) Judgement() judge.Verdict {
+func (r *Findings) Judgement() judge.Verdict {
 	v := judge.Verdict{Checks: r.Criteria}
 	if i := slices.Index(VerdictNames[:], r.Verdict); i >= 0 {
 		v.Truth = truths[i]

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"time"
@@ -97,8 +96,8 @@ const findingsStart = `"verdict":`
 func (s *StoredRow) findingsAt() int { return gjson.Get(s.Data, "verdict").Index - len(findingsStart) }
 
 // Findings decodes the row without what Extracted gives, and returns the verdict that it holds.
-func (s *StoredRow) Findings() (*Row, judge.Verdict, error) {
-	findings := new(Row)
+func (s *StoredRow) Findings() (*Findings, judge.Verdict, error) {
+	findings := new(Findings)
 	err := json.Unmarshal([]byte("{"+s.Data[s.findingsAt():]), findings)
 	return findings, s.Judgement(findings), err
 }
@@ -110,7 +109,7 @@ func (s *StoredRow) PastLimit() bool {
 
 // Order is the part of the row's verdict that judge.Compare reads.
 func (s *StoredRow) Order() judge.Verdict {
-	var findings Row
+	var findings Findings
 	if strings.Contains(s.Data, `"sort_keys":`) {
 		for _, key := range gjson.Get(s.Data, "sort_keys").Array() {
 			findings.SortKeys = append(findings.SortKeys, key.Num)
@@ -119,18 +118,17 @@ func (s *StoredRow) Order() judge.Verdict {
 	return s.Judgement(&findings)
 }
 
-// OnlyJudged tells whether the findings are no more than a verdict, so that a new verdict need not decode them.
+// OnlyJudged tells whether the findings are no more than a verdict, so that a new verdict need not decode them. A field of such a name only costs the decoding.
 func (s *StoredRow) OnlyJudged() bool {
-	findings := s.Data[s.findingsAt():]
-	return !slices.ContainsFunc(otherFindings, func(member string) bool { return strings.Contains(findings, member) })
+	return !slices.ContainsFunc(otherFindings, func(member string) bool { return strings.Contains(s.Data, member) })
 }
 
-// otherFindings are the members of a Row that SetJudgement does not set.
+// otherFindings are the members of Findings that SetJudgement does not set.
 var otherFindings = []string{`"own_page":`, `"sources":`, `"stale":`}
 
 // Judgement is the verdict of the row that s holds, with its rank.
-func (s *StoredRow) Judgement(row *Row) judge.Verdict {
-	v := row.Judgement()
+func (s *StoredRow) Judgement(findings *Findings) judge.Verdict {
+	v := findings.Judgement()
 	if len(v.Ties) == 0 {
 		v.Rank = s.Rank
 	}
@@ -138,13 +136,13 @@ func (s *StoredRow) Judgement(row *Row) judge.Verdict {
 }
 
 // SetFindings stores what Findings gave with another verdict, and leaves the rest of the row's text as it is.
-func (s *StoredRow) SetFindings(findings *Row, v judge.Verdict) error {
+func (s *StoredRow) SetFindings(findings *Findings, v judge.Verdict) error {
 	findings.SetJudgement(v)
 	encoded, err := op.Marshal(findings)
 	if err != nil {
 		return err
 	}
-	s.Data, s.Rank = s.Data[:s.findingsAt()]+string(encoded[bytes.Index(encoded, []byte(findingsStart)):]), v.Rank
+	s.Data, s.Rank = s.Data[:s.findingsAt()]+string(encoded[len("{"):]), v.Rank
 	s.TakeVerdict(findings)
 	return nil
 }

@@ -23,7 +23,7 @@ func TestScanningAgreesWithDecoding(t *testing.T) {
 			t.Errorf("give %s a value here, and a case in Extracted", field.Name)
 		}
 	}
-	for _, row := range []*Row{{Row: full, Verdict: "qualified", Sources: []Attribution{{Source: source}}}, {Row: full}, {}} {
+	for _, row := range []*Row{{Row: full, Findings: Findings{Verdict: "qualified", Sources: []Attribution{{Source: source}}}}, {Row: full}, {}} {
 		s, err := NewStoredRow(0, row, 0)
 		if err != nil {
 			t.Fatal(err)
@@ -39,8 +39,8 @@ func TestScanningAgreesWithDecoding(t *testing.T) {
 }
 
 func TestEveryFindingIsKnownToOnlyJudged(t *testing.T) {
-	judgement := []string{"Row", "Verdict", "Criteria", "SortKeys"}
-	for field := range reflect.TypeFor[Row]().Fields() {
+	judgement := []string{"Verdict", "Criteria", "SortKeys"}
+	for field := range reflect.TypeFor[Findings]().Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if !slices.Contains(judgement, field.Name) && !slices.Contains(otherFindings, `"`+name+`":`) {
 			t.Errorf("add %s to otherFindings, or refining will drop it", name)

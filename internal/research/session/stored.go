@@ -54,12 +54,12 @@ func NewStoredRow(source int, row *Row, rank float64, numbering ...string) (*Sto
 func (s *StoredRow) Set(row *Row) error {
 	data, err := op.Marshal(row)
 	s.Data = string(data)
-	s.TakeVerdict(row)
+	s.TakeVerdict(&row.Findings)
 	return err
 }
 
-func (s *StoredRow) TakeVerdict(row *Row) {
-	verdict := row.Judgement()
+func (s *StoredRow) TakeVerdict(findings *Findings) {
+	verdict := findings.Judgement()
 	s.Verdict, s.doubt = VerdictOf(verdict.Truth), verdict.Doubt()
 }
 
