@@ -3,7 +3,6 @@ package facts
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -111,67 +110,6 @@ type search struct {
 	priceFits                map[int]float64 // how well the label of each piece says "price"
 }
 
-// maxCandidates bounds the work on a page that repeats a label without end.
-const maxCandidates = 400
-
-// offer adds a candidate if it is of the column's type, weighed by where it stands.
-func (s *search) offer(c candidate) {
-	if c.at >= 0 {
-		c.score *= s.standing(c.at) * (0.88 + 0.12*s.nearness(c.at))
-	}
-	const hopeless = leastScore / 2
-	if c.score < hopeless || len(s.found) >= maxCandidates {
-		return
-	}
-	if s.kind == partyType && c.at >= 0 {
-		c.text = s.linkedName(c.text, c.at)
-	}
-	v, ok := s.read(c.text, s.convention)
-	if !ok {
-		return
-	}
-	switch {
-	case s.kind == codeType && !c.stated && 2*len(v.Text) < len(c.text):
-		return // the first word of a sentence
-	case s.kind == yearType && s.isSinceJoining(c.quote):
-		return
-	case s.kind == partyType && strings.EqualFold(v.Text, s.Title):
-		return
-	case s.kind == emailType:
-		c.score *= s.trustInMailbox(v.Text, c.stated)
-	case s.OwnsSite && !c.stated && (s.kind == "" || s.kind == textType):
-		c.score *= 0.6 // a company's own pages are full of headings such as "Industries" that are not about it
-	}
-	if len(c.text) > maxName && s.kind != nameType && !c.stated {
-		c.score *= 0.6 // a paragraph under a heading
-	}
-	v.Quote = around(cmp.Or(c.quote, c.text), v.Text)
-	c.value = v
-	s.found = append(s.found, c)
-}
-
-// linkedName cuts a text that opens with a linked name after that name, unless a list of names goes on.
-func (p *Page) linkedName(text string, at int) string {
-	const reach = 3 // pieces, such as a label and its colon
-	text = withoutBy(text)
-	for _, c := range p.pieces[min(at, len(p.pieces)):min(at+reach, len(p.pieces))] {
-		rest, opens := strings.CutPrefix(text, c.text+" ")
-		if c.linked && opens && leadingName(rest) != "" && strings.Contains(c.text, " ") {
-			return c.text
-		}
-	}
-	return text
-}
-
-// around returns as much of a quote as is kept, with the value in it.
-func around(quote, text string) string {
-	if len(quote) <= maxQuote {
-		return quote
-	}
-	start := max(0, strings.Index(quote, text)-maxQuote/3)
-	return strings.ToValidUTF8(quote[start:min(len(quote), start+max(maxQuote, len(text)+maxQuote/3))], "")
-}
-
 func (s *search) fromData() {
 	facts := s.declared
 	if s.OwnsSite {
@@ -241,6 +179,9 @@ func (s *search) fromLabels(pairs []pair, stated bool) {
 	}
 	for _, i := range slices.Sorted(maps.Keys(fits)) {
 		found := pairs[i]
+		if s.kind == addressType && s.pieces[found.to-1].prompts {
+			continue // the fields of a form
+		}
 		c := candidate{text: s.valueText(found), quote: found.Label + ": " + found.Text, at: found.from, score: fits[i], place: Place{Label: found.Label}, stated: stated}
 		if !stated {
 			c.score *= 0.85
@@ -293,19 +234,6 @@ func (s *search) valueText(found pair) string {
 	default:
 	}
 	return found.Text
-}
-
-// linkTarget returns the address, the mailbox or the number that a link leads to.
-func linkTarget(href string) string {
-	scheme, rest, _ := strings.Cut(href, ":")
-	if !strings.EqualFold(scheme, "mailto") && !strings.EqualFold(scheme, "tel") {
-		return href
-	}
-	rest, _, _ = strings.Cut(rest, "?")
-	if plain, err := url.PathUnescape(rest); err == nil {
-		return plain
-	}
-	return rest
 }
 
 // corroborate raises a value that the page gives in several ways.

@@ -5,10 +5,11 @@
 // the regions that are about something else (region.go), and collects structured data
 // (declared.go) and labelled values (labelled.go).
 //
-// Page.Find gathers every candidate for a column (candidates.go, and then implied.go, markup.go,
-// sentences.go, shapes.go, price.go and code.go). It scores each by how well its label fits (wanted.go) and where
-// it stands, and gives the best, or nothing. Pages of one site share a template, so Learn and Teach
-// compare a few to make a Recipe (recipe.go, teach.go).
+// Page.Find gathers every candidate for a column (candidates.go): what the page states, and what it
+// shows by position (implied.go), markup (markup.go), sentences (sentences.go) or form (shapes.go, with
+// a file each for prices, codes, contacts, links and addresses). Each is scored by how well its label
+// fits (wanted.go) and where it stands (offer.go), and the best is given, or nothing. Pages of one site
+// share a template, so Learn and Teach compare a few to make a Recipe (recipe.go, teach.go).
 //
 // Start reading at Read, and then at Page.Find.
 package facts

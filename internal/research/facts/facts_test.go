@@ -105,13 +105,23 @@ func TestValuesAreFoundHoweverTheyAreLabelled(t *testing.T) {
 		{"a value that ends like a label", `<p>Department of Physics</p><p>Open on Mondays</p>`, values{"department": nil}},
 		{"a scrambled link", `<a href="/cdn-cgi/l/email-protection#2a42436a4b464e4f58045e4f595e">Write</a>`, values{"email": "hi@alder.test"}},
 		{"a scrambled text", `<p>Email: <span data-cfemail="2a42436a4b464e4f58045e4f595e">[email protected]</span></p>`, values{"email": "hi@alder.test"}},
+		{"a listing of code", `<pre><code>version: 2</code></pre><p>Set the <code>license</code> field of the file.</p>`, values{"version": nil, "license": nil}},
+		{"no abbreviations", `<p>Re: Which pot?</p><p>Cons: Heavy</p><p>Also read: Ten pots</p>`, values{"replies": nil, "comments": nil, "reading time": nil}},
+		{"prompts and prose", `<div><b>Size</b> <i>Choose your size</i></div><p class="color">Find the one that is right for you and your home</p>`, values{"size": nil, "color": nil}},
+		{"classes for style", strings.Repeat(`<div><span class="text-color">Sale</span></div>`, 3), values{"color": nil}},
+		{"scores and counts", `<p>Ratings: 44,754</p><p>Review count: 4.6</p><p class="seller-rating">4.9</p>`, values{"rating": nil, "review count": nil}},
+		{"a figure keeps its unit", `<p>24 month warranty</p><p>Save 2 hours every day.</p>`, values{"warranty": "24 month warranty", "hours": nil}},
+		{"a quotation", `<blockquote>Employees: 900</blockquote><p>www.alder.test</p>`, values{"employees": nil, "website": "https://www.alder.test"}},
+		{"lists, ranges and named values in data", `<script type="application/ld+json">{"@type": "Product", "name": "Alder", "color": ["Red", "Blue"],
+			"width": {"minValue": 3, "maxValue": 5}, "additionalProperty": [{"name": "Finish", "value": "Matt"}]}</script>`, values{"color": "Red, Blue", "width": "3-5", "finish": "Matt"}},
+		{"a town after a name", `<h2>Birch Health - Albany, NY</h2><p>Makes 8 servings</p>`, values{"location": "Albany, NY", "servings": "Makes 8 servings"}},
 		{"plain headers", `<table><tr><td>Director<td>Genres<tr><td><a href="/a">Ann Lee</a><td>Drama</table><table><tr><td>Pos<td>Ht<td>Team<tr><td>G<td>6-7<td>Nets</table>`,
 			values{"director": "Ann Lee", "genre": "Drama", "team": "Nets"}},
 		{"a byline", `<p class="author">By Ann Lee March 5, 2020 | 3 comments</p>`, values{"author": "Ann Lee"}},
 		{"a linked byline", `<p>By <a href="/a">Ann Lee</a> <a href="/b">View Edition</a></p>`, values{"author": "Ann Lee"}},
 		{"another's byline", `<p>Published by Oak Press</p><p>Photo by Bo Chan</p>`, values{"author": nil, "publisher": "Oak Press"}},
 		{"an address within a line", `<p>Alder Ltd, 12 Mill Road, Dayton, OH 45402 | Open daily</p>`, values{"address": "12 Mill Road, Dayton, OH 45402", "city": "Dayton"}},
-		{"a form's fields", `<div class="address"><label>Street, line 1</label><input><label>Line 2</label><input></div>`, values{"address": nil}},
+		{"a form's fields", `<p>Address:</p><div class="address"><label>Street, line 1</label><input><label>Line 2</label><input></div>`, values{"address": nil}},
 		{"data that points to other data", `<script type="application/ld+json">{"@graph": [{"@type": "Person", "@id": "#a", "name": "Ann Lee"},
 			{"@type": "Recipe", "name": "Alder", "author": {"@id": "#a"}, "nutrition": {"calories": "310 kcal"}}]}</script>`, values{"author": "Ann Lee", "calories": "310 kcal"}},
 		{"yes and no", `<p>Wireless: Yes</p><p>Deadline: 5 March 2031</p>`, values{"wireless:bool": true, "deadline:date": "2031-03-05", "wireless:number": nil}},
@@ -157,6 +167,8 @@ func TestTheFooterSpeaksOnlyForTheSitesOwner(t *testing.T) {
 func TestAMailboxAtTheSitesDomainMustNameTheSubject(t *testing.T) {
 	staffers := page(t, "Alder", `<p>Email: <a href="mailto:bo@site.test">bo@site.test</a></p>`)
 	wantValues(t, staffers, facts.Subject{Entity: "company"}, values{"email": nil})
+	wantValues(t, staffers, facts.Subject{Entity: "course"}, values{"email": "bo@site.test"})
+	wantValues(t, page(t, "Ann Lee", `<a href="mailto:al7@site.test">Write</a>`), facts.Subject{Entity: "person"}, values{"email": "al7@site.test"})
 	wantValues(t, page(t, "Ann Lee", `<a href="mailto:alee@site.test">Write</a>`), facts.Subject{Entity: "person"}, values{"email": "alee@site.test"})
 }
 

@@ -36,11 +36,11 @@ func (s *search) impliedPairs() (pairs []pair) {
 				continue
 			}
 			found := pair{Fact: Fact{Label: c.text}, label: i, from: i + 1, to: s.valueEnd(i, l)}
-			if c.text[0] == '(' { // "Ann Lee (Author)"
+			if c.text[0] == '(' && !hasDigit(c.text) { // "Ann Lee (Author)"
 				found.from, found.to = max(i-1, l.from), i
 			}
 			found.Text = s.textOf(found.from, found.to)
-			if found.Text != "" {
+			if inSentence := i > l.from && found.Text != "" && startsLower(found.Text); found.Text != "" && !inSentence {
 				pairs = append(pairs, found)
 			}
 		}
@@ -63,7 +63,7 @@ func (p *Page) valueEnd(label int, l line) int {
 	for i := label + 2; i < l.to; i++ {
 		el := p.elements[p.pieces[i].owner]
 		isJoin := p.pieces[i].text == "and" || !hasContent(p.pieces[i].text)
-		if !isJoin && el.Data == style.Data && el.names == style.names || strings.ContainsAny(p.pieces[i].text[:1], "|") {
+		if !isJoin && el.isLike(style) || strings.ContainsAny(p.pieces[i].text[:1], "|") {
 			return i
 		}
 	}
@@ -77,7 +77,7 @@ var (
 
 // figurePairs returns the figures that stand with nothing but their label, as in "3 beds 2 baths" and "Serves 8".
 func (s *search) figurePairs() (pairs []pair) {
-	if !slices.Contains([]valueType{"", numberType, textType, ratingType}, s.kind) {
+	if len(s.phrases) == 0 || !slices.Contains([]valueType{"", numberType, textType, ratingType, timeType}, s.kind) {
 		return nil
 	}
 	add := func(l line, label, figure string) {
@@ -97,6 +97,9 @@ func (s *search) figurePairs() (pairs []pair) {
 				add(l, found[1], found[2])
 			}
 			for found := figureThenLabel().FindStringSubmatch(part); found != nil; found = figureThenLabel().FindStringSubmatch(part) {
+				if len(labelWords(found[2])) > len(s.phrases[0].words) && !strings.Contains(found[2], " per ") {
+					found[1] = strings.TrimSpace(found[0]) // its other words are the unit: "24 month warranty"
+				}
 				add(l, found[2], found[1])
 				part = part[len(found[0]):]
 			}

@@ -270,7 +270,7 @@ func (p *Page) beside(l line) (pair, bool) {
 		return pair{}, false
 	}
 	// Tabs and menus are runs of like elements. A label differs from its value, or is alone with it.
-	next := p.outermost(found.from, box.to)
-	isAlike := next >= 0 && p.elements[next].Data == p.elements[own].Data && p.elements[next].names == p.elements[own].names && !p.elements[own].isCell()
+	next, inner := p.outermost(found.from, box.to), p.elements[p.pieces[l.from].owner]
+	isAlike := next >= 0 && p.elements[next].isLike(p.elements[own]) && !p.elements[own].isCell() || inner.names != "" && inner.isLike(p.elements[p.pieces[found.from].owner])
 	return found, !isAlike || box.from == l.from && box.to == found.to || hasDigit(found.Text)
 }

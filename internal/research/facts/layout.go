@@ -318,6 +318,8 @@ func (e element) rank() int {
 	return 0
 }
 
+func (e element) isLike(other element) bool { return e.Data == other.Data && e.names == other.names }
+
 func (e element) isHeading() bool { return e.rank() > 0 }
 func (e element) isRow() bool     { return e.DataAtom == atom.Tr }
 func (e element) isCell() bool    { return e.DataAtom == atom.Td || e.DataAtom == atom.Th }

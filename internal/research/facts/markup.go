@@ -11,13 +11,23 @@ func (s *search) fromMarkup() {
 		if !s.mentions(group.lower) {
 			continue
 		}
-		if fit := s.fitOfName(group.name); fit > 0 {
+		if fit := s.fitOfName(group.name); fit > 0 && !s.isStyle(group, fit) {
 			for _, e := range group.elements[:min(len(group.elements), maxCandidates)] {
 				s.offerElement(s.elements[e], fit)
 			}
 		}
 	}
 	s.fromLinkTargets()
+}
+
+// isStyle reports whether a class such as "text-color" or "field-type" is used too widely to name one value,
+// as is that of the stars on each review.
+func (s *search) isStyle(group namedGroup, fit float64) bool {
+	parents := map[int]bool{}
+	for _, e := range group.elements {
+		parents[s.elements[e].parent] = true
+	}
+	return (s.isFreeText() && fit < 1 || s.kind == ratingType) && len(parents) >= leastCards
 }
 
 // A namedGroup is the short elements that have one class or id.
@@ -50,7 +60,7 @@ func (p *Page) namedElements() []namedGroup {
 
 func (s *search) offerElement(e element, fit float64) {
 	isForm := slices.ContainsFunc(s.pieces[e.from:e.to], func(c piece) bool { return c.prompts })
-	if isForm && s.kind == addressType || otherOwners.in(s.labelAt(e.to-1)) {
+	if isForm && (s.kind == addressType || s.isFreeText()) || e.holds(s.anchor) || otherOwners.in(s.labelAt(e.to-1)) {
 		return
 	}
 	text, weight := s.textOf(e.from, e.to), 0.72
@@ -92,6 +102,9 @@ func (s *search) fromLinkTargets() {
 // fitOfName is fit for a class or an id, where the words before the last say only where the element stands.
 func (w *wanted) fitOfName(name string) (best float64) {
 	said := wordsOf(name)
+	if slices.ContainsFunc(said, func(word string) bool { return otherOwners[word] && w.fit(word) == 0 }) {
+		return 0
+	}
 	if n := len(said); n > 1 && slices.Contains([]string{"value", "text", "link", "data", "field", "display"}, said[n-1]) {
 		said = said[:n-1]
 	}

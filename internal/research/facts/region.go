@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"errand/internal/research/extract/dom"
@@ -70,7 +71,6 @@ func (p *Page) markRegions() {
 		switch {
 		case e.from == e.to || p.pieces[e.from].region == foreign && p.pieces[e.to-1].region == foreign:
 		case e.holds(p.anchor):
-			p.showIfHidden(e)
 		case e.teaser && cards[e.family()] >= leastCards:
 			p.mark(e.from, e.to, max(card, p.regionOf(e, byNames)))
 		case e.isHeading() && p.opensForeignSection(e):
@@ -78,13 +78,6 @@ func (p *Page) markRegions() {
 		default:
 			p.mark(e.from, e.to, p.regionOf(e, byNames))
 		}
-	}
-}
-
-// showIfHidden shows an element around the title. Pages that stream their content hide it until a script has run.
-func (p *Page) showIfHidden(e element) {
-	for i := e.from; i < e.to && e.parent >= 0 && dom.Hidden(e.Node); i++ {
-		p.pieces[i].hidden = false
 	}
 }
 
@@ -131,6 +124,10 @@ func (p *Page) regionOf(e element, byNames map[string]namedRegion) region {
 		named.isHeader = true
 	case atom.Aside:
 		r = side
+	case atom.Pre:
+		if e.FirstChild.Type == html.ElementNode { // a listing of code; plain text may be a record
+			r = foreign
+		}
 	case atom.Blockquote:
 		if e.to-e.from <= maxQuotePieces {
 			r = foreign

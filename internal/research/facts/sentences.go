@@ -138,8 +138,8 @@ func (s *search) valueAround(sentence string, start, end int) string {
 		case strings.HasSuffix(joined, " by "):
 			return leadingName(rest)
 		case len(sentence) > maxLabelBytes:
-		case figure().MatchString(sentence[:start]):
-			return sentence // "27 mpg city"
+		case figure().MatchString(sentence[:start]) && (isDigit(sentence[0]) || end == len(sentence)):
+			return sentence // "27 mpg city", "Makes 8 servings"
 		}
 	default:
 	}

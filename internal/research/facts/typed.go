@@ -1,12 +1,11 @@
 package facts
 
 import (
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"errand/internal/base/value"
 	"errand/internal/research/query"
@@ -77,10 +76,15 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 		return readPrice(text, c)
 	case ratingType:
 		if rating, span, ok := value.FindRating(text); ok {
-			return as(rating.Value, span), true
+			return as(rating.Value, span), rating.Value > 0
 		}
 		v := readUntyped(text, c)
-		return v, v.Value != text || !hasDigit(text) && len(text) <= len("Excellent") || shapes["content rating"]().FindString(text) == text
+		if score, isNumber := v.Value.(float64); isNumber {
+			return v, 0 < score && score <= 100 // else it is a lack of ratings, or their number
+		}
+		return v, !hasDigit(text) && !startsLower(text) && len(text) <= len("Excellent") || shapes["content rating"]().FindString(text) == text
+	case timeType:
+		return readUntyped(text, c), hasDigit(text) && len(text) <= maxLabelBytes
 	case yearType:
 		year := yearPattern().FindString(text)
 		n, err := strconv.ParseFloat(year, 64)
@@ -124,7 +128,7 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 			whole = Value{Value: text, Text: text}
 		}
 		_, isDate := value.ParseDate(text, c)
-		isSentence := text != "" && unicode.IsLower(rune(text[0])) && text[0] < utf8.RuneSelf && strings.Count(text, " ") > 2
+		isSentence := startsLower(text) && strings.Count(text, " ") > 2
 		return whole, hasLetter(text) && !isSentence && len(text) <= maxName && isDate == value.No && !strings.Contains(text, "://")
 	case addressType:
 		return whole, hasLetter(text) && len(text) <= 2*maxName && !strings.Contains(text, "@") && (hasDigit(text) || strings.Contains(text, ","))
@@ -184,7 +188,7 @@ func readNumber(text string, kind valueType, c value.Convention) (Value, bool) {
 	if isBound || match == value.Ambiguous {
 		return Value{Value: text, Text: text}, true
 	}
-	return Value{Value: n, Text: text}, true
+	return Value{Value: n, Text: text}, kind != countType || n == math.Trunc(n)
 }
 
 var boundWords = setOf("over under than least most up")

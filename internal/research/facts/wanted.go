@@ -42,6 +42,7 @@ const (
 	ratingType  valueType = "rating"  // a score, with or without its scale
 	codeType    valueType = "code"    // digits and letters that identify
 	addressType valueType = "address" // postal
+	timeType    valueType = "time"    // of day, or how long something takes
 	placeType   valueType = "place"   // a town or a region
 )
 
@@ -51,7 +52,7 @@ var (
 	// otherOwners make a label that of something else: "Seller rating".
 	otherOwners = setOf("seller other parent previous former related")
 	// formWords say what form a value has, and so may be in a column's name or in a label without being in the other.
-	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "count": countType, "total": "", "time": "", "name": "", "type": "", "info": "", "information": ""}
+	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "count": countType, "total": "", "time": timeType, "name": "", "type": "", "info": "", "information": ""}
 )
 
 // A phrase is one way to label a column.
@@ -201,7 +202,7 @@ func (w *wanted) fit(label string) (best float64) {
 	}
 	said := labelWords(label)
 	for _, p := range w.phrases {
-		best = max(best, p.weight*w.likeness(p.words, said))
+		best = max(best, p.weight*w.likeness(p, said))
 		if isCompound(p.words, said) || isCompound(said, p.words) {
 			best = max(best, p.weight)
 		}
@@ -220,10 +221,11 @@ func isCompound(one, two []string) bool {
 
 // likeness compares a label's words with a phrase's. A word before them narrows the meaning
 // ("Standard engine"); a word after them usually changes it ("Engine warranty").
-func (w *wanted) likeness(phrase, label []string) float64 {
+func (w *wanted) likeness(p phrase, label []string) float64 {
+	phrase := p.words
 	score, last, matched := 1.0, -1, 0
 	var used uint64
-	mayAbbreviate := len(label) <= len(phrase) || len(label) == len(phrase)+1 && isFormWord(label[0])
+	mayAbbreviate := p.weight > relatedWeight && (len(label) <= len(phrase) || len(label) == len(phrase)+1 && isFormWord(label[0]))
 	for _, word := range phrase {
 		i := slices.IndexFunc(label, func(said string) bool { return sameForm(said, word) })
 		if i < 0 && mayAbbreviate {
@@ -255,7 +257,7 @@ func (w *wanted) likeness(phrase, label []string) float64 {
 		case used&(1<<i) != 0:
 		case otherOwners[word]:
 			return 0
-		case w.isEntity(word) || isFormWord(word) && (formWords[word] == "" || w.isStrict()):
+		case w.isEntity(word) || isFormWord(word) && (formWords[word] == "" || formWords[word] == w.kind || w.isStrict()):
 			score *= 0.92
 		case i < last && w.kind != nameType && w.kind != partyType, i > last && w.isStrict():
 			score, narrowed = score*narrowed, 0.8
@@ -300,6 +302,9 @@ func (w *wanted) pastScore(text string) string {
 	}
 	return text
 }
+
+// isFreeText reports whether any text would do as the column's value, so that its type turns nothing away.
+func (w *wanted) isFreeText() bool { return w.shape == nil && (w.kind == "" || w.kind == textType) }
 
 // isStrict reports whether the column's type turns away most wrong values by itself.
 func (w *wanted) isStrict() bool {

@@ -17,6 +17,8 @@ func hasLetter(s string) bool  { return strings.ContainsFunc(s, unicode.IsLetter
 func isWordRune(r rune) bool   { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
 func hasContent(s string) bool { return strings.ContainsFunc(s, isWordRune) }
 
+func startsLower(s string) bool { return s != "" && 'a' <= s[0] && s[0] <= 'z' }
+
 // split yields the words of a text or of a name in code: "ISBN-13", "datePosted".
 func split(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -81,7 +83,8 @@ func sameWord(a, b string) bool {
 
 // abbreviates reports whether short is word with letters left out: "Pub" and "Beds" keep its start, "Ht" and "Dept" some later consonants.
 func abbreviates(short, word string) bool {
-	if len(short) < 2 || len(short) > 5 || len(word) < len(short)+2 || short[0] != word[0] {
+	const shortWord = 6 // two letters could stand for any longer one
+	if len(short) < 2 || len(short) > 5 || len(word) < len(short)+2 || short[0] != word[0] || len(short) == 2 && len(word) > shortWord {
 		return false
 	}
 	if start := strings.TrimSuffix(short, "s"); len(start) > 2 && strings.HasPrefix(word, start) {
@@ -90,7 +93,7 @@ func abbreviates(short, word string) bool {
 	rest := word
 	for i := range len(short) {
 		_, after, found := strings.Cut(rest, short[i:i+1])
-		if !found || strings.Contains("aeiou", short[i:i+1]) && short[:i+1] != word[:i+1] {
+		if !found || strings.Contains("aeiou", short[i:i+1]) && i > 0 && !strings.HasPrefix(word, short[:min(len(short), 3)]) {
 			return false
 		}
 		rest = after

@@ -63,7 +63,7 @@ func TestWriting(t *testing.T) {
 		"text between lines": {`<div>One<hr>Two<nav>Menu</nav>Three</div>`, "One\n\nTwo\n\nThree", "One\n\nTwo\n\nThree"},
 		"marks stay text":    {`<p># not *a* heading</p>`, `\# not \*a* heading`, "# not *a* heading"},
 		"sent in parts": {`<p>One</p><div><!--$?--><template id="B:0"></template>Loading<!--/$--></div><p>Three</p>
-			<div hidden id="S:0">Two <template id="P:1"></template></div><div hidden id="S:1">more</div>`, "One\n\nTwo more\n\nThree", "One\n\nTwo more\n\nThree"},
+			<div hidden id="S:0"><template id="P:1"></template> more</div><div hidden id="S:1">Two</div>`, "One\n\nTwo more\n\nThree", "One\n\nTwo more\n\nThree"},
 		"empty": {``, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {

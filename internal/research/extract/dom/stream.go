@@ -43,7 +43,7 @@ func (s *stream) assemble() {
 		if depth == 0 || depth > maxDepth/2 {
 			continue
 		}
-		if isComment(m.place.PrevSibling, "$?") {
+		if strings.HasPrefix(Attr(m.place, "id"), "B") {
 			removeStandIn(m.place)
 		}
 		for _, child := range takeChildren(m.part) {
