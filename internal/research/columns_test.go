@@ -113,6 +113,13 @@ func TestAnExampleTeachesWhereAValueStands(t *testing.T) {
 	wantDiff(digest, 0, 0, 1).Has("diff.sample.0.after", `{"boss":"Sam Oak"}`)
 }
 
+func TestACorrectionKeepsTheColumnsType(t *testing.T) {
+	s := onSQLite(t)
+	id, _ := withColumns(t, s.Client, "extract", listed(directory(t)), 0.1, object{"name": "ref", "type": "text"})
+	_, digest := withColumns(t, s.Client, "enrich", object{"session_id": id}, 0.1, object{"name": "ref", "example": object{"row": "Birch Works", "value": "1991"}})
+	digest.Has("rows.#.fields.ref", `["1990","1991","1992","1993"]`)
+}
+
 func TestSampleCompaniesAreEnrichedFromTheirOwnSites(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		c := s.TestMode()

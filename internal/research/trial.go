@@ -68,7 +68,7 @@ func (s *Service) tryColumn(ctx context.Context, c *op.Caller, in ColumnTrial) (
 	}
 	var failure error
 	unstored := map[string]bool{}
-	filler := &columns.Filler{Entity: r.LatestAim().Entity, Columns: []query.Column{in.Column}, Recipes: r.Filling.Recipes, Trusted: r.IsRecords(len(r.Aims) - 1)}
+	filler := &columns.Filler{Entity: r.LatestAim().Entity, Columns: []query.Column{r.LatestAim().Corrected(in.Column)}, Recipes: r.Filling.Recipes, Trusted: r.IsRecords(len(r.Aims) - 1)}
 	filler.Open = func(ctx context.Context, link string, _ bool) (*crawl.Document, error) {
 		doc, err := s.storedPage(ctx, runs, link)
 		if errors.Is(err, errNotStored) {

@@ -53,6 +53,10 @@ func (p *Page) candidates(w *wanted, c value.Convention) []candidate {
 }
 
 func (p *Page) newSearch(w *wanted, c value.Convention) *search {
+	if p.namesLinkedSite(w) {
+		link := *w
+		link.kind, w = urlType, &link
+	}
 	return &search{Page: p, wanted: w, convention: c, wantsPrice: w.asksForPrice(), wantsOwnCode: w.asksForOwnCode()}
 }
 
@@ -170,7 +174,7 @@ func (s *search) fromLabels(pairs []pair, stated bool) {
 		if len(fits) == maxCandidates || s.standing(found.from) == 0 {
 			continue
 		}
-		if fit := max(s.fit(found.Label), s.fitByAddress(found.Text)); fit > 0 {
+		if fit := max(s.fit(found.Label), s.fitOfCode(found)); fit > 0 {
 			if values[found.Label] == nil {
 				values[found.Label] = map[string]bool{}
 			}

@@ -19,6 +19,9 @@ func (p *Page) isOthersContact(at int) bool {
 	return otherContacts.in(p.labelAt(at)) || credit().MatchString(p.lines[c.line].text[:c.offset])
 }
 
+// withAtSign mends an address that is spelt out against harvesters.
+var withAtSign = strings.NewReplacer(" [at] ", "@", "[at]", "@", " (at) ", "@", "(at)", "@", " [dot] ", ".", "[dot]", ".").Replace
+
 func (s *search) fromContacts() {
 	for _, a := range s.links {
 		if target := linkTarget(a.href); target != a.href && !otherContacts.in(target) && a.from < len(s.pieces) {
@@ -29,6 +32,9 @@ func (s *search) fromContacts() {
 		}
 	}
 	for _, l := range s.lines {
+		if s.kind == emailType && strings.ContainsAny(l.text, "[(") {
+			l.text = withAtSign(l.text)
+		}
 		if s.kind == emailType && !strings.Contains(l.text, "@") || s.kind == phoneType && countDigits(l.text) < 7 {
 			continue
 		}

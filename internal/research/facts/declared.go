@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"html"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -98,19 +99,19 @@ func (t thing) isSubjectKind() bool {
 
 // readDeclared keeps the structured data that is about the subject.
 func (p *Page) readDeclared(things []thing) {
-	counts, g := map[string]int{}, graph{}
+	counts, g := map[string]int{}, graph{p.URL, map[string]gjson.Result{}}
+	title, likest := wordsOf(p.Title), map[string]float64{}
 	for _, t := range things {
 		counts[t.kind]++
+		likest[t.kind] = max(likest[t.kind], likeness(wordsOf(t.name), title))
 		if id := t.Get(`\@id`).Str; id != "" {
-			g[id] = t.Result
+			g.byID[id] = t.Result
 		}
 	}
-	title := wordsOf(p.Title)
 	for _, t := range things {
-		name := wordsOf(t.name)
-		alike := shared(name, title) > 0.6 && shared(title, name) > 0.3 || shared(title, name) > 0.8
+		alike := likeness(wordsOf(t.name), title) >= max(likest[t.kind], 0.1) // a related product may differ by one word
 		isOnly := counts[t.kind] == 1
-		isOffered := t.Get("offers").Exists()
+		isOffered := t.Get("offers").Exists() || t.Get("hasVariant").Exists()
 		switch {
 		case t.kind == "webpage":
 			for _, key := range []string{"author", "datePublished"} {
@@ -122,7 +123,7 @@ func (p *Page) readDeclared(things []thing) {
 				p.declared = g.flatten(p.declared, partKinds[t.kind], t.Result, 1)
 			}
 		case alike && !p.isSiteName(t.name), isOnly && (isOffered || t.Get("mainEntityOfPage").Exists() && t.isSubjectKind() && !t.Get("address").Exists()):
-			p.kinds, p.declared = append(p.kinds, t.kind), g.flatten(p.declared, "", t.Result, 0)
+			p.kinds, p.declared = append(p.kinds, t.kind), g.flattenVariant(g.flatten(p.declared, "", t.Result, 0), t.Result)
 		case isOnly && (t.isOrganisation() || t.Get("address").Exists()):
 			p.owner = g.flatten(p.owner, "", t.Result, 0)
 		}
@@ -132,20 +133,34 @@ func (p *Page) readDeclared(things []thing) {
 	for _, key := range slices.Sorted(maps.Keys(p.meta)) {
 		prefix, name, _ := strings.Cut(key, ":")
 		describesSubject := prefix == "product" || prefix == "article" || prefix == "book" || prefix == "og" && strings.HasPrefix(name, "price")
-		if describesSubject && p.meta[key] != "" {
+		isLoose := prefix == "itemprop" && len(things) == 0 // outside any item, and so of the page
+		isUndercut := key == "product:price:amount" && strings.Trim(p.meta["product:sale_price:amount"], "0.,") != ""
+		if (describesSubject || isLoose) && !isUndercut && p.meta[key] != "" {
 			p.declared = append(p.declared, Fact{structured.FieldName(strings.ReplaceAll(name, ":", ".")), p.meta[key]})
 		}
 	}
 }
 
 // A graph holds a page's things by their @id, by which one may point to another.
-type graph map[string]gjson.Result
+type graph struct {
+	address *url.URL
+	byID    map[string]gjson.Result
+}
 
 func (g graph) resolve(node gjson.Result) gjson.Result {
-	if target, ok := g[node.Get(`\@id`).Str]; ok && !node.Get("name").Exists() {
+	if target, ok := g.byID[node.Get(`\@id`).Str]; ok && !node.Get("name").Exists() {
 		return target
 	}
 	return node
+}
+
+// likeness says how much a thing's name is like the page's title, from 0, which is not at all, to 2.
+func likeness(name, title []string) float64 {
+	ofName, ofTitle := shared(name, title), shared(title, name)
+	if ofName > 0.6 && ofTitle > 0.3 || ofTitle > 0.8 {
+		return ofName + ofTitle
+	}
+	return 0
 }
 
 // flatten appends a fact for each value under a key.
@@ -175,6 +190,8 @@ func (g graph) flatten(facts []Fact, key string, node gjson.Result, depth int) [
 			}
 		case isList && key != "offers" && key != "name":
 			add(key, strings.Join(texts, ", "))
+		case key == "offers" || strings.HasSuffix(key, "priceSpecification"):
+			facts = g.flatten(facts, key, g.shown(members), depth)
 		case len(members) > 0:
 			facts = g.flatten(facts, key, members[0], depth)
 		}
@@ -183,6 +200,9 @@ func (g graph) flatten(facts []Fact, key string, node gjson.Result, depth int) [
 	case key == "additionalProperty":
 		add(strings.ReplaceAll(plain(first(node.Get("name"))), ".", " "), plain(first(node.Get("value"))))
 	default:
+		if key == "offers" {
+			node = g.resolve(node)
+		}
 		if name := plain(first(g.resolve(node).Get("name"))); depth > 0 && !node.Get("name").Exists() {
 			add(key+".name", name)
 		}

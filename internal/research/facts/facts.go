@@ -35,6 +35,7 @@ type Page struct {
 	base       *url.URL
 	head       string // the <title>
 	convention value.Convention
+	isEnglish  bool        // or does not say
 	names      []candidate // what else the subject might be called, with Title's own entry
 	anchor     int         // the piece where the title stands
 	kinds      []string    // the subject's schema.org and Open Graph types, in lower case
@@ -51,6 +52,7 @@ type Fact struct{ Label, Text string }
 // Read reads a parsed page, which it does not change.
 func Read(doc *dom.Document) *Page {
 	p := &Page{URL: doc.URL, base: doc.Base, head: doc.Title, convention: value.Locale(doc.Language)}
+	p.isEnglish = doc.Language == "" || strings.HasPrefix(doc.Language, "en")
 	p.layOut(doc)
 	things := findThings(structured.Things(doc.Root))
 	p.findTitle(things)

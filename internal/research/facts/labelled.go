@@ -40,7 +40,7 @@ func (p *Page) readLabelled() {
 // addLabelled keeps a labelled value. "Height/Weight: 6-6 / 205" is two.
 func (p *Page) addLabelled(found pair) {
 	labels, texts := strings.Split(found.Label, "/"), strings.Split(found.Text, "/")
-	if len(labels) != 2 || len(texts) != 2 || !hasDigit(texts[0]) || !hasDigit(texts[1]) {
+	if len(labels) != 2 || len(texts) != 2 || strings.Contains(labels[0], "(") || !hasDigit(texts[0]) || !hasDigit(texts[1]) {
 		p.labelled = append(p.labelled, found)
 		return
 	}

@@ -128,6 +128,9 @@ func (b *layoutBuilder) takeUnshown(n *html.Node, p pen) bool {
 	switch n.DataAtom {
 	case atom.Meta:
 		name := strings.ToLower(cmp.Or(dom.Attr(n, "property"), dom.Attr(n, "name")))
+		if name == "" {
+			name = "itemprop:" + dom.Attr(n, "itemprop")
+		}
 		b.meta[name] = cmp.Or(b.meta[name], squeeze(dom.Attr(n, "content")))
 	case atom.Link:
 		if dom.Attr(n, "rel") == "canonical" {
@@ -173,7 +176,7 @@ func (b *layoutBuilder) element(n *html.Node, outer pen) {
 	inner.owner, inner.hidden = index, outer.hidden || hides
 	for _, a := range n.Attr {
 		switch a.Key {
-		case "class", "id", "itemprop", "rel", "data-testid", "data-test":
+		case "class", "id", "itemprop", "property", "rel", "data-testid", "data-test":
 			el.names = strings.TrimPrefix(el.names+" "+dom.Clip(a.Val), " ")
 		case "href":
 			href = strings.TrimSpace(a.Val)

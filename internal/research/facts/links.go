@@ -2,6 +2,7 @@ package facts
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -58,10 +59,25 @@ func (s *search) fromNamedLinks() {
 			continue
 		}
 		text := s.textOf(a.from, min(a.to, a.from+2))
-		site, _, _ := strings.Cut(strings.TrimPrefix(u.Hostname(), "www."), ".")
-		fit := max(s.fit(text+" url"), s.fit(site+" url"))
+		fit := max(s.fit(text+" url"), s.fit(siteOf(u)+" url"), s.fit(siteOf(u)))
 		s.offer(candidate{text: u.String(), at: min(a.from, s.elements[a.owner].to-1), score: 0.7 * fit, place: Place{Data: "link"}})
 	}
+}
+
+// namesLinkedSite reports whether a column with no type has the name of a site that the page links to, as "linkedin" may.
+func (p *Page) namesLinkedSite(w *wanted) bool {
+	return w.kind == "" && slices.ContainsFunc(p.links, func(a link) bool {
+		if !w.mentions(a.href) || !p.isElsewhere(a.href) {
+			return false
+		}
+		u, _ := url.Parse(a.href)
+		return slices.Equal(w.phrases[0].words, []string{siteOf(u)})
+	})
+}
+
+func siteOf(u *url.URL) string {
+	site, _, _ := strings.Cut(strings.TrimPrefix(u.Hostname(), "www."), ".")
+	return site
 }
 
 // linkTarget returns the address, the mailbox or the number that a link leads to.

@@ -89,7 +89,7 @@ func (s *search) fromLinkTargets() {
 			target = path // every link on a page may carry the subject's parameters
 		}
 		parts := strings.FieldsFunc(target, func(r rune) bool { return strings.ContainsRune("/?&=.", r) })
-		if slices.ContainsFunc(parts[:max(len(parts)-1, 0)], func(part string) bool { return s.fit(part) > 0.9 }) && s.fit(text) == 0 && leadingName(text) == text {
+		if slices.ContainsFunc(parts[:max(len(parts)-1, 0)], s.opensWithLabel) && s.fit(text) == 0 && leadingName(text) == text {
 			score := 0.3 + 0.35*s.nearness(a.from)
 			if strings.Contains(s.head, text) {
 				score += 0.2
@@ -97,6 +97,12 @@ func (s *search) fromLinkTargets() {
 			s.offer(candidate{text: text, at: a.from, score: score, place: Place{Path: "."}})
 		}
 	}
+}
+
+// opensWithLabel reports whether a step of an address is the column's name, perhaps run together with more: "teams", "teamid".
+func (w *wanted) opensWithLabel(step string) bool {
+	name := w.phrases[0].words
+	return w.fit(step) > 0.9 || len(name) == 1 && len(name[0]) > 3 && strings.HasPrefix(step, name[0])
 }
 
 // fitOfName is fit for a class or an id, where the words before the last say only where the element stands.

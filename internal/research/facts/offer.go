@@ -9,6 +9,9 @@ import (
 // maxCandidates bounds the work on a page that repeats a label without end.
 const maxCandidates = 400
 
+// plainlyLabelled is a score that a value reaches only under one of the column's own labels.
+const plainlyLabelled = 0.75
+
 // offer adds a candidate if it is of the column's type, weighed by where it stands.
 func (s *search) offer(c candidate) {
 	if c.at >= 0 {
@@ -28,6 +31,8 @@ func (s *search) offer(c candidate) {
 	switch {
 	case s.kind == codeType && !c.stated && 2*len(v.Text) < len(c.text):
 		return // the first word of a sentence
+	case s.kind == codeType && !hasDigit(v.Text) && startsLower(v.Text) && (!c.stated || c.score < plainlyLabelled):
+		return // "Style: casual"
 	case s.kind == yearType && s.isSinceJoining(c.quote):
 		return
 	case s.kind == partyType && strings.EqualFold(v.Text, s.Title):
@@ -50,10 +55,7 @@ func (s *search) offer(c candidate) {
 // looksLikeValue turns away what merely stands where a value might: a sentence, a prompt such as "Choose a size", or more labels.
 // It takes any text under the column's own label.
 func (s *search) looksLikeValue(c candidate, text string) bool {
-	const (
-		plainlyLabelled = 0.75
-		maxWords        = 6
-	)
+	const maxWords = 6
 	if c.stated && (c.at < 0 || c.score > plainlyLabelled) {
 		return true
 	}

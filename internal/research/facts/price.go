@@ -15,10 +15,13 @@ var (
 	// formerPrice marks a price that no longer holds, and otherAmount money that is not the price.
 	formerPrice = setOf("old was list strike strikethrough through regular original compare previous rrp uvp statt crossed listino")
 	otherAmount = setOf("save saved saving savings shipping delivery over orders month monthly mo instalment installment fee fees coupon gift credit " +
-		"total subtotal unit used invoice rebate warranty")
-	priceNames = setOf("price prices preis prix prezzo precio cena")
-	monthly    = lazily(`(?i)^\s*(/ ?|per |a )mo`)
-	notAPrice  = lazily(`(?i)^\s*(off\b|(/|per )\s*(\d+ ?)?(kg|g|l|ml|oz|lb|count|100)\b)`)
+		"total subtotal unit used invoice rebate warranty payments earn")
+	priceNames = setOf("price prices preis prix prezzo precio cena pris prijs")
+	monthly    = lazily(`(?i)^\s*((/ ?|per |a |al |par )(mo|mes)|mtl)`)
+	// sharing ends the text before a part of the price: "10x de", "1 kg =".
+	sharing   = lazily(`(?i)(\b\d+ ?[x×]( \pL\pL)?|=)\s*$`)
+	beforeTax = lazily(`\b(?i:ex(cl\pL*)?\.? (vat|tax|gst|btw)|netto|bez dph|zzgl\. \S* ?mwst)|\bHT\b`)
+	notAPrice = lazily(`(?i)^\s*(off\b|(/|per )\s*(\d+ ?)?(kg|g|l|ml|oz|lb|count|100)\b)`)
 )
 
 // An amount is a sum of money on a line.
@@ -27,7 +30,9 @@ type amount struct {
 	at                  int // its piece
 	before, text, after string
 	value               float64
+	currency            string
 	isFormer, isOther   bool
+	isPart              bool // an instalment, a unit's share, or the price before tax
 }
 
 // offerDeclaredPrice offers the price in structured data, which is written with a decimal point and has its currency beside it.
@@ -62,23 +67,42 @@ func (s *search) fromPrices() {
 		s.classify(&amounts[i])
 	}
 	for i := 1; i < len(amounts); i++ {
-		// Of two amounts on a line that shows a percentage off, the higher is the old one.
-		if a, b := &amounts[i-1], &amounts[i]; a.line.from == b.line.from && !a.isOther && !b.isOther && strings.Contains(a.line.text, "%") {
+		if a, b := &amounts[i-1], &amounts[i]; isReduction(*a, *b) {
 			a.isFormer, b.isFormer = a.value > b.value, b.value > a.value
 		}
 	}
+	first := slices.IndexFunc(amounts, func(a amount) bool { return a.at >= s.anchor && !a.isFormer && !a.isOther && !a.isPart })
 	for i, c := range s.found {
-		s.found[i].score *= trustInDeclared(c.value.Value, amounts)
+		s.found[i].score *= trustInDeclared(c.value.Value, amounts, first)
 	}
-	first := slices.IndexFunc(amounts, func(a amount) bool { return a.at >= s.anchor && !a.isFormer && !a.isOther })
 	for i, a := range amounts {
 		s.offerAmount(a, i == first)
 	}
 }
 
-// trustInDeclared weighs a declared price by what a reader sees: shops leave the old price in their data during a sale.
-func trustInDeclared(declared any, shown []amount) float64 {
+// isReduction reports whether two amounts in a row are an old and a new price, though only their styles may say so.
+func isReduction(a, b amount) bool {
+	const deepestCut = 0.3
+	isOneLine := a.line.from == b.line.from
+	switch {
+	case a.isOther || b.isOther || a.isPart || b.isPart || a.currency != b.currency:
+		return false
+	case isOneLine && strings.Contains(a.line.text, "%"):
+		return true
+	}
+	isNext := isOneLine || a.line.to == b.line.from && !hasContent(a.after)
+	lead := len(strings.Fields(a.before))
+	areAlike := lead <= 1 && len(strings.Fields(b.before)) == lead && !hasContent(b.after) && !hasDigit(a.before)
+	return isNext && areAlike && !b.isFormer && a.value > b.value && b.value >= deepestCut*a.value
+}
+
+// trustInDeclared weighs a declared price by what a reader sees. Shops declare the price before tax, or leave the old one during a sale.
+func trustInDeclared(declared any, shown []amount, first int) float64 {
+	const mostTax = 1.27
 	trust := 0.8
+	if net, _ := declared.(float64); first >= 0 && net < shown[first].value && shown[first].value <= mostTax*net {
+		trust = 0.6
+	}
 	for _, a := range shown {
 		if a.value == declared && !a.isFormer {
 			return 1
@@ -94,6 +118,7 @@ func (s *search) amounts() (found []amount) {
 	add := func(a amount) {
 		if v, ok := readPrice(a.text, s.convention); ok && len(found) < maxCandidates {
 			a.value, _ = v.Value.(float64)
+			a.currency = v.Currency
 			found = append(found, a)
 		}
 	}
@@ -157,6 +182,7 @@ func (s *search) classify(a *amount) {
 	inBrackets := strings.LastIndex(a.before, "(") > strings.LastIndex(a.before, ")")
 	a.isFormer = s.pieces[a.at].struck || formerPrice.in(said) || isCalled(formerPrice)
 	a.isOther = otherAmount.in(said) || notAPrice().MatchString(a.after) || strings.HasSuffix(strings.TrimSpace(a.before), "+") || inBrackets || isCalled(otherAmount)
+	a.isPart = monthly().MatchString(a.after) || sharing().MatchString(a.before) || beforeTax().MatchString(said+" "+a.after[:min(len(a.after), context/2)])
 }
 
 func (s *search) offerAmount(a amount, isFirst bool) {
@@ -171,11 +197,11 @@ func (s *search) offerAmount(a amount, isFirst bool) {
 	switch {
 	case a.isOther, s.pieces[a.at].struck:
 		score *= 0.4
-	case a.isFormer, monthly().MatchString(a.after):
+	case a.isFormer, a.isPart:
 		score *= 0.7 // it is the price if the page shows no other
 	case len(a.before)+len(a.after) > maxLabelBytes && fit == 0 && a.line.from != s.anchor:
 		score *= 0.65 // in a sentence
-	case s.pieces[a.at].linked:
+	case s.pieces[a.at].linked, fit == 0 && s.isEnglish && s.labelAt(a.at) != "":
 		score *= 0.85
 	}
 	c := candidate{text: a.text, quote: a.line.text, at: a.at, score: score, place: Place{Path: "."}, stated: fit > 0}

@@ -34,9 +34,10 @@ var foreignHeadings = []string{"related", "similar", "recommended", "you may als
 	"people who", "more like", "more from", "other ", "see also", "recently viewed", "compare with", "nearby", "frequently bought", "our customers", "our clients", "our partners", "trusted by", "used by", "case studies"}
 
 const (
-	leastCards     = 3  // fewer like elements are no list
-	maxQuotePieces = 6  // a larger <blockquote> only indents
-	maxCardPieces  = 60 // a larger element is a part of the page's layout
+	leastCards      = 3  // fewer like elements are no list
+	maxQuotePieces  = 6  // a larger <blockquote> only indents
+	smallCardPieces = 6  // two such are a list, as the two columns of a layout are not
+	maxCardPieces   = 60 // a larger element is a part of the page's layout
 )
 
 // A family is sibling elements that look alike.
@@ -62,7 +63,7 @@ func (e element) family() family {
 func (p *Page) markRegions() {
 	cards := map[family]int{}
 	for _, e := range p.elements {
-		if e.teaser {
+		if e.teaser && !e.holds(p.anchor) {
 			cards[e.family()]++
 		}
 	}
@@ -71,7 +72,7 @@ func (p *Page) markRegions() {
 		switch {
 		case e.from == e.to || p.pieces[e.from].region == foreign && p.pieces[e.to-1].region == foreign:
 		case e.holds(p.anchor):
-		case e.teaser && cards[e.family()] >= leastCards:
+		case e.teaser && (cards[e.family()] >= leastCards || cards[e.family()] == 2 && e.to-e.from <= smallCardPieces):
 			p.mark(e.from, e.to, max(card, p.regionOf(e, byNames)))
 		case e.isHeading() && p.opensForeignSection(e):
 			p.mark(e.from, p.sectionEnd(i), foreign)

@@ -126,7 +126,11 @@ func (s *search) valueAround(sentence string, start, end int) string {
 			return v.Text
 		}
 	case codeType:
-		if start == 0 || len(sentence) <= maxLabelBytes {
+		if code, _, _ := strings.Cut(rest, " "); isCode(code) && strings.Contains(joined, "#") {
+			return code
+		}
+		isInProse := start > 0 && startsLower(sentence[start:]) // "Use code WINTER25"
+		if !isInProse && (start == 0 || len(sentence) <= maxLabelBytes) {
 			return rest
 		}
 	case partyType, placeType:

@@ -28,12 +28,16 @@ func (s *search) fromShape() {
 	case s.kind == placeType && isPlain("location"):
 		s.eachPiece(0.3, 0.3, func(text string) string {
 			_, afterName, _ := strings.Cut(text, " - ")
-			return townPattern().FindString(cmp.Or(afterName, text))
+			return townPattern().FindString(strings.TrimPrefix(cmp.Or(afterName, text), "("))
 		})
 	case s.kind == dateType && (isPlain("date") || isPlain("published") || isPlain("posted")):
 		s.eachPiece(0.25, 0.3, func(text string) string { return text })
 	case s.kind == partyType && isPlain("brand"):
 		s.fromTitleStart()
+	case IsPerson(s.Entity) && isPlain("job title"):
+		s.fromSubtitle(func(role, _ string) string { return role })
+	case IsPerson(s.Entity) && isPlain("employer"):
+		s.fromSubtitle(func(_, employer string) string { return employer })
 	}
 }
 
@@ -66,5 +70,19 @@ func (s *search) fromTitleStart() {
 		if c.linked && len(c.text) < len(title)/2 && len(c.text) > 1 && title[len(c.text)] == ' ' && strings.EqualFold(title[:len(c.text)], c.text) && hasLetter(c.text) {
 			s.offer(candidate{text: c.text, quote: s.Title, at: -1, score: 0.58 + 0.05*s.nearness(i), place: Place{Data: "<title>"}})
 		}
+	}
+}
+
+// fromSubtitle offers a part of the line under a person's name, which is as a rule their role: "Head of Data at Birch".
+func (s *search) fromSubtitle(pick func(role, employer string) string) {
+	if s.anchor >= len(s.pieces) || s.pieces[s.anchor].line+1 == len(s.lines) {
+		return
+	}
+	l := s.lines[s.pieces[s.anchor].line+1]
+	role, employer, _ := strings.Cut(l.text, " at ")
+	opensSection := s.within(l.from, 2, element.isHeading) >= 0 && !strings.Contains(s.head, role)
+	isOtherDetail := strings.ContainsAny(l.text, ":@/0123456789") || strings.HasSuffix(l.text, ".") || townPattern().MatchString(l.text)
+	if isLabel(role) && !s.pieces[l.from].linked && !opensSection && !isOtherDetail {
+		s.offer(candidate{text: pick(role, employer), quote: l.text, at: l.from, score: 0.55, place: Place{Path: "."}})
 	}
 }

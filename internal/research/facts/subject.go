@@ -121,8 +121,8 @@ func (p *Page) SiteName() string {
 			return strings.TrimSpace(part)
 		}
 	}
-	if part := p.firstPart(p.head); part != "" && !strings.EqualFold(part, "home") {
-		return part
+	if found := p.titleParts(p.head); len(found) > 0 && !strings.EqualFold(found[0], "home") {
+		return found[0]
 	}
 	return p.Title
 }

@@ -70,8 +70,10 @@ func (p *Page) findTitle(things []thing) {
 			}
 		}
 	}
-	if part := p.firstPart(cmp.Or(p.meta["og:title"], p.head)); part != "" {
-		p.names = append(p.names, candidate{text: part, quote: part, score: 0.45, at: -1, place: Place{Data: "<title>"}})
+	score := 0.45
+	for _, part := range p.titleParts(cmp.Or(p.meta["og:title"], p.head)) {
+		p.names = append(p.names, candidate{text: part, quote: part, score: score, at: -1, place: Place{Data: "<title>"}})
+		score = 0.34 // the later ones count once a recipe has shown the first to be the site's
 	}
 	slices.SortStableFunc(p.names, byScore)
 	if len(p.names) > 0 {
@@ -110,17 +112,17 @@ func titleShare(text, head string) float64 {
 	return score
 }
 
-var titleSeparators = strings.NewReplacer(" - ", "|", " – ", "|", " — ", "|", " · ", "|", " » ", "|", " :: ", "|", "｜", "|")
+var titleSeparators = strings.NewReplacer(" - ", "|", " – ", "|", " — ", "|", " · ", "|", " » ", "|", " :: ", "|", " : ", "|", "｜", "|")
 
-// firstPart returns a page's title without the site's name and slogan.
-func (p *Page) firstPart(title string) string {
+// titleParts returns the parts of a page's title, without the site's name.
+func (p *Page) titleParts(title string) (found []string) {
 	for part := range strings.SplitSeq(titleSeparators.Replace(title), "|") {
 		part = strings.TrimSpace(part)
 		if part != "" && len(part) <= maxTitle && !p.isSiteName(part) {
-			return part
+			found = append(found, part)
 		}
 	}
-	return ""
+	return found
 }
 
 // isSiteName reports whether a text names the site on a page that is about something else.

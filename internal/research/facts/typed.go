@@ -33,11 +33,10 @@ func lazily(pattern string) func() *regexp.Regexp {
 
 var (
 	yearPattern = lazily(`\b(1\d|20)\d\d\b`)
-	codePattern = lazily(`^[A-Za-z0-9]+([-./_][A-Za-z0-9]+)*`)
 	// boundPattern follows a number that is only one end of a range: "51-200", "500+".
 	boundPattern = lazily(`^(\+|\s*(-|–|—|to)\s*\d[\d.,]*)`)
 	// partialDate is a date without its day or its year, or one that is counted from today.
-	partialDate = lazily(`(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? \d{4}\b|^\d{4}$|\b\d+\+? (minute|hour|day|week|month)s? ago\b`)
+	partialDate = lazily(`(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? \d{4}\b|(^|, )\d{4}$|\b\d+\+? (minute|hour|day|week|month)s? ago\b`)
 	hostPattern = lazily(`(?i)^(https?://)?([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?(/\S*)?$|^https?://\S+$`)
 	// placeholder is what pages write where they have no value.
 	placeholder = lazily(`(?i)^(n/?a|none|null|unknown|tb[ad]|not (available|specified|listed|disclosed|provided|applicable))\.?$`)
@@ -96,10 +95,11 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 		}
 		written := text[span.Start:span.End]
 		if match == value.No {
-			written = partialDate().FindString(text)
+			written = trimValue(partialDate().FindString(text))
 		}
 		return Value{Value: written, Text: written}, written != ""
 	case emailType:
+		text = withAtSign(text)
 		email, span, ok := value.FindEmail(text)
 		return as(email, span), ok && !strings.Contains(email, "@example.")
 	case phoneType:
@@ -117,8 +117,8 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 		b, ok := value.ParseBool(text)
 		return Value{Value: b, Text: text}, ok
 	case codeType:
-		code := codePattern().FindString(text)
-		return Value{Value: code, Text: code}, len(code) <= maxCode && (hasDigit(code) || code == text && code == strings.ToUpper(code)) && len(code) > 2
+		code := readCode(text)
+		return Value{Value: code, Text: code}, code != ""
 	case partyType, placeType:
 		if kind == placeType && streetLine().MatchString(text) && !strings.Contains(text, ",") && isDigit(text[0]) {
 			return Value{}, false
@@ -197,7 +197,7 @@ func readPrice(text string, c value.Convention) (Value, bool) {
 	price, span, match := value.FindPrice(text, c)
 	if match == value.No {
 		span = value.Span{End: len(text)}
-		price.Amount, match = value.ParseNumber(text, c)
+		price.Amount, match = value.ParseNumber(strings.TrimRight(text, ",.:-–"), c) // "24,-" has no cents
 	}
 	return Value{Value: price.Amount, Text: text[span.Start:span.End], Currency: price.Currency}, match == value.Yes && price.Amount > 0
 }

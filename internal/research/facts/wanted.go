@@ -50,7 +50,7 @@ var (
 	// fillers say nothing of what a label is for.
 	fillers = setOf("of the a an s on in our your us")
 	// otherOwners make a label that of something else: "Seller rating".
-	otherOwners = setOf("seller other parent previous former related")
+	otherOwners = setOf("seller other parent previous former related promo coupon zip")
 	// formWords say what form a value has, and so may be in a column's name or in a label without being in the other.
 	formWords = map[string]valueType{"date": dateType, "year": yearType, "number": "", "count": countType, "total": "", "time": timeType, "name": "", "type": "", "info": "", "information": ""}
 )
@@ -196,6 +196,9 @@ func (w *wanted) fit(label string) (best float64) {
 	}
 	if outside, inside, ok := strings.Cut(label, "("); ok && hasLetter(outside) {
 		best = max(0.95*w.fit(outside), 0.85*w.fit(inside))
+	}
+	if before, _, ok := strings.Cut(label, " and "); ok { // "Tuition and fees"
+		best = max(best, 0.8*w.fit(before))
 	}
 	if before, _, ok := strings.Cut(label, "/"); ok && w.kind == placeType { // "City/State"
 		best = w.fit(before)

@@ -17,6 +17,8 @@ func hasLetter(s string) bool  { return strings.ContainsFunc(s, unicode.IsLetter
 func isWordRune(r rune) bool   { return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r) }
 func hasContent(s string) bool { return strings.ContainsFunc(s, isWordRune) }
 
+func isNonASCIILetter(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
+
 func startsLower(s string) bool { return s != "" && 'a' <= s[0] && s[0] <= 'z' }
 
 // split yields the words of a text or of a name in code: "ISBN-13", "datePosted".

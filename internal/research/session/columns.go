@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -54,12 +55,28 @@ func (a *Aim) AddColumns(added []query.Column) {
 	kept := slices.DeleteFunc(slices.Clone(a.Columns), func(old query.Column) bool {
 		return slices.ContainsFunc(added, func(c query.Column) bool { return strings.EqualFold(c.Name, old.Name) })
 	})
-	a.Columns = append(kept, added...)
+	for _, c := range added {
+		kept = append(kept, a.Corrected(c))
+	}
+	a.Columns = kept
 	if a.Question != nil {
 		shown := *a.Question // an earlier run may share it
 		shown.Columns = a.Columns
 		a.Question = &shown
 	}
+}
+
+// Corrected gives a column that brings an example the type and the labels of the aim's column of that name, unless it has its own.
+func (a *Aim) Corrected(c query.Column) query.Column {
+	i := slices.IndexFunc(a.Columns, func(old query.Column) bool { return strings.EqualFold(c.Name, old.Name) })
+	if i < 0 || c.Example == nil {
+		return c
+	}
+	c.Type = cmp.Or(c.Type, a.Columns[i].Type)
+	if len(c.Labels) == 0 {
+		c.Labels = a.Columns[i].Labels
+	}
+	return c
 }
 
 // ColumnNames returns the names of the columns of every aim.
