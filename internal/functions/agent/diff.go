@@ -61,7 +61,7 @@ func (c Change) String() string {
 // changesFrom lists what differs between an earlier state of the agent and this one.
 func (a *saved) changesFrom(before *saved) []Change {
 	changes := diffParts("function", before.APITools, a.APITools, func(f request.Function) string { return f.Name }, request.Function.Masked)
-	changes = append(changes, diffParts("server", before.Servers, a.Servers, func(s Server) string { return s.Name }, Server.byToolName)...)
+	changes = append(changes, diffParts("server", before.Servers, a.Servers, func(s Server) string { return s.Name }, Server.keyed)...)
 	for _, f := range diffFields(before.settings(), a.settings(), settings.masked) {
 		changes = append(changes, Change{Changed, "setting", f.Field, []FieldChange{f}})
 	}
@@ -87,14 +87,14 @@ func (s settings) masked() settings {
 	return s
 }
 
-// keyedServer has its pinned tools by name, so that their differences have paths.
+// keyedServer is a masked server with its pinned tools by name, so that their differences have paths.
 type keyedServer struct {
 	Server
 	Pinned map[string]upstream.Tool `json:"pinned"`
 }
 
-func (s Server) byToolName() keyedServer {
-	keyed := keyedServer{s, map[string]upstream.Tool{}}
+func (s Server) keyed() keyedServer {
+	keyed := keyedServer{s.masked(), map[string]upstream.Tool{}}
 	for _, tool := range s.Pinned {
 		keyed.Pinned[tool.Name] = tool
 	}

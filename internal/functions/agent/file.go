@@ -75,7 +75,8 @@ func (s *Service) export(ctx context.Context, c *op.Caller, in Ref) (File, error
 	if err != nil {
 		return File{}, err
 	}
-	file := File{Name: a.Name, BuiltinTools: a.BuiltinTools, Options: a.Options, Servers: a.Servers}
+	file := File{Name: a.Name, BuiltinTools: a.BuiltinTools, Options: a.Options}
+	file.Servers = mapServers(a.Servers, func(s Server) Server { return s.referenced(a.Name) })
 	file.Functions, _ = a.referenced()
 	if a.Retell.APIKey != "" {
 		file.RetellAPIKey = "${" + variableName(a.Name, "", "", retellPlace) + "}"
@@ -177,7 +178,8 @@ func (file File) Edit(present File, getenv func(string) string) (edit Edit, err 
 	}
 	edit = Edit{
 		Name: file.Name, RetellAPIKey: &retellKey, OnDemand: &file.OnDemand, LogValues: &file.LogValues,
-		ToolsConfig: ToolsEdit{BuiltinTools: append([]string{}, file.BuiltinTools...)}, Servers: append([]Server{}, file.Servers...),
+		ToolsConfig: ToolsEdit{BuiltinTools: append([]string{}, file.BuiltinTools...)},
+		Servers:     mapServers(file.Servers, func(s Server) Server { return s.filled(getenv) }),
 	}
 	if err == nil {
 		edit.ToolsConfig.APITools, err = op.Marshal(functions)

@@ -3,13 +3,11 @@ package agent
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"errand/internal/core/op"
-	"errand/internal/core/secret"
 	"errand/internal/functions/request"
 	"errand/internal/functions/upstream"
 )
@@ -84,33 +82,10 @@ func (c config) server(name string) Server {
 	return Server{}
 }
 
-// checkAddress applies the rules that need nothing but the server itself.
-func (s Server) checkAddress() error {
-	switch {
-	case !request.UsableName(s.Name):
-		return op.Invalid("A server's name must be letters, digits, _ and -, starting with a letter").With("field", "name")
-	case (s.URL == "") == (s.Command == ""):
-		return op.Invalid("The server %s needs either url or command", s.Name).With("field", "url")
-	case s.Command != "" && !request.UsableName(s.Command):
-		return upstream.Settings{}.CheckCommand(s.Command)
-	case s.Command != "" && s.Credential != "":
-		return op.Invalid("credential goes with url. The operator gives a command its secrets in its command line").With("field", "credential")
-	case s.Command != "":
-		return nil
-	}
-	address, err := url.Parse(s.URL)
-	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return op.Invalid("url must be an http or https URL").With("field", "url")
-	}
-	if address.User != nil || secret.InQuery(address) {
-		return op.Invalid("url holds a secret, which every viewer could read. Save it as a credential, and name that").With("field", "url")
-	}
-	return nil
-}
-
 // pin completes a server that is being saved in place of before, which may be the zero Server. A definition that was
 // accepted before stays, so that only accept_server_tools takes in a change. The server is asked only for those that are missing.
 func (s *Service) pin(ctx context.Context, c *op.Caller, agent string, server, before Server) (Server, error) {
+	server = server.unmasked(before)
 	if err := server.checkAddress(); err != nil {
 		return server, err
 	}

@@ -94,7 +94,7 @@ type ServerTool struct {
 
 // State gives the server's tools, beside what is known to differ.
 func (s Server) State(differences Differences) ServerState {
-	state := ServerState{Name: s.Name, URL: s.URL, Command: s.Command, Tools: []ServerTool{}, Differences: differences}
+	state := ServerState{Name: s.Name, URL: s.masked().URL, Command: s.Command, Tools: []ServerTool{}, Differences: differences}
 	for _, tool := range s.Pinned {
 		state.Tools = append(state.Tools, ServerTool{s.nameOf(tool), tool.Name, tool.Description, s.NeedsApproval.cover(tool), differences.concern(tool.Name)})
 	}

@@ -43,7 +43,7 @@ func (s *Service) list(ctx context.Context, c *op.Caller, in Query) (List, error
 }
 
 func (s *Service) show(a *saved, warnings []string) Agent {
-	shown := Agent{Summary: a.Summary, Servers: a.Servers, Options: a.Options, Warnings: firstWarnings(warnings)}
+	shown := Agent{Summary: a.Summary, Servers: mapServers(a.Servers, Server.masked), Options: a.Options, Warnings: firstWarnings(warnings)}
 	shown.MCPURL, shown.ToolsConfig.BuiltinTools = s.mcpURL(a.ID), append([]string{}, a.BuiltinTools...)
 	for _, f := range a.APITools {
 		shown.ToolsConfig.APITools = append(shown.ToolsConfig.APITools, f.Masked())

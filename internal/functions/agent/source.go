@@ -199,5 +199,5 @@ func (t *serverSource) send(ctx context.Context, s *Service, r *op.Request) (ups
 }
 
 func (t *serverSource) address() audit.Detail {
-	return audit.Detail{Method: "tools/call", URL: t.server.URL, Server: t.server.Name}
+	return audit.Detail{Method: "tools/call", URL: t.server.masked().URL, Server: t.server.Name}
 }

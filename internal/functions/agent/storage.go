@@ -60,10 +60,7 @@ func (c config) bare() config {
 		c.APITools[i] = f.Masked()
 		c.APITools[i].Value.URL = secret.MaskGenerated(c.APITools[i].Value.URL)
 	}
-	c.Servers = slices.Clone(c.Servers)
-	for i, server := range c.Servers {
-		c.Servers[i].URL = secret.MaskGenerated(server.URL)
-	}
+	c.Servers = mapServers(c.Servers, Server.masked)
 	return c
 }
 

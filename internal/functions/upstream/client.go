@@ -56,7 +56,7 @@ type listing struct {
 func newClient(p *Pool, t Target) *client {
 	return &client{
 		Target: t, pool: p, transport: p.Credentials.Transport(t.Space, t.Credential),
-		secrets: secretsIn(p.Commands[t.Command]), turn: make(chan struct{}, 1),
+		secrets: p.secretsOf(t), turn: make(chan struct{}, 1),
 	}
 }
 

@@ -22,6 +22,7 @@ import (
 	"errand/internal/core/access"
 	"errand/internal/core/op"
 	"errand/internal/core/store/storetest"
+	"errand/internal/functions/agent"
 	"errand/internal/functions/upstream"
 )
 
@@ -267,5 +268,45 @@ func TestTestModeAnswersFromRecordingsAndStartsNothing(t *testing.T) {
 	says(t, result(tools, "read", `{"path": "b"}`), "no_recording")
 	if _, err := os.Stat(started); err == nil {
 		t.Error("the command was started")
+	}
+}
+
+func TestAKeyInThePathIsUsedAndNeverShown(t *testing.T) {
+	t.Parallel()
+	const key = "ZTk4YjM1NjItOWQ3Yy00YzE5"
+	server := newShop(t, true)
+	serve := *server.handler.Load()
+	server.handler.Store(new(http.StripPrefix("/s/"+key, serve)))
+	s := apptest.Start(t, storetest.SQLite(t))
+	path, tools := connect(s.Client, `"url": "`+server.URL+`/s/`+key+`/mcp"`)
+
+	shown := server.URL + "/s/**********/mcp"
+	s.Get(path).Has("servers.0.url", `"`+shown+`"`)
+	s.Post(path+"/servers", `{"name": "shop", "url": "`+shown+`", "timeout_s": 5, "replace": true}`).OK()
+	says(t, result(tools, "orders_find", `{"id": 7}`), `{"id":7}`)
+	s.Post(path+"/servers", `{"name": "other", "url": "`+shown+`"}`).Refused(400, "Give the whole address")
+
+	export := s.Get(path + "/export").OK()
+	file, err := agent.ParseFile([]byte(export.Body))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for value, want := range map[string]string{"": shown, key: server.URL + "/s/" + key + "/mcp"} {
+		if edit, err := file.Edit(file, func(string) string { return value }); err != nil || edit.Servers[0].URL != want {
+			t.Errorf("with the variable set to %q: got %+v, %v", value, edit.Servers, err)
+		}
+	}
+
+	server.handler.Store(new(http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "Cannot POST "+r.URL.Path, http.StatusGone)
+	}))))
+	replies := []apptest.Reply{
+		export, result(tools, "orders_find", `{}`), s.Post(path+"/servers/shop/check", `{}`),
+		s.Get(path + "/servers").OK(), s.Get(path + "/versions").OK(), s.Get("/calls").OK(),
+	}
+	for _, reply := range replies {
+		if strings.Contains(string(reply.Body), key) {
+			t.Errorf("the key is in %s", reply.Body)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -21,6 +22,15 @@ var secretForms = sync.OnceValue(func() []*regexp.Regexp {
 		regexp.MustCompile(`()://[^\s:/@]*:([^\s/]+)@`),                          // postgres://user:value@host
 	}
 })
+
+// secretsOf gives what a server's replies must not repeat, apart from its stored credential.
+func (p *Pool) secretsOf(t Target) scrub.Scrubber {
+	secrets := secretsIn(p.Commands[t.Command])
+	if address, err := url.Parse(t.URL); err == nil && secret.MaskGenerated(t.URL) != t.URL {
+		return secrets.With(address.RequestURI()) // the whole of it, as one part may be an id that results hold
+	}
+	return secrets
+}
 
 // secretsIn finds the credentials in a command line.
 func secretsIn(command string) (secrets scrub.Scrubber) {
