@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	_ "embed"
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -28,8 +30,10 @@ type savedCase struct {
 	Want                 []map[string][]string
 }
 
-// heldOut matches the sites whose pages were not looked at until the first rules had been scored on them.
-var heldOut = regexp.MustCompile(`booksamillion|camera-buy|monster|opentable|emag\.|eduscho|gomaji|bestseller|elkor|amazon\.it`)
+// productLabels are the model-labelled prices and SKUs of some pages of the text set, by id.
+//
+//go:embed testdata/wcxb-products.json
+var productLabels []byte
 
 func savedCases(t testing.TB) (cases []savedCase) {
 	t.Helper()
@@ -40,12 +44,19 @@ func savedCases(t testing.TB) (cases []savedCase) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var labels map[string]map[string][]string
+	if err := json.Unmarshal(productLabels, &labels); err != nil {
+		t.Fatal(err)
+	}
 	for line := range bytes.Lines(data) {
 		var c savedCase
 		if err := json.Unmarshal(line, &c); err != nil {
 			t.Fatal(err)
 		}
-		if c.Set != "text" {
+		if want, ok := labels[c.ID]; ok {
+			c.Entity, c.Columns, c.Want = "product", slices.Sorted(maps.Keys(want)), []map[string][]string{want}
+		}
+		if len(c.Want) > 0 {
 			cases = append(cases, c)
 		}
 	}
@@ -81,7 +92,7 @@ var word = regexp.MustCompile(`[\pL\pN_]+`)
 
 // isRight wants a product's value exactly. A site's labels are whole text nodes, so there one may be a part of the other.
 func (c savedCase) isRight(column string, got facts.Value, label string) bool {
-	if c.Set == "product" {
+	if c.Set != "site" {
 		amount, _ := strconv.ParseFloat(label, 64)
 		return column == "price" && got.Value == amount || got.Value == label
 	}
@@ -101,59 +112,52 @@ func (t *tally) add(other tally) {
 	t.given, t.labelled, t.right = t.given+other.given, t.labelled+other.labelled, t.right+other.right
 }
 
-type scores struct {
-	products map[string]*tally
-	columns  []tally
-}
-
-func (s *scores) figures() map[string]float64 {
-	var all tally
-	var sum float64
-	for _, column := range s.columns {
-		all.add(column)
-		sum += column.f1()
+func (c savedCase) score(t *testing.T, pages []*facts.Page, name string) (count tally) {
+	column, subject := query.Column{Name: name}, facts.Subject{Entity: c.Entity}
+	recipe := facts.Learn(pages[:min(len(pages), facts.SamplePages)], column, subject)
+	for n, page := range pages {
+		labels := c.Want[n][name]
+		got, given := page.Find(column, subject, recipe)
+		right := given && slices.ContainsFunc(labels, func(label string) bool { return c.isRight(name, got, label) })
+		count.add(tally{one(given), one(len(labels) > 0), one(right)})
+		if !right && (given || len(labels) > 0) {
+			t.Logf("%s-%d %s: got %.60q from %.70q, want %.60q", c.ID, n, name, got.Text, got.Quote, labels)
+		}
 	}
-	return map[string]float64{"price": s.products["price"].f1(), "sku": s.products["sku"].f1(), "columns": sum / float64(len(s.columns)), "precision": all.right / all.given}
+	return count
 }
 
 func TestAccuracy(t *testing.T) {
-	parts := map[string]*scores{}
-	for _, name := range []string{"all", "held out"} {
-		parts[name] = &scores{products: map[string]*tally{"price": {}, "sku": {}}}
-	}
+	tallies := map[string]tally{}
+	var sumOfF1, columns float64
 	for _, c := range savedCases(t) {
-		pages, counted := c.read(t), []*scores{parts["all"]}
-		isHeldOut := heldOut.MatchString(c.ID + c.URL)
-		if isHeldOut {
-			counted = append(counted, parts["held out"])
-		}
+		pages := c.read(t)
 		for _, name := range c.Columns {
-			column, subject := query.Column{Name: name}, facts.Subject{Entity: c.Entity}
-			recipe := facts.Learn(pages[:min(len(pages), facts.SamplePages)], column, subject)
-			var count tally
-			for n, page := range pages {
-				labels := c.Want[n][name]
-				got, given := page.Find(column, subject, recipe)
-				right := given && slices.ContainsFunc(labels, func(label string) bool { return c.isRight(name, got, label) })
-				count.add(tally{one(given), one(len(labels) > 0), one(right)})
-				if !right && (given || len(labels) > 0) {
-					t.Logf("%s-%d %s: got %.60q from %.70q, want %.60q", c.ID, n, name, got.Text, got.Quote, labels)
+			count, key := c.score(t, pages, name), c.Set+" "+name
+			if c.Set == "site" {
+				if count.labelled == 0 {
+					continue
 				}
+				key, sumOfF1, columns = "site", sumOfF1+count.f1(), columns+1
 			}
-			for _, s := range counted {
-				if c.Set == "product" {
-					s.products[name].add(count)
-				} else if count.labelled > 0 {
-					s.columns = append(s.columns, count)
-				}
-			}
+			count.add(tallies[key])
+			tallies[key] = count
 		}
 	}
-	figures := parts["all"].figures()
-	t.Log("all:", figures, "held out:", parts["held out"].figures())
-	for name, floor := range map[string]float64{"price": 0.94, "sku": 0.97, "columns": 0.96, "precision": 0.96} {
-		if figures[name] < floor {
-			t.Errorf("%s fell to %.3f, below %.3f", name, figures[name], floor)
+	for _, figure := range []struct {
+		name       string
+		got, floor float64
+	}{
+		{"Zyte's price", tallies["product price"].f1(), 0.94},
+		{"Zyte's SKU", tallies["product sku"].f1(), 0.98},
+		{"WCXB's price", tallies["text price"].f1(), 0.96},
+		{"WCXB's SKU", tallies["text sku"].f1(), 0.98},
+		{"columns", sumOfF1 / columns, 0.965},
+		{"precision", tallies["site"].right / tallies["site"].given, 0.965},
+	} {
+		t.Logf("%s: %.3f", figure.name, figure.got)
+		if figure.got < figure.floor {
+			t.Errorf("%s fell below %.3f", figure.name, figure.floor)
 		}
 	}
 }

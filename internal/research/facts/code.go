@@ -55,8 +55,9 @@ func (s *search) fitOfCode(found pair) float64 {
 	}
 	_, isDate := value.ParseDate(found.Text, s.convention)
 	isPhone := Fit(query.Column{Name: "phone"}, Subject{}, found.Label) > 0 || otherContacts.in(found.Label)
+	isBarcode := len(found.Text) >= 12 && !hasLetter(found.Text)
 	switch {
-	case isPhone, isDate != value.No, measure().MatchString(found.Text), otherOwners.in(found.Label):
+	case isBarcode, isPhone, isDate != value.No, measure().MatchString(found.Text), otherOwners.in(found.Label):
 		return 0
 	case slices.ContainsFunc(s.attrs, func(a attribute) bool { return a.text == found.Text }), valueOf(s.declared, "sku") == found.Text:
 		return 0.85 // scripts know the subject by it
@@ -64,6 +65,8 @@ func (s *search) fitOfCode(found pair) float64 {
 		return 0
 	case s.fit(found.Label) > 0: // "Kod produktu"
 		return 0.85
+	case found.Text != strings.ToUpper(found.Text), len(found.Text) == leastCode && !hasLetter(found.Text): // a part's name, or a count
+		return 0
 	}
 	return 0.5 + 0.15*s.nearness(found.from)
 }
@@ -86,17 +89,7 @@ func (s *search) fromCodes() {
 			s.found[i].score *= 0.76
 		}
 	}
-	for _, a := range s.attrs {
-		isRowNumber := len(a.text) < leastCode && !hasLetter(a.text)
-		if isRowNumber || !s.mentions(strings.ToLower(a.name)) {
-			continue
-		}
-		fit := s.fit(a.name)
-		if s.wantsOwnCode && isCode(a.text) && s.isInAddress(a.text) {
-			fit = 1.02
-		}
-		s.offer(candidate{text: a.text, quote: a.name + ": " + a.text, at: a.at, score: 0.6 * fit, place: Place{Data: "@" + a.name}})
-	}
+	s.fromAttributes()
 	if !s.wantsOwnCode {
 		return
 	}
@@ -111,6 +104,21 @@ func (s *search) fromCodes() {
 	}
 	if !slices.ContainsFunc(s.found, func(c candidate) bool { return c.score >= leastScore }) {
 		s.fromScripts()
+	}
+}
+
+func (s *search) fromAttributes() {
+	for _, a := range s.attrs {
+		if !s.mentions(strings.ToLower(a.name)) {
+			continue
+		}
+		fit := s.fit(a.name)
+		if s.wantsOwnCode && isCode(a.text) && s.isInAddress(a.text) {
+			fit = 1.02
+		} else if s.wantsOwnCode && slices.Contains(wordsOf(a.name), "id") {
+			fit *= 0.7 // the key of a row in the shop's database
+		}
+		s.offer(candidate{text: a.text, quote: a.name + ": " + a.text, at: a.at, score: 0.6 * fit, place: Place{Data: "@" + a.name}})
 	}
 }
 

@@ -71,12 +71,18 @@ func (s *search) fromPrices() {
 			a.isFormer, b.isFormer = a.value > b.value, b.value > a.value
 		}
 	}
-	first := slices.IndexFunc(amounts, func(a amount) bool { return a.at >= s.anchor && !a.isFormer && !a.isOther && !a.isPart })
+	mayBePrice := func(a amount) bool { return a.at >= s.anchor && !a.isFormer && !a.isOther && !a.isPart }
+	first := slices.IndexFunc(amounts, mayBePrice)
+	// A box for buying is beside the title on the screen, but may be far from it in the markup.
+	buyBox := -1
+	if first >= 0 && s.nearness(amounts[first].at) < 0.5 {
+		buyBox = slices.IndexFunc(amounts, func(a amount) bool { return mayBePrice(a) && s.isMarkedPrice(a.at) })
+	}
 	for i, c := range s.found {
 		s.found[i].score *= trustInDeclared(c.value.Value, amounts, first)
 	}
 	for i, a := range amounts {
-		s.offerAmount(a, i == first)
+		s.offerAmount(a, i == first, i == buyBox)
 	}
 }
 
@@ -167,6 +173,8 @@ func (s *search) withCents(l line) string {
 
 func isPriceElement(e element) bool { return priceNames.in(e.names) }
 
+func (p *Page) isMarkedPrice(at int) bool { return p.within(at, 3, isPriceElement) >= 0 }
+
 // classify tells a former price, and money that is no price, by the words and the classes around it.
 func (s *search) classify(a *amount) {
 	const context = 30 // bytes before an amount that say what it is
@@ -181,14 +189,18 @@ func (s *search) classify(a *amount) {
 	}
 	inBrackets := strings.LastIndex(a.before, "(") > strings.LastIndex(a.before, ")")
 	a.isFormer = s.pieces[a.at].struck || formerPrice.in(said) || isCalled(formerPrice)
-	a.isOther = otherAmount.in(said) || notAPrice().MatchString(a.after) || strings.HasSuffix(strings.TrimSpace(a.before), "+") || inBrackets || isCalled(otherAmount)
+	a.isOther = otherAmount.in(said) || notAPrice().MatchString(a.after) || strings.HasSuffix(strings.TrimSpace(a.before), "+") || inBrackets ||
+		s.priceFits[a.at] < plainlyLabelled && isCalled(otherAmount)
 	a.isPart = monthly().MatchString(a.after) || sharing().MatchString(a.before) || beforeTax().MatchString(said+" "+a.after[:min(len(a.after), context/2)])
 }
 
-func (s *search) offerAmount(a amount, isFirst bool) {
-	fit := s.priceFits[a.at]
-	score := 0.3 + 0.35*s.nearness(a.at) + 0.25*fit
-	if s.within(a.at, 3, isPriceElement) >= 0 {
+func (s *search) offerAmount(a amount, isFirst, inBuyBox bool) {
+	fit, near := s.priceFits[a.at], s.nearness(a.at)
+	if inBuyBox {
+		near = max(near, 0.65)
+	}
+	score := 0.3 + 0.35*near + 0.25*fit
+	if s.isMarkedPrice(a.at) {
 		score += 0.15
 	}
 	if isFirst {

@@ -70,10 +70,11 @@ func (p *Page) findTitle(things []thing) {
 			}
 		}
 	}
-	score := 0.45
-	for _, part := range p.titleParts(cmp.Or(p.meta["og:title"], p.head)) {
-		p.names = append(p.names, candidate{text: part, quote: part, score: score, at: -1, place: Place{Data: "<title>"}})
-		score = 0.34 // the later ones count once a recipe has shown the first to be the site's
+	scores := [...]float64{0.45, 0.34} // the second part counts once a recipe has shown the first to be the site's
+	for i, part := range p.titleParts(cmp.Or(p.meta["og:title"], p.head)) {
+		if i < len(scores) {
+			p.names = append(p.names, candidate{text: part, quote: part, score: scores[i], at: -1, place: Place{Data: "<title>"}})
+		}
 	}
 	slices.SortStableFunc(p.names, byScore)
 	if len(p.names) > 0 {

@@ -36,12 +36,12 @@ var (
 	// boundPattern follows a number that is only one end of a range: "51-200", "500+".
 	boundPattern = lazily(`^(\+|\s*(-|–|—|to)\s*\d[\d.,]*)`)
 	// partialDate is a date without its day or its year, or one that is counted from today.
-	partialDate = lazily(`(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? \d{4}\b|(^|, )\d{4}$|\b\d+\+? (minute|hour|day|week|month)s? ago\b`)
+	partialDate = lazily(`(?i)\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?,? \d{4}\b|(^|, )\d{4}$|\b\d+\+? (minute|hour|day|week|month)s? ago\b|^(today|yesterday)\b`)
 	hostPattern = lazily(`(?i)^(https?://)?([a-z0-9-]+\.)+[a-z]{2,}(:\d+)?(/\S*)?$|^https?://\S+$`)
 	// placeholder is what pages write where they have no value.
 	placeholder = lazily(`(?i)^(n/?a|none|null|unknown|tb[ad]|not (available|specified|listed|disclosed|provided|applicable))\.?$`)
 	// trailingLink is a link that pages put after a value.
-	trailingLink = lazily(`(?i)[ ,|(]*\b(see|view|show|read|learn) (more|all|map|full)\b.*$|\((more\)|(see|view) .*$)`)
+	trailingLink = lazily(`(?i)[ ,|(]*\b(see|view|show|read|learn) (more|all|map|full)\b.*$|\((more\)|(see|view|map)\b.*$)`)
 )
 
 // Parse reads a text that is known to be a column's value, such as a field of a row or a quote.
@@ -129,7 +129,7 @@ func read(kind valueType, text string, c value.Convention) (Value, bool) {
 		}
 		_, isDate := value.ParseDate(text, c)
 		isSentence := startsLower(text) && strings.Count(text, " ") > 2
-		return whole, hasLetter(text) && !isSentence && len(text) <= maxName && isDate == value.No && !strings.Contains(text, "://")
+		return whole, hasLetter(text) && !isSentence && len(text) <= maxName && isDate == value.No && !strings.Contains(text, "://") && !strings.Contains(text, ": ")
 	case addressType:
 		return whole, hasLetter(text) && len(text) <= 2*maxName && !strings.Contains(text, "@") && (hasDigit(text) || strings.Contains(text, ","))
 	case textType, nameType:

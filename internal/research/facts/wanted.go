@@ -197,11 +197,8 @@ func (w *wanted) fit(label string) (best float64) {
 	if outside, inside, ok := strings.Cut(label, "("); ok && hasLetter(outside) {
 		best = max(0.95*w.fit(outside), 0.85*w.fit(inside))
 	}
-	if before, _, ok := strings.Cut(label, " and "); ok { // "Tuition and fees"
-		best = max(best, 0.8*w.fit(before))
-	}
-	if before, _, ok := strings.Cut(label, "/"); ok && w.kind == placeType { // "City/State"
-		best = w.fit(before)
+	if before, _, ok := strings.Cut(strings.Replace(label, " and ", "/", 1), "/"); ok { // "City/State", "Tuition and fees"
+		best = max(best, 0.85*w.fit(before))
 	}
 	said := labelWords(label)
 	for _, p := range w.phrases {

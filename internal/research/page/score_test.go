@@ -49,7 +49,7 @@ func (m *model) ratePage(p *labelled) []float32 { return m.rate(p.outline) }
 
 // TestScore measures the model that ships, on pages that it was trained on. TestHeldOut says how it does on others.
 func TestScore(t *testing.T) {
-	const floor = 0.89
+	const floor = 0.9
 	if got := score(t, "trained on", loadPages(t), trained().ratePage); got < floor {
 		t.Errorf("word F1 fell to %.3f, below %.3f", got, floor)
 	}
@@ -57,7 +57,7 @@ func TestScore(t *testing.T) {
 
 // TestCrossValidation is the figure to make choices by: it leaves the held-out sites alone. Another seed moves it by about 0.004.
 func TestCrossValidation(t *testing.T) {
-	const floor, parts = 0.815, 3
+	const floor, parts = 0.82, 3
 	pages := slices.DeleteFunc(loadPages(t), (*labelled).HeldOut)
 	partOf := func(p *labelled) uint32 { return p.Site / 3 / folds % parts }
 	var models [parts]*model
