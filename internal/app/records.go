@@ -24,7 +24,7 @@ func (a *App) wireRecords(context.Context) error {
 	a.Gate.Add(a.Records.Ops()...)
 	a.Gate.Add(a.Approvals.Ops()...)
 	a.Jobs.Every(time.Minute, "fail unfinished cards", a.Approvals.FailUnfinished)
-	a.Jobs.Every(time.Minute, "sweep abandoned imports", a.Records.SweepAbandoned)
+	a.Jobs.Every(time.Minute, "tidy records", a.Records.Tidy)
 	return nil
 }
 

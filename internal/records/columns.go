@@ -7,41 +7,11 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"errand/internal/base/filter"
-	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/records/record"
-)
-
-// A columnCache keeps in memory the fields by which many records are filtered, sorted or grouped, at
-// eight bytes a value. A column is read when a search first needs it, and kept current from the
-// history, so writes and imports pay nothing for it and any number of servers can each have one.
-type columnCache struct {
-	mu   sync.Mutex
-	sets map[columnOwner]*columnSet
-}
-
-type columnOwner struct {
-	space  op.Space
-	object *record.Object
-}
-
-const (
-	// defaultCacheFrom is the number of records below which the database answers within a few milliseconds.
-	defaultCacheFrom = 5000
-	// maxCachedValues bounds the cache at 128 MB, apart from the columns of the searches under way.
-	maxCachedValues = 16 << 20
-	// maxDictionary bounds a text column's distinct values, in bytes. Names and descriptions pass it, and stay with the database.
-	maxDictionary = 4 << 20
-	// maxCustomDictionary holds a million different short codes.
-	maxCustomDictionary = 80 << 20
-	// maxCatchUp is the number of changes beyond which reading the columns anew is quicker.
-	maxCatchUp = 20_000
-	// cacheIdle is how long the columns of an object outlast its last search.
-	cacheIdle = 8 * time.Hour
 )
 
 // A columnSet holds some columns of one object's records, as one snapshot saw them.
@@ -52,267 +22,229 @@ type columnSet struct {
 	used   time.Time
 	size   int
 
-	generation, revision, lastEvent int64
+	state     spaceState
+	lastEvent int64
 	// ids ascend. A deleted record keeps its place, and is marked as gone.
-	ids     []int64
-	gone    []bool
-	columns map[string]*column // by the field's key
+	ids  []int64
+	gone []bool
+	// columns are by the field's key. The map is nil until the ids have been read.
+	columns map[string]*column
+	// matches are those of the latest scan, as ascending indexes into the columns.
+	matches []int32
 }
 
-// A column has a comparable value for each record, or NaN for none. For text, the value is an index into texts.
-type column struct {
-	field  record.Field
-	values []float64
+// A spaceState is what record_spaces says in one snapshot.
+type spaceState struct{ generation, revision, packedEvent int64 }
 
+func (v *spaceState) columns() []any { return []any{&v.generation, &v.revision, &v.packedEvent} }
+
+// A column has a comparable value for each record, or NaN for none. For text, the value is an index into texts, which may repeat.
+type column struct {
+	field     record.Field
+	values    []float64
 	texts     []string
-	indexes   map[string]int
 	textBytes int
 }
 
-func (c *column) overflowed() bool {
-	return c.textBytes > maxCustomDictionary || c.textBytes > maxDictionary && !c.field.Custom
-}
+func (c *column) isText() bool { return c.field.Kind == filter.Text }
 
-// size counts in values of eight bytes.
-func (c *column) size() int {
-	if c.texts == nil {
-		return len(c.values)
-	}
-	return len(c.values) + c.textBytes/8
-}
-
-// with runs fn while no other search uses the object's columns.
-func (c *columnCache) with(ctx context.Context, space op.Space, o *record.Object, fn func(*columnSet) error) error {
-	set := c.use(columnOwner{space, o})
-	select {
-	case set.lock <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	defer func() { <-set.lock }()
-	err := fn(set)
-	c.resize(set)
-	return err
-}
-
-func (c *columnCache) use(owner columnOwner) *columnSet {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	set := c.sets[owner]
-	if set == nil {
-		set = &columnSet{lock: make(chan struct{}, 1)}
-		set.expiry = time.AfterFunc(cacheIdle, func() {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			delete(c.sets, owner)
-		})
-		c.sets[owner] = set
-	}
-	set.used = time.Now()
-	set.expiry.Reset(cacheIdle)
-	return set
-}
-
-// resize drops the other sets, the least recently used first, while the cache is too large.
-func (c *columnCache) resize(grown *columnSet) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	grown.size = grown.values()
-	size := 0
-	for _, owner := range slices.SortedFunc(maps.Keys(c.sets), func(a, b columnOwner) int { return c.sets[b].used.Compare(c.sets[a].used) }) {
-		set := c.sets[owner]
-		size += set.size
-		if size > maxCachedValues && set != grown {
-			set.expiry.Stop()
-			delete(c.sets, owner)
-		}
-	}
-}
-
-func (set *columnSet) values() int {
-	n := len(set.ids)
+func (set *columnSet) textBytes() (n int) {
 	for _, c := range set.columns {
-		n += c.size()
+		n += c.textBytes
 	}
 	return n
 }
 
+func (set *columnSet) bytes() int { return 8*len(set.ids)*(2+len(set.columns)) + set.textBytes() }
+
+func (set *columnSet) empty() { set.ids, set.gone, set.columns, set.matches = nil, nil, nil, nil }
+
 // errNotCached leaves a search to the database.
-var errNotCached = errors.New("a field has too many different texts to cache")
+var errNotCached = errors.New("a field has too much text to cache, or too many records have changed")
+
+// maxCatchUp is the number of changes beyond which asking the database is about as quick.
+const maxCatchUp = 20_000
 
 // prepare brings the set up to the selection's snapshot, with a column for each field.
 func (set *columnSet) prepare(ctx context.Context, s *selection, fields []record.Field) error {
-	if slices.ContainsFunc(fields, func(f record.Field) bool {
-		known := set.columns[f.Key]
-		return f.IsPhone() || known != nil && known.overflowed()
-	}) {
+	if slices.ContainsFunc(fields, record.Field.IsPhone) {
 		return errNotCached
 	}
-	if set.values()+len(fields)*len(set.ids) > maxCachedValues {
-		maps.DeleteFunc(set.columns, func(key string, _ *column) bool {
-			return !slices.ContainsFunc(fields, func(f record.Field) bool { return f.Key == key })
-		})
-	}
 	if err := set.catchUp(ctx, s); err != nil {
-		set.ids, set.gone, set.columns = nil, nil, nil
-		return err
-	}
-	return set.addColumns(ctx, s, fields)
-}
-
-// catchUp reads again the records that the history names since the set was last used. After an import it empties the set.
-func (set *columnSet) catchUp(ctx context.Context, s *selection) error {
-	now, err := store.One(ctx, s.tx, func(n *[2]int64) []any { return []any{&n[0], &n[1]} },
-		`SELECT generation, revision FROM record_spaces WHERE space = $1`, s.space)
-	if err != nil && !errors.Is(err, store.ErrNoRows) {
-		return err
-	}
-	generation, revision := now[0], now[1]
-	if set.columns != nil && revision == set.revision {
-		return nil
-	}
-	usable := len(set.ids) > 0 && generation == set.generation && revision > set.revision
-	var changed []int64
-	if usable {
-		changed, err = store.All(ctx, s.tx, store.Itself[int64], `SELECT record_id FROM record_history WHERE `+ownedBy+` AND id > $3 AND born <= $4 LIMIT $5`,
-			s.space, s.schema.Object.Code, set.lastEvent, generation, maxCatchUp)
-		if err != nil {
+		set.empty()
+		if !errors.Is(err, errNotCached) {
 			return err
 		}
 	}
-	set.generation, set.revision = generation, revision
+	wanted, added := map[string]bool{}, map[string]*column{}
+	for _, f := range fields {
+		if wanted[f.Key] = true; set.columns[f.Key] == nil {
+			added[f.Key] = &column{field: f}
+		}
+	}
+	if set.columns != nil && len(added) == 0 {
+		return nil
+	}
+	if err := set.makeRoom(ctx, s, wanted, added); err != nil {
+		return err
+	}
+	return set.add(ctx, s, added)
+}
+
+// catchUp reads again the records that the history names since the set was last used. After an import, the stored blocks are the quicker way.
+func (set *columnSet) catchUp(ctx context.Context, s *selection) error {
+	was, since := set.state, set.lastEvent
+	now, err := store.One(ctx, s.tx, (*spaceState).columns, `SELECT generation, revision, packed_event FROM record_spaces WHERE space = $1`, s.space)
+	if err != nil && !errors.Is(err, store.ErrNoRows) || now == was && set.columns != nil {
+		return err
+	}
+	set.state = now
 	if set.lastEvent, err = store.Value[int64](ctx, s.tx, lastEventInSpace, s.space); err != nil {
 		return err
 	}
-	if !usable || len(changed) == maxCatchUp {
-		set.ids, set.gone, set.columns = nil, nil, map[string]*column{}
+	if set.columns == nil || now.generation != was.generation || now.revision < was.revision || set.textBytes() > maxCachedText {
+		set.empty()
 		return nil
 	}
-	return set.reread(ctx, s, changed)
+	changed, err := set.changedSince(ctx, s, since)
+	if err != nil {
+		return err
+	}
+	return set.reread(ctx, s, changed, set.columns)
 }
 
-func (set *columnSet) reread(ctx context.Context, s *selection, ids []int64) error {
+func (set *columnSet) changedSince(ctx context.Context, s *selection, event int64) ([]int64, error) {
+	ids, err := store.All(ctx, s.tx, store.Itself[int64], `SELECT record_id FROM record_history WHERE `+ownedBy+` AND id > $3 AND born <= $4 LIMIT $5`,
+		s.space, s.schema.Object.Code, event, set.state.generation, maxCatchUp)
+	if len(ids) == maxCatchUp {
+		return nil, errNotCached
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids), err
+}
+
+// makeRoom drops the columns that are not wanted, if the added ones would not fit beside them.
+func (set *columnSet) makeRoom(ctx context.Context, s *selection, wanted map[string]bool, added map[string]*column) error {
+	args := store.Args{s.space, s.schema.Object.Code}
+	query := `SELECT CAST(coalesce(sum(text_bytes), 0) AS BIGINT) FROM record_blocks WHERE space = $1 AND object = $2 AND field` +
+		oneOf(s.tx.Postgres, &args, slices.AppendSeq([]string{}, maps.Keys(added)))
+	text, err := store.Value[int](ctx, s.tx, query, args...)
+	if err != nil {
+		return err
+	}
+	if text <= maxCachedText && (set.textBytes()+text > maxCachedText || set.bytes()+8*len(set.ids)*len(added)+text > maxCachedBytes) {
+		maps.DeleteFunc(set.columns, func(key string, _ *column) bool { return !wanted[key] })
+	}
+	if set.textBytes()+text > maxCachedText {
+		return errNotCached
+	}
+	return nil
+}
+
+// add fills columns from their stored blocks, and from the records that have changed since those were packed.
+func (set *columnSet) add(ctx context.Context, s *selection, added map[string]*column) error {
+	changed, err := set.changedSince(ctx, s, set.state.packedEvent)
+	if err != nil {
+		return err
+	}
+	first := set.columns == nil
+	if first {
+		set.ids = make([]int64, 0, s.stored+blockIDs)
+		err = s.storedBlocks(ctx, record.ID, func(b block) {
+			for id := range b.all() {
+				set.ids = append(set.ids, id)
+			}
+		})
+		set.gone, set.columns = make([]bool, len(set.ids), cap(set.ids)), map[string]*column{}
+	}
+	for key, c := range added {
+		c.values = make([]float64, len(set.ids), cap(set.ids))
+		for i := range c.values {
+			c.values[i] = math.NaN()
+		}
+		if set.columns[key] = c; err == nil {
+			err = s.storedBlocks(ctx, key, func(b block) { set.fill(c, b) })
+		}
+	}
+	if err == nil {
+		err = set.reread(ctx, s, changed, added)
+	}
+	if err != nil && first {
+		set.empty()
+	} else if err != nil {
+		maps.DeleteFunc(set.columns, func(key string, _ *column) bool { return added[key] != nil })
+	}
+	return err
+}
+
+// reread puts some records, as they are now, into some of the set's columns.
+func (set *columnSet) reread(ctx context.Context, s *selection, ids []int64, columns map[string]*column) error {
 	if len(ids) == 0 {
 		return nil
+	}
+	fields := []record.Field{{Key: record.ID}}
+	for _, c := range columns {
+		fields = append(fields, c.field)
+	}
+	args := store.Args{s.space, s.schema.Object.Code}
+	where := `slot` + oneOf(s.tx.Postgres, &args, slotsOf(ids))
+	packers, err := packRecords(ctx, s.tx, fields, len(ids), where, args...)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(fields, func(f record.Field) bool { return packers[f.Key].textBytes == tooVaried }) {
+		return errNotCached
 	}
 	for _, id := range ids {
 		if i, found := slices.BinarySearch(set.ids, id); found {
 			set.gone[i] = true
-		}
-	}
-	args := store.Args{s.space, s.schema.Object.Code}
-	source := `records WHERE ` + ownedBy + ` AND ` + current + ` AND slot` + oneOf(s.tx.Postgres, &args, slotsOf(ids))
-	columns := slices.DeleteFunc(slices.Collect(maps.Values(set.columns)), (*column).overflowed)
-	err := set.read(ctx, s, source, args, columns)
-	if errors.Is(err, errNotCached) { // the read ended early
-		set.ids, set.gone, set.columns = nil, nil, map[string]*column{}
-		return nil
-	}
-	return err
-}
-
-func (set *columnSet) addColumns(ctx context.Context, s *selection, fields []record.Field) error {
-	var added []*column
-	for _, f := range fields {
-		if set.columns[f.Key] == nil {
-			set.columns[f.Key] = &column{field: f, values: slices.Repeat([]float64{math.NaN()}, len(set.ids)), indexes: map[string]int{}}
-			added = append(added, set.columns[f.Key])
-		}
-	}
-	wasEmpty := len(set.ids) == 0
-	if len(added) == 0 && !wasEmpty {
-		return nil
-	}
-	all := criteria{schema: s.schema, wholeTable: s.wholeTable}.compile(s.tx, s.space, nil)
-	err := set.read(ctx, s, all.source, all.args, added)
-	if err == nil {
-		return nil
-	}
-	for _, c := range added {
-		if c.overflowed() { // it stays, so that it is not tried again
-			c.values, c.texts, c.indexes = nil, nil, nil
-		} else {
-			delete(set.columns, c.field.Key)
-		}
-	}
-	if wasEmpty {
-		set.ids, set.gone = nil, nil
-	}
-	return err
-}
-
-// read puts the records of a source into some of the set's columns.
-func (set *columnSet) read(ctx context.Context, s *selection, source string, args store.Args, columns []*column) error {
-	var id int64
-	selected, targets := []string{`slot / 2`}, []any{&id}
-	cells := make([]cell, len(columns))
-	for i, c := range columns {
-		cells[i].column = c
-		selected, targets = append(selected, s.comparable(c.field)), append(targets, &cells[i])
-	}
-	rows, err := s.tx.Query(ctx, `SELECT `+strings.Join(selected, ", ")+` FROM `+source+` ORDER BY slot`, args...)
-	if err != nil {
-		return err
-	}
-	defer rows.Close()
-	for next := 0; rows.Next(); next++ {
-		if err := rows.Scan(targets...); err != nil {
-			return err
-		}
-		next = set.place(id, next)
-		set.gone[next] = false
-		for _, c := range cells {
-			if c.overflowed() {
-				return errNotCached
+			for _, c := range columns {
+				c.values[i] = math.NaN()
 			}
-			c.values[next] = c.value
 		}
 	}
-	return rows.Err()
+	for id := range packers[record.ID].all() {
+		i := set.place(id)
+		set.gone[i] = false
+	}
+	for key, c := range columns {
+		set.fill(c, packers[key].block)
+	}
+	return nil
 }
 
-// place returns the index of a record, which is likely to be the one guessed, and makes room for a new one.
-func (set *columnSet) place(id int64, guess int) int {
-	if guess < len(set.ids) && set.ids[guess] == id {
-		return guess
-	}
-	i, found := slices.BinarySearch(set.ids[guess:], id)
-	i += guess
+// place returns the index of a record, and makes room for a new one.
+func (set *columnSet) place(id int64) int {
+	i, found := slices.BinarySearch(set.ids, id)
 	if !found {
 		set.ids, set.gone = slices.Insert(set.ids, i, id), slices.Insert(set.gone, i, false)
 		for _, c := range set.columns {
-			if !c.overflowed() {
-				c.values = slices.Insert(c.values, i, math.NaN())
-			}
+			c.values = slices.Insert(c.values, i, math.NaN())
 		}
 	}
 	return i
 }
 
-// A cell scans one value of a column.
-type cell struct {
-	*column
-	value float64
-}
-
-func (c *cell) Scan(src any) error {
-	switch v := src.(type) {
-	case float64:
-		c.value = v
-	case int64:
-		c.value = float64(v)
-	case string:
-		i, known := c.indexes[v]
-		if !known {
-			const overhead = 64 // of a string in a list and in a map
-			i = len(c.texts)
-			c.texts, c.indexes[v], c.textBytes = append(c.texts, v), i, c.textBytes+len(v)+overhead
-		}
-		c.value = float64(i)
-	default:
-		c.value = math.NaN()
+// fill puts a block's values into a column. It passes over the records that were deleted before the set was read.
+func (set *columnSet) fill(c *column, b block) {
+	firstText, isID := float64(len(c.texts)), c.field.Key == record.ID
+	if len(b.texts) > 0 {
+		c.texts = slices.AppendSeq(c.texts, strings.SplitSeq(string(b.texts[:len(b.texts)-1]), "\x00"))
+		c.textBytes += b.textBytes
 	}
-	return nil
+	ids, i := set.ids, 0
+	for id, value := range b.all() {
+		if i == 0 {
+			i, _ = slices.BinarySearch(ids, id)
+		}
+		for i < len(ids) && ids[i] < id {
+			i++
+		}
+		if isID {
+			value = float64(id)
+		}
+		if i < len(ids) && ids[i] == id {
+			c.values[i] = firstText + value
+		}
+	}
 }
-
-func (c *column) isText() bool { return c.field.Kind == filter.Text }

@@ -26,6 +26,8 @@ type criteria struct {
 	schema record.Schema
 	terms  filter.Terms
 	sort   filter.Sort
+	// stored is the number of the object's records, once they have been measured.
+	stored int64
 	// wholeTable is set if reading every stored record is quicker than finding these through an index.
 	wholeTable bool
 }
@@ -97,12 +99,11 @@ func viewable(caller *op.Caller, o *record.Object) (terms []filter.Term) {
 }
 
 // measure counts the object's records, for a search that may have to look at them all.
-func (c *criteria) measure(ctx context.Context, tx *store.Tx, space op.Space) (int64, error) {
-	counts, err := store.One(ctx, tx, func(n *[2]int64) []any { return []any{&n[0], &n[1]} },
+func (c *criteria) measure(ctx context.Context, tx *store.Tx, space op.Space) error {
+	everIssued, err := store.One(ctx, tx, func(last *int64) []any { return []any{&c.stored, last} },
 		`SELECT (`+counted(`''`)+`), last FROM record_ids`, space, c.schema.Object.Code)
-	own, everIssued := counts[0], counts[1]
-	c.wholeTable = !tx.Postgres && 2*own > everIssued
-	return own, err
+	c.wholeTable = !tx.Postgres && 2*c.stored > everIssued
+	return err
 }
 
 // followMerges replaces the id of each merged record with that of the record which it is now a part of.

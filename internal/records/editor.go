@@ -235,9 +235,13 @@ func (e *editor) set(r *row, values record.Values) {
 
 // touch gives each change of a record a later time than the last, so that updated_at names one version.
 func (e *editor) touch(r *row) {
+	earliest := e.now
+	if r.born > e.generation { // an import's successor, which must be later than the version that is changed with it
+		earliest = store.At(e.now.Add(time.Millisecond))
+	}
 	r.updated = store.At(r.updated.Add(time.Millisecond))
-	if e.now.After(r.updated.Time) {
-		r.updated = e.now
+	if earliest.After(r.updated.Time) {
+		r.updated = earliest
 	}
 }
 

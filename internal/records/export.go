@@ -53,7 +53,7 @@ func (s *Service) export(ctx context.Context, c *op.Caller, in ExportInput) (*op
 			return err
 		}
 		if in.Query == "" {
-			if _, err := wanted.measure(ctx, tx, c.Space); err != nil {
+			if err := wanted.measure(ctx, tx, c.Space); err != nil {
 				return err
 			}
 		}

@@ -50,12 +50,14 @@ type Event struct {
 
 	object   *record.Object
 	recordID int64
+	// generation is the first that sees the change.
+	generation int64
 }
 
-const eventColumns = `id, at, event, record_id, object`
+const eventColumns = `id, at, event, record_id, born, object`
 
 func (e *Event) columns() []any {
-	return []any{&e.ID, &e.At, store.JSON(e), &e.recordID, objectCode{&e.object}}
+	return []any{&e.ID, &e.At, store.JSON(e), &e.recordID, &e.generation, objectCode{&e.object}}
 }
 
 // objectCode scans an object's number.
@@ -98,11 +100,19 @@ func (e *editor) histories(ctx context.Context, o *record.Object, ids []int64) (
 	return byRecord, err
 }
 
-// rewind returns the values that a record had before the changes in its history that are later.
+// rewind returns the values that a record had without the changes in its history that are later.
+// An import's change takes effect after the writes that were made while it ran, so those may follow it there.
 func rewind(schema record.Schema, values record.Values, history []Event, later func(Event) bool) record.Values {
-	for _, event := range slices.Backward(history) {
-		if later(event) {
-			values = values.With(schema.Keyed(event.Before))
+	first := slices.IndexFunc(history, later)
+	if first < 0 {
+		return values
+	}
+	for _, event := range slices.Backward(history[first:]) {
+		values = values.With(schema.Keyed(event.Before))
+	}
+	for _, event := range history[first:] {
+		if !later(event) {
+			values = values.With(schema.Keyed(event.After))
 		}
 	}
 	return values

@@ -121,6 +121,19 @@ func sameCell(a, b any) bool {
 	return a == b || isText && sheet.Normalize(textA) == sheet.Normalize(textB)
 }
 
+// unseenBy tells which changes an exported version lacks: those made after it, and those of an import that was still running.
+func unseenBy(v intake.Version, history []Event) func(Event) bool {
+	generation := int64(forever)
+	for _, event := range history {
+		if sameInstant(event.At, v.Updated) {
+			generation = min(generation, event.generation)
+		}
+	}
+	return func(event Event) bool {
+		return !v.Updated.IsZero() && (event.At.After(v.Updated) || event.generation > generation)
+	}
+}
+
 // keepEdits leaves in a row only the cells that were edited, and of those the ones whose fields have not changed since.
 func (im *importer) keepEdits(ctx context.Context, e *editor, l *line, exported *row, history []Event) error {
 	schema, err := e.schema(ctx, im.object)
@@ -135,7 +148,7 @@ func (im *importer) keepEdits(ctx context.Context, e *editor, l *line, exported 
 		return err
 	}
 	dated := !l.Exported.Updated.IsZero()
-	base := rewind(schema, exported.Values, history, func(event Event) bool { return dated && event.At.After(l.Exported.Updated) })
+	base := rewind(schema, exported.Values, history, unseenBy(l.Exported.Version, history))
 	im.noteEmptied(l, schema, base)
 	maps.Copy(l.Patch, l.Exported.LinkIDs)
 	maps.DeleteFunc(l.Patch, func(key string, v any) bool { return sameCell(v, base[key]) || sameCell(v, l.record.Values[key]) })

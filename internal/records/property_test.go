@@ -150,6 +150,12 @@ func TestFiltersAndSortsAgreeWithMemory(t *testing.T) {
 			i, f := r.IntN(len(companies)), pick(r, fields...).Name
 			at, v := path("companies", companies[i]["id"].(int64)), pick(r, samples[f][:2]...)
 			switch r.IntN(6) {
+			case 4: // so that columns are read from their stored blocks too
+				s.Records.PackFrom.Store(1)
+				if err := s.Records.Tidy(t.Context()); err != nil {
+					t.Fatal(err)
+				}
+				s.Records.PackFrom.Store(1000)
 			case 0:
 				s.Do("DELETE", at, nil).OK()
 				companies = slices.Delete(companies, i, i+1)

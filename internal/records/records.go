@@ -14,6 +14,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	"errand/internal/base/fair"
 	"errand/internal/core/approval"
@@ -28,6 +29,8 @@ type Service struct {
 	Approvals *approval.Service
 	// CacheFrom is the number of records from which an object's columns are kept in memory for broad searches.
 	CacheFrom int64
+	// PackFrom is the number of changes from which the stored blocks of those columns are made anew.
+	PackFrom atomic.Int64
 
 	importing *fair.Pool[op.Space]
 	columns   columnCache
@@ -39,6 +42,7 @@ const importSlots = 4
 // New also registers the kind of card that changes records.
 func New(db *store.DB, approvals *approval.Service) *Service {
 	s := &Service{DB: db, Approvals: approvals, CacheFrom: defaultCacheFrom, importing: fair.New[op.Space](importSlots)}
+	s.PackFrom.Store(defaultPackFrom)
 	s.columns.sets = map[columnOwner]*columnSet{}
 	approvals.Register(approval.Kind{Name: cardKind, Apply: s.applyCard, Review: s.reviewCard, Undo: s.undoCard})
 	return s

@@ -1,10 +1,10 @@
 package records
 
 import (
-	"cmp"
 	"context"
-	"maps"
+	"iter"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -16,8 +16,6 @@ import (
 type scan struct {
 	*columnSet
 	order []sortKey
-	// matches are indexes into the columns, ascending.
-	matches []int32
 }
 
 // scan returns errNotCached if the search is one for the database after all.
@@ -36,7 +34,7 @@ func (set *columnSet) scan(ctx context.Context, s *selection, groupBy record.Fie
 	if err := set.prepare(ctx, s, slices.DeleteFunc(fields, func(f record.Field) bool { return f.Key == "" })); err != nil {
 		return nil, err
 	}
-	matches := make([]int32, 0, len(set.ids))
+	matches := slices.Grow(set.matches[:0], cap(set.ids))
 	for i, gone := range set.gone {
 		if !gone {
 			matches = append(matches, int32(i))
@@ -45,24 +43,26 @@ func (set *columnSet) scan(ctx context.Context, s *selection, groupBy record.Fie
 	for _, t := range s.terms {
 		matches = set.columns[s.field(t.Field).Key].keep(matches, t)
 	}
-	return &scan{set, s.order, matches}, nil
+	set.matches = matches
+	return &scan{set, s.order}, nil
 }
 
 // keep leaves the records that pass a term. One with no value passes a negated test.
 func (c *column) keep(records []int32, t filter.Term) []int32 {
-	holds, kept := c.test(t), records[:0]
-	for _, i := range records {
-		v := c.values[i]
-		if (!math.IsNaN(v) && holds(v)) != t.Not {
-			kept = append(kept, i)
+	holds, values, kept := c.test(t), c.values, 0
+	for _, i := range records { // with no branch on the result, which a processor would often guess wrong
+		records[kept] = i
+		if holds(values[i]) != t.Not {
+			kept++
 		}
 	}
-	return kept
+	return records[:kept]
 }
 
+// test gives a term without its negation. No value passes it that is NaN.
 func (c *column) test(t filter.Term) func(float64) bool {
 	if t.Op == filter.Exists {
-		return func(float64) bool { return true }
+		return func(v float64) bool { return !math.IsNaN(v) }
 	}
 	if c.isText() {
 		holds := make([]bool, len(c.texts))
@@ -71,19 +71,17 @@ func (c *column) test(t filter.Term) func(float64) bool {
 				return text == v.Folded || t.Op == filter.Contains && strings.Contains(text, v.Folded) || t.Op == filter.StartsWith && strings.HasPrefix(text, v.Folded)
 			})
 		}
-		return func(index float64) bool { return holds[int(index)] }
+		return func(index float64) bool { return !math.IsNaN(index) && holds[int(index)] }
 	}
 	spans := make([][2]float64, len(t.Values))
 	for i, v := range t.Values {
 		spans[i][0], spans[i][1] = span(c.field.Kind, t.Op, v)
 	}
-	return func(v float64) bool {
+	return func(v float64) (within bool) {
 		for _, s := range spans {
-			if s[0] <= v && v <= s[1] {
-				return true
-			}
+			within = within || min(max(v, s[0]), s[1]) == v
 		}
-		return false
+		return within
 	}
 }
 
@@ -141,12 +139,9 @@ func (s *scan) page(_ context.Context, after []any, limit int) (int64, [][]any, 
 		}
 		return 0
 	}
-	start, matches := readPosition(after), slices.All(s.matches)
-	if s.order[0].desc { // values tend to grow with the ids, and a good start spares insertions
-		matches = slices.Backward(s.matches)
-	}
+	start := readPosition(after)
 	var best [][]sortValue
-	for _, i := range matches {
+	for i := range shuffled(s.matches) {
 		if len(best) == limit && compare(i, best[limit-1]) > 0 || start != nil && compare(i, start) <= 0 {
 			continue
 		}
@@ -165,6 +160,20 @@ func (s *scan) page(_ context.Context, after []any, limit int) (int64, [][]any, 
 		positions[i] = s.writePosition(position)
 	}
 	return int64(len(s.matches)), positions, nil
+}
+
+// shuffled yields runs of matches in a random order. Values often grow or fall with the ids, and each match could then be the best so far.
+func shuffled(matches []int32) iter.Seq[int32] {
+	const run = 512
+	return func(yield func(int32) bool) {
+		for _, n := range rand.Perm((len(matches) + run - 1) / run) {
+			for _, i := range matches[n*run : min((n+1)*run, len(matches))] {
+				if !yield(i) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func (a sortValue) compare(b sortValue) int {
@@ -203,88 +212,4 @@ func (s *scan) writePosition(position []sortValue) []any {
 		}
 	}
 	return written
-}
-
-func (s *scan) groups(_ context.Context, by record.Field, offset, limit int) (grouping, error) {
-	values := s.columns[by.Key].values
-	var buckets []bucket
-	indexes := map[float64]int32{}
-	bucketOf := make([]int32, len(s.matches))
-	for m, i := range s.matches {
-		key, month := values[i], int64(0)
-		switch {
-		case math.IsNaN(key) && by.Kind == filter.Date:
-			key, month = noMonth, noMonth
-		case math.IsNaN(key):
-			key = math.Inf(1)
-		case by.Kind == filter.Date:
-			month = monthOf(key)
-			key = float64(month)
-		}
-		b, known := indexes[key]
-		if !known {
-			b = int32(len(buckets))
-			indexes[key], buckets = b, append(buckets, bucket{oldest: s.ids[i], month: month})
-		}
-		buckets[b].total++
-		bucketOf[m] = b
-	}
-	for b, amounts := range s.sums(func(m int) int32 { return bucketOf[m] }) {
-		buckets[b].amounts = amounts
-	}
-	slices.SortFunc(buckets, compareBuckets)
-	page := buckets[min(offset, len(buckets)):min(offset+limit, len(buckets))]
-	return grouping{page, int64(len(buckets)), int64(len(s.matches))}, nil
-}
-
-func (s *scan) amounts(context.Context) ([]Amount, error) {
-	return s.sums(func(int) int32 { return 0 })[0], nil
-}
-
-// sums totals the amounts by currency, for each of the buckets that the matches are in.
-func (s *scan) sums(bucketOf func(match int) int32) map[int32][]Amount {
-	amounts, currencies := s.columns[record.Amount], s.columns[record.Currency]
-	if amounts == nil {
-		return nil
-	}
-	type account struct{ bucket, currency int32 }
-	totals := map[account]*exactSum{}
-	for m, i := range s.matches {
-		if math.IsNaN(amounts.values[i]) {
-			continue
-		}
-		a := account{bucketOf(m), -1}
-		if index := currencies.values[i]; !math.IsNaN(index) {
-			a.currency = int32(index)
-		}
-		total := totals[a]
-		if total == nil {
-			total = new(exactSum)
-			totals[a] = total
-		}
-		total.add(amounts.values[i])
-	}
-	code := func(a account) string {
-		if a.currency < 0 {
-			return ""
-		}
-		return strings.ToUpper(currencies.texts[a.currency])
-	}
-	sums := map[int32][]Amount{}
-	for _, a := range slices.SortedFunc(maps.Keys(totals), func(a, b account) int { return cmp.Compare(code(a), code(b)) }) {
-		sums[a.bucket] = append(sums[a.bucket], Amount{code(a), totals[a].sum + totals[a].lost}.rounded())
-	}
-	return sums
-}
-
-// An exactSum keeps what each addition rounds away (Neumaier's method).
-type exactSum struct{ sum, lost float64 }
-
-func (s *exactSum) add(n float64) {
-	larger, smaller := s.sum, n
-	if math.Abs(larger) < math.Abs(smaller) {
-		larger, smaller = smaller, larger
-	}
-	s.sum = larger + smaller
-	s.lost += larger - s.sum + smaller
 }

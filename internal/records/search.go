@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"errand/internal/base/fit"
 	"errand/internal/core/op"
@@ -70,14 +71,12 @@ func (s *Service) search(ctx context.Context, c *op.Caller, o *record.Object, in
 			if err != nil {
 				return err
 			}
-			if q.readsAll() {
-				stored, err := q.wanted.measure(ctx, tx, c.Space)
-				if err != nil {
-					return err
-				}
-				if stored >= s.CacheFrom && columns == nil {
-					return errWantsColumns
-				}
+			broad, err := q.isBroad(ctx, s.CacheFrom)
+			if err != nil {
+				return err
+			}
+			if broad && columns == nil {
+				return errWantsColumns
 			}
 			page, err = q.run(ctx, columns)
 			return err
@@ -114,14 +113,22 @@ func newSearch(ctx context.Context, tx *store.Tx, c *op.Caller, o *record.Object
 // sums tells whether the reply totals amounts, as the first page of deals does.
 func (q *search) sums() bool { return q.wanted.schema.Object.Has(record.Amount) && q.Cursor == "" }
 
-// readsAll tells whether no index would spare the search from looking at every record.
-func (q *search) readsAll() bool {
-	c := q.wanted
-	if q.Query != "" || c.asksForLink() || len(c.impliedTrigrams()) > 0 {
-		return false
+// isBroad tells whether the database would have to look at that many records or more.
+func (q *search) isBroad(ctx context.Context, many int64) (bool, error) {
+	c := &q.wanted
+	listsOnly := q.GroupBy == "" && !q.sums() && len(q.selection(nil).order) == 1
+	if q.Query != "" || c.asksForLink() || len(c.impliedTrigrams()) > 0 || listsOnly && len(c.terms) == 0 {
+		return false, nil
 	}
-	oneIndexedTerm := len(c.terms) == 1 && c.isIndexed(c.terms[0])
-	return q.GroupBy != "" || q.sums() || len(c.terms) > 0 && !oneIndexedTerm || len(q.selection(nil).order) > 1
+	if err := c.measure(ctx, q.tx, q.caller.Space); err != nil || c.stored < many {
+		return false, err
+	}
+	if oneIndexedTerm := len(c.terms) == 1 && c.isIndexed(c.terms[0]); !oneIndexedTerm {
+		return true, nil
+	}
+	s := q.selection(nil)
+	found, err := store.Value[int64](ctx, q.tx, fmt.Sprintf(`SELECT count(*) FROM (SELECT 1 FROM %s LIMIT %d) some_matches`, s.source, many), s.sourceArgs()...)
+	return found == many, err
 }
 
 func (q *search) selection(reading record.Reading) *selection {

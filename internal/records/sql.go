@@ -22,6 +22,14 @@ func oneOf[T int64 | string](postgres bool, args *store.Args, list []T) string {
 	return ` IN (SELECT value FROM json_each(` + args.Add(store.JSON(&list)) + `))`
 }
 
+// comparableText selects a record's comparable values as JSON.
+func comparableText(tx *store.Tx) string {
+	if tx.Postgres {
+		return `CAST(comparable AS TEXT)`
+	}
+	return `json(comparable)`
+}
+
 // trustIndexes makes PostgreSQL plan this transaction's queries by their
 // arguments and indexes. Its statistics are far off during and after an import,
 // and a bitmap that outgrows its memory recomputes every row's trigrams.

@@ -67,9 +67,9 @@ func (s *Service) staged(ctx context.Context, space op.Space, cause Cause, fn fu
 
 func importLock(space op.Space) string { return fmt.Sprint("import-", space) }
 
-// SweepAbandoned clears away what killed imports left. It passes over those that are still running.
-func (s *Service) SweepAbandoned(ctx context.Context) error {
-	spaces, err := store.All(ctx, s.DB, store.Itself[op.Space], `SELECT space FROM record_spaces WHERE importer <> ''`)
+// Tidy clears away what killed imports left, and packs what has changed. It passes over the spaces where an import runs.
+func (s *Service) Tidy(ctx context.Context) error {
+	spaces, err := store.All(ctx, s.DB, store.Itself[op.Space], `SELECT space FROM record_spaces WHERE importer <> '' OR packed_event + $1 <= `+lastEvent, s.PackFrom.Load())
 	for _, space := range spaces {
 		patience, stop := context.WithTimeout(ctx, time.Second)
 		var swept error
@@ -121,6 +121,9 @@ func (st *stage) end(ctx context.Context, discarded bool) error {
 		if err := st.sweep(ctx); err != nil {
 			return err
 		}
+	}
+	if err := st.pack(ctx); err != nil {
+		return err
 	}
 	_, err := st.service.DB.Exec(ctx, `UPDATE record_spaces SET importer = '' WHERE space = $1 AND importer = $2`, st.space, st.token)
 	return err

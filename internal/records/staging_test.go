@@ -85,6 +85,27 @@ func TestWritesDuringAnImportHold(t *testing.T) {
 	})
 }
 
+func TestAnExportTakenDuringAnImportRevertsNothing(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		ann := path("contacts", create(s.Client, "contacts", object{"name": "Ann", "title": "Intern", "city": "Bergen"}))
+		var export string
+		_, err := importFile(t.Context(), s.Gate, s.Operator("default"), "contacts", twoBatches(t, "name,title,city\nAnn,CEO,Oslo\n"), midway(func() {
+			s.Do("PATCH", ann, `{"fields":{"city":"Rome"}}`).OK()
+			export = s.Get("/exports/contacts").OK().Body
+		}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		load(s.Client, "contacts", export).Has("[unchanged,problems.total]", "[1,0]")
+		s.Get(ann).Has("[title,city]", `["CEO","Rome"]`)
+
+		edited := strings.NewReplacer("Intern", "CTO", "Rome", "Lima").Replace(export)
+		load(s.Client, "contacts", edited).Has("[updated,problems.total]", "[1,1]")
+		s.Get(ann).Has("[title,city]", `["CEO","Lima"]`)
+	})
+}
+
 func TestInterruptedImportLeavesNothing(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
@@ -115,7 +136,7 @@ func TestInterruptedImportLeavesNothing(t *testing.T) {
 		apptest.Eventually(t, "a write", func() bool { return s.Post("/companies", object{"fields": object{"name": "Filler 1"}}).Status == 201 })
 		s.Post("/fields", object{"object": "company", "name": "Score", "type": "text"}).OK()
 		s.Do("PATCH", acme, object{"fields": object{"Score": "high"}}).OK()
-		if err := s.Records.SweepAbandoned(t.Context()); err != nil {
+		if err := s.Records.Tidy(t.Context()); err != nil {
 			t.Fatal(err)
 		}
 		wantStored(t, s, 3)

@@ -94,8 +94,8 @@ func TestUndoLeavesLaterChangesAlone(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		person := s.SignIn(op.Admin)
-		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "city": "Oslo", "industry": "Toys"}))
-		report := load(s.Client, "companies", "name,city,industry,Junk,Kept\nAcme,Rome,Tools,1,\nEdited,,,,1\nLinked,,,,\nPlain,,,1,\n")
+		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "domain": "acme.test", "city": "Oslo", "industry": "Toys"}))
+		report := load(s.Client, "companies", "name,domain,city,industry,Junk,Kept\nAcme,acme.test,Rome,Tools,1,\nEdited,,,,,1\nLinked,,,,,\nPlain,,,,1,\n")
 		s.Do("PATCH", acme, object{"fields": object{"city": "Pisa"}}).OK()
 		s.Do("PATCH", path("companies", idOf(s, "companies", "edited")), object{"fields": object{"city": "Pisa"}}).OK()
 		create(s.Client, "contacts", object{"name": "Ann", "company_id": idOf(s, "companies", "linked")})

@@ -47,12 +47,8 @@ func indexPhonesOf(ctx context.Context, tx *store.Tx, space op.Space, o *record.
 			hasPhone += ` OR fields LIKE '%"` + f.Key + `":%'`
 		}
 	}
-	asText := `json(comparable)`
-	if tx.Postgres {
-		asText = `CAST(comparable AS TEXT)`
-	}
 	for after := int64(0); ; {
-		batch, err := store.All(ctx, tx, (*phoneRow).columns, `SELECT slot, fields, `+asText+` FROM records
+		batch, err := store.All(ctx, tx, (*phoneRow).columns, `SELECT slot, fields, `+comparableText(tx)+` FROM records
 			WHERE space = $1 AND object = $2 AND slot > $3 AND (`+hasPhone+`) ORDER BY slot LIMIT 100`, space, o.Code, after)
 		if err != nil || len(batch) == 0 {
 			return err
