@@ -83,13 +83,9 @@ func (a *Args) AndEqual(column, value string) string {
 	return " AND " + column + " = " + a.Add(value)
 }
 
-// maxArgs is enough to spread the cost of a statement, which on PostgreSQL includes a round trip. A longer one only takes longer to prepare.
-func (tx *Tx) maxArgs() int {
-	if tx.Postgres {
-		return 1500
-	}
-	return 250
-}
+// maxArgs is enough to spread the cost of a statement: a round trip on PostgreSQL, and on SQLite
+// the writing out of any search index. A longer one only takes longer to prepare.
+const maxArgs = 2000
 
 // Insert writes many rows with few statements. Into is "table (a, b)", and
 // suffix is empty or an ON CONFLICT clause.
@@ -99,7 +95,7 @@ func Insert[T any](ctx context.Context, tx *Tx, into string, rows []T, values fu
 	width, prepared := strings.Count(into, ",")+1, 0
 	for i, row := range rows {
 		args = append(args, values(row)...)
-		if len(args)+width <= tx.maxArgs() && i < len(rows)-1 {
+		if len(args)+width <= maxArgs && i < len(rows)-1 {
 			continue
 		}
 		if prepared == 0 && i == len(rows)-1 { // one statement, which PostgreSQL's driver keeps for the next time
