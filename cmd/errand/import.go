@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -40,6 +41,7 @@ type importCmd struct {
 }
 
 func (cmd importCmd) Run(ctx context.Context) error {
+	defer runtime.KeepAlive(make([]byte, 4*heapHeadroom)) // a batch's garbage is several times what stays
 	defer cmd.File.Close()
 	c, err := cmd.open(ctx, noCredentials)
 	if err != nil {

@@ -46,18 +46,21 @@ func (e *editor) count(r *row, n int) {
 	}
 }
 
-func (e *editor) flushCounts(ctx context.Context) error {
+// takeCounts gives the rows that store the counts made so far.
+func (e *editor) takeCounts(ctx context.Context) (store.Insertion, error) {
 	defer clear(e.counts)
 	maps.DeleteFunc(e.counts, func(_ countKey, n int) bool { return n == 0 })
 	if e.revision%foldEvery == 0 {
 		if err := e.takePendingCounts(ctx); err != nil {
-			return err
+			return store.Insertion{}, err
 		}
 	} else if len(e.counts) <= mostPending {
-		return e.insertCounts(ctx, `record_pending_counts (space, object, born, search, added)`, e.counts, ``)
+		return store.Insertion{Into: `record_pending_counts (space, object, born, search, added)`, Rows: e.countRows(e.counts)}, nil
 	}
-	return e.insertCounts(ctx, `record_counts (space, object, born, fragment, added)`, byFragment(e.counts),
-		`ON CONFLICT (space, object, fragment, born) DO UPDATE SET added = record_counts.added + excluded.added`)
+	return store.Insertion{
+		Into: `record_counts (space, object, born, fragment, added)`, Rows: e.countRows(byFragment(e.counts)),
+		Suffix: `ON CONFLICT (space, object, fragment, born) DO UPDATE SET added = record_counts.added + excluded.added`,
+	}, nil
 }
 
 func (e *editor) takePendingCounts(ctx context.Context) error {
@@ -99,12 +102,12 @@ func byFragment(texts map[countKey]int) map[countKey]int {
 	return fragments
 }
 
-func (e *editor) insertCounts(ctx context.Context, into string, counts map[countKey]int, suffix string) error {
-	keys := slices.SortedFunc(maps.Keys(counts), func(a, b countKey) int { return strings.Compare(a.text, b.text) }) // as the index is
-	return store.Insert(ctx, e.tx, into, keys, func(k countKey) []any { return []any{e.space, k.object, k.born, k.text, counts[k]} }, suffix)
+func (e *editor) countRows(counts map[countKey]int) (rows [][]any) {
+	for _, k := range slices.SortedFunc(maps.Keys(counts), func(a, b countKey) int { return strings.Compare(a.text, b.text) }) { // as the index is
+		rows = append(rows, []any{e.space, k.object, k.born, k.text, counts[k]})
+	}
+	return rows
 }
-
-func asListed(row []any) []any { return row }
 
 // readShort finds a page for a query of one or two characters, which most records may hold. Its total
 // is counted already, and each rank is read oldest first, only until the page is full.

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/records/record"
@@ -70,8 +72,18 @@ func (s *Service) newEditor(tx *store.Tx, space op.Space, cause Cause) *editor {
 	}
 }
 
+// writersPerSpace lets one write wait in the database while another runs. The rest wait here, where
+// they hold no connection, and where PostgreSQL does not wake them all at each commit.
+const writersPerSpace = 2
+
 // write commits what fn does to a space, in the caller's name.
 func (s *Service) write(ctx context.Context, c *op.Caller, fn func(*editor) error) error {
+	entry, _ := s.writers.LoadOrStore(c.Space, semaphore.NewWeighted(writersPerSpace))
+	writers := entry.(*semaphore.Weighted)
+	if err := writers.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer writers.Release(1)
 	return s.DB.Tx(ctx, func(tx *store.Tx) error {
 		e, err := s.edit(ctx, tx, c.Space, Cause{Actor: c.Name})
 		if err != nil {
@@ -258,10 +270,12 @@ func (e *editor) flush(ctx context.Context) error {
 		}
 		stored = append(stored, r.stored(e.space, schema))
 	}
-	if err := store.Insert(ctx, e.tx, storedColumns, stored, asListed, replacing); err != nil {
+	counts, err := e.takeCounts(ctx)
+	if err != nil {
 		return err
 	}
-	if err := store.Insert(ctx, e.tx, historyColumns, e.history, asListed, ""); err != nil {
+	versions := store.Insertion{Into: storedColumns, Rows: stored, Suffix: replacing}
+	if err := e.tx.InsertAll(ctx, versions, store.Insertion{Into: historyColumns, Rows: e.history}, counts); err != nil {
 		return err
 	}
 	if err := execOn(ctx, e.tx, `UPDATE records SET until = $1 WHERE slot`, e.retired, e.generation-1); err != nil {
@@ -270,15 +284,12 @@ func (e *editor) flush(ctx context.Context) error {
 	if err := execOn(ctx, e.tx, `DELETE FROM records WHERE slot`, e.removed); err != nil {
 		return err
 	}
-	if err := e.flushCounts(ctx); err != nil {
-		return err
-	}
 	clear(e.dirty)
 	e.history, e.retired, e.removed = nil, nil, nil
 	if e.lastID == e.storedID {
 		return nil
 	}
 	e.storedID = e.lastID
-	_, err := e.tx.Exec(ctx, `UPDATE record_ids SET last = $1`, e.lastID)
+	_, err = e.tx.Exec(ctx, `UPDATE record_ids SET last = $1`, e.lastID)
 	return err
 }

@@ -14,6 +14,7 @@ import (
 	"context"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"errand/internal/base/fair"
@@ -33,7 +34,9 @@ type Service struct {
 	PackFrom atomic.Int64
 
 	importing *fair.Pool[op.Space]
-	columns   columnCache
+	// writers holds a semaphore for each space.
+	writers sync.Map
+	columns columnCache
 }
 
 // importSlots bounds the imports under way, each of which holds a connection while it waits for its space. One space can have half.

@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"iter"
 	"strconv"
-	"strings"
 )
 
 // ErrNoRows is what One and Value return when nothing matches.
@@ -81,65 +80,6 @@ func (a *Args) AndEqual(column, value string) string {
 		return ""
 	}
 	return " AND " + column + " = " + a.Add(value)
-}
-
-// maxArgs is enough to spread the cost of a statement: a round trip on PostgreSQL, and on SQLite
-// the writing out of any search index. A longer one only takes longer to prepare.
-const maxArgs = 2000
-
-// Insert writes many rows with few statements. Into is "table (a, b)", and
-// suffix is empty or an ON CONFLICT clause.
-func Insert[T any](ctx context.Context, tx *Tx, into string, rows []T, values func(T) []any, suffix string) error {
-	var stmt *sql.Stmt
-	var args []any
-	width, prepared := strings.Count(into, ",")+1, 0
-	for i, row := range rows {
-		args = append(args, values(row)...)
-		if len(args)+width <= maxArgs && i < len(rows)-1 {
-			continue
-		}
-		if prepared == 0 && i == len(rows)-1 { // one statement, which PostgreSQL's driver keeps for the next time
-			_, err := tx.Exec(ctx, "INSERT INTO "+into+" VALUES "+tx.placeholders(args, width)+" "+suffix, args...)
-			return err
-		}
-		if len(args) != prepared {
-			var err error
-			if stmt, err = tx.SQL.PrepareContext(ctx, "INSERT INTO "+into+" VALUES "+tx.placeholders(args, width)+" "+suffix); err != nil {
-				return err
-			}
-			defer stmt.Close() // at most twice: the full batches and the last
-			prepared = len(args)
-		}
-		if _, err := stmt.ExecContext(ctx, args...); err != nil {
-			return err
-		}
-		args = args[:0]
-	}
-	return nil
-}
-
-// placeholders are bare on SQLite, which binds numbered ones in quadratic time.
-func (tx *Tx) placeholders(args []any, width int) string {
-	var list strings.Builder
-	for n, arg := range args {
-		switch {
-		case n == 0:
-			list.WriteString("(")
-		case n%width == 0:
-			list.WriteString("),(")
-		default:
-			list.WriteString(",")
-		}
-		switch _, binary := arg.(JSONB); {
-		case tx.Postgres:
-			list.WriteString("$" + strconv.Itoa(n+1))
-		case binary:
-			list.WriteString("jsonb(?)")
-		default:
-			list.WriteString("?")
-		}
-	}
-	return list.String() + ")"
 }
 
 // Purge deletes the rows of a table that match where, a few at a time, so that
