@@ -96,26 +96,30 @@ func packRecords(ctx context.Context, tx *store.Tx, fields []record.Field, n int
 	for _, f := range fields {
 		packers[f.Key] = &packer{indexes: map[string]int{}, maxTextBytes: textPerRecord(f) * max(n, blockIDs)}
 	}
-	rows, err := tx.Query(ctx, `SELECT slot, created_at, updated_at, `+comparableText(tx)+` FROM records
+	rows, err := tx.Query(ctx, `SELECT slot, created_at, updated_at, stem, coalesce(identity, ''), `+comparableText(tx)+` FROM records
 		WHERE `+ownedBy+` AND `+current+` AND `+where+` ORDER BY slot`, args...)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
 	var slot, created, updated int64
-	var comparable string
+	var stem, identity, comparable string
 	addNumber := func(key string, n float64) {
 		if p := packers[key]; p != nil {
 			p.add(slot/2, n)
 		}
 	}
 	for rows.Next() {
-		if err := rows.Scan(&slot, &created, &updated, &comparable); err != nil {
+		if err := rows.Scan(&slot, &created, &updated, &stem, &identity, &comparable); err != nil {
 			return nil, err
 		}
 		addNumber(record.ID, 0)
 		addNumber(record.CreatedAt, float64(created/1000))
 		addNumber(record.UpdatedAt, float64(updated/1000))
+		addNumber(byStem.field().Key, digest(stem))
+		if identity != "" {
+			addNumber(byIdentity.field().Key, digest(identity))
+		}
 		for key, v := range gjson.Parse(comparable).ForEach {
 			if v.Type == gjson.Number {
 				addNumber(key.Str, v.Num)
@@ -169,6 +173,9 @@ func (st *stage) packBlocks(ctx context.Context, at blockKey) error {
 			return err
 		}
 		fields := slices.DeleteFunc(slices.Clone(schema.Fields), record.Field.IsPhone)
+		if at.object.Identity != "" {
+			fields = append(fields, byIdentity.field(), byStem.field())
+		}
 		packers, err = packRecords(ctx, tx, fields, blockIDs, `slot >= $3 AND slot < $4`, st.space, at.object.Code, 2*blockIDs*at.number, 2*blockIDs*(at.number+1))
 		return err
 	})

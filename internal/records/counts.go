@@ -29,7 +29,7 @@ type countKey struct {
 
 const (
 	// A text has dozens of fragments, and updating all their counts would be most of a single write's
-	// cost. So up to mostPending texts are only noted, and counted with others after foldEvery transactions.
+	// cost. So up to mostPending texts are only noted, and counted with others after foldEvery writes.
 	mostPending = 4
 	foldEvery   = 128
 )
@@ -50,7 +50,8 @@ func (e *editor) count(r *row, n int) {
 func (e *editor) takeCounts(ctx context.Context) (store.Insertion, error) {
 	defer clear(e.counts)
 	maps.DeleteFunc(e.counts, func(_ countKey, n int) bool { return n == 0 })
-	if e.revision%foldEvery == 0 {
+	if e.foldsCounts {
+		e.foldsCounts = false
 		if err := e.takePendingCounts(ctx); err != nil {
 			return store.Insertion{}, err
 		}

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"errand/internal/base/fit"
 	"errand/internal/core/op"
@@ -34,13 +35,7 @@ type DuplicateSet struct {
 	Total   int      `json:"total"`
 }
 
-// A keyColumn is an indexed column by which duplicates are found.
-type keyColumn string
-
 const (
-	byIdentity keyColumn = "identity"
-	byStem     keyColumn = "stem"
-
 	shownDuplicates = 10
 	// readDuplicates bounds the records of one key that are compared.
 	readDuplicates = 1000
@@ -56,20 +51,34 @@ func (s *Service) duplicates(ctx context.Context, c *op.Caller, in DuplicatesInp
 		return out, errUnmergeable(o)
 	}
 	position, err := base64.RawURLEncoding.DecodeString(in.Cursor)
-	name, after, _ := strings.Cut(cmp.Or(string(position), string(byIdentity)), " ")
-	columns := []keyColumn{byIdentity, byStem}
-	first := slices.Index(columns, keyColumn(name))
-	if err != nil || first < 0 || !utf8.ValidString(after) || strings.ContainsRune(after, 0) {
+	name, id, _ := strings.Cut(cmp.Or(string(position), string(byIdentity)+" 0"), " ")
+	start, badID := strconv.ParseInt(id, 10, 64)
+	keys := []keyColumn{byIdentity, byStem}
+	first := slices.Index(keys, keyColumn(name))
+	if err != nil || badID != nil || first < 0 {
 		return out, errCursor()
 	}
-	err = s.snapshot(ctx, func(tx *store.Tx) error {
+	err = s.withColumns(ctx, c.Space, o, func(tx *store.Tx, cached *columnSet) error {
+		all := criteria{schema: o.Schema()}
+		if err := all.measure(ctx, tx, c.Space); err != nil {
+			return err
+		}
+		if cached == nil && all.stored >= s.CacheFrom {
+			return errWantsColumns
+		}
 		pager := duplicatePager{tx: tx, caller: c, object: o, limit: cmp.Or(in.Limit, defaultLimit), page: Duplicates{Sets: []DuplicateSet{}}}
-		for _, column := range columns[first:] {
-			if err := pager.fill(ctx, column, after); err != nil || pager.page.Truncated {
+		after := start
+		for _, key := range keys[first:] {
+			oldest, err := all.compile(tx, c.Space, nil).sharedKeys(ctx, cached, key)
+			if err != nil {
+				return err
+			}
+			oldest = slices.DeleteFunc(oldest, func(id int64) bool { return id <= after })
+			if err := pager.fill(ctx, key, oldest); err != nil || pager.page.Truncated {
 				out = pager.page
 				return err
 			}
-			after = ""
+			after = 0
 		}
 		out.Sets = pager.page.Sets
 		return nil
@@ -89,28 +98,23 @@ type duplicatePager struct {
 	page   Duplicates
 }
 
-// fill adds the sets of the keys after one, until the page is full. The index alone rules out the keys that no two records share.
-func (p *duplicatePager) fill(ctx context.Context, column keyColumn, after string) error {
-	key := string(column)
-	own := ownedBy + ` AND ` + current
-	for {
-		keys, err := store.All(ctx, p.tx, store.Itself[string], `SELECT `+key+` FROM records shared WHERE `+key+` > $3 GROUP BY `+key+`
-			HAVING count(*) > 1 AND (SELECT count(*) FROM records WHERE `+key+` = shared.`+key+` AND `+own+`) > 1 ORDER BY `+key+` LIMIT $4`,
-			p.caller.Space, p.object.Code, after, p.limit+1)
-		if err != nil || len(keys) == 0 {
+// fill adds the sets of some records' keys, until the page is full.
+func (p *duplicatePager) fill(ctx context.Context, column keyColumn, ids []int64) error {
+	where := fmt.Sprintf(`%s AND %s AND %s = (SELECT %[3]s FROM records WHERE slot IN ($3, $4) AND %[2]s) ORDER BY +slot LIMIT $5`, ownedBy, current, column)
+	for _, id := range ids {
+		rows, err := readRows(ctx, p.tx, p.object, where, p.caller.Space, p.object.Code, 2*id, 2*id+1, readDuplicates)
+		if err != nil {
 			return err
 		}
-		for _, after = range keys {
-			rows, err := readRows(ctx, p.tx, p.object, own+` AND `+key+` = $3 ORDER BY +slot LIMIT $4`, p.caller.Space, p.object.Code, after, readDuplicates)
-			if err != nil {
-				return err
-			}
-			if err := p.add(ctx, column, rows); err != nil || p.page.Truncated {
-				return err
-			}
-			p.page.NextCursor = base64.RawURLEncoding.EncodeToString([]byte(key + " " + after))
+		if len(rows) < 2 { // another key has the same digest
+			continue
 		}
+		if err := p.add(ctx, column, rows); err != nil || p.page.Truncated {
+			return err
+		}
+		p.page.NextCursor = base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%s %d", column, id))
 	}
+	return nil
 }
 
 // add puts the sets among the records of one key on the page, or marks it as truncated.

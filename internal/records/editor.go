@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"errand/internal/core/op"
 	"errand/internal/core/store"
 	"errand/internal/records/record"
@@ -28,8 +26,8 @@ type editor struct {
 	// generation is the one being edited: the current one, or the next for an import.
 	generation int64
 	staging    bool
-	// revision counts the space's transactions.
-	revision int64
+	// foldsCounts is set if it is this editor's turn to add the pending counts to the others.
+	foldsCounts bool
 	// importer is the token of the import that runs in the space, or that was killed and has left rows to sweep.
 	importer string
 
@@ -46,10 +44,17 @@ type editor struct {
 
 // edit begins to change the current generation. It waits for the space's other editors.
 func (s *Service) edit(ctx context.Context, tx *store.Tx, space op.Space, cause Cause) (*editor, error) {
+	return s.editMany(ctx, tx, space, cause, 1)
+}
+
+// editMany is edit for a transaction that holds several writes.
+func (s *Service) editMany(ctx context.Context, tx *store.Tx, space op.Space, cause Cause, writes int64) (*editor, error) {
 	e := s.newEditor(tx, space, cause)
-	_, err := store.One(ctx, tx, func(unused *string) []any { return []any{&e.generation, &e.importer, &e.revision, unused} }, `
-		INSERT INTO record_spaces (space, revision) VALUES ($1, 1) ON CONFLICT (space) DO UPDATE SET revision = record_spaces.revision + 1
-		RETURNING generation, importer, revision, `+useIndexes(tx), space)
+	var revision int64
+	_, err := store.One(ctx, tx, func(unused *string) []any { return []any{&e.generation, &e.importer, &revision, unused} }, `
+		INSERT INTO record_spaces (space, revision) VALUES ($1, $2) ON CONFLICT (space) DO UPDATE SET revision = record_spaces.revision + $2
+		RETURNING generation, importer, revision, `+useIndexes(tx), space, writes)
+	e.foldsCounts = revision%foldEvery < writes
 	e.now = store.Now() // after the wait
 	return e, err
 }
@@ -70,30 +75,6 @@ func (s *Service) newEditor(tx *store.Tx, space op.Space, cause Cause) *editor {
 		db: s.DB, tx: tx, space: space, cause: cause,
 		schemas: map[*record.Object]record.Schema{}, counts: map[countKey]int{}, rows: map[int64]*row{}, dirty: map[int64]*row{},
 	}
-}
-
-// writersPerSpace lets one write wait in the database while another runs. The rest wait here, where
-// they hold no connection, and where PostgreSQL does not wake them all at each commit.
-const writersPerSpace = 2
-
-// write commits what fn does to a space, in the caller's name.
-func (s *Service) write(ctx context.Context, c *op.Caller, fn func(*editor) error) error {
-	entry, _ := s.writers.LoadOrStore(c.Space, semaphore.NewWeighted(writersPerSpace))
-	writers := entry.(*semaphore.Weighted)
-	if err := writers.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer writers.Release(1)
-	return s.DB.Tx(ctx, func(tx *store.Tx) error {
-		e, err := s.edit(ctx, tx, c.Space, Cause{Actor: c.Name})
-		if err != nil {
-			return err
-		}
-		if err := fn(e); err != nil {
-			return err
-		}
-		return e.flush(ctx)
-	})
 }
 
 func (e *editor) schema(ctx context.Context, o *record.Object) (record.Schema, error) {
@@ -258,6 +239,16 @@ func (e *editor) touch(r *row) {
 }
 
 func (e *editor) flush(ctx context.Context) error {
+	if err := e.flushRows(ctx); err != nil || e.lastID == e.storedID {
+		return err
+	}
+	e.storedID = e.lastID
+	_, err := e.tx.Exec(ctx, `UPDATE record_ids SET last = $1`, e.lastID)
+	return err
+}
+
+// flushRows is enough for the editor's own queries to see its changes.
+func (e *editor) flushRows(ctx context.Context) error {
 	stored := make([][]any, 0, len(e.dirty))
 	for _, slot := range slices.Sorted(maps.Keys(e.dirty)) {
 		r := e.dirty[slot]
@@ -286,10 +277,5 @@ func (e *editor) flush(ctx context.Context) error {
 	}
 	clear(e.dirty)
 	e.history, e.retired, e.removed = nil, nil, nil
-	if e.lastID == e.storedID {
-		return nil
-	}
-	e.storedID = e.lastID
-	_, err = e.tx.Exec(ctx, `UPDATE record_ids SET last = $1`, e.lastID)
-	return err
+	return nil
 }

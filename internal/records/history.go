@@ -76,6 +76,9 @@ func (c objectCode) Scan(src any) error {
 // lastEventInSpace selects the id of a space's newest change. One space's changes commit in the order of their ids, since its editors take turns.
 const lastEventInSpace = `SELECT coalesce((SELECT id FROM record_history WHERE space = $1 ORDER BY id DESC LIMIT 1), 0)`
 
+// slotsOfEvent joins a change with the versions of its record.
+const slotsOfEvent = `slot BETWEEN 2 * record_id AND 2 * record_id + 1`
+
 const historyColumns = `record_history (space, object, record_id, born, at, approval_id, event)`
 
 func (e *editor) log(ctx context.Context, r *row, event Event, before, after record.Values) error {

@@ -46,8 +46,6 @@ func TestWhichRecordARowIs(t *testing.T) {
 			"name,phone,state,country / Acme,+1 415 555 0100,CA,U.S.A."}, "state", "CA"},
 		{"a row twice, spelled otherwise", "companies", []string{"name,domain,phone,country / Acme,a.test,030 1234567,DE / Acme,a.test,+49 30 1234567,Germany"}, "country", "DE"},
 		{"a new street address", "companies", []string{"name,address,city,zip,country / Acme,1 Main,Oslo,0150,NO", "name,address,city,zip,country / Acme,2 High,Oslo,0530,NO"}, "address", "2 High"},
-		{"namesakes in two cities", "companies", []string{"name,city,state,industry / Summit,Austin,TX,Law", "name,city,state,industry / Summit,Waco,TX,Law"}, "city", "Austin / Waco"},
-		{"a new city, and the same size", "companies", []string{"name,city,employees / Summit,Austin,37", "name,city,employees / Summit,Waco,37"}, "city", "Waco"},
 		{"namesakes in two states", "companies", []string{"name,city,state,country / Summit,Austin,TX,US", "name,city,state,country / Summit,Denver,CO,US"}, "state", "TX / CO"},
 		{"new phones", "contacts", []string{"name,company,phone,mobile / Ann Lee,P,1,2", "name,company,phone,mobile / Ann Lee,P,3,4"}, "phone", "3"},
 		{"a new name and phone", "companies", []string{"name,domain,phone / Acme,a.test,1", "name,domain,phone / Zenith,a.test,2"}, "name", "Zenith"},
@@ -138,8 +136,8 @@ func TestDoubtfulMatchesAreNeverSilent(t *testing.T) {
 				t.Errorf("no note says %q: %s", want, report.Body)
 			}
 		}
-		load(s.Client, "companies", "id,name,city,country,employees\n1,Summit,Oslo,NO,37\n2,Hooli,,,\n3,Hooli,,US,\n")
-		noted(load(s.Client, "companies", "name,city,country,employees\nSummit,Bergen,NO,37\n"), "changes the city of company")
+		load(s.Client, "companies", "id,name,city,country\n1,Summit,Oslo,NO\n2,Hooli,,\n3,Hooli,,US\n")
+		noted(load(s.Client, "companies", "name,city,country\nSummit,Bergen,NO\n"), "changes the city of company")
 		load(s.Client, "companies", "name,city,industry\nSummit,BERGEN,Mining\n").Has("[updated,notes.total]", "[1,0]")
 		noted(load(s.Client, "companies", "name,city,country\nSummit,Lima,PE\n"), "seems to be another company")
 

@@ -34,8 +34,8 @@ type Service struct {
 	PackFrom atomic.Int64
 
 	importing *fair.Pool[op.Space]
-	// writers holds a semaphore for each space.
-	writers sync.Map
+	// queues holds a writeQueue for each space.
+	queues  sync.Map
 	columns columnCache
 }
 

@@ -3,11 +3,11 @@ package records
 import (
 	"context"
 	"database/sql/driver"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -54,15 +54,19 @@ func (r *row) columns() []any {
 	}
 }
 
-// document stores and scans Values, whose numbers must be float64 to compare equal.
+// document stores and scans Values, whose numbers must be float64 to compare equal. For a map, encoding/json takes five times as long.
 type document record.Values
 
 func (d *document) Scan(src any) error {
 	text, _ := src.(string)
-	return json.Unmarshal([]byte(text), d)
+	values := make(document, strings.Count(text, `":`))
+	for key, v := range gjson.Parse(text).ForEach {
+		values[key.Str] = v.Value()
+	}
+	*d = values
+	return nil
 }
 
-// Value takes a fifth of the time that encoding/json needs for a map, which was a tenth of an import's.
 func (d document) Value() (driver.Value, error) {
 	out := append(make([]byte, 0, 512), '{')
 	for key, v := range d {

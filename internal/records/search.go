@@ -64,28 +64,34 @@ func (s *Service) snapshot(ctx context.Context, fn func(*store.Tx) error) error 
 // errWantsColumns ends a search's first snapshot. The cache must be locked before the snapshot is taken, or it could be the newer of the two.
 var errWantsColumns = errors.New("the search wants cached columns")
 
-func (s *Service) search(ctx context.Context, c *op.Caller, o *record.Object, in SearchInput) (page Page, err error) {
+// withColumns runs fn in a snapshot, first with no cached columns and, if it answers errWantsColumns, again with them.
+func (s *Service) withColumns(ctx context.Context, space op.Space, o *record.Object, fn func(*store.Tx, *columnSet) error) error {
 	attempt := func(columns *columnSet) error {
-		return s.snapshot(ctx, func(tx *store.Tx) error {
-			q, err := newSearch(ctx, tx, c, o, in)
-			if err != nil {
-				return err
-			}
-			broad, err := q.isBroad(ctx, s.CacheFrom)
-			if err != nil {
-				return err
-			}
-			if broad && columns == nil {
-				return errWantsColumns
-			}
-			page, err = q.run(ctx, columns)
+		return s.snapshot(ctx, func(tx *store.Tx) error { return fn(tx, columns) })
+	}
+	if err := attempt(nil); !errors.Is(err, errWantsColumns) {
+		return err
+	}
+	return s.columns.with(ctx, space, o, attempt)
+}
+
+func (s *Service) search(ctx context.Context, c *op.Caller, o *record.Object, in SearchInput) (page Page, err error) {
+	err = s.withColumns(ctx, c.Space, o, func(tx *store.Tx, columns *columnSet) error {
+		q, err := newSearch(ctx, tx, c, o, in)
+		if err != nil {
 			return err
-		})
-	}
-	err = attempt(nil)
-	if errors.Is(err, errWantsColumns) {
-		err = s.columns.with(ctx, c.Space, o, attempt)
-	}
+		}
+		if columns == nil {
+			broad, err := q.isBroad(ctx, s.CacheFrom)
+			if err != nil || broad {
+				return cmp.Or(err, errWantsColumns)
+			}
+		} else if err := q.wanted.measure(ctx, tx, c.Space); err != nil {
+			return err
+		}
+		page, err = q.run(ctx, columns)
+		return err
+	})
 	return page, err
 }
 

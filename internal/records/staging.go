@@ -166,28 +166,25 @@ func (st *stage) tx(ctx context.Context, fn func(*editor) error) error {
 	})
 }
 
-// sweep removes whatever is not of the current generation: the versions that a
-// published import replaced, and all that an unpublished one wrote.
+// sweep removes whatever is not of the current generation: the versions that a published import replaced, and all
+// that an unpublished one wrote. The history names their records, in the part that was not there at the last packing.
 func (st *stage) sweep(ctx context.Context) error {
-	for _, step := range []struct{ find, act string }{
-		{`slot FROM records WHERE +space = $1 AND slot > $2 AND NOT (` + current + `)`, `DELETE FROM records WHERE slot`},
-		{fmt.Sprintf(`slot FROM records WHERE +space = $1 AND slot > $2 AND until < %d`, forever), fmt.Sprintf(`UPDATE records SET until = %d WHERE slot`, forever)},
-		{`id FROM record_history WHERE space = $1 AND id > $2 AND born > ` + generation, `DELETE FROM record_history WHERE id`},
-	} {
-		for after := int64(0); ; {
-			// Finding is the slow part, and needs no lock.
-			keys, err := store.All(ctx, st.service.DB, store.Itself[int64], `SELECT `+step.find+` ORDER BY 1 LIMIT $3`, st.space, after, batchRows)
-			if err != nil {
-				return err
-			}
-			if len(keys) == 0 {
-				break
-			}
-			if err := st.tx(ctx, func(e *editor) error { return execOn(ctx, e.tx, step.act, keys) }); err != nil {
-				return err
-			}
-			after = keys[len(keys)-1]
+	after, err := store.Value[int64](ctx, st.service.DB, `SELECT packed_event FROM record_spaces WHERE space = $1`, st.space)
+	if err != nil {
+		return err
+	}
+	for {
+		events, ids, err := st.unswept(ctx, after)
+		if err != nil {
+			return err
 		}
+		if len(events) == 0 {
+			break
+		}
+		if err := st.tx(ctx, func(e *editor) error { return e.sweep(ctx, events, slotsOf(ids)) }); err != nil {
+			return err
+		}
+		after = events[len(events)-1]
 	}
 	return st.tx(ctx, func(e *editor) error {
 		for _, table := range []string{"record_fields", "record_counts", "record_pending_counts", "record_imports"} {
@@ -197,6 +194,31 @@ func (st *stage) sweep(ctx context.Context) error {
 		}
 		return nil
 	})
+}
+
+// unswept finds the next changes that leave something to sweep, and their records. That is the slow part, and needs no lock.
+func (st *stage) unswept(ctx context.Context, after int64) (events, ids []int64, err error) {
+	err = st.service.snapshot(ctx, func(tx *store.Tx) error {
+		found, err := store.All(ctx, tx, func(pair *[2]int64) []any { return []any{&pair[0], &pair[1]} }, `
+			SELECT id, record_id FROM record_history WHERE space = $1 AND id > $2
+			AND (born > `+generation+` OR EXISTS (SELECT 1 FROM records WHERE `+slotsOfEvent+` AND until < $3)) ORDER BY id LIMIT $4`,
+			st.space, after, forever, batchRows)
+		for _, pair := range found {
+			events, ids = append(events, pair[0]), append(ids, pair[1])
+		}
+		return err
+	})
+	return events, ids, err
+}
+
+func (e *editor) sweep(ctx context.Context, events, slots []int64) error {
+	if err := execOn(ctx, e.tx, `DELETE FROM records WHERE $1 NOT BETWEEN born AND until AND slot`, slots, e.generation); err != nil {
+		return err
+	}
+	if err := execOn(ctx, e.tx, `UPDATE records SET until = $1 WHERE until < $1 AND slot`, slots, forever); err != nil {
+		return err
+	}
+	return execOn(ctx, e.tx, `DELETE FROM record_history WHERE born > $1 AND id`, events, e.generation)
 }
 
 // retryLater answers a write that is at odds with what an import has staged and not yet

@@ -252,3 +252,19 @@ func TestAnImportDoesNotFillAFieldThatAnUndoHasDeleted(t *testing.T) {
 		only(s.Client, "companies", "acme").Has("custom_fields.Tier", `"gold"`)
 	})
 }
+
+func TestUndoingAnImportKeepsAFieldThatAnotherAddedFirst(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		report, err := importFile(t.Context(), s.Gate, s.Operator("default"), "companies", twoBatches(t, "name,Tier\nAcme,gold\n"), func(done, _ int) {
+			if done == 0 {
+				load(s.Client, "companies", "name,Tier\nBeta,silver\n")
+			}
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s.SignIn(op.Admin).Post(path("imports", report.ID)+"/undo", nil).OK()
+		only(s.Client, "companies", "beta").Has("custom_fields.Tier", `"silver"`)
+	})
+}

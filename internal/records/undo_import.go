@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"errand/internal/core/approval"
 	"errand/internal/core/op"
@@ -89,24 +90,43 @@ func (s *Service) unusedFields(ctx context.Context, space op.Space, im Import) (
 		if err != nil {
 			return err
 		}
+		earlier, err := readSchemaAt(ctx, e.tx, added.object, `$3`, space, added.object.Code, im.generation-1)
+		if err != nil {
+			return err
+		}
+		var fields []record.Field
 		for _, name := range im.NewFields {
-			f, exists := schema.Lookup(name)
-			if !exists {
-				continue
+			_, wasThere := earlier.Lookup(name) // added by someone else while the file was read
+			if f, exists := schema.Lookup(name); exists && !wasThere {
+				fields = append(fields, f)
 			}
-			used, err := store.Value[bool](ctx, e.tx, `SELECT EXISTS (SELECT 1 FROM records
-				WHERE space = $1 AND object = $2 AND $3 BETWEEN born AND until AND comparable ->> '`+f.Key+`' IS NOT NULL)`, e.args(added.object)...)
-			if err != nil {
-				return err
-			}
-			if !used {
-				added.unused = append(added.unused, f)
-			}
+		}
+		if added.unused, err = e.unusedSince(ctx, added.object, im.afterEvent, fields); err != nil {
+			return err
 		}
 		added.lastEvent, err = store.Value[int64](ctx, e.tx, lastEventInSpace, space)
 		return err
 	})
 	return added, err
+}
+
+// unusedSince returns those of the fields that no record uses which has changed after an event.
+func (e *editor) unusedSince(ctx context.Context, o *record.Object, event int64, fields []record.Field) (unused []record.Field, err error) {
+	if len(fields) == 0 {
+		return nil, nil
+	}
+	counts, uses, targets := make([]string, len(fields)), make([]int64, len(fields)), make([]any, len(fields))
+	for i, f := range fields {
+		counts[i], targets[i] = `count(comparable ->> '`+f.Key+`')`, &uses[i]
+	}
+	_, err = store.One(ctx, e.tx, func(*struct{}) []any { return targets }, `SELECT `+strings.Join(counts, ", ")+` FROM record_history changes CROSS JOIN records
+		WHERE changes.space = $1 AND changes.object = $2 AND id > $4 AND `+slotsOfEvent+` AND $3 BETWEEN records.born AND until`, append(e.args(o), event)...)
+	for i, f := range fields {
+		if uses[i] == 0 {
+			unused = append(unused, f)
+		}
+	}
+	return unused, err
 }
 
 // drop deletes the fields, but for those that a segment uses, or a record has come to use since the search.

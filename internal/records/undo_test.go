@@ -80,12 +80,24 @@ func TestLikelyDuplicates(t *testing.T) {
 			add(s.Client, "companies", object{"name": c[0], "domain": c[1]})
 		}
 		add(s.Stranger(), "companies", object{"name": "Solo", "domain": "s.test"})
-		first := s.Call("list_duplicates", object{"object": "company", "limit": 1}).Has("duplicates.#.[same,records.#.name]", `[["domain",["Acme","Acme Inc"]]]`)
-		s.Call("list_duplicates", object{"object": "company", "cursor": first.Get("next_cursor").Str}).
-			Has("duplicates.#.[same,records.#.name]", `[["name",["Beta","BETA, Ltd."]]]`).Has("truncated", "false")
+		load(s.Client, "contacts", "name,email,company\nJo,0@x.test,R\nJo,1@x.test,P\nJo,2@x.test,P\nJo,3@x.test,Q\nAl,4@x.test,P\nAl,5@x.test,Q\n")
+		check := func() {
+			first := s.Call("list_duplicates", object{"object": "company", "limit": 1}).Has("duplicates.#.[same,records.#.name]", `[["domain",["Acme","Acme Inc"]]]`)
+			s.Call("list_duplicates", object{"object": "company", "cursor": first.Get("next_cursor").Str}).
+				Has("duplicates.#.[same,records.#.name]", `[["name",["Beta","BETA, Ltd."]]]`).Has("truncated", "false")
+			s.Get("/duplicates/contacts").Has("duplicates.#.records.#.email", `[["1@x.test","2@x.test"]]`)
+		}
+		check()
+		s.Records.PackFrom.Store(1)
+		if err := s.Records.Tidy(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+		s.Records.CacheFrom = 0
+		check() // from the stored blocks
 
-		load(s.Client, "contacts", "name,email,company\nJo,1@x.test,P\nJo,2@x.test,P\nJo,3@x.test,Q\n")
-		s.Get("/duplicates/contacts").Has("duplicates.#.records.#.email", `[["1@x.test","2@x.test"]]`)
+		s.Do("DELETE", path("contacts", idOf(s, "contacts", "1@x.test")), nil).OK()
+		add(s.Client, "contacts", object{"name": "Al", "email": "6@x.test"})
+		s.Get("/duplicates/contacts").Has("duplicates.#.records.#.email", `[["4@x.test","6@x.test"],["5@x.test","6@x.test"]]`)
 		keyWith(s, op.CompaniesView).Get("/duplicates/contacts").Refused(403, "contacts.view")
 	})
 }
@@ -94,8 +106,8 @@ func TestUndoLeavesLaterChangesAlone(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		person := s.SignIn(op.Admin)
-		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "domain": "acme.test", "city": "Oslo", "industry": "Toys"}))
-		report := load(s.Client, "companies", "name,domain,city,industry,Junk,Kept\nAcme,acme.test,Rome,Tools,1,\nEdited,,,,,1\nLinked,,,,,\nPlain,,,,1,\n")
+		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "city": "Oslo", "industry": "Toys"}))
+		report := load(s.Client, "companies", "name,city,industry,Junk,Kept\nAcme,Rome,Tools,1,\nEdited,,,,1\nLinked,,,,\nPlain,,,1,\n")
 		s.Do("PATCH", acme, object{"fields": object{"city": "Pisa"}}).OK()
 		s.Do("PATCH", path("companies", idOf(s, "companies", "edited")), object{"fields": object{"city": "Pisa"}}).OK()
 		create(s.Client, "contacts", object{"name": "Ann", "company_id": idOf(s, "companies", "linked")})

@@ -182,7 +182,7 @@ func (r *row) refuseOvertaken(schema record.Schema, expected map[string]any) err
 func (s *Service) writeOne(
 	ctx context.Context, c *op.Caller, o *record.Object, fields map[string]any, target func(*editor, record.Values) (*row, error),
 ) (out Record, err error) {
-	err = s.write(ctx, c, func(e *editor) error {
+	err = s.writeShared(ctx, c, func(e *editor) error {
 		patch, err := e.readPatch(ctx, o, fields)
 		if err != nil {
 			return err

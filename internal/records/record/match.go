@@ -321,7 +321,7 @@ func (p *Pool) sameName(row *Probe) []*Record {
 			return true
 		case k.Identity != "" && r.Keys.Identity != "", differ(r.traits.page, row.traits.page), otherCode(r, row):
 			return false
-		case row.SharedName && elsewhere(r, row), (p.Object.contradicts(r, row) || otherNamesake(p.Object, r, row)) && !sameCode(r, row):
+		case row.SharedName && elsewhere(r, row), p.Object.contradicts(r, row) && !sameCode(r, row):
 			return false
 		}
 		return row.Reference || r.traits.name == row.traits.name || sameCode(r, row)

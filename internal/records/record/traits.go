@@ -71,16 +71,6 @@ func otherBranch(r *Record, row *Probe) bool {
 	return bits.OnesCount(differing) > 1 && !samePhone(r, row)
 }
 
-// otherNamesake is otherBranch for companies that share only a name. Another city is then enough, unless
-// a value that few companies share, such as the phone number or the number of employees, shows that one has moved.
-func otherNamesake(o *Object, r *Record, row *Probe) bool {
-	shared := func(f Field) bool {
-		particular := !f.Indexed && f.Key != Name && f.Key != SourceSystem && f.Key != SourceID
-		return particular && same(r.Values[f.Key], row.Values[f.Key])
-	}
-	return o == Company && differ(r.traits.town, row.traits.town) && !samePhone(r, row) && !slices.ContainsFunc(o.Fields, shared)
-}
-
 // otherPerson lets someone who is still with the same company have new details.
 func otherPerson(r *Record, row *Probe) bool {
 	return farApart(r, row) && !same(r.traits.company, row.traits.company)
