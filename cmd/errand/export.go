@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 
 	"errand/internal/records"
@@ -23,6 +24,7 @@ type exportCmd struct {
 }
 
 func (cmd exportCmd) Run(ctx context.Context) error {
+	defer runtime.KeepAlive(make([]byte, 2*heapHeadroom))
 	in := records.ExportInput{Object: cmd.Object, Format: cmd.Format, Excel: cmd.Excel, Segment: cmd.Segment, Criteria: records.Criteria{Query: cmd.Query, Sort: cmd.Sort}}
 	if cmd.Filter != "" {
 		decoder := json.NewDecoder(strings.NewReader(cmd.Filter))

@@ -25,7 +25,7 @@ import (
 	"errand/internal/records"
 )
 
-var benchCompanies = flag.Int("companies", 100_000, "how many companies BenchmarkScale imports")
+var benchCompanies = flag.Int("companies", 100_000, "how many companies BenchmarkScale and BenchmarkScans import")
 
 var engines = []struct {
 	name string
@@ -147,9 +147,12 @@ func writeCompanies(b *testing.B, name string) {
 	}
 	defer file.Close()
 	out := bufio.NewWriter(file)
-	fmt.Fprintln(out, "Name,Website,Industry,Country,Description,Score")
-	for i, c := range madeUpCompanies() {
-		fmt.Fprintf(out, "%s,https://www.%s/,%s,%s,%s,%d\n", c.name, c.domain, c.industry, c.country, c.description, i%100)
+	fmt.Fprintln(out, "Name,Website,Industry,Country,Description,Score,Employees,Renewal,Tier")
+	r := rand.New(rand.NewPCG(9, 10))
+	for _, c := range madeUpCompanies() {
+		renewal := time.Date(2024, 1, 1+r.IntN(1800), 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
+		fmt.Fprintf(out, "%s,https://www.%s/,%s,%s,%s,%.2f,%d,%s,%s\n", c.name, c.domain, c.industry, c.country, c.description,
+			100*r.Float64(), 1+r.IntN(1+r.IntN(5000)), renewal, pick(r, "Gold", "Silver", "Bronze"))
 	}
 	if err := out.Flush(); err != nil {
 		b.Fatal(err)
@@ -162,7 +165,7 @@ func bareInsert(b *testing.B, db *store.DB) time.Duration {
 	var batch [][]any
 	for i, c := range madeUpCompanies() {
 		stem := strings.ToLower(c.name)
-		fields := fmt.Sprintf(`{"name":%q,"domain":%q,"website":"https://www.%[2]s/","industry":%[3]q,"country":%q,"description":%q,"c1":%d}`,
+		fields := fmt.Sprintf(`{"name":%q,"domain":%q,"website":"https://www.%[2]s/","industry":%[3]q,"country":%q,"description":%q,"c1":%d,"employees":9,"c2":"2026-01-01","c3":"Gold"}`,
 			c.name, c.domain, c.industry, c.country, c.description, i%100)
 		binary := store.JSONB{Valuer: sql.NullString{String: fields, Valid: true}}
 		if batch = append(batch, []any{2 * i, "\n" + stem + "\n" + c.domain + "\n", stem, c.domain, binary, fields, 2, 1, 0, 1, 0, 0}); len(batch) < 1000 {
@@ -238,22 +241,11 @@ func benchSearch(b *testing.B, s *apptest.Server) {
 		"1 letter": {"query": "s"}, "group filter": {"filter": []object{{"field": "country", "value": "DE"}}},
 		"two groups":  {"filter": []object{{"field": "country", "value": "DE"}, {"field": "industry", "value": "Labs"}}},
 		"name filter": {"filter": []object{{"field": "name", "op": "contains", "value": "quoshe"}}},
-		"list":        {}, "filter": {"filter": []object{{"field": "score", "op": "gt", "value": 90}}}, "sort": {"sort": "-score"},
-		"filter and sort": {"filter": []object{{"field": "created_at", "op": "gt", "value": "2020"}}, "sort": "score"},
-		"group by text":   {"group_by": "industry"}, "group by month": {"group_by": "created_at"},
+		"list":        {},
 	} {
 		for range 5 {
 			byKind[kind] = append(byKind[kind], timed(func() { s.Call("search_companies", in) }))
 		}
-		byKind["slowest first use"] = []time.Duration{slices.Max(slices.Concat(byKind["slowest first use"], byKind[kind]))}
-	}
-	for range 5 {
-		byKind["duplicates"] = append(byKind["duplicates"], timed(func() { s.Get("/duplicates/companies").OK() }))
-		byKind["plain scan"] = append(byKind["plain scan"], timed(func() {
-			if _, err := store.Value[int](b.Context(), s.DB, `SELECT count(*) FROM records WHERE updated_at > 0`); err != nil {
-				b.Fatal(err)
-			}
-		}))
 	}
 	var medians []string
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"errand/internal/base/filter"
 	"errand/internal/base/sheet"
@@ -123,21 +125,25 @@ func (x exporter) batches() iter.Seq[[]int64] {
 				if !yield(ids) {
 					return
 				}
-				ids, size = ids[:0], 0
+				ids, size = nil, 0
 			}
 		}
 	}
 }
 
 // cell gives a record's value in a column. A custom field's text is marked as such, so that an import elsewhere makes the same field.
-func (c exportColumn) cell(r *row, linked map[int64]*row) any {
+func (c *exportColumn) cell(r *row, linked map[int64]*row) any {
 	if c.key != "" {
 		return linked[r.Values.Link(c.field.Key)].get(c.key)
 	}
 	if text := r.Values.Text(c.field.Key); text != "" && c.field.Custom && c.field.Kind == filter.Text {
 		return sheet.Text(text)
 	}
-	return r.value(c.field)
+	value := r.value(c.field)
+	if at, isTime := value.(store.Time); isTime { // which the writers would spell through JSON
+		return at.Format(time.RFC3339Nano)
+	}
+	return value
 }
 
 // An exportColumn is a field or, with key, that of the record which the field links to.
@@ -168,25 +174,17 @@ func (x exporter) write(ctx context.Context, w io.Writer, format string) (err er
 		}
 	}
 	cells := make([]any, len(columns))
-	for ids := range x.batches() {
-		var rows, linked map[int64]*row
-		err := x.service.snapshot(ctx, func(tx *store.Tx) (err error) {
-			if rows, err = readByID(ctx, tx, x.caller.Space, x.schema.Object, ids); err != nil {
-				return err
-			}
-			linked, err = readLinked(ctx, tx, x.caller, slices.Collect(maps.Values(rows)))
-			return err
-		})
+	for batch, err := range x.read(ctx) {
 		if err != nil {
 			return err
 		}
-		for _, id := range ids {
-			r := rows[id]
+		for _, id := range batch.ids {
+			r := batch.rows[id]
 			if r == nil || needView(x.caller, r.object, r.Values) != nil {
 				continue // deleted or linked anew meanwhile
 			}
-			for i, column := range columns {
-				cells[i] = column.cell(r, linked)
+			for i := range columns {
+				cells[i] = columns[i].cell(r, batch.linked)
 			}
 			if err := out.Write(cells); err != nil {
 				return err
@@ -194,6 +192,48 @@ func (x exporter) write(ctx context.Context, w io.Writer, format string) (err er
 		}
 	}
 	return out.Close()
+}
+
+type exportBatch struct {
+	ids          []int64
+	rows, linked map[int64]*row
+}
+
+// read yields the batches in order. While one is written, the next two are read.
+func (x exporter) read(ctx context.Context) iter.Seq2[exportBatch, error] {
+	const readAhead = 2
+	return func(yield func(exportBatch, error) bool) {
+		var readers sync.WaitGroup
+		defer readers.Wait()
+		var started []func() (exportBatch, error)
+		for ids := range x.batches() {
+			await := sync.OnceValues(func() (exportBatch, error) { return x.readBatch(ctx, ids) })
+			readers.Go(func() { _, _ = await() })
+			if started = append(started, await); len(started) > readAhead {
+				if !yield(started[0]()) {
+					return
+				}
+				started = slices.Delete(started, 0, 1)
+			}
+		}
+		for _, await := range started {
+			if !yield(await()) {
+				return
+			}
+		}
+	}
+}
+
+func (x exporter) readBatch(ctx context.Context, ids []int64) (batch exportBatch, err error) {
+	batch.ids = ids
+	err = x.service.snapshot(ctx, func(tx *store.Tx) (err error) {
+		if batch.rows, err = readByID(ctx, tx, x.caller.Space, x.schema.Object, ids); err != nil {
+			return err
+		}
+		batch.linked, err = readLinked(ctx, tx, x.caller, slices.Collect(maps.Values(batch.rows)))
+		return err
+	})
+	return batch, err
 }
 
 // jsonWriter writes rows as a list of objects, or one on each line.

@@ -179,3 +179,21 @@ func TestAnExportWithoutItsTimesIsStillKnown(t *testing.T) {
 		s.Post("/imports/opportunities", "name,stage,source_system,source_id,updated_at\nAlpha,Demo,,,2026-01-02\n").Refused(400, "without its id column")
 	})
 }
+
+func TestALongExportKeepsItsOrder(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		const rows = 3100 // more batches than are read at once
+		var file strings.Builder
+		for n := range rows {
+			fmt.Fprintf(&file, `{"name":"N%d","employees":%[1]d}`+"\n", n)
+		}
+		load(s.Client, "companies", file.String())
+		exported := s.Get("/exports/companies?format=json&sort=-employees").OK().Has("#", fmt.Sprint(rows))
+		for i, employees := range exported.Get("#.employees").Array() {
+			if employees.Int() != int64(rows-1-i) {
+				t.Fatalf("record %d has %s employees", i, employees)
+			}
+		}
+	})
+}

@@ -24,9 +24,12 @@ type Import struct {
 	NewFields []string   `json:"new_fields,omitempty"`
 	UndoUntil store.Time `json:"undo_until,omitzero" jsonschema:"Absent once it can no longer be undone."`
 	UndoneAt  store.Time `json:"undone_at,omitzero"`
+	Kept      int        `json:"kept_total,omitempty" jsonschema:"What its undo left alone. While there is any, it can be undone again."`
 
 	generation, afterEvent, lastEvent int64
 }
+
+func (im *Import) isWhollyUndone() bool { return !im.UndoneAt.IsZero() && im.Kept == 0 }
 
 const importColumns = `summary, undone_at, born, after_event, last_event`
 
@@ -90,7 +93,7 @@ func (s *Service) listImports(ctx context.Context, c *op.Caller, in op.Paging) (
 		return store.All(ctx, s.DB, (*Import).columns, `SELECT `+importColumns+published+` AND id < $2 ORDER BY id DESC LIMIT $3`, c.Space, below, limit)
 	})
 	for i, im := range out.Imports {
-		if im.UndoneAt.IsZero() {
+		if !im.isWhollyUndone() {
 			out.Imports[i].UndoUntil = approval.UndoUntil(im.At)
 		}
 	}

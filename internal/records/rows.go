@@ -124,17 +124,17 @@ func readRow(ctx context.Context, q store.Querier, space op.Space, o *record.Obj
 
 func validID(id int64) bool { return 0 < id && id < record.NumberLimit }
 
-// readByID returns the current versions of those records that exist.
+// readByID returns those of the records that exist, with only what is shown of them: the id, the times and the values.
 func readByID(ctx context.Context, q store.Querier, space op.Space, o *record.Object, ids []int64) (map[int64]*row, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
 	args := store.Args{space, o.Code}
-	where := ownedBy + ` AND ` + current + ` AND slot` + oneOf(isPostgres(q), &args, slotsOf(ids))
-	rows, err := readRows(ctx, q, o, where, args...)
+	query := `SELECT slot / 2, created_at, updated_at, fields FROM records WHERE ` + ownedBy + ` AND ` + current + ` AND slot` + oneOf(isPostgres(q), &args, slotsOf(ids))
+	rows, err := store.All(ctx, q, func(r *row) []any { return []any{&r.ID, &r.created, &r.updated, (*document)(&r.Values)} }, query, args...)
 	byID := make(map[int64]*row, len(rows))
-	for _, r := range rows {
-		byID[r.ID] = r
+	for i := range rows {
+		rows[i].object, byID[rows[i].ID] = o, &rows[i]
 	}
 	return byID, err
 }

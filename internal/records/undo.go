@@ -16,6 +16,8 @@ import (
 type undoer struct {
 	*editor
 	report *approval.Undo
+	// again is set if an earlier undo has done a part, and so may have deleted records itself.
+	again bool
 }
 
 func (u undoer) leave(event Event, field, format string, args ...any) {
@@ -58,6 +60,7 @@ func (u undoer) undo(ctx context.Context, events []Event) error {
 // live returns the record that an event changed, or reports that it is gone.
 func (u undoer) live(event Event) *row {
 	switch r := u.loaded(event.object, event.recordID); {
+	case r == nil && u.again:
 	case r == nil:
 		u.leave(event, "", "it has been deleted since")
 	case r.MergedInto != 0:
@@ -248,7 +251,7 @@ func (s *Service) undoCard(ctx context.Context, tx *store.Tx, card *approval.Car
 	if err != nil {
 		return report, err
 	}
-	if err := (undoer{e, &report}).undo(ctx, events); err != nil {
+	if err := (undoer{editor: e, report: &report}).undo(ctx, events); err != nil {
 		return report, err
 	}
 	return report, e.flush(ctx)
@@ -270,7 +273,7 @@ func (s *Service) undoChange(ctx context.Context, c *op.Caller, in ChangeKey) (r
 		if approval.UndoUntil(events[0].At).IsZero() {
 			return approval.TooOldToUndo("change")
 		}
-		if err := (undoer{e, &report}).undo(ctx, events); err != nil {
+		if err := (undoer{editor: e, report: &report}).undo(ctx, events); err != nil {
 			return err
 		}
 		if report.Restored+report.Reverted+report.Deleted > 0 {

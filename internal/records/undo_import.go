@@ -24,7 +24,7 @@ func (s *Service) undoImport(ctx context.Context, c *op.Caller, in ImportKey) (r
 		switch {
 		case err != nil:
 			return false, store.OrNotFound(err, "No import has the id %d", in.ID)
-		case !im.UndoneAt.IsZero():
+		case im.isWhollyUndone():
 			return false, op.Conflict("The import has been undone already")
 		case approval.UndoUntil(im.At).IsZero():
 			return false, approval.TooOldToUndo("import")
@@ -37,7 +37,8 @@ func (s *Service) undoImport(ctx context.Context, c *op.Caller, in ImportKey) (r
 			if err := added.drop(ctx, e); err != nil {
 				return err
 			}
-			_, err := e.tx.Exec(ctx, `UPDATE record_imports SET undone_at = $3 WHERE space = $1 AND id = $2`, c.Space, in.ID, e.now)
+			im.UndoneAt, im.Kept = e.now, report.KeptTotal
+			_, err := e.tx.Exec(ctx, `UPDATE record_imports SET undone_at = $2, summary = $3 WHERE id = $1`, im.ID, e.now, store.JSON(&im))
 			return err
 		}
 		return true, err
@@ -59,7 +60,7 @@ func (st *stage) reverse(ctx context.Context, im Import) (report approval.Undo, 
 		before := report
 		err = st.batch(ctx, func(e *editor) error {
 			report = before // in case of a second attempt
-			return undoer{e, &report}.undo(ctx, events)
+			return undoer{editor: e, report: &report, again: !im.UndoneAt.IsZero()}.undo(ctx, events)
 		})
 		if err != nil {
 			return report, err

@@ -70,6 +70,25 @@ func TestMerge(t *testing.T) {
 	})
 }
 
+func TestWhatAnUndoKeptCanBeUndoneLater(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		person := s.SignIn(op.Admin)
+		undo := func(report apptest.Reply) apptest.Reply {
+			return person.Post(path("imports", report.Get("import_id").Int())+"/undo", nil)
+		}
+		companies := load(s.Client, "companies", "name,domain,Tier\nAcme,a.test,gold\nBeta,b.test,\nBeta,b.test,silver\n")
+		contacts := load(s.Client, "contacts", "name,company\nAnn,Acme\n")
+		undo(companies).Has("[deleted,kept_total]", "[1,1]")
+		undo(contacts).OK()
+		s.Get("/imports").Has("imports.#(undo_until)#.kept_total", "[1]")
+		undo(companies).Has("deleted", "1")
+		undo(companies).Refused(409, "undone already")
+		s.Get("/companies").Has("total", "0")
+		s.Post("/fields", object{"object": "company", "name": "Tier", "type": "number"}).OK()
+	})
+}
+
 func TestLikelyDuplicates(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
