@@ -32,6 +32,9 @@ func (s *Service) undoImport(ctx context.Context, c *op.Caller, in ImportKey) (r
 		if report, err = st.reverse(ctx, im); err != nil {
 			return false, err
 		}
+		if !im.UndoneAt.IsZero() && report.KeptTotal > 0 && report.Reverted+report.Deleted == 0 {
+			return false, op.Conflict("The import has been undone already, as far as it can be: %s", report.Kept[0].Why).With("kept", report.Kept)
+		}
 		added, err := s.unusedFields(ctx, c.Space, im)
 		st.published = func(e *editor) error {
 			if err := added.drop(ctx, e); err != nil {
