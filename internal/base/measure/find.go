@@ -121,6 +121,10 @@ func (f *Figure) join(next Figure, link string) bool {
 	bare := f.Unit.Symbol == "" || next.Unit.Symbol == "" && f.Unit.IsMoney()
 	switch link {
 	case "", ".": // "3 lbs. 6 oz."
+		if f.Unit.Symbol == "hour" && next.Unit.Symbol == "m" { // "1h 6m"
+			next.Unit, _ = Named("minute")
+			alike = true
+		}
 		compound := f.Unit.Dimension == Duration || f.Unit.Dimension == Mass || f.Unit.Symbol == "ft"
 		if !alike || !compound || next.Unit.Base(next.Number) >= f.Unit.Factor {
 			return false

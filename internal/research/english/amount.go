@@ -15,6 +15,7 @@ const (
 	ratingField   = "rating"
 	discountField = "discount"
 	dateField     = "date"
+	startField    = "start date"
 	budgetField   = "budget" // a price that is an upper bound
 )
 
@@ -80,25 +81,24 @@ const (
 
 var (
 	comparators = []choice[query.Op]{
-		{"under|below|less than|fewer than|lower than|<|sub", query.Lt},
+		{"under|below|less than|fewer than|<|sub", query.Lt},
 		{"at most|no more than|not more than|up to|max|maximum|a maximum of|within|less than or equal to|<=|≤", query.Lte},
-		{"over|above|more than|greater than|higher than|exceeding|in excess of|upwards of|>", query.Gt},
+		{"over|above|more than|exceeding|in excess of|upwards of|>", query.Gt},
 		{"at least|no less than|no fewer than|min|minimum|a minimum of|greater than or equal to|>=|≥", query.Gte},
 		{"exactly|=", query.Eq},
 		{"between|in the", query.Between},
 		{"around|about|roughly|approximately", around},
 	}
-	trailingComparators = []choice[query.Op]{
-		{"or less|or fewer|or under|or below|or lower|or cheaper|and under|and below|and lower|at the most|max|maximum|at most|tops", query.Lte},
-		{"or more|or over|or above|or higher|or better|or greater|or longer|or larger|or bigger|and up|and over|and above|and higher|minimum|plus|+", query.Gte},
-	}
+	trailingComparators = []choice[query.Op]{{"at the most|max|maximum|at most|tops", query.Lte}, {"at least|minimum|plus|+", query.Gte}}
+	// onwards follow "or" or "and", as a comparative may.
+	onwards = []choice[query.Op]{{"less|fewer|under|below|worse", query.Lte}, {"more|over|above|up|better", query.Gte}}
 )
 
 // amountAt reads a comparison such as "at least 16GB of RAM" or "$150 or less".
 func (r *reader) amountAt(c cursor, field string) (found comparison, ok bool) {
 	start := c
 	op, _ := takeOne(&c, comparators)
-	if s, isComparative := comparative(c); isComparative {
+	if s, isComparative := comparative(c); isComparative && op == "" {
 		c.skip("more|less")
 		c.at, op, field = c.at+2, map[bool]query.Op{true: query.Gt, false: query.Lt}[s.rises], cmp.Or(field, s.field)
 	}
@@ -121,6 +121,9 @@ func (r *reader) amountAt(c cursor, field string) (found comparison, ok bool) {
 	isRange := high.Number > low.Number && !math.IsInf(high.Number, 1)
 	if op == query.Between && (!isRange || start.match("in the") > 0 && !c.take("range|price range")) {
 		return found, false
+	}
+	if field == startField && low.Unit.IsMoney() && (op != "" || trailing != "") {
+		field = query.StartingPrice
 	}
 	if namesDate(field) && field != "year" && !strings.HasSuffix(field, "ed") { // "starting at $50k"
 		return found, false
@@ -157,7 +160,14 @@ func (r *reader) amountAt(c cursor, field string) (found comparison, ok bool) {
 func (c *cursor) takeTrailing() query.Op {
 	n := *c
 	op, _ := takeOne(&n, trailingComparators)
-	if n.peek(0).kind == figure || n.peek(0).is("than") {
+	if op == "" && n.take("or|and") {
+		if s, isComparative := scaleOfForm(n.peek(0), "er"); isComparative && s.field != dateField {
+			n.at, op = n.at+1, map[bool]query.Op{true: query.Gte, false: query.Lte}[s.rises]
+		} else {
+			op, _ = takeOne(&n, onwards)
+		}
+	}
+	if op == "" || n.peek(0).kind == figure || n.peek(0).is("than|to") {
 		return ""
 	}
 	*c = n
@@ -166,10 +176,6 @@ func (c *cursor) takeTrailing() query.Op {
 
 // takeFigure reads one amount, or the two ends of a range.
 func (c *cursor) takeFigure(op query.Op) (low, high measure.Amount, ok bool) {
-	if unit, isUnit := measure.Named(c.peek(1).text); op != "" && c.peek(0).is("a|an") && isUnit && len(c.peek(1).text) > 2 { // "under a mile"
-		c.at += 2
-		return measure.Amount{Number: 1, Unit: unit}, measure.Amount{Number: 1, Unit: unit}, true
-	}
 	if op != "" {
 		c.take("a|an")
 	}
@@ -249,18 +255,18 @@ func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) strin
 func (r *reader) standsBare(at cursor, amount measure.Amount, noun string, isRange bool) bool {
 	before := at.peek(-1)
 	// After a word that may be "under" in another language, an amount is no equality.
-	known := before.plural() || r.linkLength(cursor{at.tokens, at.at - 1}) > 0 || strings.HasSuffix(before.text, "est")
+	known := before.plural() || before.is(fillers) || r.linkLength(cursor{at.tokens, at.at - 1}) > 0 || strings.HasSuffix(before.text, "est")
 	afterUnknownWord := r.content(before) && !known
 	beforeSubject := r.needsSubject && !r.hasSubject
 	switch {
-	case wordToken(noun).is(countedNouns):
+	case wordToken(singular(wordToken(noun))).is(countedNouns):
 		return true
 	case amount.Unit.IsMoney():
 		return !afterUnknownWord || isRange
 	case afterUnknownWord:
 		return false
 	case amount.Unit.Symbol != "":
-		return !isRange || !beforeSubject // "24-70mm lenses"
+		return !isRange || !beforeSubject || !r.content(at.peek(1)) || noun != "" // "24-70mm lenses"
 	}
 	_, plain := at.peek(0).integer()
 	if isYear := plain && amount.Number >= 1900 && amount.Number <= 2100; noun == "" || isYear {
@@ -268,7 +274,7 @@ func (r *reader) standsBare(at cursor, amount measure.Amount, noun string, isRan
 	}
 	// Before the subject a number is more often a limit: "10 kettles", "3 cheapest". But "12 string guitars" counts strings.
 	describes := at.at == 0 && !at.peek(1).plural() && !at.peek(1).proper() && !r.orderAt(cursor{at.tokens, at.at + 1})
-	return !beforeSubject || (plain || isRange) && (describes || before.is("with"))
+	return !beforeSubject || isRange || plain && (describes || before.is("with|only|just"))
 }
 
 // name gives the comparison its field, and reads the amounts as that field has them.
@@ -287,7 +293,7 @@ func (found *comparison) name(noun string, low, high *measure.Amount) {
 	case noun == "times" && found.Field != "":
 	case noun != "" && nounOutranks:
 		found.Field = noun
-	case low.Unit.Symbol == "lb" && found.Field != "weight" && found.end.spelt("pound"):
+	case low.Unit.Symbol == "lb" && wordToken(lastWord(found.Field)).is("|price|budget|salary|discount") && found.end.spelt("pound"):
 		low.Unit = measure.Money("GBP")
 	case low.Unit.Dimension == measure.Score:
 		found.Field = ratingField

@@ -83,7 +83,7 @@ func (r *reader) dateAt(c cursor, field string) (comparison, bool) {
 	found.end, found.bare = c, !linked && !trails
 	if p.first.Scale == query.Clock {
 		found.Field = "time"
-		if field != "" && field != "start date" && !strings.HasSuffix(field, "time") {
+		if field != "" && field != startField && !strings.HasSuffix(field, "time") {
 			found.Field = field
 		}
 	}
@@ -158,14 +158,17 @@ func shareYear(periods []period) {
 
 // ageAt reads "older than a year", "less than 3 days old" and "3 days ago".
 func ageAt(c cursor, found comparison) (comparison, bool) {
-	op, _ := takeOne(&c, []choice[query.Op]{{"older than|more than|over", query.Lt}, {"newer than|less than|under", query.Gte}})
+	op, _ := takeOne(&c, append([]choice[query.Op]{{"older than", query.Gt}, {"newer than", query.Lt}}, comparators...))
 	aged := c.peek(-2).is("older|newer") && op != ""
 	days, ok := c.takeDays(false)
 	if !ok || !c.take("old|ago") && !aged {
 		return found, false
 	}
-	found.end, found.Op, found.Values = c, cmp.Or(op, query.Eq), []query.Value{query.Time(daysFromNow(-days))}
-	return found, true
+	// The greater the age, the earlier the date.
+	ofDate := map[query.Op]query.Op{"": query.Eq, query.Eq: query.Eq, query.Gt: query.Lt, query.Gte: query.Lte, query.Lt: query.Gte, query.Lte: query.Gte}
+	found.Op, ok = ofDate[cmp.Or(op, c.takeTrailing())]
+	found.end, found.Values = c, []query.Value{query.Time(daysFromNow(-days))}
+	return found, ok
 }
 
 // takeDays reads a length of time, as in "2 weeks" or "a year". If the unit may stand alone, "week" is one too.

@@ -16,7 +16,7 @@ func (r *reader) criteria() []query.Criterion {
 		r.out.Limit = 1
 	}
 	var branches [][]item
-	for i, it := range r.items {
+	for i, it := range r.withoutGlossed() {
 		if i == 0 || it.subject {
 			branches = append(branches, nil)
 		}
@@ -33,7 +33,8 @@ func (r *reader) criteria() []query.Criterion {
 	// What follows the last noun of "kettles and toasters under $50" is said of both, unless the others have their own.
 	last := &branches[len(branches)-1]
 	var shared []query.Criterion
-	if first := branches[0]; len(first) > 0 && isKind(first[len(first)-1]) {
+	apart := slices.ContainsFunc(r.items, func(it item) bool { return it.apart })
+	if first := branches[0]; len(first) > 0 && isKind(first[len(first)-1]) && !apart {
 		after := slices.IndexFunc(*last, isKind) + 1
 		if after == 1 { // the Sony of "Sony cameras or lenses" may be said of both
 			*last, after = slices.Concat(first[:len(first)-1], *last), len(first)
@@ -48,6 +49,18 @@ func (r *reader) criteria() []query.Criterion {
 		alternatives = append(alternatives, together(r.join(branch), ""))
 	}
 	return append([]query.Criterion{{Test: alternatives}}, shared...)
+}
+
+// withoutGlossed drops the adjectives that a bound spells out: the "long" of "long trails, over 10 miles".
+func (r *reader) withoutGlossed() []item {
+	return slices.DeleteFunc(slices.Clone(r.items), func(it item) bool {
+		m, _ := it.Test.(query.Meaning)
+		s, isScale := scaleOf(strings.ToLower(m.Means))
+		return isScale && !m.Not && !it.link.isSet() && slices.ContainsFunc(r.items, func(other item) bool {
+			c, _ := other.Test.(query.Condition)
+			return s.isBoundBy(c)
+		})
+	})
 }
 
 func isKind(it item) bool {

@@ -34,7 +34,7 @@ var links = []choice[link]{
 	{"mentioning|mention|mentions|containing|contain|contains|with the word|containing the word|mentioning the word", link{literal: true}},
 	{"called|named|titled|title contains|name contains", link{literal: true, field: titleField}},
 	{"starting with|starts with|start with|beginning with|name starts with|title starts with", link{literal: true, leading: true, field: titleField}},
-	{"excluding|exclude|except|except for|other than|apart from|anything but|anyone but|anywhere but|anywhere except|all but|any brand but|skip|ignore|remove|drop|hide|leave out|filter out|get rid of", link{negates: true}},
+	{"excluding|exclude|except|except for|other than|rather than|instead of|besides|aside from|apart from|anything but|anyone but|anywhere but|anywhere except|all but|any brand but|skip|ignore|remove|drop|hide|leave out|filter out|get rid of", link{negates: true}},
 }
 
 func (r *reader) readLink() bool {
@@ -51,14 +51,14 @@ func (r *reader) readLink() bool {
 
 // verbs lead to an amount, a date or a link, and name its field if they have one. By themselves they ask nothing.
 var verbs = []choice[string]{
-	{"cost|costs|costing|asking|listed at|listed for|price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
+	{"cost|costs|costing|asking|listed at|listed for|price|sale price|current price|prices|priced|spend|spending|go for|goes for|going for|sell for|sells for|selling for|rent|fee|fees", priceField},
 	{"budget|my budget|our budget", budgetField},
 	{"pay|pays|paying|paid|salary|salaries|earning", "salary"},
 	{"rated|rating|ratings|average rating|gave", ratingField},
 	{"weigh|weighs|weighing|weight", "weight"},
-	{"discount|discounted|discounted by|reduced by|marked down|marked down by", discountField},
+	{"discount|save|saving|savings|discounted|discounted by|reduced by|marked down|marked down by", discountField},
 	{"due|deadline|closing|close|closes|expiring|expire|expires", "deadline"},
-	{"start|starts|starting|begin|begins|beginning|began", "start date"},
+	{"start|starts|starting|begin|begins|beginning|began", startField},
 	{"end|ends|ending", "end date"},
 	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced|started", sameVerb},
 	{"dated|held|happening|happen|happens|happened|took place|coming up|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
@@ -101,7 +101,7 @@ func (r *reader) readVerb() bool {
 func (r *reader) readLabelled(field string) bool {
 	before, pending := r.cursor, r.pending
 	for !r.readComparison(field) {
-		if !r.take("of|is|are|was|at|for|me|that|be|:") && !r.readNegation() {
+		if !r.take("of|is|are|was|at|for|me|that|be|somewhere|anywhere|:") && !r.readNegation() {
 			r.cursor, r.pending = before, pending
 			return false
 		}

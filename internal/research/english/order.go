@@ -1,6 +1,7 @@
 package english
 
 import (
+	"slices"
 	"strings"
 
 	"errand/internal/research/query"
@@ -17,9 +18,18 @@ var scales = []choice[scale]{
 	{"light", scale{"weight", false}}, {"heavy", scale{"weight", true}},
 	{"short", scale{"length", false}}, {"long", scale{"length", true}},
 	{"narrow", scale{"width", false}}, {"wide", scale{"width", true}}, {"tall", scale{"height", true}},
-	{"small", scale{"", false}}, {"big|large", scale{"", true}},
+	{"small|low", scale{"", false}}, {"big|large|great|high", scale{"", true}}, {"bright", scale{"brightness", true}},
 	{"old|early|soon", scale{dateField, false}}, {"new|recent|late", scale{dateField, true}},
 	{"popular", scale{"reviews", true}},
+}
+
+// isBoundBy reports whether a condition asks for the same end of the same scale as the adjective does.
+func (s scale) isBoundBy(c query.Condition) bool {
+	if !c.Op.Orders() || c.Op == query.Between || s.rises != (c.Op == query.Gt || c.Op == query.Gte) {
+		return false
+	}
+	hasUnit := c.Field == "" && c.Numeric() && c.Values[0].Amount.Unit.Symbol != ""
+	return s.field != dateField && (c.Field == s.field && s.field != "" || hasUnit && s.field != priceField && s.field != "reviews")
 }
 
 // Words that say whether the highest comes first.
@@ -79,6 +89,8 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 	}
 	if rises, isCost := takeOne(&n, []choice[bool]{{"costs the most|cost the most", true}, {"costs the least|cost the least", false}}); isCost {
 		o, ok = order{scale: scale{priceField, rises}, superlative: true}, true
+	} else if extreme, isExtreme := takeOne(&n, extremes); isExtreme {
+		o, ok = r.takeExtreme(&n, first, extreme)
 	} else if o.scale, ok = scaleOfForm(first, "est"); ok {
 		n.at++
 		if after := n; o.field == "" { // "the biggest discount"
@@ -89,10 +101,10 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 			}
 		}
 		o.superlative = true
-	} else if extreme, isExtreme := takeOne(&n, extremes); isExtreme {
-		o, ok = r.takeExtreme(&n, first, extreme)
-	} else if n.take("top-rated|highest-rated|best-rated") {
-		o, ok = order{scale: scale{ratingField, true}, superlative: true}, true
+	} else if extreme, rest, _ := strings.Cut(first.text, "-"); first.kind == word && wordToken(rest).participle() { // "lowest-priced"
+		parts := cursor{tokens: []token{wordToken(extreme), wordToken(rest)}}
+		o, ok = r.takeOrder(&parts)
+		n.at, ok = n.at+1, ok && parts.done()
 	} else if n.take("cheap|affordable|inexpensive") {
 		o, ok = order{scale: scale{priceField, false}, opinion: true}, true
 	} else {
@@ -107,7 +119,7 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 
 // takeExtreme reads what follows "most" or "lowest".
 func (r *reader) takeExtreme(c *cursor, first token, rises bool) (order, bool) {
-	c.take("number of")
+	c.take("number of|amount of")
 	if c.take("recently") {
 		field := dateField
 		if c.peek(0).participle() {
@@ -184,12 +196,16 @@ func (r *reader) readOrder() bool {
 	if !ok {
 		return false
 	}
-	if r.pending.negated || r.superlative && o.superlative { // "all but the cheapest", "the cheapest and the dearest"
+	// "All but the cheapest", "the cheapest and the dearest" and "the second cheapest" are no sort with a limit.
+	if r.pending.negated || r.superlative && o.superlative || slices.Contains(ordinals[1:], cursor{r.tokens, start}.peek(-1).text) {
 		r.addUnclear()
 		return true
 	}
 	if o.opinion {
 		r.assume("%q is a matter of opinion; rows are ordered by %s", r.textOf(start, r.at), o.field)
+	}
+	if n, isCount := r.peek(0).integer(); isCount && o.superlative && n > 0 && n <= mostLimit && !r.content(r.peek(1)) { // "the cheapest three"
+		r.at, r.out.Limit = r.at+1, n
 	}
 	if o.rises {
 		o.field = "-" + o.field
@@ -201,16 +217,18 @@ func (r *reader) readOrder() bool {
 	return true
 }
 
+// mostLimit bounds a limit in words. A larger number before a noun is a year or a model.
+const mostLimit = 1000
+
 // readLimit reads "top 5", and the number of "3 cheapest kettles" or "10 kettles".
 func (r *reader) readLimit() bool {
-	const most = 1000 // a larger number before a noun is a year or a model
 	c := r.cursor
 	introduced := c.take("top|first")
 	n, ok := c.peek(0).integer()
 	c.at++
 	beforeNoun := !r.hasSubject && r.needsSubject && r.content(c.peek(0)) && !r.pending.link.isSet() && len(r.items) == 0
 	isLimit := introduced || beforeNoun || r.orderAt(c) || c.match("with the") > 0 && r.orderAt(cursor{c.tokens, c.at + 2})
-	if !ok || n == 0 || n > most || !isLimit {
+	if !ok || n == 0 || n > mostLimit || !isLimit {
 		return false
 	}
 	r.cursor, r.from, r.out.Limit, r.pending.link = c, c.at, n, link{}

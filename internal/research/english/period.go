@@ -36,6 +36,7 @@ func (r *reader) takeNext(c *cursor, before period) (period, bool) {
 		return p, true
 	}
 	n, next := *c, before.last
+	n.take("the")
 	day, ok := n.takeDay()
 	if !ok || next.Scale != query.Day || next.Relative || r.content(n.peek(0)) {
 		return period{}, false

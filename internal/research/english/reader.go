@@ -38,6 +38,7 @@ type item struct {
 	continues bool // it took its link from the item before: the "Hamburg" of "in Berlin or Hamburg"
 	from, to  int  // its tokens
 	subject   bool // it is a subject's noun; a generic one has no test
+	apart     bool // what follows this subject is not said of the others: "or anything under $50"
 }
 
 type connector uint8
@@ -159,14 +160,18 @@ func (r *reader) distrustNeighbour() {
 		return
 	}
 	first, second := r.items[last-1], r.items[last]
+	// So may one word after "or": "50 dB or quieter".
+	c, _ := first.Test.(query.Condition)
+	_, described := second.Test.(query.Meaning)
+	extends := c.Op == query.Eq && r.tokens[first.to-1].text != "free" && second.connector == or && described && !second.proper && !second.link.isSet() && second.to == second.from+1
 	unclear, other := first, second
-	if second.isUnclear() {
+	if second.isUnclear() || extends {
 		unclear, other = second, first
 	}
 	c, compares := other.Test.(query.Condition)
 	pinpoints := c.Op == query.Eq || c.Dated() && !c.Numeric()
-	adjoin := second.connector == none || second.connector == and && pinpoints
-	if !unclear.isUnclear() || !compares || !adjoin || (cursor{r.tokens, first.to}).match("but|,|.|;") > 0 || !pinpoints && unclear.to-unclear.from > short {
+	adjoin := second.connector == none || second.connector != comma && pinpoints
+	if !unclear.isUnclear() && !extends || !compares || !adjoin || (cursor{r.tokens, first.to}).match("but|,|.|;") > 0 || !pinpoints && unclear.to-unclear.from > short {
 		return
 	}
 	r.out.NotUnderstood = slices.DeleteFunc(r.out.NotUnderstood, func(text string) bool { return text == unclear.String() })

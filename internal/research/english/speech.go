@@ -4,12 +4,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"errand/internal/base/measure"
+	"errand/internal/base/words"
 )
 
 var (
 	numberWords = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
 	tensWords   = strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
-	scaleWords  = map[string]float64{"hundred": 100, "thousand": 1e3, "grand": 1e3, "million": 1e6, "billion": 1e9}
+	scaleWords  = map[string]float64{"dozen": 12, "hundred": 100, "thousand": 1e3, "grand": 1e3, "million": 1e6, "billion": 1e9}
 )
 
 // inDigits rewrites a text as it would be typed: numbers in digits, and no hesitations.
@@ -21,6 +24,8 @@ func inDigits(text string) string {
 		afterNumber := c.peek(-1).kind == figure || smallNumber(c.peek(-1).text) >= 0 || scaleWords[c.peek(-1).text] > 0
 		if number, ok := c.takeSpokenNumber(); ok {
 			replacement = strconv.FormatFloat(number, 'f', -1, 64)
+		} else if amount, ok := c.takeSpokenAmount(); ok {
+			replacement = amount.String()
 		} else if count, noun, _ := strings.Cut(first.text, "-"); smallNumber(count) >= 0 && wordToken(noun).is(countedNouns) {
 			c.at, replacement = c.at+1, strconv.Itoa(smallNumber(count))+"-"+noun
 		} else if afterNumber && c.take("bucks|quid|francs|zloty") {
@@ -50,11 +55,33 @@ func smallNumber(text string) int {
 	return -1
 }
 
+// takeSpokenAmount reads the "a mile", "half an hour" or "an hour and a half" of a comparison.
+func (c *cursor) takeSpokenAmount() (measure.Amount, bool) {
+	n, amount := *c, measure.Amount{Number: 1}
+	if n.take("half") {
+		amount.Number = 0.5
+	}
+	isBound := c.peek(-1).is("than|least|most|under|over|below|above|between|to|about|around") || c.peek(-1).is("and") && !c.peek(-2).figure.Unit.IsMoney() && c.peek(-2).kind == figure
+	if !n.take("a|an") || len(n.peek(0).text) <= len("in") {
+		return amount, false
+	}
+	unit, isUnit := measure.Named(n.peek(0).text)
+	if n.at++; n.take("and a half") {
+		amount.Number += 0.5
+	}
+	if amount.Unit = unit; !isUnit || !isBound && amount.Number == 1 && n.match("or") == 0 || c.peek(-1).kind == figure {
+		return amount, false
+	}
+	*c = n
+	return amount, true
+}
+
 func (c *cursor) takeSpokenNumber() (float64, bool) {
 	first, next := c.peek(0), c.peek(1)
 	// "The blue one" counts nothing, and "Three Mobile" is a name.
-	pronoun := first.text == "one" && !c.peek(-1).is("than|least|most|under|over|to|and") && scaleWords[next.text] == 0 && !next.is("point|and|"+countedNouns)
-	if first.kind != word || pronoun || first.proper() && (c.at > 0 || next.proper()) {
+	pronoun := first.text == "one" && !c.peek(-1).is("than|least|most|under|over|to|and|exactly") && scaleWords[next.text] == 0 && !next.is("point|and|"+countedNouns)
+	counts := c.peek(-1).is("with|only|just") && !c.peek(-2).is("the") && next.kind == word && !words.Stop(next.text) // "with only one reply"
+	if first.kind != word || pronoun && !counts || first.proper() && (c.at > 0 || next.proper()) {
 		return 0, false
 	}
 	n := *c

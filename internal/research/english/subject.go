@@ -43,7 +43,7 @@ func (r *reader) headOf(end int) int {
 	for at := end - 1; at >= r.at; at-- {
 		t := r.tokens[at]
 		inName := t.proper() && at > 0 && at < end-1 // the Rings of "Lord of the Rings film"
-		pronoun := at == end-1 && t.is("one") || !another && t.is("anything|everything")
+		pronoun := at == end-1 && t.is("one") || (!another || r.pending.connector == or) && t.is("anything|everything")
 		if t.plural() && !inName || pronoun {
 			return at
 		}
@@ -52,7 +52,10 @@ func (r *reader) headOf(end int) int {
 		return -1
 	}
 	mayBeSingular := !another && !r.pending.negated && (r.needsSubject || singular(r.tokens[end-1]) == r.ownNoun)
-	if !mayBeSingular || r.nounFollows(cursor{r.tokens, end}) {
+	// Of a named list, "score above 100" says which number is meant.
+	found, compares := r.comparisonFrom(cursor{r.tokens, end}, "")
+	namesNumber := compares && len(r.out.URLs) > 0 && !r.peek(-1).is(articles) && found.Field == "" && found.Numeric() && found.Values[0].Amount.Unit.Symbol == ""
+	if !mayBeSingular || namesNumber || r.nounFollows(cursor{r.tokens, end}) {
 		return -1
 	}
 	return end - 1
@@ -91,7 +94,7 @@ func (r *reader) readSubject(head int) {
 	isNew := !r.pending.link.isSet() && (!r.hasSubject || r.pending.connector == or || r.pending.connector == and)
 	opensBranch := isNew && r.hasSubject
 	if opensBranch {
-		r.items, r.pending = append(r.items, item{subject: true, connector: or}), item{}
+		r.items, r.pending = append(r.items, item{subject: true, connector: or, apart: noun.is("anything|everything|something")}), item{}
 	}
 	kept := r.pending
 	for r.at < head {

@@ -10,7 +10,7 @@ import (
 )
 
 // grammar is the words of grammar that the stemmer's list lacks.
-const grammar = "would|could|might|must|want|afford|since|nobody|noone|none|im|ive|whats|thats|either|neither|every|also|still|yet|please|thanks"
+const grammar = "would|could|might|must|want|afford|since|nobody|noone|none|im|ive|whats|thats|either|neither|every|also|still|yet|please|thanks|got|per"
 
 // content reports whether a token can be a part of a name or a description.
 func (r *reader) content(t token) bool {
@@ -73,6 +73,9 @@ func (r *reader) readWords() bool {
 		return false
 	}
 	r.inherit(end)
+	if r.readPriceName(end) {
+		return true
+	}
 	if head := r.headOf(end); head >= 0 {
 		r.readSubject(head)
 		return true
@@ -91,12 +94,13 @@ func (r *reader) readWords() bool {
 		}
 	}
 	afterNoun := r.hasSubject && !r.pending.link.isSet() && !r.pending.negated && !r.tokens[start].proper()
-	if afterNoun && end == start+1 && r.tokens[start].participle() && r.match("by") > 0 && r.peek(1).proper() { // "composed by Aro"
+	leadsOn := r.match("by") > 0 && r.peek(1).proper() || r.match("the most|the fewest") > 0 // "composed by Aro", "received the most votes"
+	if afterNoun && end == start+1 && r.tokens[start].participle() && leadsOn {
 		r.assume("%q was taken only to lead to the words after it", r.tokens[start].written)
 		return true
 	}
 	// Words that lead to an amount or a date say which one is meant: "originally over $100", "argued in May".
-	if (afterNoun && r.pending.connector == none || r.peek(0).is("price") && !r.tokens[start].proper()) && r.readNamedBy(start) {
+	if afterNoun && r.pending.connector == none && r.readNamedBy(start) {
 		return true
 	}
 	// In "no activity since 2024" the negation may take in the date.
@@ -112,6 +116,21 @@ func (r *reader) readWords() bool {
 	}
 	r.addDescription(start, end)
 	return true
+}
+
+// readPriceName reads "regular price over $100", whose first word says which price is meant, and is no subject.
+func (r *reader) readPriceName(end int) bool {
+	start, first := r.at, r.peek(0)
+	before := cursor{r.tokens, end}
+	saysWhich := before.match("price") > 0 || strings.HasSuffix(first.text, "ly") && r.knownVerb(before.peek(0)) || first.is("used") && before.match("to") > 0
+	if end > start+1 || first.plural() || first.proper() && start > 0 || !saysWhich {
+		return false
+	}
+	if r.at = end; r.readNamedBy(start) {
+		return true
+	}
+	r.at = start
+	return false
 }
 
 // readNamedBy reads the comparison that comes next, if one does, as that of a field which the words from start name.

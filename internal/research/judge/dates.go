@@ -274,8 +274,15 @@ func (t *dateTest) compare(r *record, d date) outcome {
 	wanted, sure := t.Values[0].When, true
 	reference := t.list.judge.now // what relative dates count from, and the year of those that have none
 	switch {
-	case d.yearless && (wanted.Relative || wanted.Scale == query.Weekday):
+	case wanted.Scale == query.Weekday:
+		if d.yearless {
+			d.moveTo(nearestYear(d.first, r.fetched()))
+		}
+		sure = d.moveToWeekday()
+	case d.yearless && wanted.Relative:
 		d.moveTo(nearestYear(d.first, r.fetched()))
+		written, ok := d.writtenWeekday()
+		sure = !ok || written == d.first.Weekday()
 	case d.yearless:
 		first, _ := wanted.Days(reference)
 		d.moveTo(first.Year())
@@ -346,6 +353,29 @@ func (t *dateTest) onWeekday(d date) filter.Truth {
 func (d *date) moveTo(year int) {
 	years := year - d.first.Year()
 	d.first, d.last = d.first.AddDate(years, 0, 0), d.last.AddDate(years, 0, 0)
+}
+
+// writtenWeekday returns the day of the week that stands before the date.
+func (d *date) writtenWeekday() (time.Weekday, bool) {
+	for _, w := range d.field.words() {
+		for day := time.Sunday; day <= time.Saturday && w.End <= d.End && len(w.Text) >= len("sun"); day++ {
+			if strings.HasPrefix(strings.ToLower(day.String()), w.Text) {
+				return day, true
+			}
+		}
+	}
+	return 0, false
+}
+
+// moveToWeekday gives a date that has no year one in which it falls on the day of the week that is written.
+// It reports whether the date's day of the week is sure.
+func (d *date) moveToWeekday() bool {
+	const cycle = 28 // years, after which the calendar repeats
+	written, ok := d.writtenWeekday()
+	for year := anyYear; ok && d.yearless && d.first.Weekday() != written && year < anyYear+cycle; year++ {
+		d.moveTo(year)
+	}
+	return ok && d.first.Weekday() == written || !ok && !d.yearless
 }
 
 // nearestYear returns the year in which a day and month are closest to a moment.

@@ -7,6 +7,7 @@ import (
 
 	"errand/internal/base/measure"
 	"errand/internal/base/words"
+	"errand/internal/research/query"
 )
 
 // A reading is a figure that may be the one that a query means.
@@ -25,6 +26,8 @@ type figureFinder struct {
 	list  *List
 	label *label
 	unit  measure.Unit // none for a plain number
+	// starting is set if only the bottom of a range counts.
+	starting bool
 
 	// Of the list's rows, how many give a figure in the unit, and how many give several that differ.
 	withUnit, withSeveral int
@@ -46,10 +49,11 @@ var dimensionsOf = map[string][]measure.Dimension{
 }
 
 func (l *List) newFigureFinder(name string, unit measure.Unit) *figureFinder {
-	if name == "" && (unit.IsMoney() || unit.Symbol == "") {
+	starting := name == query.StartingPrice
+	if starting || name == "" && (unit.IsMoney() || unit.Symbol == "") {
 		name = priceField
 	}
-	f := &figureFinder{list: l, label: newLabel(name), unit: unit, lowest: math.Inf(1)}
+	f := &figureFinder{list: l, label: newLabel(name), unit: unit, starting: starting, lowest: math.Inf(1)}
 	if unit.Symbol != "" && !unit.IsMoney() {
 		l.learners = append(l.learners, f)
 	}
@@ -69,14 +73,18 @@ func (ff *figureFinder) learn(r *record) {
 
 // alike reports whether the readings are one figure, perhaps rounded in another unit.
 func alike(readings []reading) bool {
-	const rounding = 0.1
 	return !slices.ContainsFunc(readings, func(other reading) bool {
 		a, b := readings[0].Unit.Base(readings[0].Number), other.Unit.Base(other.Number)
 		if other.Unit == readings[0].Unit {
 			return a != b
 		}
-		return other.Unit.Dimension != readings[0].Unit.Dimension || math.Abs(a-b) > rounding*max(a, b)
+		return other.Unit.Dimension != readings[0].Unit.Dimension || !roughlyEqual(a, b)
 	})
+}
+
+func roughlyEqual(a, b float64) bool {
+	const rounding = 0.1
+	return math.Abs(a-b) <= rounding*max(a, b)
 }
 
 func (ff *figureFinder) is(name string) bool {
@@ -96,6 +104,11 @@ func (ff *figureFinder) find(r *record) []reading {
 	if closeness < sameName && (ff.unit.Symbol == "" || ff.unit.IsMoney()) && ff.list.usually(ff.label.name) {
 		for i := range readings {
 			readings[i].guess = readings[i].guess || readings[i].High > 0 && !readings[i].field.paged && !ff.is(discountField)
+		}
+	}
+	for i := range readings {
+		if found := &readings[i]; ff.starting && found.Number > 0 {
+			found.High = found.Number
 		}
 	}
 	return readings
@@ -160,7 +173,11 @@ func (ff *figureFinder) named(r *record) ([]reading, closeness) {
 		}
 		return ok
 	})
-	return surest(usable[len(usable)-len(fields):]), closeness // a closer field displaces all before it
+	usable = usable[len(usable)-len(fields):] // a closer field displaces all before it
+	if len(usable) == 2 && usable[1].field.name == usable[0].field.name+"_2" && roughlyEqual(usable[0].Number, usable[1].Number) {
+		usable = usable[:1] // "5,623 views" and "5.6K"
+	}
+	return surest(usable), closeness
 }
 
 // valueOf reads a field that is named after the figure.
@@ -346,6 +363,9 @@ func (ff *figureFinder) inUnit(r *record) (readings []reading) {
 		for _, figure := range f.figures(r.list.convention) {
 			found := reading{Figure: figure, field: f}
 			ff.complete(r, &found)
+			if slices.Contains(dimensions, measure.Duration) && ff.unit.Symbol != "" && mayBeMinutes(found) {
+				found.Unit, _ = measure.Named("minute")
+			}
 			if !slices.Contains(dimensions, found.Unit.Dimension) && (!money || !found.Unit.IsMoney()) {
 				continue
 			}
@@ -360,6 +380,12 @@ func (ff *figureFinder) inUnit(r *record) (readings []reading) {
 		}
 	}
 	return surest(readings)
+}
+
+// mayBeMinutes reports whether a figure is written as the "46m" of an episode is.
+func mayBeMinutes(found reading) bool {
+	const minutesInHour = 60
+	return found.Unit.Symbol == "m" && found.Number < minutesInHour && !found.field.isTitle() && found.field.text[found.Start:found.End] == spell(found.Number)+"m"
 }
 
 // surest drops the guesses from readings that have something better.

@@ -163,15 +163,15 @@ func (t *meaningTest) stated(r *record) (best outcome, said bool) {
 func (t *meaningTest) statements(r *record, f *field, p phrase) func(func(outcome) bool) {
 	const most = 20 // uses; a page can repeat a word without end
 	return func(yield func(outcome) bool) {
-		if t.asField.closeness(f) >= standsIn && len(f.label) <= len(p.words) && !f.isTitle() && (t.Role == query.Feature || t.Role == query.Quality) { // "Waterproof: yes"
-			yield(t.weighField(f))
-			return
-		}
 		uses := 0
 		for h := range p.hits(f) {
 			if uses++; uses > most || !yield(t.weigh(r, h)) {
 				return
 			}
+		}
+		namedSo := t.asField.closeness(f) >= standsIn && len(f.label) <= len(p.words) && !f.isTitle() // "Waterproof: yes"
+		if _, counts := f.value.(float64); namedSo && (uses == 0 || counts) && (t.Role == query.Feature || t.Role == query.Quality) {
+			yield(t.weighField(f))
 		}
 	}
 }

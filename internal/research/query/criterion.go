@@ -26,6 +26,9 @@ type Condition struct {
 	Values []Value
 }
 
+// StartingPrice is the field that stands for the bottom of a price such as "from $20".
+const StartingPrice = "starting price"
+
 // Words holds if the row has any of them, anywhere. It is literal: a row without them fails.
 type Words struct {
 	Any []string
