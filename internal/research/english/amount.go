@@ -58,7 +58,7 @@ func (r *reader) readComparison(field string) bool {
 		found.Op = query.Lte
 	}
 	// After any other link, as in "in 30 minutes" or "near $50", a bare amount may be a bound.
-	if l := r.pending.link; found.bare && !found.dated && found.Op == query.Eq && l.isSet() && l.role != query.Feature && !l.negates && !linkedBy.is("at|of") {
+	if l := r.pending.link; found.bare && !found.dated && found.Op == query.Eq && l.isSet() && l.role != query.Feature && !l.negates && !linkedBy.is("at") {
 		r.addUnclear()
 		return true
 	}
@@ -82,14 +82,14 @@ const (
 var (
 	comparators = []choice[query.Op]{
 		{"under|below|less than|fewer than|<|sub", query.Lt},
-		{"at most|no more than|not more than|up to|max|maximum|a maximum of|within|less than or equal to|<=|≤", query.Lte},
-		{"over|above|more than|exceeding|in excess of|upwards of|>", query.Gt},
-		{"at least|no less than|no fewer than|min|minimum|a minimum of|greater than or equal to|>=|≥", query.Gte},
+		{"at most|no more than|not more than|up to|max|maximum|a maximum of|within|at or below|at or under|less than or equal to|<=|≤", query.Lte},
+		{"over|above|more than|exceed|exceeds|exceeding|in excess of|upwards of|>", query.Gt},
+		{"at least|no less than|no fewer than|min|minimum|a minimum of|at or above|at or over|greater than or equal to|>=|≥", query.Gte},
 		{"exactly|=", query.Eq},
 		{"between|in the", query.Between},
 		{"around|about|roughly|approximately", around},
 	}
-	trailingComparators = []choice[query.Op]{{"at the most|max|maximum|at most|tops", query.Lte}, {"at least|minimum|plus|+", query.Gte}}
+	trailingComparators = []choice[query.Op]{{"at the most|max|maximum|at most|tops", query.Lte}, {"at least|minimum|plus|+", query.Gte}, {"exactly", query.Eq}}
 	// onwards follow "or" or "and", as a comparative may.
 	onwards = []choice[query.Op]{{"less|fewer|under|below|worse", query.Lte}, {"more|over|above|up|better", query.Gte}}
 )
@@ -194,7 +194,7 @@ func (c *cursor) takeFigure(op query.Op) (low, high measure.Amount, ok bool) {
 		high = next.figure.Amount
 		low.Unit, high.Unit, low.Per = cmp.Or(low.Unit, high.Unit), cmp.Or(high.Unit, low.Unit), high.Per
 		scale := math.Pow(1000, math.Floor(math.Log10(high.Number)/3))
-		abbreviated := strings.ContainsAny(next.text, "km") && next.figure.Unit.Dimension != measure.Length && high.Number >= 1000
+		abbreviated := strings.ContainsAny(next.text, "km") && next.figure.Unit.Dimension != measure.Length && high.Number >= 1000 || high.Number >= 1e6
 		if abbreviated && low.Number < 1000 && low.Number*scale < high.Number {
 			low.Number *= scale // "between 50 and 70k"
 		}
@@ -219,8 +219,12 @@ func (r *reader) takeNoun(c *cursor, amount measure.Amount, compared bool) strin
 		c.at++
 		return cmp.Or(s.field, "size")
 	}
+	if name := c.peek(1); c.match("in") > 0 && name.is("length|width|height|weight|size|price") { // "under 2 kg in weight"
+		c.at += 2
+		return name.text
+	}
 	beforeSubject := r.needsSubject && !r.hasSubject
-	if amount.Unit.IsMoney() || beforeSubject && amount.Unit.Symbol != "" && !c.peek(0).code() {
+	if amount.Unit.IsMoney() || beforeSubject && amount.Unit.Symbol != "" && !c.peek(0).code() && !c.peek(0).is("of") {
 		return ""
 	}
 	n, most := *c, 2

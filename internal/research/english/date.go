@@ -28,8 +28,8 @@ func clock(hour, minute int) query.When {
 var (
 	datePrepositions = []choice[query.Op]{
 		{"in|on|during|from|of|at|for|within|over|throughout", query.Eq}, {"between", query.Between},
-		{"before|prior to|earlier than|older than", query.Lt}, {"until|by the end of|before the end of|till|through|by|up to|up until|on or before|no later than", query.Lte},
-		{"after|later than|newer than|more recent than", query.Gt}, {"since|since the start of|since the beginning of|on or after|no earlier than", query.Gte},
+		{"before|prior to|earlier than|older than", query.Lt}, {"until|by the end of|before the end of|till|through|by|up to|up until|on or before|at or before|no later than", query.Lte},
+		{"after|later than|newer than|more recent than", query.Gt}, {"since|since the start of|since the beginning of|on or after|at or after|no earlier than", query.Gte},
 	}
 	trailingPrepositions = []choice[query.Op]{
 		{"or later|or after|or newer|and later|and after|onward|onwards", query.Gte}, {"or earlier|or before|or older|and earlier", query.Lte},
@@ -160,6 +160,7 @@ func shareYear(periods []period) {
 func ageAt(c cursor, found comparison) (comparison, bool) {
 	op, _ := takeOne(&c, append([]choice[query.Op]{{"older than", query.Gt}, {"newer than", query.Lt}}, comparators...))
 	aged := c.peek(-2).is("older|newer") && op != ""
+	inDays := c.peek(0).figure.Unit.Symbol == "day"
 	days, ok := c.takeDays(false)
 	if !ok || !c.take("old|ago") && !aged {
 		return found, false
@@ -168,7 +169,7 @@ func ageAt(c cursor, found comparison) (comparison, bool) {
 	ofDate := map[query.Op]query.Op{"": query.Eq, query.Eq: query.Eq, query.Gt: query.Lt, query.Gte: query.Lte, query.Lt: query.Gte, query.Lte: query.Gte}
 	found.Op, ok = ofDate[cmp.Or(op, c.takeTrailing())]
 	found.end, found.Values = c, []query.Value{query.Time(daysFromNow(-days))}
-	return found, ok
+	return found, ok && (found.Op != query.Eq || inDays) // "a year ago" is no one day
 }
 
 // takeDays reads a length of time, as in "2 weeks" or "a year". If the unit may stand alone, "week" is one too.

@@ -61,7 +61,8 @@ var verbs = []choice[string]{
 	{"start|starts|starting|begin|begins|beginning|began", startField},
 	{"end|ends|ending", "end date"},
 	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced|started", sameVerb},
-	{"dated|held|happening|happen|happens|happened|took place|coming up|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
+	{"dated", dateField},
+	{"held|happening|happen|happens|happened|took place|coming up|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
 		"written|left|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|available in|make|makes|sell|sells|buy", ""},
 }
 

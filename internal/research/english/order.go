@@ -110,11 +110,25 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 	} else {
 		o, ok = r.takeSortedBy(&n)
 	}
+	if ok && o.superlative && c.peek(-1).is("the") && c.peek(-2).is("with|has|have") {
+		r.takeMeasured(&n, *c, &o)
+	}
 	if ok {
 		n.take("first")
 		*c = n
 	}
 	return o, ok
+}
+
+// takeMeasured reads the rest of "with the longest battery life", in which all the words after the superlative name the field.
+func (r *reader) takeMeasured(c *cursor, superlative cursor, o *order) {
+	end := c.at
+	for t := c.peek(0); t.kind == word && r.content(t) && !t.proper() && !t.participle() && !t.is("first") && !r.endsRun(*c); t = c.peek(0) {
+		c.at++
+	}
+	if c.at > end {
+		o.field = strings.ToLower(r.textOf(superlative.at+1, c.at))
+	}
 }
 
 // takeExtreme reads what follows "most" or "lowest".
@@ -142,6 +156,8 @@ func (r *reader) takeExtreme(c *cursor, first token, rises bool) (order, bool) {
 	switch {
 	case first.is("top"), first.is("max|maximum|min|minimum") && next.kind != word:
 		return order{}, false
+	case opinionWord && c.take("reviewed"):
+		return order{scale: scale{ratingField, rises}, superlative: true}, true
 	case opinionWord:
 		return order{scale: scale{ratingField, rises}, opinion: true}, true
 	case next.kind != word || !r.content(next):
@@ -227,7 +243,7 @@ func (r *reader) readLimit() bool {
 	n, ok := c.peek(0).integer()
 	c.at++
 	beforeNoun := !r.hasSubject && r.needsSubject && r.content(c.peek(0)) && !r.pending.link.isSet() && len(r.items) == 0
-	isLimit := introduced || beforeNoun || r.orderAt(c) || c.match("with the") > 0 && r.orderAt(cursor{c.tokens, c.at + 2})
+	isLimit := introduced || beforeNoun || r.peek(-1).is("which") && c.match("have|are") > 0 || r.orderAt(c) || c.match("with the") > 0 && r.orderAt(cursor{c.tokens, c.at + 2})
 	if !ok || n == 0 || n > mostLimit || !isLimit {
 		return false
 	}

@@ -72,10 +72,11 @@ func takeRelative(c *cursor) (period, bool) {
 
 func takeTime(c *cursor) (period, bool) {
 	weekday := func(d time.Weekday) query.When { return query.When{Scale: query.Weekday, Number: int(d)} }
+	afterDay := strings.HasSuffix(c.peek(-1).text, "day")
 	if p, ok := takeOne(c, []choice[period]{
-		{"morning|mornings", period{first: clock(0, 0), last: clock(11, 59), needsLink: !c.peek(1).plural()}},
+		{"morning|mornings", period{first: clock(0, 0), last: clock(11, 59), needsLink: !c.peek(1).plural() && !afterDay}},
 		{"afternoon|afternoons", period{first: clock(12, 0), last: clock(16, 59)}},
-		{"evening|evenings", period{first: clock(17, 0), last: clock(23, 59), needsLink: !generic(c.peek(1).text)}},
+		{"evening|evenings", period{first: clock(17, 0), last: clock(23, 59), needsLink: !generic(c.peek(1).text) && !afterDay}},
 		{"noon|midday", at(clock(12, 0))},
 		{"weekend|weekends|a weekend", period{first: weekday(time.Saturday), last: weekday(time.Sunday)}},
 		{"weekday|weekdays|a weekday", period{first: weekday(time.Monday), last: weekday(time.Friday)}},
@@ -85,7 +86,8 @@ func takeTime(c *cursor) (period, bool) {
 	c.take("a")
 	text := strings.NewReplacer(" ", "", ".", "").Replace(c.peek(0).text)
 	for _, layout := range []string{"3pm", "3:04pm", "15:04"} {
-		if t, err := time.Parse(layout, text); err == nil {
+		eitherHalf := len(text) == len("7:30") && layout == "15:04" // of the day
+		if t, err := time.Parse(layout, text); err == nil && !eitherHalf {
 			c.at++
 			return at(clock(t.Hour(), t.Minute())), true
 		}
@@ -215,6 +217,7 @@ func takePartOfYear(c *cursor) (period, bool) {
 	years := func(first, last int) period {
 		return period{first: query.When{Scale: query.Year, Year: first}, last: query.When{Scale: query.Year, Year: last}}
 	}
+	c.take("the year")
 	t := c.peek(0)
 	decade, err := strconv.Atoi(strings.TrimSuffix(t.text, "s"))
 	inFull, short := decade >= earliestYear && decade <= latestYear, decade >= 20 && decade < 100

@@ -75,7 +75,7 @@ const (
 	articles   = "a|an|the|any|some|all|all the|every|each"
 	courtesies = "please|pls|thanks|thank you|ok|okay|hi|hey|hello ,|hello !|so|well|now|then|like"
 	fillers    = articles + "|please|thanks|thank you|that|thats|which|who|whose|where|is|are|was|were|be|been|being|do|does|did|must|will|should|can|" +
-		"only|just|also|both|either|still|currently|now|right now|yet|so far|could i|id|prefer|those|these|them|they|it|there|here|me|i|we|you|got|get|want|want to|like|need to|needs to|has to|have to|has been|have been|have had|has had|afford|is a party|as a party|from people|by people|in length|in size|in price|" +
+		"only|just|also|both|either|still|currently|now|right now|yet|so far|could i|id|prefer|those|these|them|they|it|there|here|me|i|we|you|got|get|want|want to|like|need to|needs to|has to|have to|has been|have been|have had|has had|afford|is a party|as a party|from people|by people|" +
 		"for sale|to buy|to do|on the page|on this page|on the list|on this list|in total|of these|of those|of them|(|)|?|!|:|-|–|—|*"
 	negations = "not|no|non|never|neither|nothing|dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|cannot|wont"
 )

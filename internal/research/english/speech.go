@@ -24,6 +24,8 @@ func inDigits(text string) string {
 		afterNumber := c.peek(-1).kind == figure || smallNumber(c.peek(-1).text) >= 0 || scaleWords[c.peek(-1).text] > 0
 		if number, ok := c.takeSpokenNumber(); ok {
 			replacement = strconv.FormatFloat(number, 'f', -1, 64)
+		} else if whole, isWhole := first.integer(); isWhole && (cursor{c.tokens, c.at + 1}).match("and a half") > 0 {
+			c.at, replacement = c.at+4, strconv.Itoa(whole)+".5"
 		} else if amount, ok := c.takeSpokenAmount(); ok {
 			replacement = amount.String()
 		} else if count, noun, _ := strings.Cut(first.text, "-"); smallNumber(count) >= 0 && wordToken(noun).is(countedNouns) {

@@ -73,7 +73,7 @@ func (r *reader) readWords() bool {
 		return false
 	}
 	r.inherit(end)
-	if r.readPriceName(end) {
+	if r.readFieldName(end) {
 		return true
 	}
 	if head := r.headOf(end); head >= 0 {
@@ -118,12 +118,15 @@ func (r *reader) readWords() bool {
 	return true
 }
 
-// readPriceName reads "regular price over $100", whose first word says which price is meant, and is no subject.
-func (r *reader) readPriceName(end int) bool {
+// readFieldName reads "regular price over $100" and "last active in 2016", whose words say which price or date is meant.
+func (r *reader) readFieldName(end int) bool {
 	start, first := r.at, r.peek(0)
 	before := cursor{r.tokens, end}
 	saysWhich := before.match("price") > 0 || strings.HasSuffix(first.text, "ly") && r.knownVerb(before.peek(0)) || first.is("used") && before.match("to") > 0
-	if end > start+1 || first.plural() || first.proper() && start > 0 || !saysWhich {
+	namesPrice := saysWhich && end == start+1 && !first.plural() && (!first.proper() || start == 0)
+	found, _ := r.comparisonFrom(before, "")
+	namesLaterDate := found.dated && first.is("last") && end == start+2 && before.match("of") == 0 && (r.hasSubject || start == 0 || r.pending.link.isSet())
+	if !namesPrice && !namesLaterDate {
 		return false
 	}
 	if r.at = end; r.readNamedBy(start) {

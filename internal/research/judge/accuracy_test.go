@@ -25,9 +25,14 @@ import (
 // A score counts questions. One is right if exactly the labelled rows qualify, and wrong if another qualifies or one of them is rejected.
 type score struct{ questions, right, wrong, figures, figuresRight int }
 
-// floors are the scores so far. A set that has none is only reported.
+// floors are the scores so far.
 var floors = map[string]score{
-	"set1.txt": {right: 0},
+}
+
+// fallsBelow compares what was missed, since a change to extraction can take a page's questions out of the score. It may take a tenth.
+func (s score) fallsBelow(floor score) bool {
+	return s.questions*10 < floor.questions*9 || s.wrong > floor.wrong ||
+		s.questions-s.right > floor.questions-floor.right || s.figures-s.figuresRight > floor.figures-floor.figuresRight
 }
 
 // TestAccuracy fails if a figure of docs/accuracy.md falls. With -v it shows each question that was not right.
@@ -45,7 +50,7 @@ func TestAccuracy(t *testing.T) {
 			got := scoreQuestions(t, dir, file)
 			floor, hasFloor := floors[filepath.Base(file)]
 			t.Logf("%+v", got)
-			if hasFloor && (got.right < floor.right || got.wrong > floor.wrong || got.figuresRight < floor.figuresRight) {
+			if !hasFloor || got.fallsBelow(floor) {
 				t.Errorf("got %+v, and had %+v", got, floor)
 			}
 		})
@@ -65,6 +70,10 @@ func scoreQuestions(t *testing.T, dir, file string) (s score) {
 			continue
 		}
 		verdicts, rows := ask(t, page, parts[1])
+		if len(rows) != length { // the labels are places, which now mean other rows
+			t.Logf("NOT SCORED %s: %q has %d rows, not %d", name, parts[1], len(rows), length)
+			continue
+		}
 		var wrong, undecided []string
 		wanted := places(parts[2])
 		for i, v := range verdicts {
@@ -81,8 +90,6 @@ func scoreQuestions(t *testing.T, dir, file string) (s score) {
 			s.figures++
 		}
 		switch {
-		case len(rows) != length: // the labels are places, which now mean other rows
-			t.Logf("NOT SCORED %s: %q has %d rows, not %d", name, parts[1], len(rows), length)
 		case len(wrong) > 0:
 			s.wrong++
 			t.Logf("WRONG %s: %q, %d rows %s", name, parts[1], len(wrong), wrong[0])

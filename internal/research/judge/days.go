@@ -193,14 +193,18 @@ var agoPattern = sync.OnceValue(func() *regexp.Regexp {
 // relativeDate reads "3 days ago" or "yesterday", which count from when the page was fetched.
 func (r *record) relativeDate(f *field) []date {
 	const longest = 60 // bytes; in a longer text "today" is a word like any other
-	if len(f.text) > longest || f.isTitle() || !strings.ContainsAny(f.text, "oOyY") {
+	if len(f.text) > longest || f.isTitle() || !strings.ContainsAny(f.text, "oOyYd") {
 		return nil
 	}
-	m := agoPattern().FindStringSubmatchIndex(f.text)
+	text := f.text
+	if isAge := namesDate(f) && isNumber(text) && strings.TrimLeft(text, "0123456789") == "d"; isAge { // "18d"
+		text += " ago"
+	}
+	m := agoPattern().FindStringSubmatchIndex(text)
 	if m == nil {
 		return nil
 	}
-	part := func(n int) string { return strings.ToLower(f.text[max(m[2*n], 0):max(m[2*n+1], 0)]) }
+	part := func(n int) string { return strings.ToLower(text[max(m[2*n], 0):max(m[2*n+1], 0)]) }
 	fetched := r.fetched()
 	var least, most time.Time
 	if day := part(4); day != "" {
@@ -227,7 +231,7 @@ func (r *record) relativeDate(f *field) []date {
 			most = ago(count+1).AddDate(0, 0, 1)
 		}
 	}
-	return []date{{first: most.Truncate(24 * time.Hour), last: least.Truncate(24 * time.Hour), relative: true, clock: noClock, Span: value.Span{Start: m[0], End: m[1]}}}
+	return []date{{first: most.Truncate(24 * time.Hour), last: least.Truncate(24 * time.Hour), relative: true, clock: noClock, Span: value.Span{Start: m[0], End: min(m[1], len(f.text))}}}
 }
 
 func (r *record) fetched() time.Time {

@@ -12,7 +12,7 @@ import (
 
 // newConditionTest picks the test by what the condition's values can be read as.
 func (l *List) newConditionTest(c query.Condition) test {
-	text := &textTest{c, newLabel(c.Field)}
+	text := &textTest{Condition: c, label: newLabel(c.Field)}
 	var readings firstOf
 	switch {
 	case c.Op == query.Exists || c.Op == query.Missing:
@@ -27,6 +27,7 @@ func (l *List) newConditionTest(c query.Condition) test {
 		readings = firstOf{l.newDateTest(c)}
 	}
 	if !c.Op.Orders() && c.Field != "" {
+		text.lastResort = len(readings) > 0 && (!c.Numeric() || c.Values[0].Text == c.Values[0].Amount.String())
 		readings = append(readings, text) // "4K" is a number, but also a resolution
 	}
 	return readings
@@ -84,6 +85,8 @@ func fieldsCalled(r *record, l *label) []*field {
 type textTest struct {
 	query.Condition
 	label *label
+	// lastResort is set for a figure or a date, which a text that could not be read as one may still state.
+	lastResort bool
 }
 
 func (t *textTest) apply(r *record) outcome {
@@ -95,6 +98,9 @@ func (t *textTest) apply(r *record) outcome {
 		if slices.ContainsFunc(t.Values, func(v query.Value) bool { return t.matches(f, value.Fold(v.Text)) }) {
 			return decided(!t.Op.Negative(), f.quote())
 		}
+	}
+	if t.lastResort {
+		return leaning(t.Op.Negative(), unclearWords, fields[0].quote())
 	}
 	return decided(t.Op.Negative(), fields[0].quote())
 }

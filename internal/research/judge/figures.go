@@ -106,6 +106,11 @@ func (ff *figureFinder) find(r *record) []reading {
 			readings[i].guess = readings[i].guess || readings[i].High > 0 && !readings[i].field.paged && !ff.is(discountField)
 		}
 	}
+	// A lower price beside the price may be the one that is charged.
+	if second, ok := r.row.Fields[priceField+"_2"].(float64); ok && closeness == sameName && ff.is(priceField) && second < readings[0].Number && second*2 >= readings[0].Number {
+		found, _ := ff.valueOf(r, &r.fields[slices.IndexFunc(r.fields, func(f field) bool { return f.name == priceField+"_2" })])
+		readings = append(readings, found)
+	}
 	for i := range readings {
 		if found := &readings[i]; ff.starting && found.Number > 0 {
 			found.High = found.Number

@@ -185,6 +185,7 @@ var judgements = []struct {
 
 	// The page's title does not override the row.
 	{"sailboats", "Sailboats for Sale", []string{"y A | note=Sailboat | price=$1", "y B | note=Sailboat | price=$1", "? C | note=Motor cruiser | price=$1"}},
+	{"sneakers under $9", "Sneakers", []string{"Y Dasher | price=$1", "? Crew Sock | price=$1 | product_type=Socks"}},
 	{"sailboats", "Sailboats", []string{"y A Sailboat | price=$1", "? B Cruiser | price=$1", "? C | price=$1"}},
 	{"workshops", "Workshops in Leeds\nWhat is on", []string{"y Clay Workshop", "? Book Fair"}},
 	{"workshops", "Leeds\nWorkshops", []string{"y Clay Workshop", "Y Glazing"}},
@@ -225,6 +226,8 @@ var judgements = []struct {
 	{"concerts in 2022", "", []string{"? A | date=2022-01-01 | category=Music", "? B | date=2022-01-01 | category=Talk"}},
 	{"concerts in 2022", "Upcoming events", []string{"? A | date=2022-01-01"}},
 	{"books under $5", "", []string{"Y A | price=$1 | author=E", "Y B | price=$1 | author=F", "Y C | price=$1 | author=G", "Y D | price=$1 | author=H"}},
+	{"cases", "", []string{"Y A v. B | type=Civil", "Y C v. D | type=Civil", "Y State v. E | type=Criminal", "Y State v. F | type=Criminal"}},
+	{"episodes", "", []string{"Y A | episode_number=1", "Y B | episode_number=2", "Y C | episode_number=3", "Y D | episode_number=4"}},
 	{"criminal cases", "", []string{"Y A | text=Criminal", "? B | text=Civil"}},
 	{"tracks under $9", "", []string{"Y A | price=$1 | description=See all the loops that exist for this track"}},
 	{"rides under 2 km", "Trails", []string{"Y A | km=1.1"}},
@@ -235,6 +238,9 @@ var judgements = []struct {
 	{"Go jobs", "", []string{"y Go Developer", "y Developer | tag=go", "? Go-to-Market Lead", "? Go To Market Lead", "? Driver | text=Ready to go"}},
 	{"full-time jobs", "", []string{"y A | job_type=Full-time", "? B, full-time | job_type=Freelance"}},
 	{"cases against Aro Ltd", "", []string{"Y Bex v. Aro Ltd", "? Aro Ltd v. Bex"}},
+	{"rechargeable items", "", []string{"y A | rechargeability=Rechargeable", "n A | rechargeability=Non-rechargeable"}},
+	{"items that are not Apple", "", []string{"n Apple Watch Battery", "? iPhone Battery"}},
+	{"sofas", "", []string{`y Aro 53"W Sofa`, "? Ottoman w/ Sofa"}},
 	{"featured items", "", []string{"? A | featured=Press Release"}},
 	{"jobs in Texas", "", []string{"? A | location=TX, NY, OH"}},
 	// A figure or a date counts only if it is the one that was asked for.
@@ -247,6 +253,15 @@ var judgements = []struct {
 	{"threads from 2018", "", []string{"? A | started=June 2018 | last_reply=2021-01-02"}},
 	{"events ending after 5pm", "", []string{"? A | time=3:00 PM"}},
 	{"the 2 largest items", "", []string{"? A | size=XL", "? B | size=S"}},
+	{"items under $40", "", []string{"? A | price=$49.99 | price_2=$39.99", "y A | price=$29.99 | price_2=$23.99"}},
+	{"free items", "", []string{"? A | price=Free To Play", "n A | price=$5"}},
+	{"items with a starting price above $2,000", "", []string{"y A | price=$2889+", "n A | price=From $599", "n A | price=$1,500 - $2,500"}},
+	{"items longer than 1 hour", "", []string{"y A | text=1h 6m - Nov 24, 2025", "n A | text=46m - Dec 15, 2025", "? A | text=250m"}},
+	{"items wider than 30 inches", "", []string{"y Shelf, 40 inch wide"}},
+	{"the most viewed thread", "", []string{"y A | views=5,623 views | views_2=5.6K"}},
+	{"jobs posted in the last 7 days", "", []string{"y A | date=3d", "n A | date=18d"}},
+	{"events on a Thursday", "", []string{"y A | date=Thursday, May 1", "n A | date=Wed, May 1", "? A | date=March 12", "? Monday, March 7, 2013"}},
+	{"events this week", "", []string{"y A | date=Thursday, March 12", "? A | date=Saturday, March 12"}},
 	// A run of dates has all its days.
 	{"events on June 15, 2026", "", []string{
 		"y A | date=Jan 10 – Sep 20, 2026", "y A | date=2026-01-10 | end_date=2026-09-20", "? A | date=2026-01-10 | date_2=2026-09-20", "n A | date=June 16-19", "y A | date=14-16 June 2026",

@@ -17,12 +17,13 @@ type kindSurvey struct {
 	noun     string
 	headings [][]string // the words of each line
 
-	rows, linked, authored int             // linked rows have the noun in their address
-	shared                 map[string]int  // how many rows have each of the [kindWords]
-	ownWords               map[string]bool // those of the rows whose title says that they are the entity
-	prices, ownPrices      []float64       // of all rows, and of those
-	categories             map[string]bool
-	ofEvents               bool
+	rows, linked      int             // linked rows have the noun in their address
+	marked            int             // rows whose form shows that they are the entity
+	shared            map[string]int  // how many rows have each of the [kindWords]
+	ownWords          map[string]bool // those of the rows whose title says that they are the entity
+	prices, ownPrices []float64       // of all rows, and of those
+	categories        map[string]bool
+	ofEvents          bool
 
 	summary *kindSummary // nil when rows have come since it was made
 }
@@ -53,11 +54,11 @@ func (k *kindSurvey) learn(r *record, titled bool) {
 			k.ownPrices = append(k.ownPrices, price)
 		}
 	}
-	if r.row.Fields["author"] != nil {
-		k.authored++
+	if k.marks(r) {
+		k.marked++
 	}
 	for i := range r.fields {
-		if f := &r.fields[i]; len(k.categories) < 2 && len(f.label) > 0 && slices.Contains([]string{"category", "type", "genre"}, f.label[len(f.label)-1]) {
+		if f := &r.fields[i]; len(k.categories) < 2 && f.isCategory() {
 			k.categories[f.text] = true
 		}
 	}
@@ -70,6 +71,34 @@ func (k *kindSurvey) learn(r *record, titled bool) {
 	if hasWord(words.Texts(folders), k.noun, words.Same) {
 		k.linked++
 	}
+}
+
+// marks reports whether a row has the form of the entity: a field such as "case_number", a book's author and price, or a case's two parties.
+func (k *kindSurvey) marks(r *record) bool {
+	switch {
+	case words.Same(k.noun, "book"):
+		return r.row.Fields["author"] != nil && r.row.Fields[priceField] != nil
+	case strings.Contains(r.row.Title, " v. ") && nouns.Same(k.noun, "lawsuit"):
+		return true
+	}
+	return slices.ContainsFunc(r.fields, func(f field) bool {
+		return len(f.label) == 2 && words.Same(f.label[0], k.noun) && (f.label[1] == "number" || f.label[1] == "date")
+	})
+}
+
+// namesOwnKind reports whether a row says that it is something else: a "Crew Sock" whose type is "Socks".
+func (k *kindSurvey) namesOwnKind(r *record) bool {
+	return slices.ContainsFunc(r.fields, func(f field) bool {
+		if !f.isCategory() || len(f.words()) == 0 {
+			return false
+		}
+		kind := f.split[len(f.split)-1].Text
+		return hasWord(words.Texts(r.row.Title), kind, words.Same) && nouns.Senses(kind) > 0 && !k.covers(kind) && !k.narrows(kind)
+	})
+}
+
+func (f *field) isCategory() bool {
+	return len(f.label) > 0 && slices.Contains([]string{"category", "type", "genre"}, f.label[len(f.label)-1])
 }
 
 // kindWords returns the words that may show what kind of thing a row is: those of its title, and the last of its
@@ -171,11 +200,11 @@ func (t *meaningTest) presumedKind(r *record) Presumption {
 		t.surveyed = t.list.rows
 		t.ground, t.habit = t.kindOfList()
 	}
-	if words.Same(t.kind.noun, "book") && t.kind.usual(t.kind.authored) && t.kind.usual(len(t.kind.prices)) {
+	if t.kind.usual(t.kind.marked) {
 		return bySource
 	}
 	saysOtherwise := t.stating > 1 && (t.contrasted(r, t.wholeFields) != nil || !t.rarelyStated() && t.contrasted(r, t.inFields) != nil)
-	if t.ground == "" || saysOtherwise || !t.likeTheRest(r) {
+	if t.ground == "" || saysOtherwise || t.kind.namesOwnKind(r) || !t.likeTheRest(r) {
 		return ""
 	}
 	return t.ground

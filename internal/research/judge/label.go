@@ -28,6 +28,7 @@ var standIns = map[string][]string{
 	"location": {"address", "venue", "city", "region", "country"},
 	"maker":    {"brand", "author", "artist", "company", "judge"},
 	"name":     {titleField},
+	"width":    {"wide"}, "height": {"tall"},
 }
 
 func newLabel(name string) *label {

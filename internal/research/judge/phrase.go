@@ -176,7 +176,7 @@ func (h hit) inCompound() bool {
 func (h hit) attached() bool {
 	before, _ := h.around()
 	return slices.ContainsFunc(before, func(w words.Word) bool {
-		return w.Text == "for" || w.Text == "with" || w.Text == "w" || w.Text == "fits"
+		return w.Text == "for" || w.Text == "with" || strings.HasPrefix(h.field.text[w.Start:], "w/") || w.Text == "fits"
 	})
 }
 
