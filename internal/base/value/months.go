@@ -109,3 +109,8 @@ func isWeekday(word string) bool {
 	}
 	return false
 }
+
+// IsCalendarWord reports whether word names a month or a weekday, in full or in short.
+func IsCalendarWord(word string) bool {
+	return monthOf(word).month != 0 || len(word) > 2 && isWeekday(word)
+}

@@ -23,8 +23,9 @@ func (s *sheet) isMarkupOnly(col *column) bool {
 	case col.attr == "alt":
 		return !s.namesPicture(col)
 	case col.attr == "content":
-		describesPicture := strings.HasSuffix(dom.Attr(first.el.Parent, "itemtype"), "ImageObject")
-		return describesPicture || s.isBoilerplate(col)
+		itemType := dom.Attr(first.el.Parent, "itemtype")
+		ofPage := strings.HasSuffix(itemType, "ImageObject") || strings.HasSuffix(itemType, "InteractionCounter") || col.property() == "position"
+		return ofPage || s.isBoilerplate(col)
 	case col.typ == typeText:
 		return col.repeatsOneText() || col.header == ""
 	case isLinkAttr(col.attr):
@@ -94,7 +95,7 @@ func (s *sheet) isStockText(col *column) bool {
 		return first.link != nil && !isLink(href)
 	}
 	styledAsControl := hasWord(classList(first.el), "sr", "hidden", "clipped", "offscreen", "reader", "btn", "button", "icons", "cta", "tooltip")
-	isTerm := first.el.DataAtom == atom.Dt || s.captions(col)
+	isTerm := first.el.DataAtom == atom.Dt || first.heading && first.link == nil && s.coverage(col) >= nearlyAll && col.nameFromValues() == "" || s.captions(col)
 	return first.spoken || styledAsControl || isTerm || strings.Contains(href, ".pdf") || s.isNotice(col)
 }
 
@@ -105,7 +106,7 @@ func (s *sheet) isNotice(col *column) bool {
 	if len(text) > 2*maxLabel || text[0] == '*' || strings.HasSuffix(text, "*") {
 		return true
 	}
-	if len(col.cells) < leastRecords || s.coverage(col) < 1 || col.nameFromValues() != "" {
+	if len(col.cells) < leastRecords || s.coverage(col) < nearlyAll || col.nameFromValues() != "" {
 		return false
 	}
 	for el := col.cells[0].el; el != nil && el != s.records[0].root.Parent; el = el.Parent {
@@ -115,7 +116,9 @@ func (s *sheet) isNotice(col *column) bool {
 	}
 	// A name has capitals, and an address has figures.
 	_, rest, _ := strings.Cut(text, " ")
-	return strings.Count(text, " ") >= leastWords-1 && !hasDigit(text) && !strings.ContainsFunc(rest, unicode.IsUpper) && s.evidentName(col) == ""
+	opening, _ := utf8.DecodeRuneInString(text)
+	isPhrase := strings.Count(text, " ") >= leastWords-1 && !strings.ContainsFunc(rest, unicode.IsUpper) || rest != "" && unicode.IsLower(opening)
+	return isPhrase && !hasDigit(text) && s.evidentName(col) == ""
 }
 
 // isCommand reports whether a constant column is a link that acts on each record, in whatever language:
@@ -123,7 +126,7 @@ func (s *sheet) isNotice(col *column) bool {
 func (s *sheet) isCommand(col *column) bool {
 	const leastRecords = 3
 	first := col.cells[0]
-	if col.typ != typeText || first.link == nil || len(col.cells) < leastRecords || dom.Text(first.link) != first.text {
+	if col.typ != typeText || first.link == nil || len(col.cells) < leastRecords || len(dom.Text(first.link)) > len(first.text)+len(" →") {
 		return false
 	}
 	acts := col.ownLinks()*float64(len(col.cells)) >= leastRecords || !isLink(dom.Attr(first.link, "href"))
@@ -151,9 +154,12 @@ func (s *sheet) captions(col *column) bool {
 		if other.before != text {
 			return other.after == text && other.typ == typeNumber && other.unit() == ""
 		}
-		marksFormerPrice := other.typ == typePrice && formerLabel(text) && len(text) < maxAround
+		// Bare words that lead every figure, date or address on its line are its label.
+		el := col.cells[0].el
+		isBare := col.cells[0].link == nil && (classList(el) == "" || within(other.cells[0].el, el)) && dom.Inline(other.cells[0].el) && col.nameFromValues() == ""
+		leadsValue := other.typ != typeText && other.attr == "" && len(text) < maxAround && (isBare && len(col.cells) > 2 || other.typ == typePrice && formerLabel(text))
 		marksContact := other.typ == typePhone || other.typ == typeEmail
-		return marksFormerPrice || marksContact && utf8.RuneCountInString(text) < maxAround/2 && !strings.Contains(text, " ") ||
+		return leadsValue || marksContact && utf8.RuneCountInString(text) < maxAround/2 && !strings.Contains(text, " ") ||
 			other != s.title && !other.constant() && s.caption(other) != ""
 	})
 }

@@ -25,6 +25,7 @@ const (
 	figures       = `<div class="n"><span>{i}0%</span><span>{d}.5</span></div>`
 	specLine      = `<tr><th>{town}</th><td>{news}</td></tr>`
 	remark        = `<div class="c"><b>{firm}</b><i>{town}</i><p>{news}!</p></div>`
+	pageNumbers   = `<div><b>1</b> <a href="?page=2">2</a> <a href="?page=3">3</a></div>`
 	copyright     = `<p>© Example</p>`
 
 	welcome     = `<h1>Welcome</h1>`
@@ -64,11 +65,11 @@ var borderline = []layout{
 	{"two remarks", "company", box("", 2, remark), nil, nil},
 	{"a table after a menu", "job", asArticle + newsHeading + `<ul>` + menuEntries + each(4, teaserLink) + `</ul>` + box("", 6, specLine), nil, nil},
 	{"three firms on a page of firms", "company", `<h1>Find a company</h1>` + box("", 3, firmLink), texts(3, "{firm}"), nil},
-	{"teasers when goods were asked for", "product", newsHeading + box("", 2, paragraph) + box("", 9, datedTeaser), nil, nil},
+	{"teasers when goods were asked for", "product", newsHeading + box("", 2, paragraph) + box("", 12, datedTeaser), nil, nil},
 	{"two teasers under a text", "company", box("", 2, paragraph) + box("", 2, datedTeaser), nil, nil},
 	{"two jobs after a story", "job", newsHeading + box("", 8, paragraph) + box("", 2, classedJob), texts(2, "{role}"), nil},
 	{"goods after a long article", "product", asArticle + newsHeading + box("", 8, paragraph) + box("", 9, plainGood), texts(9, "{thing}"), nil},
-	{"a name and a long link", "product", box("", 6, `<div class="r"><a href="/p/{i}">{thing}</a><a href="/r/{i}">{text} {text}</a><i>${i}</i></div>`), things[:6], nil},
+	{"a name and a long link", "product", box("", 6, `<div class="r"><a href="/r/{i}">{text} {text}</a><p><a href="/p/{i}">{thing}</a></p><i>${i}</i></div>`), things[:6], nil},
 	{"a name after a paragraph", "product", box("", 6, `<div class="r"><div>{text}</div><p>{thing}</p><i>${i}</i></div>`), things[:6], nil},
 	{"a name after hidden text", "product", box("", 6, `<div class="r"><div hidden>{news}</div><p>{thing}</p><i>${i}</i></div>`), things[:6], nil},
 	{"a classed name and a bold maker", "product", box("", 6, `<div class="r"><p class="name">{thing}</p><b>{firm} Limited</b><i>${i}</i></div>`), things[:6], nil},
@@ -86,6 +87,9 @@ var borderline = []layout{
 	{"a name after a classed brand", "product", box("", 6, `<div class="r"><div class="brand">{firm} Limited</div><p>{thing}</p><i>${i}</i></div>`), things[:6], nil},
 	{"a name after a classed label", "item", box("", 6, `<div class="r"><div class="status">{role}</div><p>{thing}</p></div>`), things[:6], nil},
 	{"a heading after a link", "item", box("", 6, `<div class="r"><a href="/x/{i}">{news}</a><h3>{thing}</h3></div>`), things[:6], nil},
+	{"a box after the page numbers", "product", box("", 8, card) + pageNumbers + `<div>` + span(8, 12, card) + `</div>`, things[:8], nil},
+	{"a link into the entity's folder", "job", box("", 6, `<div class="r"><a href="/x/{i}">{firm}</a><p><a href="/jobs/{i}">{role}</a></p></div>`), roles[:6], nil},
+	{"a name that ends its link", "package", box("", 6, `<div class="r"><a href="/p/{town}">{town}</a><p><a href="/by/{i}">{firm}</a></p></div>`), towns[:6], nil},
 	{"jobs above events", "job", jobsAndEvents, roles[:5], nil},
 	{"a case after its subject", "court opinion", box("", 6, `<div class="r"><div>{news}</div><p>{firm} v. {town}</p></div>`), texts(6, "{firm} v. {town}"), nil},
 	{"a name after a column of types", "notice", `<table><tr><th>Type<th>About` + each(6, `<tr><td>{role}<td>{thing}`) + `</table>`, things[:6], nil},

@@ -27,7 +27,7 @@ type cell struct {
 func appendCells(cells []cell, at cell) []cell {
 	el := at.el
 	at.heading = at.heading || dom.Heading(el) || dom.Attr(el, "role") == "heading"
-	at.control = at.control || el.DataAtom == atom.Button || el.DataAtom == atom.Label
+	at.control = at.control || isControl(el)
 	at.spoken = at.spoken || dom.ScreenReaderOnly(el)
 	if el.DataAtom == atom.A && dom.HasAttr(el, "href") {
 		at.link = el
@@ -53,6 +53,12 @@ func appendCells(cells []cell, at cell) []cell {
 		cells = appendCells(cells, inner)
 	})
 	return cells
+}
+
+// isControl reports whether el is a button or a label, or a link that only a script follows.
+func isControl(el *html.Node) bool {
+	scripted := el.DataAtom == atom.A && !dom.HasAttr(el, "href") && dom.HasAttr(el, "onclick")
+	return scripted || el.DataAtom == atom.Button || el.DataAtom == atom.Label
 }
 
 // valueAttrs are the attributes of el that may hold a value of the record.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -26,8 +27,8 @@ func (d *document) chooser(req request, subjects []structured.Subject) *chooser 
 	otherScript := strings.ContainsFunc(subject, func(r rune) bool { return r > unicode.MaxLatin1 && unicode.IsLetter(r) })
 	english := (d.language == "" || strings.HasPrefix(d.language, "en")) && !otherScript
 	c := &chooser{outline: o, request: req, types: make([]string, len(o.pieces)), subject: subject, english: english}
-	c.topic = c.findTopic(d, subjects)
 	c.rank()
+	c.topic = c.findTopic(d, subjects)
 	return c
 }
 
@@ -102,6 +103,7 @@ func (c *chooser) judge(g *group) {
 	s.weigh(listsOfLinks, p.sectionLikeness())
 	s.weigh(partsOfLinks, g.sharingLinks())
 	s.apply(distantMembers, c.hasDistantMembers(g))
+	s.apply(pastPager, c.passesPager(g))
 	c.weighRelevance(g, &s)
 	g.score, g.terms = s.value, s.terms
 }
@@ -171,6 +173,28 @@ func (c *chooser) hasDistantMembers(g *group) bool {
 		far := c.textLen(end, start) > maxGap || start-end > farPieces
 		if nearAnEnd && far && g.members[i].parent != g.members[i-1].parent {
 			return true
+		}
+	}
+	return false
+}
+
+// passesPager reports whether some members of a group come after the page numbers that end most of it.
+func (c *chooser) passesPager(g *group) bool {
+	for i := len(g.members)/2 + 1; i < len(g.members); i++ {
+		if _, end := g.extent(i - 1); g.members[i].parent != g.members[i-1].parent && c.hasPager(end, g.members[i].from) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasPager reports whether a range of pieces has a number and then a link to the next number.
+func (c *chooser) hasPager(from, to int) bool {
+	for at := from + 1; at < to; at++ {
+		if p := c.pieces[at]; isLink(p.owner.link) && isDigit(p.text[0]) {
+			if n, err := strconv.Atoi(p.text); err == nil && c.pieces[at-1].text == strconv.Itoa(n-1) {
+				return true
+			}
 		}
 	}
 	return false

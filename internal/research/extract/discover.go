@@ -56,12 +56,13 @@ func (d *document) discoverHTML(c *chooser, limit int) (finds []find, reason str
 	if len(finds) == 1 && !c.request.guides() {
 		finds[0].recipe.Rival = rival(finds[0], taken, c.ranked)
 	}
-	if len(finds) == 0 {
+	if len(finds) == 0 || finds[0].score < fairScore {
 		for _, recipe := range c.sparseLists() {
 			if err := try(recipe, fairScore, 1); err != nil {
 				return nil, "", err
 			}
 		}
+		slices.SortStableFunc(finds, func(a, b find) int { return cmp.Compare(b.score, a.score) })
 	}
 	explained := reason == reasonProse || reason == reasonEmpty || reason == reasonMissing
 	if len(finds) == 0 && !explained && c.announcesNoResults(c.pieces) {

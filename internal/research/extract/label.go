@@ -18,7 +18,7 @@ func eachLabelled(cells []cell, found func(name, text string, label, at int)) {
 		if c.attr != "" {
 			continue
 		}
-		term := c.el.DataAtom == atom.Dt && c.link == nil
+		term := (c.el.DataAtom == atom.Dt || c.el.DataAtom == atom.Th) && c.link == nil
 		if len(c.text) <= maxLabel && (endsWithColon(c.text) || term) {
 			name, label = strings.TrimRight(c.text, ":： "), i
 			continue

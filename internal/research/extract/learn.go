@@ -35,7 +35,7 @@ func learnSheet(records []record, w request) *sheet {
 	s.titleOutliers()
 	s.pickLink()
 	s.splitRank()
-	s.splitDates()
+	s.splitDates(s.columns)
 	s.splitNumber()
 	s.title.name, s.title.typ = titleField, typeText
 	if s.link != nil {
@@ -44,7 +44,7 @@ func learnSheet(records []record, w request) *sheet {
 	s.dropAdvertColumns()
 	s.joinPassages()
 	s.joinParagraphs()
-	s.splitSegments()
+	s.splitDates(s.splitSegments())
 	s.dropNoise()
 	s.addSection()
 	s.columns = s.columns[:min(len(s.columns), maxFields)]

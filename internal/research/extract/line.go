@@ -92,7 +92,7 @@ func splitLine(text string) line {
 			before, after := text[:part.span.Start], text[part.span.End:]
 			if isJoin(before) || isJoin(after) {
 				*part.into = text[part.span.Start:part.span.End]
-				l.leads = l.leads || part.into == &l.date && isJoin(before) && strings.IndexAny(after, "|:·•-–—") == len(after)-len(strings.TrimLeft(after, " "))
+				l.leads = l.leads || part.into == &l.date && isJoin(before) && strings.IndexAny(strings.TrimLeft(after, " "), "|:·•-–—") == 0
 				text = before + strings.Repeat(" ", len(*part.into)) + after
 			}
 		}
@@ -107,7 +107,7 @@ func isJoin(text string) bool { return trimJoinWords(text) == "" || !hasContent(
 func trimJoinWords(text string) string {
 	for {
 		trimmed := strings.Trim(text, linePunctuation)
-		for _, word := range []string{"at", "on", "from", "um", "am", "à", "()", "[]"} {
+		for _, word := range []string{"at", "on", "from", "um", "am", "à", "( )", "[ ]"} {
 			trimmed = strings.TrimSuffix(strings.TrimPrefix(" "+trimmed+" ", " "+word+" "), " "+word+" ")
 			trimmed = strings.TrimSpace(trimmed)
 		}
@@ -135,8 +135,8 @@ func (s *sheet) part(col *column, take string) *column {
 }
 
 // splitDates parts the columns whose lines hold a date or a time and other words too.
-func (s *sheet) splitDates() {
-	for _, col := range s.columns {
+func (s *sheet) splitDates(columns []*column) {
+	for _, col := range columns {
 		if !s.mixesDates(col) {
 			continue
 		}
@@ -146,7 +146,7 @@ func (s *sheet) splitDates() {
 		hours.typ = typeText
 		s.columns = append(s.columns, date, hours)
 		// "Minutes, 5 May 2024" is the whole name of what it links to or heads.
-		if named := col.cells[0].link != nil || col.cells[0].heading; col != s.title || !named || leads || timed && len(date.cells) > 0 {
+		if named := col.cells[0].link != nil || col.cells[0].heading; col != s.title || !col.namedByDay() && (!named || leads || timed && len(date.cells) > 0) {
 			*col = *s.part(col, takeRest)
 		}
 	}
@@ -159,7 +159,7 @@ func (s *sheet) mixesDates(col *column) bool {
 	if !splitLines.on() || !plain || col.meanLen() > 2*proseLen || !hasDigit(col.cells[0].text+col.cells[len(col.cells)-1].text) {
 		return false
 	}
-	if col.typ == typeText && col.share(isDaysWithHours) >= usualShare {
+	if col.typ == typeText && col.share(isDaysWithHours) >= usualShare || col == s.title && col.namedByDay() {
 		return true
 	}
 	// The rest of "Posted 5 May 2024" is only a caption, and middle dots part a line better.
@@ -167,7 +167,7 @@ func (s *sheet) mixesDates(col *column) bool {
 	mixed := col.share(func(c cell) bool {
 		l := splitLine(c.text)
 		rests[l.rest] = true
-		return (l.date != "" || l.time != "") && len(l.rest) > len("GMT+10") && wordy(l.rest) && (col == s.title || !strings.ContainsAny(l.rest, "·•|"))
+		return (l.date != "" || l.time != "") && len(l.rest) > len("GMT+10") && (wordy(l.rest) || numberSuffix().MatchString(l.rest)) && (col == s.title || !strings.ContainsAny(l.rest, "·•|"))
 	})
 	return mixed >= usualShare && (col == s.title || len(rests) > 1 && !isAge(strings.ToLower(col.cells[0].text)))
 }
@@ -175,7 +175,7 @@ func (s *sheet) mixesDates(col *column) bool {
 // isDaysWithHours reports whether a line is just a run of days and its opening hours, which together are no one date.
 func isDaysWithHours(c cell) bool {
 	l := splitLine(c.text)
-	return l.time != "" && l.rest == "" && isPartedWithinDays(c)
+	return l.time != "" && l.rest == "" && l.date != "" && len(segments(l.date)) > 1
 }
 
 // splitRank parts titles that are numbered in order into a rank and a name.
@@ -187,18 +187,34 @@ func (s *sheet) splitRank() {
 	}
 }
 
-var numberPrefix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^((?:\pL+ )?(?i:nos?|nr|number)\.? ?|#)?(\pL{0,4}-?\d[\w./-]{3,})(?:[:,] | [-–—] | )`)
-})
+const (
+	numberLabel = `((?:\pL+ )?(?i:nos?|nr|number)\.? ?|#)`
+	fileNumber  = `(\d{4} [A-Z]{2,5} \d+|\pL{0,4}-?\d[\w./–-]{2,}\w)`
+)
 
-// cutNumber parts a title into its file number and its subject. The number must be
-// called one, or be followed by two parties, since a model's number is part of its name.
+var (
+	numberPrefix = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^` + numberLabel + `?` + fileNumber + `(?:[:,.] | [-–—] | )`)
+	})
+	numberSuffix = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:^|[,;] | [-–—] | \()` + numberLabel + `?` + fileNumber + `\)?$`)
+	})
+)
+
+// cutNumber parts a title into its file number and its subject, without any date at their side. The number
+// must be called one, or stand beside two parties, since a model's number is part of its name.
 func cutNumber(text string) (number, subject string) {
-	m := numberPrefix().FindStringSubmatch(text[:min(len(text), maxTyped)])
-	if m == nil || len(m[0]) == len(text) || m[1] == "" && !namesTwoParties(text) {
+	if !hasDigit(text) || !namesTwoParties(text) && !containsAny(strings.ToLower(text), "no", "nr", "number", "#") {
 		return "", text
 	}
-	return m[2], text[len(m[0]):]
+	line := splitLine(text).rest
+	for _, pattern := range []*regexp.Regexp{numberPrefix(), numberSuffix()} {
+		m := pattern.FindStringSubmatch(line)
+		if m != nil && len(m[0]) < len(line) && (m[1] != "" && pattern == numberPrefix() || namesTwoParties(line)) {
+			return m[2], strings.Replace(line, m[0], "", 1)
+		}
+	}
+	return "", text
 }
 
 // splitNumber parts titles that nearly all open with a file number.
@@ -207,7 +223,7 @@ func (s *sheet) splitNumber() {
 		number, _ := cutNumber(c.text)
 		return number != ""
 	}
-	if s.title.attr == "" && s.title.take == "" && s.title.share(numbered) > most {
+	if s.title.attr == "" && (s.title.take == "" || s.title.take == takeRest) && s.title.share(numbered) > most {
 		number := s.part(s.title, takeNumber)
 		number.typ = typeText
 		s.columns = append(s.columns, number)
@@ -250,4 +266,17 @@ func (s *sheet) joinNumberedHeading() {
 	})
 	s.columns = slices.Insert(s.columns, 0, whole)
 	s.title = whole
+}
+
+// isDay reports whether text is a date, perhaps with a time and a short remark.
+func isDay(text string) bool {
+	if len(text) > maxTyped || !hasDigit(text) {
+		return false
+	}
+	l := splitLine(text)
+	return l.date != "" && len(l.rest) <= len("(cancelled)")
+}
+
+func (col *column) namedByDay() bool {
+	return col.share(func(c cell) bool { l := splitLine(c.text); return l.date != "" && l.rest == "" }) > most
 }

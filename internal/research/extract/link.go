@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"path"
 	"strings"
 	"unicode/utf8"
 
@@ -70,4 +71,10 @@ func isOnlyLink(a *html.Node) bool {
 		}
 	}
 	return true
+}
+
+// folderOf is the last folder of an address: "jobs" in /jobs/7.
+func folderOf(href string) string {
+	address, _, _ := strings.Cut(href, "?")
+	return path.Base(path.Dir(strings.TrimRight(address, "/")))
 }

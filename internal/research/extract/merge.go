@@ -53,11 +53,11 @@ func (d *document) mergeViews(shown *find, lists []structured.List) (whole struc
 	mostAgreed := -1
 	for _, list := range lists {
 		partners := pairUp(shown.rows, list.Records)
-		paired := len(shown.rows) - countOf(partners, -1)
+		paired := countFunc(partners, func(at int) bool { return at >= 0 })
 		if float64(paired) < most*float64(len(shown.rows)) {
 			continue
 		}
-		if muchLonger := 2*len(list.Records) >= 3*len(shown.rows); !muchLonger || isMapPins(list) {
+		if muchLonger := 2*len(list.Records) >= 3*len(shown.rows); !muchLonger || list.Kind == structured.Microdata || isMapPins(list) {
 			if len(shown.recipe.Merge) == 0 {
 				d.learnMerge(shown, list, partners)
 			}
@@ -107,9 +107,9 @@ func hasType(fields []Field, typ string) bool {
 	return slices.ContainsFunc(fields, func(f Field) bool { return f.Type == typ || hasWord(f.Name, typ) })
 }
 
-func countOf(values []int, v int) (n int) {
-	for _, other := range values {
-		if other == v {
+func countFunc[T any](values []T, test func(T) bool) (n int) {
+	for _, v := range values {
+		if test(v) {
 			n++
 		}
 	}
@@ -153,7 +153,7 @@ func (d *document) learnMerge(f *find, list structured.List, partners []int) {
 	for _, field := range dataFields(list) {
 		isMoney := field.Type == typePrice || field.Name == currencyField
 		essential := !priced && (field.Name == priceField || field.Name == currencyField)
-		offered := essential || list.Kind == structured.JSONLD && f.recipe.isHTML() && field.Name != "position" && (!priced || !isMoney)
+		offered := essential || list.Kind == structured.JSONLD && f.recipe.isHTML() && field.Name != "position" && field.Name != "id" && (!priced || !isMoney)
 		taken := has(func(own Field) bool { return own.Name == field.Name && (own.Usual || !f.recipe.isHTML()) })
 		if offered && !taken && !shownAlready(f.rows, list, partners, field.Name) {
 			merge.Fields = append(merge.Fields, field)

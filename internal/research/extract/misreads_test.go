@@ -152,7 +152,7 @@ func TestReadStopsWithItsContext(t *testing.T) {
 
 func TestExplain(t *testing.T) {
 	text, err := extract.Explain(t.Context(), page(site(`<h1>Shop</h1>`+each(6, card))), extract.Options{Entity: "product"})
-	for _, want := range []string{"1. 6 records at div.card", "has-prices ×1.40", "Chosen: 6 rows", `"Copper Stovetop Kettle" scores`, "in-heading +1.50"} {
+	for _, want := range []string{"1. 6 records at div.card", "has-prices ×1.40", "Chosen: 6 rows", `"Copper Stovetop Kettle" scores`, "in-heading +1.00"} {
 		if err != nil || !strings.Contains(text, want) {
 			t.Fatalf("no %q in %s(%v)", want, text, err)
 		}

@@ -90,7 +90,7 @@ func (s *sheet) nameOf(col *column) string {
 	stated := fieldName(col.header + col.label)
 	switch {
 	case col.typ == typeURL:
-		if text := dom.Text(col.cells[0].el); len(text) < maxAround && col.share(func(c cell) bool { return dom.Text(c.el) == text }) > nearlyAll && !isAction(text) && len(col.cells) > 1 {
+		if text := dom.Text(col.cells[0].el); col.isCaptioned() && !isAction(text) {
 			stated = cmp.Or(fieldName(text), stated) // "Minutes"
 		}
 		return cmp.Or(stated, s.linkName(col), "link") + "_url"
@@ -257,8 +257,8 @@ func unitOf(text string) string {
 
 // caption is the constant word that stands before a column's values, or after its figures.
 func (s *sheet) caption(col *column) string {
-	if s.isByline(col) {
-		return "author"
+	if name := s.impliedName(col); name != "" {
+		return name
 	}
 	last := s.records[col.cells[len(col.cells)-1].record].root
 	recurs := func(text string) bool {

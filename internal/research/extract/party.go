@@ -35,10 +35,10 @@ func (s *sheet) yieldsToOtherName(col *column) bool {
 			return false
 		case other.ownLinks() > half:
 			return true
-		case first.heading, col.namesItsOwnPages():
+		case first.heading && s.impliedName(col) == "", col.namesItsOwnPages():
 			return false
 		}
-		return party == statedParty && other.variety() > half || first.link == nil && other.order < col.order
+		return party == statedParty && (other.variety() > half || col.header != "" && !other.constant()) || first.link == nil && other.order < col.order
 	})
 }
 
@@ -67,7 +67,7 @@ func (s *sheet) otherParty(col *column) int {
 		return statedParty
 	case stated != "" && titleWord(stated):
 		return noParty
-	case s.isByline(col), s.isParty(classed) && classed != "category": // shops so call all that a category's page shows
+	case s.isParty(s.impliedName(col)), s.isParty(classed) && classed != "category": // shops so call all that a category's page shows
 		return statedParty
 	case col.linksTo(func(word string) bool { return word == "author" && s.isParty(word) }):
 		return statedParty
@@ -79,6 +79,30 @@ func (s *sheet) otherParty(col *column) int {
 		return likelyParty
 	}
 	return noParty
+}
+
+// impliedName is the party that a column stands for by the word before it or, among jobs, by the logo that repeats it.
+func (s *sheet) impliedName(col *column) string {
+	if col.typ != typeText || col.attr != "" {
+		return ""
+	}
+	at := col.before == "at" || col.before == "@"
+	switch {
+	case s.isByline(col):
+		return "author"
+	case s.request.namedIn("job") && (at || slices.ContainsFunc(s.columns, col.namesLogo)):
+		return "company"
+	case at && s.request.namedIn("event"):
+		return "venue"
+	}
+	return ""
+}
+
+func (col *column) namesLogo(alt *column) bool {
+	return alt.attr == "alt" && len(alt.cells) > 1 && alt.share(func(c cell) bool {
+		own, _ := col.cell(c.record)
+		return strings.TrimSuffix(strings.ToLower(c.text), " logo") == strings.ToLower(own.text)
+	}) > most
 }
 
 var accounts = []string{"member", "profile"}
@@ -106,8 +130,8 @@ func (col *column) linksTo(test func(word string) bool) bool {
 			return false
 		}
 		address, query, _ := strings.Cut(dom.Attr(c.link, "href"), "?")
-		folder, file := path.Split(strings.TrimRight(address, "/"))
+		file := path.Base(address)
 		parameter, _, _ := strings.Cut(query, "=")
-		return test(path.Base(folder)) || query != "" && (test(strings.TrimSuffix(file, path.Ext(file))) || parameter == "author" && test(parameter))
+		return test(folderOf(address)) || query != "" && (test(strings.TrimSuffix(file, path.Ext(file))) || parameter == "author" && test(parameter))
 	}) > nearlyAll
 }

@@ -28,11 +28,10 @@ type profile struct {
 
 // Levels of a profile's measures.
 const (
-	oneValue     = 1.2 // the richness of one price, or of one headline
-	twoValues    = 2
-	regular      = 0.75
-	quiteRegular = 0.85
-	veryRegular  = 0.9
+	oneValue    = 1.2 // the richness of one price, or of one headline
+	twoValues   = 2
+	regular     = 0.75
+	veryRegular = 0.9
 	// headlineLen is the length, in bytes, at which a text counts in full.
 	headlineLen = 50
 )

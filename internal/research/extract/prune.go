@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -37,7 +38,7 @@ func (s *sheet) dropNoise() {
 // isNoise reports whether a column says nothing of its record.
 func (s *sheet) isNoise(col, picture *column) bool {
 	switch {
-	case col.header == "" && s.isRedundant(col):
+	case col.header == "" && s.isRedundant(col), col.typ == typeNumber && slices.ContainsFunc(s.columns, col.isPageNumber):
 		return true
 	case col.typ == typeImage:
 		return col != picture
@@ -77,7 +78,7 @@ func (s *sheet) picture() (picture *column) {
 // worthLinking tells a link to a document, a site or a named thing from one that acts on the record.
 func (s *sheet) worthLinking(col *column) bool {
 	if col.header != "" {
-		return !col.constant()
+		return !col.constant() && (s.isFirstLinkInCell(col) || col.isCaptioned() || path.Ext(col.cells[0].text) != "" && !strings.Contains(col.cells[0].text, "?"))
 	}
 	switch s.linkName(col) {
 	case "pdf", "website":
@@ -86,6 +87,26 @@ func (s *sheet) worthLinking(col *column) bool {
 		return s.coverage(col) >= half && !col.constant() && col.slots[0].step.nth <= 1 && !isAction(dom.Text(col.cells[0].el))
 	}
 	return false
+}
+
+func (s *sheet) isFirstLinkInCell(col *column) bool {
+	return !slices.ContainsFunc(s.columns, func(other *column) bool {
+		return other.typ == typeURL && other.header == col.header && other.order < col.order && other.overlap(col) > 0
+	})
+}
+
+// isCaptioned reports whether a column's links all have the same few words, such as "Minutes".
+func (col *column) isCaptioned() bool {
+	text := dom.Text(col.cells[0].el)
+	return len(text) < maxAround && hasLetter(text) && len(col.cells) > 1 && col.share(func(c cell) bool { return dom.Text(c.el) == text }) > nearlyAll
+}
+
+// isPageNumber reports whether two columns are neighbours among the numbered links to a record's own pages.
+func (col *column) isPageNumber(other *column) bool {
+	numberedLink := func(col *column) bool {
+		return len(col.slots) > 0 && col.cells[0].link != nil && strings.Trim(col.cells[0].text, "0123456789") == ""
+	}
+	return numberedLink(col) && numberedLink(other) && col.slots[0].isSiblingOf(other.slots[0]) && col.slots[0].step.tag == "a" && (col.constant() || other.constant())
 }
 
 // isRedundant reports whether a column only rewords what others say.
@@ -143,7 +164,8 @@ func (col *column) repeats(other *column) bool {
 	ownHeader := col.header != "" && col.header != other.header
 	namedApart := ownHeader || col.label != "" && other.label != ""
 	unreduced := col.typ == typePrice && other.typ == typePrice && other.struck() && !col.struck() // a reduction of nothing leaves the price
-	if len(col.cells) > len(other.cells) || namedApart && !isOwn(other.name) || ownHeader && col.attr == "" || unreduced {
+	typesTitle := col.take == takeDate && other.name == titleField
+	if typesTitle || len(col.cells) > len(other.cells) || namedApart && !isOwn(other.name) || ownHeader && col.attr == "" || unreduced {
 		return false
 	}
 	// What a reader does not see need only be much the same.

@@ -163,7 +163,7 @@ func (g *group) isPassage() bool {
 	if p.prose <= half && !paragraphs && !g.isBullets() {
 		return false
 	}
-	templated := p.regularity >= veryRegular && p.linked >= nearlyAll || p.regularity >= quiteRegular && g.wanted
+	templated := p.regularity >= veryRegular && p.linked >= nearlyAll || p.regularity >= nearlyAll && g.wanted
 	hasDetails := p.details >= 1 && p.regularity >= regular
 	entries := templated && g.pieces > len(g.members) || hasDetails || p.linkFirst() || p.facts() || p.hasPictures()
 	return !entries

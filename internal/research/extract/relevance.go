@@ -21,7 +21,6 @@ func (c *chooser) weighRelevance(g *group, s *score) {
 	s.times(matchesGuidance.name, c.guided(g))
 	s.apply(followsHeadline, c.isAfterHeadline(first))
 	s.apply(aboveHeadline, c.isAboveHeadline(g))
-	s.apply(blurbs, !g.wanted && p.linked == 0 && p.details == 0 && p.pictured == 0 && !p.facts())
 	switch c.request.expects() {
 	case typePrice:
 		s.weigh(hasPrices, p.priced)

@@ -15,6 +15,7 @@ import (
 // A reading is what a field holds in one record, before it is typed.
 type reading struct {
 	text    string
+	whole   string // the text that a part was taken from
 	el      *html.Node
 	variant bool // found by a selector other than the usual one
 	hidden  bool // a reader does not see it, though they see its record
@@ -102,7 +103,7 @@ func (r *reader) read(rec record, readings []reading) {
 		if f.Selector == "" && f.Label != "" {
 			readings[i] = readings[r.labelled[f.Label]]
 		}
-		readings[i].text = f.cut(readings[i].text)
+		readings[i].whole, readings[i].text = readings[i].text, f.cut(readings[i].text)
 		if readings[i].text == "" {
 			readings[i] = reading{}
 		}
@@ -283,6 +284,9 @@ func (d *document) replay(records []record, recipe *Recipe) (replay, error) {
 		for i, text := range soldOut {
 			out.rows[i].Fields[availabilityField] = text
 		}
+	}
+	if r.title >= 0 && fields[r.title].Usual { // a written recipe selects what its writer meant
+		out.rows = withoutRemarks(withoutAdverts(out.rows))
 	}
 	return out, nil
 }

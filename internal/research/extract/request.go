@@ -38,7 +38,7 @@ func newRequest(opts Options) request {
 
 // families are the words that pages use for the common entities.
 var families = [][]string{
-	{"job", "career", "vacancy", "opening", "hiring", "employment", "recruitment", "stellenangebote", "emploi", "empleo", "vacature"},
+	{"job", "career", "vacancy", "opening", "position", "role", "hiring", "employment", "recruitment", "stellenangebote", "emploi", "empleo", "vacature"},
 	{"product", "produkt", "produit", "producto", "prodotto"}, //nolint:misspell // Spanish
 	{"company", "business", "firm", "vendor", "supplier", "employer", "startup", "exhibitor", "partner", "member", "organization", "organisation"},
 	{"article", "news", "story", "post", "blog", "press", "announcement"},

@@ -144,22 +144,23 @@ func segments(text string) []string {
 	return []string{text}
 }
 
-// isPartedWithinDays reports whether a cell's first separator is the dash of a range of days.
-func isPartedWithinDays(c cell) bool {
-	days, firstEnd := value.FindDay(c.text), len(segments(c.text)[0])
-	return days.Start < firstEnd && firstEnd < days.End
+// isPartedWithinRange reports whether a cell's first separator is the dash of a range of days or hours.
+func isPartedWithinRange(c cell) bool {
+	firstEnd := len(segments(c.text)[0])
+	holdsIt := func(s value.Span) bool { return s.Start < firstEnd && firstEnd < s.End }
+	return holdsIt(value.FindDay(c.text)) || holdsIt(value.FindHours(c.text))
 }
 
 // splitSegments makes a column of each part of values that nearly all have a separator.
 // A dash or a bar also joins the ends of a range and the halves of a phrase, so then the whole stays too.
-func (s *sheet) splitSegments() {
+func (s *sheet) splitSegments() (made []*column) {
 	const mostSegments = 6
 	for _, col := range s.columns {
 		if col == s.title || col.take != "" || col.all || col.typ != typeText || col.attr != "" || col.cells[0].hidden || len(col.cells) < 2 || col.meanLen() > 200 ||
 			col.share(func(c cell) bool { n := len(segments(c.text)); return n > 1 && n <= mostSegments && !c.heading }) < nearlyAll {
 			continue
 		}
-		if col.share(isPartedWithinDays) > half {
+		if col.share(isPartedWithinRange) > half {
 			continue
 		}
 		parts := make([]*column, mostSegments)
@@ -177,17 +178,22 @@ func (s *sheet) splitSegments() {
 				parts[i].cells = append(parts[i].cells, c)
 			}
 		}
+		marks := "·•"
 		for _, part := range parts {
 			if part != nil {
 				part.typ = s.typeOf(part)
-				s.columns = append(s.columns, part)
+				s.columns, made = append(s.columns, part), append(made, part)
+				if part.typ != typeText {
+					marks = "·•|" // no phrase has a date or a count for its half
+				}
 			}
 		}
 		if col.share(func(c cell) bool {
-			return strings.ContainsAny(c.text, "·•") && len(segments(c.text)) <= mostSegments
+			return strings.ContainsAny(c.text, marks) && len(segments(c.text)) <= mostSegments
 		}) == 1 {
 			col.cells = nil
 		}
 	}
 	s.dropEmpty()
+	return made
 }

@@ -17,8 +17,8 @@ func (d *document) newRow(fields []Field, readings []reading) Row {
 		case text == "":
 		case f.Name == titleField:
 			row.Title = strings.TrimSuffix(text, ":")
-			if row.Title != text {
-				row.keepRaw(titleField, text)
+			if whole := readings[i].whole; row.Title != whole && f.Take != takeName {
+				row.keepRaw(titleField, whole)
 			}
 		case f.Name == urlField:
 			row.URL = d.resolve(text)

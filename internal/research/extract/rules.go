@@ -22,6 +22,7 @@ var (
 	formLabels       = factor("form-labels", 0.3)      // their text labels controls
 	listsOfLinks     = factor("lists-of-links", 0.2)   // each is a section with a list of its own
 	distantMembers   = factor("distant-members", 0.7)  // a few stand far from the rest, as a teaser box does
+	pastPager        = factor("past-the-pager", 0.4)   // some come after the page numbers, which end a list
 	partsOfLinks     = factor("parts-of-links", 0.3)   // several stand in one link, which is the real record
 	fullDespiteName  = check("full-despite-name")      // no menu has prices or dates, whatever its wrapper is called
 )
@@ -33,7 +34,6 @@ var (
 	otherEntity     = factor("other-entity", 0.65)    // its heading names another, or it is a side box that names none
 	followsHeadline = factor("follows-headline", 1.3) // it comes right after the <h1>
 	aboveHeadline   = factor("above-headline", 0.4)   // it is all links, and stands before the <h1>
-	blurbs          = factor("blurbs", 0.6)           // it has nothing to follow and nothing to compare
 	datedLines      = check("dated-lines")            // a line that opens or closes with a date counts as dated
 	hasPrices       = factor("has-prices", 1.4)       // goods were asked for
 	lacksPrices     = factor("lacks-prices", 0.6)
@@ -65,22 +65,20 @@ var (
 var (
 	doubtNoValues      = factor("no-values", 2)           // its records have nothing to compare
 	doubtBareLinks     = factor("bare-links", 2)          // and are only links
-	doubtChapters      = factor("chapters", 4)            // they are mostly paragraphs
 	doubtPair          = factor("only-two", 2)            // two of anything may be chance
 	doubtNotFirst      = factor("not-first", 4)           // a better group was refused
 	doubtOutOfContent  = factor("out-of-content", 2.5)    // it stands beside the content, or is hidden
 	trustNamedTwice    = factor("named-twice", 0.5)       // both the page's title and the list name the entity
 	doubtEntityUnnamed = factor("entity-unnamed", 2)      // an English page never names the entity
-	doubtNoPrices      = factor("no-prices", 2)           // goods were asked for
-	doubtUnannounced   = factor("unannounced", 4)         // goods and jobs are always called so
+	doubtUnannounced   = factor("unannounced", 12)        // goods, jobs and events are called so, or have prices or dates
 	doubtPieceOfText   = factor("piece-of-text", 8)       // the page is an article or a manual, and never names the entity
 	doubtSmallShare    = factor("small-share-of-page", 3) // it is under a quarter of the content
 )
 
 // What multiplies it on a page about one thing (topic.go).
 var (
-	topicProduct     = factor("page-of-one-product", 80)
-	topicDeclared    = factor("page-of-one-job-or-event", 32)
+	topicOne         = factor("page-of-one-thing", 32) // a product, a job, an event or a recipe
+	topicProduct     = factor("declared-and-priced", 2.5)
 	topicStory       = factor("page-of-one-story", 16)
 	topicArticle     = factor("declared-article", 3)
 	topicLongStory   = factor("long-story", 2)
@@ -106,13 +104,13 @@ var (
 // What a column scores as the title for its values (title.go).
 var (
 	titleNotWords   = factor("not-words", 0.3) // figures, dates, addresses of pages or invitations to click
-	titleAttribute  = factor("attribute", 0.4)
+	titleAttribute  = factor("attribute", 0.25)
 	titleSummary    = factor("summary-of-card", 0.3) // it takes in the record's price
 	titleShort      = factor("short", 0.35)
 	titleLong       = factor("long", 0.3)
 	titleProse      = factor("prose", 0.4)
 	titleUnseen     = factor("hidden-or-control", 0.4)
-	titleLate       = factor("late-in-record", 0.55)
+	titleLate       = factor("late-in-record", 0.35)
 	titleOtherParty = factor("author-or-place", 0.25) // it names who wrote the record, or where it is
 	titleMayRepeat  = check("names-may-repeat")       // meetings and makes of a product do share names
 )
@@ -121,15 +119,16 @@ var (
 var (
 	titleByHeader     = bonus("headed-as-name", 2)
 	titleByOtherHead  = bonus("headed-as-code", -0.7)
-	titleByClass      = bonus("classed-as-name", 1.2)
+	titleByClass      = bonus("classed-as-name", 1.6)
 	titleByOtherClass = bonus("classed-otherwise", -0.5)
-	titleInHeading    = bonus("in-heading", 1.5)
+	titleInHeading    = bonus("in-heading", 1)
 	titleTopHeading   = bonus("top-heading", 1.2)
-	titleBold         = bonus("bold", 0.8)
+	titleBold         = bonus("bold", 0.5)
 	titleFirstPlain   = bonus("first-plain-text", 0.6)
 	titleOfCase       = bonus("names-two-parties", 1.5) // "Alder v. Finch"
-	titleRepeated     = bonus("repeated-by-picture", 1)
-	titleInAddress    = bonus("spelt-in-link", 0.7)
-	titleEndsAddress  = bonus("ends-link", 1.2)
+	titleRepeated     = bonus("repeated-by-picture", 1.4)
+	titleInAddress    = bonus("spelt-in-link", 0.8)
+	titleEndsAddress  = bonus("ends-link", 0.9)
+	titleLinksEntity  = bonus("links-to-entity", 0.9) // /jobs/7, where jobs were asked for
 	titleOwnLink      = bonus("own-link", 1)
 )

@@ -1,6 +1,10 @@
 package extract
 
-import "slices"
+import (
+	"slices"
+
+	"errand/internal/base/value"
+)
 
 // unwrap returns the records inside g, if its own are just columns or sections of them.
 func (c *chooser) unwrap(g *group) *group {
@@ -21,6 +25,9 @@ func (c *chooser) unwrap(g *group) *group {
 func (c *chooser) onlyArranges(outer, inner *group) bool {
 	const slack = 0.05 // of regularity
 	captions := outer.pieces - inner.pieces
+	if !inner.profile.hasPictures() && outer.span > 0 && outer.profile.hasPictures() {
+		captions -= len(inner.members) // a row of pictures above each row of names
+	}
 	if inner.tabled() {
 		captions -= len(inner.members[0].kids) * len(outer.members)
 	}
@@ -49,6 +56,9 @@ func (c *chooser) isDividedInto(inner, outer *group) bool {
 		return false
 	}
 	frames, ok := c.framesOf(inner, outer)
+	if ok && ownPages && c.linksToEntity(inner.members[0].from, inner.members[0].to) && !c.linksToEntity(outer.members[0].from, inner.members[0].from) {
+		return true
+	}
 	if !ok || c.request.namedIn(classList(outer.members[0].el)) && !shelves {
 		return false
 	}
@@ -59,6 +69,17 @@ func (c *chooser) isDividedInto(inner, outer *group) bool {
 		return onlyCaptions && (indexed || c.textLen(inner.stretch())-frames.text >= leastName*len(inner.members))
 	}
 	return onlyCaptions || c.request.namedIn(classList(inner.members[0].el))
+}
+
+// linksToEntity reports whether some piece in a range links into a folder that is named for the entity.
+func (c *chooser) linksToEntity(from, to int) bool {
+	return slices.ContainsFunc(c.pieces[from:max(from, to)], func(p piece) bool { return c.request.namedIn(folderOf(p.owner.link)) })
+}
+
+// isProgramme reports whether a group's entries have times of day. A date above them is then their day, and above others, such as papers, a record's own.
+func (c *chooser) isProgramme(g *group) bool {
+	from, to := g.extent(len(g.members) / 2)
+	return slices.ContainsFunc(c.pieces[from:to], func(p piece) bool { return !p.image && value.FindHours(p.text).End > 0 })
 }
 
 // frames describes what sections hold besides their records.
@@ -90,7 +111,7 @@ func (c *chooser) framesOf(inner, outer *group) (f frames, ok bool) {
 			linked++
 		}
 		after := min(to, inner.members[next-1].to)
-		if slices.ContainsFunc(before, func(p piece) bool { return p.image }) || c.hasFacts(from, opening) || to-after > 1 {
+		if slices.ContainsFunc(before, func(p piece) bool { return p.image }) || c.hasFacts(from, opening) && !c.isProgramme(inner) || to-after > 1 {
 			detailed++
 		}
 	}

@@ -162,7 +162,7 @@ func (c *chooser) adjoining(g *group, found []*node) []*node {
 	for ; start > 0 && tied(found[start-1], first); start-- {
 		first = found[start-1]
 	}
-	for ; end < len(found) && tied(last, found[end]); end++ {
+	for ; end < len(found) && tied(last, found[end]) && !c.hasPager(last.to, found[end].from); end++ {
 		last = found[end]
 	}
 	return found[start:end]

@@ -1,19 +1,22 @@
 package extract
 
 import (
+	"slices"
+
 	"golang.org/x/net/html/atom"
 
 	"errand/internal/base/value"
+	"errand/internal/research/extract/dom"
 )
 
 // sparseLists proposes the lists that repeat no element, and so form no group:
-// lines of plain text that each hold a date or a price, and a table with one row under its header.
+// lines that each hold a date or a price, and a table with one row under its header.
 func (c *chooser) sparseLists() (recipes []*Recipe) {
 	const mostLists = 3
 	for _, n := range c.nodes[1:] {
-		lines, lone := c.isLines(n), isLoneRow(n)
-		if (lines || lone) && len(recipes) < mostLists && c.standing(n) == content {
-			g := &group{kind: kind{class: n.class, depth: n.depth}, scope: n.parent, members: []*node{n}, score: 1}
+		lines := c.isLines(n)
+		if (lines || isLoneRow(n)) && len(recipes) < mostLists && c.standing(n) == content {
+			g := &group{kind: kind{class: n.class, depth: n.depth}, scope: n.parent, members: []*node{n}, score: fairScore}
 			if !c.isMinorInText(g) {
 				recipes = append(recipes, &Recipe{Format: formatHTML, Records: c.locate([]*group{g}), Lines: lines})
 			}
@@ -22,19 +25,25 @@ func (c *chooser) sparseLists() (recipes []*Recipe) {
 	return recipes
 }
 
+// isLines reports whether n is lines between breaks, and nearly all are short and hold a date or a price.
 func (c *chooser) isLines(n *node) bool {
-	if n.to-n.from < 4 || len(n.kids) > 0 {
+	const leastLines = 4
+	if n.to-n.from < leastLines || slices.ContainsFunc(n.kids, func(kid *node) bool { return !dom.Inline(kid.el) }) {
 		return false
 	}
-	facts := 0
-	for _, p := range c.pieces[n.from:n.to] {
-		_, _, date := value.FindDate(p.text, value.Convention{})
-		_, _, price := value.FindPrice(p.text, value.Convention{})
-		if (date != value.No || price != value.No) && len(p.text) < 2*proseLen {
+	lines, facts := 0, 0
+	for _, line := range appendLines(nil, n.el) {
+		text := dom.Text(line.root)
+		_, _, date := value.FindDate(text, value.Convention{})
+		_, _, price := value.FindPrice(text, value.Convention{})
+		if text != "" {
+			lines++
+		}
+		if (date != value.No || price != value.No) && len(text) < 2*proseLen {
 			facts++
 		}
 	}
-	return 4*facts >= 3*(n.to-n.from)
+	return facts >= leastLines && 4*facts >= 3*lines
 }
 
 func isLoneRow(n *node) bool {

@@ -255,7 +255,7 @@ func (g *grid) repeatsHeader(tr *html.Node) bool {
 
 // takeHeader makes a header of the first record if it is one, in a table drawn without table tags.
 func takeHeader(records []record) []record {
-	if len(records) < 2 || records[0].start.DataAtom == atom.Tr {
+	if len(records) < 2 || records[0].start.DataAtom == atom.Tr || hasDigit(dom.Text(records[0].root)) {
 		return records
 	}
 	var header []string
@@ -265,7 +265,7 @@ func takeHeader(records []record) []record {
 			continue
 		}
 		text := dom.Text(cell)
-		if len(text) > maxLabel || hasDigit(text) {
+		if len(text) > maxLabel {
 			return records
 		}
 		header = append(header, text)

@@ -26,11 +26,11 @@ func (c *chooser) threshold(g *group, afterRefusal bool) score {
 		isIndex    = (p.linkFirst() || p.details >= 2 && !chapters) && 2*prose <= own // the page is its entries, and says little else
 		asExpected = g.wanted || c.hasExpectedValues(g)
 		unrelated  = c.lacksEntity(g) && !asExpected && p.priced < half
+		dateless   = c.request.namedIn("event") && p.dated < half/2 && (p.linked < nearlyAll || prose > 0)
 		priceless  = c.request.expects() == typePrice && p.priced < half/2
 	)
 	needs.apply(doubtNoValues, !hasValues && (!headed || !isIndex))
 	needs.apply(doubtBareLinks, !hasValues && !p.hasPictures() && c.linksOnly(g) && !headed)
-	needs.apply(doubtChapters, chapters && (unrelated && c.request.common() || !hasValues))
 	needs.apply(doubtPair, len(g.members) == 2 && !p.facts() && !tabled)
 
 	needs.apply(doubtNotFirst, afterRefusal && !p.facts() && !g.wanted)
@@ -38,8 +38,7 @@ func (c *chooser) threshold(g *group, afterRefusal bool) score {
 
 	needs.apply(trustNamedTwice, g.wanted && c.request.namedIn(c.subject))
 	needs.apply(doubtEntityUnnamed, unrelated && !isIndex)
-	needs.apply(doubtNoPrices, priceless && !isIndex)
-	needs.apply(doubtUnannounced, unrelated && (priceless || c.request.namedIn("job")) && !isIndex)
+	needs.apply(doubtUnannounced, unrelated && (priceless || dateless || c.request.namedIn("job")) && !isIndex)
 	needs.apply(doubtPieceOfText, unrelated && c.request.common() && c.isText(g))
 
 	couldDecide := g.score < doubtSmallShare.weight*needs.value // measuring the page is slow
@@ -80,7 +79,7 @@ func (c *chooser) contentLen() (chars int) {
 
 // isUnrelatedData reports whether a list is only carried by a page about something else: one thing, or running text with nothing that ties either to the entity.
 func (c *chooser) isUnrelatedData(list structured.List) bool {
-	if c.topic.isSure() && (c.topic.offer > 0 || !c.announcesList()) {
+	if c.topic.isSure() && (c.topic.priced || !c.announcesList()) {
 		return c.asksForTopic() || !c.request.namedIn(list.Name)
 	}
 	unnamed := c.request.common() && c.english && !c.request.fitsData(list) && !c.request.namedIn(c.subject)

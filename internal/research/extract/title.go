@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
+	"errand/internal/base/value"
 	"errand/internal/research/extract/dom"
 )
 
@@ -89,7 +90,8 @@ func (s *sheet) weighAsName(col *column, sc *score) {
 	variety, constant := 0.01+col.variety()-0.9/float64(len(col.cells)), len(col.cells) > 2 && col.constant()
 	phrases := col.share(func(c cell) bool { return strings.Contains(c.text, " ") && !isAction(c.text) }) > nearlyAll // not "Agenda"
 	marked := s.calledTitle(col).weight > 0 || col.cells[0].heading || phrases && col.ownLinks() > nearlyAll
-	series := col.cells[0].heading && phrases && col.ownLinks() > nearlyAll // one name, and a page for each date
+	kind := strings.ToLower(col.cells[0].text[strings.LastIndex(col.cells[0].text, " ")+1:])
+	series := phrases && (col.cells[0].heading && col.ownLinks() > nearlyAll || s.request.names(kind) && s.request.namedIn("event")) // "Board Meeting", on each date
 	if titleMayRepeat.on() && series {
 		variety, constant = max(variety, half), false
 	}
@@ -134,6 +136,9 @@ func (col *column) isNoName() bool {
 	if labelled && several && (!first.heading || !strings.Contains(rest, " ")) && columnWord(label) && !titleWord(label) {
 		return allOpenWith(label)
 	}
+	if col.isCalendarWords() {
+		return true
+	}
 	verb, _, _ := strings.Cut(first.text, " ")
 	if several && (isAction(verb) || hasWord(verb, "directions", "download", "visit", "open", "go")) {
 		return allOpenWith(verb+" ") || col.constant()
@@ -163,11 +168,12 @@ func (s *sheet) titleSigns(col *column, clues titleClues) score {
 		signs.weigh(titleEndsAddress, col.share(endsAddress))
 	}
 	signs.weigh(titleOwnLink, col.ownLinks())
+	signs.apply(titleLinksEntity, col.attr == "" && col.linksTo(s.request.namedIn))
 	return signs
 }
 
 func namesTwoParties(text string) bool {
-	return len(text) < 2*proseLen && containsAny(text, " v. ", " v ")
+	return len(text) < 2*proseLen && containsAny(text, " v. ", " v ", " vs. ", " V. ", " VS. ", " VS ")
 }
 
 // firstHeading is the column that names most records in their top heading. A later one heads a part of the record.
@@ -283,4 +289,9 @@ func inAddress(text, href string) bool {
 // endsAddress reports whether a cell's link ends in its very text, as the link to a package or an account does.
 func endsAddress(c cell) bool {
 	return c.link != nil && len(c.text) > 3 && hasLetter(c.text) && strings.EqualFold(path.Base(dom.Attr(c.link, "href")), c.text)
+}
+
+// isCalendarWords reports whether a column is the months or the weekdays of a calendar's leaves.
+func (col *column) isCalendarWords() bool {
+	return col.share(func(c cell) bool { return value.IsCalendarWord(strings.Trim(c.text, "(),.")) }) > nearlyAll
 }

@@ -6,9 +6,8 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"errand/internal/research/extract/structured"
-
 	"errand/internal/research/extract/dom"
+	"errand/internal/research/extract/structured"
 )
 
 // A topic is the one thing that a page may be about in place of a list: a story, a product, a vacancy.
@@ -17,7 +16,7 @@ type topic struct {
 	name    string // that heading's text
 	kind    string // what the page declares it to be, as a word for an entity
 	story   story  // the running text under the heading
-	offer   int    // the piece by which it has been offered for sale, or 0
+	priced  bool   // a price of its own follows the heading, as on a product's page
 }
 
 // A story is the paragraphs of one element.
@@ -45,7 +44,7 @@ func (c *chooser) findTopic(d *document, subjects []structured.Subject) topic {
 			t.kind = s.Kind
 		}
 	}
-	t.story, t.offer = c.storyAfter(t.heading.to), c.offerAfter(t.heading, t.kind == "product")
+	t.story, t.priced = c.storyAfter(t.heading.to), c.isPriced(t.heading)
 	return t
 }
 
@@ -113,36 +112,26 @@ func (c *chooser) paragraphAt(from int) (holder *node, to int) {
 	return holder, to
 }
 
-// offerAfter finds where a product's heading has been followed by its price and, unless the page is declared
-// a product's, by a way to buy it. A link that names something else on the way opens the first card of a list.
-func (c *chooser) offerAfter(heading *node, declared bool) int {
-	const mostPieces = 60
-	priced := false
+// isPriced reports whether the first price after a heading is close to it, and is no filter and no part of a card.
+func (c *chooser) isPriced(heading *node) bool {
+	const mostPieces, mostLetters = 20, len("Price EUR")
 	for at := heading.to; at < min(len(c.pieces), heading.to+mostPieces); at++ {
-		switch p := c.pieces[at]; {
-		case leadsToPage(p.owner.link) && (p.image || p.owner.heading || len(p.text) > maxAround):
-			return 0
-		case !priced:
-			filter := p.owner.link != "" || p.owner.control || strings.Contains(p.text, " - ") || c.standing(p.owner) < c.standing(heading)
-			priced = c.typeOf(at) == typePrice && len(p.text) < maxAround && !filter && strings.ContainsAny(p.text, "123456789")
-			if priced && saysFrom(p.text) {
-				declared = false // shops also declare a whole range a product
-			}
-		case declared || isPurchase(p.text):
-			return at
+		p := c.pieces[at]
+		filter := p.owner.link != "" || p.owner.control || strings.Contains(p.text, " - ") || c.standing(p.owner) < c.standing(heading)
+		if c.typeOf(at) == typePrice && !filter && strings.ContainsAny(p.text, "123456789") {
+			return len(strings.Trim(p.text, "0123456789.,$€£")) <= mostLetters && !saysFrom(p.text) && !c.inCard(at, heading)
 		}
 	}
-	return 0
+	return false
 }
 
-// leadsToPage tells a link to another page from one to a larger picture or to a part of a page.
-func leadsToPage(href string) bool {
-	return isLink(href) && !containsAny(strings.ToLower(href), "#", ".jpg", ".jpeg", ".png", ".webp")
-}
-
-func isPurchase(text string) bool {
-	return len(text) < maxLabel && !hasWord(text, "view") && hasWord(text, "cart", "basket", "bag", "buy", "warenkorb", "kaufen", "panier", "acheter", "carrito", "cesta", "comprar",
-		"carrello", "carrinho", "winkelwagen", "koszyka", "корзину", "купить", "カートに入れる", "加入购物车", "加入購物車")
+// inCard reports whether a piece is in one of a list of priced things after a heading.
+func (c *chooser) inCard(at int, heading *node) bool {
+	return slices.ContainsFunc(c.ranked, func(g *group) bool {
+		from, to := g.stretch()
+		p := g.profile
+		return heading.to <= from && from <= at && at < to && p.priced >= half && p.named >= most && p.regularity > most
+	})
 }
 
 // topicThreshold is the score that g needs so as not to be an accessory of the page's topic: its
@@ -153,13 +142,11 @@ func (c *chooser) topicThreshold(g *group) score {
 		return score{}
 	}
 	asked := g.wanted && !c.asksForTopic()
-	holdsOffer := func(m *node) bool { return m.from <= t.offer && t.offer <= m.to }
 	isParagraphs := g.members[0].parent == t.story.holder && g.members[0].el.DataAtom == atom.P && g.span == 0 && !p.linkFirst() && !p.facts()
 	switch {
-	case t.offer > 0 && !asked && c.headingAbove(g.members[0].from) != t.name && !slices.ContainsFunc(g.members, holdsOffer):
-		needs.apply(topicProduct, true)
-	case (t.kind == "job" || t.kind == "event" || t.kind == "recipe") && !asked:
-		needs.apply(topicDeclared, true)
+	case t.isOne() && !asked && !c.isRange(g):
+		needs.apply(topicOne, true)
+		needs.apply(topicProduct, t.priced && t.kind == "product")
 	case !t.isStory(), !isParagraphs && c.isIntroduced(g, asked):
 		return score{}
 	default:
@@ -176,7 +163,7 @@ func (c *chooser) topicThreshold(g *group) score {
 // isTopicsTable reports whether g is a product's variants, an event's programme or a story's figures.
 func (c *chooser) isTopicsTable(g *group) bool {
 	t := c.topic
-	presented := t.offer == 0 && !c.asksForTopic() && (!t.isStory() || c.adjoinsStory(g))
+	presented := !t.priced && !c.asksForTopic() && (!t.isStory() || c.adjoinsStory(g))
 	return c.isDataTable(g) && (g.profile.priced >= half || presented)
 }
 
@@ -232,6 +219,27 @@ func (c *chooser) isEntries(g *group, bulk bool) bool {
 	return g.tabled() || typed || detailed || titled
 }
 
+// isOne leaves out a product that is only declared, as shops declare a whole range to be one.
+func (t topic) isOne() bool {
+	return t.priced || t.kind == "job" || t.kind == "event" || t.kind == "recipe"
+}
+
+// isRange reports whether g is goods that the page is there to show, such as a product's variants, and no suggestions.
+// Those come in one batch, after the product itself, and under a heading of their own.
+func (c *chooser) isRange(g *group) bool {
+	t, p := c.topic, g.profile
+	from, to := g.stretch()
+	switch {
+	case p.linked >= nearlyAll && (p.priced >= half || p.hasPictures()) && c.hasPager(to, min(len(c.pieces), to+nearPieces)):
+		return true
+	case p.priced < half || to <= t.heading.from:
+		return false
+	case from < t.heading.to:
+		return p.regularity >= regular // the heading is one card's
+	}
+	return c.headingAbove(from) == t.name
+}
+
 // isStory reports whether the page is headed like a piece of writing, and goes on like one.
 func (t topic) isStory() bool {
 	return t.story.holder != nil && (len(t.name) > maxAround || t.kind == "article" && t.story.length > muchProse)
@@ -240,16 +248,16 @@ func (t topic) isStory() bool {
 // asksForTopic reports whether the entity is what the page is one of. Its markup then says so throughout, which proves nothing of a list.
 func (c *chooser) asksForTopic() bool {
 	t := c.topic
-	return t.offer > 0 && c.request.namedIn("product") || t.isStory() && c.request.namedIn("article") || c.request.namedIn(t.kind) && t.kind != "article"
+	return t.priced && c.request.namedIn("product") || t.isStory() && c.request.namedIn("article") || c.request.namedIn(t.kind) && t.kind != "article"
 }
 
 // isSure reports whether the page both declares its topic and shows it.
 func (t topic) isSure() bool {
-	return t.kind == "product" && t.offer > 0 || t.kind == "job" || t.kind == "recipe" || t.kind == "article" && t.isStory()
+	return t.priced || t.kind == "job" || t.kind == "recipe" || t.kind == "article" && t.isStory()
 }
 
 func (t topic) reason() string {
-	if t.isStory() && t.offer == 0 {
+	if t.isStory() && !t.priced {
 		return reasonProse
 	}
 	return reasonOne

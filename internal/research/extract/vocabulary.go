@@ -127,11 +127,11 @@ func columnWord(text string) bool {
 // isFiller reports whether text only joins or introduces values.
 func isFiller(text string) bool {
 	switch strings.ToLower(text) {
-	case "by", "at", "on", "in", "and", "or", "to", "from", "for", "of", "via", "was", "now", "posted", "posted by", "posted on", "posted in",
+	case "", "by", "at", "on", "in", "and", "or", "to", "from", "for", "of", "via", "was", "now", "posted", "posted by", "posted on", "posted in",
 		"started by", "von", "am", "und", "ab", "statt", "par", "de", "le", "et", "por", "en", "y":
 		return true
 	}
-	return endsWithColon(text) || len(text) < maxAround && strings.HasSuffix(text, " by") || len(strings.TrimRightFunc(text, isInvisible)) < 2 && !hasDigit(text)
+	return endsWithColon(text) || len(text) < maxAround && strings.HasSuffix(text, " by") || len(strings.TrimRightFunc(text, isInvisible)) < 2 && !isDigit(text[len(text)-1])
 }
 
 func isInvisible(r rune) bool { return unicode.Is(unicode.Cf, r) }
