@@ -29,6 +29,14 @@ func (g Gates) cover(tool upstream.Tool) bool {
 	return !tool.Hints.ReadOnly
 }
 
+// With gates the tools as byTool says. A rule for all tools stays while each agrees with it, so that it covers later ones too.
+func (g Gates) With(byTool map[string]bool) Gates {
+	if g.all != nil && !slices.Contains(slices.Collect(maps.Values(byTool)), !*g.all) {
+		return g
+	}
+	return Gates{byTool: byTool}
+}
+
 // IsZero tells whether nothing was said.
 func (g Gates) IsZero() bool { return g.all == nil && g.byTool == nil }
 

@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -167,6 +168,9 @@ func (s *Service) setWebhook(ctx context.Context, tx *store.Tx, m *Monitor, targ
 		return nil
 	}
 	endpoint, err := s.webhooks.Attach(ctx, tx, m.payer.Space, target)
+	if refusal, ok := errors.AsType[*op.Error](err); ok {
+		return refusal.With("field", "webhook_url")
+	}
 	m.WebhookID, m.WebhookURL, m.WebhookSecret = endpoint.ID, endpoint.URL, endpoint.Secret
 	return err
 }

@@ -91,7 +91,7 @@ func listServerTools(v *visit) error {
 
 func saveServer(v *visit) error {
 	a := loadAgent(v)
-	server, _, err := serverIn(v, a)
+	server, before, err := serverIn(v, a)
 	if err == nil {
 		err = refuseIfChanged(v, "this server", func(c agent.Change) bool { return c.Object == "server" && c.Name == server.Name })
 	}
@@ -109,9 +109,7 @@ func saveServer(v *visit) error {
 	for _, tool := range taken {
 		gates[tool] = slices.Contains(v.r.PostForm["gated"], tool)
 	}
-	if err := server.NeedsApproval.UnmarshalJSON([]byte(text(gates))); err != nil {
-		return err
-	}
+	server.NeedsApproval = before.NeedsApproval.With(gates)
 	a, err = call(v, agent.AddServerOp, agent.AddServer{Ref: agent.Ref{ID: a.ID}, Server: server, Replace: v.Value("replace") != ""})
 	if err != nil {
 		return atServerField(err, server)

@@ -3,6 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,18 +28,27 @@ func approvals(v *visit) error {
 	return v.page("approvals", "Approvals", load(v, approval.ListApprovalsOp, query))
 }
 
+var warningCount = regexp.MustCompile(`(?s)^(.*)[:,] [\d,]+ warnings?(.*)$`)
+
 // cardTitle is a card's summary with its fields' labels, and without the count of warnings, which has a badge.
 func cardTitle(card approval.Card) string {
-	colon := strings.LastIndex(card.Summary, ": ")
-	if colon < 0 || card.Kind == "function_call" {
+	if card.Kind == "function_call" {
 		return card.Summary
 	}
-	details := strings.Split(card.Summary[colon+2:], ", ")
-	details = slices.DeleteFunc(details, func(detail string) bool { return detail == count(card.Warnings, "warning") })
-	for i, detail := range details {
-		details[i] = spaced(fieldName(detail))
+	title := card.Summary
+	if card.Warnings > 0 {
+		title = warningCount.ReplaceAllString(title, "$1$2")
 	}
-	return strings.TrimSuffix(card.Summary[:colon]+": "+strings.Join(details, ", "), ": ")
+	// Only an update of one record lists fields. In any other title, a colon may be part of a name.
+	colon := strings.LastIndex(title, ": ")
+	if colon < 0 || !strings.HasPrefix(title, "Update the ") {
+		return title
+	}
+	fields := strings.Split(title[colon+len(": "):], ", ")
+	for i, field := range fields {
+		fields[i] = spaced(fieldName(field))
+	}
+	return title[:colon] + ": " + strings.Join(fields, ", ")
 }
 
 type cardPage struct {

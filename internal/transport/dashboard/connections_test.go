@@ -162,9 +162,7 @@ func addMCPServer(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("List its tools")
 	b.press("Save the ticked tools")
 	b.seeProblem("[name=prefix]", "orders would be the name of both")
-	for range 2 { // all, and then none, which leaves the approvals alone
-		await[bool](b, `return shown(a).map((box) => box.click()).length > 0`, "[data-all]")
-	}
+	await[bool](b, `return shown(a).map((box) => box.click()).length > 0`, "[data-select-all]") // none, which leaves the approvals alone
 	b.press("refund")
 	b.press("stock")
 	b.press("Save the ticked tools")
@@ -188,6 +186,14 @@ func addMCPServer(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Save the ticked tools")
 	b.see("Saved shop, with 1 tool")
 	s.Get(servers).Has("servers.0.tools.#.[name,needs_approval]", `[["stock",true]]`)
+
+	s.Post(servers, map[string]any{"name": "shop", "url": address, "tools": []string{"stock"}, "needs_approval": true, "replace": true}).OK()
+	b.open("/app/functions/" + id)
+	b.press("Pick tools")
+	b.press("Save the ticked tools")
+	b.see("Saved shop")
+	s.Get("/agents/"+id).Has("servers.0.needs_approval", "true") // which covers the tools that are accepted later
+
 	b.press("Remove server")
 	b.see("Are you sure?")
 	b.press("Remove server")

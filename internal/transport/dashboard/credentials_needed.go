@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -37,12 +38,10 @@ func (n neededCredential) Inputs() (inputs []credentialInput) {
 
 // neededFor also gives an importer's warnings without its advice on these credentials, which is for callers of the API.
 func neededFor(v *visit, credentials []imported.Credential, warnings []string) (needed []neededCredential, others []string) {
-	stored, carried := storedCredentials(v), neededIn(v)
+	stored := storedCredentials(v)
 	for _, c := range credentials {
-		name := c.Definition.Name
-		exists := slices.ContainsFunc(stored, func(s credential.Credential) bool { return s.Name == name })
-		isOurs := slices.ContainsFunc(carried, func(n neededCredential) bool { return n.Definition.Name == name && !n.Stored })
-		needed = append(needed, neededCredential{c, exists && !isOurs})
+		exists := slices.ContainsFunc(stored, func(s credential.Credential) bool { return s.Name == c.Definition.Name })
+		needed = append(needed, neededCredential{c, exists})
 		warnings = slices.DeleteFunc(warnings, func(warning string) bool { return warning == c.Advice() })
 	}
 	return needed, warnings
@@ -59,28 +58,38 @@ func neededIn(v *visit) (needed []neededCredential) {
 	return needed
 }
 
-// storeNeeded stores the credentials that the functions name, and warns of what is left to do.
-func storeNeeded(v *visit, needed []neededCredential, functions request.Set) (warnings []string, err error) {
+// storeNeeded stores the credentials that the functions name, and warns of what is left to do. It replaces none.
+func storeNeeded(v *visit, needed []neededCredential, functions request.Set) (made []credential.Credential, warnings []string, err error) {
 	for _, n := range needed {
 		name := n.Definition.Name
 		isNamed := slices.ContainsFunc(functions, func(f request.Function) bool { return f.Value.Credential == name })
 		isTyped := slices.ContainsFunc(n.Missing, func(field string) bool { return v.Value(n.field(field)) != "" })
-		switch {
-		case !isNamed:
-		case n.Stored && (isTyped || n.Definition.Secrets != credential.Secrets{}):
-			warnings = append(warnings, "The credential "+name+" was stored already, and keeps its secret. Change it under Credentials.")
-		case n.Stored:
-		case len(n.Missing) > 0 && !isTyped && v.Test(): // recordings need no secret
-		default:
-			if err := n.store(v); err != nil {
-				return nil, n.atField(err)
-			}
-			if n.Definition.Type == credential.OAuth2User && !v.Test() {
-				warnings = append(warnings, "Someone has yet to sign in for the credential "+name+". Do that under Credentials.")
-			}
+		hasSecret := isTyped || n.Definition.Secrets != credential.Secrets{}
+		needsNoSecret := len(n.Missing) > 0 && !isTyped && v.Test() // recordings answer without one
+		if !isNamed || needsNoSecret || n.Stored && !hasSecret {
+			continue
 		}
+		created, err := call(v, credential.CreateCredentialOp, n.filledIn(v))
+		switch {
+		case op.CodeOf(err) == op.CodeConflict, err != nil && n.Stored:
+			warnings = append(warnings, "The credential "+name+" was stored already, and keeps its secret. Change it under Credentials.")
+			continue
+		case err != nil:
+			return made, nil, n.atField(err)
+		case n.Definition.Type == credential.OAuth2User && !v.Test():
+			warnings = append(warnings, "Someone has yet to sign in for the credential "+name+". Do that under Credentials.")
+		}
+		made = append(made, created)
 	}
-	return warnings, nil
+	return made, warnings, nil
+}
+
+// forget deletes the credentials that were stored for a test, even if the browser has gone meanwhile.
+func forget(v *visit, made []credential.Credential) {
+	for _, c := range made {
+		// One that stays is listed under Credentials, and the next test says that it keeps its secret.
+		_, _ = op.Do(context.WithoutCancel(v.r.Context()), v.Gate, v.Caller, op.ViaDashboard, credential.DeleteCredentialOp, map[string]string{"credential_id": c.ID})
+	}
 }
 
 func (n neededCredential) atField(err error) error {
@@ -92,17 +101,12 @@ func (n neededCredential) atField(err error) error {
 	return op.Invalid("%s", strings.Replace(refusal.Message, name, inputFor(name).Label, 1)).With("field", n.field(name))
 }
 
-func (n neededCredential) store(v *visit) error {
+func (n neededCredential) filledIn(v *visit) json.RawMessage {
 	fields := request.Members([]byte(text(n.Definition)))
 	for _, name := range n.Missing {
 		if typed := v.Posted(n.field(name)); typed != "" {
 			fields.Set(name, inputFor(name).read(typed))
 		}
 	}
-	_, err := call(v, credential.CreateCredentialOp, fields.JSON())
-	if op.CodeOf(err) == op.CodeConflict { // an earlier test of this form made it
-		fields = append(fields.Without("name", "type"), request.Member{Name: "credential_id", Value: request.String(n.Definition.Name)})
-		_, err = call(v, credential.UpdateCredentialOp, fields.JSON())
-	}
-	return err
+	return fields.JSON()
 }

@@ -226,6 +226,7 @@ func TestFormsTakeEffect(t *testing.T) {
 		"value":{"method":"GET","url":"https://api.hearth.example/orders?order_id=ORD-1001","needs_approval":true}}]}`).OK()
 	f.owner.Post("/agents/"+f.agent+"/tools/held", "{}").OK()
 	call := f.owner.Get("/approvals").Get("approvals.0.approval_id").Raw
+	recipe := f.owner.Get("/recipes").Get("recipes.0.id").Raw
 	for path, want := range map[string]string{
 		"/records/companies/export?format=csv&field=country&op=eq&value=Canada": "northwind.example",
 		"/records/companies/export?format=jsonl&segment_id=" + f.segment:        "eisental.example",
@@ -234,17 +235,23 @@ func TestFormsTakeEffect(t *testing.T) {
 			t.Errorf("%s gave %s", path, file)
 		}
 	}
+	for _, step := range []struct{ path, form, list, field, want string }{
+		{"/keys", "name=Ops&scopes=records.write&days=7&rate_per_minute=60", "/keys", `keys.#(name=="Ops").rate_per_minute`, "60"},
+		{"/keys", "name=Brief&scopes=records.write&days=7", "/keys", `keys.#(name=="Brief")#.expires_at|#`, "1"},
+		{"/keys", "name=Partner&scopes=companies.view&external=on", "/keys", `keys.#(name=="Partner").desk_scopes`, `["companies.view"]`},
+		{hook + "/test", "", "/webhooks/deliveries", `deliveries.#(event=="webhook.test")#|#`, "2"},
+		{"/research/" + f.run + "/forget-recipe", "recipe_id=" + recipe, "/recipes", `recipes.#(id==` + recipe + `)#|#`, "0"},
+	} {
+		owner.Post("/app/test"+step.path, step.form)
+		f.owner.Get(step.list).Has(step.field, step.want)
+	}
 	const quietHours = "quiet_from=20:00&quiet_until=09:30&texts_per_hour=2&texts_per_day=7"
 	for _, step := range []struct{ path, form, shown, gone string }{
 		{"/approvals/" + f.card + "/approve", "note=", "Decided by", ">Approve<"},
 		{"/approvals/" + f.batch + "/reject", "note=Wrong+year&offered=2", "Wrong year", ">Approve<"},
 		{"/approvals/" + call + "/approve", "", "shipped", ">Approve<"},
-		{"/keys", "name=Ops&scopes=keys.manage&scopes=records.write&days=7&rate_per_minute=60", "fn_test_", ""},
-		{"/keys", "name=Partner&scopes=companies.view&external=on", "fn_test_", ""},
 		{"/keys", "name=Voice&scopes=agent.use&scopes=functions.run&agent_id=" + f.agent, "/agents/" + f.agent + "/mcp", ""},
 		{"/settings/members", "email=bo@example.com", "/app/join?token=", ""},
-		{hook + "/test", "", "webhook.test", ""},
-		{"/settings/deliveries/" + f.owner.Get("/webhooks/deliveries").Get("deliveries.0.id").Raw + "/resend", "", "webhook.test", ""},
 		{"/agents", "name=Night+shift", "Night shift", ""},
 		{"/agents/" + f.agent, "name=Reception&builtin_tools=whoami&version=3", `value="whoami" checked`, `value="search_companies" checked`},
 		{"/agents/" + f.agent + "/remove-function", "name=end_call", "check_order_status", "end_call"},
@@ -254,8 +261,7 @@ func TestFormsTakeEffect(t *testing.T) {
 		{"/records/contacts/fields", "name=Tier&type=text&values=Gold%0D%0A%0D%0A+Silver", "Only Gold, Silver", "No custom fields"},
 		{"/records/contacts/delete-field", "name=Tier", "No custom fields", "Gold"},
 		{"/records/contacts/fields", "name=Seats&type=number&values=left+over", "Seats", "left over"},
-		{"/research/" + f.run + "/forget-recipe", "recipe_id=" + f.owner.Get("/recipes").Get("recipes.0.id").Raw, "Receipts", ""},
-		{"/records/contacts", "set:name=Noor+Haddad&set:company_id=" + f.company, "Northwind Freight", ""},
+		{"/records/contacts", "set:name=Noor+Haddad&set:company_id=Northwind+Freight", "Northwind Freight", ""},
 		{"/records/companies/" + f.company, "was:description=Moves+chilled+goods+between+the+Great+Lakes+ports.&set:description=", "Northwind Freight", `name="was:description" value="Moves`},
 		{"/records/companies/fields", "name=Partner&type=boolean", "Partner", ""},
 		{"/records/companies/" + f.company, "was:Partner=&set:Partner=Yes", `value="Yes" selected`, ""},

@@ -156,7 +156,7 @@ func (p parameter) looksLike(other parameter) bool {
 
 func (d draft) wantedParameters(before draft, rows []requestValue) (wanted []parameter, err error) {
 	now, was, shown := d.names(), before.names(), byPosition(before.Fields())
-	byField, described := namedBy(rows), map[string]bool{}
+	byField, described := namedBy(rows), map[string]valueSource{}
 	for _, row := range rows {
 		name := row.Variable
 		_, wasParameter := was.parameters[name]
@@ -165,7 +165,10 @@ func (d draft) wantedParameters(before draft, rows []requestValue) (wanted []par
 		if isOutdated || row.Source != fromModel && row.Source != fromCall {
 			continue
 		}
-		described[name] = true
+		if other := described[name]; other != "" && other != row.Source {
+			return nil, row.refuse("variable", "%s cannot come both from the model and from the call. Give the model's parameter another name", name)
+		}
+		described[name] = row.Source
 		if row.Source == fromCall {
 			continue
 		}
@@ -186,7 +189,7 @@ func (d draft) wantedParameters(before draft, rows []requestValue) (wanted []par
 		old, wasParameter := was.parameters[name]
 		isKnown := was.uses[name] > 0 || now.secrets[name] || request.IsGenerated(name) || slices.Contains(phoneVariables, name)
 		switch {
-		case described[name]:
+		case described[name] != "":
 		case wasParameter:
 			wanted = append(wanted, old)
 		case !isKnown:

@@ -159,10 +159,11 @@ func TestParametersAndTemplatesStayInStep(t *testing.T) {
 
 func TestRowsThatWouldLoseSomethingAreRefused(t *testing.T) {
 	for want, change := range map[string]rowsChange{
-		"Two parameters are named size": adding(requestValue{Place: "headers", Name: "size", Source: fromModel}),
-		"Two fields are named size":     adding(requestValue{Place: "param", Name: "size", Source: fixedValue, Type: "string"}),
-		"the name that the API knows":   adding(requestValue{Place: "param", Source: fixedValue, Type: "string", Text: "x"}),
-		"must be a number":              changing("id", func(row *requestValue) { row.Text = "12,5" }),
+		"Two parameters are named size":         adding(requestValue{Place: "headers", Name: "size", Source: fromModel}),
+		"Two fields are named size":             adding(requestValue{Place: "param", Name: "size", Source: fixedValue, Type: "string"}),
+		"the name that the API knows":           adding(requestValue{Place: "param", Source: fixedValue, Type: "string", Text: "x"}),
+		"both from the model and from the call": adding(requestValue{Place: "param", Name: "from_number", Source: fromModel}),
+		"must be a number":                      changing("id", func(row *requestValue) { row.Text = "12,5" }),
 	} {
 		if _, err := draft(intricate).edited(formOf(draft(intricate), change)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -141,7 +141,7 @@ func checkFunction(v *visit, d draft, checked agent.Validated) error {
 }
 
 func saveFunction(v *visit, d draft, checked agent.Validated) error {
-	warnings, err := storeNeeded(v, neededIn(v), request.Set{*checked.Function})
+	_, warnings, err := storeNeeded(v, neededIn(v), request.Set{*checked.Function})
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,9 @@ func testFunction(v *visit, d draft, checked agent.Validated) error {
 			arguments.Set(value.Name, asJSON(strings.TrimSpace(typed)))
 		}
 	}
-	if _, err := storeNeeded(v, neededIn(v), request.Set{*checked.Function}); err != nil {
+	made, warnings, err := storeNeeded(v, neededIn(v), request.Set{*checked.Function})
+	defer forget(v, made)
+	if err != nil {
 		return err
 	}
 	test := agent.Test{Draft: agent.Draft{Function: d.JSON()}, Values: agent.Values{Arguments: arguments.JSON(), Context: variables.JSON()}}
@@ -69,7 +71,7 @@ func testFunction(v *visit, d draft, checked agent.Validated) error {
 	}
 	result := load(v, agent.TestFunctionOp, test)
 	isInAdvice := func(warning string) bool { return strings.Contains(warning, secretStaysBehind) }
-	result.Warnings = slices.DeleteFunc(inEditorWords(result.Warnings), isInAdvice)
+	result.Warnings = append(slices.DeleteFunc(inEditorWords(result.Warnings), isInAdvice), warnings...)
 	if result.Error != nil {
 		result.Error = new(v.Worded(editorWords.Replace(*result.Error)))
 	}

@@ -3,7 +3,6 @@ package dashboard
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"errand/internal/base/filter"
@@ -12,10 +11,14 @@ import (
 
 // An address holds a filter as parallel lists: field=price&op=lt&value=30&field=….
 
-// comparisons are the operators that the filter dialog offers, with their words. The first that suits a field is its default.
-var comparisons = [][2]string{
-	{"contains", "contains"}, {"eq", "is"}, {"ne", "is not"}, {"not_contains", "does not contain"}, {"starts_with", "starts with"},
-	{"lt", "is under"}, {"lte", "is at most"}, {"gt", "is over"}, {"gte", "is at least"}, {"exists", "is set"}, {"missing", "is empty"},
+// A comparison is an operator that the filter dialog offers. OfDates is set if dates have words of their own for it.
+type comparison struct{ Op, Words, OfDates string }
+
+// The first of the comparisons that suits a field is its default.
+var comparisons = []comparison{
+	{"contains", "contains", ""}, {"eq", "is", ""}, {"ne", "is not", ""}, {"not_contains", "does not contain", ""}, {"starts_with", "starts with", ""},
+	{"lt", "is under", "is before"}, {"lte", "is at most", "is on or before"}, {"gt", "is over", "is after"}, {"gte", "is at least", "is on or after"},
+	{"exists", "is set", ""}, {"missing", "is empty", ""},
 }
 
 func (v *visit) filter() (conditions filter.Filter) {
@@ -30,24 +33,38 @@ func (v *visit) filter() (conditions filter.Filter) {
 	return conditions
 }
 
-// recordFilter is filter with the id of each record that a link is compared with. The dashboard's own links give ids.
-func (v *visit) recordFilter() filter.Filter {
-	conditions := v.filter()
+// recordFilter is filter with the id of each record that a link is compared with.
+func (v *visit) recordFilter() (conditions filter.Filter, err error) {
+	conditions = v.filter()
 	for i, c := range conditions {
-		o, notLink := record.Find(fieldName(c.Field))
-		if _, notID := strconv.Atoi(text(c.Value)); isLink(c.Field) && notLink == nil && notID != nil && c.Value != nil {
-			id, _ := v.linkedID(o, text(c.Value)) // a name that finds no record matches none
-			conditions[i].Value = cmp.Or(id, "0")
+		if conditions[i], err = v.withLinkedID(c); err != nil {
+			return nil, err
 		}
 	}
-	return conditions
+	return conditions, nil
 }
+
+func (v *visit) withLinkedID(c filter.Condition) (filter.Condition, error) {
+	o, notLink := record.Find(fieldName(c.Field))
+	if notLink != nil || !isLink(c.Field) || c.Value == nil {
+		return c, nil
+	}
+	id, err := v.linkedID(o, text(c.Value))
+	c.Value = id
+	return c, err
+}
+
+// FieldLabel is a field's heading on this page.
+func (v *visit) FieldLabel(field string) string { return cmp.Or(v.headings[field], fieldLabel(field)) }
 
 // Describe words a condition, with a record's name in place of its id.
 func (v *visit) Describe(c filter.Condition) string {
 	words := strings.NewReplacer("not_in", "is none of", "in", "is one of").Replace(c.Operator())
-	if i := slices.IndexFunc(comparisons, func(pair [2]string) bool { return pair[0] == c.Operator() }); i >= 0 {
-		words = comparisons[i][1]
+	if i := slices.IndexFunc(comparisons, func(offered comparison) bool { return offered.Op == c.Operator() }); i >= 0 {
+		words = comparisons[i].Words
+		if isDate := writtenDate(text(c.Value)) != text(c.Value); isDate {
+			words = cmp.Or(comparisons[i].OfDates, words)
+		}
 	}
 	values, isList := c.Value.([]any)
 	if !isList {
@@ -57,7 +74,7 @@ func (v *visit) Describe(c filter.Condition) string {
 	for _, value := range values {
 		shown = append(shown, v.describeValue(c.Field, value))
 	}
-	return strings.TrimSpace(fieldLabel(c.Field) + " " + cmp.Or(words, c.Op) + " " + strings.Join(shown, ", "))
+	return strings.TrimSpace(v.FieldLabel(c.Field) + " " + cmp.Or(words, c.Op) + " " + strings.Join(shown, ", "))
 }
 
 func (v *visit) describeValue(field string, value any) string {
@@ -78,12 +95,16 @@ func (v *visit) Chips() (chips []chip) {
 		for _, name := range []string{"field", "op", "value"} {
 			query[name] = slices.Delete(query[name], i, i+1)
 		}
-		chips = append(chips, chip{v.Describe(c), v.here(query)})
+		described, err := v.withLinkedID(c)
+		if err != nil { // the page says why
+			described.Value = "“" + text(c.Value) + "”"
+		}
+		chips = append(chips, chip{v.Describe(described), v.here(query)})
 	}
 	return chips
 }
 
-func (*visit) Comparisons() [][2]string { return comparisons }
+func (*visit) Comparisons() []comparison { return comparisons }
 
 // A heading is a column that sorts its table.
 type heading struct {

@@ -2,6 +2,7 @@ package dashboard_test
 
 import (
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -45,4 +46,41 @@ func TestEditsThatWouldLoseSomethingAreRefused(t *testing.T) {
 	admin.Post("/app/records/companies/"+id, "was:city=Bergen&set:city=Malmo").Refused(409, "Oslo")
 	admin.Post("/app/records/companies/"+id, "was:phone=1&set:phone=2").Refused(409, "cleared")
 	s.Get("/companies/"+id).Has("city", `"Oslo"`)
+}
+
+func TestANumberInANameIsNoID(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	admin := browsing(s.SignIn(op.Admin)).With("Errand-Script", "1")
+	acme := addRecord(s, "companies", `"name":"Acme"`)
+	link := func(typed string) apptest.Reply {
+		return admin.Post("/app/records/contacts", url.Values{"set:name": {"Noor"}, "set:company_id": {typed}}.Encode())
+	}
+	link(acme).Refused(400, "No company is named")
+	link("Store #"+acme).Refused(400, "No company is named")
+	numbered := addRecord(s, "companies", `"name":"`+acme+`"`)
+	link(acme)
+	s.Get("/contacts").Has("contacts.#.company_id", "["+numbered+"]")
+	for typed, want := range map[string]bool{acme: true, "#" + acme: false, "#" + numbered: true} {
+		page := admin.Get("/app/records/contacts?field=company_id&op=eq&value=" + url.QueryEscape(typed)).OK().Body
+		if strings.Contains(page, "Noor") != want {
+			t.Errorf("the filter %q should find Noor: %t", typed, want)
+		}
+	}
+}
+
+func TestAProposersWordsStayTheirOwn(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	admin := s.SignIn(op.Admin)
+	id := addRecord(s, "companies", `"name":"Acme: north_east"`)
+	s.Do(http.MethodPatch, "/companies/"+id, `{"fields":{"city":"Oslo"}}`).OK()
+	change := s.Get("/companies/" + id + "/history").Get("history.0.change_id").Raw
+	card := s.Call("propose_change", `{"object":"company","action":"update","id":`+id+`,"fields":{"industry":"Rail"},"reason":"Undid change `+change+`"}`)
+	admin.Post("/approvals/"+card.Get("approval_id").Raw+"/approve", nil).OK()
+	if page := browsing(admin).Get("/app/records/companies/" + id).Body; !strings.Contains(page, `name="change_id" value="`+change+`"`) {
+		t.Error("the change can no longer be undone")
+	}
+	s.Call("propose_change", `{"object":"company","action":"delete","id":`+id+`,"reason":"Closed"}`)
+	if page := browsing(admin).Get("/app/approvals").Body; !strings.Contains(page, "Delete the company Acme: north_east") {
+		t.Errorf("the list is %s", page)
+	}
 }

@@ -394,17 +394,30 @@ func importWithCredential(t *testing.T, s *apptest.Server, b *tab) {
 	b.fill("document", ordersDocument)
 	b.press("List its operations")
 	b.press("list_orders")
-	b.fill("base_url", ordersAPI(t).URL)
+	api := ordersAPI(t)
+	b.fill("base_url", api.URL)
+	b.press("List its operations")
 	const token = `[name^="needed:"]`
 	b.press("Save the ticked functions")
 	b.seeProblem(token, "Token is required")
 	b.paste(token, "YOUR_API_KEY")
 	b.press("Save the ticked functions")
 	b.seeProblem(token, "Token holds a mask or a placeholder")
-	b.fill(await[string](b, `return shown(a)[0].name`, token), "s3cret-token")
+	field, carried := await[string](b, `return shown(a)[0].name`, token), await[string](b, `return document.querySelector(a).value`, "[name=needed]")
+	action := await[string](b, `return document.querySelector(a).getAttribute("formaction")`, "#save")
+	b.fill(field, "s3cret-token")
 	b.press("Save the ticked functions")
 	b.see("Saved 1 function")
-	s.Post("/agents/"+s.Get("/agents").Get("agents.0.id").Str+"/tools/list_orders", "{}").Has("status_code", "200")
+	callIt := func() {
+		s.Post("/agents/"+s.Get("/agents").Get(`agents.#(name!="Second").id`).Str+"/tools/list_orders", "{}").Has("status_code", "200")
+	}
+	callIt()
+
+	// A form that was opened before the credential was stored must not replace it.
+	late := url.Values{"document": {ordersDocument}, "base_url": {api.URL}, "functions": {"list_orders"}, "agent_id": {"new"}, "agent_name": {"Second"}, "needed": {carried}, field: {"other-token"}}
+	browsing(s.SignIn(op.Admin)).Post(action, late.Encode())
+	s.Get("/agents").Has("agents.#", "2")
+	callIt()
 }
 
 func importSignedCommand(t *testing.T, s *apptest.Server, b *tab) {
@@ -414,6 +427,14 @@ func importSignedCommand(t *testing.T, s *apptest.Server, b *tab) {
 			w.WriteHeader(http.StatusForbidden)
 		}
 	})
+	b.open("/app/functions/new")
+	b.fill("curl", `curl --aws-sigv4 aws:amz:eu-west-1:execute-api -u TYPO:secret-key-1 `+api.URL+`/items`)
+	b.press("Make a function")
+	b.press("Send test")
+	b.see("HTTP 403")
+	s.Get("/credentials").Has("credentials.#", "0")
+
+	await[bool](b, `return !document.querySelector("[data-edited]")?.removeAttribute("data-edited")`)
 	b.open("/app/functions/new")
 	b.fill("curl", `curl --aws-sigv4 aws:amz:eu-west-1:execute-api -u AKID:secret-key-1 `+api.URL+`/items`)
 	b.press("Make a function")

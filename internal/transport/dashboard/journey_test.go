@@ -28,7 +28,7 @@ func TestInBrowser(t *testing.T) {
 		{"set-up", setUp}, {"key", makeKey}, {"research", searchToExport},
 		{"progress", watchAndCancel}, {"sample research", followUpAndMonitor}, {"import", importWithCorrection}, {"approve", approveOnPhone}, {"top-up", topUp},
 		{"recipe", correctRecipe}, {"consent", consent}, {"desk", askTheDesk}, {"names", namesInPlaceOfIDs}, {"chat", addAChatChannel},
-		{"layout", everyPageFits}, {"wrong turns", takeEveryWrongTurn},
+		{"two tabs", saveSettingsInTwoTabs}, {"layout", everyPageFits}, {"wrong turns", takeEveryWrongTurn},
 	} {
 		t.Run(journey.name, func(t *testing.T) {
 			s := apptest.Start(t, storetest.SQLite(t))

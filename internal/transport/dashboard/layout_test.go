@@ -112,8 +112,10 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	b.signInAs(f.owner)
 	look("consent", "/oauth/authorize?"+authorization(s, "http://127.0.0.1:1/callback").Encode())
 	look("empty-home", "/app")
-	look("empty-records", "/app/records")
-	look("empty-desk", "/app/desk")
+	for path := range strings.FieldsSeq(`approvals functions functions/calls functions/credentials research monitors records records/pipeline
+		records/segments records/companies/duplicates desk billing settings/webhooks`) {
+		look("empty-"+strings.ReplaceAll(path, "/", "-"), "/app/"+path)
+	}
 	for name, path := range f.pages() {
 		look(name, "/app/test"+path)
 	}
@@ -178,7 +180,7 @@ func (b *tab) photograph(name string) {
 	for _, view := range []struct {
 		width  int64
 		scheme string
-	}{{390, "light"}, {1280, "dark"}, {1280, "light"}} {
+	}{{390, "light"}, {1400, "dark"}, {1400, "light"}} {
 		b.resize(view.width, 800)
 		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: view.scheme}},

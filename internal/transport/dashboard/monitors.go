@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -120,8 +119,16 @@ func channelWords(e webhook.Endpoint) string {
 }
 
 func createMonitor(v *visit) error {
+	line, err := v.postedSchedule()
+	if err != nil {
+		return err
+	}
 	in := v.params("session_id", "name", "max_spend_usd", "max_month_usd", "webhook_url")
-	if _, err := v.postedSchedule(); err == nil && v.Value("as_narrowed") != "" {
+	in.Set("schedule", line)
+	if v.Value("propose") != "" {
+		in.Set("propose", "{}")
+	}
+	if v.Value("as_narrowed") != "" {
 		narrowed, err := v.narrowsAsCriteria()
 		if err != nil {
 			return err
@@ -132,31 +139,27 @@ func createMonitor(v *visit) error {
 }
 
 func updateMonitor(v *visit) error {
-	edit := v.params("monitor_id", "name", "max_spend_usd", "max_month_usd")
-	// Sending the same address again would replace its secret.
-	if v.Value("webhook_url") != v.Value("webhook_was") {
-		edit.Set("webhook_url", v.Value("webhook_url"))
+	in := v.edited("name", "max_spend_usd", "max_month_usd", "webhook_url")
+	in.Set("monitor_id", v.Value("monitor_id"))
+	if len(v.edited("every", "day", "at", "zone", "schedule")) > 0 {
+		line, err := v.postedSchedule()
+		if err != nil {
+			return err
+		}
+		in.Set("schedule", line)
 	}
-	return saveMonitor(v, monitor.UpdateMonitorOp, edit)
+	// A mapping that was set over the API stays while the box is left alone.
+	switch box := v.edited("propose"); {
+	case box.Get("propose") != "":
+		in.Set("propose", "{}")
+	case box.Has("propose"):
+		in.Set("stop_proposing", "true")
+	}
+	return saveMonitor(v, monitor.UpdateMonitorOp, in)
 }
 
 func saveMonitor(v *visit, operation op.Handle[monitor.Monitor], in url.Values) error {
-	line, err := v.postedSchedule()
-	if err != nil {
-		return err
-	}
-	in.Set("schedule", line)
-	// A mapping that was set over the API stays while the box stays ticked.
-	switch wanted, was := v.Value("propose") != "", v.Value("proposed") != ""; {
-	case wanted && !was:
-		in.Set("propose", "{}")
-	case was && !wanted:
-		in.Set("stop_proposing", "true")
-	}
 	m, err := call(v, operation, in)
-	if refusal, ok := errors.AsType[*op.Error](err); ok && strings.HasPrefix(refusal.Message, "The webhook's url") {
-		return refusal.With("field", "webhook_url")
-	}
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func saveOperations(v *visit) error {
 	case len(chosen) < len(found.Ticked):
 		return op.Invalid("With these settings, some of the ticked operations give no function. List the operations again to see why")
 	}
-	warnings, err := storeNeeded(v, found.Needed, chosen)
+	_, warnings, err := storeNeeded(v, found.Needed, chosen)
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -48,6 +49,21 @@ type comparedField struct {
 	Conflicts bool
 }
 
+// compareWithNamed leads from one record to its comparison with the one that the person names.
+func compareWithNamed(v *visit, o *record.Object) error {
+	other, err := v.linkedID(o, v.Value("with"))
+	if err == nil && (other == "" || other == v.Value("id")) {
+		err = op.Invalid("Choose another %s than this one.", o.Name)
+	}
+	if op.CodeOf(err) == op.CodeInvalid {
+		return op.Invalid("%v", err).With("field", "with")
+	}
+	if err != nil {
+		return err
+	}
+	return v.done("/records/"+o.Plural+"/merge?"+url.Values{"ids": {v.Value("id"), other}}.Encode(), "")
+}
+
 func compareRecords(v *visit, o *record.Object) error {
 	if o.Identity == "" {
 		return errNoPage()
@@ -55,11 +71,6 @@ func compareRecords(v *visit, o *record.Object) error {
 	if err := need(v, records.MergeOp(o)); err != nil {
 		return err
 	}
-	with, err := v.linkedID(o, v.Value("with"))
-	if err != nil {
-		return err
-	}
-	v.r.Form.Add("ids", with)
 	selected, err := selectedRecords(v, o)
 	if err != nil {
 		return err

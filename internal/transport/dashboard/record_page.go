@@ -111,11 +111,6 @@ func linkedTo(v *visit, r records.Record, other *record.Object, link record.Fiel
 	return linked
 }
 
-// linkingPath lists the records whose link leads to one record.
-func linkingPath(o *record.Object, link string, id int64) string {
-	return fmt.Sprintf("/records/%s?field=%s&op=eq&value=%d", o.Plural, link, id)
-}
-
 type historyEntry struct {
 	records.Event
 	// Title says what happened, as in "Updated".
@@ -130,7 +125,7 @@ func historyOf(v *visit, schema record.Schema, history records.History) (entries
 	undone := map[string]bool{} // the newest come first, so an undo is met before what it undid
 	for _, event := range history.Events {
 		entry := historyEntry{Event: event, Title: label(event.Action) + "d"}
-		if undo := undoReason.FindStringSubmatch(event.Reason); undo != nil {
+		if undo := undoReason.FindStringSubmatch(event.Reason); undo != nil && event.ApprovalID == 0 { // a card's reason is its proposer's own text
 			undone[undo[1]+" "+undo[2]], entry.Reason = true, "Undid an earlier "+undo[1]
 		}
 		switch {

@@ -253,6 +253,11 @@ func workThePipeline(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("Negotiation 2 $85,000", "Qualified 0")
 	s.Get("/opportunities/"+pilot).Has("stage", `"Negotiation"`)
 
+	b.focus(`[aria-label="Move Fleet"]`)
+	b.do(chromedp.KeyEvent(kb.ArrowDown)) // opens the menu, and moves nothing
+	b.do(chromedp.KeyEvent(kb.Escape))
+	b.see("Negotiation 2 $85,000")
+
 	b.press("Arrange stages")
 	b.fill("stages", "Negotiation\nClosed lost\n")
 	b.press("Arrange")
@@ -288,6 +293,9 @@ func mergeDuplicates(_ *testing.T, s *apptest.Server, b *tab) {
 	s.Get("/companies/"+kept).Has("industry", "null")
 
 	b.press("Merge")
+	b.fill("with", "Nobody")
+	b.press("Compare")
+	b.seeProblem("[name=with]", "No company is named")
 	b.fill("with", "acme")
 	b.press("Compare")
 	b.see("Oslo Bergen")
@@ -464,8 +472,16 @@ func filterByFittingControls(_ *testing.T, s *apptest.Server, b *tab) {
 	b.see("Company is Acme", "1 opportunity")
 	b.press("Filter")
 	b.choose("field", "Close date")
-	b.choose("op", "is over")
+	b.choose("op", "is after")
 	await[bool](b, `return !!(shown("[type=date]")[0].value = "2030-01-31")`)
 	b.press("Filter")
-	b.see("Close date is over 31 Jan 2030", "1 opportunity")
+	b.see("Close date is after 31 Jan 2030", "1 opportunity")
+
+	addRecord(s, "companies", `"name":"Acme","city":"Oslo"`)
+	b.open("/app/records/opportunities")
+	b.filterBy("Company", "is not", "Acme")
+	b.see("2 companies are named “Acme”")
+	b.open("/app/records/opportunities")
+	b.filterBy("Company", "is", "Acme #"+acme)
+	b.see("Company is Acme", "1 opportunity")
 }

@@ -26,7 +26,7 @@ func pageTemplates(page string) (*template.Template, error) {
 	if t, ok := parsed.Load(page); ok {
 		return t.(*template.Template), nil
 	}
-	t, err := template.New(page).Funcs(templateFuncs()).ParseFS(templateFiles, "templates/shared/*.html", "templates/"+page+".html")
+	t, err := template.New(page).Funcs(templateFuncs()).ParseFS(templateFiles, "templates/shared/*.html", "templates/"+page+".*html")
 	if err == nil {
 		parsed.Store(page, t)
 	}
@@ -41,7 +41,7 @@ type view struct {
 	Data          any
 }
 
-// page shows templates/NAME.html in the layout, unless a load has failed.
+// page shows templates/NAME.html, with its parts NAME.*.html, in the layout, unless a load has failed.
 func (v *visit) page(name, title string, data any) error {
 	if v.failed != nil || v.probing {
 		return v.failed

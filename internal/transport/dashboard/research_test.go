@@ -166,12 +166,12 @@ func TestTheCatalogMarksRowsThatQualifyOnAPresumption(t *testing.T) {
 
 func TestASiteThatIsDownIsWordedPlainly(t *testing.T) {
 	s := apptest.Start(t, storetest.SQLite(t))
-	gone := httptest.NewServer(nil)
-	gone.Close()
+	gone := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	t.Cleanup(gone.Close)
 	run := s.Call("extract", `{"url":"`+gone.URL+`/shop","entity":"kettle","max_spend_usd":0.5}`).Get("session_id").Str
 	apptest.Eventually(t, "the run ends", func() bool { return s.Get("/sessions/"+run+"?wait_s=20").Get("status").Str != "running" })
 	_, page, _ := strings.Cut(browsing(s.SignIn(op.Member)).Get("/app/research/"+run).Body, "<main")
-	if !strings.Contains(page, "Failed") || strings.Contains(page, "dial tcp") {
+	if !strings.Contains(page, "Failed") || strings.Contains(page, "EOF") || strings.Contains(page, " tcp") {
 		t.Errorf("the page is %.2500s", page)
 	}
 }

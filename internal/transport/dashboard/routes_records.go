@@ -15,6 +15,8 @@ func recordRoutes() map[string]handler {
 
 		"GET /records":                           func(v *visit) error { return v.goTo(v.Base + "/records/companies") },
 		"GET /records/{object}":                  ofObject(recordList),
+		"GET /records/{object}/suggestions":      ofObject(suggestLinks),
+		"POST /records/{object}/compare":         ofObject(compareWithNamed),
 		"GET /records/{object}/export":           exportRecords,
 		"POST /records/{object}/columns":         ofObject(chooseRecordColumns),
 		"POST /records/{object}/edit-selected":   ofObject(editSelected),

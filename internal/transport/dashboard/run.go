@@ -57,7 +57,7 @@ func researchRun(v *visit) error {
 	} else if err != nil {
 		return err
 	}
-	page.Shown = page.chooseColumns(in.RowChoice)
+	page.Shown, v.headings = page.chooseColumns(in.RowChoice), page.Found.Display.Labels
 	latest := load(v, research.ListSessionsOp, research.SessionQuery{RelatedTo: digest.SessionID, Limit: 1}).Sessions
 	if len(latest) > 0 && latest[0].SessionID != digest.SessionID {
 		page.Newer = &latest[0]
@@ -74,6 +74,11 @@ func (p runPage) Outcome(page view) outcome {
 		return outcome{Tone: "warn", Words: "Needs your check"}
 	}
 	return shown
+}
+
+// HasPrices tells rows that are most likely goods, and so no companies or people.
+func (p runPage) HasPrices() bool {
+	return slices.ContainsFunc(p.Fields, func(f filter.Field) bool { return f.Name == "price" }) && !isAsked(p.Digest, "price")
 }
 
 // Parent is the run that this one builds on, if any.

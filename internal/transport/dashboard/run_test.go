@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/chromedp"
+
 	"errand/internal/app/apptest"
 	"errand/internal/core/op"
 	"errand/internal/core/store/storetest"
@@ -88,6 +90,8 @@ func narrowAndArrange(t *testing.T, s *apptest.Server, b *tab) {
 	if len(lines) != 4 || !strings.HasPrefix(lines[0], "\ufeff") || !strings.Contains(lines[0], "List price") || strings.Contains(lines[0], "badge") {
 		t.Errorf("exported %q", lines)
 	}
+	b.seeNo("Propose as companies") // of rows that have prices
+	b.press("Are these companies or people?")
 	b.press("Propose as companies")
 	b.arrive("/approvals/")
 	b.see("Kettle K004")
@@ -100,6 +104,8 @@ func narrowAndArrange(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("22 of 22")
 	b.open(await[string](b, `return shown(a)[0]?.href`, "a.row"))
 	b.see("5 rows", "List price")
+	b.filterBy("List price", "is over", "1")
+	b.see("List price is over 1")
 	b.press("Add criterion")
 	b.fill("criteria", "under $100")
 	b.press("Add")
@@ -136,7 +142,9 @@ func editCriteriaAndSettle(t *testing.T, s *apptest.Server, b *tab) {
 	b.resize(1280, 800)
 	b.press("Tick Kettle K001")
 	b.press("Tick Kettle K002")
+	b.do(chromedp.KeyEvent("\r")) // must not reject them
 	b.see("2 ticked")
+	await[bool](b, `return shown(a)[0].indeterminate`, "[data-select-all]")
 	b.photograph("run-ticked")
 	b.press("Qualify")
 	b.see("Qualified 2", "Unchecked 4")
@@ -206,7 +214,7 @@ func correctByExample(t *testing.T, s *apptest.Server, b *tab) {
 
 	b.press("$31.00")
 	b.press("Correct this")
-	b.press("$28.50")
+	await[bool](b, `return [shown(".chip").find((e) => e.innerText !== a), shown(".chip").find((e) => e.innerText === a)].map((e) => e.click()).length > 0`, "$28.50") // the second overtakes the first
 	b.see("$10.00 $7.50")
 	b.press("Save")
 	b.see("Answered", "Qualified 22", "Not read yet") // two rows were rejected for the price that was wrong
@@ -282,6 +290,7 @@ func watchNarrowedRows(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("3 rows")
 	b.press("Monitor")
 	b.see("as narrowed: under $13")
+	b.seeNo("Propose new companies")
 	b.press("Create monitor")
 	kettles[7].Price = 55
 	site.Page("/kettles", sitetest.List(kettles, ""))
@@ -290,7 +299,18 @@ func watchNarrowedRows(t *testing.T, s *apptest.Server, b *tab) {
 	admin.Get("/monitors").Has("monitors.0.checks.0.diff.qualified", "0")
 
 	b.press("Edit")
+	monitor := "/monitors/" + admin.Get("/monitors").Get("monitors.0.id").Str
+	admin.Do(http.MethodPatch, monitor, `{"schedule":"@hourly","max_spend_usd":0.03}`).OK() // in another tab
 	b.fill("max_month_usd", "0.0001")
 	b.press("Save")
-	b.see("Ceiling reached")
+	b.see("Ceiling reached", "Every hour", "at most $0.03")
+
+	site.Page("/hook", "")
+	admin.Do(http.MethodPatch, monitor, `{"max_month_usd":1,"webhook_url":"`+site.URL+`/hook"}`).OK()
+	kettles[0].Price = 5
+	site.Page("/kettles", sitetest.List(kettles, ""))
+	b.press("Check now")
+	b.see("$5.00")
+	b.open("/app/settings/webhooks")
+	b.see("To "+site.URL+"/hook, for the monitor “", "Delivered")
 }

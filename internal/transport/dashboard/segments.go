@@ -30,15 +30,16 @@ type segmentPage struct {
 	Changed bool
 }
 
-func changedCriteria(v *visit, stored records.Criteria) records.Criteria {
+func changedCriteria(v *visit, stored records.Criteria) (records.Criteria, error) {
 	changed := records.Criteria{Query: stored.Query, Sort: cmp.Or(v.Value("sort"), stored.Sort)}
 	for i, condition := range stored.Filter {
 		if !dropsFilter(v, i) {
 			changed.Filter = append(changed.Filter, condition)
 		}
 	}
-	changed.Filter = append(changed.Filter, v.recordFilter()...)
-	return changed
+	added, err := v.recordFilter()
+	changed.Filter = append(changed.Filter, added...)
+	return changed, err
 }
 
 func dropsFilter(v *visit, index int) bool {
@@ -55,7 +56,8 @@ func segmentRecords(v *visit) error {
 		return err
 	}
 	page := segmentPage{Segment: found.Segment, Changed: len(v.Only("drop", "field", "sort")) > 0}
-	if page.Table, err = searchedTableOf(v, recordSchemaOf(v, o), changedCriteria(v, found.Criteria)); err != nil {
+	criteria := func() (records.Criteria, error) { return changedCriteria(v, found.Criteria) }
+	if page.Table, err = searchedTableOf(v, recordSchemaOf(v, o), criteria); err != nil {
 		return err
 	}
 	if !page.Changed && found.Total == 0 { // a saved filter may name a stage that has since gone out of use
@@ -72,8 +74,12 @@ func segmentRecords(v *visit) error {
 }
 
 func createSegment(v *visit) error {
+	criteria, err := v.criteria()
+	if err != nil {
+		return err
+	}
 	made, err := call(v, records.CreateSegmentOp, records.SegmentDefinition{
-		Name: v.Value("name"), Description: v.Value("description"), Object: v.Value("object"), Criteria: v.criteria(),
+		Name: v.Value("name"), Description: v.Value("description"), Object: v.Value("object"), Criteria: criteria,
 	})
 	if err != nil {
 		return err
@@ -82,7 +88,11 @@ func createSegment(v *visit) error {
 }
 
 func editSegment(v *visit) error {
-	return saveSegment(v, map[string]any{"name": v.Value("name"), "description": v.Value("description"), "query": v.Value("query")})
+	patch := map[string]any{}
+	for name := range v.edited("name", "description", "query") {
+		patch[name] = v.Value(name)
+	}
+	return saveSegment(v, patch)
 }
 
 func saveSegmentFilters(v *visit) error {
@@ -93,7 +103,10 @@ func saveSegmentFilters(v *visit) error {
 	if v.Posted("stored") != text(stored.Filter) { // the numbers to drop would then be those of other filters
 		return op.Conflict("Someone has just changed this segment's filters. Discard your changes to see theirs.")
 	}
-	changed := changedCriteria(v, stored.Criteria)
+	changed, err := changedCriteria(v, stored.Criteria)
+	if err != nil {
+		return err
+	}
 	// An empty list clears the filters, where null would leave them.
 	return saveSegment(v, map[string]any{"filter": append(filter.Filter{}, changed.Filter...), "sort": changed.Sort})
 }

@@ -22,11 +22,7 @@ func telephonySettings(v *visit) error {
 }
 
 func updateTelephony(v *visit) error {
-	change := v.params("consent", "quiet_from", "quiet_until", "texts_per_hour", "texts_per_day")
-	// These are sent even when empty, which clears them.
-	for _, name := range []string{"account_sid", "auth_token", "from", "base_url"} {
-		change.Set(name, v.Value(name))
-	}
+	change := v.edited("account_sid", "auth_token", "from", "base_url", "consent", "quiet_from", "quiet_until", "texts_per_hour", "texts_per_day")
 	if _, err := call(v, telephony.UpdateTelephonyOp, change); err != nil {
 		return err
 	}

@@ -32,6 +32,8 @@ type visit struct {
 	// probing finds out whether a page exists, without sending it.
 	probing bool
 	names   *names
+	// headings are those that someone has given the columns of the page's run.
+	headings map[string]string
 }
 
 // maxForm is room for a pasted OpenAPI document. Files are streamed, and have their operations' limits.
@@ -124,6 +126,22 @@ func (v *visit) params(names ...string) url.Values {
 			params[name] = given
 		} else if text := v.Value(name); text != "" {
 			params.Set(name, text)
+		}
+	}
+	return params
+}
+
+// edited gathers those of the named fields that the person has changed, even to nothing, so that saving cannot
+// undo someone else's change to the others. The script names them. Without it, all that were sent count.
+func (v *visit) edited(names ...string) url.Values {
+	changed := slices.Collect(maps.Keys(v.r.PostForm))
+	if v.r.PostForm.Has("errand-edited") {
+		changed = strings.Fields(v.Posted("errand-edited"))
+	}
+	params := url.Values{}
+	for _, name := range names {
+		if slices.Contains(changed, name) {
+			params.Set(name, v.Value(name))
 		}
 	}
 	return params

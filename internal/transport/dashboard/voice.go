@@ -28,7 +28,7 @@ func voiceSetup(v *visit, a agent.Agent, functions request.Set) []voicePlatform 
 	}
 	texts := slices.ContainsFunc(functions, func(f request.Function) bool { return f.Kind() == request.SendSMS })
 	settings := load(v, telephony.GetTelephonyOp, nil)
-	noTwilio, noKey := settings.Uses == "none", !hasKeyFor(v, a.ID)
+	noTwilio, noKey := settings.Uses == "none", may(v, access.ListKeysOp) && !hasKeyFor(v, a.ID)
 
 	address := stepIf(!isReachable(v.PublicURL.Hostname()), "A public address, set with --public-url. It cannot reach "+v.PublicURL.Host, "")
 	key := stepIf(noKey, "A key for this agent", "/connect")

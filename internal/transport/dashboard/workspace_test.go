@@ -1,6 +1,7 @@
 package dashboard_test
 
 import (
+	"net/http"
 	"strings"
 	"testing"
 
@@ -44,7 +45,28 @@ func addAChatChannel(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Add endpoint")
 	b.press("Send a test")
 	b.see("To "+s.URL+"/**********", "HTTP 404")
+	b.press("Resend")
+	b.see("Sending it again")
 	if page := b.read("main"); strings.Contains(page, "hush") {
 		t.Errorf("the page shows the channel's address: %s", page)
 	}
+}
+
+func saveSettingsInTwoTabs(_ *testing.T, s *apptest.Server, b *tab) {
+	admin := s.SignIn(op.Admin)
+	b.signInAs(admin)
+	b.open("/app/settings/telephony")
+	admin.Do(http.MethodPatch, "/telephony", `{"account_sid":"AC`+strings.Repeat("0", 32)+`","auth_token":"twilio-secret","consent":"spoken"}`).OK()
+	b.fill("texts_per_day", "9")
+	b.press("Save settings")
+	b.see("This account")
+	admin.Get("/telephony").Has("texts_per_day", "9").Has("consent", `"spoken"`)
+
+	segment := admin.Post("/segments", `{"name":"Ports","query":"port"}`).OK().Get("id").Raw
+	b.open("/app/records/segments?segment_id=" + segment)
+	b.press("Edit")
+	admin.Do(http.MethodPatch, "/segments/"+segment, `{"query":"harbour"}`).OK()
+	b.fill("name", "Harbours")
+	b.press("Save segment")
+	b.see("Harbours", "Matches “harbour”")
 }

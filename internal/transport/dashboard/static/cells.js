@@ -2,7 +2,6 @@
 "use strict";
 
 const cellEditor = () => document.getElementById("cell-editor");
-const cellFields = (holder) => [...holder.querySelectorAll(":is(input, select, textarea):not([type=hidden])")];
 
 // The table is one stop for Tab. Inside it, the arrows move from cell to cell.
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
@@ -76,7 +75,7 @@ async function openCell(cell, keys) {
   editing = { row, field: cell.dataset.cell, step: STAY, later: [] };
   dialog.showModal();
   cover(dialog, cell.closest("td"));
-  const [field] = cellFields(dialog);
+  const [field] = controlsOf(dialog);
   field.focus();
   field.select?.();
   typeInto(field, keys);
@@ -102,12 +101,10 @@ function cover(dialog, cell) {
   dialog.style.translate = `${left + scrollX}px ${top + scrollY}px`;
 }
 
-const isChanged = (field) => (field.options ? field.selectedIndex !== Math.max(0, [...field.options].findIndex((o) => o.defaultSelected)) : field.value !== field.defaultValue);
-
 // leaveCell saves what was changed, as a spreadsheet does when one moves on.
 function leaveCell(form, step, later = []) {
   Object.assign(editing, { step, later });
-  if (cellFields(form).some(isChanged)) form.requestSubmit();
+  if (controlsOf(form).some(isChanged)) form.requestSubmit();
   else closeCell();
 }
 
@@ -118,7 +115,7 @@ function closeCell() {
 }
 
 on("keydown", "#cell-editor :is(input, select, textarea)", (field, event) => {
-  const isAtEdge = field === cellFields(field.form).at(event.shiftKey ? 0 : -1) && field.type !== "date"; // a date has parts of its own
+  const isAtEdge = field === controlsOf(field.form).at(event.shiftKey ? 0 : -1) && field.type !== "date"; // a date has parts of its own
   if (event.key !== "Tab" || !isAtEdge) return;
   event.preventDefault();
   leaveCell(field.form, event.shiftKey ? STEPS.ArrowLeft : STEPS.ArrowRight);

@@ -1,34 +1,6 @@
 // The pages of records and approvals. It builds on app.js.
 "use strict";
 
-// Selecting several rows, of a list or of a card
-
-const selectable = () => [...document.querySelectorAll("[data-select]:enabled")];
-
-function showSelection() {
-  const all = document.querySelector("[data-select-all]");
-  if (!all) return;
-  const boxes = selectable();
-  const ids = boxes.filter((box) => box.checked).map((box) => box.value);
-  all.checked = ids.length > 0 && ids.length === boxes.length;
-  all.indeterminate = ids.length > 0 && !all.checked;
-  for (const count of document.querySelectorAll("[data-selected-count]")) count.textContent = ids.length.toLocaleString("en");
-  for (const field of document.querySelectorAll("[type=hidden][name=ids]")) field.value = ids.join(" ");
-  for (const part of document.querySelectorAll("[data-when-selected]")) part.hidden = ids.length < Number(part.dataset.whenSelected);
-}
-
-on("change", "[data-select-all]", (all) => {
-  for (const box of selectable()) box.checked = all.checked;
-  showSelection();
-});
-on("change", "[data-select]", showSelection);
-addEventListener("pageshow", showSelection); // going back restores the ticks
-document.addEventListener("DOMContentLoaded", () => {
-  showSelection();
-  const rows = document.getElementById("card-rows");
-  if (rows) new MutationObserver(showSelection).observe(rows, { childList: true });
-});
-
 // Editing a record's detail in place. Only one is open, since saving it leaves the page.
 
 function showEditor(detail, editing) {

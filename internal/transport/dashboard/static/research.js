@@ -24,19 +24,10 @@ on("click", ".sheet [data-open]", (button) => {
   dialog.querySelector(".cells [open]")?.scrollIntoView({ block: "nearest" });
 });
 
-function countTicks() {
-  const bar = document.getElementById("settle");
-  if (!bar) return;
-  const ticked = document.querySelectorAll("[form=settle]:checked").length;
-  bar.classList.toggle("ticked", ticked > 0);
-  bar.querySelector("[data-ticked]").textContent = ticked ? `${ticked} ticked` : "Tick the unchecked rows that you can decide.";
-}
-on("change", ".sheet [type=checkbox]", countTicks);
-addEventListener("pageshow", countTicks);
-
 on("click", "[data-pick]", (choice) => {
   const field = document.getElementById(choice.dataset.pick);
   field.value = choice.textContent;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
   field.form.requestSubmit();
 });
 
