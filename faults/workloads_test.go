@@ -191,8 +191,8 @@ func (c callers) enriching(t *testing.T) *workload {
 	for i, p := range products {
 		site.Page(p.Path(), fmt.Sprintf(`<title>%s</title><main><h1>%[1]s</h1><dl><dt>Colour</dt><dd>Steel</dd><dt>Power</dt><dd>%d</dd></dl></main>`, p.Name, 2000+i))
 	}
-	list := startRun(c.agent, site.Shop(products, 1))
-	finished(t, c.agent, list)
+	list := startRun(c.agent, site.Shop(products, len(products)))
+	finished(t, c.agent, list).Has("records", "5")
 	return &workload{
 		name: "enrichments",
 		write: func(int) (string, bool) {
@@ -207,8 +207,9 @@ func (c callers) enriching(t *testing.T) *workload {
 	}
 }
 
-// requireNoRunChargedTwice also covers the runs whose start was never acknowledged. Each run reads five pages.
+// requireNoRunChargedTwice also covers the runs whose start was never acknowledged. No run reads more than five pages.
 func (c callers) requireNoRunChargedTwice(t *testing.T) {
+	const fivePages = money.Cent / 20
 	charged := map[string]money.USD{}
 	for _, e := range checkLedger(t, c.agent) {
 		if e.Kind == ledger.Charge {
@@ -216,7 +217,7 @@ func (c callers) requireNoRunChargedTwice(t *testing.T) {
 		}
 	}
 	for run, amount := range charged {
-		if amount.String() != "$0.0005" {
+		if amount > fivePages {
 			t.Errorf("%s was charged %s", run, amount)
 		}
 	}
