@@ -3,6 +3,7 @@ package english
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"errand/internal/base/measure"
@@ -83,7 +84,7 @@ var (
 	comparators = []choice[query.Op]{
 		{"under|below|less than|fewer than|<|sub", query.Lt},
 		{"at most|no more than|not more than|up to|max|maximum|a maximum of|within|at or below|at or under|less than or equal to|<=|≤", query.Lte},
-		{"over|above|more than|exceed|exceeds|exceeding|in excess of|upwards of|>", query.Gt},
+		{"over|above|more than|exceed|exceeds|exceeding|in excess of|upwards of|north of|>", query.Gt},
 		{"at least|no less than|no fewer than|min|minimum|a minimum of|at or above|at or over|greater than or equal to|>=|≥", query.Gte},
 		{"exactly|=", query.Eq},
 		{"between|in the", query.Between},
@@ -150,11 +151,17 @@ func (r *reader) amountAt(c cursor, field string) (found comparison, ok bool) {
 	case found.Op == query.Eq && low.Unit.Dimension == measure.Score && op == "" && low.Number == math.Floor(low.Number): // "4-star"
 		found.Op, high.Number = query.Between, low.Number+0.99
 	}
-	if found.Values = []query.Value{query.Amount(low)}; found.Op == query.Between {
-		found.Values = append(found.Values, query.Amount(high))
+	valueOf := query.Amount
+	if low.Unit == measure.Money("USD") && !slices.ContainsFunc(c.tokens[start.at:c.at], namesUS) {
+		valueOf = query.Dollars
+	}
+	if found.Values = []query.Value{valueOf(low)}; found.Op == query.Between {
+		found.Values = append(found.Values, valueOf(high))
 	}
 	return found, true
 }
+
+func namesUS(t token) bool { return t.kind == figure && strings.Contains(t.text, "us") }
 
 // takeTrailing reads "or more", unless it starts the next comparison: "or over $50".
 func (c *cursor) takeTrailing() query.Op {
@@ -277,7 +284,7 @@ func (r *reader) standsBare(at cursor, amount measure.Amount, noun string, isRan
 		return false
 	}
 	// Before the subject a number is more often a limit: "10 kettles", "3 cheapest". But "12 string guitars" counts strings.
-	describes := at.at == 0 && !at.peek(1).plural() && !at.peek(1).proper() && !r.orderAt(cursor{at.tokens, at.at + 1})
+	describes := (at.at == 0 || before.is("a|an|any")) && !at.peek(1).plural() && !at.peek(1).proper() && !r.orderAt(cursor{at.tokens, at.at + 1})
 	return !beforeSubject || isRange || plain && (describes || before.is("with|only|just"))
 }
 

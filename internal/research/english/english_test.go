@@ -128,7 +128,7 @@ func TestPhrasesAreReadWhereverTheyStand(t *testing.T) {
 		t.Fatal(err)
 	}
 	p, err := english.Parse(english.Question{Text: "kettles my aunt would like", Criteria: criteria})
-	if want := "kettle; kind(kettles); not(refurbished); any(all((blue), price lt USD 5), weight lt 1 kg)"; err != nil || sketch(p) != want {
+	if want := "kettle; kind(kettles); not(refurbished); any(all((blue), price lt $5), weight lt 1 kg)"; err != nil || sketch(p) != want {
 		t.Errorf("got %s, %v", sketch(p), err)
 	}
 }

@@ -18,11 +18,11 @@ const (
 	titleField    = "title"
 	locationField = "location"
 	// groupings make "in the Fiction category" name a field, and no place.
-	groupings = "category|section|series|genre"
+	groupings = "category|section|series|genre|range|collection"
 )
 
 var links = []choice[link]{
-	{"with|list|lists|has|have|having|include|includes|including|featuring|offering|offer|offers|using|use|uses|allow|allows|require|requires|requiring|" +
+	{"with|list|lists|has|have|had|having|include|includes|including|featuring|offering|offer|offers|using|use|uses|allow|allows|require|requires|requiring|" +
 		"come with|comes with|made of|made from|for|available for", link{role: query.Feature}},
 	{"without|lacking", link{role: query.Feature, negates: true}},
 	{"in|within|near|around", link{role: query.Name, field: locationField}},
@@ -63,7 +63,7 @@ var verbs = []choice[string]{
 	{"published|posted|released|issued|filed|decided|founded|updated|added|created|built|listed|announced|started", sameVerb},
 	{"dated", dateField},
 	{"held|happening|happen|happens|happened|took place|coming up|scheduled|running|taking place|take place|takes place|meet|meets|handed down|came out|come out|" +
-		"written|left|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come in|comes in|available in|make|makes|sell|sells|buy", ""},
+		"written|left|made|directed|located|based|hosted|sold by|offered|holding|hold|holds|lasting|take|takes|come|comes|came|run|runs|went up|available in|make|makes|sell|sells|buy", ""},
 }
 
 // sameVerb stands for a verb that is itself the name of its date.
@@ -82,6 +82,9 @@ func (r *reader) readVerb() bool {
 	if c.peek(-1).is("by") && field == "" {
 		c.at--
 	}
+	if isPay := field == priceField || field == "salary"; isPay && c.take("start|starts|starting") {
+		field = startField
+	}
 	before, next := r.cursor, c.peek(0)
 	if r.cursor = c; (field != "" || !r.pending.link.isSet()) && r.readLabelled(field) {
 		return true
@@ -98,11 +101,23 @@ func (r *reader) readVerb() bool {
 	return false
 }
 
+// readAskersVerb drops the verb of "can I take it in French?" and "what did they publish in May?", which says what people do, and nothing of a row.
+func (r *reader) readAskersVerb() bool {
+	rest := cursor{r.tokens, r.at + 1}
+	isVerb := r.peek(-1).is("i|we|you|they") && r.peek(-2).is("can|could|did|may") && r.content(r.peek(0)) && !r.peek(0).proper()
+	if !isVerb || rest.match(articles+"|it|them|these") == 0 && r.linkLength(rest) == 0 && !r.comparisonAt(rest) {
+		return false
+	}
+	r.assume("%q was taken only to lead to the words after it", r.peek(0).written)
+	r.cursor, r.from = rest, rest.at
+	return true
+}
+
 // readLabelled reads the comparison that a field's name leads to.
 func (r *reader) readLabelled(field string) bool {
 	before, pending := r.cursor, r.pending
 	for !r.readComparison(field) {
-		if !r.take("of|is|are|was|at|for|me|that|be|somewhere|anywhere|:") && !r.readNegation() {
+		if !r.take("of|is|are|was|at|as|for|me|that|be|somewhere|anywhere|:") && !r.readNegation() {
 			r.cursor, r.pending = before, pending
 			return false
 		}

@@ -87,8 +87,8 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 	if first.proper() && (c.at > 0 && !c.peek(-1).is(".|?|!") || c.peek(1).proper() && first.is("best|top")) {
 		return o, false // "Best Buy"
 	}
-	if rises, isCost := takeOne(&n, []choice[bool]{{"costs the most|cost the most", true}, {"costs the least|cost the least", false}}); isCost {
-		o, ok = order{scale: scale{priceField, rises}, superlative: true}, true
+	if o, ok = takeVerbOrder(&n); ok {
+		o.superlative = true
 	} else if extreme, isExtreme := takeOne(&n, extremes); isExtreme {
 		o, ok = r.takeExtreme(&n, first, extreme)
 	} else if o.scale, ok = scaleOfForm(first, "est"); ok {
@@ -118,6 +118,31 @@ func (r *reader) takeOrder(c *cursor) (o order, ok bool) {
 		*c = n
 	}
 	return o, ok
+}
+
+// takeVerbOrder reads an order whose verb names the field: "pays the most", "updated most recently", "the last one published".
+func takeVerbOrder(c *cursor) (o order, ok bool) {
+	n := *c
+	inTime := []choice[bool]{{"last|most recently", true}, {"first", false}}
+	rises, leads := takeOne(&n, inTime)
+	if leads && !n.take("one") {
+		return o, false
+	}
+	verb := n.peek(0)
+	field, _ := takeOne(&n, verbs)
+	switch {
+	case field == sameVerb && leads:
+		ok = true
+	case field == sameVerb:
+		rises, ok = takeOne(&n, inTime)
+		ok = ok && (n.done() || n.peek(0).kind == mark) // not "posted last week"
+	case field != "" && !leads:
+		rises, ok = takeOne(&n, []choice[bool]{{"the most", true}, {"the least", false}})
+	}
+	if ok {
+		*c = n
+	}
+	return order{scale: scale{strings.Replace(field, sameVerb, verb.text, 1), rises}}, ok
 }
 
 // takeMeasured reads the rest of "with the longest battery life", in which all the words after the superlative name the field.
@@ -169,7 +194,8 @@ func (r *reader) takeExtreme(c *cursor, first token, rises bool) (order, bool) {
 
 // takeSortedBy reads "sorted by price descending", and the "by stars" of "top 5 by stars".
 func (r *reader) takeSortedBy(c *cursor) (o order, ok bool) {
-	ranks := r.out.Limit > 0 && (r.out.Sort == "" || r.out.Sort == "-size") && c.match("by") > 0 && !c.peek(1).proper()
+	bySize := strings.TrimPrefix(string(r.out.Sort), "-") == "size" // "the smallest by area"
+	ranks := (bySize || r.out.Limit > 0 && r.out.Sort == "") && c.match("by") > 0 && !c.peek(1).proper()
 	if !ranks && !c.take("sort|sorted|order|ordered|ranked|rank") {
 		return o, false
 	}
@@ -191,7 +217,7 @@ func (r *reader) takeSortedBy(c *cursor) (o order, ok bool) {
 	if !r.content(c.peek(0)) {
 		return o, false
 	}
-	o.field, o.rises = c.peek(0).text, ranks
+	o.field, o.rises = c.peek(0).text, ranks && r.out.Sort != "size"
 	if c.at++; o.field == "name" {
 		o.field = titleField
 	}
@@ -227,7 +253,8 @@ func (r *reader) readOrder() bool {
 		o.field = "-" + o.field
 	}
 	if r.out.Sort == "" || !o.opinion {
-		r.out.Sort, r.superlative = query.Sort(o.field), o.superlative && !r.peek(-1).is("first")
+		listsAll := r.peek(-1).is("first") && !r.peek(-2).participle() // "cheapest first", and not "posted first"
+		r.out.Sort, r.superlative = query.Sort(o.field), (o.superlative || r.superlative && r.tokens[start].is("by")) && !listsAll
 	}
 	r.pending, r.from = item{}, r.at
 	return true

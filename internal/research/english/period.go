@@ -72,6 +72,9 @@ func takeRelative(c *cursor) (period, bool) {
 
 func takeTime(c *cursor) (period, bool) {
 	weekday := func(d time.Weekday) query.When { return query.When{Scale: query.Weekday, Number: int(d)} }
+	if c.match("weekend of") > 0 { // that of a date, which is no day of the week
+		return period{}, false
+	}
 	afterDay := strings.HasSuffix(c.peek(-1).text, "day")
 	if p, ok := takeOne(c, []choice[period]{
 		{"morning|mornings", period{first: clock(0, 0), last: clock(11, 59), needsLink: !c.peek(1).plural() && !afterDay}},
@@ -176,6 +179,14 @@ func takeCalendar(c *cursor) (period, bool) {
 		c.take("of")
 	}
 	month := c.takeMonth()
+	if n := *c; month == 0 && first > 0 && n.take("and|or|to|through") { // "the 10th to the 15th of June"
+		if n.take("the"); n.peek(0).kind != word || n.peek(1).is("of") {
+			later, _ := n.takeDayRange()
+			if n.take("of"); later > first {
+				month = n.takeMonth()
+			}
+		}
+	}
 	if month == 0 {
 		return period{}, false
 	}

@@ -11,7 +11,7 @@ const requests = "find|find me|list|show|show me|give me|get|get me|fetch|extrac
 	"i want|i need|i would like|id like|i would love|i am looking for|im looking for|we are looking for|looking for|i am after|im after|we want|we need|" +
 	"to see|to find|to buy|to know|help me|can you|could you|would you|do you have|do they have|do you sell|pull up|im interested in|go to|is there|are there|do any|do any of|any of|how many"
 
-const questionWords = "what|whats|which|who|whos|when|where"
+const questionWords = "what|whats|which|who|whos|when|whens|where|wheres|how much is|how much are"
 
 const (
 	asksNoList  = "this does not ask for a list of things; name what to find, such as \"kettles under $30\""

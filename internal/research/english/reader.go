@@ -75,7 +75,7 @@ const (
 	articles   = "a|an|the|any|some|all|all the|every|each"
 	courtesies = "please|pls|thanks|thank you|ok|okay|hi|hey|hello ,|hello !|so|well|now|then|like"
 	fillers    = articles + "|please|thanks|thank you|that|thats|which|who|whose|where|is|are|was|were|be|been|being|do|does|did|must|will|should|can|" +
-		"only|just|also|both|either|still|currently|now|right now|yet|so far|could i|id|prefer|those|these|them|they|it|there|here|me|i|we|you|got|get|want|want to|like|need to|needs to|has to|have to|has been|have been|have had|has had|afford|is a party|as a party|from people|by people|" +
+		"only|just|also|both|either|still|currently|now|right now|yet|so far|give me|show me|keep it|could i|id|prefer|those|these|them|they|it|there|here|me|i|we|you|anyone|someone|got|get|want|want to|like|need to|needs to|has to|have to|has been|have been|have had|has had|afford|is a party|as a party|from people|by people|" +
 		"for sale|to buy|to do|on the page|on this page|on the list|on this list|in total|of these|of those|of them|(|)|?|!|:|-|–|—|*"
 	negations = "not|no|non|never|neither|nothing|dont|doesnt|didnt|isnt|arent|wasnt|werent|hasnt|havent|cant|cannot|wont"
 )
@@ -90,7 +90,7 @@ func (r *reader) readItems() {
 	r.from = r.at
 	for !r.done() {
 		switch {
-		case r.readColumns(), r.readConnector(), r.readOrder(), r.readIdiom(), r.readComparison(""), r.readVerb(), r.readLimit(), r.readLink(), r.readNegation():
+		case r.readColumns(), r.readConnector(), r.readOrder(), r.readIdiom(), r.readComparison(""), r.readVerb(), r.readAskersVerb(), r.readLimit(), r.readLink(), r.readNegation():
 		case r.match(fillers) > 0 && !r.startsName():
 			idle := r.from == r.at
 			if r.take(fillers); idle {

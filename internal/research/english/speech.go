@@ -71,7 +71,7 @@ func (c *cursor) takeSpokenAmount() (measure.Amount, bool) {
 	if n.at++; n.take("and a half") {
 		amount.Number += 0.5
 	}
-	if amount.Unit = unit; !isUnit || !isBound && amount.Number == 1 && n.match("or") == 0 || c.peek(-1).kind == figure {
+	if amount.Unit = unit; !isUnit || !isBound && amount.Number == 1 && n.match("or|of") == 0 || c.peek(-1).kind == figure {
 		return amount, false
 	}
 	*c = n

@@ -66,6 +66,9 @@ func (r *reader) nounFollows(c cursor) bool {
 	if r.orderAt(c) {
 		return !r.superlative && r.content(c.peek(1))
 	}
+	if found, ok := r.comparisonFrom(c, ""); ok && found.bare && wordToken(found.Field).is(countedNouns) { // "Aro 4-person tents"
+		return r.content(found.end.peek(0))
+	}
 	return c.take(",|or|and|nor|/") && r.content(c.peek(0)) && !r.comparisonAt(c) && !r.orderAt(c) && r.linkLength(c) == 0
 }
 
@@ -121,7 +124,9 @@ func (r *reader) readSubject(head int) {
 		r.from, r.pending.negated = r.at, kept.negated && first == head
 		return
 	}
-	r.pending.negated = kept.negated && first == head
+	if r.pending.negated = kept.negated && first == head; first == head && kept.connector == or { // "Kindle or tablets"
+		r.pending.connector = or
+	}
 	r.add(query.Meaning{Means: noun.written, Words: []string{noun.written}, Role: query.Kind})
 }
 

@@ -52,7 +52,7 @@ func (r *reader) run() int {
 // followsLabel reports whether the figure at c is the value of the word before it.
 func (r *reader) followsLabel(c cursor) bool {
 	found, compares := r.comparisonFrom(c, "")
-	counts := c.peek(0).figure.Unit.Symbol == "" && c.peek(1).is(countedNouns)
+	counts := c.peek(0).figure.Unit.Symbol == "" && (c.peek(1).is(countedNouns) || c.peek(1).is("-") && c.peek(2).is(countedNouns))
 	return counts || compares && !found.bare || r.knownVerb(c.peek(-1))
 }
 
@@ -103,8 +103,8 @@ func (r *reader) readWords() bool {
 	if afterNoun && r.pending.connector == none && r.readNamedBy(start) {
 		return true
 	}
-	// In "no activity since 2024" the negation may take in the date.
-	if found, ok := r.comparisonFrom(r.cursor, ""); ok && found.dated && r.pending.negated && !r.tokens[start].proper() {
+	// In "no activity since 2024" the negation may take in the date, and "the weekend of May 2" has another day too.
+	if found, ok := r.comparisonFrom(r.cursor, ""); ok && found.dated && (r.pending.negated && !r.tokens[start].proper() || r.peek(-1).is("weekend")) {
 		r.cursor = found.end
 		r.addUnclear()
 		return true
@@ -124,7 +124,9 @@ func (r *reader) readFieldName(end int) bool {
 	before := cursor{r.tokens, end}
 	saysWhich := before.match("price") > 0 || strings.HasSuffix(first.text, "ly") && r.knownVerb(before.peek(0)) || first.is("used") && before.match("to") > 0
 	namesPrice := saysWhich && end == start+1 && !first.plural() && (!first.proper() || start == 0)
-	found, _ := r.comparisonFrom(before, "")
+	dateFrom := before
+	dateFrom.take("is|was")
+	found, _ := r.comparisonFrom(dateFrom, "")
 	namesLaterDate := found.dated && first.is("last") && end == start+2 && before.match("of") == 0 && (r.hasSubject || start == 0 || r.pending.link.isSet())
 	if !namesPrice && !namesLaterDate {
 		return false
@@ -143,7 +145,9 @@ func (r *reader) readNamedBy(start int) bool {
 	if verb := r.peek(0); r.knownVerb(verb) && !r.comparisonAt(r.cursor) { // "last updated", "original price"
 		name, r.at = name+" "+verb.text, r.at+1
 	}
-	if found, ok := r.comparisonFrom(r.cursor, ""); ok && found.dated && !namesDate(name) {
+	afterVerb := r.cursor
+	afterVerb.take("is|was")
+	if found, ok := r.comparisonFrom(afterVerb, ""); ok && found.dated && !namesDate(name) {
 		name += " date"
 	}
 	// A bare amount after an unknown word may follow "under" in another language.
@@ -177,7 +181,9 @@ func (r *reader) readAsLabel(start int) bool {
 	name, c := strings.ToLower(r.textOf(start, r.at)), r.cursor
 	abbreviation := r.tokens[start].code() && r.match("of") > 0 // "an APR of"
 	isName := r.tokens[start].proper() && start > 0 && !abbreviation
-	if isName || r.pending.link.isSet() && r.pending.link.role != query.Feature {
+	bound, _ := r.comparisonFrom(cursor{r.tokens, r.at + 1}, "")
+	counted := r.match("of") > 0 && bound.Numeric() && !bound.bare && !bound.dated && bound.Field == "" && bound.Values[0].Amount.Unit.Symbol == "" // "in cases of more than 50"
+	if isName || r.pending.link.isSet() && r.pending.link.role != query.Feature && !counted {
 		return false
 	}
 	valueFollows := c.take("is|:|=") && r.content(c.peek(0)) && !r.comparisonAt(c)
@@ -200,6 +206,8 @@ func (r *reader) readAsLabel(start int) bool {
 	switch {
 	case !ok:
 		return false
+	case comparison.Field != name && !linked && !comparison.money && !comparison.dated:
+		return false // the amount of "Aro 4-person tents" has a noun of its own
 	case comparison.dated && !linked && !strings.HasSuffix(name, "date"):
 		return false // "with a timer in May"
 	case comparison.money && !linked && !slices.Contains([]string{"revenue", "funding", "raised"}, lastWord(name)) && name != "shipping":

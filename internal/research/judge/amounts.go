@@ -3,6 +3,7 @@ package judge
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"errand/internal/base/filter"
 	"errand/internal/base/measure"
@@ -69,6 +70,11 @@ func unitPrices(r *record, per measure.Period) (readings []reading) {
 }
 
 func (t *amountTest) compare(found reading) outcome {
+	// A caller who names a page and writes "$" means the dollars that the page writes so.
+	inPageDollars := t.list.source.Named && t.Values[len(t.Values)-1].InAnyDollars() && found.Unit.IsMoney() && strings.HasPrefix(found.field.text, "$")
+	if inPageDollars = inPageDollars && found.Unit != t.unit; inPageDollars {
+		found.Unit = t.unit
+	}
 	wanted := make([]interval, len(t.Values))
 	for i, v := range t.Values {
 		amount := *v.Amount
@@ -86,7 +92,7 @@ func (t *amountTest) compare(found reading) outcome {
 		o = decided(truth == filter.Yes, found.quote())
 	}
 	switch presumesCurrency := t.unit.IsMoney() && found.Unit.Symbol == "" && found.High != 0; {
-	case presumesCurrency && t.list.source.Named:
+	case presumesCurrency && t.list.source.Named, inPageDollars:
 		return o.on(byCurrency)
 	case presumesCurrency:
 		return o.guess(otherCurrency)

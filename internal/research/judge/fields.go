@@ -27,7 +27,7 @@ func (l *List) newConditionTest(c query.Condition) test {
 		readings = firstOf{l.newDateTest(c)}
 	}
 	if !c.Op.Orders() && c.Field != "" {
-		text.lastResort = len(readings) > 0 && (!c.Numeric() || c.Values[0].Text == c.Values[0].Amount.String())
+		text.lastResort = len(readings) > 0 && (!c.Numeric() || c.Values[0].InAnyDollars() || c.Values[0].Text == c.Values[0].Amount.String())
 		readings = append(readings, text) // "4K" is a number, but also a resolution
 	}
 	return readings

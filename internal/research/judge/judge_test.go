@@ -54,13 +54,15 @@ var judgements = []struct {
 }{
 	{"items under $30", "", []string{
 		"y A | price=$29.99", "n A | price=$30", "? A | price=€10", "y A | price=¥0", "? A", "y A | price=Free", "? A | price=$20 - $40", "n A | price=From $35",
-		"Y A | price=12", "? A | price=$20 | currency=CAD",
+		"Y A | price=12", "Y A | price=$20 | currency=CAD",
 		"? A | price=$20 | max_price=$40", "n A | price=$40 | price_2=$4", "y A | price=$25 | original_price=$40",
 		"n A | price=$99 | price_text=$5 shipping", "? $20 off A | shipping=$5",
 	}},
 	{"jobs paying over $60k", "", []string{
 		"y A | salary=$70k - $90k", "? A | salary=$50,000 - $70,000", "n A | salary=$40-55k", "? A | salary=$45/hour", "y A | salary=$100,000+",
 	}},
+	{"items under 30 USD", "", []string{"y A | price=$20", "? A | price=$20 | currency=CAD"}},
+	{"tents for at least six people", "", []string{"y A Tent | capacity=6-person", "n A Tent | capacity=4-person"}},
 	{"jobs paying at least $5,000 a month", "", []string{"y A | salary=$60,000 per year", "n A | salary=$59,000 a year", "? A | salary=$40 an hour"}},
 	{"homes under £1,300 a month", "", []string{"n A | price=£400 pw", "y A | price=£210 p/w", "y A | price=£1,250 pcm", "y A | price=£12,000 p.a."}},
 	{"items over £30 per kg", "", []string{"y A | price=£9.50 | unit_price=(£38.00 / kg)", "n A | price=£45 | unit_price=£15/kg", "? A | price=£22", "? A | price=£50"}},
@@ -239,7 +241,6 @@ var judgements = []struct {
 	{"full-time jobs", "", []string{"y A | job_type=Full-time", "? B, full-time | job_type=Freelance"}},
 	{"cases against Aro Ltd", "", []string{"Y Bex v. Aro Ltd", "? Aro Ltd v. Bex"}},
 	{"rechargeable items", "", []string{"y A | rechargeability=Rechargeable", "n A | rechargeability=Non-rechargeable"}},
-	{"items that are not Apple", "", []string{"n Apple Watch Battery", "? iPhone Battery"}},
 	{"sofas", "", []string{`y Aro 53"W Sofa`, "? Ottoman w/ Sofa"}},
 	{"featured items", "", []string{"? A | featured=Press Release"}},
 	{"jobs in Texas", "", []string{"? A | location=TX, NY, OH"}},

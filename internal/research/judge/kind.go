@@ -75,15 +75,16 @@ func (k *kindSurvey) learn(r *record, titled bool) {
 
 // marks reports whether a row has the form of the entity: a field such as "case_number", a book's author and price, or a case's two parties.
 func (k *kindSurvey) marks(r *record) bool {
-	switch {
-	case words.Same(k.noun, "book"):
+	if words.Same(k.noun, "book") {
 		return r.row.Fields["author"] != nil && r.row.Fields[priceField] != nil
-	case strings.Contains(r.row.Title, " v. ") && nouns.Same(k.noun, "lawsuit"):
-		return true
 	}
-	return slices.ContainsFunc(r.fields, func(f field) bool {
+	return k.isLawsuit(r) || slices.ContainsFunc(r.fields, func(f field) bool {
 		return len(f.label) == 2 && words.Same(f.label[0], k.noun) && (f.label[1] == "number" || f.label[1] == "date")
 	})
+}
+
+func (k *kindSurvey) isLawsuit(r *record) bool {
+	return strings.Contains(r.row.Title, " v. ") && nouns.Same(k.noun, "lawsuit")
 }
 
 // namesOwnKind reports whether a row says that it is something else: a "Crew Sock" whose type is "Socks".
@@ -200,7 +201,7 @@ func (t *meaningTest) presumedKind(r *record) Presumption {
 		t.surveyed = t.list.rows
 		t.ground, t.habit = t.kindOfList()
 	}
-	if t.kind.usual(t.kind.marked) {
+	if t.kind.usual(t.kind.marked) || t.kind.isLawsuit(r) {
 		return bySource
 	}
 	saysOtherwise := t.stating > 1 && (t.contrasted(r, t.wholeFields) != nil || !t.rarelyStated() && t.contrasted(r, t.inFields) != nil)

@@ -24,7 +24,7 @@ var standIns = map[string][]string{
 	"reviews": {"ratings"}, "ratings": {"reviews"},
 	"stars": {"rating"}, "starred": {"stargazers", "stars"},
 	"deadline": {"closing", "due", "expires"},
-	"comments": {"replies"}, "replies": {"comments"},
+	"comments": {"replies"}, "replies": {"comments"}, "people": {"person"},
 	"location": {"address", "venue", "city", "region", "country"},
 	"maker":    {"brand", "author", "artist", "company", "judge"},
 	"name":     {titleField},

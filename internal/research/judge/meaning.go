@@ -387,7 +387,7 @@ func (t *meaningTest) unstated(r *record) outcome {
 	switch {
 	case isName && other != nil && (t.label.closeness(other) > unrelated || t.wholeFields[other.name] && (other.name == "brand" || other.name == "author")):
 		return decided(false, other.quote())
-	case t.Not && (isName && other != nil || isState && t.stating > 0):
+	case t.Not && (isName || isState) && t.stating > 0:
 		return decided(false, "the row does not have the words").on(bySilence)
 	// Where the list states such things itself, the row's own page is not worth its price.
 	case t.Role == query.Name && t.stating > 0:

@@ -46,7 +46,7 @@ var grounds = map[Presumption]string{
 	bySource:   "the list is not mixed",
 	bySilence:  "the row does not have the words, and other rows do",
 	byMention:  "the row's description or own page says it",
-	byCurrency: "the list's prices name no currency",
+	byCurrency: "the amount was taken to be in the list's own currency",
 }
 
 // The evidence of an unknown check is one of these causes, then perhaps a colon and the page's words.

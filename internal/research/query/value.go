@@ -41,6 +41,14 @@ func Amount(a measure.Amount) Value {
 	return v
 }
 
+// Dollars returns the value of an amount that was written with a bare "$", which may be any country's.
+func Dollars(a measure.Amount) Value {
+	return Value{Text: strings.Replace(a.String(), a.Unit.Symbol+" ", "$", 1), Amount: &a}
+}
+
+// InAnyDollars reports whether a value is money with a bare "$".
+func (v Value) InAnyDollars() bool { return strings.HasPrefix(v.Text, "$") }
+
 // Time returns the value of a date or a time.
 func Time(w When) Value {
 	v := Value{Text: w.String(), When: &w}
