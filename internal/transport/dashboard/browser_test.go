@@ -218,3 +218,40 @@ func (b *tab) download(words string) string {
 	b.t.Fatalf("%s saved no file", words)
 	return ""
 }
+
+// focus puts the caret at the end of the last field that a selector finds.
+func (b *tab) focus(selector string) {
+	b.t.Helper()
+	await[bool](b, `const e = shown(a).at(-1); e?.focus(); e?.setSelectionRange?.(e.value.length, e.value.length); return !!e`, selector)
+}
+
+// paste adds text at the end of a field, without selecting what is there.
+func (b *tab) paste(selector, text string) {
+	b.t.Helper()
+	b.focus(selector)
+	_, err := chromedp.Call(b.ctx, input.InsertText, input.InsertTextParams{Text: text})
+	b.check(err)
+}
+
+// enter presses Enter in a field, with Ctrl if asked.
+func (b *tab) enter(selector string, withCtrl bool) {
+	b.t.Helper()
+	b.focus(selector)
+	key := input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Code: "Enter", Text: "\r", WindowsVirtualKeyCode: 13}
+	if withCtrl {
+		key.Modifiers, key.Text = 2, ""
+	}
+	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, key)
+	b.check(err)
+}
+
+// seeProblem waits for an error that stands beside a field, which is marked.
+func (b *tab) seeProblem(selector, text string) {
+	b.t.Helper()
+	await[bool](b, `return shown(a + "[aria-invalid]")[0]?.closest(".field, [data-item]").querySelector(".problem")?.innerText.includes(b)`, selector, text)
+}
+
+func (b *tab) seeNo(text string) {
+	b.t.Helper()
+	await[bool](b, `return !root.innerText.includes(a)`, text)
+}

@@ -171,7 +171,7 @@ func approveOnPhone(_ *testing.T, s *apptest.Server, b *tab) {
 	b.fill("note", "Only the first")
 	b.do(chromedp.KeyEvent("\r")) // must not approve both
 	await[bool](b, `shown("[name=keep]")[1].focus(); return true`)
-	b.do(chromedp.KeyEvent(" "))
+	b.do(chromedp.KeyEvent(" \r")) // nor must Enter on a tick decide the card
 	b.press("Approve")
 	b.see("Decided by", "Left out")
 	agent.Get("/companies/"+id).Has("industry", `"Robotics"`)

@@ -119,8 +119,10 @@ func narrowAndArrange(t *testing.T, s *apptest.Server, b *tab) {
 }
 
 func editCriteriaAndSettle(t *testing.T, s *apptest.Server, b *tab) {
+	site := sitetest.New(t)
+	site.Page("/kettles", sitetest.List(sitetest.Products("Kettle", 22), ""))
 	b.signInAs(s.SignIn(op.Member))
-	b.research("kettles under $30 from " + outlet(t))
+	b.research("kettles under $30 from " + site.URL + "/kettles")
 	b.see("Answered", "Qualified 20")
 	b.press("under $30")
 	b.fill("criteria", "under $16")
@@ -207,7 +209,7 @@ func correctByExample(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("That value is not in this row")
 	b.fill("example", "MR-703")
 	b.press("Show the result")
-	b.see("20 of these 20 rows would change", "KT-119 MR-719")
+	b.see("22 of these 22 rows would change", "KT-119 MR-719")
 	b.photograph("run-correct")
 	b.press("Save")
 	b.see("Answered", "MR-719")
@@ -217,7 +219,7 @@ func correctByExample(t *testing.T, s *apptest.Server, b *tab) {
 	await[bool](b, `return [shown(".chip").find((e) => e.innerText !== a), shown(".chip").find((e) => e.innerText === a)].map((e) => e.click()).length > 0`, "$28.50") // the second overtakes the first
 	b.see("$10.00 $7.50")
 	b.press("Save")
-	b.see("Answered", "Qualified 22", "Not read yet") // two rows were rejected for the price that was wrong
+	b.see("Answered", "Qualified 22") // the two prices of the last two rows had disagreed
 	b.press("Refresh")
 	b.press("Refresh now")
 	b.see("What changed", "MR-721", "Qualified 22")

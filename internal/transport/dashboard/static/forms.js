@@ -10,11 +10,13 @@ on("submit", "form[method=post]", async (form, event) => {
   const question = button?.dataset.confirm;
   if (form.ariaBusy || (question && !(await confirmed(question, button)))) return;
   form.ariaBusy = "true";
-  (button ?? form.querySelector("button"))?.classList.add("busy");
+  (button ?? form.querySelector("button:not([hidden])"))?.classList.add("busy");
   await checking; // its answer must not arrive after this one's
   const leaving = await send(form, button);
   if (!leaving) settle(form);
 });
+
+on("click", "[data-no-enter]", (_, event) => event.preventDefault());
 
 function settle(form) {
   form.ariaBusy = null;
