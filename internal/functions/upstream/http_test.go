@@ -305,7 +305,7 @@ func TestAKeyInThePathIsUsedAndNeverShown(t *testing.T) {
 		s.Get(path + "/servers").OK(), s.Get(path + "/versions").OK(), s.Get("/calls").OK(),
 	}
 	for _, reply := range replies {
-		if strings.Contains(string(reply.Body), key) {
+		if strings.Contains(reply.Body, key) {
 			t.Errorf("the key is in %s", reply.Body)
 		}
 	}
