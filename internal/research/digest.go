@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"errand/internal/base/filter"
@@ -226,7 +227,11 @@ func UncheckedOf(r *session.Run) Unchecked {
 			u.Reasons = append(u.Reasons, fmt.Sprintf("the ceiling left %q unread in %s", column.Name, value.Counted(column.Unread, "row")))
 		}
 	}
-	u.Reasons = append(u.Reasons, r.Notes...)
+	for _, note := range r.Notes {
+		if settled := u.Rows == 0 && strings.HasPrefix(note, session.OwnPagesNote); !settled {
+			u.Reasons = append(u.Reasons, note)
+		}
+	}
 	return u
 }
 

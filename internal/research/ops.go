@@ -13,7 +13,7 @@ func (s *Service) Ops() []*op.Op {
 	return []*op.Op{
 		op.Declare(SearchOp, op.Spec{
 			Route: "POST /sessions", Status: http.StatusAccepted, Tool: true, Scopes: op.ResearchRun, OpenWorld: true,
-			Description: "Find a list on the web and check each row against the question. " +
+			Description: "Find a list on the web, or at urls, and check each row against the question. " +
 				"Returns at once: call get_session with wait_s.",
 		}, s.search),
 		op.Declare(ExtractOp, op.Spec{

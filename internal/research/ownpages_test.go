@@ -51,3 +51,12 @@ func TestNoPageIsBoughtForARowThatALimitExcludes(t *testing.T) {
 		t.Errorf("%d own pages were opened, and only Alder's could matter", opened)
 	}
 }
+
+func TestTheNoteOnOwnPagesGoesWithTheLastUncheckedRow(t *testing.T) {
+	s, site := onSQLite(t), directory(t)
+	site.Fail("/p/3", 404)
+	id := s.Call("search", object{"query": "companies", "urls": []string{site.URL + "/list"}, "criteria": []object{overFifty}, "max_spend_usd": 0.1}).Get("session_id").Str
+	wantText(t, finished(t, s.Client, id), "unchecked.reasons", "own pages decided nothing")
+	_, digest := refine(s.Client, id, object{"rest": "rejected"})
+	digest.Has("[unchecked.rows,unchecked.reasons.#]", "[0,0]")
+}

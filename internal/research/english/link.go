@@ -136,11 +136,13 @@ func (r *reader) knownVerb(t token) bool {
 	return ok
 }
 
+const states = "in stock|in-stock|out of stock|sold out|on site"
+
 // readIdiom reads the few states whose words would else be taken for grammar.
 func (r *reader) readIdiom() bool {
 	start := r.at
 	switch next := r.peek(1); {
-	case r.take("in stock|in-stock|out of stock|sold out|on site"):
+	case r.take(states):
 		state := r.textOf(start, r.at)
 		r.add(query.Meaning{Means: state, Words: []string{state}})
 	case r.take("on sale"), !r.comparisonAt(cursor{r.tokens, r.at + 1}) && !next.is("by") && r.take("discounted"):

@@ -129,7 +129,10 @@ func takeVerbOrder(c *cursor) (o order, ok bool) {
 		return o, false
 	}
 	verb := n.peek(0)
-	field, _ := takeOne(&n, verbs)
+	field, known := takeOne(&n, verbs)
+	if !known && verb.participle() && (cursor{n.tokens, n.at + 3}).peek(0).kind != word { // "viewed the least"
+		field, n.at = verb.text, n.at+1
+	}
 	switch {
 	case field == sameVerb && leads:
 		ok = true

@@ -72,7 +72,8 @@ func takeRelative(c *cursor) (period, bool) {
 
 func takeTime(c *cursor) (period, bool) {
 	weekday := func(d time.Weekday) query.When { return query.When{Scale: query.Weekday, Number: int(d)} }
-	if c.match("weekend of") > 0 { // that of a date, which is no day of the week
+	inName := c.peek(0).proper() && c.peek(1).proper() && c.peek(0).is("morning|afternoon|evening|weekend")
+	if inName || c.match("weekend of") > 0 { // the weekend of a date is no day of the week
 		return period{}, false
 	}
 	afterDay := strings.HasSuffix(c.peek(-1).text, "day")

@@ -24,7 +24,11 @@ func (r *reader) readQuestion() (refusal string) {
 	r.skip(courtesies + "|,|!|.")
 	opening := r.at
 	r.skip(requests + "|" + courtesies + "|and")
-	requested, hasSource := r.at > opening, len(r.out.URLs) > 0
+	hasSource := len(r.out.URLs) > 0
+	if hasSource && r.peek(1).is("me") && r.peek(2).is("the") { // "read me the latest stories"
+		r.at += 2
+	}
+	requested := r.at > opening
 	asks := r.take(questionWords)
 	if r.out.Search = r.textOf(r.at, len(r.tokens)); !requested && !asks && r.isOtherRequest() {
 		r.out.NotUnderstood = append(r.out.NotUnderstood, r.out.Search)
@@ -92,6 +96,9 @@ func (r *reader) readRemarks() {
 		case r.match("in") > 0 && next.proper() && !words.Stop(next.text):
 			r.readLink()
 			r.readWords()
+		case r.peek(0).proper() && r.content(r.peek(0)) && r.at > opening.at: // a name may be what the request is about
+			r.at++
+			r.addUnclear()
 		default:
 			r.at++
 		}

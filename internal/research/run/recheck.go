@@ -195,7 +195,7 @@ func (w *worker) storeRecheck(ctx context.Context, l *recheck) error {
 	}
 	w.charge(&w.run.Sources[s.Source].Spent, fmt.Sprint("row ", s.ID-session.BaseID(w.run.Number)), l.cost, "A row's own page")
 	if l.trouble != "" {
-		w.run.AddNote("some rows' own pages decided nothing: " + l.trouble)
+		w.run.AddNote(session.OwnPagesNote + l.trouble)
 	}
 	w.run.Recheck = slices.DeleteFunc(w.run.Recheck, func(id int64) bool { return id == l.id })
 	l.row.SetJudgement(l.verdict)

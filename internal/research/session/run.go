@@ -202,6 +202,9 @@ func (r *Run) ReadAt() store.Time { return cmp.Or(r.AsOf, r.Finished) }
 // LatestAim is the one that follow-ups are about.
 func (r *Run) LatestAim() *Aim { return r.Aims[len(r.Aims)-1] }
 
+// OwnPagesNote starts the note on rows whose own pages left them unchecked.
+const OwnPagesNote = "some rows' own pages decided nothing: "
+
 // AddNote records something that the answer must own up to.
 func (p *Progress) AddNote(text string) {
 	if !slices.Contains(p.Notes, text) {
