@@ -95,8 +95,11 @@ func (set *columnSet) prepare(ctx context.Context, s *selection, fields []record
 func (set *columnSet) catchUp(ctx context.Context, s *selection) error {
 	was, since := set.state, set.lastEvent
 	now, err := store.One(ctx, s.tx, (*spaceState).columns, `SELECT generation, revision, packed_event FROM record_spaces WHERE space = $1`, s.space)
-	if err != nil && !errors.Is(err, store.ErrNoRows) || now == was && set.columns != nil {
+	if err != nil && !errors.Is(err, store.ErrNoRows) {
 		return err
+	}
+	if now == was && set.columns != nil {
+		return nil
 	}
 	set.state = now
 	if set.lastEvent, err = store.Value[int64](ctx, s.tx, lastEventInSpace, s.space); err != nil {

@@ -28,6 +28,8 @@ type editor struct {
 	staging    bool
 	// foldsCounts is set if it is this editor's turn to add the pending counts to the others.
 	foldsCounts bool
+	// superseded is set once a version has been retired, and so is there to sweep.
+	superseded bool
 	// importer is the token of the import that runs in the space, or that was killed and has left rows to sweep.
 	importer string
 
@@ -276,6 +278,7 @@ func (e *editor) flushRows(ctx context.Context) error {
 		return err
 	}
 	clear(e.dirty)
+	e.superseded = e.superseded || len(e.retired) > 0
 	e.history, e.retired, e.removed = nil, nil, nil
 	return nil
 }

@@ -208,7 +208,10 @@ func (x exporter) read(ctx context.Context) iter.Seq2[exportBatch, error] {
 		var started []func() (exportBatch, error)
 		for ids := range x.batches() {
 			await := sync.OnceValues(func() (exportBatch, error) { return x.readBatch(ctx, ids) })
-			readers.Go(func() { _, _ = await() })
+			readers.Go(func() {
+				defer func() { _ = recover() }() // which would end the server here; await repeats it in the request
+				_, _ = await()
+			})
 			if started = append(started, await); len(started) > readAhead {
 				if !yield(started[0]()) {
 					return

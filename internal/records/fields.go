@@ -176,6 +176,9 @@ func (s *Service) deleteField(ctx context.Context, c *op.Caller, in DeleteFieldI
 
 func (e *editor) dropField(ctx context.Context, o *record.Object, f record.Field) error {
 	_, err := e.tx.Exec(ctx, `UPDATE record_fields SET deleted = TRUE WHERE space = $1 AND object = $2 AND 'c' || number = $3`, e.space, o.Code, f.Key)
+	if err == nil { // packing no longer knows the field, so its blocks would stay for good
+		_, err = e.tx.Exec(ctx, `DELETE FROM record_blocks WHERE space = $1 AND object = $2 AND field = $3`, e.space, o.Code, f.Key)
+	}
 	return err
 }
 

@@ -140,8 +140,9 @@ func (st *stage) batch(ctx context.Context, fn func(*editor) error) error {
 		if err := fn(e); err != nil {
 			return err
 		}
-		st.replaced = st.replaced || len(e.retired) > 0
-		return e.flush(ctx)
+		err := e.flush(ctx)
+		st.replaced = st.replaced || e.superseded
+		return err
 	})
 }
 

@@ -16,8 +16,6 @@ import (
 type undoer struct {
 	*editor
 	report *approval.Undo
-	// again is set if an earlier undo has done a part, and so may have deleted records itself.
-	again bool
 }
 
 func (u undoer) leave(event Event, field, format string, args ...any) {
@@ -60,7 +58,6 @@ func (u undoer) undo(ctx context.Context, events []Event) error {
 // live returns the record that an event changed, or reports that it is gone.
 func (u undoer) live(event Event) *row {
 	switch r := u.loaded(event.object, event.recordID); {
-	case r == nil && u.again:
 	case r == nil:
 		u.leave(event, "", "it has been deleted since")
 	case r.MergedInto != 0:

@@ -3,6 +3,7 @@ package records
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -63,13 +64,49 @@ func (st *stage) reverse(ctx context.Context, im Import) (report approval.Undo, 
 		before := report
 		err = st.batch(ctx, func(e *editor) error {
 			report = before // in case of a second attempt
-			return undoer{editor: e, report: &report, again: !im.UndoneAt.IsZero()}.undo(ctx, events)
+			left, err := e.leftToUndo(ctx, im, events)
+			if err != nil {
+				return err
+			}
+			return undoer{editor: e, report: &report}.undo(ctx, left)
 		})
 		if err != nil {
 			return report, err
 		}
 		last = events[len(events)-1].ID - 1
 	}
+}
+
+// leftToUndo takes out of an import's changes what an earlier undo has reversed. Someone may have put that back on purpose.
+func (e *editor) leftToUndo(ctx context.Context, im Import, events []Event) (left []Event, err error) {
+	if im.UndoneAt.IsZero() {
+		return events, nil
+	}
+	ids := make([]int64, len(events))
+	for i, event := range events {
+		ids[i] = event.recordID
+	}
+	args := store.Args{e.space, im.generation, e.generation}
+	later, err := readEvents(ctx, e.tx, `+space = $1 AND born > $2 AND born < $3 AND approval_id IS NULL AND record_id`+oneOf(e.tx.Postgres, &args, ids), args...)
+	undone := map[int64][]Event{}
+	for _, event := range later {
+		if event.Reason == e.cause.Reason {
+			undone[event.recordID] = append(undone[event.recordID], event)
+		}
+	}
+	for _, event := range events {
+		if slices.ContainsFunc(undone[event.recordID], func(undo Event) bool { return undo.Action == Delete }) {
+			continue
+		}
+		event.Before = maps.Clone(event.Before)
+		for _, undo := range undone[event.recordID] {
+			for name := range undo.Before {
+				delete(event.Before, name)
+			}
+		}
+		left = append(left, event)
+	}
+	return left, err
 }
 
 // undoBatch is smaller than an import's, since its events' sizes are not known beforehand.
@@ -90,7 +127,7 @@ func (s *Service) unusedFields(ctx context.Context, space op.Space, im Import) (
 	}
 	err = s.inspect(ctx, space, func(e *editor) error {
 		e.generation++
-		schema, err := e.schema(ctx, added.object)
+		schema, err := readSchemaAt(ctx, e.tx, added.object, `$3`, space, added.object.Code, im.generation)
 		if err != nil {
 			return err
 		}

@@ -28,6 +28,20 @@ func everything(c *apptest.Client) string {
 	return all.String()
 }
 
+// wantColumnsCurrent requires the same answers from the cached columns as from the database.
+func wantColumnsCurrent(t *testing.T, s *apptest.Server) {
+	t.Helper()
+	for _, search := range []string{"/companies?sort=city,-name", "/contacts?sort=-company_id,updated_at", "/duplicates/contacts"} {
+		var answers []string
+		for _, s.Records.CacheFrom = range []int64{0, 1000} {
+			answers = append(answers, s.Get(search).OK().Body)
+		}
+		if answers[0] != answers[1] {
+			t.Fatalf("%s gives\n%s from the columns, and\n%s from the database", search, answers[0], answers[1])
+		}
+	}
+}
+
 func TestMerge(t *testing.T) {
 	t.Parallel()
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
@@ -156,7 +170,9 @@ func TestUndoingEveryStep(t *testing.T) {
 	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
 		r, person := rand.New(rand.NewPCG(9, 10)), s.SignIn(op.Admin)
 		var states, undos []string
+		s.Records.PackFrom.Store(8) // so that some changes are in the stored blocks, and some only in the history
 		for step := range 20 {
+			wantColumnsCurrent(t, s)
 			states = append(states, everything(s.Client))
 			plural := pick(r, "companies", "contacts")
 			ids := s.Get("/" + plural + "?limit=200").Get(plural + ".#.id").Array()
@@ -187,6 +203,7 @@ func TestUndoingEveryStep(t *testing.T) {
 		}
 		for step, undo := range slices.Backward(undos) {
 			person.Post(undo+"/undo", nil).OK().Has("kept_total", "0")
+			wantColumnsCurrent(t, s)
 			if got := everything(s.Client); got != states[step] {
 				t.Fatalf("undoing %s gave\n%s, want\n%s", undo, got, states[step])
 			}
@@ -219,5 +236,54 @@ func TestActivities(t *testing.T) {
 		narrow.Post("/approvals", change).Refused(404, "No activity")
 		narrow.Get(path("approvals", s.Post("/approvals", change).OK().Get("approval_id").Int())).Refused(403, "contacts.view")
 		keyWith(s, op.ResearchView).Get("/activities").Refused(403, "companies.view")
+	})
+}
+
+func TestUndoingAgainLeavesAloneWhatCameAfterTheFirstUndo(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		person := s.SignIn(op.Admin)
+		acme := path("companies", create(s.Client, "companies", object{"name": "Acme", "city": "Oslo", "industry": "Toys"}))
+		report := load(s.Client, "companies", "name,city,industry,Tier\nAcme,Rome,Tools,\nLinked,,,\nPlain,,,gold\n")
+		undo, plain := path("imports", report.Get("import_id").Int())+"/undo", path("companies", idOf(s, "companies", "plain"))
+		ann := create(s.Client, "contacts", object{"name": "Ann", "company_id": idOf(s, "companies", "linked")})
+		s.Do("PATCH", acme, object{"fields": object{"industry": "Games"}}).OK()
+		person.Post(undo, nil).Has("[reverted,deleted,kept_total]", "[1,1,2]")
+
+		s.Do("PATCH", acme, object{"fields": object{"city": "Rome", "industry": "Tools"}}).OK()
+		person.Post(path("history", s.Get(plain+"/history").Get("history.0.change_id").Int())+"/undo", nil).Has("restored", "1")
+		s.Post("/fields", object{"object": "company", "name": "Tier", "type": "number"}).OK()
+		s.Do("DELETE", path("contacts", ann), nil).OK()
+
+		person.Post(undo, nil).OK()
+		s.Get("/companies?fields=city").Has("companies.#.[name,city,industry]", `[["Acme","Rome","Toys"],["Plain",null,null]]`)
+		s.Get("/fields").Has("fields.#(custom==true)#.name", `["Tier"]`)
+	})
+}
+
+func TestAnUndoThatDeletesNothingLeavesNoOldVersions(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		create(s.Client, "companies", object{"name": "Acme"})
+		report := load(s.Client, "companies", "name,city\nAcme,Rome\nLinked,\n")
+		create(s.Client, "contacts", object{"name": "Ann", "company_id": idOf(s, "companies", "linked")})
+		s.SignIn(op.Admin).Post(path("imports", report.Get("import_id").Int())+"/undo", nil).Has("[reverted,deleted]", "[1,0]")
+		wantStored(t, s, 3)
+	})
+}
+
+func TestADeletedFieldLeavesNoBlocks(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		s.Records.PackFrom.Store(1)
+		wantBlocks := func(want int) {
+			if n, err := store.Value[int](t.Context(), s.DB, `SELECT count(*) FROM record_blocks WHERE field = 'c1'`); n != want {
+				t.Errorf("the field has %d blocks (%v), want %d", n, err, want)
+			}
+		}
+		load(s.Client, "companies", "name,Tier\nAcme,gold\n")
+		wantBlocks(1)
+		s.Do("DELETE", "/fields/company/Tier", nil).OK()
+		wantBlocks(0)
 	})
 }

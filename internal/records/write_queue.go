@@ -2,7 +2,8 @@ package records
 
 import (
 	"context"
-	"errors"
+	"fmt"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -86,8 +87,6 @@ func (q *writeQueue) withdraw(w *queuedWrite) (wasWaiting bool) {
 	return i >= 0
 }
 
-var errAbandoned = errors.New("another write in the same transaction panicked")
-
 // lead commits the writes that have waited longest, and ends the turn.
 func (s *Service) lead(space op.Space, q *writeQueue) {
 	q.mu.Lock()
@@ -95,21 +94,8 @@ func (s *Service) lead(space op.Space, q *writeQueue) {
 	writes := slices.Clone(q.waiting[:n])
 	q.waiting = slices.Delete(q.waiting, 0, n)
 	q.mu.Unlock()
-	defer func() {
-		for _, w := range writes {
-			w.answer(errAbandoned)
-		}
-		<-q.turn
-	}()
 	s.settleWrites(space, writes)
-}
-
-// answer passes on a write's result. Only the first is read.
-func (w *queuedWrite) answer(err error) {
-	select {
-	case w.done <- err:
-	default:
-	}
+	<-q.turn
 }
 
 // settleWrites answers each write. One that fails is tried again alone, so its refusal rests only on what is committed.
@@ -131,13 +117,18 @@ func (s *Service) settleWrites(space op.Space, writes []*queuedWrite) {
 		return
 	}
 	for _, w := range writes {
-		w.answer(err)
+		w.done <- err
 	}
 }
 
 // commit runs writes in one transaction. It gives the index of the one that failed, or -1 if no error is a single write's.
 func (s *Service) commit(ctx context.Context, space op.Space, writes []*queuedWrite) (failed int, err error) {
 	failed = -1
+	defer func() { // this may be another caller's goroutine
+		if p := recover(); p != nil {
+			err = fmt.Errorf("a write panicked: %v\n%s", p, debug.Stack())
+		}
+	}()
 	err = s.DB.Tx(ctx, func(tx *store.Tx) error {
 		e, err := s.editMany(ctx, tx, space, Cause{}, int64(len(writes)))
 		if err != nil {
