@@ -40,6 +40,7 @@ type savedCase struct {
 
 	set, file string
 	selectors []string // that give Records
+	askedAs   string   // the entity to ask for, in place of the labelled one
 }
 
 // savedCases reads the cases under $ERRAND_CASES, or skips.

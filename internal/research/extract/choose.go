@@ -48,7 +48,6 @@ func (c *chooser) rank() {
 	for _, g := range groups {
 		g.score = c.estimate(g)
 	}
-	byScore := func(a, b *group) int { return cmp.Compare(b.score, a.score) }
 	slices.SortStableFunc(groups, byScore)
 	top, menus, perScope := 0.0, 0, map[*node]int{}
 	for _, g := range groups {
@@ -68,6 +67,8 @@ func (c *chooser) rank() {
 	}
 	slices.SortStableFunc(c.ranked, byScore)
 }
+
+func byScore(a, b *group) int { return cmp.Compare(b.score, a.score) }
 
 // estimate is a score that takes no look at the records, only at how many pieces and how much text they have.
 func (c *chooser) estimate(g *group) float64 {
@@ -101,6 +102,7 @@ func (c *chooser) judge(g *group) {
 	s.weigh(unlinkedRecords, 1-p.linked)
 	s.weigh(formLabels, p.controls)
 	s.weigh(listsOfLinks, p.sectionLikeness())
+	s.apply(rowsOfLinks, c.isTableOfLinks(g))
 	s.weigh(partsOfLinks, g.sharingLinks())
 	s.apply(distantMembers, c.hasDistantMembers(g))
 	s.apply(pastPager, c.passesPager(g))
@@ -116,6 +118,12 @@ func (c *chooser) linksOnly(g *group) bool {
 		links += c.links[to] - c.links[from]
 	}
 	return float64(links) >= nearlyAll*float64(g.pieces)
+}
+
+// isTableOfLinks reports whether g is the rows of a table that only sets out links in columns.
+func (c *chooser) isTableOfLinks(g *group) bool {
+	const leastColumns = 3
+	return cellCount(g.middle().el) >= leastColumns && g.pieces >= leastColumns*len(g.members) && c.linksOnly(g) && !g.profile.facts() && !g.tabled()
 }
 
 // countScore is what n records prove. It grows more slowly than n, and the more so the

@@ -2,9 +2,12 @@ package extract
 
 import (
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"errand/internal/research/extract/dom"
 )
 
 // sharesColumns reports whether two rows stand under headers that name mostly the same columns.
@@ -82,4 +85,75 @@ func rearranged(row *html.Node, places []int) *html.Node {
 		adopt(root, cell)
 	}
 	return root
+}
+
+// takeHeader finds the header of a table that is drawn without table tags: its first record, or the element above that.
+func takeHeader(records []record) []record {
+	if len(records) < 2 || records[0].start.DataAtom == atom.Tr {
+		return records
+	}
+	header := labelsOf(records[0].root)
+	if namesColumns(header) && !strings.Contains(dom.Text(records[1].root), header[len(header)-1]+" ") {
+		records = records[1:]
+	} else if header = headerAbove(records[0]); header == nil {
+		return records
+	}
+	for i := range records {
+		records[i].header, records[i].row = header, records[i].root
+	}
+	return records
+}
+
+// drawnCells are the children of a row that is drawn without table tags.
+func drawnCells(row *html.Node) (cells []*html.Node) {
+	for cell := range row.ChildNodes() {
+		if cell.Type == html.ElementNode && !dom.NotText(cell) {
+			cells = append(cells, cell)
+		}
+	}
+	return cells
+}
+
+// labelsOf returns the texts of a row's cells, or nil if one of them could be no label.
+func labelsOf(row *html.Node) (labels []string) {
+	for _, cell := range drawnCells(row) {
+		text := dom.Text(cell)
+		if len(text) > maxLabel || hasDigit(text) {
+			return nil
+		}
+		labels = append(labels, text)
+	}
+	return labels
+}
+
+// namesColumns reports whether at least half of some labels are words that head columns.
+func namesColumns(labels []string) bool {
+	known := countFunc(labels, func(text string) bool { return columnWord(text) && strings.Count(text, " ") < 2 })
+	return known >= 2 && 2*known >= len(labels)
+}
+
+// headerAbove returns the labels of the element just before a record, if each stands over a cell: it has a class of that cell, which sets their width.
+func headerAbove(first record) []string {
+	above := first.start.PrevSibling
+	for above != nil && above.Type != html.ElementNode {
+		above = above.PrevSibling
+	}
+	if above == nil || first.root != first.start {
+		return nil
+	}
+	heads, cells := drawnCells(above), drawnCells(first.root)
+	if len(heads) < 2 || !slices.EqualFunc(heads, cells, sharesClass) {
+		return nil
+	}
+	for el := range above.Descendants() {
+		if el.DataAtom == atom.A || el.DataAtom == atom.Img || el.DataAtom == atom.Select || el.DataAtom == atom.Input {
+			return nil // a record of another sort, or a bar of controls
+		}
+	}
+	return labelsOf(above)
+}
+
+func sharesClass(a, b *html.Node) bool {
+	others := strings.Fields(dom.Attr(b, "class"))
+	return slices.ContainsFunc(strings.Fields(dom.Attr(a, "class")), func(class string) bool { return slices.Contains(others, class) })
 }

@@ -25,7 +25,7 @@ func (s *sheet) yieldsToOtherName(col *column) bool {
 	signed := s.request.namedIn("review") || s.request.names("post") // without a heading, these are known by their writer
 	return slices.ContainsFunc(s.columns, func(other *column) bool {
 		usual := other != col && other.attr == "" && other.typ == typeText && s.coverage(other) >= nearlyAll
-		if !usual || other.differsOnlyInDigits() || other.meanLen() >= proseLen || s.otherParty(other) != noParty {
+		if !usual || other.differsOnlyInDigits() || other.meanLen() >= proseLen || s.otherParty(other) != noParty || s.followsBody(other) {
 			return false
 		}
 		switch {
@@ -39,6 +39,13 @@ func (s *sheet) yieldsToOtherName(col *column) bool {
 			return false
 		}
 		return party == statedParty && (other.variety() > half || col.header != "" && !other.constant()) || first.link == nil && other.order < col.order
+	})
+}
+
+// followsBody reports whether a column comes after the records' running text, as a post's reactions do and no name does.
+func (s *sheet) followsBody(col *column) bool {
+	return slices.ContainsFunc(s.columns, func(body *column) bool {
+		return body.attr == "" && body.order < col.order && body.meanLen() >= proseLen && s.coverage(body) > half
 	})
 }
 

@@ -65,7 +65,11 @@ func (c *chooser) ranking() *group {
 	from, to := g.members[0].from, g.members[len(g.members)-1].to
 	to = min(len(c.pieces), to+(to-from)/len(g.members)) // with a chapter's worth after the last heading
 	const leastShare = 0.25                              // of the content, whose introduction and advice can be long
-	if float64(c.textLen(from, to)) < leastShare*float64(c.contentLen()) || c.hasTemplate(g) {
+	if float64(c.textLen(from, to)) < leastShare*float64(c.contentLen()) {
+		return nil
+	}
+	if cards := c.template(g); cards != nil {
+		c.preferToTheirParts(cards)
 		return nil
 	}
 	g.score = goodScore
@@ -115,8 +119,9 @@ func (c *chooser) numberedHeadings() *group {
 			longest, reach = *s, covered
 		}
 	}
+	const mostRanks = 100 // higher numbers count a series' issues or episodes
 	switch {
-	case longest.members == nil:
+	case longest.members == nil, longest.last > mostRanks && !c.announcesList():
 		return nil
 	case longest.marked:
 		return chapters(longest.members, markedRank)
@@ -172,15 +177,31 @@ func chapters(members []*node, pattern string) *group {
 	return g
 }
 
-// hasTemplate reports whether some good group is the same records as cards, which it reads better.
-func (c *chooser) hasTemplate(ranking *group) bool {
+// template returns a good group that is the same records as cards, which it reads better, or nil.
+func (c *chooser) template(ranking *group) *group {
 	const goodGroups = 5
-	return slices.ContainsFunc(c.ranked[:min(len(c.ranked), goodGroups)], func(g *group) bool {
+	at := slices.IndexFunc(c.ranked[:min(len(c.ranked), goodGroups)], func(g *group) bool {
 		p := g.profile
 		cards := g.span == 0 && p.regularity >= regular && (p.facts() || p.prose < half && (p.details >= 1 || p.hasPictures()))
 		// Adverts may stand among the cards.
 		return cards && len(g.members) >= len(ranking.members) && len(g.members) <= 2*len(ranking.members) && holdsOneEach(g.members, ranking.members)
 	})
+	if at < 0 {
+		return nil
+	}
+	return c.ranked[at]
+}
+
+// preferToTheirParts marks down the longer lists within a ranking's cards, such as each one's table of figures.
+func (c *chooser) preferToTheirParts(cards *group) {
+	from, to := cards.stretch()
+	for _, g := range c.ranked {
+		start, end := g.stretch()
+		s := score{g.score, g.terms}
+		s.apply(partsOfRanked, from <= start && end <= to && len(g.members) > 2*len(cards.members))
+		g.score, g.terms = s.value, s.terms
+	}
+	slices.SortStableFunc(c.ranked, byScore)
 }
 
 // holdsOneEach reports whether each of inner is in a member of outer that is its own. Both are in document order.

@@ -29,8 +29,9 @@ func (c *chooser) weighRelevance(g *group, s *score) {
 		s.weigh(hasDates, p.dated)
 		s.weigh(lacksDates, 1-p.dated)
 	default:
-		if len(c.request.synonyms) == len(c.request.entity) {
+		if !c.request.common() {
 			s.weigh(likelyGoods, p.priced)
+			s.weigh(likelyDated, p.dated)
 		}
 	}
 }

@@ -21,6 +21,7 @@ var (
 	unlinkedRecords  = factor("unlinked-records", 0.6) // they lead nowhere
 	formLabels       = factor("form-labels", 0.3)      // their text labels controls
 	listsOfLinks     = factor("lists-of-links", 0.2)   // each is a section with a list of its own
+	rowsOfLinks      = factor("rows-of-links", 0.2)    // a table with no header, and a link in every cell, is a menu
 	distantMembers   = factor("distant-members", 0.7)  // a few stand far from the rest, as a teaser box does
 	pastPager        = factor("past-the-pager", 0.4)   // some come after the page numbers, which end a list
 	partsOfLinks     = factor("parts-of-links", 0.3)   // several stand in one link, which is the real record
@@ -39,7 +40,8 @@ var (
 	lacksPrices     = factor("lacks-prices", 0.6)
 	hasDates        = factor("has-dates", 1.2) // events or articles were asked for
 	lacksDates      = factor("lacks-dates", 0.8)
-	likelyGoods     = factor("likely-goods", 1.6) // it has prices, and the entity is an uncommon word such as "kettle"
+	likelyGoods     = factor("likely-goods", 1.6) // it has prices, and the entity is "item" or an uncommon word such as "kettle"
+	likelyDated     = factor("likely-dated", 1.2) // or it has dates
 	matchesGuidance = factor("matches-guidance", 13)
 )
 
@@ -95,8 +97,9 @@ var (
 	joinSiblings     = check("siblings-between-records")
 	joinSimilar      = check("similar-records") // like records under another wrapper
 	joinFeatured     = check("featured-item")
-	numberedHeadings = check("numbered-headings") // "1. …", "2. …" in an article that ranks things
-	countedHeadings  = check("counted-headings")  // or as many headings as its title promises
+	numberedHeadings = check("numbered-headings")     // "1. …", "2. …" in an article that ranks things
+	countedHeadings  = check("counted-headings")      // or as many headings as its title promises
+	partsOfRanked    = factor("parts-of-ranked", 0.3) // a list within the things that are ranked
 	splitLines       = check("date-and-name-on-one-line")
 	mapPins          = check("map-pins") // data with coordinates never replaces the cards that a page shows
 )

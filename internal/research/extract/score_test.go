@@ -17,31 +17,67 @@ import (
 	"errand/internal/research/extract"
 )
 
-// floors are the figures in docs/accuracy.md. A change that raises one raises it in both places.
-var floors = map[string]float64{
-	"lists f1": 0.990, "lists exact": 0.940, "lists title": 0.965, "lists fields": 0.977, "lists empty": 1, "lists next": 0.975,
-	"learnt f1": 0.930, "learnt exact": 0.767, "learnt title": 0.924, "learnt fields": 0.942,
-	"held-out f1": 0.886, "held-out exact": 0.609, "held-out title": 0.821, "held-out fields": 0.888,
-	"texts empty": 0.850,
+// floors are the figures in docs/accuracy.md, by set. A change that raises one raises it in both places.
+var floors = map[string]map[string]float64{
+	setLists:   {"f1": 0.990, "exact": 0.940, "title": 0.965, "fields": 0.977, "empty": 1, "next": 0.975},
+	setLearnt:  {"f1": 0.930, "exact": 0.767, "title": 0.924, "fields": 0.942},
+	setHeldOut: {"f1": 0.886, "exact": 0.609, "title": 0.821, "fields": 0.888},
+	setUnseen:  {},
+	setTexts:   {"empty": 0.850},
 }
 
-// TestAccuracy scores the engine on saved pages. With -v it names the pages that are not read perfectly, bar those held out.
+// TestAccuracy scores the engine on each set of saved pages. With -v it names the pages that are not read perfectly, bar those held out.
 func TestAccuracy(t *testing.T) {
-	total := totals{}
-	for _, c := range savedCases(t) {
-		marks := c.score(t, c.load(t))
-		total.add(c.set, marks)
-		if !c.heldOut() && slices.ContainsFunc(slices.Collect(maps.Values(marks)), func(m mark) bool { return m.got < m.of }) {
+	cases := savedCases(t)
+	for _, set := range slices.Sorted(maps.Keys(floors)) {
+		t.Run(set, func(t *testing.T) {
+			checkFloors(t, floors[set], slices.DeleteFunc(slices.Clone(cases), func(c savedCase) bool { return c.set != set }))
+		})
+	}
+}
+
+// TestAccuracyWithoutEntity asks for the same lists by a word that says nothing, and by one that their pages do not use.
+func TestAccuracyWithoutEntity(t *testing.T) {
+	cases := savedCases(t)
+	for _, test := range []struct {
+		set, entity string
+		floors      map[string]float64
+	}{
+		{setLists, "item", nil},
+		{setLists, "specimen", nil},
+		{setLearnt, "item", nil},
+		{setLearnt, "specimen", nil},
+	} {
+		t.Run(test.set+"/"+test.entity, func(t *testing.T) {
+			var asked []savedCase
+			for _, c := range cases {
+				if c.set == test.set && c.Next == nil {
+					c.askedAs = test.entity
+					asked = append(asked, c)
+				}
+			}
+			checkFloors(t, test.floors, asked)
+		})
+	}
+}
+
+func checkFloors(t *testing.T, floors map[string]float64, cases []savedCase) {
+	total := map[string]mark{}
+	for _, c := range cases {
+		marks, perfect := c.score(t, c.load(t)), true
+		for figure, m := range marks {
+			total[figure] = mark{total[figure].got + m.got, total[figure].of + m.of}
+			perfect = perfect && m.got == m.of
+		}
+		if !perfect && !c.heldOut() {
 			t.Logf("%s (%s): %v", c.ID, c.Entity, marks)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(total)) {
-		t.Logf("%s = %v", name, total[name])
-	}
+	t.Logf("total of %d pages: %v", len(cases), total)
 	const rounding = 0.0005
-	for name, floor := range floors {
-		if got := total[name].share(); !(got+rounding >= floor) {
-			t.Errorf("%s fell from %.3f to %.3f", name, floor, got)
+	for figure, floor := range floors {
+		if got := total[figure].share(); !(got+rounding >= floor) {
+			t.Errorf("%s fell from %.3f to %.3f", figure, floor, got)
 		}
 	}
 }
@@ -52,15 +88,6 @@ type mark struct{ got, of float64 }
 func (m mark) share() float64 { return m.got / m.of }
 func (m mark) String() string { return fmt.Sprintf("%.3f", m.share()) }
 
-type totals map[string]mark
-
-func (t totals) add(set string, marks map[string]mark) {
-	for figure, m := range marks {
-		sum := t[set+" "+figure]
-		t[set+" "+figure] = mark{sum.got + m.got, sum.of + m.of}
-	}
-}
-
 func point(earned bool) float64 {
 	if earned {
 		return 1
@@ -69,7 +96,7 @@ func point(earned bool) float64 {
 }
 
 func (c *savedCase) score(t testing.TB, p extract.Page) map[string]mark {
-	res, err := extract.Read(t.Context(), p, extract.Options{Entity: cmp.Or(c.Entity, "item")})
+	res, err := extract.Read(t.Context(), p, extract.Options{Entity: cmp.Or(c.askedAs, c.Entity, "item")})
 	if err != nil {
 		t.Fatalf("%s: %v", c.ID, err)
 	}

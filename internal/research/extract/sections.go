@@ -50,7 +50,7 @@ func (g *group) standsAlone() bool {
 func (c *chooser) isDividedInto(inner, outer *group) bool {
 	p := inner.profile
 	ownPages := p.linkFirst() && p.linked >= veryRegular && p.named >= veryRegular
-	shelves := p.linkFirst() && p.priced >= nearlyAll && p.hasPictures() && len(inner.members) >= 2*len(outer.members) // which may show one product twice
+	shelves := p.linkFirst() && p.priced >= half && p.hasPictures() && len(inner.members) >= 2*len(outer.members) // which may show one product twice
 	entries := p.named >= veryRegular && p.linked == 0 && inner.standsAlone()
 	if !ownPages && !shelves && !entries || p.regularity < nearlyAll || inner.span > 0 || inner.kind.nests {
 		return false

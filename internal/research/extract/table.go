@@ -253,35 +253,6 @@ func (g *grid) repeatsHeader(tr *html.Node) bool {
 	return same > 1
 }
 
-// takeHeader makes a header of the first record if it is one, in a table drawn without table tags.
-func takeHeader(records []record) []record {
-	if len(records) < 2 || records[0].start.DataAtom == atom.Tr || hasDigit(dom.Text(records[0].root)) {
-		return records
-	}
-	var header []string
-	known := 0
-	for cell := range records[0].root.ChildNodes() {
-		if cell.Type != html.ElementNode || dom.NotText(cell) {
-			continue
-		}
-		text := dom.Text(cell)
-		if len(text) > maxLabel {
-			return records
-		}
-		header = append(header, text)
-		if columnWord(text) && strings.Count(text, " ") < 2 {
-			known++
-		}
-	}
-	if known < 2 || 2*known < len(header) || strings.Contains(dom.Text(records[1].root), header[len(header)-1]+" ") {
-		return records
-	}
-	for i := range records {
-		records[i].header, records[i].row = header, records[i].root
-	}
-	return records[1:]
-}
-
 // heading is the header of the column that el stands in, or "".
 func (r record) heading(el *html.Node) string {
 	if r.header == nil {

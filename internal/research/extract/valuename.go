@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -133,6 +134,8 @@ func (s *sheet) likelyName(col *column) string {
 	switch {
 	case col.typ == typeNumber && follows(typeRating) && col.share(func(c cell) bool { return !hasLetter(c.text) && !isFraction(c.text) }) == 1:
 		return "reviews"
+	case col.typ == typeNumber && slices.ContainsFunc(s.columns, col.countsScoresOf):
+		return "reviews"
 	case col.typ != typeText || col.meanLen() > maxLabel:
 	case col.share(func(c cell) bool { return isFirm(c.text) }) >= 0.2:
 		return "company"
@@ -140,6 +143,16 @@ func (s *sheet) likelyName(col *column) string {
 		return "location"
 	}
 	return ""
+}
+
+// countsScoresOf reports whether a column is whole numbers that the records have only where they have a rating, and close to it.
+func (col *column) countsScoresOf(ratings *column) bool {
+	const mostBetween = 3 // texts, such as those for screen readers
+	if ratings.typ != typeRating || float64(col.overlap(ratings)) < nearlyAll*float64(len(col.cells)) {
+		return false
+	}
+	bracketed := col.share(func(c cell) bool { return strings.HasPrefix(c.text, "(") && !isFraction(strings.Trim(c.text, "()")) }) == 1
+	return bracketed && math.Abs(col.order-ratings.order) <= mostBetween+1
 }
 
 func (col *column) hasFractions() bool {
