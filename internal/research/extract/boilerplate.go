@@ -40,7 +40,7 @@ func (s *sheet) isBoilerplate(col *column) bool {
 	case col.isFiller():
 		return true
 	case col.header != "":
-		return col.isLinkCaption()
+		return col.isLinkCaption() || col.repeatsOneText() && col.invitesClick() && s.hasCellMate(col)
 	case col.label != "":
 		return false
 	case col.isControl():
@@ -50,6 +50,11 @@ func (s *sheet) isBoilerplate(col *column) bool {
 		return col.variety() < half || first.control || first.hidden || len(col.cells) == 1
 	}
 	return col.repeatsOneText() && s.isStockText(col)
+}
+
+// hasCellMate reports whether another column of text or figures stands under the same header.
+func (s *sheet) hasCellMate(col *column) bool {
+	return slices.ContainsFunc(s.columns, func(other *column) bool { return other != col && other.header == col.header && other.attr == "" })
 }
 
 // isFiller reports whether a column only joins or introduces values. Under a header one letter is a value.

@@ -123,7 +123,15 @@ func (c *chooser) linksOnly(g *group) bool {
 // isTableOfLinks reports whether g is the rows of a table that only sets out links in columns.
 func (c *chooser) isTableOfLinks(g *group) bool {
 	const leastColumns = 3
-	return cellCount(g.middle().el) >= leastColumns && g.pieces >= leastColumns*len(g.members) && c.linksOnly(g) && !g.profile.facts() && !g.tabled()
+	if cellCount(g.middle().el) < leastColumns || g.pieces < leastColumns*len(g.members) || !c.linksOnly(g) || g.profile.facts() {
+		return false
+	}
+	header := headerRow(g.members[0].el)
+	if header == nil {
+		return true
+	}
+	endOfHeader := c.pieces[max(0, g.members[0].from-1)]
+	return isLink(endOfHeader.owner.link) && !isHeaderRow(header, false) // it is only bold, and not tagged as one
 }
 
 // countScore is what n records prove. It grows more slowly than n, and the more so the
@@ -154,9 +162,18 @@ func (c *chooser) placement(g *group) float64 {
 	}
 	purity := sum / float64(len(sample)) / best
 	if fullDespiteName.on() && g.profile.full() && best > offTopic {
-		best = max(best, beside)
+		best = c.standingDespiteName(g, best)
 	}
 	return best * purity * purity
+}
+
+// standingDespiteName raises the standing of records that no menu or filter has. Within <main>, such a name
+// is only that of a layout: "facets-vertical" holds the filters and the results.
+func (c *chooser) standingDespiteName(g *group, standing float64) float64 {
+	if standing == boilerplate && c.landmark != nil && c.landmark.contains(g.scope) {
+		return content
+	}
+	return max(standing, beside)
 }
 
 // sharingLinks is the share of members that stand in the same link as a neighbour.
@@ -194,6 +211,12 @@ func (c *chooser) passesPager(g *group) bool {
 		}
 	}
 	return false
+}
+
+// endsInPager reports whether page numbers follow g.
+func (c *chooser) endsInPager(g *group) bool {
+	_, to := g.stretch()
+	return c.hasPager(to, min(len(c.pieces), to+nearPieces))
 }
 
 // hasPager reports whether a range of pieces has a number and then a link to the next number.

@@ -318,4 +318,4 @@ func TestEntityAndGuidanceChoose(t *testing.T) {
 	}
 }
 
-var allLayouts = slices.Concat(layouts, irregular, spreadOut, titled, everyday, borderline)
+var allLayouts = slices.Concat(layouts, irregular, spreadOut, titled, everyday, borderline, unnamedLayouts)

@@ -25,7 +25,12 @@ func (d *document) withData(finds []find, lists []structured.List, c *chooser, p
 			best, top = i, score
 		}
 	}
-	if best < 0 || !outweighs(top, finds, prose) || len(finds) > 0 && isMapPins(lists[best]) {
+	if best < 0 {
+		return finds
+	}
+	// A few lines of text beside a declared list are its introduction.
+	prose = prose && (lists[best].Kind != structured.JSONLD || c.proseIn(0, len(c.pieces)) > muchProse)
+	if !outweighs(top, finds, prose) || len(finds) > 0 && isMapPins(lists[best]) {
 		return finds
 	}
 	return slices.Insert(finds, 0, d.dataFind(lists[best]))

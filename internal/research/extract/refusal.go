@@ -66,6 +66,7 @@ func (c *chooser) objection(g *group) refusal {
 		holds  func() bool
 	}{
 		{refuseOffTopic, reasonBoilerplate, func() bool { return standing == offTopic && len(g.members) <= mostOffTopic }},
+		{refuseOffTopic, reasonOne, func() bool { return len(g.members) <= mostOffTopic && c.isSuggested(g) }},
 		{refuseBoilerplate, reasonBoilerplate, func() bool { return standing <= boilerplate && !p.full() }},
 		{refuseUndeclaredMenu, reasonBoilerplate, func() bool { return thin && c.isMenu(g) }},
 		{refuseAboveHeadline, reasonBoilerplate, func() bool { return c.isAboveHeadline(g) && !g.wanted }},
@@ -87,6 +88,12 @@ func (c *chooser) objection(g *group) refusal {
 		}
 	}
 	return refusal{}
+}
+
+// isSuggested reports whether g stands under "You may also like", below the page's own heading. Such a box can be most of a bare page.
+func (c *chooser) isSuggested(g *group) bool {
+	from := g.members[0].from
+	return c.headline != nil && c.headline.to < from && c.pieces[from-1].owner.heading && c.headingStanding(c.pieces[from-1].text) == offTopic
 }
 
 func (c *chooser) opensWithHeading(g *group) bool { return c.pieces[g.members[0].from].owner.heading }

@@ -17,7 +17,7 @@ func (c *chooser) weighRelevance(g *group, s *score) {
 	s.apply(mixedLists, twoLists && opensWanted != c.request.namedIn(c.label(g, last)))
 	unnamedAside := len(c.request.synonyms) > 0 && c.english && c.groupStanding(g) == beside
 	s.apply(namesEntity, g.wanted)
-	s.apply(otherEntity, !g.wanted && (unnamedAside || c.request.namesOtherEntity(c.headingAbove(first.from))))
+	s.apply(otherEntity, !g.wanted && (unnamedAside || c.isHeadedOtherwise(g)))
 	s.times(matchesGuidance.name, c.guided(g))
 	s.apply(followsHeadline, c.isAfterHeadline(first))
 	s.apply(aboveHeadline, c.isAboveHeadline(g))
@@ -29,11 +29,19 @@ func (c *chooser) weighRelevance(g *group, s *score) {
 		s.weigh(hasDates, p.dated)
 		s.weigh(lacksDates, 1-p.dated)
 	default:
-		if !c.request.common() {
+		if !c.request.common() && p.named > half/2 {
 			s.weigh(likelyGoods, p.priced)
-			s.weigh(likelyDated, p.dated)
 		}
 	}
+}
+
+// isHeadedOtherwise reports whether the heading above g announces a common entity that was not asked for.
+// An uncommon one may be a kind of what the page sells, or lists page by page: kettles are products.
+func (c *chooser) isHeadedOtherwise(g *group) bool {
+	if !c.request.namesOtherEntity(c.headingAbove(g.members[0].from)) {
+		return false
+	}
+	return c.request.common() || g.profile.priced < half && !c.endsInPager(g)
 }
 
 // nearPieces is how far back a heading is looked for: past a count of results and the controls for sorting.

@@ -72,9 +72,9 @@ func (w request) namedIn(text string) bool { return mentions(text, w.synonyms) >
 // common reports whether the entity is one whose synonyms are known, so that a page's silence on it means something.
 func (w request) common() bool { return len(w.synonyms) > len(w.entity) }
 
-// namesOtherEntity reports whether a heading announces some other common entity. An uncommon one may be a kind of any: kettles are products.
+// namesOtherEntity reports whether a heading announces some other common entity.
 func (w request) namesOtherEntity(heading string) bool {
-	return w.common() && len(heading) < maxLabel && !w.namedIn(heading) &&
+	return len(w.synonyms) > 0 && len(heading) < maxLabel && !w.namedIn(heading) &&
 		slices.ContainsFunc(families, func(family []string) bool { return mentions(heading, family) > 0 })
 }
 

@@ -21,7 +21,7 @@ var (
 	unlinkedRecords  = factor("unlinked-records", 0.6) // they lead nowhere
 	formLabels       = factor("form-labels", 0.3)      // their text labels controls
 	listsOfLinks     = factor("lists-of-links", 0.2)   // each is a section with a list of its own
-	rowsOfLinks      = factor("rows-of-links", 0.2)    // a table with no header, and a link in every cell, is a menu
+	rowsOfLinks      = factor("rows-of-links", 0.2)    // a table with a link in every cell, even in its header, is a menu
 	distantMembers   = factor("distant-members", 0.7)  // a few stand far from the rest, as a teaser box does
 	pastPager        = factor("past-the-pager", 0.4)   // some come after the page numbers, which end a list
 	partsOfLinks     = factor("parts-of-links", 0.3)   // several stand in one link, which is the real record
@@ -41,7 +41,6 @@ var (
 	hasDates        = factor("has-dates", 1.2) // events or articles were asked for
 	lacksDates      = factor("lacks-dates", 0.8)
 	likelyGoods     = factor("likely-goods", 1.6) // it has prices, and the entity is "item" or an uncommon word such as "kettle"
-	likelyDated     = factor("likely-dated", 1.2) // or it has dates
 	matchesGuidance = factor("matches-guidance", 13)
 )
 
@@ -80,6 +79,7 @@ var (
 // What multiplies it on a page about one thing (topic.go).
 var (
 	topicOne         = factor("page-of-one-thing", 32) // a product, a job, an event or a recipe
+	withdrawn        = check("withdrawn")              // a product that is no longer sold has a notice in place of its price
 	topicProduct     = factor("declared-and-priced", 2.5)
 	topicStory       = factor("page-of-one-story", 16)
 	topicArticle     = factor("declared-article", 3)

@@ -19,11 +19,11 @@ import (
 
 // floors are the figures in docs/accuracy.md, by set. A change that raises one raises it in both places.
 var floors = map[string]map[string]float64{
-	setLists:   {"f1": 0.990, "exact": 0.940, "title": 0.965, "fields": 0.977, "empty": 1, "next": 0.975},
-	setLearnt:  {"f1": 0.930, "exact": 0.767, "title": 0.924, "fields": 0.942},
+	setLists:   {"f1": 0.990, "exact": 0.946, "title": 0.966, "fields": 0.977, "empty": 1, "next": 0.975},
+	setLearnt:  {"f1": 0.951, "exact": 0.815, "title": 0.940, "fields": 0.961},
 	setHeldOut: {"f1": 0.886, "exact": 0.609, "title": 0.821, "fields": 0.888},
-	setUnseen:  {},
-	setTexts:   {"empty": 0.850},
+	setUnseen:  {"f1": 0.930, "exact": 0.833, "title": 0.803, "fields": 0.888},
+	setTexts:   {"empty": 0.854},
 }
 
 // TestAccuracy scores the engine on each set of saved pages. With -v it names the pages that are not read perfectly, bar those held out.
@@ -36,28 +36,28 @@ func TestAccuracy(t *testing.T) {
 	}
 }
 
-// TestAccuracyWithoutEntity asks for the same lists by a word that says nothing, and by one that their pages do not use.
+// floorsWithoutEntity are the figures for lists that are asked for by another word than their label's.
+var floorsWithoutEntity = map[string]map[string]float64{
+	setLists:  {"f1": 0.983, "exact": 0.940, "title": 0.959, "fields": 0.970, "empty": 1},
+	setLearnt: {"f1": 0.945, "exact": 0.815, "title": 0.929, "fields": 0.960},
+}
+
+// TestAccuracyWithoutEntity asks by a word that says nothing, and by one that has nothing to do with the pages.
 func TestAccuracyWithoutEntity(t *testing.T) {
 	cases := savedCases(t)
-	for _, test := range []struct {
-		set, entity string
-		floors      map[string]float64
-	}{
-		{setLists, "item", nil},
-		{setLists, "specimen", nil},
-		{setLearnt, "item", nil},
-		{setLearnt, "specimen", nil},
-	} {
-		t.Run(test.set+"/"+test.entity, func(t *testing.T) {
-			var asked []savedCase
-			for _, c := range cases {
-				if c.set == test.set && c.Next == nil {
-					c.askedAs = test.entity
-					asked = append(asked, c)
+	for _, set := range slices.Sorted(maps.Keys(floorsWithoutEntity)) {
+		for _, entity := range []string{"item", "specimen"} {
+			t.Run(set+"/"+entity, func(t *testing.T) {
+				var asked []savedCase
+				for _, c := range cases {
+					if c.set == set && c.Next == nil {
+						c.askedAs = entity
+						asked = append(asked, c)
+					}
 				}
-			}
-			checkFloors(t, test.floors, asked)
-		})
+				checkFloors(t, floorsWithoutEntity[set], asked)
+			})
+		}
 	}
 }
 

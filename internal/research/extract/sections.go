@@ -50,7 +50,7 @@ func (g *group) standsAlone() bool {
 func (c *chooser) isDividedInto(inner, outer *group) bool {
 	p := inner.profile
 	ownPages := p.linkFirst() && p.linked >= veryRegular && p.named >= veryRegular
-	shelves := p.linkFirst() && p.priced >= half && p.hasPictures() && len(inner.members) >= 2*len(outer.members) // which may show one product twice
+	shelves := areShelves(outer, inner) // which may show one product twice
 	entries := p.named >= veryRegular && p.linked == 0 && inner.standsAlone()
 	if !ownPages && !shelves && !entries || p.regularity < nearlyAll || inner.span > 0 || inner.kind.nests {
 		return false
@@ -71,6 +71,12 @@ func (c *chooser) isDividedInto(inner, outer *group) bool {
 	return onlyCaptions || c.request.namedIn(classList(inner.members[0].el))
 }
 
+// areShelves reports whether inner is a shop's cards, with several for each member of outer.
+func areShelves(outer, inner *group) bool {
+	p := inner.profile
+	return p.linkFirst() && p.priced >= half && p.hasPictures() && len(inner.members) >= 2*len(outer.members)
+}
+
 // linksToEntity reports whether some piece in a range links into a folder that is named for the entity.
 func (c *chooser) linksToEntity(from, to int) bool {
 	return slices.ContainsFunc(c.pieces[from:max(from, to)], func(p piece) bool { return c.request.namedIn(folderOf(p.owner.link)) })
@@ -89,7 +95,7 @@ type frames struct {
 	detailed bool // most have a picture, a price or a date
 }
 
-// framesOf describes the members of outer around those of inner. It is not ok unless nearly all have a heading and then some records.
+// framesOf describes the members of outer around those of inner. It is not ok unless nearly all have some records, after a heading unless they are shelves.
 func (c *chooser) framesOf(inner, outer *group) (f frames, ok bool) {
 	var sections, linked, detailed, next int
 	for i := range outer.members {
@@ -102,7 +108,7 @@ func (c *chooser) framesOf(inner, outer *group) (f frames, ok bool) {
 			next++
 		}
 		before := c.pieces[from:opening]
-		if !slices.ContainsFunc(before, func(p piece) bool { return p.owner.heading || prominent(p.owner.el) }) {
+		if !areShelves(outer, inner) && !slices.ContainsFunc(before, func(p piece) bool { return p.owner.heading || prominent(p.owner.el) }) {
 			continue
 		}
 		sections++
@@ -111,7 +117,8 @@ func (c *chooser) framesOf(inner, outer *group) (f frames, ok bool) {
 			linked++
 		}
 		after := min(to, inner.members[next-1].to)
-		if slices.ContainsFunc(before, func(p piece) bool { return p.image }) || c.hasFacts(from, opening) && !c.isProgramme(inner) || to-after > 1 {
+		goesOn := to-after > 1 && !areShelves(outer, inner) // a shelf ends in its arrows
+		if slices.ContainsFunc(before, func(p piece) bool { return p.image }) || c.hasFacts(from, opening) && !c.isProgramme(inner) || goesOn {
 			detailed++
 		}
 	}

@@ -70,7 +70,7 @@ func ReadOneOrMany(ctx context.Context, page Page, opts Options) (Result, error)
 		titles[i] = res.Rows[i].Title
 	}
 	// The page of a product that is withdrawn loses its price and details, and keeps its suggestions.
-	isAboutOne := about.IsAbout(opts.Entity) || opts.WasAboutOne && hasList && about.Title != ""
+	isAboutOne := about.IsAbout(opts.Entity) || opts.WasAboutOne && (hasList || res.Reason == reasonOne) && about.Title != ""
 	if !isAboutOne || hasList && !about.SetsAside(titles) {
 		return res, nil
 	}

@@ -103,7 +103,7 @@ func (s htmlSource) weighLists(w request, limit int) (*chooser, []find, string, 
 	if err != nil || (reason == reasonEmpty || reason == reasonMissing) && len(finds) == 0 {
 		return c, nil, reason, err
 	}
-	return c, s.withData(finds, lists, c, reason == reasonProse && c.proseIn(0, len(c.pieces)) > muchProse), reason, nil
+	return c, s.withData(finds, lists, c, reason == reasonProse), reason, nil
 }
 
 // sureScore is the score from which a list is no part of a wall or of an empty shell.

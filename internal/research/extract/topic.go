@@ -17,6 +17,7 @@ type topic struct {
 	kind    string // what the page declares it to be, as a word for an entity
 	story   story  // the running text under the heading
 	priced  bool   // a price of its own follows the heading, as on a product's page
+	gone    bool   // the word that it cannot be had follows, in place of a price
 }
 
 // A story is the paragraphs of one element.
@@ -44,7 +45,7 @@ func (c *chooser) findTopic(d *document, subjects []structured.Subject) topic {
 			t.kind = s.Kind
 		}
 	}
-	t.story, t.priced = c.storyAfter(t.heading.to), c.isPriced(t.heading)
+	t.story, t.priced, t.gone = c.storyAfter(t.heading.to), c.isPriced(t.heading), c.isWithdrawn(t.heading)
 	return t
 }
 
@@ -125,6 +126,18 @@ func (c *chooser) isPriced(heading *node) bool {
 	return false
 }
 
+// isWithdrawn reports whether a notice just under a heading says that its thing is not to be had, and is no filter and no badge of a card.
+func (c *chooser) isWithdrawn(heading *node) bool {
+	const mostPieces = 4
+	for at := heading.to; withdrawn.on() && at < min(len(c.pieces), heading.to+mostPieces); at++ {
+		p := c.pieces[at]
+		if !p.image && p.owner.link == "" && !p.owner.control && saysUnavailable(p.text) {
+			return c.standing(p.owner) >= c.standing(heading) && !dom.HiddenWithin(p.owner.el, nil) && !c.inCard(at, heading)
+		}
+	}
+	return false
+}
+
 // inCard reports whether a piece is in one of a list of priced things after a heading.
 func (c *chooser) inCard(at int, heading *node) bool {
 	return slices.ContainsFunc(c.ranked, func(g *group) bool {
@@ -146,7 +159,7 @@ func (c *chooser) topicThreshold(g *group) score {
 	switch {
 	case t.isOne() && !asked && !c.isRange(g):
 		needs.apply(topicOne, true)
-		needs.apply(topicProduct, t.priced && t.kind == "product")
+		needs.apply(topicProduct, t.priced && t.kind == "product" || t.gone)
 	case !t.isStory(), !isParagraphs && c.isIntroduced(g, asked):
 		return score{}
 	default:
@@ -221,7 +234,7 @@ func (c *chooser) isEntries(g *group, bulk bool) bool {
 
 // isOne leaves out a product that is only declared, as shops declare a whole range to be one.
 func (t topic) isOne() bool {
-	return t.priced || t.kind == "job" || t.kind == "event" || t.kind == "recipe"
+	return t.priced || t.gone || t.kind == "job" || t.kind == "event" || t.kind == "recipe"
 }
 
 // isRange reports whether g is goods that the page is there to show, such as a product's variants, and no suggestions.
@@ -230,14 +243,14 @@ func (c *chooser) isRange(g *group) bool {
 	t, p := c.topic, g.profile
 	from, to := g.stretch()
 	switch {
-	case p.linked >= nearlyAll && (p.priced >= half || p.hasPictures()) && c.hasPager(to, min(len(c.pieces), to+nearPieces)):
+	case p.linked >= nearlyAll && (p.priced >= half || p.hasPictures()) && c.endsInPager(g):
 		return true
 	case p.priced < half || to <= t.heading.from:
 		return false
 	case from < t.heading.to:
 		return p.regularity >= regular // the heading is one card's
 	}
-	return c.headingAbove(from) == t.name
+	return !t.gone && c.headingAbove(from) == t.name
 }
 
 // isStory reports whether the page is headed like a piece of writing, and goes on like one.
@@ -248,7 +261,7 @@ func (t topic) isStory() bool {
 // asksForTopic reports whether the entity is what the page is one of. Its markup then says so throughout, which proves nothing of a list.
 func (c *chooser) asksForTopic() bool {
 	t := c.topic
-	return t.priced && c.request.namedIn("product") || t.isStory() && c.request.namedIn("article") || c.request.namedIn(t.kind) && t.kind != "article"
+	return (t.priced || t.gone) && c.request.namedIn("product") || t.isStory() && c.request.namedIn("article") || c.request.namedIn(t.kind) && t.kind != "article"
 }
 
 // isSure reports whether the page both declares its topic and shows it.

@@ -66,12 +66,23 @@ func nameOfValue(text string) string {
 	return ""
 }
 
+var soldOut = []string{"out of stock", "sold out", "no longer available", "discontinued", "ausverkauft", "épuisé", "agotado", "esaurito"}
+
+// saysUnavailable reports whether a short text ends by saying that something cannot be bought. "Hide sold out items" and "Sold out (3)" do not.
+func saysUnavailable(text string) bool {
+	text, _, _ = strings.Cut(strings.ToLower(text), ". ")
+	text = strings.TrimRight(text, ".!")
+	return len(text) < proseLen && slices.ContainsFunc(soldOut, func(notice string) bool {
+		return text == notice || strings.HasSuffix(text, notice) && strings.Count(text, " ") > strings.Count(notice, " ")+1
+	})
+}
+
 // soldOutNotice finds the words that take the place of a record's button for buying, where no field looks.
 func soldOutNotice(el *html.Node) string {
 	for c := el.FirstChild; c != nil; c = c.NextSibling {
 		if c.Type == html.TextNode {
 			text := strings.TrimSpace(c.Data)
-			for _, notice := range []string{"out of stock", "sold out", "ausverkauft", "épuisé", "agotado", "esaurito"} {
+			for _, notice := range soldOut {
 				if len(text) == len(notice) && strings.EqualFold(text, notice) {
 					return text
 				}

@@ -50,21 +50,41 @@ func (s *search) fromContacts() {
 }
 
 // trustInMailbox weighs an email address by its domain. One at the site's domain is the site's, or a member of its staff's,
-// unless the site is the subject's own or the address has the subject's name.
-func (s *search) trustInMailbox(address string, stated bool) float64 {
+// unless the site is the subject's own or the address has the subject's name. One that a sentence gives may be anybody's.
+func (s *search) trustInMailbox(address string, c candidate) float64 {
 	address = strings.ToLower(address)
 	_, domain, _ := strings.Cut(address, "@")
 	isSites := !s.isElsewhere("//" + domain)
-	isNamed := slices.ContainsFunc(wordsOf(s.Title), func(word string) bool { return len(word) > 2 && strings.Contains(address, word) })
+	name := slices.DeleteFunc(wordsOf(s.Title), func(word string) bool { return len(word) <= 2 })
+	if isSites && IsOrganisation(s.Entity) {
+		name = name[:min(len(name), 1)] // its other words name a trade, as a directory's desks do
+	}
+	isNamed := slices.ContainsFunc(name, func(word string) bool { return strings.Contains(address, word) })
 	switch {
+	case !s.OwnsSite && !isNamed && IsOrganisation(s.Entity) && s.isAboutAnother(c):
+		return 0
 	case isSites == s.OwnsSite, isNamed && !s.OwnsSite:
 		return 1.07
 	case s.OwnsSite:
 		return 1
-	case stated && !IsOrganisation(s.Entity):
+	case c.stated && !IsOrganisation(s.Entity):
 		return 1
 	case IsPerson(s.Entity): // who may be on that staff
 		return 0.75
 	}
 	return 0
+}
+
+// isAboutAnother reports whether a candidate stands in a sentence that neither names the subject nor speaks as it: "Spotted an error? Write to …".
+func (s *search) isAboutAnother(c candidate) bool {
+	const leastWords = 4 // in lower case, as few in an address or a row of labels are
+	if c.at < 0 || c.at >= len(s.pieces) {
+		return false
+	}
+	text := s.lines[s.pieces[c.at].line].text
+	said := slices.DeleteFunc(strings.Fields(text), func(word string) bool { return !startsLower(word) || strings.Contains(word, "@") })
+	isSubject := func(word string) bool {
+		return word == "us" || len(word) > 2 && slices.Contains(wordsOf(s.Title), word)
+	}
+	return len(said) >= leastWords && !slices.ContainsFunc(wordsOf(text), isSubject)
 }

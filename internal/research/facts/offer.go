@@ -38,7 +38,7 @@ func (s *search) offer(c candidate) {
 	case s.kind == partyType && strings.EqualFold(v.Text, s.Title):
 		return
 	case s.kind == emailType:
-		c.score *= s.trustInMailbox(v.Text, c.stated)
+		c.score *= s.trustInMailbox(v.Text, c)
 	case (s.isFreeText() || s.kind == partyType || s.kind == placeType) && !s.looksLikeValue(c, v.Text):
 		return
 	case s.OwnsSite && !c.stated && (s.kind == "" || s.kind == textType):
