@@ -58,20 +58,40 @@ func (r *reader) readComparison(field string) bool {
 	if found.bare && found.money && linkedBy.is("with|have|got") && !r.content(r.peek(0)) && found.Op == query.Eq { // "what can I buy with $50?"
 		found.Op = query.Lte
 	}
-	// After any other link, as in "in 30 minutes" or "near $50", a bare amount may be a bound.
-	if l := r.pending.link; found.bare && !found.dated && found.Op == query.Eq && l.isSet() && l.role != query.Feature && !l.negates && !linkedBy.is("at") {
+	if r.mayMeanOther(found, linkedBy) {
 		r.addUnclear()
 		return true
 	}
 	// In "at least 16GB RAM and 1TB SSD", the bound is said once.
 	if last := len(r.items) - 1; last >= 0 && found.bare && !found.money && found.Op == query.Eq && r.pending.connector == and {
 		if before, ok := r.items[last].Test.(query.Condition); ok && before.Op.Orders() && before.Op != query.Between && before.Numeric() && !before.Values[0].Amount.Unit.IsMoney() {
-			found.Op = before.Op
+			if found.Op = before.Op; found.Op == query.Lt || found.Op == query.Gt { // "more than 3 beds and 2 baths" may mean 2
+				r.addUnclear()
+				return true
+			}
 		}
 	}
 	r.pending.link = link{}
 	r.add(found.Condition)
 	return true
+}
+
+// mayMeanOther reports whether the words around the comparison that was just read may change it, or make it of something else than the row.
+func (r *reader) mayMeanOther(found comparison, linkedBy token) bool {
+	l := r.pending.link
+	switch {
+	case !found.dated && (r.peek(-1).is("ago") || r.take("ago")): // "less than 2 hours ago" is no length
+		return true
+	case !found.bare:
+		return l.literal // "titled Under 30"
+	case found.dated:
+		return l.literal || l.role == query.Topic || linkedBy.is("to") // "about the 1960s", "from 6 to 8pm"
+	case found.Op != query.Eq:
+		return false
+	case l.role == query.Feature:
+		return found.money && linkedBy.is("a|an") && r.content(r.peek(0)) // "with a $50 voucher"
+	}
+	return l.isSet() && !l.negates && !linkedBy.is("at") // "in 30 minutes" and "near $50" may be bounds
 }
 
 // around is the operator of "around $30", which reaches so far to either side.

@@ -44,8 +44,12 @@ func (r *reader) dateAt(c cursor, field string) (comparison, bool) {
 	}
 	preposition := c.peek(0)
 	op, linked := takeOne(&c, datePrepositions)
+	from := c
 	p, ok := r.takePeriod(&c)
-	trailing, trails := takeOne(&c, trailingPrepositions)
+	if ok && r.isInName(p, from, c) {
+		return found, false
+	}
+	trailing, trails := r.takeOnwards(&c)
 	isYear := p.first.Scale == query.Year && !p.first.Relative
 	counts := r.content(c.peek(0)) && c.peek(0).plural()
 	isAmount := counts || field != "" && !namesDate(field) || preposition.is("over|at|up|within|for")
@@ -64,7 +68,7 @@ func (r *reader) dateAt(c cursor, field string) (comparison, bool) {
 		n.take("in|on")
 		next, ok := r.takeNext(&n, periods[len(periods)-1])
 		bounds := op != query.Eq && op != "" && op != query.Between // "before May, in Berlin" lists no dates
-		if !ok || bounds || !alikeInScale(p.first, next.first) {
+		if !ok || bounds || !p.first.Comparable(next.first) {
 			break
 		}
 		if c = n; isRange {
@@ -90,14 +94,33 @@ func (r *reader) dateAt(c cursor, field string) (comparison, bool) {
 	return found.of(cmp.Or(trailing, op, query.Eq), periods)
 }
 
-func namesDate(field string) bool {
-	return strings.HasSuffix(field, "date") || field == "deadline" || field == "year" || strings.HasSuffix(field, "ed") && field != "rated"
+// isInName reports whether the period between two places is a part of a name: "April Smith", "USA Today", "the 2024 election".
+func (r *reader) isInName(p period, from, to cursor) bool {
+	first, next := from.peek(0), to.peek(0)
+	switch {
+	case p.first.Relative:
+		return first.proper() && from.at > 1 && from.peek(-1).proper()
+	case p.first.Scale == query.Year:
+		return p.needsLink && first.is("the") && r.content(next) && !next.plural()
+	}
+	_, dateFollows := r.takePeriod(&to)
+	return first.proper() && to.at == from.at+1 && next.proper() && r.content(next) && !dateFollows
 }
 
-// alikeInScale reports whether both are dates, both times of day, or both days of the week.
-func alikeInScale(a, b query.When) bool {
-	isDate := func(w query.When) bool { return w.Scale != query.Clock && w.Scale != query.Weekday }
-	return a.Scale == b.Scale || isDate(a) && isDate(b)
+// takeOnwards reads "or after", unless it starts the next comparison: "or after June".
+func (r *reader) takeOnwards(c *cursor) (query.Op, bool) {
+	n := *c
+	op, ok := takeOne(&n, trailingPrepositions)
+	next := n
+	if _, dateFollows := r.takePeriod(&next); !ok || dateFollows || n.peek(0).is("than") {
+		return "", false
+	}
+	*c = n
+	return op, true
+}
+
+func namesDate(field string) bool {
+	return strings.HasSuffix(field, "date") || field == "deadline" || field == "year" || strings.HasSuffix(field, "ed") && field != "rated"
 }
 
 // of completes a comparison with an operator and the periods that it applies to.
@@ -183,7 +206,7 @@ func (c *cursor) takeDays(alone bool) (int, bool) {
 		amount.Unit, _ = measure.Named(n.peek(0).text)
 	}
 	days := math.Ceil(math.Floor(amount.Unit.Base(amount.Number)/secondsInDay*2) / 2)
-	if amount.Unit.Dimension != measure.Duration || days > most || days < 0 {
+	if amount.Unit.Dimension != measure.Duration || days > most || amount.Unit.Base(amount.Number) < secondsInDay { // dates are compared by the day
 		return 0, false
 	}
 	c.at = n.at + 1

@@ -72,17 +72,23 @@ func isKind(it item) bool {
 func isAlternative(it, before item) bool {
 	m, _ := it.Test.(query.Meaning)
 	earlier, _ := before.Test.(query.Meaning)
-	oneOfNames := it.connector == and && it.continues && m.Role == earlier.Role && m.Role == query.Name
+	sameLink := it.continues || m.Field != "" && m.Field == earlier.Field
+	oneOfNames := it.connector == and && sameLink && m.Role == earlier.Role && m.Role == query.Name
 	bothDenied := it.negated && before.negated
 	return (it.connector == or || oneOfNames || excludes(before, it)) && !bothDenied
 }
 
-// excludes reports whether two bounds leave no room between them, as in "under $10 and over $50".
+// excludes reports whether no row could meet both: "under $10 and over $50", "2 beds and 3 beds".
 func excludes(a, b item) bool {
 	below, _ := a.Test.(query.Condition)
 	above, _ := b.Test.(query.Condition)
-	opposed := below.Op == query.Lt && above.Op == query.Gt && below.Field == above.Field && below.Field != ""
-	return opposed && query.Condition{Op: query.Between, Values: slices.Concat(above.Values, below.Values)}.Reversed()
+	if below.Field != above.Field || below.Field == "" {
+		return false
+	}
+	if below.Op == query.Eq && above.Op == query.Eq {
+		return b.connector == and && below.Numeric() && above.Numeric()
+	}
+	return below.Op == query.Lt && above.Op == query.Gt && query.Condition{Op: query.Between, Values: slices.Concat(above.Values, below.Values)}.Reversed()
 }
 
 // join groups the items of one subject.
@@ -94,8 +100,7 @@ func (r *reader) join(items []item) (criteria []query.Criterion) {
 			continue
 		}
 		last := len(groups) - 1
-		// In "from Bosch under $20 or from Philips under $30", the reach of "or" is unclear.
-		if last > 0 && i+1 < len(items) && !alike(it, items[i-1]) && alike(it, groups[last-1][0]) && alike(items[i+1], items[i-1]) {
+		if last > 0 && reachesPast(items[i-1], groups[last-1][0], items[i:]) {
 			return []query.Criterion{{Test: r.unclear(r.textOf(0, len(r.tokens)))}}
 		}
 		groups[last] = append(groups[last], it)
@@ -116,6 +121,15 @@ func (r *reader) join(items []item) (criteria []query.Criterion) {
 		criteria = append(criteria, query.Criterion{Test: alternatives, Text: strings.Join(texts, " or ")})
 	}
 	return criteria
+}
+
+// reachesPast reports whether an "or" may take in an earlier item as well as the one before it, as in
+// "from Bosch under $20 or from Philips under $30" and "on Saturday morning or Sunday".
+func reachesPast(before, earlier item, after []item) bool {
+	it := after[0]
+	_, compares := it.Test.(query.Condition)
+	parallel := len(after) > 1 && !alike(it, before) && alike(it, earlier) && alike(after[1], before)
+	return parallel || compares && query.Rivals(it.Criterion, earlier.Criterion) && !query.Rivals(it.Criterion, before.Criterion)
 }
 
 func alike(a, b item) bool { return reflect.TypeOf(a.Test) == reflect.TypeOf(b.Test) }

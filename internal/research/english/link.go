@@ -148,8 +148,11 @@ func (r *reader) readIdiom() bool {
 	case r.take("on sale"), !r.comparisonAt(cursor{r.tokens, r.at + 1}) && !next.is("by") && r.take("discounted"):
 		reduced := query.Condition{Field: discountField, Op: query.Gt, Values: []query.Value{query.Read("0%")}}
 		r.add(query.Any{{Test: reduced}, {Test: query.Meaning{Means: "on sale", Words: []string{"on sale"}}}})
+	case r.match("free of|free from|free to") > 0 && !r.peek(2).is("charge"): // "free of gluten" is no price
+		r.at++
+		r.readUnclear()
 	case r.costsNothing():
-		r.take("free|for free")
+		r.take("free|for free|free of charge")
 		r.add(query.Condition{Field: priceField, Op: query.Eq, Values: []query.Value{query.Read("0")}})
 	default:
 		return false

@@ -232,7 +232,7 @@ func takePartOfYear(c *cursor) (period, bool) {
 	c.take("the year")
 	t := c.peek(0)
 	decade, err := strconv.Atoi(strings.TrimSuffix(t.text, "s"))
-	inFull, short := decade >= earliestYear && decade <= latestYear, decade >= 20 && decade < 100
+	inFull, short := decade >= earliestYear && decade <= latestYear, decade >= 30 && decade < 100 // "the 20s" are of two centuries
 	if err == nil && t.kind == word && decade%10 == 0 && (inFull || short) {
 		if c.at++; decade < 100 {
 			decade += 1900

@@ -123,10 +123,14 @@ func (r *reader) readConnector() bool {
 }
 
 func (r *reader) readNegation() bool {
-	if !r.take(negations) {
+	switch {
+	case !r.take(negations):
 		return false
+	case r.match("only|just|both") > 0: // "not only red" denies no red
+		r.readUnclear()
+	default:
+		r.pending.negated = !r.pending.negated
 	}
-	r.pending.negated = !r.pending.negated
 	return true
 }
 
@@ -170,8 +174,10 @@ func (r *reader) distrustNeighbour() {
 	}
 	c, compares := other.Test.(query.Condition)
 	pinpoints := c.Op == query.Eq || c.Dated() && !c.Numeric()
-	adjoin := second.connector == none || second.connector != comma && pinpoints
-	if !unclear.isUnclear() && !extends || !compares || !adjoin || (cursor{r.tokens, first.to}).match("but|,|.|;") > 0 || !pinpoints && unclear.to-unclear.from > short {
+	adjoin := (second.connector == none || pinpoints) && (cursor{r.tokens, first.to}).match("but|,|.|;") == 0
+	near := adjoin && (pinpoints || unclear.to-unclear.from <= short)
+	listed := first.isUnclear() && second.connector == comma && r.tokens[first.to-1].kind == figure && r.tokens[second.from].kind == figure // "2, 3 or 4 beds"
+	if !unclear.isUnclear() && !extends || !compares || !near && !listed {
 		return
 	}
 	r.out.NotUnderstood = slices.DeleteFunc(r.out.NotUnderstood, func(text string) bool { return text == unclear.String() })

@@ -108,11 +108,18 @@ func (c *cursor) takeSpokenNumber() (float64, bool) {
 			group *= scale
 		case scale > 0:
 			total, group = total+group*scale, 0
+		case n.match("and a half") > 0 && scaleWords[n.peek(-1).text] > 0 && total > 0: // "a million and a half"
+			n.at, total = n.at+2, total+scaleWords[n.peek(-1).text]/2
 		case n.match("and a half") > 0:
 			n.at, group = n.at+2, group+0.5
 		case text == "point" && smallNumber(n.peek(1).text) >= 0:
-			n.at, group = n.at+1, group+float64(smallNumber(n.peek(1).text))/10
+			digits := strconv.Itoa(int(group)) + "."
+			for ; smallNumber(n.peek(1).text) >= 0; n.at++ {
+				digits += strconv.Itoa(smallNumber(n.peek(1).text))
+			}
+			group, _ = strconv.ParseFloat(digits, 64)
 		case text == "and" && n.peek(-1).is("hundred") && smallNumber(n.peek(1).text) >= 0 && !n.peek(2).is("hundred"):
+		case text == "and" && n.peek(-1).is("thousand") && smallNumber(n.peek(1).text) >= 0 && scaleWords[n.peek(2).text]+scaleWords[n.peek(3).text] == 0:
 		default:
 			*c = n
 			return total + group, true

@@ -216,6 +216,18 @@ func (r *reader) readAsLabel(start int) bool {
 	return r.readLabelled(name)
 }
 
+// moveListToTitle gives the Python of "with Python or Go in the title" the place that was said after Go.
+func (r *reader) moveListToTitle() {
+	for i, continues := len(r.items)-1, r.pending.continues; continues && i >= 0; i, continues = i-1, r.items[i].continues {
+		if m, ok := r.items[i].Test.(query.Meaning); ok && len(m.Words) > 0 {
+			r.items[i].Test = query.Condition{Field: titleField, Op: query.Contains, Values: []query.Value{query.Read(m.Means)}}
+			if m.Not {
+				r.items[i].Test = query.Not(r.items[i].Test)
+			}
+		}
+	}
+}
+
 // addDescription adds the words from start to end, as their link says.
 func (r *reader) addDescription(start, end int) {
 	l := r.pending.link
@@ -232,6 +244,7 @@ func (r *reader) addDescription(start, end int) {
 	switch {
 	case r.take("in the title|in the name|in the headline|in its name|in their name|in their title|in their titles|in title"):
 		l = link{literal: true, field: titleField}
+		r.moveListToTitle()
 	case l.field == locationField && r.tokens[end-1].is(groupings) && end > start+1:
 		l, text = link{role: query.Name, field: r.tokens[end-1].text}, r.textOf(start, end-1)
 	case !l.isSet() && r.tokens[start].proper() && strings.HasSuffix(text, "-based"):
@@ -250,7 +263,10 @@ func (r *reader) addDescription(start, end int) {
 	case len(words.Split(text)) == 0, end == start+1 && contact.kind == figure && contact.figure.Number < earliestYear && contact.figure.Unit.Symbol == "" && !l.literal: // the 2 of "2 or 4 beds"
 		r.addUnclear()
 	case l.leading:
-		r.add(query.Condition{Field: l.field, Op: query.StartsWith, Values: []query.Value{query.Read(lastWord(text))}})
+		if !r.pending.proper { // "the letter M"
+			text = lastWord(text)
+		}
+		r.add(query.Condition{Field: l.field, Op: query.StartsWith, Values: []query.Value{query.Read(text)}})
 	case l.literal && l.field != "":
 		r.add(query.Condition{Field: l.field, Op: query.Contains, Values: []query.Value{query.Read(text)}})
 	case l.literal, r.tokens[start].kind == quotation && end == start+1 && l.field == "":

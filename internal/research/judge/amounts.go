@@ -18,11 +18,24 @@ type amountTest struct {
 }
 
 func (l *List) newAmountTest(c query.Condition) *amountTest {
+	if c.Op == query.Between { // the unit of [10, "20 kg"] or ["10 kg", 20] is said once
+		c.Values = []query.Value{inUnitOf(c.Values[0], c.Values[1]), inUnitOf(c.Values[1], c.Values[0])}
+	}
 	t := &amountTest{Condition: c, figureFinder: l.newFigureFinder(c.Field, c.Values[len(c.Values)-1].Amount.Unit)}
 	if t.unit.Dimension == measure.Score {
 		l.learners = append(l.learners, scoreScale{t})
 	}
 	return t
+}
+
+// inUnitOf gives a bare number the unit of another value.
+func inUnitOf(v, other query.Value) query.Value {
+	if v.Amount.Unit.Symbol != "" {
+		return v
+	}
+	amount := *other.Amount
+	amount.Number, other.Amount = v.Amount.Number, &amount
+	return other
 }
 
 type scoreScale struct{ *amountTest }
@@ -77,11 +90,7 @@ func (t *amountTest) compare(found reading) outcome {
 	}
 	wanted := make([]interval, len(t.Values))
 	for i, v := range t.Values {
-		amount := *v.Amount
-		if amount.Unit.Symbol == "" && t.Op == query.Between { // the unit of ["10", "20 kg"] is said once
-			amount.Unit, amount.Per = t.unit, t.Values[1].Amount.Per
-		}
-		number, obstacle := t.convert(amount, found)
+		number, obstacle := t.convert(*v.Amount, found)
 		if obstacle != "" {
 			return unknown(obstacle, found.quote()).forGood()
 		}

@@ -85,15 +85,18 @@ func (df dateFinder) find(r *record) []date {
 		case d.run && df.asks("start"):
 			d.last = d.first
 		case len(df.label.words) > 0:
-			d.guess = !df.asksOwn || d.field.namesOtherDate()
+			d.guess = d.guess || !df.asksOwn || d.field.namesOtherDate()
 		}
 	}
 	return dates
 }
 
-// namesOtherDate reports whether the field is called after something that happened to its row later, as "last_post" and "updated" are.
+// namesOtherDate reports whether the field is called after something that happens to its row later, as "last_post" and "updated" are.
 func (f *field) namesOtherDate() bool {
-	return slices.Contains(f.label, "last") || slices.Contains(f.label, "recent") || slices.ContainsFunc(f.label, isParticiple) && !isOwnDate(f.label)
+	later := func(word string) bool {
+		return slices.Contains([]string{"last", "recent", "start", "end", "deadline"}, word) || slices.Contains(standIns["deadline"], word)
+	}
+	return slices.ContainsFunc(f.label, later) || slices.ContainsFunc(f.label, isParticiple) && !isOwnDate(f.label)
 }
 
 // lendYear gives dates that lack a year the one that their row has in a field of its own.
@@ -170,7 +173,11 @@ func (t *dateTest) noteYears(text []words.Word) {
 func (t *dateTest) learn(r *record) {
 	t.noteYears(r.fields[0].words())
 	dates := t.find(r)
-	if t.Values[0].When.Scale == query.Clock && len(t.compareClocks(r, dates)) > 0 || t.Values[0].When.Scale != query.Clock && len(dates) > 0 {
+	gives := len(dates) > 0
+	if t.Values[0].When.Scale == query.Clock {
+		gives = len(t.compareClocks(r, dates)) > 0
+	}
+	if gives {
 		t.dated++
 	}
 	for _, d := range dates {
@@ -189,7 +196,7 @@ func (t *dateTest) learn(r *record) {
 
 func (t *dateTest) anyYear() bool {
 	w := t.Values[0].When
-	return w.Year == 0 && !w.Relative && (w.Scale == query.Month || w.Scale == query.Day)
+	return w.Recurs() && (w.Scale == query.Month || w.Scale == query.Day)
 }
 
 func (t *dateTest) openEnded() bool { return t.Op.Orders() && t.Op != query.Between }
@@ -199,7 +206,9 @@ func (t *dateTest) apply(r *record) outcome {
 	var outcomes []outcome
 	if t.Values[0].When.Scale == query.Clock {
 		outcomes = t.compareClocks(r, dates)
-		if len(t.label.words) > 0 && !t.asksOwn && (len(dates) == 0 || t.label.closeness(dates[0].field) == unrelated) && len(outcomes) > 0 {
+		asksOther := len(t.label.words) > 0 && !t.asksOwn
+		labelled := len(dates) > 0 && t.label.closeness(dates[0].field) > unrelated
+		if asksOther && !labelled && len(outcomes) > 0 {
 			return agreed(outcomes).guess(notItsOwn) // the time at which a row starts is not that of its end
 		}
 	} else {
@@ -233,19 +242,23 @@ func (t *dateTest) outcome(truth filter.Truth, f *field, start, end int) outcome
 	return decided(truth == filter.Yes, f.quoteAt(start, end))
 }
 
-// numbers are the condition's days of the week or times of day.
-func (t *dateTest) numbers() []interval {
+// holdsAt compares a day of the week or a time of day with the condition's.
+func (t *dateTest) holdsAt(number int) filter.Truth {
 	wanted := make([]interval, len(t.Values))
 	for i, v := range t.Values {
 		wanted[i] = interval{float64(v.When.Number), float64(v.When.Number)}
 	}
-	return wanted
+	have := interval{float64(number), float64(number)}
+	if t.Wraps() {
+		return have.satisfies(query.Gte, wanted[:1], false).Or(have.satisfies(query.Lte, wanted[1:], false))
+	}
+	return have.satisfies(t.Op, wanted, false)
 }
 
 // compareClocks judges by when the row starts, which is the first time that it gives.
 func (t *dateTest) compareClocks(r *record, dates []date) []outcome {
 	at := func(minutes int, f *field) []outcome {
-		return []outcome{t.outcome(interval{float64(minutes), float64(minutes)}.satisfies(t.Op, t.numbers(), false), f, 0, 0)}
+		return []outcome{t.outcome(t.holdsAt(minutes), f, 0, 0)}
 	}
 	if len(dates) > 0 && dates[0].clock > 0 && !dates[0].guess { // midnight is how data says "no time"
 		return at(dates[0].clock, dates[0].field)
@@ -257,7 +270,9 @@ func (t *dateTest) compareClocks(r *record, dates []date) []outcome {
 		if !ok || minutes == 0 {
 			continue
 		}
-		grammar := slices.ContainsFunc(f.words(), func(w words.Word) bool { return words.Stop(w.Text) && !strings.Contains("am a at to", w.Text) })
+		grammar := slices.ContainsFunc(f.words(), func(w words.Word) bool {
+			return words.Stop(w.Text) && !slices.Contains([]string{"am", "a", "at", "to"}, w.Text)
+		})
 		if !f.isProse() && !grammar {
 			return at(minutes, f)
 		}
@@ -306,6 +321,11 @@ func (t *dateTest) compare(r *record, d date) outcome {
 	if !sure {
 		return o.guess(lacksYear)
 	}
+	for _, v := range t.Values {
+		if day, _ := v.When.Days(reference); v.HasTime() && d.covers(date{first: day, last: day}) {
+			return o.guess(partlyFits) // the row's time may be in another zone
+		}
+	}
 	return o
 }
 
@@ -317,7 +337,7 @@ func (t *dateTest) holds(d date, reference time.Time) filter.Truth {
 		for _, v := range t.Values {
 			all = append(all, days(v.When.Days(reference)))
 		}
-		if t.Op == query.Between && all[1].high < all[0].low { // from November to February
+		if t.Op == query.Between && t.Values[1].When.Recurs() && all[1].high < all[0].low { // from November to February
 			all[1] = days(t.Values[1].When.Days(reference.AddDate(1, 0, 0)))
 		}
 		return all
@@ -328,26 +348,28 @@ func (t *dateTest) holds(d date, reference time.Time) filter.Truth {
 		return truth
 	}
 	for _, years := range []int{-1, 1} { // a run, or the wanted days, may cross the new year
-		other := have.satisfies(t.Op, wanted(reference.AddDate(years, 0, 0)), d.run)
-		if t.Op.Negative() {
-			truth = truth.And(other)
-		} else {
-			truth = truth.Or(other)
-		}
+		truth = t.onEither(truth, have.satisfies(t.Op, wanted(reference.AddDate(years, 0, 0)), d.run))
 	}
 	return truth
 }
 
 func (t *dateTest) onWeekday(d date) filter.Truth {
-	if d.vague() {
+	if d.vague() || t.openEnded() { // "before Friday" does not say which
 		return filter.Unknown
 	}
-	truth := filter.No
-	for n := 0; n < 7 && !d.first.AddDate(0, 0, n).After(d.last); n++ {
-		weekday := float64(d.first.AddDate(0, 0, n).Weekday())
-		truth = truth.Or(interval{weekday, weekday}.satisfies(t.Op, t.numbers(), false))
+	truth := t.holdsAt(int(d.first.Weekday()))
+	for n := 1; n < 7 && !d.first.AddDate(0, 0, n).After(d.last); n++ {
+		truth = t.onEither(truth, t.holdsAt(int(d.first.AddDate(0, 0, n).Weekday())))
 	}
 	return truth
+}
+
+// onEither joins the truths of two days: a row is on a date if either is, and off it only if both are.
+func (t *dateTest) onEither(a, b filter.Truth) filter.Truth {
+	if t.Op.Negative() {
+		return a.And(b)
+	}
+	return a.Or(b)
 }
 
 func (d *date) moveTo(year int) {

@@ -116,7 +116,28 @@ func writtenDates(text string, c value.Convention) []date {
 	}
 	found.Span = span
 	found.extend(text, c)
+	found.guess = found.isPartial(text, c)
 	return []date{found}
+}
+
+var (
+	openRun  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\b(?:from|until|through):? (?:\w+day,? )?$`) })
+	listLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ ?(?:[,;&]|and) (\d\d?(?:$|,| &| and))?`) })
+)
+
+// isPartial reports whether the text gives the row other days too: "Until April 1", "March 13 & 20".
+func (d *date) isPartial(text string, c value.Convention) bool {
+	const near = len("through Wednesday, September 30th, 2026")
+	if !d.run && openRun().MatchString(text[max(0, d.Start-near):d.Start]) {
+		return true
+	}
+	link := listLink().FindStringSubmatch(text[d.End:])
+	if link == nil || link[1] != "" {
+		return link != nil
+	}
+	rest := text[d.End+len(link[0]):]
+	_, next, match := value.FindDate(rest[:min(len(rest), near)], c)
+	return match != value.No && next.Start == 0
 }
 
 // completed reads a date that lacks its year, its day or the order of its numbers, by trying it with each.
@@ -162,7 +183,7 @@ func (d *date) extend(text string, c value.Convention) {
 	if next := writtenDates(bare[:min(len(bare), len(" through Wednesday, September 30th, 2026"))], c); len(next) == 1 && next[0].Start <= len(" through Wednesday, ") {
 		until = next[0]
 		until.End += len(text) - len(bare)
-	} else if day, err := strconv.Atoi(link[1]); err == nil && d.clock == noClock && day > d.first.Day() {
+	} else if day, err := strconv.Atoi(link[1]); err == nil && d.yearless && d.clock == noClock && day > d.first.Day() {
 		until.last, until.End = d.first.AddDate(0, 0, day-d.first.Day()), d.End+len(link[0])
 		if year, err := strconv.Atoi(link[2]); err == nil {
 			until.last, until.yearless = inYear(until.last, year), false

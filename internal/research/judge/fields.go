@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"errand/internal/base/filter"
+	"errand/internal/base/sheet"
 	"errand/internal/base/value"
 	"errand/internal/base/words"
 	"errand/internal/research/query"
@@ -17,8 +18,10 @@ func (l *List) newConditionTest(c query.Condition) test {
 	switch {
 	case c.Op == query.Exists || c.Op == query.Missing:
 		return &presenceTest{c, text.label}
-	case c.Op == query.Contains || c.Op == query.NotContains || c.Op == query.StartsWith:
+	case c.Op == query.Contains || c.Op == query.NotContains || c.Op == query.StartsWith, c.Field == titleField && !c.Op.Orders():
 		return text
+	case mixesScales(c):
+		return l.compile(query.Criterion{Test: oneByOne(c)})
 	case c.Numeric() && c.Dated(): // 2024
 		return yearOrNumber{l.newDateTest(c), l.newAmountTest(c)}
 	case c.Numeric():
@@ -31,6 +34,26 @@ func (l *List) newConditionTest(c query.Condition) test {
 		readings = append(readings, text) // "4K" is a number, but also a resolution
 	}
 	return readings
+}
+
+// mixesScales reports whether a condition's values are of several sorts, as a date and a day of the week are.
+func mixesScales(c query.Condition) bool {
+	return c.Dated() && slices.ContainsFunc(c.Values, func(v query.Value) bool { return !v.When.Comparable(*c.Values[0].When) })
+}
+
+// oneByOne says the same as a condition, with a test for each of its values.
+func oneByOne(c query.Condition) query.Test {
+	parts := make([]query.Criterion, len(c.Values))
+	for i := range parts {
+		parts[i].Test = query.Condition{Field: c.Field, Op: c.Op, Values: c.Values[i : i+1]}
+	}
+	switch {
+	case c.Op == query.Between:
+		return query.Meaning{Means: query.Criterion{Test: c}.String()}
+	case c.Op.Negative():
+		return query.All(parts)
+	}
+	return query.Any(parts)
 }
 
 // firstOf is the first of its tests that has anything to go by.
@@ -99,7 +122,8 @@ func (t *textTest) apply(r *record) outcome {
 			return decided(!t.Op.Negative(), f.quote())
 		}
 	}
-	if t.lastResort {
+	// A field of another name may hold something else: a venue is no city.
+	if t.lastResort || t.label.closeness(fields[0]) < sameWords {
 		return leaning(t.Op.Negative(), unclearWords, fields[0].quote())
 	}
 	return decided(t.Op.Negative(), fields[0].quote())
@@ -137,10 +161,10 @@ func (t *presenceTest) apply(r *record) outcome {
 }
 
 func (t *presenceTest) exists(r *record) outcome {
-	if fields := fieldsCalled(r, t.label); len(fields) > 0 {
+	if fields := slices.DeleteFunc(fieldsCalled(r, t.label), (*field).isBlank); len(fields) > 0 {
 		return decided(true, fields[0].quote())
 	}
-	if found, ok := r.ownValue(t.Field); ok {
+	if found, ok := r.ownValue(t.Field); ok && !sheet.IsPlaceholder(found) {
 		return decided(true, "its own page: "+found)
 	}
 	for i := range r.fields {

@@ -2,8 +2,10 @@ package judge
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"errand/internal/base/measure"
 	"errand/internal/base/words"
@@ -107,7 +109,9 @@ func (ff *figureFinder) find(r *record) []reading {
 		}
 	}
 	// A lower price beside the price may be the one that is charged.
-	if second, ok := r.row.Fields[priceField+"_2"].(float64); ok && closeness == sameName && ff.is(priceField) && second < readings[0].Number && second*2 >= readings[0].Number {
+	second, hasSecond := r.row.Fields[priceField+"_2"].(float64)
+	hasTwoPrices := hasSecond && closeness == sameName && ff.is(priceField)
+	if hasTwoPrices && second < readings[0].Number && second*2 >= readings[0].Number {
 		found, _ := ff.valueOf(r, &r.fields[slices.IndexFunc(r.fields, func(f field) bool { return f.name == priceField+"_2" })])
 		readings = append(readings, found)
 	}
@@ -217,11 +221,30 @@ func (ff *figureFinder) valueOf(r *record, f *field) (reading, bool) {
 		return found, false
 	}
 	// Under a header that names two things, "200 Replies" is not the views.
-	if next := wordsAfter(f, found.End, 1); len(next) > 0 && len(f.label) > 1 && hasWord(f.label, next[0], words.Same) && !hasWord(ff.label.words, next[0], abbreviates) {
+	next := wordsAfter(f, found.End, 1)
+	if len(next) > 0 && len(f.label) > 1 && hasWord(f.label, next[0], words.Same) && !hasWord(ff.label.words, next[0], abbreviates) {
 		return found, false
 	}
+	isOpen := found.Unit.Symbol == "" && slices.Equal(next, []string{"or"}) // "50 or more"
+	found.guess = found.guess || isOpen || ff.namesOtherFigure(f)
 	ff.complete(r, &found)
 	return found, true
+}
+
+// namesOtherFigure reports whether the label only describes the noun of a field's name: "weight_capacity" is no weight, and
+// "rating_count" no rating. But "weight_kg" is a weight, and "review_count" counts the reviews.
+func (ff *figureFinder) namesOtherFigure(f *field) bool {
+	if ff.label.closeness(f) != sharesWord || unitInName(f).Symbol != "" || slices.ContainsFunc(f.label, words.Stop) { // "weight_with_lid"
+		return false
+	}
+	switch noun := f.label[len(f.label)-1]; noun {
+	case "count", "quantity":
+		return ff.is(ratingField)
+	case "value", priceField:
+		return false
+	default:
+		return len(noun) > len("usd") // a shorter word is a code
+	}
 }
 
 // complete gives a figure the unit that its field's name or its row has, and the open end of "from $20".
@@ -240,26 +263,26 @@ func (ff *figureFinder) complete(r *record, found *reading) {
 			found.High = max(found.High, top)
 		}
 	}
-	switch bound := boundBefore(f.text[:found.Start]); {
+	switch bound, isTop := boundBefore(f.text[:found.Start]); {
 	case bound == "", found.High > found.Number:
-	case bound == upTo:
+	case isTop:
 		found.Number = 0
 	default:
 		found.High = math.Inf(1)
 	}
 }
 
-const upTo = "up to "
+var boundPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(?:(\b(?:up to|under|less than)|[<≤]=?)|\b(?:from|starting at|over|more than)|[>≥]=?)[\s\pZ]*$`)
+})
 
 // boundBefore returns the words at the end of a text that make the next figure one end of a range, or "".
-func boundBefore(text string) string {
-	end := strings.ToLower(strings.TrimSpace(text[max(0, len(text)-len("starting at ")):])) + " "
-	for _, bound := range []string{upTo, "from ", "starting at "} {
-		if strings.HasSuffix(end, bound) {
-			return bound
-		}
+func boundBefore(text string) (bound string, isTop bool) {
+	m := boundPattern().FindStringSubmatch(text[max(0, len(text)-len(" starting at ")):])
+	if m == nil {
+		return "", false
 	}
-	return ""
+	return m[0], m[1] != ""
 }
 
 // unitInName reads the unit of a field such as "weight_kg".

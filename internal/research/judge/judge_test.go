@@ -277,6 +277,29 @@ var judgements = []struct {
 	}},
 	{"items with over 1,000 stars", "", []string{"y A | stargazers=6,223 | text=399 stars today"}},
 	{"items with shipping under $5", "", []string{"? A | price=$4", "n A | price=$4 | shipping=$6"}},
+	// A bound, a placeholder or a field of another noun is not the value.
+	{"companies with over 100 employees", "", []string{"? A | employees=<500", "? A | employees=>50", "y A | employees=> 200", "? A | employees=50 or more", "n A | employees=< 50"}},
+	{"items under $100", "", []string{"? A | price=Under $500", "? A | price=Over $90", "y A | price=Hardcover $20"}},
+	{"items under $100", "", []string{"Y A | price_usd=20"}},
+	{"items weighing under 2 kg", "", []string{"? A | weight_capacity=100 kg", "y A | weight_value=1 kg", "y A | weight_with_lid=1 kg"}},
+	{"items rated over 4 with over 9 reviews", "", []string{"? A | rating_count=25 | reviews=25", "? A | rating=5 | review_score=4.5", "y A | rating=5 | review_count=25"}},
+	{"companies with a phone number", "", []string{"? A | phone=N/A"}},
+	{"items with parking", "", []string{
+		"y A | parking=Garage", "? A | parking=-", "? A | parking=Unavailable", "? A | text=Parking unavailable", "? A | description=Doesn't have parking.", "? A | description=Parking: N/A",
+	}},
+	{"items with sugar", "", []string{"? Sugar free A", "? A | text=Free of sugar", "? A with no added sugar"}},
+	{"items by Ann Lee", "", []string{"y A | author=Ann Lee", "? B | author=A. Lee", "n C | author=Bo Li"}},
+	{"jobs in Italy", "", []string{"? A | location=Milano, MI", "n A | location=Troy, Michigan"}},
+	{"items mentioning 15", "", []string{"? Kettle 1.5 L", "y Pack of 15"}},
+	// A date may be one of several, or another than the one that was asked for.
+	{"events on March 20, 2026", "", []string{
+		"? A | date=Until April 1, 2026", "? A | date=From March 1, 2026", "? A | date=March 13, 2026 and March 20, 2026", "? A | date=March 13 & 20, 2026", "n A | date=March 13, 2026 - 25 seats left",
+	}},
+	{"jobs posted in March 2026", "", []string{"? A | deadline=2026-04-01", "? A | expires=2026-04-01", "? A | start_date=2026-06-01"}},
+	{"events between 10pm and 2am", "", []string{"y A | time=11:00 PM", "y A | time=1:00 AM", "n A | time=9:00 PM"}},
+	{"events not from November to February", "", []string{"? A | date=2026-12-01"}},
+	{"events not on Saturdays", "", []string{"n A | date=March 13 - 15, 2026", "y A | date=March 11 - 13, 2026"}},
+	{"events after Friday", "", []string{"? A | date=2026-03-15"}},
 	// Words of another language reject nothing.
 	{"kuchař v Olomouci", "", []string{"? Kuchař | location=Olomouc", "? Účetní | company=Nemocnice v Opavě"}},
 	{"Wohnung unter 900 €", "", []string{"? Wohnung | price=€800"}},

@@ -27,7 +27,6 @@ var standIns = map[string][]string{
 	"comments": {"replies"}, "replies": {"comments"}, "people": {"person"},
 	"location": {"address", "venue", "city", "region", "country"},
 	"maker":    {"brand", "author", "artist", "company", "judge"},
-	"name":     {titleField},
 	"width":    {"wide"}, "height": {"tall"},
 }
 
@@ -67,7 +66,7 @@ func (l *label) compare(f *field) closeness {
 		return sameName
 	case len(l.words) == 0 || len(f.label) == 0:
 		return unrelated
-	case slices.EqualFunc(l.words, f.label, words.Same):
+	case slices.EqualFunc(l.words, f.label, words.Same), f.isTitle() && strings.EqualFold(l.name, "name"):
 		return sameWords
 	}
 	contained := !slices.ContainsFunc(l.words, func(w string) bool { return !hasWord(f.label, w, abbreviates) })

@@ -184,7 +184,9 @@ func (t *meaningTest) weighField(f *field) outcome {
 	}
 	_, counts := f.value.(float64)
 	o := decided(!startsWith(f.words(), negations...) && !startsWith(f.words(), "0") || f.value != 0.0 && counts, f.quote())
-	if o.truth == filter.Yes && !counts && t.Role != query.Feature { // the name is a heading for other words
+	isHeading := !counts && t.Role != query.Feature // for other words
+	mayDeny := f.isBlank() || strings.HasPrefix(strings.ToLower(f.text), "un")
+	if o.truth == filter.Yes && (isHeading || mayDeny) {
 		return o.guess(unclearWords)
 	}
 	return o
@@ -384,7 +386,10 @@ func (t *meaningTest) unstated(r *record) outcome {
 	noPlace := t.Field != locationField || t.place == nil && other != nil && t.isOwnValue(other) && len(other.label) > 1 // "programming_language"
 	isName := t.Role == query.Name && noPlace && (other == nil || t.list.location.closeness(other) == unrelated)
 	isState := t.Role == query.Quality && isParticiple(t.phrases[0].joined)
+	surname := t.phrases[0].words[len(t.phrases[0].words)-1]
 	switch {
+	case isName && other != nil && hasWord(words.Texts(other.text), surname, words.Same): // "A. Lee" may be Ann Lee
+		return leaning(true, unclearWords, other.quote())
 	case isName && other != nil && (t.label.closeness(other) > unrelated || t.wholeFields[other.name] && (other.name == "brand" || other.name == "author")):
 		return decided(false, other.quote())
 	case t.Not && (isName || isState) && t.stating > 0:

@@ -55,11 +55,20 @@ func (p phrase) hits(f *field) iter.Seq[hit] {
 			if w.Text == "" || w.Text[0] != p.joined[0] {
 				continue
 			}
-			if h, ok := p.hitAt(f, first); ok && !yield(h) {
+			h, ok := p.hitAt(f, first)
+			if !ok {
+				continue
+			}
+			// Spacing changes a number: "1.5" is not "15".
+			if h.loose = h.loose || slices.ContainsFunc(text[h.first:h.last+1], p.lacksNumber); !yield(h) {
 				return
 			}
 		}
 	}
+}
+
+func (p phrase) lacksNumber(w words.Word) bool {
+	return isNumber(w.Text) && !slices.Contains(p.words, w.Text)
 }
 
 func (p phrase) hitAt(f *field, first int) (hit, bool) {
@@ -138,7 +147,7 @@ func (h hit) denied() bool {
 }
 
 var deniedAfter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^ (is|are|was|were|will|can)( ?not|n['’]t|( \w+ly)? (not|never|no longer|prohibited|forbidden|unavailable))\b`)
+	return regexp.MustCompile(`(?i)^(:| is| are| was| were| will| can)?( ?not|n['’]t|( \w+ly)? (not|never|no longer|prohibited|forbidden|unavailable|n/a))\b`)
 })
 
 // hedged reports whether words around the hit may change its sense: "near a pool", "faux leather", "in stock soon".
@@ -151,14 +160,22 @@ func (h hit) hedged() bool {
 	if has(before[max(0, len(before)-3):], "from", "faux") || has(after[:min(len(after), 2)], "look", "effect", "style", "soon") {
 		return true
 	}
+	if startsWith(after, "free") || endsWith(before, "of") && endsWith(before[:len(before)-1], "free") { // "sugar free", but also "parking free"
+		return true
+	}
 	// "Pets are not allowed" is a no, and "the pool is not heated" is not.
 	if deniedAfter().MatchString(h.field.text[h.end():]) {
 		return true
 	}
 	// "There is no gym, sauna or pool": a negation reaches past commas, to the end of its sentence.
 	sentence := strings.LastIndexAny(h.field.text[max(0, h.start()-80):h.start()], ".;!?|•") + 1 + max(0, h.start()-80)
-	for i := h.first - 1; i >= 0 && h.field.split[i].Start >= sentence && !h.field.isTitle(); i-- {
-		if slices.Contains(negations, h.field.split[i].Text) {
+	reach := h.first
+	if h.field.isTitle() { // which is no sentence
+		reach = min(len(before), 2)
+	}
+	for i := h.first - 1; i >= h.first-reach && h.field.split[i].Start >= sentence; i-- {
+		w := h.field.split[i]
+		if contracted := strings.HasSuffix(value.Fold(h.field.text[w.Start:w.End]), "n't"); contracted || slices.Contains(negations, w.Text) {
 			return true
 		}
 	}

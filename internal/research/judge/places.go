@@ -8,7 +8,11 @@ import (
 )
 
 // A placeTest decides whether a row lies in a country or a state, by the parts of its address.
-type placeTest struct{ wanted []place.Place }
+type placeTest struct {
+	wanted []place.Place
+	// knowsCodes is set if a place that is wanted is a state, or a country whose states' codes are known.
+	knowsCodes bool
+}
 
 // newPlaceTest returns nil unless the name is of a country or a state.
 func newPlaceTest(name string) *placeTest {
@@ -16,7 +20,19 @@ func newPlaceTest(name string) *placeTest {
 	if len(wanted) == 0 {
 		return nil
 	}
-	return &placeTest{wanted}
+	return &placeTest{wanted, slices.ContainsFunc(wanted, hasStates)}
+}
+
+// hasStates reports whether a place is a state, or a country whose states have codes in package place.
+func hasStates(p place.Place) bool {
+	const letters = 26
+	for n := range letters * letters {
+		code := string([]byte{byte('A' + n/letters), byte('A' + n%letters)})
+		if slices.ContainsFunc(place.Named(code), func(state place.Place) bool { return state != p && state.In(p) }) {
+			return true
+		}
+	}
+	return strings.Contains(string(p), "-")
 }
 
 // listsPlaces reports whether a text names countries or states side by side, as "TX, NY, OH" does. An address ends with one or two.
@@ -50,7 +66,9 @@ func (t *placeTest) apply(r *record) (o outcome, known bool) {
 				return decided(true, f.quote()), true
 			}
 		case !known && !slices.ContainsFunc(named, surrounds) && strings.Contains(f.text, ",") && !listsPlaces(f.text):
-			o, known = decided(false, f.quote()), true
+			if o, known = decided(false, f.quote()), true; len(strings.TrimSpace(last)) == len("MI") && !t.knowsCodes {
+				o = o.guess(unclearWords) // "Milano, MI" is not in Michigan
+			}
 		}
 	}
 	return o, known

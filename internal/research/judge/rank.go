@@ -69,11 +69,8 @@ func (k *sortKey) ascending(r *record) (position, bool) {
 	if k.Desc && !math.IsInf(found.High, 1) {
 		number = found.High
 	}
-	p := position{rank: found.Unit.Base(number), scale: scaleOf(found.Amount), evidence: found.quote(), amount: found, guess: found.guess || !alike(readings)}
-	if times := found.Per.PerYear(); times > 0 {
-		p.rank *= times
-	}
-	return p, true
+	rank := yearly(found.Unit.Base(number), found.Per)
+	return position{rank: rank, scale: scaleOf(found.Amount), evidence: found.quote(), amount: found, guess: found.guess || !alike(readings)}, true
 }
 
 func (k *sortKey) date(r *record) (position, bool) {
@@ -92,7 +89,7 @@ func (k *sortKey) date(r *record) (position, bool) {
 	return position{rank: float64(d.first.Unix() + 60*int64(max(d.clock, 0))), evidence: d.field.quoteAt(d.Start, d.End), guess: guess}, true
 }
 
-// scaleOf names what an amount can be ordered with. Nothing can be ordered with anything, and so has none.
+// scaleOf names what an amount can be ordered with. Zero can be ordered with anything, and so has none.
 func scaleOf(a measure.Amount) string {
 	switch {
 	case a.Number == 0 && a.Unit.Symbol == "", a.Unit.Dimension == measure.Score:

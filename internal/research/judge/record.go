@@ -9,6 +9,7 @@ import (
 
 	"errand/internal/base/fit"
 	"errand/internal/base/measure"
+	"errand/internal/base/sheet"
 	"errand/internal/base/value"
 	"errand/internal/base/words"
 	"errand/internal/research/extract"
@@ -115,7 +116,8 @@ func (r *record) ownPrice() (text string, ok bool) {
 	if figure, isRead := measure.First(v.Quote, at, r.list.convention); isRead && figure.Start < end {
 		end = max(end, figure.End)
 	}
-	return boundBefore(v.Quote[:at]) + v.Quote[at:end], true
+	bound, _ := boundBefore(v.Quote[:at])
+	return bound + v.Quote[at:end], true
 }
 
 func spell(v any) string {
@@ -143,6 +145,9 @@ func (f *field) figures(c value.Convention) []measure.Figure {
 	}
 	return f.amounts
 }
+
+// isBlank reports whether the field only stands in for a value, as "n/a" does.
+func (f *field) isBlank() bool { return sheet.IsPlaceholder(f.text) }
 
 func (f *field) isTitle() bool { return f.name == titleField }
 

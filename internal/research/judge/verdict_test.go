@@ -70,6 +70,25 @@ func TestTypedCriteria(t *testing.T) {
 	}
 }
 
+func TestTypedValuesAreReadWhole(t *testing.T) {
+	list := []string{"1984 | date=2026-03-14T09:00:00 | weight=2000 g | venue=Tempodrom", "Dune (1984) | date=2026-03-11 | weight=3 g | brand_name=Aro"}
+	for criteria, want := range map[string]string{
+		`{"field":"weight","op":"between","value":["1 kg",5]}`:           "yn",
+		`{"field":"date","op":"between","value":["friday","monday"]}`:    "yn",
+		`{"field":"date","op":"in","value":["saturday","2026-03-11"]}`:   "yy",
+		`{"field":"date","op":"not_in","value":["2026-03","monday"]}`:    "nn",
+		`{"field":"date","op":"between","value":["2026-03-01","09:00"]}`: "??",
+		`{"field":"date","op":"gt","value":"2026-03-14T08:00:00Z"}`:      "?n",
+		`{"field":"title","value":1984}`:                                 "yn",
+		`{"field":"name","op":"contains","value":"dune"}`:                "ny",
+		`{"field":"location","op":"contains","value":"Berlin"}`:          "??",
+	} {
+		if got := marks(verdicts(typed(t, criteria), list...)); got != want {
+			t.Errorf("%s: got %s, want %s", criteria, got, want)
+		}
+	}
+}
+
 func TestARulingLeavesStatedFiguresAlone(t *testing.T) {
 	q := typed(t, `{"means":"waterproof"}, "under $100", {"op":"contains","value":"boot"}`)
 	for qualified, want := range map[bool]string{true: "ynyy", false: "nnnn"} {

@@ -24,7 +24,7 @@ func Not(test Test) Test {
 		}
 		return some
 	case Condition:
-		if t.Op == Between {
+		if t.Op == Between && !t.Wraps() {
 			below, above := Condition{Field: t.Field, Op: Lt, Values: t.Values[:1]}, Condition{Field: t.Field, Op: Gt, Values: t.Values[1:]}
 			return Any{{Test: below}, {Test: above}}
 		}

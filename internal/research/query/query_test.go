@@ -39,6 +39,7 @@ func TestABadCriterionNamesItsFault(t *testing.T) {
 		`{"field":"a","op":"lt","value":"cheap"}`:                       "needs a number or a date",
 		`{"field":"a","op":"lt"}`:                                       "needs a value",
 		`{"field":"a","op":"between","value":[5,1]}`:                    "the lowest, then",
+		`{"field":"a","op":"between","value":["today+3","today"]}`:      "the lowest, then",
 		`{"op":"eq","value":"blue"}`:                                    "needs a field",
 		`{"means":"a","any":["b"]}`:                                     "a criterion is",
 		`{"feild":"a"}`:                                                 `unknown field "feild"`,

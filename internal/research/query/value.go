@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"errand/internal/base/filter"
 	"errand/internal/base/measure"
@@ -34,10 +35,8 @@ func Read(text string) Value {
 
 // Amount returns the value of a number with its unit.
 func Amount(a measure.Amount) Value {
-	v := Value{Text: a.String(), Amount: &a}
-	if when, ok := parseWhen(v.Text); ok {
-		v.When = &when
-	}
+	v := Read(a.String())
+	v.Amount = &a
 	return v
 }
 
@@ -48,6 +47,11 @@ func Dollars(a measure.Amount) Value {
 
 // InAnyDollars reports whether a value is money with a bare "$".
 func (v Value) InAnyDollars() bool { return strings.HasPrefix(v.Text, "$") }
+
+// HasTime reports whether a value is a date that was written with a time, which its When leaves out.
+func (v Value) HasTime() bool {
+	return v.When != nil && v.When.Year > 0 && len(v.Text) > len(time.DateOnly)
+}
 
 // Time returns the value of a date or a time.
 func Time(w When) Value {
@@ -65,7 +69,14 @@ func (v Value) above(other Value) bool {
 	if a != nil && b != nil {
 		return a.Unit.Dimension == b.Unit.Dimension && a.Unit.Base(a.Number) > b.Unit.Base(b.Number)
 	}
-	return v.When != nil && other.When != nil && v.When.Year > 0 && other.When.Year > 0 && v.Text > other.Text && !strings.HasPrefix(v.Text, other.Text)
+	x, y := v.When, other.When
+	if x == nil || y == nil {
+		return false
+	}
+	if x.Relative && y.Relative {
+		return x.Scale == y.Scale && x.Number > y.Number
+	}
+	return x.Year > 0 && y.Year > 0 && x.after(*y)
 }
 
 // MarshalJSON writes a plain number as a number, and all else as text.
@@ -100,6 +111,11 @@ func (v *Value) UnmarshalJSON(data []byte) error {
 
 // Reversed reports whether a between has its highest value first.
 func (c Condition) Reversed() bool { return c.Op == Between && c.Values[0].above(c.Values[1]) }
+
+// Wraps reports whether a between goes round the end of the day, the week or the year, as "22:00" to "02:00" does.
+func (c Condition) Wraps() bool {
+	return c.Op == Between && c.Dated() && c.Values[0].When.Recurs() && c.Values[1].When.Recurs() && c.Values[0].When.after(*c.Values[1].When)
+}
 
 // Numeric reports whether each of the condition's values can be read as an amount.
 func (c Condition) Numeric() bool {

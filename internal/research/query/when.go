@@ -64,6 +64,23 @@ func (w When) String() string {
 	return year
 }
 
+// Recurs reports whether it comes again each day, week or year.
+func (w When) Recurs() bool { return w.Year == 0 && !w.Relative }
+
+// Comparable reports whether both are dates, both times of day, or both days of the week.
+func (w When) Comparable(other When) bool {
+	isDate := func(w When) bool { return w.Scale != Clock && w.Scale != Weekday }
+	return w.Scale == other.Scale || isDate(w) && isDate(other)
+}
+
+// after reports whether it starts after the other has ended. Neither is relative.
+func (w When) after(other When) bool {
+	if w.Scale == Weekday {
+		return w.Number > other.Number
+	}
+	return w.String() > other.String() && !strings.HasPrefix(w.String(), other.String())
+}
+
 // Days returns the first and the last day that a date covers. One of any year is put into the year of now.
 func (w When) Days(now time.Time) (first, last time.Time) {
 	first = time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, time.UTC)
