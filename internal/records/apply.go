@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -121,7 +122,7 @@ func (r *review) check(ctx context.Context, i int, foreseen map[int64]record.Val
 		return err
 	}
 	if item.Action != string(Merge) {
-		return r.unchanged(target, target.Values, item.Before, item.Action == string(Delete))
+		return cmp.Or(r.unchanged(target, target.Values, item.Before, item.Action == string(Delete)), r.unchanged(target, target.Values, r.plan.Partners[item.ID], false))
 	}
 	into, err := r.getUnmerged(ctx, r.object, item.Into)
 	if err != nil {

@@ -279,6 +279,10 @@ func (p *prospector) add(target *record.Record, lead Lead, entry intake.Entry, w
 	if warning != "" {
 		change.warnings = []string{warning}
 	}
+	if !p.Overwrite && p.object.Elsewhere(target.Values, entry.Patch) {
+		entry.Patch = p.object.WithoutPlace(entry.Patch)
+		change.warnings = append(change.warnings, fmt.Sprintf("the page gives %.100s another address than the stored one, which stays", lead.Name))
+	}
 	for _, f := range p.schema.Fields {
 		found, stored := entry.Patch[f.Key], target.Values[f.Key]
 		if found == nil || change.Fields[f.Name] != nil {

@@ -47,6 +47,8 @@ type plan struct {
 	NewFields []FieldDefinition `json:"new_fields,omitempty"`
 	// Known are the likely duplicates that the card warns of, in order.
 	Known []int64 `json:"known,omitempty"`
+	// Partners has, by record, the fields that give the changed ones their meaning, as a currency does an amount.
+	Partners map[int64]record.Values `json:"partners,omitempty"`
 }
 
 func (s *Service) propose(ctx context.Context, c *op.Caller, in ProposeInput) (approval.Receipt, error) {
@@ -217,6 +219,7 @@ func (d *draft) addChange(ctx context.Context, item *approval.Item, change Chang
 	item.Title = cmp.Or(before.Text(record.Name), after.Text(record.Name))
 	if before != nil {
 		item.Before = schema.Named(was)
+		d.notePartners(target, was)
 	}
 	if after != nil && !o.Timeline {
 		probe = o.NewProbe(record.Values{}.With(now))
@@ -229,6 +232,20 @@ func (d *draft) addChange(ctx context.Context, item *approval.Item, change Chang
 }
 
 // addMerge shows what the record that stays gains, and what of the other's is not kept.
+func (d *draft) notePartners(target *row, changed record.Values) {
+	for _, f := range d.object.Fields {
+		if _, changes := changed[f.Key]; changes && f.Partner != "" {
+			if d.plan.Partners == nil {
+				d.plan.Partners = map[int64]record.Values{}
+			}
+			if d.plan.Partners[target.ID] == nil {
+				d.plan.Partners[target.ID] = record.Values{}
+			}
+			d.plan.Partners[target.ID][f.Partner] = target.Values[f.Partner]
+		}
+	}
+}
+
 func (d *draft) addMerge(ctx context.Context, item *approval.Item, change Change, chosen record.Values) error {
 	o, schema := d.object, d.schemas[d.object]
 	r, into, err := d.getPair(ctx, o, change.ID, change.Into)

@@ -43,6 +43,9 @@ func key(name string) string {
 // Named returns the places that a name or a code may stand for: "DE" is Germany or Delaware.
 func Named(name string) []Place { return byName()[key(name)] }
 
+// IsState reports whether p is a part of a country.
+func (p Place) IsState() bool { return strings.Contains(string(p), "-") }
+
 // In reports whether p is other, or lies in it.
 func (p Place) In(other Place) bool {
 	return p == other || strings.HasPrefix(string(p), string(other)+"-")

@@ -19,7 +19,7 @@ import (
 
 // placeholder tells whether a cell only says that there is no value.
 func placeholder(text string) bool {
-	return sheet.IsPlaceholder(text) || slices.ContainsFunc([]string{"na", "none", "unknown", "(no value)"}, func(word string) bool { return strings.EqualFold(text, word) })
+	return sheet.IsPlaceholder(text) || slices.ContainsFunc([]string{"na", "none", "unknown", "(no value)", "0/0/00"}, func(word string) bool { return strings.EqualFold(text, word) })
 }
 
 // read types a cell. It gives nil for one that stands for no value.
@@ -27,6 +27,9 @@ func (c *Column) read(text string) (any, error) {
 	f := c.field
 	if len(text) > record.MaxText {
 		return nil, record.TooLong(f.Name, text)
+	}
+	if isFormulaError := strings.HasPrefix(text, "#") && text != "#N/A"; isFormulaError && c.Target == record.Amount {
+		return nil, f.Refuse(text)
 	}
 	if placeholder(text) && c.blank(text) || c.isPhone() && rounded(text) {
 		return nil, nil

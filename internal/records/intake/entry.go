@@ -82,6 +82,8 @@ func (p *Plan) entry(r row, columns []*Column) Entry {
 			p.addPlace(&e, c, text)
 		case c.link.Link != nil:
 			err = p.addLink(&e, c, text)
+		case c.clock != nil:
+			err = e.addDayAndTime(c, text, r.cell(c.clock.index))
 		case c.Target == o.Identity:
 			identities, err = e.addIdentities(o, identities, text)
 		default:
@@ -104,6 +106,9 @@ func (p *Plan) entry(r row, columns []*Column) Entry {
 	withSystem(e.Patch, p.System)
 	if e.Exported == nil {
 		joinName(e.Patch)
+	}
+	if p.kind != "" && len(e.Patch) > 0 && e.Patch["kind"] == nil {
+		e.Patch["kind"] = p.kind
 	}
 	e.applyFlags(flags)
 	e.Probe = o.NewProbe(e.Patch)

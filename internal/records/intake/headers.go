@@ -113,7 +113,8 @@ func recognise(o *record.Object, header string) (guess, bool) {
 			return guess{g.target, lastResort + int(header[i]-'0')}, true
 		}
 	}
-	if o == record.Opportunity && among("customername clientname customer client kunde", header) {
+	namesCustomer := func(header string) bool { return among("customername clientname customer client kunde", header) }
+	if o == record.Opportunity && slices.ContainsFunc(append(rests, header), namesCustomer) {
 		return guess{"company.name", lastResort}, true
 	}
 	return guess{}, false
@@ -135,7 +136,7 @@ func recogniseLink(to *record.Object, header string) (guess, bool) {
 	for _, rest := range d.without(strings.NewReplacer("primary", "", "associated", "").Replace(header)) {
 		g, ok := d.field(rest)
 		switch {
-		case rest == "", rest == "idname": // Pipedrive's API has org_id > name
+		case rest == "", rest == "idname", among(d.Nouns, rest): // Pipedrive's API has org_id > name, and Salesforce "Company / Account"
 			g, ok = guess{record.Name, 0}, true
 		case rest == "ids", rest == "idvalue":
 			g, ok = guess{record.SourceID, 0}, true
@@ -202,8 +203,12 @@ func namesPast(header string) bool {
 
 // namesFuture tells whether a column's dates may well lie decades ahead.
 func namesFuture(header string) bool {
-	return slices.ContainsFunc(headerWords(header), func(word string) bool {
-		return among("next due until end close closing renewal maturity expected estimated planned scheduled projected", word) || strings.HasPrefix(word, "expir")
+	words := headerWords(header)
+	if len(words) > 1 && words[0] == "last" { // the "last renewal" has been, and the "last day" is to come
+		return words[1] == "day"
+	}
+	return slices.ContainsFunc(words, func(word string) bool {
+		return among("be next due until end close closing renewal maturity expected estimated planned scheduled projected", word) || strings.HasPrefix(word, "expir")
 	})
 }
 

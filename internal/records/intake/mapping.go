@@ -58,6 +58,10 @@ func (p *Plan) mapColumns(mapping map[string]string) error {
 		}
 	}
 	p.nameDeals(taken)
+	if p.schema.Object.Timeline && p.origin != ownExport {
+		p.kind = p.kindOfActivities(taken)
+		p.joinTimes(taken["due_at"])
+	}
 	return p.checkObject(taken[record.SourceID])
 }
 

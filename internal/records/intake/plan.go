@@ -62,10 +62,12 @@ type Column struct {
 	// dated and currency are what the header says of the cells.
 	dated    bool
 	currency string
-	// place is set if the cells may hold a city with its state.
-	place bool
+	// place is set if the cells may hold a city with its state, and endsInCountry if a last "DE" is Germany there, and not Delaware.
+	place, endsInCountry bool
 	// fractions is set for probabilities from 0 to 1.
 	fractions bool
+	// clock is the column with the times of day of this one's dates.
+	clock *Column
 	// overflow takes the text of the cells that do not fit the field.
 	overflow *Column
 	profile
@@ -87,6 +89,8 @@ type Plan struct {
 	repeats, repeatedIDs *record.Repeats
 	filled               []string
 	fromWeb              bool
+	// kind is that of the activities that have none, where the headers show it.
+	kind string
 	// claimed holds the columns that go to custom fields, by the slugs of those fields.
 	claimed map[string]*Column
 }
@@ -221,6 +225,8 @@ func (p *Plan) settleTypes(given value.Convention) (undecided error) {
 			p.addCustom(p.addColumn(c, ""), c.Header, filter.Text)
 		case c.Target == "probability" && p.origin != ownExport && c.largest <= 1 && (c.fractional || c.largest == 1 && p.origin == hubSpot):
 			c.fractions, c.Note = true, "shares of 1, kept as percentages"
+		case c.unit != "" && c.Target != record.Amount && !c.field.Percent && !c.mixedUnits:
+			c.Note = "in " + c.unit
 		case c.rounded.line != 0:
 			c.Note = fmt.Sprintf("numbers that a spreadsheet has rounded are left out, such as %.40q on line %d", c.rounded.text, c.rounded.line)
 		}

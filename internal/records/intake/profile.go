@@ -274,6 +274,8 @@ func (c *Column) mostlyMisfits() bool {
 		return false
 	case c.mixedUnits: // only an amount keeps its currency
 		return true
+	case c.Target == "done": // without it, finished tasks would be open
+		return c.misfits > 0 && c.misfits == c.typed
 	case c.field.Custom, c.field.Choices != nil:
 		return c.misfits*2 > c.typed
 	}

@@ -2,6 +2,7 @@ package record
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -20,6 +21,26 @@ const (
 	// exact fields are compared as they are.
 	exact
 )
+
+func (l locator) isPartOfAddress() bool { return l == street || l == town || l == region }
+
+// Elsewhere tells whether two records have different addresses, so that one's parts must not fill the gaps in the other.
+func (o *Object) Elsewhere(a, b Values) bool {
+	return slices.ContainsFunc(o.Fields, func(f Field) bool {
+		return f.locates.isPartOfAddress() && f.locates.clue(a[f.Key]).against(f.locates.clue(b[f.Key]))
+	})
+}
+
+// WithoutPlace returns values without the parts of their address.
+func (o *Object) WithoutPlace(v Values) Values {
+	cleared := Values{}
+	for _, f := range o.Fields {
+		if f.locates.isPartOfAddress() {
+			cleared[f.Key] = nil
+		}
+	}
+	return v.With(cleared)
+}
 
 // A clue is a field's value, without what is only its spelling.
 type clue struct {

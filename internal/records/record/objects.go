@@ -84,7 +84,7 @@ var Opportunity = &Object{
 	Name: "opportunity", Plural: "opportunities", Code: 3, View: op.OpportunitiesView,
 	Finds: "Find deals by any fragment of their own name, and sum their amounts. " +
 		"Includes closed ones unless you filter on status (open, won, lost). For a company's, find it first, then filter on company_id.",
-	Nouns: "deal opportunity negocio delnegocio donegocio affaire delaffaire transaction",
+	Nouns: "deal opportunity potential negocio delnegocio donegocio affaire delaffaire transaction",
 
 	derive: deriveOpportunity, contradicts: otherDeal,
 	Fields: standard(

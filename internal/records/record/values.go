@@ -186,6 +186,9 @@ func deriveActivity(before, patch, after Values) {
 // Absorb returns a record's values once another is merged into it. It keeps its own, takes those
 // that it lacks, and is also found by the other's domains or email addresses.
 func (o *Object) Absorb(own, other Values) Values {
+	if o.Elsewhere(own, other) {
+		other = o.WithoutPlace(other)
+	}
 	merged := other.With(own)
 	if own.has(SourceID) { // an id and its system belong together
 		merged.setText(SourceSystem, own.Text(SourceSystem))
