@@ -137,8 +137,7 @@ func (u undoer) restore(ctx context.Context, event Event) error {
 	}
 	history := histories[id]
 	if history[len(history)-1].ID != event.ID {
-		u.leave(event, "", "it has been brought back already")
-		return nil
+		return u.restoreLinks(ctx, event)
 	}
 	values := record.Values{}.With(schema.Keyed(event.Before))
 	linked := maps.Clone(values)
@@ -158,6 +157,23 @@ func (u undoer) restore(ctx context.Context, event Event) error {
 	u.set(r, values)
 	u.report.Restored++
 	return u.log(ctx, r, Event{Action: Restore}, nil, values)
+}
+
+// restoreLinks gives a record that is back already the links whose own records came back only after it.
+func (u undoer) restoreLinks(ctx context.Context, event Event) error {
+	links := Event{object: event.object, recordID: event.recordID, Before: map[string]any{}}
+	if r := u.loaded(event.object, event.recordID); r != nil && r.MergedInto == 0 {
+		for f := range event.object.Links() {
+			if was := event.Before[f.Name]; was != nil && r.Values[f.Key] == nil {
+				links.Before[f.Name] = was
+			}
+		}
+	}
+	if len(links.Before) == 0 {
+		u.leave(event, "", "it has been brought back already")
+		return nil
+	}
+	return u.revert(ctx, links)
 }
 
 // uncreate deletes the records that events created, unless they have been changed or linked to since.

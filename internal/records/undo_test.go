@@ -287,3 +287,31 @@ func TestADeletedFieldLeavesNoBlocks(t *testing.T) {
 		wantBlocks(0)
 	})
 }
+
+func TestUndoingADeletionAgainBringsBackALateLink(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		id := create(s.Client, "companies", object{"name": "Acme"})
+		person, deal := s.SignIn(op.Admin), path("opportunities", create(s.Client, "opportunities", object{"name": "Roof", "company_id": id}))
+		var undos []string
+		for _, deleted := range []string{deal, path("companies", id)} {
+			s.Do("DELETE", deleted, nil).OK()
+			undos = append(undos, path("history", s.Get(deleted+"/history").Get("history.0.change_id").Int())+"/undo")
+		}
+		person.Post(undos[0], nil).OK().Has("kept.#.field", `["company_id"]`)
+		person.Post(undos[1], nil).OK()
+		person.Post(undos[0], nil).OK()
+		s.Get(deal).Has("company_id", fmt.Sprint(id))
+		person.Post(undos[0], nil).Refused(409, "brought back already")
+	})
+}
+
+func TestAnApprovedCardSaysWhatWasSkipped(t *testing.T) {
+	t.Parallel()
+	apptest.Each(t, func(t *testing.T, s *apptest.Server) {
+		changes := []object{{"action": "create", "fields": object{"name": "Aro"}}, {"action": "create", "fields": object{"name": "Bex"}}}
+		card := path("approvals", s.Call("propose_change", object{"object": "company", "changes": changes, "reason": "New."}).Get("approval_id").Int())
+		s.SignIn(op.Admin).Post(card+"/approve", object{"skip": []int{0}}).OK()
+		s.Get(card).Has("summary", `"Create 2 companies; 1 of the 2 changes skipped"`)
+	})
+}

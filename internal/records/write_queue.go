@@ -2,8 +2,6 @@ package records
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -124,11 +122,7 @@ func (s *Service) settleWrites(space op.Space, writes []*queuedWrite) {
 // commit runs writes in one transaction. It gives the index of the one that failed, or -1 if no error is a single write's.
 func (s *Service) commit(ctx context.Context, space op.Space, writes []*queuedWrite) (failed int, err error) {
 	failed = -1
-	defer func() { // this may be another caller's goroutine
-		if p := recover(); p != nil {
-			err = fmt.Errorf("a write panicked: %v\n%s", p, debug.Stack())
-		}
-	}()
+	defer op.Recover(&err) // this may be another caller's goroutine
 	err = s.DB.Tx(ctx, func(tx *store.Tx) error {
 		e, err := s.editMany(ctx, tx, space, Cause{}, int64(len(writes)))
 		if err != nil {

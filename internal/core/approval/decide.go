@@ -43,6 +43,9 @@ func (s *Service) approve(ctx context.Context, c *op.Caller, in ApproveInput) (C
 		if _, partly := errors.AsType[partlyStale](err); op.CodeOf(err) == op.CodeConflict && !partly {
 			stale = err
 		}
+		if skipped := slices.DeleteFunc(slices.Clone(card.Items), func(it Item) bool { return !it.Skipped }); len(skipped) > 0 {
+			card.Summary += fmt.Sprintf("; %d of the %d changes skipped", len(skipped), len(card.Items))
+		}
 		return err
 	})
 	if stale != nil {
@@ -160,7 +163,7 @@ func (c *Card) save(ctx context.Context, q store.Querier) error {
 		result = new(string(c.Result))
 	}
 	_, err := q.Exec(ctx, `
-		UPDATE approvals SET status = $1, decided_at = $2, decided_by = $3, note = $4, problem = $5, result = $6, items = $7 WHERE id = $8`,
-		c.Status, c.DecidedAt, c.DecidedBy, c.Note, c.Problem, result, store.JSON(&c.Items), c.ID)
+		UPDATE approvals SET status = $1, decided_at = $2, decided_by = $3, note = $4, problem = $5, result = $6, items = $7, summary = $8 WHERE id = $9`,
+		c.Status, c.DecidedAt, c.DecidedBy, c.Note, c.Problem, result, store.JSON(&c.Items), c.Summary, c.ID)
 	return err
 }

@@ -159,12 +159,15 @@ func (o *Op) needs(c *Caller, via Via) Scopes {
 }
 
 func run(ctx context.Context, o *Op, r *Request) (out any, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("%s panicked: %v\n%s", o.Name, p, debug.Stack())
-		}
-	}()
+	defer Recover(&err)
 	return o.run(context.WithValue(ctx, requestKey{}, r), r)
+}
+
+// Recover, when deferred, turns a panic into an error with its stack.
+func Recover(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+	}
 }
 
 // Public gives the part of err that a caller may read, and logs what they may not.

@@ -174,10 +174,10 @@ type Upload struct {
 
 // Download is a result that REST streams in place of JSON.
 type Download struct {
-	ContentType string
+	ContentType string `json:"-"`
 	// Filename, if set, asks a browser to save the reply.
-	Filename string
-	Write    func(io.Writer) error
+	Filename string                `json:"-"`
+	Write    func(io.Writer) error `json:"-"`
 }
 
 // Download makes *Download a Downloader.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"time"
 
@@ -194,11 +193,7 @@ func finalStatus(r *session.Run) (session.Status, string) {
 
 // recovering turns a panic into an error: no page may bring the server down.
 func recovering(do func() error) (err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
-		}
-	}()
+	defer op.Recover(&err)
 	return do()
 }
 
