@@ -52,7 +52,7 @@ func TestTwoAddressesAreNotMixed(t *testing.T) {
 		inAustin := object{"name": "Acme", "address": "3 Pine St", "city": "Austin", "state": "TX", "employees": 9}
 		id := create(s.Client, "companies", object{"name": "Acme AS", "city": "Oslo"})
 		_, card := proposeLeads(t, s, records.Leads{Object: "company", Rows: []records.Lead{{ID: id, Name: "Acme", SourceURL: directory, Fields: inAustin}}})
-		s.Get(card).Has("[changes.0.after,warnings]", `[{"employees":9},1]`)
+		s.Get(card).Has("[changes.0.after,changes.0.warnings.#]", `[{"employees":9},1]`)
 
 		s.Post(path("companies", create(s.Client, "companies", inAustin))+"/merge", object{"into": id}).OK()
 		s.Get(path("companies", id)).Has("[address,city,state,employees]", `[null,"Oslo",null,9]`)

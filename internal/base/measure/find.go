@@ -85,7 +85,7 @@ func amountAt(text string, from, digit int, c value.Convention) (Figure, bool) {
 	if match == value.Yes && span.Start <= digit-from && digit-from < span.End && !isRange(near[digit-from:span.End]) {
 		return Figure{Amount{Number: price.Amount, Unit: Money(price.Currency)}, price.Amount, value.Span{Start: from + span.Start, End: from + span.End}}, true
 	}
-	before, _ := utf8.DecodeLastRuneInString(text[:digit])
+	before, width := utf8.DecodeLastRuneInString(text[:digit])
 	timesSign := before == 'x' && digit == from+1 && from > 0
 	denominator := before == '/' && digit > 1 && unicode.IsDigit(rune(text[digit-2]))
 	afterDigits := strings.TrimLeftFunc(text[digit:], unicode.IsDigit)
@@ -94,8 +94,8 @@ func amountAt(text string, from, digit int, c value.Convention) (Figure, bool) {
 		return Figure{}, false
 	}
 	start := digit
-	if (before == '-' || before == '.') && (digit == 1 || digit-1 > from && text[digit-2] == ' ') {
-		start--
+	if sign := digit - width; strings.ContainsRune("-−.", before) && (sign == 0 || sign > from && text[sign-1] == ' ') {
+		start = sign
 	}
 	number, span, match := value.FindNumber(text[start:from+len(near)], c.Or(English))
 	if match != value.Yes || span.Start != 0 {

@@ -9,6 +9,7 @@ import (
 )
 
 var texts = map[string]string{
+	"down to −5":                   "-5",
 	`27" 240Hz, 1ms`:               "27 inch; 240 Hz; 1 ms",
 	"16GB RAM 1TB SSD 5G":          "16 GB; 1 TB; 5",
 	"2 lb 8 oz":                    "2.5 lb",

@@ -90,7 +90,7 @@ func (r *reader) readItems() {
 	r.from = r.at
 	for !r.done() {
 		switch {
-		case r.readColumns(), r.readConnector(), r.readOrder(), r.readIdiom(), r.readComparison(""), r.readVerb(), r.readAskersVerb(), r.readLimit(), r.readLink(), r.readNegation():
+		case r.readColumns(), r.readConnector(), r.readReservation(), r.readOrder(), r.readIdiom(), r.readComparison(""), r.readVerb(), r.readAskersVerb(), r.readLimit(), r.readLink(), r.readNegation():
 		case r.match(fillers) > 0 && !r.startsName():
 			idle := r.from == r.at
 			if r.take(fillers); idle {
@@ -205,6 +205,25 @@ func (r *reader) skipClause() {
 			return
 		}
 	}
+}
+
+const reservations = "unless|ideally|preferably|no wait|no , wait|i mean|make that"
+
+// readReservation leaves to a ruling a clause that makes an exception, states a wish, or corrects the one before it.
+func (r *reader) readReservation() bool {
+	isWish := r.peek(0).is("ideally|preferably")
+	if !r.take(reservations) {
+		return false
+	}
+	if last := len(r.items) - 1; last >= 0 && !isWish && !isKind(r.items[last]) {
+		r.out.NotUnderstood = slices.DeleteFunc(r.out.NotUnderstood, func(text string) bool { return text == r.items[last].String() })
+		r.from, r.items = r.items[last].from, r.items[:last]
+	}
+	for r.take(","); !r.done() && r.match(",|.|;|?|!") == 0; {
+		r.at++
+	}
+	r.addUnclear()
+	return true
 }
 
 // readRemark passes over what the asker says of their own reasons.

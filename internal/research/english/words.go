@@ -58,7 +58,7 @@ func (r *reader) followsLabel(c cursor) bool {
 
 // endsRun reports whether something other than a description starts at c.
 func (r *reader) endsRun(c cursor) bool {
-	if r.comparisonAt(c) || r.orderAt(c) || r.linkLength(c) > 0 || c.match(states) > 0 {
+	if r.comparisonAt(c) || r.orderAt(c) || r.linkLength(c) > 0 || c.match(states+"|"+reservations) > 0 {
 		return true
 	}
 	// A verb ends it unless a noun follows: "trail running shoes".

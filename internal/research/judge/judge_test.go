@@ -64,6 +64,7 @@ var judgements = []struct {
 	{"items under 30 USD", "", []string{"y A | price=$20", "? A | price=$20 | currency=CAD"}},
 	{"tents for at least six people", "", []string{"y A Tent | capacity=6-person", "n A Tent | capacity=4-person"}},
 	{"homes bigger than 3,000 square feet", "", []string{"? A | sq_ft=1964 | facts=10 acres", "y A | sq_ft=3100"}},
+	{"items with parking", "", []string{"? A | text=Sadly it lacks parking", "? A | text=Zero parking"}},
 	{"jobs paying at least $5,000 a month", "", []string{"y A | salary=$60,000 per year", "n A | salary=$59,000 a year", "? A | salary=$40 an hour"}},
 	{"homes under £1,300 a month", "", []string{"n A | price=£400 pw", "y A | price=£210 p/w", "y A | price=£1,250 pcm", "y A | price=£12,000 p.a."}},
 	{"items over £30 per kg", "", []string{"y A | price=£9.50 | unit_price=(£38.00 / kg)", "n A | price=£45 | unit_price=£15/kg", "? A | price=£22", "? A | price=£50"}},

@@ -157,10 +157,10 @@ func (h hit) hedged() bool {
 		hedges = append(hedges, "near", "nearby", "also", "like", "closed", "request", "optional", "inspired", "compatible")
 		return slices.ContainsFunc(text, func(w words.Word) bool { return slices.Contains(hedges, w.Text) })
 	}
-	if has(before[max(0, len(before)-3):], "from", "faux") || has(after[:min(len(after), 2)], "look", "effect", "style", "soon") {
+	if has(before[max(0, len(before)-3):], "from", "faux", "lacks", "lacking") || has(after[:min(len(after), 2)], "look", "effect", "style", "soon") {
 		return true
 	}
-	if startsWith(after, "free") || endsWith(before, "of") && endsWith(before[:len(before)-1], "free") { // "sugar free", but also "parking free"
+	if startsWith(after, "free") || endsWith(before, "zero") || endsWith(before, "of") && endsWith(before[:len(before)-1], "free") { // "sugar free", but also "parking free"
 		return true
 	}
 	// "Pets are not allowed" is a no, and "the pool is not heated" is not.
