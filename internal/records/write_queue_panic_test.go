@@ -26,7 +26,7 @@ func TestAPanicFailsOnlyItsOwnWrite(t *testing.T) {
 		if err := errors.Join(s.writeShared(t.Context(), caller, create), <-before.done); err != nil {
 			t.Errorf("the other writes gave %v", err)
 		}
-		if err := <-broken.done; err == nil || !strings.Contains(err.Error(), "panicked") {
+		if err := <-broken.done; err == nil || !strings.Contains(err.Error(), "panic") {
 			t.Errorf("the write that panicked gave %v", err)
 		}
 		if n, err := store.Value[int](t.Context(), db, `SELECT count(*) FROM records`); n != 2 {

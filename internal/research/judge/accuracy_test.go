@@ -29,13 +29,13 @@ type score struct{ questions, right, wrong, figures, figuresRight int }
 var floors = map[string]score{
 	"set1.txt": {101, 80, 0, 48, 41},
 	"set2.txt": {68, 46, 0, 31, 26},
-	"set3.txt": {60, 38, 2, 28, 19},
+	"set3.txt": {61, 39, 2, 29, 20},
 	"set4.txt": {44, 22, 0, 24, 13},
 	"set5.txt": {46, 35, 0, 26, 22},
-	"set6.txt": {99, 66, 0, 40, 34},
-	"set7.txt": {97, 65, 0, 47, 37},
-	"set8.txt": {100, 70, 0, 46, 36},
-	"set9.txt": {100, 57, 0, 44, 34},
+	"set6.txt": {100, 67, 0, 40, 34},
+	"set7.txt": {98, 66, 0, 48, 38},
+	"set8.txt": {100, 73, 0, 46, 39},
+	"set9.txt": {100, 59, 0, 44, 36},
 }
 
 // fallsBelow compares what was missed, since a change to extraction can take a page's questions out of the score. It may take a tenth.
