@@ -19,12 +19,12 @@ Niamh Dunleavy,niamh@dunmore.example,Buyer,dunmore.example
 Jonas Eisner,jonas@eisental.example,Purchasing manager,eisental.example
 `
 
-const opportunities = `name,stage,amount,currency,close date,company domain,contact email
-Stoneware teapots,Proposal,18000,GBP,2030-03-31,brackenhall.example,maren@brackenhall.example
-Copper kettles,Negotiation,42000,USD,2030-02-28,copperline.example,theo@copperline.example
-Glass infusers,Closed Won,9500,EUR,2025-11-14,dunmore.example,niamh@dunmore.example
-Smart kettle pilot,Closed Lost,60000,EUR,2025-09-30,eisental.example,jonas@eisental.example
-Heating elements,Discovery,25000,EUR,2030-06-30,eisental.example,jonas@eisental.example
+const opportunities = `name,stage,probability,amount,currency,close date,company domain,contact email
+Stoneware teapots,Proposal,50,18000,GBP,2030-03-31,brackenhall.example,maren@brackenhall.example
+Copper kettles,Negotiation,75,42000,USD,2030-02-28,copperline.example,theo@copperline.example
+Glass infusers,Closed Won,100,9500,EUR,2025-11-14,dunmore.example,niamh@dunmore.example
+Smart kettle pilot,Closed Lost,0,60000,EUR,2025-09-30,eisental.example,jonas@eisental.example
+Heating elements,Discovery,20,25000,EUR,2030-06-30,eisental.example,jonas@eisental.example
 `
 
 // Seed fills a workspace's test mode, through the operations that anyone would use. Doing so again adds nothing.

@@ -122,7 +122,7 @@ func newTransport(g *guard) *http.Transport {
 	return transport
 }
 
-// Cause is a client's error without the request's URL, which may hold a credential, and without Go's "dial tcp".
+// Cause is a client's error without the request's URL, which may hold a credential, and without Go's "dial tcp" and "EOF".
 func Cause(err error) error {
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		err = failed.Err
@@ -130,8 +130,16 @@ func Cause(err error) error {
 	if failed, ok := errors.AsType[*net.OpError](err); ok {
 		return networkError{failed}
 	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return closedEarly{err}
+	}
 	return err
 }
+
+type closedEarly struct{ cause error }
+
+func (e closedEarly) Unwrap() error { return e.cause }
+func (closedEarly) Error() string   { return "the server closed the connection too early" }
 
 // networkError says what went wrong, and leaves out the socket operation that found it.
 type networkError struct{ failed *net.OpError }

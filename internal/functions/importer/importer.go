@@ -110,7 +110,8 @@ func fromOpenAPI(ctx context.Context, in OpenAPIIn) (OpenAPIOut, error) {
 		BaseURL: in.BaseURL, Operations: in.Operations, Credentials: in.Credentials, Credential: in.Credential, Arguments: in.Arguments,
 	})
 	if err != nil {
-		return OpenAPIOut{}, cmp.Or[error](ctx.Err(), op.Invalid("%v", err))
+		mistake, _ := errors.AsType[openapi.OptionError](err)
+		return OpenAPIOut{}, cmp.Or[error](ctx.Err(), op.Invalid("%v", err).With("field", cmp.Or(mistake.Option, "document")))
 	}
 	return OpenAPIOut{orEmpty(result.Functions), result.ToStore, orEmpty(result.Skipped), withAdvice(result.Warnings, result.ToStore)}, nil
 }

@@ -183,7 +183,7 @@ func (im *importer) checkCredentials() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(im.Credentials)) {
 		if !im.credentialUsed[name] && !slices.Contains(valid, name) {
-			return fmt.Errorf("credentials.%.60s is no security scheme or parameter of these operations: use %s", name, strings.Join(valid, ", "))
+			return OptionError{"credentials", fmt.Sprintf("credentials.%.60s is no security scheme or parameter of these operations: use %s", name, strings.Join(valid, ", "))}
 		}
 	}
 	return nil

@@ -90,6 +90,11 @@ type importer struct {
 	patterns map[string]bool // whether each compiles
 }
 
+// An OptionError is one that another value of an option would mend. Any other error is the document's.
+type OptionError struct{ Option, Message string }
+
+func (e OptionError) Error() string { return e.Message }
+
 // Import reads a document in JSON or YAML. Every error but the end of ctx is the input's fault, and written for its author.
 func Import(ctx context.Context, text string, options Options) (Result, error) {
 	d, err := readDocument(text)
@@ -97,7 +102,7 @@ func Import(ctx context.Context, text string, options Options) (Result, error) {
 		return Result{}, err
 	}
 	if options.BaseURL != "" && !isServer(options.BaseURL) {
-		return Result{}, errors.New("base_url must be an http(s) URL with no query and no password")
+		return Result{}, OptionError{"base_url", "base_url must be an http(s) URL with no query and no password"}
 	}
 	operations, err := choose(d.operations(), options.Operations)
 	if err != nil {
@@ -152,7 +157,7 @@ func (im *importer) convertAll(operations []operation) error {
 		im.Functions = append(im.Functions, f)
 	}
 	if lackServer && im.Functions == nil {
-		return errors.New("The document names no http(s) server: give base_url")
+		return OptionError{"base_url", "The document names no http(s) server: give base_url"}
 	}
 	return nil
 }
@@ -207,8 +212,8 @@ func choose(all []operation, wanted []string) ([]operation, error) {
 	}
 	for _, choice := range wanted {
 		if !matched[strings.ToLower(choice)] {
-			return nil, fmt.Errorf("The document has no operation %.100q: choose by operationId, tag, or method and path, such as %q",
-				choice, all[max(0, slices.IndexFunc(all, func(o operation) bool { return o.fault == nil }))].String())
+			return nil, OptionError{"operations", fmt.Sprintf("The document has no operation %.100q: choose by operationId, tag, or method and path, such as %q",
+				choice, all[max(0, slices.IndexFunc(all, func(o operation) bool { return o.fault == nil }))].String())}
 		}
 	}
 	return chosen, nil

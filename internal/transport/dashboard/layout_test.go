@@ -119,6 +119,19 @@ func everyPageFits(t *testing.T, s *apptest.Server, b *tab) {
 	for name, path := range f.pages() {
 		look(name, "/app/test"+path)
 	}
+	b.open("/app/test/records/pipeline")
+	if stages := b.read(".board"); strings.Index(stages, "Negotiation") < strings.Index(stages, "Proposal") {
+		t.Errorf("a deal without a probability has moved its stage: %s", stages)
+	}
+	b.open("/app/test/monitors/" + f.monitor)
+	b.see("none is sent")
+	look("edit-monitor", "", "Edit")
+	look("menu", "/app/test", "Menu")
+	look("texts", "/app/test/settings/telephony?list=texts")
+	look("deal", "/app/test/records/opportunities", "Fleet renewal")
+	look("contact", "/app/test/records/contacts", "Imani Okafor")
+	look("as-json", "/app/test/functions/"+f.agent+"/check_order_status", "Edit as JSON")
+	await[bool](b, `return !document.querySelector("[data-edited]")?.removeAttribute("data-edited")`)
 	look("evidence", "/app/test/research/"+f.run, "Qualified: Larch Basic Kettle")
 	look("export", "", "Close", "Export")
 	look("new-monitor", "", "Close", "Monitor")

@@ -15,6 +15,10 @@ type monitorPage struct {
 	monitor.Monitor
 	History monitor.Checks
 	Chart   *numberChart
+	// IsPoll marks the page as the script asks for it during a check. It then has only what a check can change.
+	IsPoll bool
+	// OfGoods is set if the rows are no companies or people.
+	OfGoods bool
 }
 
 // checksPerPage is about a month of daily checks.
@@ -26,7 +30,11 @@ func showMonitor(v *visit) error {
 	// The monitor is read last: if a check has ended in the list, its run and its cost are in the monitor too.
 	page := monitorPage{History: load(v, monitor.ListChecksOp, checks)}
 	page.Monitor = load(v, monitor.GetMonitorOp, ref)
-	page.Chart = numberChartOf(v, page.Monitor)
+	if page.IsPoll = v.scripted() && page.Checking(); !page.IsPoll {
+		page.Chart = numberChartOf(v, page.Monitor)
+		run, err := call(v, research.GetSessionOp, research.SessionRef{SessionID: page.SessionID})
+		page.OfGoods = err == nil && runPage{Digest: run}.HasPrices() // the run may have expired
+	}
 	return v.page("monitor", page.Name, page)
 }
 

@@ -47,12 +47,10 @@ func readOpenAPI(v *visit) (found openAPIOperations, err error) {
 		return found, err
 	}
 	found.OpenAPIOut, err = call(v, importer.FromOpenAPIOp, in)
-	switch refusal, ok := errors.AsType[*op.Error](err); {
-	case ok && strings.Contains(refusal.Message, "base_url"):
-		return found, refusal.With("field", "base_url")
-	case ok && strings.HasPrefix(refusal.Message, "The document"):
+	if refusal, ok := errors.AsType[*op.Error](err); ok && fieldOf(refusal) == "document" {
 		return found, refusal.With("field", field)
-	case err != nil:
+	}
+	if err != nil {
 		return found, err
 	}
 	found.Needed, found.Warnings = neededFor(v, found.Credentials, found.Warnings)

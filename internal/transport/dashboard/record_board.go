@@ -31,7 +31,7 @@ type stageColumn struct {
 	Deals         []dealCard
 	// All is the list that has the whole column.
 	All string
-	// probability is the mean among the deals shown.
+	// probability is the mean among the deals shown that have one.
 	probability float64
 }
 
@@ -81,12 +81,15 @@ func stageColumnOf(v *visit, criteria records.Criteria, group records.Group) sta
 	}
 	criteria.Filter, criteria.Sort = append(slices.Clip(criteria.Filter), inStage), "-"+record.Amount
 	found := load(v, records.SearchOp(record.Opportunity), records.SearchInput{Criteria: criteria, Fields: []string{"probability"}, Paging: records.Paging{Limit: boardDeals}})
+	var sum, rated float64
 	for _, r := range found.List {
 		show := func(name string) cell { return standardCell(r, record.Opportunity, name) }
 		column.Deals = append(column.Deals, dealCard{r.ID, recordName(r), show("stage").Text, show(record.Amount), show(record.CompanyID), show("close_date")})
-		probability, _ := r.Fields.Get("probability").(float64)
-		column.probability += probability / float64(len(found.List))
+		if probability, isRated := r.Fields.Get("probability").(float64); isRated {
+			sum, rated = sum+probability, rated+1
+		}
 	}
+	column.probability = sum / max(rated, 1)
 	if found.Truncated {
 		query := url.Values{"query": {criteria.Query}}
 		for _, c := range criteria.Filter {

@@ -120,12 +120,16 @@ func importAndUndo(_ *testing.T, s *apptest.Server, b *tab) {
 	b.upload("next.csv", "Zzz,Extra,Extra\nCafé,Paris,Coffee\n")
 	b.see("Forget how the last file", "Café, Industry: Food → Coffee")
 
-	s.Do(http.MethodPatch, "/companies/"+s.Get("/companies?query=Bar").Get("companies.0.id").Raw, `{"fields":{"city":"Milan"}}`).OK()
+	contact := addRecord(s, "contacts", `"name":"Noor","company_id":`+s.Get("/companies?query=Bar").Get("companies.0.id").Raw)
 	b.open("/app/records/companies/import")
 	b.see("new.csv")
 	b.pressAndConfirm("Undo")
-	b.see("1 record removed", `"Bar" has been changed since`, "Undone")
+	b.see("1 record removed", `"Bar"`, "Partly undone")
 	s.Get("/companies").Has("total", "1")
+	s.Do(http.MethodDelete, "/contacts/"+contact, nil).OK()
+	b.pressAndConfirm("Undo the rest")
+	b.seeNo("Partly undone")
+	s.Get("/companies").Has("total", "0")
 }
 
 func decideALongCard(t *testing.T, s *apptest.Server, b *tab) {

@@ -301,6 +301,7 @@ func watchNarrowedRows(t *testing.T, s *apptest.Server, b *tab) {
 	admin.Get("/monitors").Has("monitors.0.checks.0.diff.qualified", "0")
 
 	b.press("Edit")
+	b.seeNo("Propose new companies")
 	monitor := "/monitors/" + admin.Get("/monitors").Get("monitors.0.id").Str
 	admin.Do(http.MethodPatch, monitor, `{"schedule":"@hourly","max_spend_usd":0.03}`).OK() // in another tab
 	b.fill("max_month_usd", "0.0001")

@@ -76,7 +76,6 @@ var (
 	opaqueID     = regexp.MustCompile(`^[a-z]+_[a-z2-7]{20}$`)
 	clauseStart  = regexp.MustCompile(`; |\. |, or `)
 	socketCall   = regexp.MustCompile(`\b(?:dial|read|write) (?:tcp|udp)[46]?(?: \S+)?: (?:(?:connect|read|write): )?`)
-	earlyEnd     = regexp.MustCompile(`(^|: )(?:unexpected )?EOF\b`)
 	errorCodes   = strings.NewReplacer("no_recording: ", "", "no_recording of", "no recording of", "no_recording", "test mode has no recording of this")
 )
 
@@ -117,7 +116,6 @@ func (v *visit) AllWorded(messages []string) (worded []string) {
 
 func (v *visit) plain(message string) string {
 	message = socketCall.ReplaceAllString(errorCodes.Replace(message), "")
-	message = earlyEnd.ReplaceAllString(message, "${1}the server closed the connection too early")
 	w := wording{v, v.labels()}
 	isSubject := true
 	return mention.ReplaceAllStringFunc(message, func(found string) string {

@@ -2,9 +2,11 @@ package dashboard_test
 
 import (
 	"maps"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +15,7 @@ import (
 	"errand/internal/app/apptest"
 	"errand/internal/core/op"
 	"errand/internal/core/store/storetest"
+	"errand/internal/research/crawl/sitetest"
 )
 
 var (
@@ -113,5 +116,57 @@ func TestANameCannotCutACardsWarning(t *testing.T) {
 	card := s.Call("propose_change", `{"object":"company","action":"create","reason":"New","fields":{"name":"Fine; get_session","domain":"acme.example"}}`)
 	if page := browsing(s.SignIn(op.Admin)).Get("/app/approvals/" + card.Get("approval_id").Raw).Body; !strings.Contains(page, "duplicate of company “Acme") {
 		t.Errorf("the card is %s", page)
+	}
+}
+
+// The dashboard rewords a few sentences of other packages. This fails if one of them changes.
+func TestRewordedSentencesStillMatch(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	admin, site := browsing(s.SignIn(op.Admin)).With("Errand-Script", "1"), sitetest.New(t)
+	site.Fail("/mcp", http.StatusUnauthorized)
+	agent := agentWith(s.Client, "Shop")
+	function := func(value string) url.Values {
+		return url.Values{"function": {`{"name":"f","description":"Finds an order","value":{"method":"GET","url":"` + site.URL + `",` + value + `}}`}}
+	}
+	nested := strings.Replace(petsDocument, "summary: Delete every pet,", "requestBody: {content: {application/json: {schema: {properties: {owner: {properties: {password: {type: string}}}}}}}},", 1)
+	for _, step := range []struct {
+		path string
+		form url.Values
+		want string
+	}{
+		{"/agents/" + agent + "/list-server-tools", url.Values{"name": {"shop"}, "url": {site.URL + "/mcp"}}, "The server wants a credential"},
+		{"/functions/test", function(`"credential":"gone"`), "add it under Credentials"},
+		{"/functions/check", function(`"response_filter":"{a"`), "unexpected EOF"},
+		{"/functions/from-openapi", url.Values{"document": {nested}}, "under “Not credentials”"},
+	} {
+		if got := admin.Post("/app"+step.path, step.form.Encode()).Body; !strings.Contains(got, step.want) {
+			t.Errorf("%s: want %q in %.2000s", step.path, step.want, got)
+		}
+	}
+	for _, file := range []string{"name,close date\nFleet,01/02/2030\n", "name;amount\nFleet;1,234\nDepot;1.234\n"} {
+		const fields = "filename=deals.csv"
+		got := admin.With("Content-Type", "text/csv").With("Errand-Fields-Length", strconv.Itoa(len(fields))).Post("/app/records/opportunities/import", fields+file).Body
+		if !strings.Contains(got, "Say which under “How to read it”") {
+			t.Errorf("%q gave %.2000s", file, got)
+		}
+	}
+}
+
+func TestARefusedDocumentNamesItsField(t *testing.T) {
+	admin := browsing(apptest.Start(t, storetest.SQLite(t)).SignIn(op.Admin)).With("Errand-Script", "1")
+	for field, form := range map[string]url.Values{
+		"document":    {"document": {"{not JSON"}},
+		"base_url":    {"document": {strings.Replace(petsDocument, "https://pets.example", "/v1", 1)}},
+		"credentials": {"document": {petsDocument}, "credentials": {"nobody=secret"}},
+	} {
+		admin.Post("/app/functions/from-openapi", form.Encode()).Has("error.field", strconv.Quote(field))
+	}
+}
+
+func TestAMemberIsNotToldOfKeysThatTheyCannotSee(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	page := browsing(s.SignIn(op.Member)).Get("/app/functions/" + agentWith(s.Client, "Shop") + "/-/connect").OK().Body
+	if strings.Contains(page, "A key for this agent") || strings.Contains(page, "Nothing missing") || !strings.Contains(page, "your role cannot see them") {
+		t.Errorf("the page is %s", page)
 	}
 }

@@ -116,7 +116,9 @@ async function poll(wait) {
   poll(Math.min(wait * 1.3, 3000));
 }
 
+// The server leaves a gap, marked data-unchanged, for a part that is costly to make again.
 function renew(element, fresh) {
+  for (const gap of fresh.querySelectorAll("[data-unchanged]")) gap.replaceWith(document.getElementById(gap.id) ?? "");
   element.replaceWith(fresh);
   prepare(fresh);
 }
@@ -135,6 +137,5 @@ function prepare(root) {
 document.addEventListener("DOMContentLoaded", () => {
   prepare(document.body);
   document.querySelector(`[name=theme][value="${document.documentElement.dataset.theme}"]`)?.click();
-  for (const tab of document.querySelectorAll(".tabs [aria-current]")) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 3;
   poll(400);
 });
