@@ -77,6 +77,18 @@ func TestColumnsComeFromOwnPagesAndActLikeFields(t *testing.T) {
 	})
 }
 
+func TestARejectedRowThatIsNotFilledAgainHasNotChanged(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	id, _ := withColumns(t, s.Client, "extract", listed(directory(t)), 0.1, "founded")
+	id = s.Call("refine", object{"session_id": id, "criteria": []object{{"field": "town", "op": "eq", "value": "Town 0"}}}).Has("qualified", "1").Get("session_id").Str
+	for range 2 {
+		var digest apptest.Reply
+		id, digest = refreshed(t, s.Client, id)
+		wantDiff(digest, 0, 0, 0).Has("spend_usd", "0.0002")
+	}
+	s.Call("get_rows", object{"session_id": id, "verdict": "rejected"}).Has("rows.#.[fields.founded,stale]", "[[1991,true],[1992,true],[1993,true]]")
+}
+
 func TestEnrichStopsAtTheCeilingAndGoesOn(t *testing.T) {
 	s, site := onSQLite(t), directory(t)
 	id, _ := withColumns(t, s.Client, "extract", listed(site), 0.1, "town")

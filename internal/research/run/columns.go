@@ -33,7 +33,7 @@ type filling struct {
 	*worker
 	aim     int
 	filler  *columns.Filler
-	earlier map[uint64]int64 // the refreshed run's rows, by their keys
+	earlier map[uint64]int64 // the refreshed run's rows that have a value in a column, by their keys
 	pointed atomic.Int32
 }
 
@@ -108,7 +108,7 @@ func (f *filling) fillAll(ctx context.Context) error {
 			f.run.AddNote(fmt.Sprintf("the example for the column %q taught nothing: its row was not found, or its value is neither in that row nor on the row's own page", c.Name))
 		}
 	}
-	return nil
+	return f.keepValuesOfRejected(ctx)
 }
 
 // chooseRows lists the rows to fill. Examples come first, so that they teach before any other row is filled.
@@ -190,12 +190,16 @@ func (f *filling) fillBatch(ctx context.Context, ids []int64) error {
 }
 
 func (f *filling) store(s *session.StoredRow, row *session.Row) error {
-	f.run.FieldKinds.Observe(row)
 	return f.change(s, func() error {
 		f.judgeFilled(s, row)
-		s.Fingerprint = crawl.Fingerprint(row.Row, f.run.Sources[s.Source].Cursor.Numbering...)
-		return s.Set(row)
+		return f.set(s, row)
 	})
+}
+
+func (f *filling) set(s *session.StoredRow, row *session.Row) error {
+	f.run.FieldKinds.Observe(row)
+	s.Fingerprint = crawl.Fingerprint(row.Row, f.run.Sources[s.Source].Cursor.Numbering...)
+	return s.Set(row)
 }
 
 func (f *filling) keyOf(s *session.StoredRow) uint64 {
@@ -211,7 +215,9 @@ func (f *filling) indexEarlierRows(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		f.earlier[f.keyOf(s)] = s.ID
+		if slices.ContainsFunc(f.filler.Columns, func(c query.Column) bool { return s.Value(c.Name) != nil }) {
+			f.earlier[f.keyOf(s)] = s.ID
+		}
 	}
 	return nil
 }
@@ -235,6 +241,28 @@ func (f *filling) keepEarlierValues(ctx context.Context, s *session.StoredRow, r
 		}
 	}
 	return nil
+}
+
+// keepValuesOfRejected does the same for the rows that are not filled because they are rejected.
+func (f *filling) keepValuesOfRejected(ctx context.Context) error {
+	if len(f.earlier) == 0 {
+		return nil
+	}
+	rejected := session.Ranked(ctx, f.DB, f.run.Number, session.Span{Best: session.Rejected, Worst: session.Rejected})
+	return f.editRows(ctx, rejected, func(s *session.StoredRow) error {
+		isEmpty := func(c query.Column) bool { return s.Value(c.Name) == nil }
+		if f.run.Sources[s.Source].Aim != f.aim || f.earlier[f.keyOf(s)] == 0 || !slices.ContainsFunc(f.filler.Columns, isEmpty) {
+			return nil
+		}
+		row, err := s.Decode()
+		if err != nil {
+			return err
+		}
+		if err := f.keepEarlierValues(ctx, s, row); err != nil {
+			return err
+		}
+		return f.change(s, func() error { return f.set(s, row) })
+	})
 }
 
 func (f *filling) point(ctx context.Context, q columns.Question) (pointers []columns.Pointer) {
