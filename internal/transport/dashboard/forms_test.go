@@ -84,3 +84,15 @@ func TestAProposersWordsStayTheirOwn(t *testing.T) {
 		t.Errorf("the list is %s", page)
 	}
 }
+
+func TestAPageThatRefreshesItselfTakesNoNotice(t *testing.T) {
+	s := apptest.Start(t, storetest.SQLite(t))
+	admin := s.SignIn(op.Admin)
+	noticed := browsing(admin).With("Cookie", "errand_session="+admin.Token+"; errand_notice=Sending+it+again")
+	if reply := noticed.With("Errand-Script", "1").Get("/app/settings/webhooks").OK(); reply.Header.Get("Set-Cookie") != "" {
+		t.Error("the notice was used up")
+	}
+	if page := noticed.Get("/app/settings/webhooks").Body; !strings.Contains(page, "Sending it again") {
+		t.Errorf("the page is %s", page)
+	}
+}

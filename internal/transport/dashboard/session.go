@@ -42,7 +42,11 @@ func (v *visit) readCookie(name string) string {
 	return c.Value
 }
 
+// takeNotice leaves the notice for the page that the person is going to, if this one is fetched in the background.
 func (v *visit) takeNotice() string {
+	if v.scripted() && v.r.Method == http.MethodGet {
+		return ""
+	}
 	notice, _ := url.QueryUnescape(v.readCookie(noticeCookie)) // a damaged notice is no notice
 	if notice != "" {
 		v.dropCookie(noticeCookie)

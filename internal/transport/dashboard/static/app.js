@@ -108,10 +108,11 @@ async function poll(wait) {
   if (!watched) return;
   await new Promise((resolve) => setTimeout(resolve, wait));
   const page = !document.hidden && (await fetchPage(location));
+  const isInUse = watched.matches(":active, :has(details[open], form[aria-busy])");
   if (page) {
     const fresh = watched.id ? page.getElementById(watched.id) : page.querySelector("[data-poll]");
     if (!fresh) return location.reload();
-    renew(watched, fresh);
+    if (!isInUse) renew(watched, fresh);
   }
   poll(Math.min(wait * 1.3, 3000));
 }
