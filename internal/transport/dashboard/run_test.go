@@ -244,6 +244,7 @@ func watchAPrice(t *testing.T, s *apptest.Server, b *tab) {
 	b.press("Create monitor")
 	b.see("There is no such time zone")
 	b.fill("zone", "Europe/Berlin")
+	b.seeNo("There is no such time zone")
 	b.photograph("monitor-form")
 	b.press("Create monitor")
 	b.see("Active", "Every Friday at 08:00 (Europe/Berlin)")

@@ -118,6 +118,8 @@ function clearProblem(form) {
   for (const field of form.querySelectorAll("[aria-invalid]")) field.ariaInvalid = null;
 }
 
+on("input", "[aria-invalid]", ({ form }) => clearProblem(form));
+
 // A link in a refusal opens another tab, so that what was typed here stays.
 const besideThisPage = (href, textContent) => Object.assign(document.createElement("a"), { href, textContent, target: "_blank" });
 
