@@ -64,8 +64,13 @@ func (*visit) RunOutcome(run research.Summary) outcome {
 	case research.PartlyRead:
 		return outcome{Tone: "warn", Words: "Partly read"}
 	}
+	if run.Qualified == 0 {
+		return noneQualified()
+	}
 	return outcome{Tone: "good", Words: "Answered"}
 }
+
+func noneQualified() outcome { return outcome{Words: "None qualified"} }
 
 // startResearch reads a bare address as a list to extract, and anything else as a question.
 func startResearch(v *visit) error {

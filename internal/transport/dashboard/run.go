@@ -67,10 +67,10 @@ func researchRun(v *visit) error {
 
 func (p runPage) Running() bool { return p.Status == research.Running }
 
-// Outcome is not green while the only rows that might answer are unchecked.
+// Outcome also tells, as a list of runs cannot, when the only rows that might answer are unchecked.
 func (p runPage) Outcome(page view) outcome {
 	shown := page.RunOutcome(p.Summary)
-	if shown.Tone == "good" && p.Qualified == 0 && p.Unchecked.Rows > 0 {
+	if shown == noneQualified() && p.Unchecked.Rows > 0 {
 		return outcome{Tone: "warn", Words: "Needs your check"}
 	}
 	return shown

@@ -135,7 +135,7 @@ func editCriteriaAndSettle(t *testing.T, s *apptest.Server, b *tab) {
 	b.see("Say what a row must be")
 	b.fill("criteria", "good for camping")
 	b.press("Add")
-	b.see("Qualified 0", "Unchecked 6")
+	b.see("Needs your check", "Qualified 0", "Unchecked 6")
 
 	b.resize(390, 800)
 	if inView := await[string](b, `return String(shown(a)[0].getBoundingClientRect().right <= innerWidth)`, ".sheet tbody .badge"); inView != "true" {
@@ -164,7 +164,7 @@ func editCriteriaAndSettle(t *testing.T, s *apptest.Server, b *tab) {
 
 	b.open("/app/research")
 	b.press("6 earlier versions")
-	b.see("First run", "Judged again")
+	b.see("First run", "Judged again", "None qualified")
 	b.photograph("run-history")
 	b.press("First run")
 	b.see("There is a later version", "Qualified 20")
