@@ -66,6 +66,9 @@ func (s *Service) proposeCompanies(ctx context.Context, c *op.Caller, in Propose
 		default:
 			leads.Rows = append(leads.Rows, leadOf(r, row))
 		}
+		if len(ids) > 0 && len(leads.Rows) == len(ids) {
+			break
+		}
 	}
 	if len(leads.Rows) < len(slices.Compact(slices.Sorted(slices.Values(ids)))) {
 		return none, op.Invalid("row_ids names rows that the filter leaves out").With("field", "row_ids")

@@ -1,2 +1,2 @@
--- Without it, a quiet agent's calls are looked for among all the audit entries.
-CREATE INDEX audit_calls ON audit (space, id, agent) WHERE agent <> '';
+-- Without it, a quiet agent's calls are looked for among all the audit entries. With a third column, SQLite would not choose it.
+CREATE INDEX audit_calls ON audit (space, id) WHERE agent <> '';
