@@ -82,8 +82,10 @@ func (o *outline) simplestSelector(g *group, list map[*node]bool) string {
 		exact = " > " + positionSelector(n.el) + exact
 	}
 	tries = append(append(tries, tail[len(" > "):]), counted...)
+	// Sections may have the class of the records within them, and then only the parent tells the two apart.
+	tries = append(tries, exact[len(" > "):], sharedSelector(g, member.parent)+" > "+own)
 	best, fewest := "", math.MaxInt
-	for _, try := range append(tries, exact[len(" > "):]) {
+	for _, try := range tries {
 		if m, err := cascadia.Parse(try); err == nil && fewest > 0 {
 			if extra := o.extras(m, g, list, fewest); extra < fewest {
 				best, fewest = try, extra

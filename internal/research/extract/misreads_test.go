@@ -35,6 +35,10 @@ func TestValuesAsAReaderSeesThem(t *testing.T) {
 		perKilo    = `<span class="a">€1{i}.96 / kg</span> <span class="b">€{i}.99</span>`
 		perKiloRun = `<p>€1{i}.96/kg €{i}.99</p>`
 		perLitre   = `<p><span class="a">1{i},96 €</span> pro Liter</p><p class="b">{i},99 €</p>`
+		reduced    = `<div class="buy"><b class="now">$15{i}</b><i class="high">$17{i}</i><p class="save">Save $20</p></div>`
+		struckOut  = `<div class="buy"><b class="now"><s>$17{i}</s></b> <u>$15{i}</u></div>`
+		gift       = `<div class="gift"><h4>Includes free</h4><span>$49</span><p>Descaling tablets, pack of twelve</p></div>`
+		rated      = `<b>$5</b><p class="stars">4.{i} out of 5 stars</p>`
 		onePrice   = `<p class="price"><span>$1{i}</span></p>`
 		twoPrices  = `<p class="price"><span>$1{i}</span> – <span>$9{i}</span></p>`
 	)
@@ -53,6 +57,12 @@ func TestValuesAsAReaderSeesThem(t *testing.T) {
 		"hidden price before the shown one": {
 			cardsWith(`<p class="a">$5</p><p class="b" hidden>$4</p>`, `<p class="a" hidden>$9</p><p class="b">$6</p>`, `<p class="a">$7</p><p class="b" hidden>$3</p>`),
 			"price", []any{5.0, 6.0, 7.0},
+		},
+		"a gift's worth":         {cardsWith(reduced, gift+reduced, reduced, gift+struckOut, reduced), "price", []any{151.0, 152.0, 153.0, 154.0, 155.0}},
+		"former price by a gift": {cardsWith(reduced, gift+reduced, reduced, gift+struckOut, reduced), "original_price", []any{171.0, 172.0, 173.0, 174.0, 175.0}},
+		"words for no rating": {
+			cardsWith(rated, `<b>$5</b><p class="stars">0 reviews</p>`, rated, rated, `<b>$5</b><p class="stars">Not yet rated</p>`, rated, rated, `<b>$5</b><p class="stars">2 reviews</p>`, rated),
+			"rating", []any{4.1, nil, 4.3, 4.4, nil, 4.6, 4.7, nil, 4.9},
 		},
 		"details behind a click": {cardsWith(`<p class="city" hidden>{town}</p>`, `<p class="city">{town}</p>`, `<p class="city" hidden>{town}</p>`), "location", []any{"Leeds", "Porto", "Graz"}},
 		"price per kilo first":   {cardsWith(perKilo, perKilo), "price", []any{1.99, 2.99}},

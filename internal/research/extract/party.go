@@ -25,7 +25,7 @@ func (s *sheet) yieldsToOtherName(col *column) bool {
 	signed := s.request.namedIn("review") || s.request.names("post") // without a heading, these are known by their writer
 	return slices.ContainsFunc(s.columns, func(other *column) bool {
 		usual := other != col && other.attr == "" && other.typ == typeText && s.coverage(other) >= nearlyAll
-		if !usual || other.differsOnlyInDigits() || other.meanLen() >= proseLen || s.otherParty(other) != noParty || s.followsBody(other) {
+		if !usual || other.differsOnlyInDigits() || other.tellsTime() || other.meanLen() >= proseLen || s.otherParty(other) != noParty || s.followsBody(other) {
 			return false
 		}
 		switch {
@@ -61,6 +61,12 @@ func (col *column) namesItsOwnPages() bool {
 func (col *column) differsOnlyInDigits() bool {
 	letters := func(c cell) string { return strings.Trim(c.text, "0123456789(),.") }
 	return col.share(func(c cell) bool { return letters(c) == letters(col.cells[0]) }) > nearlyAll
+}
+
+// tellsTime reports whether a column is times of day or ages, which are text and yet name nothing: "9:03 am", "3 days ago".
+func (col *column) tellsTime() bool {
+	name := col.nameFromValues()
+	return name == "time" || name == ageField
 }
 
 // otherParty goes by a column's header, its markup, the word before it, its values and where it links.

@@ -20,3 +20,15 @@ func TestAHomeIsCalledByTheAddressThatItsPageIsNamedAfter(t *testing.T) {
 		t.Errorf("got %+v, %v", list.Rows, err)
 	}
 }
+
+func TestAPostIsNotCalledByItsTimeOrItsSignature(t *testing.T) {
+	const (
+		post = `<li class="entry"><div class="head"><span class="date">{d} March 2024, <span class="time">0{i}:1{i} PM</span></span></div>
+			<a class="username" href="/member.php?u={i}">{firm}</a><div class="body">{text}</div>`
+		signature = `<div class="sig"><a href="https://site{i}.example/">{thing}</a></div>`
+	)
+	thread := site(`<ol>` + span(0, 3, post+signature) + span(3, 8, post) + `</ol>`)
+	for _, entity := range []string{"post", "item", "reply"} {
+		equal(t, entity, titles(read(t, thread, extract.Options{Entity: entity}).Rows), firms[:8])
+	}
+}

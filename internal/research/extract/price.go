@@ -21,7 +21,7 @@ func (d *document) resolvePrice(row *Row, f Field, found reading, rivalled bool,
 	if found.el != nil && !misplaced && !rivalled {
 		return
 	}
-	now, was, sale := shownPrices(root)
+	now, was, sale := shownPrices(root, found.el)
 	switch {
 	case found.el == nil && now.el == nil && was.el != nil && !crossedOut(was.el):
 		d.set(row, f, was) // alone, a "regular" price is simply the price
@@ -82,8 +82,11 @@ func (d *document) amount(f Field, r reading) float64 {
 }
 
 // shownPrices finds a record's first current price and first former one, and whether it speaks of a reduction.
-func shownPrices(root *html.Node) (now, was reading, sale bool) {
+// A current price beside usual, where the list has its prices, goes before one elsewhere, which may be that of a gift or an accessory.
+func shownPrices(root, usual *html.Node) (now, was reading, sale bool) {
 	cells := slices.DeleteFunc(appendCells(nil, cell{el: root}), func(c cell) bool { return c.attr != "" || c.hidden })
+	from, to := cellsBeside(cells, usual)
+	var near reading
 	for i, c := range cells {
 		sale = sale || len(c.text) <= maxAround && (otherAmount(c.text) == savingField || hasWord(c.text, "sale") || c.text[0] == '-' && strings.HasSuffix(c.text, "%"))
 		if textType(c.text) != typePrice {
@@ -101,9 +104,33 @@ func shownPrices(root *html.Node) (now, was reading, sale bool) {
 			was = cmp.Or(was, reading{text: c.text, el: c.el})
 		case isPriceToPay(c) && !periodic(c.text, after) && !isUnitPrice(reading{text: c.text, el: c.el}):
 			now = cmp.Or(now, reading{text: c.text, el: c.el})
+			if from <= i && i < to {
+				near = cmp.Or(near, reading{text: c.text, el: c.el})
+			}
 		}
 	}
-	return now, was, sale
+	return cmp.Or(near, now), was, sale
+}
+
+// cellsBeside returns the range of cells that no more than a caption parts from el's.
+func cellsBeside(cells []cell, el *html.Node) (from, to int) {
+	at := slices.IndexFunc(cells, func(c cell) bool { return c.el == el })
+	if at < 0 {
+		return 0, 0
+	}
+	edge := func(step int) int {
+		i := at + step
+		for between := 0; i >= 0 && i < len(cells); i += step {
+			if textType(cells[i].text) != typePrice {
+				between += len(cells[i].text)
+			}
+			if between > maxAround {
+				break
+			}
+		}
+		return i
+	}
+	return edge(-1) + 1, edge(1)
 }
 
 // isPriceToPay tells the price of a record from the other amounts in it: savings, shipping, instalments.

@@ -29,10 +29,17 @@ func (c *chooser) weighRelevance(g *group, s *score) {
 		s.weigh(hasDates, p.dated)
 		s.weigh(lacksDates, 1-p.dated)
 	default:
-		if !c.request.common() && p.named > half/2 {
-			s.weigh(likelyGoods, p.priced)
-		}
+		s.weigh(likelyGoods, c.goodsShare(g))
 	}
+}
+
+// goodsShare is the share of g's records that are priced, if prices are the only hint at what was asked for.
+// Goods beside the content are suggestions, and get none.
+func (c *chooser) goodsShare(g *group) float64 {
+	if c.request.common() || c.request.expects() != "" || g.profile.named <= half/2 || c.groupStanding(g) == beside {
+		return 0
+	}
+	return g.profile.priced
 }
 
 // isHeadedOtherwise reports whether the heading above g announces a common entity that was not asked for.

@@ -20,7 +20,7 @@ import (
 // floors are the figures in docs/accuracy.md, by set. A change that raises one raises it in both places.
 var floors = map[string]map[string]float64{
 	setLists:   {"f1": 0.990, "exact": 0.946, "title": 0.966, "fields": 0.977, "empty": 1, "next": 0.975},
-	setLearnt:  {"f1": 0.951, "exact": 0.815, "title": 0.940, "fields": 0.961},
+	setLearnt:  {"f1": 0.952, "exact": 0.826, "title": 0.940, "fields": 0.961},
 	setHeldOut: {"f1": 0.886, "exact": 0.609, "title": 0.821, "fields": 0.888},
 	setUnseen:  {"f1": 0.930, "exact": 0.833, "title": 0.803, "fields": 0.888},
 	setTexts:   {"empty": 0.854},
@@ -39,7 +39,7 @@ func TestAccuracy(t *testing.T) {
 // floorsWithoutEntity are the figures for lists that are asked for by another word than their label's.
 var floorsWithoutEntity = map[string]map[string]float64{
 	setLists:  {"f1": 0.983, "exact": 0.940, "title": 0.959, "fields": 0.970, "empty": 1},
-	setLearnt: {"f1": 0.945, "exact": 0.815, "title": 0.929, "fields": 0.960},
+	setLearnt: {"f1": 0.946, "exact": 0.826, "title": 0.938, "fields": 0.960},
 }
 
 // TestAccuracyWithoutEntity asks by a word that says nothing, and by one that has nothing to do with the pages.

@@ -11,6 +11,9 @@ func (c *chooser) unwrap(g *group) *group {
 	from, to := g.stretch()
 	for _, inner := range c.ranked {
 		start, end := inner.stretch()
+		if g.kind.nests && c.addsOnlySections(g, inner) {
+			return inner
+		}
 		if start < from || end > to || len(inner.members) <= len(g.members) {
 			continue
 		}
@@ -19,6 +22,26 @@ func (c *chooser) unwrap(g *group) *group {
 		}
 	}
 	return g
+}
+
+// addsOnlySections reports whether nested is the records of inner and the sections that hold them.
+// A comment also holds its replies, but is built like them.
+func (c *chooser) addsOnlySections(nested, inner *group) bool {
+	if len(inner.members) >= len(nested.members) || 2*len(inner.members) <= len(nested.members) {
+		return false
+	}
+	t, next := c.templateOf(inner), 0
+	for _, m := range nested.members {
+		switch {
+		case next == len(inner.members):
+			return false
+		case m == inner.members[next]:
+			next++
+		case !m.contains(inner.members[next]) || t.shared(c.placesOf(m)) >= half*t.places:
+			return false
+		}
+	}
+	return next == len(inner.members)
 }
 
 // onlyArranges reports whether the members of outer hold the records of inner, and a caption at most.

@@ -36,6 +36,14 @@ func (c *chooser) templateOf(g *group) template {
 	return t
 }
 
+// shared is how many of some places the template's records fill, on average.
+func (t template) shared(places []uint64) (sum float64) {
+	for _, place := range places {
+		sum += t.filled[place]
+	}
+	return sum
+}
+
 // similarRecords finds records that the selector missed because their wrapper is another:
 // a second table, the next section, a closed tab, a result of a special type.
 func (c *chooser) similarRecords(g *group) []*group {
@@ -117,10 +125,8 @@ func (c *chooser) builtLike(n *node, t template) bool {
 			return sharesColumns(n.el, t.root.el) && len(n.kids) > 1
 		}
 	}
-	places, shared := c.placesOf(n), 0.0
-	for _, place := range places {
-		shared += t.filled[place]
-	}
+	places := c.placesOf(n)
+	shared := t.shared(places)
 	switch {
 	case t.places < 1.5:
 		return false // one link is like any other

@@ -1,6 +1,10 @@
 package extract_test
 
-import "strings"
+import (
+	"errand/internal/research/extract"
+	"strings"
+	"testing"
+)
 
 // sections draws records 0 to 12 in sections of the given sizes. In the frame, {rows} is a section's records, and {town} its own word.
 func sections(frame, record string, sizes ...int) (page string) {
@@ -215,4 +219,16 @@ var everyday = []layout{
 	{
 		"a copy for small screens", "product", `<div>` + each(6, card) + `</div><div class="d-none">` + each(6, strings.ReplaceAll(card, "/p/{i}", "/p/{i}?m")) + `</div>`, things[:6], nil,
 	},
+}
+
+func TestSectionsWithTheClassOfTheirRecordsAreNoRows(t *testing.T) {
+	const board = `<li class="board unread"><div class="row"><h2><a href="/f/{i}">{thing}</a></h2><p>{news}</p><time>{d} March 2024</time></div></li>`
+	var sections string
+	for i, name := range towns[:3] {
+		boards := span(4*i, 4*i+3, board) + span(4*i+3, 4*i+4, strings.Replace(board, "board", "link", 1))
+		sections += `<li class="group unread"><div class="head"><h2><a href="/g/` + name + `">` + name + `</a> <span>Threads</span></h2></div><ol class="boards">` + boards + `</ol></li>`
+	}
+	for _, entity := range []string{"forum", "section", "item"} {
+		equal(t, entity, titles(read(t, site(`<ol>`+sections+`</ol>`), extract.Options{Entity: entity}).Rows), things)
+	}
 }

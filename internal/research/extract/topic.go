@@ -160,6 +160,7 @@ func (c *chooser) topicThreshold(g *group) score {
 	case t.isOne() && !asked && !c.isRange(g):
 		needs.apply(topicOne, true)
 		needs.apply(topicProduct, t.priced && t.kind == "product" || t.gone)
+		needs.weigh(likelyGoods, c.goodsShare(g)) // takes back what they earned: here prices mark suggestions
 	case !t.isStory(), !isParagraphs && c.isIntroduced(g, asked):
 		return score{}
 	default:
@@ -248,7 +249,8 @@ func (c *chooser) isRange(g *group) bool {
 	case p.priced < half || to <= t.heading.from:
 		return false
 	case from < t.heading.to:
-		return p.regularity >= regular // the heading is one card's
+		headsCard := slices.ContainsFunc(g.members, func(m *node) bool { return m.contains(t.heading) })
+		return headsCard && p.regularity >= regular
 	}
 	return !t.gone && c.headingAbove(from) == t.name
 }

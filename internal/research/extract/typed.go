@@ -151,6 +151,9 @@ func (d *document) set(row *Row, f Field, r reading) {
 		return
 	}
 	typed, currency := f.parse(r, f.Or(d.convention))
+	if f.Type == typeRating && f.Header == "" && standsForNoRating(r.text, typed != nil) {
+		return
+	}
 	if typed == nil {
 		row.Fields[f.Name] = r.text
 		return
@@ -168,6 +171,16 @@ func (d *document) set(row *Row, f Field, r reading) {
 		return
 	}
 	row.keepRaw(f.Name, r.text)
+}
+
+// standsForNoRating reports whether text is what a record shows for want of a rating: "Be the first to review", "0 reviews".
+func standsForNoRating(text string, isParsed bool) bool {
+	if !hasLetter(text) {
+		return false
+	}
+	_, _, isRating := value.FindRating(text)
+	isCount := !isParsed && unitOf(text) != ""
+	return !isRating && (isCount || !strings.ContainsAny(text, "123456789"))
 }
 
 func (row *Row) keepRaw(name, text string) {
