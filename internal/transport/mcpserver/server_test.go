@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -116,11 +117,13 @@ func TestANotificationCancelsACall(t *testing.T) {
 		<-ctx.Done()
 		return op.Content{}, ctx.Err()
 	}))
-	go func() {
+	var notifying sync.WaitGroup
+	notifying.Go(func() {
 		<-started
 		s.With("Accept", "application/json, text/event-stream").Post("/mcp", `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":7}}`)
-	}()
+	})
 	send(s.Client, "2025-06-18", "7", "wait", "").Has("result.isError", "true")
+	notifying.Wait()
 }
 
 func TestOtherSitesAndStrangersAreKeptOut(t *testing.T) {
