@@ -231,7 +231,7 @@ func (d *draft) addChange(ctx context.Context, item *approval.Item, change Chang
 	return probe, nil
 }
 
-// addMerge shows what the record that stays gains, and what of the other's is not kept.
+// notePartners remembers the partners of the changed fields, so that a change to one of them makes the card stale.
 func (d *draft) notePartners(target *row, changed record.Values) {
 	for _, f := range d.object.Fields {
 		if _, changes := changed[f.Key]; changes && f.Partner != "" {
@@ -246,6 +246,7 @@ func (d *draft) notePartners(target *row, changed record.Values) {
 	}
 }
 
+// addMerge shows what the record that stays gains, and what of the other's is not kept.
 func (d *draft) addMerge(ctx context.Context, item *approval.Item, change Change, chosen record.Values) error {
 	o, schema := d.object, d.schemas[d.object]
 	r, into, err := d.getPair(ctx, o, change.ID, change.Into)

@@ -28,6 +28,18 @@ func endInCountries(cells []string) bool {
 	})
 }
 
+func hasDigit(text string) bool { return strings.ContainsAny(text, "0123456789") }
+
+// mayBeStreet tells whether a text can stand before a city: it has a house number, or is empty.
+func mayBeStreet(text string) bool { return text == "" || hasDigit(text) }
+
+// isCityAndState tells "Toronto, ON" from "1 Main St, Washington".
+func isCityAndState(text string) bool {
+	at := strings.LastIndex(text, ",")
+	_, state := regionNamed(text[at+1:])
+	return state && at >= 0 && !hasDigit(text[:at])
+}
+
 // splitAddress parts "Berlin, Germany" or "1 Main St, Dayton, OH 45402" by field. It gives nil unless the text ends in a known state or country.
 func splitAddress(text string, endsInCountry bool) map[string]string {
 	found := map[string]string{}
@@ -39,19 +51,17 @@ func splitAddress(text string, endsInCountry bool) map[string]string {
 		return text[:max(at, 0)], strings.TrimSpace(text[at+1:])
 	}
 	rest, last := cutLast()
-	_, followsState := regionNamed(rest[strings.LastIndex(rest, ",")+1:])
-	followsState = followsState && strings.Contains(rest, ",") && !strings.ContainsAny(rest[:strings.LastIndex(rest, ",")], "0123456789")
-	if country, state := regionNamed(last); country && (!state || found["postal_code"] == "" && (endsInCountry || followsState)) {
+	readsAsCountry := found["postal_code"] == "" && (endsInCountry || isCityAndState(rest)) // if it could be a state too
+	if country, state := regionNamed(last); country && (!state || readsAsCountry) {
 		text, found["country"] = rest, last
 		rest, last = cutLast()
 	}
-	isCity := found["country"] != "" && !strings.Contains(rest, ",") && (rest == "" || strings.ContainsAny(rest, "0123456789")) // "New York, USA"
+	isCity := found["country"] != "" && !strings.Contains(rest, ",") && mayBeStreet(rest) // "New York, USA"
 	if _, state := regionNamed(last); state && rest != "" && !isCity {
 		text, found["state"] = rest, strings.TrimSuffix(last, ".")
 		rest, last = cutLast()
 	}
-	isStreet := rest == "" || strings.ContainsAny(rest, "0123456789")
-	if found["country"]+found["state"] == "" || strings.ContainsAny(last, "0123456789") || !isStreet {
+	if found["country"]+found["state"] == "" || hasDigit(last) || !mayBeStreet(rest) {
 		return nil
 	}
 	found["address"], found["city"] = rest, last
@@ -62,7 +72,7 @@ func splitAddress(text string, endsInCountry bool) map[string]string {
 // Text under "address" with no number in it is a page's heading or a trade, and is left out.
 func (p *Plan) addPlace(e *Entry, c *Column, text string) {
 	found := splitAddress(text, c.endsInCountry)
-	isWhole := c.Target == "city" || c.Target == "address" && (c.corrected || strings.ContainsAny(text, "0123456789"))
+	isWhole := c.Target == "city" || c.Target == "address" && (c.corrected || hasDigit(text))
 	if isWhole && found["city"] == "" {
 		found = map[string]string{c.Target: text}
 	}

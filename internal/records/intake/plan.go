@@ -62,8 +62,10 @@ type Column struct {
 	// dated and currency are what the header says of the cells.
 	dated    bool
 	currency string
-	// place is set if the cells may hold a city with its state, and endsInCountry if a last "DE" is Germany there, and not Delaware.
-	place, endsInCountry bool
+	// place is set if the cells may hold a city with its state.
+	place bool
+	// endsInCountry is set if a code such as "DE" at the end of those cells is a country, and not a state.
+	endsInCountry bool
 	// fractions is set for probabilities from 0 to 1.
 	fractions bool
 	// clock is the column with the times of day of this one's dates.
